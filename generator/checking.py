@@ -1,0 +1,111 @@
+"""Finds every problem that shows without a search, and compiles the spec on the way."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from .diagnostics import Diagnostic, nearest
+from .layout.chains import NotPlanar, loops_of
+from .layout.check_fit import fit_problems
+from .layout.check_graph import crossing, unreachable_rooms
+from .layout.check_pins import pin_problems
+from .layout.problem import Problem
+from .spec.check_names import NameCheck
+from .spec.check_templates import template_problems
+from .spec.model import Connection, Spec
+
+_MOST_MISSPELLINGS_MENDED = 25
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`problem` covers the whole spec only if there are no errors."""
+
+    diagnostics: list[Diagnostic]
+    problem: Problem
+    loops: list[tuple[int, ...]]
+
+
+def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
+    """`earlier` are the problems met while reading. What merely follows from a problem is not reported."""
+    misread = _entries(earlier)
+    found = [
+        problem
+        for name, template in spec.templates.items()
+        for problem in template_problems(name, template)
+        if not _follows_from(problem, earlier)
+    ]
+    found += [it for it in NameCheck(spec).problems() if not _follows_from(it, earlier)]
+    faulty = misread | _entries(found)
+    graph = _mended_graph(spec) if faulty else spec
+    if not any(entry[0] == "connections" or entry == ("rooms",) for entry in misread):
+        found += unreachable_rooms(graph)
+    problem = Problem(_sound_part(graph, faulty) if faulty else spec)
+    try:
+        loops = loops_of(_neighbors(graph) if faulty else problem.neighbors)
+    except NotPlanar:
+        loops = []
+        found.append(crossing(graph))
+    unfit = list(fit_problems(problem))
+    if len(problem.spec.connections) != len(spec.connections):
+        # Positions in the sound part are not those in the file.
+        unfit = [replace(it, subject=it.subject[:1]) if it.subject[0] == "connections" else it for it in unfit]
+    found += unfit
+    if not found and not earlier:
+        found += pin_problems(problem)
+    return Checked([*earlier, *(replace(it, file=spec.file) for it in found)], problem, loops)
+
+
+def _entries(problems: Iterable[Diagnostic]) -> set[tuple[str | int, ...]]:
+    return {problem.subject[:2] or ("",) for problem in problems}
+
+
+def _follows_from(problem: Diagnostic, earlier: Sequence[Diagnostic]) -> bool:
+    """Whether this only notices the hole that an unreadable value left."""
+    for cause in (it.subject for it in earlier):
+        if problem.subject[:2] == cause[:2] and problem.subject[0] in ("templates", "rooms"):
+            if problem.code in ("no-outline", "no-template", "no-sketch") or "outline" in cause[2:3]:
+                return True
+            if problem.code == "bad-door" and "doors" in cause[2:3]:
+                return True
+        if problem.code in ("no-rooms", "unknown-room") and cause == ("rooms",):
+            return True
+        if problem.code in ("no-template", "unknown-template") and cause == ("templates",):
+            return True
+    return False
+
+
+def _mended_graph(spec: Spec) -> Spec:
+    """The spec with misspelled ends read as what they likely mean, and other bad connections left out."""
+    kept: dict[frozenset[str], Connection] = {}
+    unknown = dict.fromkeys(end for it in spec.connections for end in it.between if end not in spec.rooms)
+    meant = {end: nearest(end, spec.rooms) or end for end in list(unknown)[:_MOST_MISSPELLINGS_MENDED]}
+    for connection in spec.connections:
+        a, b = (meant.get(end, end) for end in connection.between)
+        if a != b and a in spec.rooms and b in spec.rooms:
+            kept.setdefault(frozenset((a, b)), replace(connection, between=(a, b)))
+    return replace(spec, connections=tuple(kept.values()))
+
+
+def _neighbors(spec: Spec) -> list[list[int]]:
+    number = {name: index for index, name in enumerate(spec.rooms)}
+    neighbors: list[list[int]] = [[] for _ in number]
+    for a, b in (connection.between for connection in spec.connections):
+        neighbors[number[a]].append(number[b])
+        neighbors[number[b]].append(number[a])
+    return neighbors
+
+
+def _sound_part(spec: Spec, faulty: set[tuple[str | int, ...]]) -> Spec:
+    """The rooms and connections that rest on no faulty template, so that their fit can still be checked."""
+    sound = {name for name in spec.templates if ("templates", name) not in faulty}
+    rooms = {
+        name: replace(room, templates=templates, tags=(), pin=None)
+        for name, room in spec.rooms.items()
+        if ("rooms", name) not in faulty and (templates := spec.templates_of(room)) and sound >= set(templates)
+    }
+    connections = tuple(
+        replace(connection, pin=None)
+        for connection in spec.connections
+        if rooms.keys() >= set(connection.between) and sound >= set(spec.corridors_of(connection))
+    )
+    return replace(spec, rooms=rooms, connections=connections)

@@ -1,0 +1,91 @@
+"""Points, outlines and the eight transforms, in whole cells with x east and y north."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+Point = tuple[int, int]
+Segment = tuple[Point, Point]
+Coordinate = TypeVar("Coordinate", int, float)
+
+ROTATIONS = ("identity", "rot90", "rot180", "rot270")
+TRANSFORMS = (*ROTATIONS, "mirror", "mirror_rot90", "mirror_rot180", "mirror_rot270")
+TRANSFORM_SETS = {"none": ROTATIONS[:1], "rotate": ROTATIONS, "all": TRANSFORMS}
+
+# Outward directions of the sides east, north, west and south. A side is an index into this.
+NORMALS = ((1, 0), (0, 1), (-1, 0), (0, -1))
+SIDE_NAMES = ("east", "north", "west", "south")
+
+_MATRICES = {
+    "identity": (1, 0, 0, 1),
+    "rot90": (0, -1, 1, 0),
+    "rot180": (-1, 0, 0, -1),
+    "rot270": (0, 1, -1, 0),
+    "mirror": (-1, 0, 0, 1),
+    "mirror_rot90": (0, -1, -1, 0),
+    "mirror_rot180": (1, 0, 0, -1),
+    "mirror_rot270": (0, 1, 1, 0),
+}
+
+
+def transformed(
+    points: Sequence[tuple[Coordinate, Coordinate]], transform: str, offset: Point = (0, 0)
+) -> list[tuple[Coordinate, Coordinate]]:
+    xx, xy, yx, yy = _MATRICES[transform]
+    return [(xx * x + xy * y + offset[0], yx * x + yy * y + offset[1]) for x, y in points]
+
+
+def is_mirrored(transform: str) -> bool:
+    return transform not in ROTATIONS
+
+
+def quarter_turns(transform: str) -> int:
+    """Counterclockwise turns that follow the mirror, if there is one."""
+    return TRANSFORMS.index(transform) % 4
+
+
+def walls(ring: Sequence[Point]) -> Iterator[Segment]:
+    return zip(ring, (*ring[1:], *ring[:1]), strict=True)
+
+
+def outward_side(wall: Segment) -> int:
+    """The side that a wall of a counterclockwise outline faces."""
+    (x0, y0), (x1, y1) = wall
+    if x0 == x1:
+        return 0 if y1 > y0 else 2
+    return 3 if x1 > x0 else 1
+
+
+def length(segment: Segment) -> int:
+    (x0, y0), (x1, y1) = segment
+    return abs(x1 - x0) + abs(y1 - y0)
+
+
+def lies_on(segment: Segment, wall: Segment) -> bool:
+    """Whether a segment is part of a wall that runs along an axis."""
+    (low_x, low_y), (high_x, high_y) = sorted(wall)
+    return all(low_x <= x <= high_x and low_y <= y <= high_y for x, y in segment)
+
+
+def bounds(points: Sequence[Point]) -> tuple[int, int, int, int]:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def tidy_ring(points: Sequence[Point]) -> tuple[Point, ...]:
+    """The same outline, counterclockwise from its least point, with corners only."""
+    distinct = [a for a, b in walls(points) if a != b]
+    ring = [
+        point
+        for index, point in enumerate(distinct)
+        if not _runs_straight(distinct[index - 1], point, distinct[(index + 1) % len(distinct)])
+    ]
+    if sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in walls(ring)) < 0:
+        ring.reverse()
+    first = ring.index(min(ring)) if ring else 0
+    return (*ring[first:], *ring[:first])
+
+
+def _runs_straight(before: Point, point: Point, after: Point) -> bool:
+    in_x, in_y = point[0] - before[0], point[1] - before[1]
+    out_x, out_y = after[0] - point[0], after[1] - point[1]
+    return in_x * out_y == in_y * out_x and in_x * out_x + in_y * out_y > 0

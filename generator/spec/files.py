@@ -1,0 +1,85 @@
+"""Specs from and to TOML and JSON."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..atomic import write_text
+from ..diagnostics import Diagnostic, GenerationError, KeyPath, quote
+from .kinds import MAX_PROBLEMS, Place, Table, TooManyProblems
+from .model import FORMAT, Spec
+
+SUFFIXES = (".toml", ".json")
+MAX_FILE_BYTES = 4 * 2**20
+
+
+def read_file(path: Path) -> object:
+    """The raw data of a spec file. Raises `GenerationError`."""
+    suffix = _suffix_of(path)
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            limit = f"{MAX_FILE_BYTES >> 20} MB"
+            raise _refusal(path, "over-limit", f"The file is over {limit}.", f"Keep a spec under {limit}.")
+        text = content.decode("utf-8-sig")
+        return tomllib.loads(text) if suffix == ".toml" else json.loads(text, object_pairs_hook=_once_each)
+    except OSError as error:
+        raise _refusal(path, "unreadable", f"{error.strerror}.", "Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise _refusal(path, "syntax", "The file is not UTF-8 text.", "Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise _refusal(path, "over-limit", "Brackets are nested too deeply.", "Flatten them.") from error
+    except ValueError as error:
+        raise _refusal(path, "syntax", f"{error}.", f"Correct the {suffix[1:].upper()} there.") from error
+
+
+def read_data(raw: object, file: str) -> tuple[Spec, list[Diagnostic]]:
+    """As much of the spec as can be read, and what is wrong with the rest. Raises if nothing can be."""
+    version = raw.get("format") if isinstance(raw, Mapping) else None
+    if isinstance(version, int | float) and version > FORMAT:
+        message = f"The spec has format {version}, and this release reads up to format {FORMAT}."
+        raise _refusal(file, "newer-format", message, "Update Undercroft.", ("format",))
+    place = Place((), [])
+    try:
+        spec = place.read(Table(Spec), raw)
+    except TooManyProblems:
+        message = f"Reading stopped after {MAX_PROBLEMS} problems."
+        place.problems.append(Diagnostic("over-limit", (), message, "Fix those, then check again."))
+        spec = None
+    problems = [replace(problem, file=file) for problem in place.problems]
+    if spec is None:
+        raise GenerationError(problems)
+    return replace(spec, file=file), problems
+
+
+def write_file(spec: Spec, path: Path) -> None:
+    if _suffix_of(path) == ".toml":
+        import tomlkit  # Only here, to keep it out of every command's start-up time.
+
+        write_text(path, tomlkit.dumps(spec.to_dict()))
+    else:
+        write_text(path, json.dumps(spec.to_dict(), ensure_ascii=False, indent=1) + "\n")
+
+
+def _suffix_of(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        message = f"The suffix {quote(path.suffix)} is not that of a spec."
+        raise _refusal(path, "bad-suffix", message, "Use a .toml or .json file.")
+    return path.suffix.lower()
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in table:
+            raise ValueError(f"The key {quote(name)} stands twice in one table")
+        table[name] = value
+    return table
+
+
+def _refusal(file: Path | str, code: str, message: str, fix: str, subject: KeyPath = ()) -> GenerationError:
+    return GenerationError([Diagnostic(code, subject, message, fix, file=str(file))])

@@ -1,0 +1,172 @@
+"""Every key of a dungeon spec, with its default and limits. Lengths are cells unless a key says meters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ..plane import TRANSFORM_SETS, TRANSFORMS, Point, Segment, tidy_ring
+from .kinds import ByName, Choice, Flag, Kind, ListOf, Name, Number, Pair, Place, Rejected, Table, Whole, key
+
+FORMAT = 1
+MAX_ROOMS = 2000
+MAX_TEMPLATES = 500
+MAX_TEMPLATE_SIDE = 256
+MAX_CORNERS = 128
+MAX_SEED = 2**31 - 1
+
+_POINT = Pair(Whole(-100_000, 100_000), "[3, 4]")
+_TEMPLATE_NAMES = ListOf(Name(), MAX_TEMPLATES)
+_TAGS = ListOf(Name(), 16)
+
+
+class _Transforms(Kind):
+    def read(self, raw: object, place: Place) -> tuple[str, ...]:
+        words = ListOf(Choice((*TRANSFORM_SETS, *TRANSFORMS)), 32).read(raw, place)
+        if raw in ([], ()):
+            raise Rejected("The list is empty.", 'Write "none" to keep the template as it is drawn.')
+        allowed = {name for word in words for name in TRANSFORM_SETS.get(word, (word,))}
+        return tuple(name for name in TRANSFORMS if name in allowed)
+
+    def write(self, value: tuple[str, ...]) -> object:
+        return next((word for word, names in TRANSFORM_SETS.items() if names == value), list(value))
+
+
+@dataclass(frozen=True, kw_only=True)
+class DoorRule:
+    start: Point | None = key(_POINT, "One end of the door, or of the stretch it may lie in", None, "from")
+    end: Point | None = key(_POINT, "The other end", None, "to")
+    width: int | None = key(Whole(1, MAX_TEMPLATE_SIDE), "Width of the door in cells", None)
+    corner_distance: int = key(
+        Whole(0, MAX_TEMPLATE_SIDE), "Cells of wall to keep between the door and a corner", 1
+    )
+    socket: str = key(Name(may_be_empty=True), "The door meets only doors with the same socket", "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Template:
+    outline: tuple[Point, ...] | None = key(ListOf(_POINT, 4096), "Corners of the floor, in order", None)
+    size: Point | None = key(
+        Pair(Whole(1, MAX_TEMPLATE_SIDE), "[8, 6]"), "Width and depth of a rectangular floor", None
+    )
+    transforms: tuple[str, ...] = key(
+        _Transforms(), "How the template may be turned and mirrored", TRANSFORM_SETS["rotate"]
+    )
+    weight: float = key(
+        Number(0, 10_000),
+        "How often the template is chosen, relative to the others. "
+        "At 0 it is used only where nothing with a weight is allowed",
+        1.0,
+    )
+    max_count: int | None = key(Whole(1, 3 * MAX_ROOMS), "Most times that one level may use it", None)
+    beside_itself: bool = key(Flag(), "Two connected rooms may both use this template", True)
+    tags: tuple[str, ...] = key(_TAGS, "Words by which rooms can ask for the template", ())
+    blockout: bool = key(Flag(), "Build a floor and walls for rooms that use this template", True)
+    doors: tuple[DoorRule, ...] = key(ListOf(Table(DoorRule), 256), "Where doors may be", (DoorRule(),))
+
+    @cached_property
+    def ring(self) -> tuple[Point, ...]:
+        """The corners, counterclockwise."""
+        if self.size:
+            width, depth = self.size
+            return (0, 0), (width, 0), (width, depth), (0, depth)
+        return tidy_ring(self.outline or ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pin:
+    template: str = key(Name(), "The template to use")
+    transform: str = key(Choice(TRANSFORMS), "How the template is turned and mirrored", "identity")
+    offset: Point = key(_POINT, "Where the template's origin lies in the level", (0, 0))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoomPin(Pin):
+    doors: Mapping[str, Segment] = key(
+        ByName(Pair(_POINT, "[[3, 6], [3, 7]]"), MAX_ROOMS),
+        "For a connected room, the ends of the door that leads to it, in level coordinates",
+        {},
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Room:
+    role: str = key(
+        Name(may_be_empty=True), "What the room is for. It sets the color; start and goal end the main path", ""
+    )
+    templates: tuple[str, ...] | None = key(_TEMPLATE_NAMES, "Templates that the room may use", None)
+    tags: tuple[str, ...] = key(_TAGS, "The room may use every template that has one of these tags", ())
+    sketch: tuple[float, float] | None = key(
+        Pair(Number(-1e6, 1e6, digits=17), "[1.5, -2]"), "Where the room is drawn, in any unit", None
+    )
+    pin: RoomPin | None = key(Table(RoomPin), "Keeps the room in one place for every seed", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connection:
+    between: tuple[str, str] = key(Pair(Name(), '["gate", "vault"]'), "The two rooms to connect")
+    corridors: tuple[str, ...] | None = key(
+        _TEMPLATE_NAMES, "Corridor templates for this connection; an empty list is a direct door", None
+    )
+    pin: Pin | None = key(Table(Pin), "Keeps the corridor between two pinned rooms in one place", None)
+
+
+class _ConnectionOrPair(Table):
+    def read(self, raw: object, place: Place) -> Any:
+        return super().read(raw if isinstance(raw, Mapping) else {"between": raw}, place)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    corridors: tuple[str, ...] = key(
+        _TEMPLATE_NAMES, "Corridor templates for every connection that names none of its own", ()
+    )
+    min_room_distance: int = key(Whole(0, 64), "Least gap in cells between rooms with no direct door", 0)
+    solver: str = key(Choice(("auto", "anneal")), "How to search for a layout", "auto")
+    follow_sketch: bool = key(Flag(), "Lay the rooms out as they are drawn in the graph", False)
+    budget: int | None = key(Whole(1, 10**9), "Search steps to take before giving up", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Build:
+    cell_size: float = key(Number(0.1, 100), "Side of one grid cell, in meters", 2.0)
+    wall_height: float = key(Number(0.1, 100), "From the floor to the ceiling, in meters", 3.5)
+    wall_thickness: float = key(Number(0.01, 50), "Thickness of walls, in meters", 0.3)
+    door_height: float = key(Number(0.1, 100), "From the floor to the lintel, in meters", 2.6)
+    floor_thickness: float = key(Number(0.01, 50), "Thickness of floors and ceilings, in meters", 0.3)
+    ceilings: bool = key(Flag(), "Close each room with a ceiling", False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """A dungeon as the artist describes it. Get one from `load` or `parse`; its attributes are private."""
+
+    format: int = key(Whole(1, FORMAT), "Version of the spec format", FORMAT)
+    seed: int = key(Whole(0, MAX_SEED), "Picks one of the possible levels", 0)
+    layout: Layout = key(Table(Layout), "How rooms are laid out", Layout())
+    build: Build = key(Table(Build), "Sizes of the blockout", Build())
+    templates: Mapping[str, Template] = key(ByName(Table(Template), MAX_TEMPLATES), "Room shapes", {})
+    rooms: Mapping[str, Room] = key(ByName(Table(Room), MAX_ROOMS), "The rooms of the level", {})
+    connections: tuple[Connection, ...] = key(
+        ListOf(_ConnectionOrPair(Connection), 3 * MAX_ROOMS), "Pairs of rooms with a way between them", ()
+    )
+    file: str = field(default="", compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The spec as JSON data, without the keys that are at their defaults."""
+        return {"format": FORMAT, **Table(Spec).write(self)}
+
+    def corridors_of(self, connection: Connection) -> tuple[str, ...]:
+        return self.layout.corridors if connection.corridors is None else connection.corridors
+
+    def templates_of(self, room: Room) -> tuple[str, ...]:
+        """The names that a room asks for, by list or by tag, or else all that are not corridors."""
+        if room.templates is None and not room.tags:
+            return self._room_templates
+        tagged = [name for name, it in self.templates.items() if room.tags and set(it.tags) & set(room.tags)]
+        return (*(room.templates or ()), *tagged)
+
+    @cached_property
+    def _room_templates(self) -> tuple[str, ...]:
+        corridors = set(self.layout.corridors).union(*(it.corridors or () for it in self.connections))
+        return tuple(name for name in self.templates if name not in corridors)
