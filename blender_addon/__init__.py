@@ -1,0 +1,18 @@
+"""Undercroft inside Blender. Its operators and `register` and `unregister` are public; its modules are not.
+
+Importing this package does not load bpy, so that the command line starts quickly when it needs no Blender.
+"""
+
+__all__ = ["register", "unregister"]
+
+
+def register() -> None:
+    from . import registration
+
+    registration.register()
+
+
+def unregister() -> None:
+    from . import registration
+
+    registration.unregister()

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
-import networkx as nx
-
 _LONGEST_PATH = 6
 
 
@@ -36,7 +34,10 @@ def core_of(neighbors: Sequence[Sequence[int]], kept: Iterable[int] = ()) -> set
 
 def loops_of(neighbors: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
     """The inner faces of a planar embedding. Raises `NotPlanar`."""
-    core = core_of(neighbors)
+    if not (core := core_of(neighbors)):
+        return []
+    import networkx as nx
+
     graph: nx.Graph[int] = nx.Graph()
     graph.add_edges_from((a, b) for a in sorted(core) for b in neighbors[a] if a < b and b in core)
     loops: list[tuple[int, ...]] = []
@@ -50,6 +51,8 @@ def loops_of(neighbors: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
 
 
 def _faces(edges: list[tuple[int, int]]) -> list[tuple[int, ...]]:
+    import networkx as nx
+
     planar, embedding = nx.check_planarity(nx.Graph(edges))
     if not planar:
         raise NotPlanar

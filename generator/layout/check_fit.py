@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
-import networkx as nx
-
 from ..diagnostics import Diagnostic, listed, quote
 from .problem import Edge, Problem
 from .shapes import DoorKey, Mold, Shape
@@ -110,6 +108,8 @@ def _too_few_uses(problem: Problem) -> Iterator[Diagnostic]:
     demands = Counter(_names(molds) for molds in lists if molds and all(mold.max_count for mold in molds))
     if not demands:
         return
+    import networkx as nx
+
     network: nx.DiGraph[object] = nx.DiGraph()
     source, sink = 0, 1
     for names, demand in demands.items():

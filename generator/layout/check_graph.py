@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import networkx as nx
-
 from ..diagnostics import Diagnostic, listed
 from ..spec.model import Spec
 
@@ -12,13 +10,7 @@ _MOST_CONNECTIONS_TO_SHRINK = 120
 
 
 def unreachable_rooms(spec: Spec) -> Iterator[Diagnostic]:
-    groups = nx.utils.UnionFind(spec.rooms)
-    for connection in spec.connections:
-        groups.union(*connection.between)
-    parts: dict[str, list[str]] = {}
-    for name in spec.rooms:
-        parts.setdefault(groups[name], []).append(name)
-    main, *others = sorted(parts.values(), key=len, reverse=True) or [[]]
+    main, *others = sorted(_parts(spec), key=len, reverse=True) or [[]]
     for part in others:
         message = f"Nothing connects {listed(part)} to the rest of the dungeon."
         fix = f"Add a connection to a room such as {listed(main[:1])}, or remove what is not needed."
@@ -27,9 +19,11 @@ def unreachable_rooms(spec: Spec) -> Iterator[Diagnostic]:
 
 def crossing(spec: Spec) -> Diagnostic:
     """Names the rooms at which the connections of a graph that is not planar must cross."""
+    import networkx as nx
+
     edges = [connection.between for connection in spec.connections]
     # Breadth first, so that the least prefix that is not planar is one neighborhood.
-    depth = {name: index for index, name in enumerate(_breadth_first(nx.Graph(edges)))}
+    depth = {name: index for index, name in enumerate(name for part in _parts(spec) for name in part)}
     edges.sort(key=lambda edge: max(depth[edge[0]], depth[edge[1]]))
     low, high = 0, len(edges)
     while high - low > 1:
@@ -45,10 +39,18 @@ def crossing(spec: Spec) -> Diagnostic:
     return Diagnostic("not-planar", ("connections",), message, fix, tuple(rooms))
 
 
-def _breadth_first(graph: "nx.Graph[str]") -> Iterator[str]:
+def _parts(spec: Spec) -> Iterator[list[str]]:
+    """The connected parts, each in breadth-first order."""
+    neighbors: dict[str, list[str]] = {name: [] for name in spec.rooms}
+    for a, b in (connection.between for connection in spec.connections):
+        neighbors[a].append(b)
+        neighbors[b].append(a)
     seen: set[str] = set()
-    for start in graph:
-        if start not in seen:
-            part = list(nx.bfs_tree(graph, start))
-            seen.update(part)
-            yield from part
+    for start in (name for name in neighbors if name not in seen):
+        part = [start]
+        seen.add(start)
+        for room in part:
+            fresh = [other for other in neighbors[room] if other not in seen]
+            seen.update(fresh)
+            part += fresh
+        yield part

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import networkx as nx
-
 from ..diagnostics import Diagnostic, KeyPath, listed, quote
 from ..seeds import Stream
 from .arrangement import Arrangement, Piece
@@ -102,6 +100,7 @@ def _joins(arrangement: Arrangement, edge: Edge) -> bool:
 
 def _out_of_reach(problem: Problem) -> Iterator[Diagnostic]:
     """Pinned rooms farther apart than the rooms between them could span, laid end to end."""
+    import networkx as nx
 
     def extent(shape_sizes: list[tuple[int, int]]) -> int:
         return max(map(max, shape_sizes), default=0)

@@ -1,0 +1,1 @@
+"""Turns the description of a level into Blender objects."""

@@ -1,0 +1,68 @@
+"""Blockout materials. Each is made once and then left alone, so that the artist's changes to it last."""
+
+from typing import Any
+
+import bpy
+
+from ...generator.geometry import texture
+from ...generator.palette import linear
+from ...generator.scene import Material
+
+# Found by this custom property, not by name, so that they can be renamed.
+MARK = "uc_blockout"
+
+
+class Materials:
+    """Look-ups for one build. Do not keep it: it holds data-blocks."""
+
+    def __init__(self) -> None:
+        self._found = {it[MARK]: it for it in reversed(bpy.data.materials[:]) if MARK in it and not it.library}
+
+    def get(self, description: Material) -> bpy.types.Material:
+        if description.name not in self._found:
+            self._found[description.name] = _new_material(description)
+        return self._found[description.name]
+
+
+def _new_material(description: Material) -> bpy.types.Material:
+    material = bpy.data.materials.new(description.name)
+    material[MARK] = description.name
+    # Keeps the artist's changes through a seed that happens not to use this material.
+    material.use_fake_user = True
+    material.use_backface_culling = True
+    color = (*linear(description.color), 1.0)
+    material.diffuse_color, material.roughness = color, 0.9
+    tree = node_tree_of(material)
+    # By type, since Blender can translate the names of new nodes.
+    shader: Any = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
+    shader.inputs["Roughness"].default_value = 0.9
+    grid: Any = tree.nodes.new("ShaderNodeTexImage")
+    grid.image, grid.location = _grid_image(), (-520, 300)
+    # The glTF exporter reads a texture multiplied by a color as baseColorTexture and baseColorFactor.
+    tint: Any = tree.nodes.new("ShaderNodeMix")
+    tint.data_type, tint.blend_type, tint.label, tint.location = "RGBA", "MULTIPLY", "Tint", (-220, 300)
+    sockets = {socket.identifier: socket for socket in (*tint.inputs, *tint.outputs)}
+    sockets["Factor_Float"].default_value = 1.0
+    sockets["B_Color"].default_value = color
+    tree.links.new(grid.outputs["Color"], sockets["A_Color"])
+    tree.links.new(sockets["Result_Color"], shader.inputs["Base Color"])
+    return material
+
+
+def node_tree_of(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:
+    if bpy.app.version < (5, 0):
+        owner.use_nodes = True
+    assert owner.node_tree
+    return owner.node_tree
+
+
+def _grid_image() -> bpy.types.Image:
+    for image in bpy.data.images:
+        if MARK in image and not image.library:
+            return image
+    image = bpy.data.images.new("Meter Grid", texture.SIZE, texture.SIZE)
+    image[MARK] = "grid"
+    pixels: Any = image.pixels
+    pixels.foreach_set(texture.grid_pixels().ravel())
+    image.pack()
+    return image

@@ -1,0 +1,1 @@
+"""Writes a built level as glTF, or as a picture."""

@@ -1,0 +1,30 @@
+"""The GLB container: a 12-byte header, a chunk of JSON and an optional binary chunk (glTF 2.0, section 4.4)."""
+
+import base64
+import json
+import struct
+from typing import Any
+
+Document = dict[str, Any]
+
+
+def unpack(glb: bytes) -> tuple[Document, bytes]:
+    (text_length,) = struct.unpack_from("<I", glb, 12)
+    return json.loads(glb[20 : 20 + text_length]), glb[28 + text_length :]
+
+
+def pack(document: Document, binary: bytes) -> bytes:
+    text = json.dumps(document, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text
+    if binary:
+        chunks += struct.pack("<I4s", len(binary), b"BIN") + binary
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def as_text(document: Document, binary: bytes) -> bytes:
+    """One self-contained .gltf file, which unlike a set of files can be replaced in one step."""
+    if binary:
+        data = base64.b64encode(binary[: document["buffers"][0]["byteLength"]]).decode()
+        document["buffers"][0]["uri"] = f"data:application/octet-stream;base64,{data}"
+    return json.dumps(document, indent=1).encode()

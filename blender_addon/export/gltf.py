@@ -1,0 +1,67 @@
+"""The one place that calls Blender's glTF exporter."""
+
+import re
+from pathlib import Path
+
+import bpy
+
+from ...generator.atomic import replacing
+from ..building.materials import MARK
+from ..building.objects import KIND, NAME, descendants
+from . import glb
+from .stage import staged
+
+SUFFIXES = (".glb", ".gltf")
+
+_AUTHORING_KEYS = (NAME, MARK, "undercroft", "undercroft_doors")
+# Blender 4 cuts a name to 63 bytes, and four more for a number.
+_SHORTEST_CUT_NAME = 56
+
+
+def export_level(root: bpy.types.Object, path: Path) -> None:
+    """Write all that hangs from the level's root, with the root at the origin."""
+    with replacing(path) as draft:
+        exported = draft.with_suffix(".glb")
+        with staged(root, descendants(root)):
+            bpy.ops.export_scene.gltf(
+                filepath=str(exported),
+                export_format="GLB",
+                use_active_scene=True,
+                export_extras=True,
+                export_apply=True,
+                export_lights=True,
+                export_import_convert_lighting_mode="COMPAT",
+                export_animations=False,
+                # Otherwise the exporter changes the frame, which undoes unkeyed changes to animated objects.
+                export_current_frame=True,
+            )
+        document, binary = glb.unpack(exported.read_bytes())
+        _tidy(document)
+        draft.write_bytes((glb.pack if draft.suffix == ".glb" else glb.as_text)(document, binary))
+
+
+def _tidy(document: glb.Document) -> None:
+    """Restore the level's own names, put its root at the origin and drop what only the add-on needs."""
+    nodes, scene = document["nodes"], document["scenes"][0]
+    for node in nodes:
+        extras = node.get("extras", {})
+        if NAME in extras and _stands_for(node["name"], extras[NAME]):
+            node["name"] = extras[NAME]
+        if "mesh" in node and extras.get(KIND) in ("room", "corridor", "ceiling", "infill"):
+            document["meshes"][node["mesh"]]["name"] = node["name"]
+    root = nodes[scene["nodes"][0]]
+    scene["name"] = root["name"]
+    for key in ("translation", "rotation", "scale", "matrix"):
+        root.pop(key, None)
+    for item in (scene, *nodes, *document.get("meshes", ()), *document.get("materials", ())):
+        for key in _AUTHORING_KEYS:
+            item.get("extras", {}).pop(key, None)
+        if not item.get("extras", True):
+            del item["extras"]
+
+
+def _stands_for(object_name: str, wanted: str) -> bool:
+    """Whether Blender made this name from the wanted one, and the artist has not renamed the object."""
+    stem = re.sub(r"\.\d{3,}$", "", object_name)
+    is_cut = len(stem.encode()) >= _SHORTEST_CUT_NAME and wanted.startswith(stem)
+    return is_cut or stem == re.sub(r"\.\d+$", "", wanted) or stem == wanted

@@ -1,0 +1,104 @@
+"""Cuts the plan into regions of floor, wall and doorway that share every vertex along their borders.
+
+Walls are centered on the outlines. A room owns the half inside its outline, and the half outside wherever
+no other room lies.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from ..level import Door
+from ..plane import Point
+
+Geometries = NDArray[Any]
+Outline = Sequence[Point]
+
+OPEN, FLOOR, WALL, DOORWAY = range(4)
+
+
+@dataclass(frozen=True)
+class Regions:
+    """`built` marks the regions that a kept mesh already fills, and `skin` the outer faces it already has."""
+
+    polygons: Geometries
+    kinds: NDArray[np.intp]
+    owners: NDArray[np.intp]
+    built: NDArray[np.bool_]
+    skin: shapely.Geometry
+
+
+def cut_plan(
+    outlines: Sequence[Outline],
+    has_blockout: Sequence[bool],
+    doors: Sequence[Door],
+    kept: Mapping[int, Sequence[Outline]],
+    cell: int,
+    half_wall: int,
+) -> Regions:
+    """`kept` gives, for a room whose mesh stays, the outlines around it (its own too) when that was built."""
+    floors = _polygons(outlines, cell)
+    solid = np.flatnonzero(has_blockout)
+    inners, outers = _grown(floors, -half_wall), _grown(floors[solid], half_wall)
+    doorways = np.array([_doorway(door, cell, half_wall) for door in doors], object)
+    claims = [_claim(outlines[room], around, cell, half_wall) for room, around in kept.items()]
+    territories = np.array([territory for territory, _ in claims], object)
+    outer_lines = shapely.difference(shapely.union_all(shapely.boundary(outers)), shapely.union_all(floors))
+    lines = shapely.boundary(np.concatenate((floors, inners[solid], doorways, territories)))
+    skin = shapely.union_all([lines for _, lines in claims])
+    noded = shapely.union_all([*lines, outer_lines, skin])
+    polygons = shapely.orient_polygons(shapely.get_parts(shapely.polygonize([noded])))
+    spots = shapely.point_on_surface(polygons)
+
+    inside, beside = _first_holder(floors, spots), _first_holder(outers, spots)
+    owners = np.where(inside >= 0, inside, np.append(solid, -1)[beside])
+    kinds = np.full(len(polygons), WALL)
+    kinds[_first_holder(doorways, spots) >= 0] = DOORWAY
+    kinds[_first_holder(inners, spots) >= 0] = FLOOR
+    kinds[~np.append(has_blockout, False)[owners]] = OPEN
+    return Regions(polygons, kinds, owners, _first_holder(territories, spots) >= 0, skin)
+
+
+def _polygons(outlines: Sequence[Outline], cell: int) -> Geometries:
+    corners = np.concatenate([np.array(outline, np.float64) for outline in outlines]) * cell
+    owners = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])
+    return np.asarray(shapely.polygons(shapely.linearrings(corners, indices=owners)))
+
+
+def _grown(polygons: Geometries, distance: int) -> Geometries:
+    return shapely.transform(shapely.buffer(polygons, distance, join_style="mitre"), np.rint)
+
+
+def _doorway(door: Door, cell: int, half_wall: int) -> shapely.Polygon:
+    """Through the wall, and short of the door's ends by half a wall so that a crossing wall stays whole."""
+    (x0, y0), (x1, y1) = sorted((door.start, door.end))
+    dx, dy = (-half_wall, half_wall) if x0 == x1 else (half_wall, -half_wall)
+    return shapely.box(x0 * cell + dx, y0 * cell + dy, x1 * cell - dx, y1 * cell - dy)
+
+
+def _claim(
+    own: Outline, around: Sequence[Outline], cell: int, half_wall: int
+) -> tuple[shapely.Geometry, shapely.Geometry]:
+    """The area that a room's mesh filled among these outlines, and the lines of its outer faces."""
+    index = [set(outline) for outline in around].index(set(own))
+    floors = _polygons(around, cell)
+    outers = _grown(floors, half_wall)
+    outer_half = outers[index].difference(shapely.union_all([*floors, *outers[:index]]))
+    skin = outer_half.boundary.intersection(shapely.union_all(outers).boundary) if outer_half else outer_half
+    return floors[index].union(outer_half), shapely.MultiLineString(_lines_in(skin))
+
+
+def _lines_in(geometry: shapely.Geometry) -> list[shapely.LineString]:
+    return [part for part in shapely.get_parts(geometry) if isinstance(part, shapely.LineString)]
+
+
+def _first_holder(polygons: Geometries, spots: Geometries) -> NDArray[np.intp]:
+    """For each spot, the least index of a polygon that holds it, or -1."""
+    holders = np.full(len(spots), len(polygons))
+    polygon, spot = shapely.STRtree(spots).query(polygons, "contains")
+    np.minimum.at(holders, spot, polygon)
+    return np.where(holders < len(polygons), holders, -1)

@@ -1,0 +1,38 @@
+"""The color of each room role, shared by plans, materials and the viewport."""
+
+import colorsys
+import zlib
+
+Color = tuple[float, float, float]
+
+CORRIDOR = "corridor"
+
+# sRGB, from 0 to 1.
+_KNOWN: dict[str, Color] = {
+    "": (0.78, 0.75, 0.69),
+    CORRIDOR: (0.60, 0.60, 0.62),
+    "start": (0.42, 0.74, 0.47),
+    "goal": (0.86, 0.38, 0.34),
+    "boss": (0.76, 0.36, 0.55),
+    "treasure": (0.93, 0.75, 0.30),
+    "shop": (0.36, 0.74, 0.75),
+    "hub": (0.45, 0.62, 0.86),
+    "secret": (0.64, 0.50, 0.82),
+}
+ROLES = tuple(role for role in _KNOWN if role not in ("", CORRIDOR))
+
+
+def role_color(role: str) -> Color:
+    """In sRGB. A role of the artist's own gets a hue from its name, so it keeps its color."""
+    role = role.casefold()
+    return _KNOWN.get(role) or colorsys.hsv_to_rgb(zlib.crc32(role.encode()) % 360 / 360, 0.45, 0.82)
+
+
+def mixed(color: Color, other: Color, share: float) -> Color:
+    red, green, blue = (a + (b - a) * share for a, b in zip(color, other, strict=True))
+    return red, green, blue
+
+
+def linear(color: Color) -> Color:
+    red, green, blue = (it / 12.92 if it <= 0.04045 else ((it + 0.055) / 1.055) ** 2.4 for it in color)
+    return red, green, blue

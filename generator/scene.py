@@ -1,0 +1,57 @@
+"""A level as plain meshes, materials and markers, in meters with z up. Blender turns it into objects."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .palette import Color, mixed, role_color
+
+Surface = Literal["floor", "wall", "trim", "ceiling"]
+NodeKind = Literal["room", "corridor", "anchor", "ceiling", "infill", "door"]
+
+_PLASTER: Color = (0.86, 0.85, 0.82)
+_TRIM: Color = (0.27, 0.27, 0.30)
+
+
+class Material(NamedTuple):
+    surface: Surface
+    role: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.surface.title()} {self.role}".strip()
+
+    @property
+    def color(self) -> Color:
+        """In sRGB."""
+        if self.surface == "trim":
+            return _TRIM
+        return mixed(role_color(self.role), _PLASTER, 0 if self.surface == "floor" else 0.55)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Faces are runs of `corners`, counterclockwise from outside. One unit of UV is one meter."""
+
+    vertices: NDArray[np.float32]
+    corners: NDArray[np.int32]
+    face_starts: NDArray[np.int32]
+    uvs: NDArray[np.float32]
+    face_materials: NDArray[np.int32]
+    materials: tuple[Material, ...]
+
+
+@dataclass(eq=False)
+class Node:
+    """`kind` and `rooms` say what the node is for, whatever the seed. `turns` are quarter turns about z."""
+
+    name: str
+    kind: NodeKind
+    rooms: tuple[str, ...]
+    position: tuple[float, float, float] = (0, 0, 0)
+    turns: int = 0
+    mesh: Mesh | None = None
+    extras: dict[str, str | float] = field(default_factory=dict)
+    children: list["Node"] = field(default_factory=list)
