@@ -40,13 +40,17 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="undercroft", description="Make playable 3D levels from a graph of rooms.")
+    parser = argparse.ArgumentParser(
+        prog="undercroft", description="Make playable 3D levels from a graph of rooms."
+    )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     build = commands.add_parser("build", help="lay out a level and write it")
     check = commands.add_parser("check", help="report every problem that can be found without solving")
     for command in (build, check):
         command.add_argument("spec", type=Path, metavar="SPEC", help="a .toml, .json or .blend file")
-        command.add_argument("--dungeon", metavar="NAME", help="which dungeon, if a .blend file holds several")
+        command.add_argument(
+            "--dungeon", metavar="NAME", help="which dungeon, if a .blend file holds several"
+        )
     build.add_argument(
         "-o",
         "--output",
@@ -126,13 +130,17 @@ def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Pa
             next(written)
         except (OSError, RuntimeError) as error:  # Blender's operators raise RuntimeError.
             reason = getattr(error, "strerror", None) or str(error).strip().splitlines()[-1]
-            _say(f"{path}: error: Cannot write the file: {reason}.\n  fix: Check the folder and its free space.")
+            _say(
+                f"{path}: error: Cannot write the file: {reason}.\n  fix: Check the folder and its free space."
+            )
             return BAD_INPUT
         _say(f"Wrote {path} (seed {level.seed})")
     return DONE
 
 
-def _write(spec: "Spec", level: "Level", source: Path, dungeon: str | None, outputs: list[Path]) -> Iterator[None]:
+def _write(
+    spec: "Spec", level: "Level", source: Path, dungeon: str | None, outputs: list[Path]
+) -> Iterator[None]:
     """Yields after each output."""
     from ..generator.atomic import write_text
     from ..generator.plan import plan_svg

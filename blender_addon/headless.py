@@ -16,7 +16,9 @@ from .export.gltf import export_level
 from .export.preview import render_level
 
 
-def write_outputs(spec: Spec, level: Level, source: Path, dungeon: str | None, paths: list[Path]) -> Iterator[None]:
+def write_outputs(
+    spec: Spec, level: Level, source: Path, dungeon: str | None, paths: list[Path]
+) -> Iterator[None]:
     with _quietly():
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         root = new_root(source.stem, bpy.context.scene.collection)

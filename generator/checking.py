@@ -48,7 +48,9 @@ def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
     unfit = list(fit_problems(problem))
     if len(problem.spec.connections) != len(spec.connections):
         # Positions in the sound part are not those in the file.
-        unfit = [replace(it, subject=it.subject[:1]) if it.subject[0] == "connections" else it for it in unfit]
+        unfit = [
+            replace(it, subject=it.subject[:1]) if it.subject[0] == "connections" else it for it in unfit
+        ]
     found += unfit
     if not found and not earlier:
         found += pin_problems(problem)
@@ -101,7 +103,9 @@ def _sound_part(spec: Spec, faulty: set[tuple[str | int, ...]]) -> Spec:
     rooms = {
         name: replace(room, templates=templates, tags=(), pin=None)
         for name, room in spec.rooms.items()
-        if ("rooms", name) not in faulty and (templates := spec.templates_of(room)) and sound >= set(templates)
+        if ("rooms", name) not in faulty
+        and (templates := spec.templates_of(room))
+        and sound >= set(templates)
     }
     connections = tuple(
         replace(connection, pin=None)

@@ -53,7 +53,10 @@ def _add(parent: Element, tag: str, **attributes: str | float) -> Element:
     return SubElement(
         parent,
         tag,
-        {name.strip("_").replace("_", "-"): it if isinstance(it, str) else f"{it:g}" for name, it in attributes.items()},
+        {
+            name.strip("_").replace("_", "-"): it if isinstance(it, str) else f"{it:g}"
+            for name, it in attributes.items()
+        },
     )
 
 
@@ -99,7 +102,9 @@ def _draw_name(sheet: Element, room: PlacedRoom, scale: int) -> None:
         depth = floor.exterior.distance(shapely.Point(x, y)) * 2 * scale
         for count in (1, 2, 3):
             lines = textwrap.wrap(room.id, -(-len(room.id) // count) + 1, break_long_words=False) or [room.id]
-            size = min(_LARGEST_FONT, reach / (_LETTER * max(map(_letters, lines))), depth / (1.2 * len(lines)))
+            size = min(
+                _LARGEST_FONT, reach / (_LETTER * max(map(_letters, lines))), depth / (1.2 * len(lines))
+            )
             if (merit := size / (1.4 if angle else 1) - 0.5 * len(lines) + 10) > best[0]:
                 best = (merit, size, lines, angle, x, y)
     _, size, lines, angle, x, y = best
@@ -107,7 +112,9 @@ def _draw_name(sheet: Element, room: PlacedRoom, scale: int) -> None:
     place = f"translate({x * scale:g} {-y * scale:g}) rotate({angle})"
     label = _add(sheet, "g", class_="name", transform=place, font_size=size, text_anchor="middle", fill=_INK)
     for index, line in enumerate(lines):
-        _add(label, "text", y=round((index - (len(lines) - 1) / 2) * size * 1.15 + size * 0.35, 1)).text = line
+        _add(
+            label, "text", y=round((index - (len(lines) - 1) / 2) * size * 1.15 + size * 0.35, 1)
+        ).text = line
 
 
 def _draw_legend(svg: Element, level: Level, top: int, width: int, scale: int, cell_size: float) -> int:

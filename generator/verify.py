@@ -32,7 +32,9 @@ def faults(spec: Spec, level: Level) -> Iterator[str]:
 
 
 def _breaks(pin: Pin | None, room: PlacedRoom) -> bool:
-    return bool(pin and (pin.template, pin.transform, pin.offset) != (room.template, room.transform, room.offset))
+    return bool(
+        pin and (pin.template, pin.transform, pin.offset) != (room.template, room.transform, room.offset)
+    )
 
 
 def _template_faults(spec: Spec, level: Level) -> Iterator[str]:
@@ -126,5 +128,6 @@ def _spacing_faults(spec: Spec, level: Level) -> Iterator[str]:
             yield f"{quote(a.id)} and {quote(b.id)} overlap"
         elif gap and not a.connects and not b.connects and frozenset((a.id, b.id)) not in joined:
             # Half a cell less than the gap, so that rooms exactly that far apart do not touch.
-            if floors[i].buffer(gap - 0.5, join_style="mitre").intersects(floors[j]):
+            surround = floors[i].buffer(gap - 0.5, join_style="mitre")
+            if surround.intersects(floors[j]):
                 yield f"{quote(a.id)} and {quote(b.id)} are closer than {gap}"

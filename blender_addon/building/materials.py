@@ -16,7 +16,9 @@ class Materials:
     """Look-ups for one build. Do not keep it: it holds data-blocks."""
 
     def __init__(self) -> None:
-        self._found = {it[MARK]: it for it in reversed(bpy.data.materials[:]) if MARK in it and not it.library}
+        self._found = {
+            it[MARK]: it for it in reversed(bpy.data.materials[:]) if MARK in it and not it.library
+        }
 
     def get(self, description: Material) -> bpy.types.Material:
         if description.name not in self._found:

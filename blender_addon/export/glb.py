@@ -1,4 +1,4 @@
-"""The GLB container: a 12-byte header, a chunk of JSON and an optional binary chunk (glTF 2.0, section 4.4)."""
+"""The GLB container: a 12-byte header, a JSON chunk and an optional binary one (glTF 2.0, section 4.4)."""
 
 import base64
 import json

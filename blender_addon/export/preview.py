@@ -30,7 +30,11 @@ def render_level(root: bpy.types.Object, path: Path) -> None:
         camera = _framing_camera(_corners([obj.evaluated_get(depsgraph) for obj in shown]))
         heading = camera.rotation_euler.z
         # The fill light shines along the view, so it lights all that is seen, and without noise.
-        rig = [camera, _sun((math.radians(34), 0, heading - math.radians(70)), _KEY), _sun((_TILT, 0, heading), _FILL)]
+        rig = [
+            camera,
+            _sun((math.radians(34), 0, heading - math.radians(70)), _KEY),
+            _sun((_TILT, 0, heading), _FILL),
+        ]
         scene.camera, scene.world = camera, _world()
         for obj in rig:
             scene.collection.objects.link(obj)

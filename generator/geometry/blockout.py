@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..level import Door, Level, PlacedRoom
 from ..palette import CORRIDOR
-from ..plane import NORMALS, ROTATIONS, lies_on, length, outward_side, quarter_turns, transformed, walls
+from ..plane import NORMALS, ROTATIONS, length, lies_on, outward_side, quarter_turns, transformed, walls
 from ..scene import Material, Mesh, Node, NodeKind
 from ..spec.model import Spec
 from .anchor import open_spot
@@ -60,7 +60,13 @@ def describe(spec: Spec, level: Level, kept: Mapping[str, Sequence[Outline]] | N
 
 def _room_node(room: PlacedRoom, spot: tuple[float, float], cell: float) -> Node:
     ((x, y),) = transformed([spot], room.transform, room.offset)
-    node = Node(room.id, room.kind, room.connects or (room.id,), (x * cell, y * cell, 0), quarter_turns(room.transform))
+    node = Node(
+        room.id,
+        room.kind,
+        room.connects or (room.id,),
+        (x * cell, y * cell, 0),
+        quarter_turns(room.transform),
+    )
     node.extras = {"uc_room": room.id, "uc_template": room.template, "uc_transform": room.transform}
     if room.role:
         node.extras["uc_role"] = room.role
@@ -121,13 +127,16 @@ def _meshes(
         sizes = is_corner[own].sum(axis=1)
         slots, face_materials = np.unique(surfaces[own], return_inverse=True)
         role = CORRIDOR if room.connects else room.role.casefold()
-        yield index, Mesh(
-            ((vertices[used] - node.position) @ back).astype(np.float32),
-            numbers.astype(np.int32),
-            (sizes.cumsum() - sizes).astype(np.int32),
-            uvs[own][is_corner[own]],
-            face_materials.astype(np.int32),
-            tuple(Material(SURFACES[slot], role if SURFACES[slot] != "trim" else "") for slot in slots),
+        yield (
+            index,
+            Mesh(
+                ((vertices[used] - node.position) @ back).astype(np.float32),
+                numbers.astype(np.int32),
+                (sizes.cumsum() - sizes).astype(np.int32),
+                uvs[own][is_corner[own]],
+                face_materials.astype(np.int32),
+                tuple(Material(SURFACES[slot], role if SURFACES[slot] != "trim" else "") for slot in slots),
+            ),
         )
 
 

@@ -159,6 +159,8 @@ def _paired(points: NDArray[np.float64], triangles: Indices, regions: Indices) -
     mates = _twins(a, b)
     joins = (mates >= 0) & (regions == regions[mates])
     joins &= (_turns(points, tip, a, tip[mates]) > 0) & (_turns(points, tip[mates], b, tip) > 0)
-    faces = np.where(joins[:, None], np.column_stack((a, tip[mates], b, tip)), np.column_stack((a, b, tip, tip)))
+    faces = np.where(
+        joins[:, None], np.column_stack((a, tip[mates], b, tip)), np.column_stack((a, b, tip, tip))
+    )
     kept = ~joins | (np.arange(len(mates)) < mates)
     return faces[kept], regions[kept]

@@ -198,7 +198,9 @@ class AnnealSolver(Solver):
         enough = self._mean_area * len(rooms) / 4
         return all(
             sum(
-                (now.x - then.x) ** 2 + (now.y - then.y) ** 2 + (now.shape is not then.shape) * self._mean_area / 4
+                (now.x - then.x) ** 2
+                + (now.y - then.y) ** 2
+                + (now.shape is not then.shape) * self._mean_area / 4
                 for now, then in zip(pieces, result, strict=True)
             )
             >= enough

@@ -77,7 +77,9 @@ class Arrangement:
         if len(self.problem.choices[room]) > 1 and not self.has_spare(mold):
             return False
         return mold.beside_itself or not any(
-            self.rooms[other].shape.mold is mold if other in self.rooms else self.problem.choices[other] == [mold]
+            self.rooms[other].shape.mold is mold
+            if other in self.rooms
+            else self.problem.choices[other] == [mold]
             for other in self.problem.neighbors[room]
         )
 

@@ -53,8 +53,8 @@ def loops_of(neighbors: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
 def _faces(edges: list[tuple[int, int]]) -> list[tuple[int, ...]]:
     import networkx as nx
 
-    planar, embedding = nx.check_planarity(nx.Graph(edges))
-    if not planar:
+    _, embedding = nx.check_planarity(nx.Graph(edges))
+    if not isinstance(embedding, nx.PlanarEmbedding):
         raise NotPlanar
     seen: set[tuple[int, int]] = set()
     return [

@@ -46,7 +46,9 @@ def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
         if mold.capacity < 2:
             message = f"Corridor {quote(mold.name)} has no space for two doors."
             subject = ("templates", mold.name, "doors")
-            yield Diagnostic("too-few-doors", subject, message, "Give it a door at each end.", (), (mold.name,))
+            yield Diagnostic(
+                "too-few-doors", subject, message, "Give it a door at each end.", (), (mold.name,)
+            )
 
 
 def _doors(molds: Sequence[Mold]) -> set[DoorKey]:

@@ -1,6 +1,7 @@
 """Reasons why the pinned rooms cannot stay where they are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from ..diagnostics import Diagnostic, KeyPath, listed, quote
 from ..seeds import Stream
@@ -31,7 +32,9 @@ def pin_problems(problem: Problem) -> Iterator[Diagnostic]:
 def _about(problem: Problem, rooms: tuple[int, ...], predicate: str, fix: str) -> Diagnostic:
     names = tuple(problem.names[room] for room in rooms)
     subject: KeyPath = ("rooms", names[0], "pin")
-    return Diagnostic("bad-pin", subject, f"Room{'s' * (len(names) > 1)} {listed(names)} {predicate}", fix, names)
+    return Diagnostic(
+        "bad-pin", subject, f"Room{'s' * (len(names) > 1)} {listed(names)} {predicate}", fix, names
+    )
 
 
 def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
@@ -59,13 +62,17 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
         if not (corridor := connection.pin):
             continue
         if not all(end in problem.pins for end in ends):
-            yield _about(problem, ends, "have a pinned corridor.", "Pin both rooms too, or unpin the corridor.")
+            yield _about(
+                problem, ends, "have a pinned corridor.", "Pin both rooms too, or unpin the corridor."
+            )
         if (
             corridor.template not in spec.corridors_of(connection)
             or corridor.transform not in spec.templates[corridor.template].transforms
         ):
             predicate = f"have a corridor pinned as {quote(corridor.template)}, {corridor.transform}, "
-            yield _about(problem, ends, predicate + "which is not allowed.", "Allow it, or unpin the corridor.")
+            yield _about(
+                problem, ends, predicate + "which is not allowed.", "Allow it, or unpin the corridor."
+            )
 
 
 def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
@@ -93,7 +100,9 @@ def _joins(arrangement: Arrangement, edge: Edge) -> bool:
         arrangement.take_corridor(edge)
         return fits
     ends = [arrangement.tie(room, edge, DIRECT) for room in (edge.a, edge.b)]
-    free, shape = (corridor, corridor.shape) if (corridor := arrangement.corridors.get(edge)) else ends.pop()[:2]
+    free, shape = (
+        (corridor, corridor.shape) if (corridor := arrangement.corridors.get(edge)) else ends.pop()[:2]
+    )
     where = arrangement.spaces.bit(shape, free.x - ends[0].piece.x, free.y - ends[0].piece.y)
     return bool(arrangement.connecting(shape, ends) & where)
 
@@ -116,17 +125,19 @@ def _out_of_reach(problem: Problem) -> Iterator[Diagnostic]:
         if room not in graph:
             continue
         # A path ends at the next pinned room, which keeps this fast when most rooms are pinned.
-        reach = nx.single_source_dijkstra_path_length(
-            graph, room, weight=lambda start, _, data, room=room: _step(problem, room, start, data["weight"])
-        )
+        reach = nx.single_source_dijkstra_path_length(graph, room, weight=partial(_step, problem, room))
         for other in sorted(reach.keys() & problem.pins.keys()):
             far = problem.pins[other]
             apart_x = max(far.x - x - shape.width, x - far.x - far.shape.width)
             apart = max(apart_x, far.y - y - shape.height, y - far.y - far.shape.height)
             if room < other and apart > reach[other]:
-                predicate = f"are pinned {apart} cells apart, and the rooms between span at most {reach[other]}."
-                yield _about(problem, (room, other), predicate, "Move them closer, or add rooms between them.")
+                predicate = (
+                    f"are pinned {apart} cells apart, and the rooms between span at most {reach[other]}."
+                )
+                yield _about(
+                    problem, (room, other), predicate, "Move them closer, or add rooms between them."
+                )
 
 
-def _step(problem: Problem, origin: int, start: int, weight: int) -> int | None:
-    return None if start != origin and start in problem.pins else weight
+def _step(problem: Problem, origin: int, start: int, _: int, edge: Mapping[str, int]) -> int | None:
+    return None if start != origin and start in problem.pins else edge["weight"]

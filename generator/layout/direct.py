@@ -33,7 +33,8 @@ class DirectSolver(Solver):
         self._rank = {room: rank for rank, room in enumerate(self._order)}
         self._core = core_of(problem.neighbors, problem.pins)
         self._longest = [
-            max(max(mold.shapes[0].width, mold.shapes[0].height) for mold in molds) for molds in problem.choices
+            max(max(mold.shapes[0].width, mold.shapes[0].height) for mold in molds)
+            for molds in problem.choices
         ]
         self._favorites: list[Mold] = []
         self._guide: list[list[float]] = []
@@ -166,9 +167,8 @@ class DirectSolver(Solver):
                 dx, dy = spaces.nearest(board, shape, x - frame.x, y - frame.y)
                 miss = (frame.x + dx - x) ** 2 + (frame.y + dy - y) ** 2
                 spots.append((miss, shape, board, dx, dy))
-                if miss <= near_enough:
-                    if self._settle(room, frame, corridor, *spots.pop()[1:]):
-                        return True
+                if miss <= near_enough and self._settle(room, frame, corridor, *spots.pop()[1:]):
+                    return True
         spots.sort(key=lambda spot: spot[0])
         return any(self._settle(room, frame, corridor, *spot[1:]) for spot in spots)
 

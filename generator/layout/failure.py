@@ -7,7 +7,9 @@ from ..diagnostics import Diagnostic, listed, quote
 from .problem import Problem
 
 
-def explain(problem: Problem, loops: Sequence[tuple[int, ...]], dead_ends: Counter[int], steps: int) -> Diagnostic:
+def explain(
+    problem: Problem, loops: Sequence[tuple[int, ...]], dead_ends: Counter[int], steps: int
+) -> Diagnostic:
     gave_up = f"No layout was found in {steps:,} steps."
     if not +dead_ends:
         message = f"{gave_up} That is too few to place all {len(problem.names)} rooms."
@@ -25,7 +27,9 @@ def explain(problem: Problem, loops: Sequence[tuple[int, ...]], dead_ends: Count
         remedies = ["add a room to the loop or remove one of its connections"]
     else:
         hub = max(problem.neighbors[rooms[0]] or rooms, key=lambda room: len(problem.neighbors[room]))
-        message = f"{gave_up} It kept failing to fit {_listed(problem, rooms)} beside {_listed(problem, [hub])}."
+        message = (
+            f"{gave_up} It kept failing to fit {_listed(problem, rooms)} beside {_listed(problem, [hub])}."
+        )
         remedies = [f"give {quote(problem.names[hub])} a larger template or fewer connections"]
         rooms.append(hub)
     remedies += _remedies(problem, rooms)
@@ -49,7 +53,9 @@ def _remedies(problem: Problem, rooms: list[int]) -> list[str]:
         "set beside_itself = true on": [it for it in molds if not it.beside_itself],
     }
     remedies = [f"{text} {listed([it.name for it in its])}" for text, its in molds_by_remedy.items() if its]
-    if pinned := [room for room in problem.pins if room in rooms or set(problem.neighbors[room]) & set(rooms)]:
+    if pinned := [
+        room for room in problem.pins if room in rooms or set(problem.neighbors[room]) & set(rooms)
+    ]:
         remedies.insert(0, f"unpin {_listed(problem, pinned)}")
     if problem.spaces.gap:
         remedies.append("lower layout.min_room_distance")

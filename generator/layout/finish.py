@@ -37,7 +37,9 @@ def partial_level(arrangement: Arrangement, seed: int) -> Level:
         for room, piece in arrangement.rooms.items()
     ]
     rooms += [
-        _placed(piece, _corridor_name(problem, edge, taken), stream, shift, "", (names[edge.a], names[edge.b]))
+        _placed(
+            piece, _corridor_name(problem, edge, taken), stream, shift, "", (names[edge.a], names[edge.b])
+        )
         for edge, piece in arrangement.corridors.items()
     ]
     return Level(seed, tuple(rooms), ())
@@ -75,7 +77,9 @@ def _end(arrangement: Arrangement, edge: Edge, room: int) -> tuple[str, Piece, S
     return arrangement.problem.names[room], piece, shape
 
 
-def _door(one: tuple[str, Piece, Shape], other: tuple[str, Piece, Shape], stream: Stream, shift: Point) -> Door:
+def _door(
+    one: tuple[str, Piece, Shape], other: tuple[str, Piece, Shape], stream: Stream, shift: Point
+) -> Door:
     """A door in the middle of one of the stretches that both sides allow."""
     (name_a, a, shape_a), (name_b, b, shape_b) = one, other
     options = []

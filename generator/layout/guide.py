@@ -109,7 +109,8 @@ def _turned(points: Points, cosine: float, sine: float) -> Points:
     if norm == 0:
         return points
     x, y = points.T
-    return np.rint(np.stack((x * cosine - y * sine, x * sine + y * cosine), axis=1) / norm)
+    turned: Points = np.rint(np.stack((x * cosine - y * sine, x * sine + y * cosine), axis=1) / norm)
+    return turned
 
 
 def _aligned(points: Points, held: dict[int, tuple[int, int]], may_turn: bool = True) -> Points:
@@ -124,9 +125,9 @@ def _aligned(points: Points, held: dict[int, tuple[int, int]], may_turn: bool = 
         if xx * yy < xy * yx:
             points, xx, xy = points * (-1, 1), -xx, -xy
         points = _turned(points, xx + yy, xy - yx)
-    points += middle
-    points[rooms] = goals
-    return points
+    moved: Points = points + middle
+    moved[rooms] = goals
+    return moved
 
 
 def _relax(points: Points, distances: Points, held: dict[int, tuple[int, int]]) -> Generator[None]:

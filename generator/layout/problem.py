@@ -91,7 +91,9 @@ class Problem:
 
     def _molds(self, names: tuple[str, ...]) -> tuple[Mold, ...]:
         if names not in self._lists:
-            self._lists[names] = tuple(map(self._mold, sorted(set(names), key=self._template_order.__getitem__)))
+            self._lists[names] = tuple(
+                map(self._mold, sorted(set(names), key=self._template_order.__getitem__))
+            )
         return self._lists[names]
 
     def _pinned(self, pin: Pin) -> Pinned:

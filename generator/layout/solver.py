@@ -24,7 +24,7 @@ class Solver(ABC):
 
     @abstractmethod
     def steps(self) -> Iterator[None]:
-        """Yields after each small piece of work. Ends when the arrangement is complete, and never otherwise."""
+        """Yields after each small piece of work. Ends only when the arrangement is complete."""
 
     def _start_over(self) -> bool:
         """Back to the pinned rooms. Fails if their corridors got in each other's way this time."""

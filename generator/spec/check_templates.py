@@ -44,7 +44,11 @@ def _outline_fault(template: Template) -> Fault | None:
     west, south, east, north = bounds(ring)
     if max(east - west, north - south) > MAX_TEMPLATE_SIDE:
         message = f"The outline is {east - west:,} by {north - south:,} cells."
-        return "over-limit", message, f"Keep it within {MAX_TEMPLATE_SIDE} cells each way, or use larger cells."
+        return (
+            "over-limit",
+            message,
+            f"Keep it within {MAX_TEMPLATE_SIDE} cells each way, or use larger cells.",
+        )
     if len(ring) > 4 and not (polygon := shapely.Polygon(ring)).is_valid:
         spot = shapely.is_valid_reason(polygon).partition("[")[2].rstrip("]").replace(" ", ", ")
         message = f"The outline crosses or touches itself at [{spot}]."

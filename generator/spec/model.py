@@ -92,7 +92,9 @@ class RoomPin(Pin):
 @dataclass(frozen=True, kw_only=True)
 class Room:
     role: str = key(
-        Name(may_be_empty=True), "What the room is for. It sets the color; start and goal end the main path", ""
+        Name(may_be_empty=True),
+        "What the room is for. It sets the color; start and goal end the main path",
+        "",
     )
     templates: tuple[str, ...] | None = key(_TEMPLATE_NAMES, "Templates that the room may use", None)
     tags: tuple[str, ...] = key(_TAGS, "The room may use every template that has one of these tags", ())

@@ -92,7 +92,10 @@ def random_dungeon(seed, most_rooms=16):
         {"between": pair, "corridors": []} if rng.random() < 0.25 else pair
         for pair in lattice_graph(rng, rng.randint(2, most_rooms), rng.randint(0, 2))
     ]
-    layout = {"corridors": corridors, "min_room_distance": rng.choice([0, 0, 1, 2] if corridors else [0, 0, 1])}
+    layout = {
+        "corridors": corridors,
+        "min_room_distance": rng.choice([0, 0, 1, 2] if corridors else [0, 0, 1]),
+    }
     return dungeon(connections, templates, layout=layout)
 
 
@@ -105,4 +108,6 @@ def pinned(data, level, names, doors=False):
             if near in pins:
                 other = next(it for it in rooms[far].get("connects", [far]) if it != near)
                 pins[near].setdefault("doors", {})[other] = [door["from"], door["to"]]
-    return data | {"rooms": {it: room | ({"pin": pins[it]} if it in pins else {}) for it, room in data["rooms"].items()}}
+    return data | {
+        "rooms": {it: room | ({"pin": pins[it]} if it in pins else {}) for it, room in data["rooms"].items()}
+    }

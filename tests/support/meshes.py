@@ -1,0 +1,39 @@
+"""Measures meshes given as lists of faces, each a list of (x, y, z) corners in the level's frame."""
+
+from collections import Counter
+
+import numpy as np
+
+
+def faces_of(nodes, kinds=("room", "corridor", "infill")):
+    faces = []
+    for node in nodes:
+        cosine, sine = [(1, 0), (0, 1), (-1, 0), (0, -1)][node.turns]
+        for part in (node, *node.children):
+            if part.mesh and part.kind in kinds:
+                points = part.mesh.vertices @ np.array([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]])
+                faces += np.split((points + node.position)[part.mesh.corners], part.mesh.face_starts[1:])
+    return faces
+
+
+def unmatched_edges(faces):
+    """None in a closed, consistently wound surface with no T-junction."""
+    edges = Counter()
+    for face in faces:
+        corners = list(map(tuple, np.rint(np.asarray(face) * 1000).astype(int).tolist()))
+        edges.update(zip(corners, [*corners[1:], corners[0]], strict=True))
+    return [edge for edge, count in edges.items() if edges[edge[::-1]] != count]
+
+
+def doubled_faces(faces):
+    counts = Counter(frozenset(map(tuple, np.round(face, 3).tolist())) for face in faces)
+    return [face for face, count in counts.items() if count > 1]
+
+
+def area_vector(face):
+    return np.cross(face, np.roll(face, -1, axis=0)).sum(axis=0) / 2
+
+
+def volume(faces):
+    """Positive if the normals point outward."""
+    return sum(np.dot(face[0], area_vector(face)) for face in faces) / 3
