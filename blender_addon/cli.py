@@ -2,15 +2,18 @@
 
 import argparse
 import gc
-import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..generator import Level, Spec
+    from bpy.types import Object
+
+    from ..generator import Diagnostic
 
 DONE, NO_SOLUTION, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
@@ -78,11 +81,12 @@ def _carry_out(options: argparse.Namespace) -> int:
     from ..generator import GenerationError
 
     try:
-        if options.command == "check":
-            return _check(options.spec, options.dungeon)
-        return _build(options.spec, options.dungeon, options.seed, list(dict.fromkeys(options.output)))
+        with ExitStack() as stack:
+            if options.command == "check":
+                return _check(options.spec, options.dungeon, stack)
+            return _build(options.spec, options.dungeon, options.seed, options.output, stack)
     except GenerationError as error:
-        _say(str(error))
+        _report(error.diagnostics, options.spec)
         return BAD_INPUT if error.outcome == "invalid" else NO_SOLUTION
 
 
@@ -90,72 +94,71 @@ def _is_blend(path: Path) -> bool:
     return path.suffix.lower() == ".blend"
 
 
-def _read(source: Path, dungeon: str | None) -> "Spec":
-    from ..generator import load
+def _open(source: Path, dungeon: str | None, stack: ExitStack) -> "Object":
+    from . import headless
 
-    if not _is_blend(source):
-        return load(source)
-    from .headless import read_blend
-
-    spec, warnings = read_blend(source, dungeon)
-    for warning in warnings:
-        _say(str(warning))
-    return spec
+    stack.enter_context(headless.session())
+    return headless.open_dungeon(source, dungeon)
 
 
-def _check(source: Path, dungeon: str | None) -> int:
-    from ..generator import GenerationError, check
+def _check(source: Path, dungeon: str | None, stack: ExitStack) -> int:
+    from ..generator import GenerationError, check, load
 
-    spec = _read(source, dungeon)
+    if _is_blend(source):
+        graph = _open(source, dungeon, stack)
+        from .authoring.snapshot import take_snapshot
+
+        snapshot = take_snapshot(graph)
+        spec = snapshot.valid_spec()
+        _report(snapshot.problems, source)
+    else:
+        spec = load(source)
     if problems := check(spec):
         raise GenerationError(problems)
-    _say(f"{source}: no problems in {len(spec.rooms)} rooms and {len(spec.connections)} connections")
+    _say(f"{source}: no errors in {len(spec.rooms)} rooms and {len(spec.connections)} connections")
     return DONE
 
 
-def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Path]) -> int:
-    from ..generator import generate
+def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Path], stack: ExitStack) -> int:
+    from ..generator import generate, load
+    from .export.data import write_data
 
     for path in outputs:
         if path.exists() and source.exists() and path.samefile(source):
             _say(f"{path}: error: This output would replace the spec.\n  fix: Choose another name.")
             return BAD_INPUT
-    spec = _read(source, dungeon)
-    level = generate(spec, seed)
-    # A .blend file is saved first, before anything is set up for the other outputs.
-    outputs.sort(key=lambda path: (_TEXT_OUTPUTS + _BLENDER_OUTPUTS).index(path.suffix.lower()))
-    written = _write(spec, level, source, dungeon, outputs)
-    for path in outputs:
+    root = None
+    if _is_blend(source):
+        graph = _open(source, dungeon, stack)
+        from . import headless
+
+        spec, level, root, warnings = headless.bring_up_to_date(graph, seed)
+        _report(warnings, source)
+    else:
+        level = generate(spec := load(source), seed)
+        if any(path.suffix.lower() in _BLENDER_OUTPUTS for path in outputs):
+            from . import headless
+
+            stack.enter_context(headless.session())
+            root = headless.new_level(spec, level, source.stem, with_dungeon=any(map(_is_blend, outputs)))
+    # A .blend file is saved first, before a render leaves its result in it.
+    for path in sorted(dict.fromkeys(outputs), key=lambda path: not _is_blend(path)):
         try:
-            next(written)
+            if root and path.suffix.lower() in _BLENDER_OUTPUTS:
+                headless.write_output(root, path)
+            else:
+                write_data(level, dungeon or source.stem, spec.build.cell_size, path)
         except (OSError, RuntimeError) as error:  # Blender's operators raise RuntimeError.
             reason = getattr(error, "strerror", None) or str(error).strip().splitlines()[-1]
-            _say(
-                f"{path}: error: Cannot write the file: {reason}.\n  fix: Check the folder and its free space."
-            )
+            _say(f"{path}: error: Cannot write the file: {reason}.\n  fix: Check the folder and its space.")
             return BAD_INPUT
         _say(f"Wrote {path} (seed {level.seed})")
     return DONE
 
 
-def _write(
-    spec: "Spec", level: "Level", source: Path, dungeon: str | None, outputs: list[Path]
-) -> Iterator[None]:
-    """Yields after each output."""
-    from ..generator.atomic import write_text
-    from ..generator.plan import plan_svg
-
-    for index, path in enumerate(outputs):
-        if path.suffix.lower() == ".json":
-            write_text(path, json.dumps(level.to_dict(), ensure_ascii=False) + "\n")
-        elif path.suffix.lower() == ".svg":
-            write_text(path, plan_svg(level, dungeon or source.stem, spec.build.cell_size))
-        else:
-            from .headless import write_outputs
-
-            yield from write_outputs(spec, level, source, dungeon, outputs[index:])
-            return
-        yield
+def _report(problems: Iterable["Diagnostic"], source: Path) -> None:
+    for problem in problems:
+        _say(str(replace(problem, file=str(source))))
 
 
 def _say(message: str) -> None:

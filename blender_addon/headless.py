@@ -7,26 +7,103 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
+from bpy.types import Object
+from mathutils import Vector
 
-from ..generator import Level, Spec
+from ..generator import Diagnostic, GenerationError, Level, Spec
+from ..generator.diagnostics import listed, quote
 from ..generator.geometry.blockout import describe
+from .authoring import properties
+from .authoring.dungeons import dungeons_in, root_of, title_of, why_unusable
+from .authoring.snapshot import take_snapshot
+from .building.built import load_built
+from .building.fingerprint import digest_of
+from .building.generation import Generation, add_built_dungeon, unlocked_edits
 from .building.materials import Materials
 from .building.objects import add_objects, new_root
+from .building.parts import ROOM_KINDS, survey
 from .export.gltf import export_level
 from .export.preview import render_level
 
 
-def write_outputs(
-    spec: Spec, level: Level, source: Path, dungeon: str | None, paths: list[Path]
-) -> Iterator[None]:
+@contextmanager
+def session() -> Iterator[None]:
+    """Lets Blender read dungeons. Its Python module hangs at exit while a class is registered."""
+    if properties.is_registered():
+        yield
+        return
+    properties.register()
+    try:
+        yield
+    finally:
+        properties.unregister()
+
+
+def open_dungeon(source: Path, name: str | None) -> Object:
+    """Open a .blend file, without running its scripts."""
+
+    def refusal(message: str, fix: str) -> GenerationError:
+        return GenerationError([Diagnostic("unreadable", (), message, fix)])
+
+    try:
+        with _quietly():
+            bpy.ops.wm.open_mainfile(filepath=str(source.resolve()), load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        reason = str(error).strip().removeprefix("Error: ")
+        raise refusal(f"{reason}.", "Check the path, and that this version of Blender opens it.") from error
+    scenes = {graph: scene for scene in bpy.data.scenes for graph in dungeons_in(scene)}
+    if not scenes:
+        raise refusal("The file holds no dungeon.", "Open it in Blender and use Add > Dungeon.")
+    chosen = [graph for graph in scenes if name in (None, graph.name, title_of(graph))]
+    if len(chosen) != 1:
+        message = f"The file holds no dungeon {quote(name)}." if name else "The file holds several dungeons."
+        raise refusal(message, f"Pick one with --dungeon: {listed([title_of(it) for it in scenes])}.")
+    if reason := why_unusable(chosen[0]):
+        message, _, fix = reason.partition(". ")
+        raise refusal(f"{message}.", f"{fix}.")
+    bpy.data.window_managers[0].windows[0].scene = scenes[chosen[0]]
+    return chosen[0]
+
+
+def bring_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, Object, list[Diagnostic]]:
+    """The level as it was saved, hand edits included, unless the seed or what it is made from has changed."""
+    snapshot, built = take_snapshot(graph, seed=seed), load_built(graph)
+    spec, warnings = snapshot.valid_spec(), snapshot.problems
+    root, parts = root_of(graph), survey(graph)
+    needed = [root, *(part.obj for part in parts.values() if part.kind in ROOM_KINDS)]
+    is_whole = all(obj and obj.users_collection for obj in needed)
+    if not (built and is_whole and built.digest == digest_of(graph, spec)):
+        if built and (edits := unlocked_edits(snapshot.graph, built, parts)):
+            message = edits.message.replace("would be lost in a new level", "are not in the new level")
+            warnings.append(Diagnostic(edits.code, (), message, "Lock these rooms.", severity="warning"))
+        warnings += Generation(graph, seed, "DISCARD").finish()
+        built, root = load_built(graph), root_of(graph)
+    assert built and root
+    return spec, built.level, root, warnings
+
+
+def new_level(spec: Spec, level: Level, title: str, with_dungeon: bool) -> Object:
+    """Build a level in an empty file and return its root. Only a .blend output needs the whole dungeon."""
     with _quietly():
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-        root = new_root(source.stem, bpy.context.scene.collection)
+    collection = bpy.data.scenes[0].collection
+    if with_dungeon:
+        root = root_of(add_built_dungeon(spec, level, title, collection, Vector()))
+        assert root
+    else:
+        root = new_root(title, collection)
         add_objects(describe(spec, level), root, Materials())
-    for path in paths:
-        with _quietly():
+    return root
+
+
+def write_output(root: Object, path: Path) -> None:
+    with _quietly():
+        if path.suffix.lower() == ".blend":
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Blender itself writes to a temporary name and renames.
+            bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), copy=True)
+        else:
             (render_level if path.suffix.lower() == ".png" else export_level)(root, path)
-        yield
 
 
 @contextmanager

@@ -34,6 +34,13 @@ def transformed(
     return [(xx * x + xy * y + offset[0], yx * x + yy * y + offset[1]) for x, y in points]
 
 
+def untransformed(points: Sequence[Point], transform: str, offset: Point) -> list[Point]:
+    """Undoes `transformed`."""
+    xx, xy, yx, yy = _MATRICES[transform]
+    moved = ((x - offset[0], y - offset[1]) for x, y in points)
+    return [(xx * x + yx * y, xy * x + yy * y) for x, y in moved]
+
+
 def is_mirrored(transform: str) -> bool:
     return transform not in ROTATIONS
 

@@ -7,30 +7,32 @@ import bpy
 from ...generator.geometry import texture
 from ...generator.palette import linear
 from ...generator.scene import Material
+from ..authoring.properties import Dungeon
 
-# Found by this custom property, not by name, so that they can be renamed.
-MARK = "uc_blockout"
+# Marks the grid image, so that it is found again after it is renamed.
+_GRID_KEY = "undercroft_grid"
 
 
 class Materials:
-    """Look-ups for one build. Do not keep it: it holds data-blocks."""
+    """Look-ups for one build. Do not keep it: it holds data-blocks. A dungeon keeps the materials it gets."""
 
-    def __init__(self) -> None:
-        self._found = {
-            it[MARK]: it for it in reversed(bpy.data.materials[:]) if MARK in it and not it.library
-        }
+    def __init__(self, dungeon: Dungeon | None = None) -> None:
+        self._dungeon = dungeon
+        self._found = {it.name: it.material for it in (dungeon.materials if dungeon else ()) if it.material}
 
     def get(self, description: Material) -> bpy.types.Material:
-        if description.name not in self._found:
-            self._found[description.name] = _new_material(description)
-        return self._found[description.name]
+        name = description.name
+        if name not in self._found:
+            self._found[name] = _new_material(description)
+            if self._dungeon:
+                slots = self._dungeon.materials
+                slot = next((it for it in slots if it.name == name), None) or slots.add()
+                slot.name, slot.material = name, self._found[name]
+        return self._found[name]
 
 
 def _new_material(description: Material) -> bpy.types.Material:
     material = bpy.data.materials.new(description.name)
-    material[MARK] = description.name
-    # Keeps the artist's changes through a seed that happens not to use this material.
-    material.use_fake_user = True
     material.use_backface_culling = True
     color = (*linear(description.color), 1.0)
     material.diffuse_color, material.roughness = color, 0.9
@@ -60,10 +62,10 @@ def node_tree_of(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeT
 
 def _grid_image() -> bpy.types.Image:
     for image in bpy.data.images:
-        if MARK in image and not image.library:
+        if image.get(_GRID_KEY) and not image.library:
             return image
     image = bpy.data.images.new("Meter Grid", texture.SIZE, texture.SIZE)
-    image[MARK] = "grid"
+    image[_GRID_KEY] = True
     pixels: Any = image.pixels
     pixels.foreach_set(texture.grid_pixels().ravel())
     image.pack()

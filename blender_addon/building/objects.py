@@ -1,9 +1,12 @@
 """Plain objects from nodes. They need no add-on to open or export."""
 
 import math
+import re
 from collections.abc import Iterable
+from typing import Any
 
 import bpy
+from mathutils import Matrix
 
 from ...generator.scene import Mesh, Node
 from .materials import Materials
@@ -12,16 +15,20 @@ KIND = "uc_kind"
 # The name to export, which Blender may have had to shorten or number.
 NAME = "uc_name"
 
+# Blender 4 cuts a name to 63 bytes, and four more for a number.
+_SHORTEST_CUT_NAME = 56
+
 
 def new_mesh(name: str, description: Mesh, materials: Materials) -> bpy.types.Mesh:
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(description.vertices))
     mesh.loops.add(len(description.corners))
     mesh.polygons.add(len(description.face_starts))
-    mesh.attributes["position"].data.foreach_set("vector", description.vertices.ravel())
-    mesh.attributes[".corner_vert"].data.foreach_set("value", description.corners)
+    attributes: Any = mesh.attributes
+    attributes["position"].data.foreach_set("vector", description.vertices.ravel())
+    attributes[".corner_vert"].data.foreach_set("value", description.corners)
     mesh.polygons.foreach_set("loop_start", description.face_starts)
-    mesh.attributes.new("material_index", "INT", "FACE").data.foreach_set("value", description.face_materials)
+    attributes.new("material_index", "INT", "FACE").data.foreach_set("value", description.face_materials)
     mesh.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", description.uvs.ravel())
     for material in description.materials:
         mesh.materials.append(materials.get(material))
@@ -33,20 +40,42 @@ def new_mesh(name: str, description: Mesh, materials: Materials) -> bpy.types.Me
 def apply_node(obj: bpy.types.Object, node: Node) -> None:
     """Give an object the node's place and extras."""
     obj.rotation_mode = "XYZ"
+    obj.matrix_parent_inverse.identity()
     obj.location, obj.rotation_euler, obj.scale = node.position, (0, 0, node.turns * math.pi / 2), (1, 1, 1)
-    label(obj, node)
-    if obj.type == "EMPTY":
+    _label(obj, node)
+    if node.kind == "ceiling":
+        obj.display_type = "WIRE"
+    elif node.kind == "infill":
+        obj.hide_select = True
+    elif obj.type == "EMPTY":
         obj.empty_display_type = "ARROWS" if node.kind == "door" else "PLAIN_AXES"
         obj.empty_display_size = 0.5
 
 
-def label(obj: bpy.types.Object, node: Node) -> None:
+def _label(obj: bpy.types.Object, node: Node) -> None:
     for stale in ("uc_role", "uc_socket"):
-        if stale in obj and stale not in node.extras:
-            del obj[stale]
-    obj[KIND], obj[NAME] = node.kind, node.name
+        if stale not in node.extras:
+            obj.pop(stale, None)
+    obj[KIND] = node.kind
+    give_name(obj, node.name)
     for key, value in node.extras.items():
         obj[key] = value
+
+
+def give_name(obj: bpy.types.Object, name: str) -> None:
+    """Unless the artist has renamed the object."""
+    if obj.name != name and stands_for(obj.name, obj.get(NAME, obj.name)):
+        obj.name = name
+    obj[NAME] = name
+
+
+def local_matrix(obj: bpy.types.Object) -> Matrix:
+    """Relative to its parent. Unlike `matrix_local`, this is right before Blender has evaluated the scene."""
+    return obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis.copy()
+
+
+def node_matrix(node: Node) -> Matrix:
+    return Matrix.Translation(node.position) @ Matrix.Rotation(node.turns * math.pi / 2, 4, "Z")
 
 
 def new_root(name: str, collection: bpy.types.Collection) -> bpy.types.Object:
@@ -59,7 +88,9 @@ def new_root(name: str, collection: bpy.types.Collection) -> bpy.types.Object:
 
 def add_objects(nodes: Iterable[Node], parent: bpy.types.Object, materials: Materials) -> None:
     for node in nodes:
-        obj = bpy.data.objects.new(node.name, node.mesh and new_mesh(node.name, node.mesh, materials))
+        obj = bpy.data.objects.new(
+            node.name, new_mesh(node.name, node.mesh, materials) if node.mesh else None
+        )
         obj.parent = parent
         apply_node(obj, node)
         for collection in parent.users_collection[:1]:
@@ -70,3 +101,10 @@ def add_objects(nodes: Iterable[Node], parent: bpy.types.Object, materials: Mate
 def descendants(root: bpy.types.Object) -> list[bpy.types.Object]:
     """Those that are in a scene: a deleted object lingers while something points to it."""
     return [obj for obj in root.children_recursive if obj.users_collection]
+
+
+def stands_for(object_name: str, wanted: str) -> bool:
+    """Whether Blender made this name from the wanted one, and the artist has not renamed the object."""
+    stem = re.sub(r"\.\d{3,}$", "", object_name)
+    is_cut = len(stem.encode()) >= _SHORTEST_CUT_NAME and wanted.startswith(stem)
+    return is_cut or stem == re.sub(r"\.\d+$", "", wanted) or stem == wanted

@@ -1,21 +1,18 @@
 """The one place that calls Blender's glTF exporter."""
 
-import re
 from pathlib import Path
 
 import bpy
 
 from ...generator.atomic import replacing
-from ..building.materials import MARK
-from ..building.objects import KIND, NAME, descendants
+from ..authoring.properties import DOORS_KEY
+from ..building.objects import KIND, NAME, descendants, stands_for
 from . import glb
 from .stage import staged
 
 SUFFIXES = (".glb", ".gltf")
 
-_AUTHORING_KEYS = (NAME, MARK, "undercroft", "undercroft_doors")
-# Blender 4 cuts a name to 63 bytes, and four more for a number.
-_SHORTEST_CUT_NAME = 56
+_AUTHORING_KEYS = (NAME, "undercroft", DOORS_KEY)
 
 
 def export_level(root: bpy.types.Object, path: Path) -> None:
@@ -45,7 +42,7 @@ def _tidy(document: glb.Document) -> None:
     nodes, scene = document["nodes"], document["scenes"][0]
     for node in nodes:
         extras = node.get("extras", {})
-        if NAME in extras and _stands_for(node["name"], extras[NAME]):
+        if NAME in extras and stands_for(node["name"], extras[NAME]):
             node["name"] = extras[NAME]
         if "mesh" in node and extras.get(KIND) in ("room", "corridor", "ceiling", "infill"):
             document["meshes"][node["mesh"]]["name"] = node["name"]
@@ -58,10 +55,3 @@ def _tidy(document: glb.Document) -> None:
             item.get("extras", {}).pop(key, None)
         if not item.get("extras", True):
             del item["extras"]
-
-
-def _stands_for(object_name: str, wanted: str) -> bool:
-    """Whether Blender made this name from the wanted one, and the artist has not renamed the object."""
-    stem = re.sub(r"\.\d{3,}$", "", object_name)
-    is_cut = len(stem.encode()) >= _SHORTEST_CUT_NAME and wanted.startswith(stem)
-    return is_cut or stem == re.sub(r"\.\d+$", "", wanted) or stem == wanted

@@ -113,7 +113,7 @@ def _meshes(
     order = np.flatnonzero(~faces.built)
     order = order[np.argsort(faces.owners[order], kind="stable")]
     corners, surfaces = faces.corners[order], faces.surfaces[order]
-    uvs = _world_uvs(vertices[corners]).astype(np.float32)
+    uvs = world_uvs(vertices[corners]).astype(np.float32)
     is_corner = np.ones(corners.shape, bool)
     is_corner[:, 3] = corners[:, 3] != corners[:, 2]
     limits = np.searchsorted(faces.owners[order], np.arange(len(rooms) + 1)).tolist()
@@ -140,7 +140,7 @@ def _meshes(
         )
 
 
-def _world_uvs(faces: NDArray[np.float64]) -> NDArray[np.float64]:
+def world_uvs(faces: NDArray[np.float64]) -> NDArray[np.float64]:
     """Meters along the level's axes, so that the grid runs on from room to room. None is mirrored."""
     normals = np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 1])
     nx, ny, nz = (normals / np.linalg.norm(normals, axis=1, keepdims=True)).T[:, :, None]

@@ -1,0 +1,37 @@
+"""Names and tags as artists type them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Container, Iterable
+from itertools import count
+
+from ...generator.spec.kinds import MAX_NAME_BYTES
+
+
+def cleaned(text: str, most_bytes: int = MAX_NAME_BYTES) -> str:
+    """In the form in which a spec holds it."""
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", unicodedata.normalize("NFC", text))
+    return text.encode()[:most_bytes].decode(errors="ignore")
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    """The name, or the next one like it: "vault 2", "vault 3"."""
+    if name not in taken:
+        return name
+    stem = cleaned(re.sub(r" \d+$", "", name), MAX_NAME_BYTES - 6)
+    return next(it for number in count(2) if (it := f"{stem} {number}") not in taken)
+
+
+def split_tags(text: str) -> tuple[str, ...]:
+    words = next(csv.reader([cleaned(text, len(text.encode()))], skipinitialspace=True), [])
+    return tuple(dict.fromkeys(filter(None, map(str.strip, words))))
+
+
+def joined_tags(tags: Iterable[str]) -> str:
+    def quoted(tag: str) -> str:
+        csv.writer(text := io.StringIO(), lineterminator="").writerow([tag])
+        return text.getvalue()
+
+    return ", ".join(map(quoted, tags))

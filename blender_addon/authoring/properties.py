@@ -1,0 +1,246 @@
+"""What a .blend file stores about a dungeon, on its graph object. Rooms and connections are in the mesh.
+
+Stored files must keep opening: rename nothing, change no default, and only append to an enum.
+"""
+
+import json
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Context, Object, PropertyGroup
+
+from ...generator.plane import TRANSFORMS
+from ...generator.spec import model
+from .fields import Items, props, setting, spec_setting, with_properties
+from .names import cleaned, unused
+
+VERSION = 1
+# A floor object keeps a copy of its door rules in this custom property, so that they travel with it.
+DOORS_KEY = "undercroft_doors"
+
+_DOOR_ABOUT = (
+    "Object to put in each used doorway, with its children. "
+    "Its origin goes on the middle of the threshold, with X along the wall and Y out of the room"
+)
+_BLOCKER_ABOUT = (
+    "Object to put in each marked doorway that is not used, placed like the door object. "
+    "Without one, a template with no blockout gets a plain piece of wall"
+)
+
+
+def _object(label: str, about: str, **options: Any) -> Any:
+    return props.PointerProperty(type=Object, name=label, description=about, **options)
+
+
+def _rule_changed(rule: "DoorRule", _: Context) -> None:
+    graph: Any = rule.id_data
+    template: Template = graph.path_resolve(rule.path_from_id().rpartition(".")[0])
+    template.remember_doors()
+
+
+@with_properties
+class DoorRule(PropertyGroup):
+    # The floor's edge attribute that marks where doors may be. With none, they may be on any wall.
+    attribute: str = props.StringProperty()
+    width: int = spec_setting(model.DoorRule, "width", "Width", default=1, min=1, update=_rule_changed)
+    corner_distance: int = spec_setting(
+        model.DoorRule, "corner_distance", "Corner Distance", update=_rule_changed
+    )
+    socket: str = spec_setting(model.DoorRule, "socket", "Socket", update=_rule_changed)
+    door: Object | None = _object("Door", "Door object for these doorways, in place of the dungeon's")
+    blocker: Object | None = _object("Blocker", "Blocker for these doorways, in place of the dungeon's")
+
+
+def _template_renamed(template: "Template", _: Context) -> None:
+    others = {it.name for it in settings_of(template.id_data).templates if it != template}
+    if (name := unused(cleaned(template.name) or "Template", others)) != template.name:
+        template.name = name
+
+
+def _transform_label(name: str) -> str:
+    turn = name.partition("rot")[2] or "0"
+    return f"Mirror {turn}°" if name.startswith("mirror") else f"{turn}°"
+
+
+@with_properties
+class Template(PropertyGroup):
+    # Rooms refer to the template by this, so it can be renamed.
+    number: int = props.IntProperty()
+    name: str = setting("String", "Name", "Name of the template", update=_template_renamed)
+    floor: Object | None = _object(
+        "Floor", "Mesh whose outline, seen from above, is the room's", poll=lambda _, it: it.type == "MESH"
+    )
+    collection: Collection | None = props.PointerProperty(
+        type=Collection,
+        name="Props",
+        description="Objects that come along to each room, where they stand on the floor. "
+        "So do the floor's children",
+    )
+    is_corridor: bool = setting("Bool", "Corridor", "Use the template between rooms, not as a room")
+    by_default: bool = setting(
+        "Bool", "Any Connection", "Connections that name no corridor may use this one", default=True
+    )
+    weight: float = spec_setting(model.Template, "weight", "Weight", soft_max=10)
+    max_count: int = spec_setting(
+        model.Template, "max_count", "Max Count", about="Most times that one level may use it. 0 is no limit"
+    )
+    beside_itself: bool = spec_setting(model.Template, "beside_itself", "Beside Itself")
+    blockout: bool = spec_setting(
+        model.Template,
+        "blockout",
+        "Blockout",
+        about="Build a floor and walls. When off, the template's own meshes are the room",
+    )
+    tags: str = setting("String", "Tags", "Words, between commas, by which rooms can ask for the template")
+    transforms: str = setting(
+        "Enum",
+        "Transforms",
+        "How the template may be turned and mirrored",
+        items=[
+            ("none", "As Drawn", "Never turn or mirror it"),
+            ("rotate", "Rotate", "Turn it in steps of 90 degrees"),
+            ("all", "Rotate and Mirror", "Turn it in steps of 90 degrees, and mirror it"),
+            ("chosen", "Chosen", "Pick each allowed turn and mirror"),
+        ],
+        default="rotate",
+    )
+    chosen_transforms: set[str] = setting(
+        "Enum",
+        "Allowed",
+        "Turns and mirrors that the template may get. Shift-click to pick several",
+        items=[(it, _transform_label(it), "Counterclockwise; a mirror flips X first") for it in TRANSFORMS],
+        default={"identity"},
+        options={"ENUM_FLAG"},
+    )
+    doors: Items[DoorRule] = props.CollectionProperty(type=DoorRule)
+    active_door: int = setting("Int", "Door Rule", "Door rule to edit", min=0)
+
+    def remember_doors(self) -> None:
+        if self.floor and not self.floor.library:
+            keys = ("attribute", "width", "corner_distance", "socket")
+            self.floor[DOORS_KEY] = json.dumps([{key: getattr(it, key) for key in keys} for it in self.doors])
+
+
+@with_properties
+class Part(PropertyGroup):
+    """A generated object, and enough about how it was left to tell a hand edit. See `building.parts`."""
+
+    key: str = props.StringProperty()
+    object: Object | None = props.PointerProperty(type=Object)
+    shared_data: bpy.types.ID | None = props.PointerProperty(type=bpy.types.ID)
+    record: str = props.StringProperty()
+
+
+def _material_swapped(slot: "MaterialSlot", _: Context) -> None:
+    if not slot.material or slot.material == slot.applied:
+        return
+    for part in settings_of(slot.id_data).parts:
+        if part.object and part.object.type == "MESH" and not part.shared_data:
+            for own, name in zip(part.object.material_slots, json.loads(part.record)["slots"], strict=False):
+                if name == slot.name and own.material == slot.applied:
+                    own.material = slot.material
+    slot.applied = slot.material
+
+
+@with_properties
+class MaterialSlot(PropertyGroup):
+    material: bpy.types.Material | None = props.PointerProperty(
+        type=bpy.types.Material,
+        name="Material",
+        description="Material of this surface in every room with this role",
+        update=_material_swapped,
+    )
+    applied: bpy.types.Material | None = props.PointerProperty(type=bpy.types.Material)
+
+
+def _cell_resized(dungeon: "Dungeon", _: Context) -> None:
+    if dungeon.shelf:
+        dungeon.shelf.scale = (round(dungeon.cell_size, 3),) * 3
+
+
+def _length(name: str, label: str, **options: Any) -> Any:
+    return spec_setting(model.Build, name, label, subtype="DISTANCE", **options)
+
+
+@with_properties
+class Dungeon(PropertyGroup):
+    # 0 on an object that is not a dungeon.
+    version: int = props.IntProperty()
+    seed: int = spec_setting(model.Spec, "seed", "Seed")
+    use_corridors: bool = setting(
+        "Bool", "Corridors", "Join rooms with corridors, where a connection does not say otherwise"
+    )
+    min_room_distance: int = spec_setting(model.Layout, "min_room_distance", "Room Distance")
+    follow_sketch: bool = spec_setting(model.Layout, "follow_sketch", "Follow Sketch")
+    solver: str = setting(
+        "Enum",
+        "Solver",
+        "How to search for a layout",
+        items=[
+            ("auto", "Automatic", "Place rooms directly, and anneal only if that stalls"),
+            ("anneal", "Annealing", "Use simulated annealing alone, which is slower"),
+        ],
+    )
+    budget: int = spec_setting(
+        model.Layout,
+        "budget",
+        "Search Budget",
+        about="Steps to take before giving up. 0 suits the dungeon's size",
+    )
+    cell_size: float = _length("cell_size", "Cell Size", update=_cell_resized)
+    wall_height: float = _length("wall_height", "Wall Height")
+    wall_thickness: float = _length("wall_thickness", "Wall Thickness")
+    door_height: float = _length("door_height", "Door Height")
+    floor_thickness: float = _length("floor_thickness", "Floor Thickness")
+    ceilings: bool = spec_setting(model.Build, "ceilings", "Ceilings")
+    door: Object | None = _object("Door", _DOOR_ABOUT)
+    blocker: Object | None = _object("Blocker", _BLOCKER_ABOUT)
+    live_update: bool = setting(
+        "Bool", "Live Update", "Generate again after each change to the graph, templates or settings"
+    )
+    show_search: bool = setting(
+        "Bool", "Show Search", "Slow the search down and draw the layouts that it tries"
+    )
+
+    templates: Items[Template] = props.CollectionProperty(type=Template)
+    active_template: int = setting("Int", "Template", "Template to edit", min=0)
+    last_template_number: int = props.IntProperty()
+    last_room_number: int = props.IntProperty()
+    # The parent of the floors that the add-on made. They are modeled in cells, and it scales them.
+    shelf: Object | None = props.PointerProperty(type=Object)
+
+    materials: Items[MaterialSlot] = props.CollectionProperty(type=MaterialSlot)
+    root: Object | None = props.PointerProperty(type=Object)
+    parts: Items[Part] = props.CollectionProperty(type=Part)
+    built: str = props.StringProperty()
+    export_path: str = props.StringProperty()
+    # Set on a root, not on a graph: tells the graph that built it from a duplicate of that graph.
+    built_by: Object | None = props.PointerProperty(type=Object)
+
+    def shown_template(self) -> Template | None:
+        return self.templates[self.active_template] if self.active_template < len(self.templates) else None
+
+
+def settings_of(graph: Any) -> Dungeon:
+    settings: Dungeon = graph.undercroft
+    return settings
+
+
+_CLASSES = (DoorRule, Template, Part, MaterialSlot, Dungeon)
+_OBJECT: Any = Object
+
+
+def is_registered() -> bool:
+    return hasattr(Object, "undercroft")
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    _OBJECT.undercroft = props.PointerProperty(type=Dungeon)
+
+
+def unregister() -> None:
+    del _OBJECT.undercroft
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

@@ -1,0 +1,44 @@
+"""The level that a dungeon last got, as the .blend file stores it."""
+
+import json
+from dataclasses import dataclass
+
+from bpy.types import Object
+
+from ...generator import Level
+from ...generator.level import PlacedRoom
+from ..authoring.dungeons import root_of
+from ..authoring.properties import settings_of
+
+
+@dataclass(frozen=True)
+class Built:
+    """`rooms` and `templates` give the numbers behind the level's names. `digest` sums up its sources."""
+
+    level: Level
+    rooms: dict[str, int]
+    templates: dict[str, int]
+    build: dict[str, float]
+    digest: str
+
+    @property
+    def cell(self) -> float:
+        return round(self.build["cell_size"], 3)
+
+    def numbers_of(self, room: PlacedRoom) -> tuple[int, ...]:
+        """Of the room, or of the two that a corridor joins."""
+        return tuple(self.rooms[name] for name in room.connects or (room.id,))
+
+    def by_numbers(self) -> dict[tuple[int, ...], PlacedRoom]:
+        return {self.numbers_of(room): room for room in self.level.rooms}
+
+
+def load_built(graph: Object) -> Built | None:
+    if not (text := settings_of(graph).built) or not root_of(graph):
+        return None
+    data = json.loads(text)
+    return Built(**data | {"level": Level.from_dict(data["level"])})
+
+
+def store_built(graph: Object, built: Built) -> None:
+    settings_of(graph).built = json.dumps(vars(built) | {"level": built.level.to_dict()})

@@ -1,0 +1,58 @@
+"""Takes old parts out of the scene without harm to what the artist has hung on them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+import bpy
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..authoring.dungeons import lineage
+from .objects import local_matrix
+from .parts import Part
+
+
+def children_by_parent() -> dict[Object, list[Object]]:
+    """In one pass: `Object.children` searches the whole file each time."""
+    children = defaultdict(list)
+    for obj in bpy.data.objects:
+        if obj.parent:
+            children[obj.parent].append(obj)
+    return children
+
+
+def rehang(obj: Object, parent: Object | None) -> None:
+    """Hang an object from one of its ancestors, or from nothing, without moving it."""
+    between = Matrix()
+    for ancestor in lineage(obj.parent):
+        if ancestor == parent:
+            break
+        between = local_matrix(ancestor) @ between
+    inverse = between @ obj.matrix_parent_inverse
+    obj.parent = parent
+    if parent:
+        obj.matrix_parent_inverse = inverse
+    else:
+        obj.matrix_basis = inverse @ obj.matrix_basis
+
+
+def remove_parts(
+    parts: Iterable[Part], root: Object, children: Mapping[Object, list[Object]]
+) -> tuple[list[Object], list[bpy.types.ID]]:
+    """Returns the artist's objects that were left without a room, and data that may now be unused."""
+    doomed = {part.obj: part for part in parts if part.obj}
+    homeless = []
+    for child in (
+        it for obj in doomed for it in children.get(obj, ()) if it not in doomed and it.parent == obj
+    ):
+        holder = next(it for it in lineage(child.parent) if it not in doomed)
+        rehang(child, None if holder == root else holder)
+        if holder == root:
+            homeless.append(child)
+    data = [obj.data for obj, part in doomed.items() if obj.data and not part.shared_data]
+    bpy.data.batch_remove(list(doomed))
+    return homeless, data
+
+
+def remove_unused(data: Collection[bpy.types.ID]) -> None:
+    bpy.data.batch_remove([it for it in dict.fromkeys(data) if not it.users])

@@ -1,0 +1,115 @@
+"""Copies of the artist's objects. They share their data, and none has a negative scale."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..authoring.floors import array_of
+from ..authoring.properties import DOORS_KEY
+from ..authoring.templates import Source
+from .objects import NAME
+
+MIRROR = Matrix.Diagonal((-1, 1, 1, 1))
+
+_WITH_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
+
+
+class Copy(NamedTuple):
+    """`matrix` is relative to the copy of `parent`, or with none to whatever holds the copies."""
+
+    source: Source
+    parent: Source | None
+    matrix: Matrix
+    is_flipped: bool
+
+
+class Copier:
+    """Takes what it needs from the evaluated objects at once, since building changes the scene."""
+
+    def __init__(self, evaluated: Mapping[Object, Object]) -> None:
+        self.worlds = {obj: it.matrix_world.copy() for obj, it in evaluated.items()}
+        self._baked = {
+            obj: bpy.data.meshes.new_from_object(it)
+            for obj, it in evaluated.items()
+            if obj.type in _WITH_SURFACES and (obj.type != "MESH" or obj.modifiers or _has_shape_keys(obj))
+        }
+        self._flipped: dict[bpy.types.Mesh, bpy.types.Mesh] = {}
+
+    def arrange(self, sources: Sequence[Source], holder_from_world: Matrix) -> Iterator[Copy]:
+        """Parents first. An object that would be mirrored is turned instead, and gets a mirrored mesh."""
+        places: dict[Source, Matrix] = {}
+        for source in sorted(dict.fromkeys(sources), key=_depth):
+            place = holder_from_world
+            for instancer in source.path:
+                assert instancer.instance_collection
+                place = place @ self.worlds[instancer]
+                place = place @ Matrix.Translation(-instancer.instance_collection.instance_offset)
+            place = place @ self.worlds[source.obj]
+            places[source] = place @ MIRROR if place.is_negative else place
+            parent = Source(source.obj.parent, source.path) if source.obj.parent else None
+            if parent not in places:
+                parent = Source(source.path[-1], source.path[:-1]) if source.path else None
+            local = places[parent].inverted_safe() @ places[source] if parent else places[source]
+            yield Copy(source, parent, local, place.is_negative)
+
+    def make(self, copy: Copy, name: str) -> Object:
+        source = copy.source.obj
+        data = self._baked.get(source, source.data)
+        if copy.is_flipped and isinstance(data, bpy.types.Mesh):
+            if data not in self._flipped:
+                self._flipped[data] = _flipped(data)
+            data = self._flipped[data]
+        if source.type in _WITH_SURFACES[1:]:
+            obj = bpy.data.objects.new(name, data)
+            for key, value in source.items():
+                obj[key] = value
+        else:
+            obj = source.copy()
+            obj.name = name
+            if obj.type == "MESH":
+                obj.data = data
+                obj.modifiers.clear()
+        obj.pop(DOORS_KEY, None)
+        obj[NAME] = name
+        obj.constraints.clear()
+        obj.animation_data_clear()
+        obj.instance_type, obj.instance_collection, obj.parent_type = "NONE", None, "OBJECT"
+        obj.hide_viewport = False
+        obj.delta_location, obj.delta_scale = (0, 0, 0), (1, 1, 1)
+        obj.delta_rotation_euler, obj.delta_rotation_quaternion = (0, 0, 0), (1, 0, 0, 0)
+        return obj
+
+    def meshes(self) -> list[bpy.types.Mesh]:
+        """Those that it made, used or not."""
+        return [*self._baked.values(), *self._flipped.values()]
+
+
+def _has_shape_keys(obj: Object) -> bool:
+    return isinstance(obj.data, bpy.types.Mesh) and obj.data.shape_keys is not None
+
+
+def _depth(source: Source) -> tuple[int, int]:
+    depth, obj = 0, source.obj
+    while obj.parent:
+        depth, obj = depth + 1, obj.parent
+    return len(source.path), depth
+
+
+def _flipped(source: bpy.types.Mesh) -> bpy.types.Mesh:
+    """Mirrored in X, with its faces and normals still pointing outward."""
+    mesh: Any = source.copy()
+    mesh.name, mesh.use_fake_user = f"{source.name} mirrored", False
+    normals = array_of(source.corner_normals, "vector", np.float32, 3) * (-1, 1, 1)
+    mesh.transform(MIRROR)
+    mesh.flip_normals()
+    if source.has_custom_normals:
+        # Flipping keeps each face's first corner and reverses the rest.
+        starts, sizes = (array_of(mesh.polygons, it, np.int32).ravel() for it in ("loop_start", "loop_total"))
+        first, size = np.repeat(starts, sizes), np.repeat(sizes, sizes)
+        mesh.normals_split_custom_set(normals[first + (first - np.arange(len(first))) % size].tolist())
+    flipped: bpy.types.Mesh = mesh
+    return flipped

@@ -1,0 +1,111 @@
+"""Checksums that change when an artist edits something, and not when the file is saved or a mode entered."""
+
+import json
+import zlib
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...generator import Spec
+from ..authoring.floors import array_of
+from ..authoring.properties import settings_of
+from ..authoring.templates import Source, props_of, sources_in
+from .objects import local_matrix
+
+# Blender drops these attributes or adds them as it likes, so they are read by value.
+_OPTIONAL_ATTRIBUTES = ("material_index", "sharp_face")
+_PLAIN_PROPERTIES = ("BOOLEAN", "INT", "FLOAT", "ENUM", "STRING")
+# A modifier's state in the properties editor, and its running time.
+_INCIDENTAL = ("show_expanded", "is_active", "execution_time")
+
+
+def mesh_fingerprint(mesh: Any) -> int:
+    names = sorted(
+        it.name for it in mesh.attributes if it.name[0] != "." and it.name not in _OPTIONAL_ATTRIBUTES
+    )
+    checksum = _checksum([names, len(mesh.materials), bool(mesh.shape_keys), len(mesh.edges)])
+    columns = [
+        array_of(mesh.attributes["position"].data, "vector", np.float32, 3) if mesh.vertices else b"",
+        array_of(mesh.attributes[".corner_vert"].data, "value", np.int32) if mesh.loops else b"",
+        *(array_of(layer.uv, "vector", np.float32, 2) for layer in mesh.uv_layers),
+    ]
+    for name, kind in zip(_OPTIONAL_ATTRIBUTES, (np.int32, np.bool_), strict=True):
+        attribute = mesh.attributes.get(name)
+        columns.append(
+            array_of(attribute.data, "value", kind) if attribute else np.zeros(len(mesh.polygons), kind)
+        )
+    for column in columns:
+        checksum = zlib.crc32(column, checksum)
+    return checksum
+
+
+def settings_fingerprint(obj: Object) -> int:
+    """What an object carries besides its place and its data."""
+    stack = [_values(it) for it in (*obj.modifiers, *obj.constraints)]
+    slots = [
+        (it.link, it.material.name if it.material and it.link == "OBJECT" else "")
+        for it in obj.material_slots
+    ]
+    custom = {
+        key: _plain(value) for key, value in obj.items() if not key.startswith(("undercroft", "cycles"))
+    }
+    return _checksum([stack, slots, custom, bool(obj.animation_data), obj.hide_render])
+
+
+def scene_sources(graph: Object) -> list[Source]:
+    """The objects that are copied into the level."""
+    dungeon = settings_of(graph)
+    holders = [dungeon, *(rule for template in dungeon.templates for rule in template.doors)]
+    fittings = [obj for holder in holders for obj in (holder.door, holder.blocker) if obj]
+    sources = sources_in([obj for fitting in fittings for obj in (fitting, *fitting.children_recursive)])
+    return sources + [source for template in dungeon.templates for source in props_of(template)]
+
+
+def digest_of(graph: Object, spec: Spec) -> str:
+    """Changes when the level is out of date. Locking a room does not make it so."""
+    data = spec.to_dict()
+    for entry in (*data.get("rooms", {}).values(), *data.get("connections", ())):
+        entry.pop("pin", None)
+        if not spec.layout.follow_sketch:
+            entry.pop("sketch", None)
+    for entry in data.get("connections", ()):
+        entry["between"].sort()
+    dungeon = settings_of(graph)
+    holders = [dungeon, *(rule for template in dungeon.templates for rule in template.doors)]
+    fittings = [[obj.name if obj else "" for obj in (it.door, it.blocker)] for it in holders]
+    sources = [_source_state(source.obj) for source in scene_sources(graph)]
+    return f"{_checksum([data, fittings, sources]):08x}"
+
+
+def _source_state(obj: Object) -> list[object]:
+    shape = mesh_fingerprint(obj.data) if isinstance(obj.data, bpy.types.Mesh) else 0
+    return [obj.name, np.round(local_matrix(obj), 4).tolist(), settings_fingerprint(obj), shape]
+
+
+def _values(struct: Any) -> list[object]:
+    names = [
+        it.identifier
+        for it in struct.bl_rna.properties
+        if it.type in _PLAIN_PROPERTIES and not it.is_readonly
+    ]
+    return [
+        _plain(getattr(struct, name)) for name in names if name not in _INCIDENTAL and "open_" not in name
+    ]
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, str | int | float):
+        return value
+    if isinstance(value, bpy.types.ID):
+        return value.name
+    if hasattr(value, "to_dict"):
+        return {key: _plain(item) for key, item in value.to_dict().items()}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return sorted(value) if isinstance(value, set) else [_plain(item) for item in value or ()]
+
+
+def _checksum(data: object) -> int:
+    return zlib.crc32(json.dumps(data).encode())

@@ -1,0 +1,124 @@
+"""Decides what is copied into each room: its template's props, its doors and its blockers."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from bpy.types import Object
+from mathutils import Matrix, Vector
+
+from ...generator import Level
+from ...generator.geometry.anchor import open_spot
+from ...generator.geometry.blockout import cell_meters
+from ...generator.geometry.doorways import free_spans, plug_mesh, used_spans
+from ...generator.level import Door, PlacedRoom
+from ...generator.plane import Segment, is_mirrored, length, lies_on, outward_side, walls
+from ...generator.scene import Mesh
+from ..authoring.properties import Dungeon
+from ..authoring.snapshot import Snapshot
+from ..authoring.templates import props_of, sources_in
+from .copies import MIRROR, Copier, Copy
+
+
+class Group(NamedTuple):
+    """Copies that belong together. `place` tells groups of one kind and room apart, whatever the seed."""
+
+    kind: str
+    name: str
+    place: object
+    copies: Sequence[Copy]
+
+
+class Plug(NamedTuple):
+    name: str
+    place: object
+    matrix: Matrix
+    mesh: Mesh
+
+
+class Furnishing:
+    def __init__(self, dungeon: Dungeon, snapshot: Snapshot, level: Level, copier: Copier) -> None:
+        self._dungeon, self._floors, self._copier = dungeon, snapshot.floors, copier
+        self._spec = snapshot.valid_spec()
+        self._cell = cell_meters(self._spec)
+        self._templates = {it.name: it for it in dungeon.templates}
+        self._props: dict[tuple[str, bool], list[Copy]] = {}
+        self._fittings: dict[Object, list[Object]] = {}
+        self._doors: defaultdict[str, list[Door]] = defaultdict(list)
+        for door in level.doors:
+            for name in door.between:
+                self._doors[name].append(door)
+
+    def in_room(self, room: PlacedRoom) -> Iterator[Group | Plug]:
+        """Relative to the room's node."""
+        template, case = self._templates[room.template], (room.template, is_mirrored(room.transform))
+        if case not in self._props:
+            sources = props_of(template)
+            from_world = (
+                self._from_template(room) @ self._floors[room.template].frame.inverted() if sources else None
+            )
+            self._props[case] = list(self._copier.arrange(sources, from_world)) if from_world else []
+        yield Group("prop", room.id, template.number, self._props[case])
+        yield from self._blockers(room)
+
+    def in_doorway(self, name: str, rooms: Sequence[PlacedRoom]) -> Iterator[Group]:
+        """Relative to the door's marker. The first of the two rooms with a door object for it decides."""
+        door = next(it for it in self._doors[rooms[0].id] if rooms[1].id in it.between)
+        chosen = (obj for room in rooms for obj in self._door_objects(room, door))
+        if obj := next(chosen, self._dungeon.door):
+            yield Group("door_leaf", name, None, self._fitting(obj, Matrix()))
+
+    def _door_objects(self, room: PlacedRoom, door: Door) -> Iterator[Object]:
+        for rule, stretches in zip(
+            self._templates[room.template].doors, self._floors[room.template].marked, strict=True
+        ):
+            if rule.door and (rule.width, rule.socket) == (length((door.start, door.end)), door.socket):
+                (span,) = used_spans(room, [door])
+                if not rule.attribute or any(lies_on(span, stretch) for stretch in stretches):
+                    yield rule.door
+
+    def _blockers(self, room: PlacedRoom) -> Iterator[Group | Plug]:
+        """A blockout's wall is whole, so only an exact doorway is dressed. An own mesh has gaps to fill."""
+        template, build = self._templates[room.template], self._spec.build
+        taken = used_spans(room, self._doors[room.id])
+        for rule, stretches in zip(template.doors, self._floors[room.template].marked, strict=True):
+            blocker = rule.blocker or self._dungeon.blocker
+            if template.blockout:
+                stretches = [it for it in stretches if blocker and length(it) == rule.width]
+            for span in [span for stretch in stretches for span in free_spans(stretch, taken, rule.width)]:
+                name, matrix = f"{room.id}_blocker_{len(taken)}", self._threshold(room, span)
+                if blocker and length(span) == rule.width:
+                    yield Group("blocker", name, span, self._fitting(blocker, matrix))
+                elif not template.blockout:
+                    mesh = plug_mesh(
+                        length(span) * self._cell, build.wall_thickness, build.wall_height, room.role
+                    )
+                    yield Plug(name, span, matrix, mesh)
+                taken.append(span)
+
+    def _fitting(self, obj: Object, place: Matrix) -> list[Copy]:
+        """With its own rotation and scale, and its origin at the place."""
+        if obj not in self._fittings:
+            self._fittings[obj] = [obj, *obj.children_recursive]
+        if obj.hide_render:
+            return []
+        to_origin = Matrix.Translation(-self._copier.worlds[obj].to_translation())
+        return list(self._copier.arrange(sources_in(self._fittings[obj]), place @ to_origin))
+
+    def _from_template(self, room: PlacedRoom) -> Matrix:
+        x, y = open_spot(self._spec.templates[room.template].ring)
+        centering = Matrix.Translation((-x * self._cell, -y * self._cell, 0))
+        return MIRROR @ centering if is_mirrored(room.transform) else centering
+
+    def _threshold(self, room: PlacedRoom, span: Segment) -> Matrix:
+        """The middle of a span of the template's wall, with +y out of the room."""
+        ring = self._spec.templates[room.template].ring
+        side = next(outward_side(wall) for wall in walls(ring) if lies_on(span, wall))
+        middle = (Vector((*span[0], 0)) + Vector((*span[1], 0))) * (self._cell / 2)
+        place = (
+            self._from_template(room)
+            @ Matrix.Translation(middle)
+            @ Matrix.Rotation((side - 1) * math.pi / 2, 4, "Z")
+        )
+        return place @ MIRROR if place.is_negative else place

@@ -1,0 +1,72 @@
+"""Locks rooms where they stand. A room that the artist has moved or turned is locked at its new place."""
+
+import math
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from ...generator.level import PlacedRoom
+from ...generator.plane import ROTATIONS, TRANSFORMS, Point, is_mirrored, quarter_turns, transformed
+from ..authoring.graph import Graph, Placement
+from .built import Built
+from .objects import local_matrix
+from .parts import Numbers, Part, room_key
+
+
+class _Move(NamedTuple):
+    turns: int = 0
+    shift: Point = (0, 0)
+
+    def of(self, points: Iterable[Point]) -> list[Point]:
+        return transformed(list(points), ROTATIONS[self.turns], self.shift)
+
+
+def locked_owners(graph: Graph) -> set[Numbers]:
+    rooms: set[Numbers] = {(room.number,) for room in graph.rooms if room.pin}
+    return rooms | {link.numbers for link in graph.links if link.pin}
+
+
+def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, Part]) -> int:
+    """Pin these rooms with their doors, and their corridors to other locked rooms. Returns how many."""
+    placed = built.by_numbers()
+    moves = {owner: _move_of(parts.get(room_key(owner)), built.cell) for owner in placed}
+    doors = {frozenset(door.between): door for door in built.level.doors}
+
+    def placement(owner: Numbers) -> Placement:
+        return _moved(placed[owner], built.templates[placed[owner].template], moves[owner])
+
+    rooms = [room for room in graph.rooms if room.number in numbers and (room.number,) in placed]
+    for room in rooms:
+        room.pin = placement((room.number,))
+    for link in graph.links:
+        ends = [end for end in (link.a, link.b) if end in rooms]
+        for end in ends:
+            beyond = placed.get(link.numbers) or placed.get((sum(link.numbers) - end.number,))
+            if beyond and (door := doors.get(frozenset((placed[end.number,].id, beyond.id)))):
+                start, stop = moves[end.number,].of((door.start, door.end))
+                link.doors[end.number] = start, stop
+        if ends and link.a.pin and link.b.pin and link.numbers in placed:
+            together = {moves[owner] for owner in (link.numbers, (link.a.number,), (link.b.number,))}
+            link.pin = placement(link.numbers) if len(together) == 1 else None
+    return len(rooms)
+
+
+def unlock(graph: Graph, numbers: Collection[int]) -> None:
+    for room in graph.rooms:
+        if room.number in numbers:
+            room.pin = None
+    graph.drop_stale_pins()
+
+
+def _move_of(part: Part | None, cell: float) -> _Move:
+    """To the nearest quarter turn and whole cell."""
+    if not part or not part.obj or not part.is_moved:
+        return _Move()
+    now, before = local_matrix(part.obj), part.placed
+    turns = round((now.to_euler().z - before.to_euler().z) / (math.pi / 2)) % 4
+    ((x, y),) = transformed([(before.translation.x, before.translation.y)], ROTATIONS[turns])
+    return _Move(turns, (round((now.translation.x - x) / cell), round((now.translation.y - y) / cell)))
+
+
+def _moved(room: PlacedRoom, template: int, move: _Move) -> Placement:
+    turns = (quarter_turns(room.transform) + move.turns) % 4
+    return Placement(template, TRANSFORMS[4 * is_mirrored(room.transform) + turns], move.of([room.offset])[0])

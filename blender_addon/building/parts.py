@@ -1,0 +1,120 @@
+"""Keeps track of the generated objects, and of what the artist has done to them since.
+
+An object is a part while the dungeon points to it and it hangs from the level's root. So a duplicate of a
+part, or one that is taken out of the level, is the artist's own.
+"""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..authoring.dungeons import lineage, root_of
+from ..authoring.properties import settings_of
+from .fingerprint import mesh_fingerprint, settings_fingerprint
+from .objects import local_matrix
+
+Numbers = tuple[int, ...]
+
+ROOM_KINDS = ("room", "corridor")
+# Made anew for each level. Other parts keep their object, with whatever the artist has set on it.
+COPY_KINDS = ("prop", "door_leaf", "blocker")
+
+
+@dataclass(eq=False)
+class Part:
+    """`owner` is the number of its room, or the two of its corridor. `key` names it across levels.
+
+    `placed` and `fingerprint` say how it was left; `slots` names the materials it was given. `setting`
+    is what surrounded a room when its mesh was built, noted once that mesh is kept.
+    """
+
+    key: str
+    kind: str
+    owner: Numbers
+    obj: Object | None
+    placed: Matrix
+    shared_data: bpy.types.ID | None = None
+    fingerprint: int | None = None
+    slots: list[str] = field(default_factory=list)
+    setting: dict[str, Any] | None = None
+    is_deleted: bool = False
+    is_moved: bool = False
+    is_changed: bool = False
+
+    @property
+    def is_edited(self) -> bool:
+        return self.is_deleted or self.is_moved or self.is_changed
+
+    def current_fingerprint(self) -> int:
+        assert self.obj
+        checksum = settings_fingerprint(self.obj) if self.kind in COPY_KINDS else 0
+        if self.shared_data or self.obj.data is None:
+            return checksum + (self.obj.data != self.shared_data)
+        if self.obj.mode == "EDIT":
+            self.obj.update_from_editmode()
+        return checksum + mesh_fingerprint(self.obj.data)
+
+
+def key_of(kind: str, numbers: Numbers, *more: object) -> str:
+    return json.dumps([kind, numbers, *more])
+
+
+def room_key(numbers: Numbers) -> str:
+    return key_of(ROOM_KINDS[len(numbers) - 1], numbers)
+
+
+def survey(graph: Object) -> dict[str, Part]:
+    """The dungeon's parts, by key. The parts of a room that was deleted or taken out count as not edited."""
+    root, parts = root_of(graph), {}
+    present = {obj for scene in graph.users_scene for obj in scene.objects}
+    for stored in settings_of(graph).parts if root else ():
+        record, obj = json.loads(stored.record), stored.object
+        record |= {"owner": tuple(record["owner"]), "placed": Matrix(record["placed"])}
+        part = parts[stored.key] = Part(stored.key, obj=obj, shared_data=stored.shared_data, **record)
+        if obj and root not in lineage(obj):
+            part.obj = None
+        if part.obj and obj in present:
+            part.is_moved = _differ(local_matrix(part.obj), part.placed)
+            part.is_changed = part.current_fingerprint() != part.fingerprint
+        else:
+            part.is_deleted = True
+    gone = {part.owner for part in parts.values() if part.kind in ROOM_KINDS and part.is_deleted}
+    for part in parts.values():
+        part.is_deleted &= part.owner not in gone
+    return parts
+
+
+def store_parts(graph: Object, parts: Iterable[Part]) -> None:
+    stored_parts = settings_of(graph).parts
+    stored_parts.clear()
+    for part in parts:
+        if part.fingerprint is None:
+            part.fingerprint = part.current_fingerprint()
+        record = {name: getattr(part, name) for name in ("kind", "owner", "fingerprint", "slots", "setting")}
+        stored = stored_parts.add()
+        stored.key, stored.object, stored.shared_data = part.key, part.obj, part.shared_data
+        stored.record = json.dumps(record | {"placed": [row[:] for row in part.placed.row]})
+
+
+def owners_by_object(graph: Object) -> dict[Object, Numbers]:
+    """Quicker than a survey, for finding the room that was clicked."""
+    parts = settings_of(graph).parts if root_of(graph) else ()
+    return {part.object: tuple(json.loads(part.record)["owner"]) for part in parts if part.object}
+
+
+def edited_owners(parts: dict[str, Part]) -> list[Numbers]:
+    return list(dict.fromkeys(part.owner for part in parts.values() if part.is_edited))
+
+
+def _differ(one: Matrix, other: Matrix) -> bool:
+    return one != other and any(row.length > 1e-4 for row in (one - other).row)
+
+
+def has_part_in_edit_mode(graph: Object) -> bool:
+    """Blender cannot swap or remove a mesh that is being edited."""
+    return any(part.object and part.object.mode == "EDIT" for part in settings_of(graph).parts)

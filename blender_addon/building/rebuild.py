@@ -1,0 +1,265 @@
+"""Replaces a dungeon's level in the scene. It touches only generated objects, and no locked hand edit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import bpy
+from bpy.types import Object
+
+from ...generator import Diagnostic
+from ...generator.diagnostics import listed
+from ...generator.geometry.blockout import describe
+from ...generator.geometry.regions import Outline
+from ...generator.level import PlacedRoom
+from ...generator.plane import is_mirrored
+from ...generator.scene import Mesh, Node
+from ..authoring.dungeons import root_of, title_of
+from ..authoring.evaluation import evaluated
+from ..authoring.properties import settings_of
+from ..authoring.snapshot import Snapshot
+from ..authoring.templates import Source
+from . import kept
+from .built import Built, load_built, store_built
+from .clearing import children_by_parent, rehang, remove_parts, remove_unused
+from .copies import MIRROR, Copier
+from .fingerprint import scene_sources
+from .furnishing import Furnishing, Group, Plug
+from .locks import locked_owners
+from .materials import Materials
+from .objects import KIND, NAME, apply_node, local_matrix, new_mesh, new_root, node_matrix
+from .parts import COPY_KINDS, ROOM_KINDS, Numbers, Part, key_of, room_key, store_parts
+
+
+class Rebuild:
+    """Hand edits to rooms that are not locked are dropped if `discard`, and else handed to the artist."""
+
+    def __init__(
+        self, graph: Object, snapshot: Snapshot, built: Built, parts: dict[str, Part], discard: bool
+    ) -> None:
+        self._graph, self._snapshot, self._built, self._old = graph, snapshot, built, parts
+        self._discard, self._locked = discard, locked_owners(snapshot.graph)
+        self._before = load_built(graph)
+        self._new: dict[str, Part] = {}
+        self._materials = Materials(settings_of(graph))
+        self._children = children_by_parent()
+        self._generated = {part.obj for part in parts.values()}
+        self._spare_data: list[bpy.types.ID] = []
+        self._set_aside: list[Object] = []
+        self._warnings: list[Diagnostic] = []
+
+    def run(self, center: Sequence[float] | None = None) -> list[Diagnostic]:
+        """`center` is where a dungeon's first level goes. Returns warnings."""
+        graph, level, dungeon = self._graph, self._built.level, settings_of(self._graph)
+        nodes = describe(self._snapshot.valid_spec(), level, self._kept_meshes())
+        with evaluated(source.obj for source in scene_sources(graph)) as objects:
+            self._copier = Copier(objects)
+        furnishing = Furnishing(dungeon, self._snapshot, level, self._copier)
+        self._root = self._ready_root(center)
+        self._collection = self._root.users_collection[0]
+        dungeon.parts.clear()
+        self._hand_over(
+            [it for it in self._old.values() if it.owner not in self._locked and not self._discard]
+        )
+        self._remove([it for it in self._old.values() if it.kind in COPY_KINDS and not self._keeps(it)])
+
+        rooms = {room.id: room for room in level.rooms}
+        for room, node in zip(level.rooms, nodes, strict=False):
+            obj = self._place_room(room, node)
+            for group in furnishing.in_room(room):
+                self._furnish(group, obj, self._built.numbers_of(room))
+        for node in nodes[len(rooms) :]:
+            owner, target = (self._built.rooms[name] for name in node.rooms)
+            if marker := self._place(node, key_of("door", (owner, target)), (owner,), self._root):
+                sides = [rooms[str(node.extras[key])] for key in ("uc_from", "uc_to")]
+                for group in furnishing.in_doorway(node.name, sides):
+                    self._furnish(group._replace(place=target), marker, (owner,))
+
+        self._hand_over([it for it in self._old.values() if it.owner in self._locked])
+        self._remove(list(self._old.values()))
+        remove_unused([*self._spare_data, *self._copier.meshes()])
+        for part in self._new.values():
+            if part.fingerprint is None and part.kind not in COPY_KINDS and part.obj and part.obj.data:
+                part.obj.data.name = part.obj.name
+        store_parts(graph, self._new.values())
+        store_built(graph, self._built)
+        return self._warnings + self._set_aside_warning()
+
+    def _keeps(self, part: Part | None) -> bool:
+        return part is not None and part.is_edited and part.owner in self._locked
+
+    def _kept_meshes(self) -> dict[str, Sequence[Outline]]:
+        found: dict[str, Sequence[Outline]] = {}
+        before = self._before.by_numbers() if self._before else {}
+        for owner, room in self._built.by_numbers().items():
+            part = self._old.get(room_key(owner))
+            if self._before and part and part.is_changed and self._keeps(part):
+                part.setting = part.setting or kept.setting_of(self._before, before[owner])
+                now = kept.setting_of(self._built, room)
+                self._warnings += kept.misfits(part.setting, now, room)
+                if around := kept.outlines_around(part.setting, now, room):
+                    found[room.id] = around
+        return found
+
+    def _ready_root(self, center: Sequence[float] | None) -> Object:
+        graph, title = self._graph, title_of(self._graph)
+        root = root_of(graph)
+        if root and root.users_collection:
+            return root
+        homes = [it.obj.users_collection for it in self._old.values() if it.obj]
+        if not (collection := next((it[0] for it in homes if it), None)):
+            collection = bpy.data.collections.new(f"{title} Level")
+            graph.users_collection[0].children.link(collection)
+        if root:
+            collection.objects.link(root)
+            return root
+        root, earlier = new_root(title, collection), settings_of(graph).root
+        if center is not None:
+            root.location = center
+        elif earlier and (model := settings_of(earlier).built_by):
+            # A duplicated graph gets its level where the original has it, relative to each.
+            root.location = earlier.location + graph.location - model.location
+        settings_of(graph).root, settings_of(root).built_by = root, graph
+        return root
+
+    def _hand_over(self, parts: list[Part]) -> None:
+        """Edited parts that the new level has no place for become the artist's own, outside the level."""
+        for part in parts:
+            if part.obj and (part.is_moved or part.is_changed) and part.key in self._old:
+                whole_room = [it for it in self._old.values() if it.owner == part.owner and it.kind != "door"]
+                for own in whole_room if part.kind in ROOM_KINDS else [part]:
+                    del self._old[own.key]
+                rehang(part.obj, None)
+                self._set_aside.append(part.obj)
+
+    def _remove(self, parts: list[Part]) -> None:
+        for part in parts:
+            del self._old[part.key]
+        homeless, data = remove_parts(parts, self._root, self._children)
+        self._set_aside += homeless
+        self._spare_data += data
+        if parts:
+            self._children = children_by_parent()
+
+    def _set_aside_warning(self) -> list[Diagnostic]:
+        if not self._set_aside:
+            return []
+        message = f"The new level has no place for {listed([obj.name for obj in self._set_aside])}, "
+        message += "now outside the level and not exported."
+        return [
+            Diagnostic("set-aside", (), message, "Parent to a room what you still need.", severity="warning")
+        ]
+
+    def _place_room(self, room: PlacedRoom, node: Node) -> Object:
+        owner = self._built.numbers_of(room)
+        old = self._old.get(room_key(owner))
+        if (
+            old
+            and old.obj
+            and is_mirrored(old.obj.get("uc_transform", room.transform)) != is_mirrored(room.transform)
+        ):
+            self._mirror_children(old.obj)
+        obj = self._place(node, room_key(owner), owner, self._root)
+        assert obj
+        for child in node.children:
+            self._place(child, key_of(child.kind, owner), owner, obj)
+        return obj
+
+    def _mirror_children(self, room: Object) -> None:
+        """The artist's objects stay on the same spot of the floor, without being mirrored themselves."""
+        for child in (it for it in self._children.get(room, ()) if it not in self._generated):
+            place = MIRROR @ local_matrix(child) @ MIRROR
+            child.matrix_parent_inverse = place @ child.matrix_basis.inverted_safe()
+
+    def _place(self, node: Node, key: str, owner: Numbers, parent: Object) -> Object | None:
+        old, is_room = self._old.pop(key, None), node.kind in ROOM_KINDS
+        if old and self._keeps(old) and not is_room:
+            return self._carry(old)
+        obj = old.obj if old else None
+        part = self._new[key] = Part(key, node.kind, owner, obj, node_matrix(node))
+        if old and old.is_changed and self._keeps(old):
+            part.fingerprint, part.slots, part.setting = old.fingerprint, old.slots, old.setting
+        elif node.mesh or is_room:
+            # An object cannot change its type, so a room with no blockout has an empty mesh.
+            mesh = (
+                new_mesh("Undercroft", node.mesh, self._materials) if node.mesh else bpy.data.meshes.new("")
+            )
+            part.slots = [it.name for it in node.mesh.materials] if node.mesh else []
+            if old and obj and obj.data:
+                self._carry_materials(old, node.mesh, mesh)
+                self._spare_data.append(obj.data)
+                obj.data = mesh
+            obj = obj or bpy.data.objects.new(node.name, mesh)
+        part.obj = obj = obj or bpy.data.objects.new(node.name, None)
+        if obj.parent != parent:
+            obj.parent = parent
+        if not obj.users_collection:
+            self._collection.objects.link(obj)
+        if old and self._keeps(old) and old.is_moved:
+            _snap(obj, node)
+        else:
+            apply_node(obj, node)
+        return obj
+
+    def _carry(self, old: Part) -> Object | None:
+        """Keep an edited part as it is. One that was deleted stays so."""
+        self._new[old.key] = replace(old, obj=None) if old.is_deleted else old
+        if old.is_deleted and old.obj:
+            self._old[old.key] = replace(old, is_deleted=False)
+        return self._new[old.key].obj
+
+    def _carry_materials(self, old: Part, description: Mesh | None, mesh: bpy.types.Mesh) -> None:
+        """A material that the artist put on one surface of this room stays on that surface."""
+        assert old.obj and isinstance(old.obj.data, bpy.types.Mesh)
+        given = {slot.name: slot.applied for slot in settings_of(self._graph).materials}
+        for name, material in zip(old.slots, old.obj.data.materials, strict=False):
+            if material and material != given.get(name):
+                for index, wanted in enumerate(description.materials if description else ()):
+                    if name.casefold().startswith(wanted.surface):
+                        mesh.materials[index] = material
+
+    def _furnish(self, group: Group | Plug, holder: Object, owner: Numbers) -> None:
+        if isinstance(group, Plug):
+            key = key_of("blocker", owner, group.place)
+            if old := self._old.pop(key, None):
+                self._carry(old)
+            else:
+                obj = bpy.data.objects.new(group.name, new_mesh(group.name, group.mesh, self._materials))
+                obj[NAME] = group.name
+                self._add_copy(Part(key, "blocker", owner, obj, group.matrix), holder)
+            return
+        made: dict[Source | None, Object | None] = {None: holder}
+        for copy in group.copies:
+            source = copy.source
+            key = key_of(group.kind, owner, group.place, [it.name for it in (*source.path, source.obj)])
+            if old := self._old.pop(key, None):
+                made[source] = self._carry(old)
+            else:
+                obj = self._copier.make(copy, f"{group.name}_{source.obj.name}")
+                is_shared = obj.data == source.obj.data
+                part = Part(key, group.kind, owner, obj, copy.matrix, obj.data if is_shared else None)
+                self._add_copy(part, made[copy.parent] or holder)
+                made[source] = obj
+
+    def _add_copy(self, part: Part, parent: Object) -> None:
+        obj = part.obj
+        assert obj
+        obj.parent = parent
+        obj.matrix_parent_inverse.identity()
+        obj.matrix_basis = part.placed
+        part.placed = local_matrix(obj)
+        obj[KIND] = obj.get(KIND, part.kind)
+        self._collection.objects.link(obj)
+        self._new[part.key] = part
+
+
+def _snap(obj: Object, node: Node) -> None:
+    """Put a moved room on the grid. Its height, tilt and scale are the artist's."""
+    place = local_matrix(obj)
+    tilt, scale = place.to_euler(), place.to_scale()
+    apply_node(obj, node)
+    obj.location.z, obj.rotation_euler.x, obj.rotation_euler.y, obj.scale = (
+        place.translation.z,
+        tilt.x,
+        tilt.y,
+        scale,
+    )

@@ -1,0 +1,52 @@
+"""Adds the add-on to Blender, and takes all of it out again."""
+
+from typing import Any
+
+import bpy
+
+from . import cli
+from .authoring import properties
+from .ui import (
+    file_operators,
+    generate_operators,
+    generate_panels,
+    graph_operators,
+    graph_panels,
+    menus,
+    overlay,
+    selection,
+    template_operators,
+    template_panels,
+    watch,
+)
+
+_CLASSES = (
+    *graph_operators.CLASSES,
+    *template_operators.CLASSES,
+    *generate_operators.CLASSES,
+    *file_operators.CLASSES,
+    *graph_panels.CLASSES,
+    *template_panels.CLASSES,
+    *generate_panels.CLASSES,
+)
+_MODULES = (properties, selection, menus, watch, overlay)
+_commands: list[Any] = []
+
+
+def register() -> None:
+    for module in _MODULES:
+        module.register()
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    # As a Python module Blender has no command line, and crashes at exit if it has a command.
+    if bpy.app.binary_path:
+        _commands.append(bpy.utils.register_cli_command("undercroft", cli.run))
+
+
+def unregister() -> None:
+    while _commands:
+        bpy.utils.unregister_cli_command(_commands.pop())
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)
+    for module in reversed(_MODULES):
+        module.unregister()

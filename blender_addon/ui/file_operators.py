@@ -1,0 +1,197 @@
+"""Operators that read a spec, and write a spec or a level."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Context, Object, Operator
+
+from ...generator import GenerationError, Level, Search, Spec, load
+from ...generator.spec import files
+from ..authoring.dungeons import root_of, title_of
+from ..authoring.fields import setting, with_properties
+from ..authoring.properties import settings_of
+from ..authoring.snapshot import take_snapshot
+from ..building.built import load_built
+from ..building.fingerprint import scene_sources
+from ..building.generation import add_built_dungeon
+from ..export.data import write_data
+from ..export.gltf import export_level
+from ..export.preview import render_level
+from . import state, view
+from .graph_operators import free_center, show_dungeon
+from .operator import DungeonOperator, Result, refusal, refuse
+
+# A longer search is left to Generate, which can be canceled.
+_STEPS_ON_IMPORT = 3000
+
+
+def _file_path() -> Any:
+    return setting("String", "File Path", "Path of the file", subtype="FILE_PATH", options={"SKIP_SAVE"})
+
+
+def _filter(pattern: str) -> Any:
+    return setting("String", "Filter", "Files to show", default=pattern, options={"HIDDEN"})
+
+
+def _quick_level(spec: Spec) -> Level | None:
+    try:
+        search = Search(spec)
+        return search.run() if sum(1 for _ in islice(search, _STEPS_ON_IMPORT)) < _STEPS_ON_IMPORT else None
+    except GenerationError:
+        return None
+
+
+@with_properties
+class UNDERCROFT_OT_import_spec(Operator):
+    bl_idname = "undercroft.import_spec"
+    bl_label = "Import Spec"
+    bl_description = "Add a dungeon from a .toml or .json spec"
+    bl_options = {"UNDO"}
+
+    filepath: str = _file_path()
+    filter_glob: str = _filter("*.toml;*.json")
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: Any) -> Result:
+        path = Path(bpy.path.abspath(self.filepath))
+        try:
+            level = _quick_level(spec := load(path))
+            view.leave_edit_mode(context)
+            graph = add_built_dungeon(spec, level, path.stem, context.scene.collection, free_center(context))
+        except GenerationError as error:
+            return refuse(self, error.diagnostics)
+        show_dungeon(context, graph)
+        if not level:
+            self.report({"WARNING"}, "The dungeon has no level yet. See the Generate panel")
+        return {"FINISHED"}
+
+
+class _Exporter(DungeonOperator):
+    """A suffix that is typed wins over the format that is picked."""
+
+    bl_options = set()
+    suffixes: tuple[str, ...]
+    filepath: str
+    file_format: str
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        graph = state.active_dungeon(context)
+        assert graph
+        if not self.filepath:
+            last = Path(
+                bpy.path.abspath(
+                    settings_of(graph).export_path or f"//{bpy.path.clean_name(title_of(graph))}.glb"
+                )
+            )
+            self.filepath = str(last.with_suffix(f".{self.file_format.lower()}"))
+        self._picked = self.file_format
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, context: Any) -> bool:
+        """Keeps the name in the file browser true, so that Blender warns before replacing a file."""
+        before, path = (self.filepath, self.file_format), self._path()
+        if self.file_format != self._picked:
+            path = path.with_suffix(f".{self.file_format.lower()}")
+        if Path(self.filepath).name and not Path(self.filepath).is_dir():
+            self.filepath, self.file_format = str(path), path.suffix[1:].upper()
+        self._picked = self.file_format
+        return before != (self.filepath, self.file_format)
+
+    def _path(self) -> Path:
+        path = Path(bpy.path.abspath(self.filepath))
+        return path if path.suffix.lower() in self.suffixes else Path(f"{path}.{self.file_format.lower()}")
+
+    def write(self, graph: Object, path: Path) -> None:
+        raise NotImplementedError
+
+    def act(self, context: Context, graph: Object) -> None:
+        if not self.filepath or Path(bpy.path.abspath(self.filepath)).is_dir():
+            raise refusal("No file is named.", "Type a file name.")
+        path = self._path()
+        try:
+            self.write(graph, path)
+        except OSError as error:
+            raise refusal(
+                f"Cannot write {path}: {error.strerror}.", "Check the folder and its space."
+            ) from error
+        self.report({"INFO"}, f"Wrote {path}")
+
+
+def _check_existing() -> Any:
+    return setting("Bool", "Check Existing", "Warn before replacing a file", default=True, options={"HIDDEN"})
+
+
+@with_properties
+class UNDERCROFT_OT_export_level(_Exporter):
+    bl_idname = "undercroft.export_level"
+    bl_label = "Export Level"
+    bl_description = "Write the level as it stands, with your edits and whatever you parented to its rooms"
+    suffixes = (".glb", ".gltf", ".png", ".svg", ".json")
+
+    filepath: str = _file_path()
+    filter_glob: str = _filter("*.glb;*.gltf;*.png;*.svg;*.json")
+    check_existing: bool = _check_existing()
+    file_format: str = setting(
+        "Enum",
+        "Format",
+        "Kind of file to write",
+        items=[
+            ("GLB", "glTF Binary (.glb)", "For Godot, Unity and Unreal"),
+            ("GLTF", "glTF Text (.gltf)", "The same as one text file"),
+            ("PNG", "3D View (.png)", "A rendered picture, which takes some seconds"),
+            ("SVG", "Plan (.svg)", "A floor plan with names and doors"),
+            ("JSON", "Level Data (.json)", "Each room's outline and each door, in cells"),
+        ],
+    )
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        root = root_of(graph)
+        return "" if root and root.users_collection else "Generate a level first"
+
+    def write(self, graph: Object, path: Path) -> None:
+        root, built, suffix = root_of(graph), load_built(graph), path.suffix.lower()
+        assert root and built
+        if suffix in (".svg", ".json"):
+            write_data(built.level, title_of(graph), built.cell, path)
+        else:
+            (render_level if suffix == ".png" else export_level)(root, path)
+        if suffix in (".glb", ".gltf"):
+            settings_of(graph).export_path = str(path)
+
+
+@with_properties
+class UNDERCROFT_OT_export_spec(_Exporter):
+    bl_idname = "undercroft.export_spec"
+    bl_label = "Export Spec"
+    bl_description = "Write the graph, templates, locks and settings as text, for the command line"
+    suffixes = files.SUFFIXES
+
+    filepath: str = _file_path()
+    filter_glob: str = _filter("*.toml;*.json")
+    check_existing: bool = _check_existing()
+    file_format: str = setting(
+        "Enum",
+        "Format",
+        "Kind of file to write",
+        items=[
+            ("TOML", "TOML (.toml)", "Easier to edit by hand"),
+            ("JSON", "JSON (.json)", "Easier for programs"),
+        ],
+    )
+
+    def write(self, graph: Object, path: Path) -> None:
+        files.write_file(take_snapshot(graph).valid_spec(), path)
+        if scene_sources(graph):
+            self.report(
+                {"WARNING"}, "A spec holds no props, doors or meshes. Build from the .blend file for those"
+            )
+
+
+CLASSES = (UNDERCROFT_OT_import_spec, UNDERCROFT_OT_export_level, UNDERCROFT_OT_export_spec)

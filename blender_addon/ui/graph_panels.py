@@ -1,0 +1,137 @@
+"""The Graph panel: the dungeon, and its selected rooms and connections."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bpy.types import Object, UIList
+
+from ..authoring.dungeons import title_of, why_unusable
+from ..authoring.properties import settings_of
+from . import state
+from .graph_operators import PRESETS
+from .panel import DungeonPanel, SidebarPanel, paragraph
+from .selection import Selection, interface_of, shown_selection
+
+
+class UNDERCROFT_PT_graph(SidebarPanel):
+    bl_label = "Graph"
+
+    def draw(self: Any, context: Any) -> None:
+        layout, graph = self.layout, state.active_dungeon(context)
+        if not graph:
+            _draw_welcome(layout, context)
+            return
+        row = layout.row(align=True)
+        row.menu("UNDERCROFT_MT_dungeons", text=title_of(graph), translate=False, icon="MOD_BUILD")
+        row.operator("undercroft.show_dungeon", text="", icon="ZOOM_ALL")
+        row.prop(interface_of(context), "show_overlay", text="", icon="OVERLAY")
+        if reason := why_unusable(graph):
+            paragraph(layout, context, f"{reason}.", is_dim=False)
+            return
+        column = layout.column(align=True)
+        column.operator("undercroft.edit_graph", icon="EDITMODE_HLT", depress=graph.mode == "EDIT")
+        if graph.mode == "EDIT":
+            row = column.row(align=True)
+            row.operator("mesh.extrude_vertices_move", text="Add (E)")
+            row.operator("mesh.edge_face_add", text="Join (F)")
+            row.menu("VIEW3D_MT_edit_mesh_delete", text="Delete (X)")
+        selection = shown_selection(context)
+        if selection.rooms:
+            _draw_rooms(layout.box(), graph, selection)
+        if selection.links:
+            _draw_links(layout.box(), graph, selection)
+        if not selection.rooms and not selection.links:
+            paragraph(layout, context, "Select rooms in the graph or in the level to edit them.")
+
+
+def _draw_welcome(layout: Any, context: Any) -> None:
+    paragraph(layout, context, "Add a dungeon to start from, then make it your own.", is_dim=False)
+    column = layout.column(align=True)
+    column.scale_y = 1.3
+    for preset, label, _, icon, _ in PRESETS:
+        column.operator("undercroft.add_dungeon", text=label, icon=icon).preset = preset
+    layout.operator("undercroft.import_spec", text="Import Spec...", icon="IMPORT")
+
+
+def _draw_rooms(layout: Any, graph: Any, selection: Selection) -> None:
+    rooms, selected = selection.rooms, graph.data.undercroft
+    column = layout.column(align=True)
+    if len(rooms) > 1:
+        column.label(text=f"{len(rooms)} Rooms", icon="VERTEXSEL")
+    for key, label, values in (
+        ("room_name", "Name", {it.name for it in rooms}),
+        ("role", "Role", {it.role for it in rooms}),
+        ("tags", "Tags", {it.tags for it in rooms}),
+    ):
+        row = column.split(factor=0.24, align=True)
+        row.label(text=label)
+        row.prop(selected, key, text="", placeholder="Mixed" if len(values) > 1 else "None")
+    layout.prop(
+        selected,
+        "any_template",
+        text="Any Tagged Template" if all(it.tags for it in rooms) else "Any Template",
+    )
+    if not selected.any_template:
+        _draw_ticks(layout, graph, [it.templates for it in rooms], on_connections=False)
+    row = layout.row(align=True)
+    row.operator("undercroft.lock_rooms", icon="LOCKED", depress=all(it.pin for it in rooms))
+    row.operator("undercroft.unlock_rooms", icon="UNLOCKED")
+
+
+def _draw_links(layout: Any, graph: Any, selection: Selection) -> None:
+    links, selected = selection.links, graph.data.undercroft
+    heading = f"{len(links)} Connections" if len(links) > 1 else f"{links[0].a.name} to {links[0].b.name}"
+    column = layout.column(align=True)
+    column.label(text=heading, icon="EDGESEL", translate=False)
+    row = column.row(align=True)
+    for passage in ("DEFAULT", "DIRECT", "CORRIDOR"):
+        cell = row.row(align=True)
+        cell.enabled = passage != "CORRIDOR" or any(it.is_corridor for it in settings_of(graph).templates)
+        cell.prop_enum(selected, "passage", passage)
+    if not cell.enabled:
+        layout.label(text="No template is a corridor", icon="INFO")
+    if selected.passage == "CORRIDOR":
+        _draw_ticks(layout, graph, [it.corridors for it in links], on_connections=True)
+
+
+def _draw_ticks(
+    layout: Any, graph: Object, lists: Sequence[frozenset[int] | None], on_connections: bool
+) -> None:
+    grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+    for template in settings_of(graph).templates:
+        ticks = [template.number in (it or ()) for it in lists]
+        if template.is_corridor == on_connections or any(ticks):
+            icon = "CHECKBOX_HLT" if all(ticks) else "REMOVE" if any(ticks) else "CHECKBOX_DEHLT"
+            row = grid.row()
+            row.alignment = "LEFT"
+            button = row.operator(
+                "undercroft.toggle_template", text=template.name, translate=False, icon=icon, emboss=False
+            )
+            button.template, button.on_connections = template.name, on_connections
+
+
+class UNDERCROFT_UL_rooms(UIList):
+    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, *_: Any) -> None:  # type: ignore[override]
+        layout.label(text=item.name, translate=False, icon="LOCKED" if item.is_locked else "DOT")
+        role = layout.row()
+        role.alignment, role.active = "RIGHT", False
+        role.label(text=item.role, translate=False)
+
+
+class UNDERCROFT_PT_rooms(DungeonPanel):
+    bl_label = "Rooms"
+    bl_parent_id = "UNDERCROFT_PT_graph"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
+        interface = interface_of(context)
+        rows = [(it.name, it.role, it.pin is not None) for it in state.graph_of(graph).in_order()]
+        if rows != [(it.name, it.role, it.is_locked) for it in interface.rooms]:
+            interface.rooms.clear()
+            for values in rows:
+                row = interface.rooms.add()
+                row.name, row.role, row.is_locked = values
+        layout.template_list("UNDERCROFT_UL_rooms", "", interface, "rooms", interface, "listed_room", rows=6)
+
+
+CLASSES = (UNDERCROFT_PT_graph, UNDERCROFT_UL_rooms, UNDERCROFT_PT_rooms)

@@ -1,0 +1,82 @@
+"""The add-on's menus, and its entries in Blender's."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Menu
+
+from ..authoring.dungeons import dungeons_in, title_of
+from .template_operators import SHAPES
+
+
+class UNDERCROFT_MT_add_dungeon(Menu):
+    bl_label = "Dungeon"
+    bl_description = "Add a room graph, room templates and a level made from them"
+
+    def draw(self: Any, context: Any) -> None:
+        self.layout.operator_enum("undercroft.add_dungeon", "preset")
+
+
+class UNDERCROFT_MT_dungeons(Menu):
+    bl_label = "Dungeons"
+    bl_description = "Go to another dungeon of this scene, or add one"
+
+    def draw(self: Any, context: Any) -> None:
+        for graph in dungeons_in(context.scene):
+            self.layout.operator(
+                "undercroft.show_dungeon", text=title_of(graph), translate=False
+            ).graph = graph.name
+        self.layout.separator()
+        self.layout.menu("UNDERCROFT_MT_add_dungeon", text="Add Dungeon", icon="ADD")
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        self.layout.operator("undercroft.import_spec", text="Import Spec...", icon="IMPORT")
+
+
+class UNDERCROFT_MT_add_template(Menu):
+    bl_label = "Add Template"
+    bl_description = "Add a template from a ready-made shape, your own floor mesh or a collection"
+
+    def draw(self: Any, context: Any) -> None:
+        for shape, (label, *_) in SHAPES.items():
+            self.layout.operator("undercroft.add_template", text=label).shape = shape
+        self.layout.separator()
+        self.layout.operator("undercroft.template_from_selected", icon="RESTRICT_SELECT_OFF")
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        self.layout.operator(
+            "undercroft.template_from_collection", text="From Collection...", icon="OUTLINER_COLLECTION"
+        )
+
+
+def _in_add_menu(menu: Any, _: Any) -> None:
+    menu.layout.menu("UNDERCROFT_MT_add_dungeon", icon="MOD_BUILD")
+
+
+def _in_import_menu(menu: Any, _: Any) -> None:
+    menu.layout.operator("undercroft.import_spec", text="Undercroft Spec (.toml/.json)")
+
+
+def _in_export_menu(menu: Any, _: Any) -> None:
+    menu.layout.operator("undercroft.export_level", text="Undercroft Level (.glb/.gltf)")
+    menu.layout.operator("undercroft.export_spec", text="Undercroft Spec (.toml/.json)")
+
+
+_CLASSES = (UNDERCROFT_MT_add_dungeon, UNDERCROFT_MT_dungeons, UNDERCROFT_MT_add_template)
+_ENTRIES = {
+    "VIEW3D_MT_add": _in_add_menu,
+    "TOPBAR_MT_file_import": _in_import_menu,
+    "TOPBAR_MT_file_export": _in_export_menu,
+}
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    for menu, entry in _ENTRIES.items():
+        getattr(bpy.types, menu).append(entry)
+
+
+def unregister() -> None:
+    for menu, entry in _ENTRIES.items():
+        getattr(bpy.types, menu).remove(entry)
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

@@ -1,0 +1,66 @@
+"""What the operators share: why they are disabled, and how they report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Context, Object, Operator
+
+from ...generator import Diagnostic, GenerationError
+from ..authoring.dungeons import why_unusable
+from . import state
+from .wording import for_artists
+
+# Blender's stubs want sets of literals.
+Result = set[Any]
+
+NO_DUNGEON = "There is no dungeon in this scene. Use Add > Dungeon"
+_MOST_REPORTED = 5
+
+
+class DungeonOperator(Operator):
+    """Acts on the active dungeon. `act` may raise `GenerationError`, before it changes anything."""
+
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        return ""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        graph = state.active_dungeon(context)
+        if reason := (why_unusable(graph) or cls.why_not(context, graph)) if graph else NO_DUNGEON:
+            cls.poll_message_set(reason)
+        return not reason
+
+    def act(self, context: Context, graph: Object) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> Result:
+        graph = state.active_dungeon(context)
+        assert graph
+        try:
+            self.act(context, graph)
+        except GenerationError as error:
+            return refuse(self, error.diagnostics)
+        if "UNDO" in self.bl_options and context.mode != "OBJECT":
+            # In Edit Mode an undo step covers more than the mesh only if a data-block came or went.
+            bpy.data.texts.remove(bpy.data.texts.new("Undercroft"))
+        state.forget_graphs()
+        graph.update_tag()
+        state.redraw()
+        return {"FINISHED"}
+
+
+def refuse(operator: Operator, problems: Sequence[Diagnostic]) -> Result:
+    lines = [
+        str(it) if it.file else for_artists(f"{it.message} {it.fix}") for it in problems[:_MOST_REPORTED]
+    ]
+    more = [f"And {len(problems) - len(lines)} more."] if len(problems) > len(lines) else []
+    operator.report({"ERROR"}, "\n".join(lines + more))
+    return {"CANCELLED"}
+
+
+def refusal(message: str, fix: str) -> GenerationError:
+    return GenerationError([Diagnostic("refused", (), message, fix)])

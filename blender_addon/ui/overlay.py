@@ -1,0 +1,121 @@
+"""Draws the marks over the viewport."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+from mathutils import Vector
+from numpy.typing import NDArray
+
+from ..authoring.dungeons import dungeons_in, why_unusable
+from . import state, watch
+from .marks import DARK, Dot, Label, Line, marks_of
+from .selection import interface_of, selection_in
+
+_FONT, _FONT_SIZE = 0, 12
+_RIM = np.array([(math.cos(it), math.sin(it)) for it in np.linspace(0, math.tau, 25)])
+# Corners of the triangles of a disk of radius 1.
+_DISK = np.stack((np.zeros_like(_RIM[1:]), _RIM[:-1], _RIM[1:]), axis=1).reshape(-1, 2)
+
+_handles: list[Any] = []
+
+
+class _Canvas:
+    def __init__(self, context: Any) -> None:
+        self._size = np.array((context.region.width, context.region.height))
+        self._projection = np.array(context.region_data.perspective_matrix)
+        self._scale = context.preferences.system.ui_scale
+
+    def dim(self) -> None:
+        width, height = self._size
+        corners = np.array([(0, 0), (width, 0), (0, height), (0, height), (width, 0), (width, height)])
+        self._draw(gpu.shader.from_builtin("FLAT_COLOR"), "TRIS", corners, [(*DARK, 0.72)] * 6)
+
+    def lines(self, lines: Sequence[Line]) -> None:
+        by_width = defaultdict(list)
+        for line in lines:
+            by_width[line.width].append(line)
+        shader = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR")
+        for width, group in sorted(by_width.items(), reverse=True):
+            pixels, in_front = self._pixels([end for line in group for end in (line.start, line.end)])
+            shown = in_front.reshape(-1, 2).all(axis=1).repeat(2)
+            shader.bind()
+            shader.uniform_float("viewportSize", self._size.tolist())
+            shader.uniform_float("lineWidth", width * self._scale)
+            colors = np.array([(*line.color, 1) for line in group]).repeat(2, axis=0)
+            self._draw(shader, "LINES", pixels[shown], colors[shown])
+
+    def dots(self, dots: Sequence[Dot]) -> None:
+        if dots:
+            pixels, shown = self._pixels([dot.at for dot in dots])
+            radii = np.array([dot.radius for dot in dots]) * self._scale
+            corners = (pixels[:, None] + radii[:, None, None] * _DISK)[shown].reshape(-1, 2)
+            colors = np.array([(*dot.color, 1) for dot in dots])[shown].repeat(len(_DISK), axis=0)
+            self._draw(gpu.shader.from_builtin("FLAT_COLOR"), "TRIS", corners, colors)
+
+    def labels(self, labels: Sequence[Label]) -> None:
+        if not labels:
+            return
+        blf.size(_FONT, size := _FONT_SIZE * self._scale)
+        blf.enable(_FONT, blf.SHADOW)
+        # Level 6 is an outline.
+        blf.shadow(_FONT, 6, *DARK, 1)
+        pixels, shown = self._pixels([label.at for label in labels])
+        shown &= ((pixels > 0) & (pixels < self._size)).all(axis=1)
+        drawn: list[tuple[float, float, float]] = []
+        for index in np.flatnonzero(shown):
+            label, (x, y) = labels[index], pixels[index].tolist()
+            y, half = y - label.drop * self._scale, blf.dimensions(_FONT, label.text)[0] / 2
+            if not any(abs(y - at_y) < size and abs(x - at_x) < half + other for at_x, at_y, other in drawn):
+                drawn.append((x, y, half))
+                blf.color(_FONT, *label.color, 1)
+                blf.position(_FONT, round(x - half), round(y - size / 3), 0)
+                blf.draw(_FONT, label.text)
+        blf.disable(_FONT, blf.SHADOW)
+
+    def _pixels(self, points: Sequence[Vector]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Where each point is in the region, and whether it is in front of the eye."""
+        clip = np.array([point[:] for point in points]) @ self._projection[:, :3].T + self._projection[:, 3]
+        return (clip[:, :2] / np.maximum(clip[:, 3:], 1e-6) + 1) / 2 * self._size, clip[:, 3] > 1e-6
+
+    def _draw(self, shader: Any, kind: Any, pixels: Any, colors: Any) -> None:
+        if len(pixels):
+            corners = np.column_stack((pixels, np.zeros(len(pixels)))).astype(np.float32)
+            content: Any = {"pos": corners, "color": np.asarray(colors, np.float32)}
+            gpu.state.blend_set("ALPHA")
+            batch_for_shader(shader, kind, content).draw(shader)
+            gpu.state.blend_set("NONE")
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    is_on = context.space_data.overlay.show_overlays and interface_of(context).show_overlay
+    for graph in dungeons_in(context.scene):
+        status = state.status_of(graph)
+        if why_unusable(graph) or not (is_on or status.searching):
+            continue
+        if status.needs_check:
+            watch.ask_for_check()
+        marks, canvas = (
+            marks_of(graph, selection_in(context, graph, state.graph_of(graph)), status),
+            _Canvas(context),
+        )
+        if status.searching:
+            canvas.dim()
+        canvas.lines(marks.lines)
+        canvas.dots(marks.dots)
+        canvas.labels(marks.labels)
+
+
+def register() -> None:
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")

@@ -1,0 +1,58 @@
+"""Selecting objects, entering Edit Mode and framing the viewport."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Context, Object
+from mathutils import Quaternion
+
+_MARGIN = 1.2
+# Blender's viewport takes its lens to be for a sensor this wide, in millimeters.
+_SENSOR = 72
+
+
+def leave_edit_mode(context: Context) -> None:
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def select_only(context: Context, objects: Sequence[Object]) -> None:
+    leave_edit_mode(context)
+    layer = context.view_layer
+    assert layer
+    layer.update()
+    for obj in list(layer.objects.selected):
+        obj.select_set(False)
+    for obj in (it for it in objects if it.visible_get()):
+        obj.select_set(True)
+        layer.objects.active = obj
+
+
+def enter_edit_mode(context: Context, obj: Object, element: Any) -> None:
+    select_only(context, [obj])
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_mode(type=element)
+
+
+def frame(context: Any, objects: Iterable[Object], least_size: float = 0) -> None:
+    """Look down on the objects, in the part of the viewport that the sidebar leaves free."""
+    context.view_layer.update()
+    boxes = [(np.array(it.bound_box), np.array(it.matrix_world)) for it in objects if it.type == "MESH"]
+    if not boxes or not context.area or context.area.type != "VIEW_3D":
+        return
+    corners = np.concatenate([box @ matrix[:3, :3].T + matrix[:3, 3] for box, matrix in boxes])
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    space, regions = context.space_data, {region.type: region for region in context.area.regions}
+    window = regions["WINDOW"]
+    left, right = (
+        regions[it].width * context.preferences.system.use_region_overlap for it in ("TOOLS", "UI")
+    )
+    free = np.array([max(window.width - left - right, 100), max(window.height * 0.9, 100)])
+    meters_per_pixel = (np.maximum((high - low)[:2], least_size) / free).max() * _MARGIN
+    view = space.region_3d
+    view.view_perspective, view.view_rotation = "ORTHO", Quaternion()
+    view.view_location = (low + high) / 2 + ((right - left) / 2 * meters_per_pixel, 0, 0)
+    view.view_distance = meters_per_pixel * max(window.width, window.height) * space.lens / _SENSOR
+    space.clip_end = max(space.clip_end, 4 * view.view_distance)

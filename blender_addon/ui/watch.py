@@ -1,0 +1,173 @@
+"""Checks a dungeon shortly after each edit, and generates it again if Live Update is on."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Object
+
+from ...generator import GenerationError, check
+from ...generator.diagnostics import errors_in
+from ..authoring.dungeons import dungeons_in, why_unusable
+from ..authoring.graph_mesh import write_graph
+from ..authoring.properties import settings_of
+from ..authoring.snapshot import Snapshot, take_snapshot
+from ..building.built import load_built
+from ..building.fingerprint import digest_of, scene_sources
+from ..building.generation import Generation
+from ..building.parts import has_part_in_edit_mode
+from . import state
+
+# In seconds. A slice of search and a redraw must fit well within a tenth.
+SLICE = 0.03
+_QUIET_TIME = 0.2
+
+_live: list[Generation] = []
+_is_working = False
+
+
+def refresh(graph: Object) -> None:
+    """Bring the dungeon's status up to date."""
+    snapshot = take_snapshot(graph)
+    if not snapshot.graph.is_stored:
+        write_graph(graph, snapshot.graph)
+    note(graph, snapshot)
+    if snapshot.spec:
+        state.status_of(graph).found += check(snapshot.spec)
+
+
+def note(graph: Object, snapshot: Snapshot) -> None:
+    status, dungeon, built = state.status_of(graph), settings_of(graph), load_built(graph)
+    digest = digest_of(graph, snapshot.spec) if snapshot.spec else ""
+    if digest != status.digest:
+        status.met = []
+    status.found, status.floors, status.digest = list(snapshot.problems), snapshot.floors, digest
+    status.is_out_of_date, status.needs_check = not built or built.digest != digest, False
+    objects = [graph, *(it.floor for it in dungeon.templates), *(it.obj for it in scene_sources(graph))]
+    blocks = [*objects, *(obj.data for obj in objects if obj), *(it.collection for it in dungeon.templates)]
+    status.sources = {block.session_uid for block in blocks if block}
+
+
+def ask_for_check() -> None:
+    """Safe to call while drawing."""
+    if not bpy.app.timers.is_registered(tick):
+        bpy.app.timers.register(tick, first_interval=_QUIET_TIME)
+
+
+def tick() -> float | None:
+    global _is_working
+    # Changing a mesh under a running tool, such as Move, can crash Blender.
+    if any(map(_is_editing, bpy.data.window_managers[0].windows)):
+        return _QUIET_TIME
+    _is_working = True
+    try:
+        if _live:
+            _advance()
+        else:
+            _check_dungeons()
+        # Takes in the updates that this work caused, so that they do not call for more.
+        bpy.context.evaluated_depsgraph_get()
+    finally:
+        _is_working = False
+    state.forget_graphs()
+    state.redraw()
+    return 0.01 if _live else None
+
+
+def _is_editing(window: Any) -> bool:
+    """Other add-ons keep modal operators running for good, so only Blender's own tools and ours count."""
+    families = ("TRANSFORM_OT", "MESH_OT", "OBJECT_OT", "VIEW3D_OT", "UNDERCROFT_OT")
+    return any(operator.bl_idname.startswith(families) for operator in window.modal_operators)
+
+
+def _check_dungeons() -> None:
+    for graph in dungeons_in(bpy.context.scene) if bpy.context.scene else ():
+        status = state.status_of(graph)
+        if not status.needs_check or why_unusable(graph):
+            continue
+        refresh(graph)
+        gave_up = any(it.code == "gave-up" for it in status.met)
+        is_ready = not errors_in(status.found) and not gave_up and not has_part_in_edit_mode(graph)
+        if settings_of(graph).live_update and status.is_out_of_date and is_ready:
+            try:
+                _live.append(Generation(graph))
+            except GenerationError as error:
+                status.met = list(error.diagnostics)
+
+
+def _advance() -> None:
+    generation = _live[0]
+    status = state.status_of(generation.obj)
+    if not generation.advance(SLICE):
+        status.searching = generation.search.partial() if settings_of(generation.obj).show_search else None
+        return
+    del _live[0]
+    status.searching = None
+    try:
+        status.met = generation.finish()
+        status.is_out_of_date = False
+    except GenerationError as error:
+        status.met = list(error.diagnostics)
+
+
+def _start_over() -> None:
+    for status in state.statuses.values():
+        status.needs_check |= bool(_live)
+        status.searching = None if _live else status.searching
+    _live.clear()
+    if bpy.app.timers.is_registered(tick):
+        bpy.app.timers.unregister(tick)
+    ask_for_check()
+
+
+@persistent
+def _after_update(_: Any, depsgraph: Depsgraph) -> None:
+    state.forget_graphs()
+    if _is_working or not state.statuses:
+        return
+    blocks = [update.id.original for update in depsgraph.updates if update.id]
+    parents = [it.parent for it in blocks if isinstance(it, Object) and it.parent]
+    changed = {block.session_uid for block in (*blocks, *parents) if block}
+    touched = [status for status in state.statuses.values() if not status.sources.isdisjoint(changed)]
+    for status in touched:
+        status.needs_check = True
+    if touched or _live:
+        _start_over()
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
+    state.forget_graphs()
+    for status in state.statuses.values():
+        status.needs_check, status.met = True, []
+    _start_over()
+
+
+@persistent
+def _forget_all(*_: Any) -> None:
+    _live.clear()
+    state.forget_graphs()
+    state.statuses.clear()
+
+
+def _handlers() -> list[tuple[list[Any], Any]]:
+    handlers: Any = bpy.app.handlers
+    return [
+        (handlers.depsgraph_update_post, _after_update),
+        (handlers.undo_post, _after_undo),
+        (handlers.redo_post, _after_undo),
+        (handlers.load_pre, _forget_all),
+    ]
+
+
+def register() -> None:
+    for handlers, handler in _handlers():
+        handlers.append(handler)
+
+
+def unregister() -> None:
+    for handlers, handler in _handlers():
+        handlers.remove(handler)
+    if bpy.app.timers.is_registered(tick):
+        bpy.app.timers.unregister(tick)
+    _forget_all()

@@ -1,0 +1,29 @@
+"""The generator's messages name spec keys. Artists see the names in the panels."""
+
+import re
+
+_LABELS = {
+    "layout.budget": "Search Budget",
+    "layout.min_room_distance": "Room Distance",
+    "set beside_itself = true": "turn on Beside Itself",
+    'transforms = "rotate"': "Transforms: Rotate",
+    'Write "none" to keep the template as it is drawn': "Allow at least one transform",
+    "max_count": "Max Count",
+    "corner_distance": "Corner Distance",
+    "door_height": "Door Height",
+    "wall_height": "Wall Height",
+    "wall_thickness": "Wall Thickness",
+    "cell_size": "Cell Size",
+    "List one for the room": "Tick one for the room",
+    "Unpin": "Unlock",
+    "unpin": "unlock",
+    "pinned": "locked",
+    "Pin both": "Lock both",
+    "remove that door from the pin": "unlock the room",
+}
+# Quoted text is the artist's own, and is matched only to be left alone.
+_PHRASES = re.compile("|".join((*map(re.escape, _LABELS), r'"(?:[^"\\]|\\.)*"')))
+
+
+def for_artists(text: str) -> str:
+    return _PHRASES.sub(lambda found: _LABELS.get(found[0], found[0]), text)
