@@ -7,12 +7,12 @@ __all__ = ["register", "unregister"]
 
 
 def register() -> None:
-    from . import registration
+    from .registration import register_all
 
-    registration.register()
+    register_all()
 
 
 def unregister() -> None:
-    from . import registration
+    from .registration import unregister_all
 
-    registration.unregister()
+    unregister_all()

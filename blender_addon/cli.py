@@ -1,8 +1,10 @@
 """The command line, as `undercroft ...` and as `blender --background --command undercroft ...`."""
 
 import argparse
+import atexit
 import gc
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -26,9 +28,20 @@ def main() -> int:
     gc.set_threshold(200_000)
     # The matrices here are too small to gain from threads, which are slow to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    status = run(sys.argv[1:])
-    gc.freeze()
+    status = 1
+    try:
+        status = run(sys.argv[1:])
+    finally:
+        atexit.register(exit_at_once, status)
     return status
+
+
+def exit_at_once(status: int) -> None:
+    """Skips Python's teardown, which is slow, and in which bpy 4 hangs if anything still refers to it."""
+    if bpy := sys.modules.get("bpy"):
+        shutil.rmtree(bpy.app.tempdir, ignore_errors=True)
+    sys.stdout.flush()
+    os._exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

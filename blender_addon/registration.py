@@ -33,17 +33,18 @@ _MODULES = (properties, selection, menus, watch, overlay)
 _commands: list[Any] = []
 
 
-def register() -> None:
+def register_all() -> None:
     for module in _MODULES:
         module.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     # As a Python module Blender has no command line, and crashes at exit if it has a command.
     if bpy.app.binary_path:
-        _commands.append(bpy.utils.register_cli_command("undercroft", cli.run))
+        utils: Any = bpy.utils
+        _commands.append(utils.register_cli_command("undercroft", cli.run))
 
 
-def unregister() -> None:
+def unregister_all() -> None:
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
     for cls in reversed(_CLASSES):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ...generator.geometry.footprint import Footprint, footprint_of, snap
 from ...generator.plane import Point, Segment, lies_on, walls
@@ -50,7 +50,7 @@ def read_floor(template: Template, floor: Object, cell: float) -> Floor:
     )
 
 
-def array_of(items: Any, field: str, kind: type[np.generic], width: int = 1) -> NDArray[Any]:
+def array_of(items: Any, field: str, kind: DTypeLike, width: int = 1) -> NDArray[Any]:
     """One field of all the items of a Blender collection, a row for each."""
     values = np.empty(len(items) * width, kind)
     items.foreach_get(field, values)

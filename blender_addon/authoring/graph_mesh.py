@@ -9,8 +9,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
+
+# isort: split
 import bmesh
-import bpy
 
 from .graph import Graph, Link, Placement, Room
 from .names import joined_tags, split_tags

@@ -101,7 +101,7 @@ def preset_dungeon(name: str) -> Spec:
 
 
 def _template_data(shape: str, w: int, d: int) -> Data:
-    """A template `w` cells wide and `d` deep. All but rectangles and straight corridors are at least 3 by 3."""
+    """A template `w` cells wide and `d` deep. One with an inner corner is at least 3 by 3."""
     if shape == "RECTANGLE":
         return {"size": (w, d)}
     if shape == "CORRIDOR":

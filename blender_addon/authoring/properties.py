@@ -210,12 +210,18 @@ class Dungeon(PropertyGroup):
     shelf: Object | None = props.PointerProperty(type=Object)
 
     materials: Items[MaterialSlot] = props.CollectionProperty(type=MaterialSlot)
+    collection: Collection | None = props.PointerProperty(type=Collection)
     root: Object | None = props.PointerProperty(type=Object)
     parts: Items[Part] = props.CollectionProperty(type=Part)
     built: str = props.StringProperty()
     export_path: str = props.StringProperty()
     # Set on a root, not on a graph: tells the graph that built it from a duplicate of that graph.
     built_by: Object | None = props.PointerProperty(type=Object)
+
+    def fittings(self) -> list[Object | None]:
+        """The door and blocker of the dungeon, and of each door rule."""
+        rules = [rule for template in self.templates for rule in template.doors]
+        return [self.door, self.blocker, *(obj for rule in rules for obj in (rule.door, rule.blocker))]
 
     def shown_template(self) -> Template | None:
         return self.templates[self.active_template] if self.active_template < len(self.templates) else None

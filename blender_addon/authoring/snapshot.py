@@ -100,7 +100,7 @@ def _spec_data(obj: Object, snapshot: Snapshot) -> Data:
     is_implied = in_use == {it.name for it in dungeon.templates if it.is_corridor}
     any_room = None if is_implied else [it.name for it in dungeon.templates if not it.is_corridor]
     as_seen = obj.matrix_world.to_3x3()
-    rooms = {
+    rooms: dict[str, Data] = {
         room.name: _room_data(room, names, any_room) | {"sketch": (as_seen @ Vector(room.position))[:2]}
         for room in graph.in_order()
     }

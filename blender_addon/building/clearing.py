@@ -49,7 +49,7 @@ def remove_parts(
         rehang(child, None if holder == root else holder)
         if holder == root:
             homeless.append(child)
-    data = [obj.data for obj, part in doomed.items() if obj.data and not part.shared_data]
+    data: list[bpy.types.ID] = [obj.data for obj, part in doomed.items() if obj.data and not part.shared_data]
     bpy.data.batch_remove(list(doomed))
     return homeless, data
 

@@ -77,8 +77,9 @@ class Copier:
         obj[NAME] = name
         obj.constraints.clear()
         obj.animation_data_clear()
-        obj.instance_type, obj.instance_collection, obj.parent_type = "NONE", None, "OBJECT"
-        obj.hide_viewport = False
+        if obj.instance_collection:
+            obj.instance_type, obj.instance_collection = "NONE", None
+        obj.parent_type, obj.hide_viewport = "OBJECT", False
         obj.delta_location, obj.delta_scale = (0, 0, 0), (1, 1, 1)
         obj.delta_rotation_euler, obj.delta_rotation_quaternion = (0, 0, 0), (1, 0, 0, 0)
         return obj

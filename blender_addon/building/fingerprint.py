@@ -26,7 +26,7 @@ def mesh_fingerprint(mesh: Any) -> int:
         it.name for it in mesh.attributes if it.name[0] != "." and it.name not in _OPTIONAL_ATTRIBUTES
     )
     checksum = _checksum([names, len(mesh.materials), bool(mesh.shape_keys), len(mesh.edges)])
-    columns = [
+    columns: list[Any] = [
         array_of(mesh.attributes["position"].data, "vector", np.float32, 3) if mesh.vertices else b"",
         array_of(mesh.attributes[".corner_vert"].data, "value", np.int32) if mesh.loops else b"",
         *(array_of(layer.uv, "vector", np.float32, 2) for layer in mesh.uv_layers),
@@ -57,8 +57,7 @@ def settings_fingerprint(obj: Object) -> int:
 def scene_sources(graph: Object) -> list[Source]:
     """The objects that are copied into the level."""
     dungeon = settings_of(graph)
-    holders = [dungeon, *(rule for template in dungeon.templates for rule in template.doors)]
-    fittings = [obj for holder in holders for obj in (holder.door, holder.blocker) if obj]
+    fittings = [obj for obj in dungeon.fittings() if obj]
     sources = sources_in([obj for fitting in fittings for obj in (fitting, *fitting.children_recursive)])
     return sources + [source for template in dungeon.templates for source in props_of(template)]
 
@@ -72,16 +71,14 @@ def digest_of(graph: Object, spec: Spec) -> str:
             entry.pop("sketch", None)
     for entry in data.get("connections", ()):
         entry["between"].sort()
-    dungeon = settings_of(graph)
-    holders = [dungeon, *(rule for template in dungeon.templates for rule in template.doors)]
-    fittings = [[obj.name if obj else "" for obj in (it.door, it.blocker)] for it in holders]
+    fittings = [obj.name if obj else "" for obj in settings_of(graph).fittings()]
     sources = [_source_state(source.obj) for source in scene_sources(graph)]
     return f"{_checksum([data, fittings, sources]):08x}"
 
 
 def _source_state(obj: Object) -> list[object]:
     shape = mesh_fingerprint(obj.data) if isinstance(obj.data, bpy.types.Mesh) else 0
-    return [obj.name, np.round(local_matrix(obj), 4).tolist(), settings_fingerprint(obj), shape]
+    return [obj.name, np.array(local_matrix(obj)).round(4).tolist(), settings_fingerprint(obj), shape]
 
 
 def _values(struct: Any) -> list[object]:

@@ -1,4 +1,4 @@
-"""One generation of a dungeon. The scene does not change before `finish`, so it can be dropped at any time."""
+"""One generation of a dungeon. Nothing in the scene changes before `finish`, so it can be dropped."""
 
 import time
 from collections.abc import Sequence
@@ -46,7 +46,8 @@ class Generation:
     def advance(self, seconds: float, most_steps: int | None = None) -> bool:
         """Search for about this long. True once there is nothing left but to `finish`."""
         deadline = time.perf_counter() + seconds
-        for steps, self.placed in enumerate(self.search, 1):
+        for steps, placed in enumerate(self.search, 1):
+            self.placed = placed
             if steps == most_steps or time.perf_counter() > deadline:
                 # The artist may get a turn before the end.
                 self._parts = None

@@ -76,7 +76,7 @@ def survey(graph: Object) -> dict[str, Part]:
         record, obj = json.loads(stored.record), stored.object
         record |= {"owner": tuple(record["owner"]), "placed": Matrix(record["placed"])}
         part = parts[stored.key] = Part(stored.key, obj=obj, shared_data=stored.shared_data, **record)
-        if obj and root not in lineage(obj):
+        if obj and root not in set(lineage(obj)):
             part.obj = None
         if part.obj and obj in present:
             part.is_moved = _differ(local_matrix(part.obj), part.placed)

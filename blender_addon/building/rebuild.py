@@ -105,9 +105,11 @@ class Rebuild:
         root = root_of(graph)
         if root and root.users_collection:
             return root
-        homes = [it.obj.users_collection for it in self._old.values() if it.obj]
-        if not (collection := next((it[0] for it in homes if it), None)):
-            collection = bpy.data.collections.new(f"{title} Level")
+        collection = settings_of(graph).collection if root else None
+        if not collection or not any(
+            collection in it.collection.children_recursive for it in graph.users_scene
+        ):
+            collection = settings_of(graph).collection = bpy.data.collections.new(f"{title} Level")
             graph.users_collection[0].children.link(collection)
         if root:
             collection.objects.link(root)
@@ -136,7 +138,7 @@ class Rebuild:
             del self._old[part.key]
         homeless, data = remove_parts(parts, self._root, self._children)
         self._set_aside += homeless
-        self._spare_data += data
+        remove_unused(data)
         if parts:
             self._children = children_by_parent()
 

@@ -1,28 +1,36 @@
 """A scene of its own for a level, so that exporting or rendering it touches nothing else."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import bpy
 
 
 @contextmanager
-def staged(root: bpy.types.Object, objects: Iterable[bpy.types.Object]) -> Iterator[bpy.types.Scene]:
+def staged(root: bpy.types.Object, objects: Sequence[bpy.types.Object]) -> Iterator[bpy.types.Scene]:
     """Make a scene with these objects alone the active one, for the length of the block."""
     window = bpy.context.window or bpy.data.window_managers[0].windows[0]
     scene, view_layer = window.scene, window.view_layer
     # The exporter starts from objects with no parent.
     parent, parent_inverse = root.parent, root.matrix_parent_inverse.copy()
+    # Blender does not evaluate these, so they would be exported where they last stood.
+    disabled = [obj for obj in (root, *objects) if obj.hide_viewport and not obj.library]
     stage = bpy.data.scenes.new("Undercroft Stage")
     try:
         stage.frame_current = scene.frame_current
         root.parent = None
+        for obj in disabled:
+            obj.hide_viewport = False
         for obj in (root, *objects):
             stage.collection.objects.link(obj)
         window.scene = stage
         with bpy.context.temp_override(window=window):
+            # The exporter reads world matrices, which only the active scene's evaluation updates.
+            bpy.context.evaluated_depsgraph_get()
             yield stage
     finally:
         window.scene, window.view_layer = scene, view_layer
         root.parent, root.matrix_parent_inverse = parent, parent_inverse
+        for obj in disabled:
+            obj.hide_viewport = True
         bpy.data.scenes.remove(stage)

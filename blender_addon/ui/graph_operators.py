@@ -147,7 +147,9 @@ def _room_numbers(selection: Selection) -> set[int]:
 class UNDERCROFT_OT_lock_rooms(DungeonOperator):
     bl_idname = "undercroft.lock_rooms"
     bl_label = "Lock"
-    bl_description = "Keep the selected rooms where they stand, with their doors and hand edits, while the rest is rerolled"
+    bl_description = (
+        "Keep the selected rooms where they stand, with their doors and hand edits, through rerolls"
+    )
 
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:

@@ -111,7 +111,9 @@ def _draw_ticks(
 
 
 class UNDERCROFT_UL_rooms(UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, *_: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
+    ) -> None:
         layout.label(text=item.name, translate=False, icon="LOCKED" if item.is_locked else "DOT")
         role = layout.row()
         role.alignment, role.active = "RIGHT", False

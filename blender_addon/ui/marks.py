@@ -149,7 +149,7 @@ def _mark_template(marks: Marks, template: Template, floor: Floor | None, cell: 
     marks.dots += [dot for stray in floor.strays for dot in (Dot(stray, DARK, 7), Dot(stray, WARNING, 5.5))]
     for row, stretches in enumerate(_possible_doors(template, floor)):
         for side, width, socket, low, high in stretches:
-            # One bar for each cell that a door may take, or for the whole of an exact door. A row for each rule.
+            # A row of bars for each rule: one for each cell of a stretch, or one for an exact door.
             out_x, out_y = (0.22 * (row % 4 + 1) * it for it in NORMALS[side])
             span, (dx, dy) = length((low, high)), (side % 2, 1 - side % 2)
             step = width if span == width else 1

@@ -74,7 +74,8 @@ class _Canvas:
             y, half = y - label.drop * self._scale, blf.dimensions(_FONT, label.text)[0] / 2
             if not any(abs(y - at_y) < size and abs(x - at_x) < half + other for at_x, at_y, other in drawn):
                 drawn.append((x, y, half))
-                blf.color(_FONT, *label.color, 1)
+                red, green, blue = label.color
+                blf.color(_FONT, red, green, blue, 1)
                 blf.position(_FONT, round(x - half), round(y - size / 3), 0)
                 blf.draw(_FONT, label.text)
         blf.disable(_FONT, blf.SHADOW)

@@ -13,7 +13,9 @@ _TRANSFORM_ICONS = {"none": "BLANK1", "rotate": "FILE_REFRESH", "all": "MOD_MIRR
 
 
 class UNDERCROFT_UL_templates(UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, *_: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
+    ) -> None:
         problems = [it for it in state.status_of(data.id_data).problems if item.name in it.templates]
         icon = "ERROR" if problems else "SNAP_MIDPOINT" if item.is_corridor else "MESH_PLANE"
         row = layout.row(align=True)
@@ -27,7 +29,9 @@ class UNDERCROFT_UL_templates(UIList):
 
 
 class UNDERCROFT_UL_door_rules(UIList):
-    def draw_item(self, context: Any, layout: Any, data: Any, item: Any, *_: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
+    ) -> None:
         place, icon = ("Marked edges", "EDGESEL") if item.attribute else ("Any wall", "MESH_PLANE")
         layout.label(text=", ".join(filter(None, (place, f"{item.width} wide", item.socket))), icon=icon)
 

@@ -120,7 +120,6 @@ def _start_over() -> None:
     ask_for_check()
 
 
-@persistent
 def _after_update(_: Any, depsgraph: Depsgraph) -> None:
     state.forget_graphs()
     if _is_working or not state.statuses:
@@ -135,7 +134,6 @@ def _after_update(_: Any, depsgraph: Depsgraph) -> None:
         _start_over()
 
 
-@persistent
 def _after_undo(*_: Any) -> None:
     state.forget_graphs()
     for status in state.statuses.values():
@@ -143,7 +141,6 @@ def _after_undo(*_: Any) -> None:
     _start_over()
 
 
-@persistent
 def _forget_all(*_: Any) -> None:
     _live.clear()
     state.forget_graphs()
@@ -162,7 +159,7 @@ def _handlers() -> list[tuple[list[Any], Any]]:
 
 def register() -> None:
     for handlers, handler in _handlers():
-        handlers.append(handler)
+        handlers.append(persistent(handler))
 
 
 def unregister() -> None:

@@ -1,0 +1,77 @@
+import bpy
+import pytest
+
+from support.scenes import add, ops
+from undercroft import blender_addon
+from undercroft.blender_addon.ui.wording import for_artists
+
+NEVER_SHOWN = {
+    "rna_type",
+    "name",
+    "attribute",
+    "number",
+    "version",
+    "doors",
+    "templates",
+    "shelf",
+    "materials",
+}
+NEVER_SHOWN |= {
+    "root",
+    "collection",
+    "parts",
+    "built",
+    "built_by",
+    "export_path",
+    "last_room_number",
+    "last_template_number",
+}
+
+
+def test_every_operator_and_setting_has_a_tooltip():
+    graph = add()
+    dungeon = graph.undercroft
+    groups = [dungeon, dungeon.templates[0], dungeon.templates[0].doors[0], graph.data.undercroft]
+    operators = [getattr(ops, name).get_rna_type() for name in dir(ops)]
+    assert len(operators) > 15
+    assert all(len(operator.description) > 15 for operator in operators)
+    for owner in [*operators, *(group.bl_rna for group in groups)]:
+        for setting in (it for it in owner.properties if it.identifier not in NEVER_SHOWN):
+            assert setting.description, setting.identifier
+            assert all(item.description for item in getattr(setting, "enum_items", ())), setting.identifier
+
+
+def test_without_a_dungeon_each_operator_says_so():
+    for name in set(dir(ops)) - {"add_dungeon", "import_spec"}:
+        with pytest.raises(RuntimeError, match="Add > Dungeon"):
+            getattr(ops, name)()
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("lock_rooms", "Select rooms"),
+        ("unlock_rooms", "Select a locked room"),
+        ("mark_doors", "Click Edit Floor"),
+        ("template_from_selected", "Select a floor mesh"),
+    ],
+)
+def test_a_disabled_button_says_why(name, reason):
+    add()
+    with pytest.raises(RuntimeError, match=reason):
+        getattr(ops, name)()
+
+
+def test_disabling_removes_everything():
+    handlers = len(bpy.app.handlers.depsgraph_update_post)
+    blender_addon.unregister()
+    try:
+        assert not [name for name in dir(bpy.types) if name.startswith("UNDERCROFT")]
+        assert not hasattr(bpy.types.Object, "undercroft")
+        assert len(bpy.app.handlers.depsgraph_update_post) == handlers - 1
+    finally:
+        blender_addon.register()
+
+
+def test_messages_use_the_panels_words_and_leave_names_alone():
+    assert for_artists('Raise max_count of "pinned max_count".') == 'Raise Max Count of "pinned max_count".'

@@ -1,0 +1,29 @@
+import atexit
+import os
+import shutil
+
+import pytest
+
+from undercroft.blender_addon.cli import exit_at_once
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--pictures", help="folder for the screenshots that the window tests take (needs ImageMagick)"
+    )
+
+
+def pytest_sessionfinish(exitstatus):
+    atexit.register(exit_at_once, int(exitstatus))
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program that not everyone has. Without it a test is skipped, or fails in CI."""
+
+    def find(name):
+        if not (path := shutil.which(name)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
+        return path
+
+    return find

@@ -1,0 +1,194 @@
+"""Runs inside Blender: what an artist does, with a check after each step."""
+
+import json
+import time
+from pathlib import Path
+
+import bpy
+from hands import (
+    click,
+    click_at,
+    fill_in,
+    move,
+    open_sidebar,
+    point_at,
+    press,
+    region,
+    shot,
+    until,
+    viewport,
+    window,
+    write,
+)
+from mathutils import Vector
+
+from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph
+from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
+
+
+def graph():
+    return bpy.data.objects["Dungeon Graph"]
+
+
+def rooms():
+    return {room.name: room for room in read_graph(graph()).rooms}
+
+
+def vertex(name):
+    return graph().matrix_world @ Vector(rooms()[name].position)
+
+
+def layout():
+    return {obj.name: obj.location[:] for obj in bpy.context.scene.objects if obj.get("uc_kind") == "room"}
+
+
+def is_searching():
+    return any(it.bl_idname == "UNDERCROFT_OT_generate" for it in window().modal_operators)
+
+
+def generate(*words, across=0.25):
+    yield from click("generate", *words, across=across)
+    yield from until(lambda: not is_searching())
+    yield 0.3
+
+
+def start():
+    yield from move(500, 500)
+    yield from press("A")
+    yield from press("DEL")
+    yield from open_sidebar()
+
+
+def tutorial():
+    yield from start()
+    yield from click("add_dungeon", "LINEAR")
+    assert len(layout()) == 8
+    yield from shot("start")
+
+    # A new room, drawn off the Gallery and joined to the Approach.
+    yield from click("edit_graph")
+    yield from click_at(vertex("Gallery"))
+    yield from press("E")
+    yield from point_at(vertex("Gallery") + vertex("Approach") - vertex("Crossing"))
+    yield from press("LEFTMOUSE")
+    yield from fill_in("room_name", "Armory")
+    yield from fill_in("role", "secret")
+    assert rooms()["Armory"].role == "secret"
+    yield from point_at(vertex("Armory"))
+    yield from press("Z", ctrl=True)
+    assert rooms()["Armory"].role == ""
+    yield from press("Z", ctrl=True, shift=True)
+    yield from click_at(vertex("Approach"), shift=True)
+    yield from press("F")
+    yield from click("passage")
+    yield from generate()
+    assert "Armory" in layout()
+    yield from shot("graph")
+
+    # A room that nothing leads to.
+    yield from click_at(vertex("Vault"))
+    yield from press("D", shift=True)
+    yield from point_at(vertex("Vault") + vertex("Entrance") - vertex("Hall"))
+    yield from press("LEFTMOUSE")
+    yield from until(lambda: status_of(graph()).problems)
+    yield from click_at(vertex("Hall"))
+    yield from click("show_problem", across=0.3)
+    assert [name for name, room in rooms().items() if room.selected] == ["Vault 2"]
+    yield from shot("problem")
+    yield from click_at(vertex("Entrance"), shift=True)
+    yield from press("F")
+    yield from until(lambda: not status_of(graph()).problems)
+
+    # Doors on two walls of the first template.
+    yield from click("edit_floor")
+    floor = bpy.data.objects["Square floor"]
+    yield from point_at(floor.matrix_world.translation)
+    yield from press("A", alt=True)
+    for x, y in ((2.5, 0), (2.5, 5), (0, 1.5), (0, 2.5), (0, 3.5)):
+        yield from click_at(floor.matrix_world @ Vector((x, y, 0)), shift=True)
+    yield from click("mark_doors")
+    yield from until(lambda: [len(it) for it in status_of(graph()).floors["Square"].marked] == [3])
+    yield from shot("doors")
+    yield from point_at(floor.matrix_world.translation)
+    yield from press("Z", ctrl=True)
+    assert [rule.attribute for rule in graph().undercroft.templates[0].doors] == [""]
+    yield from press("Z", ctrl=True, shift=True)
+    assert [rule.attribute for rule in graph().undercroft.templates[0].doors] == ["uc_door_1"]
+    yield from click("show_dungeon", across=0.76)
+    yield from generate()
+
+    # A hand edit, kept by locking its room.
+    yield from click_at(bpy.data.objects["Lair"].matrix_world.translation + Vector((1, 2, 0)))
+    assert bpy.context.view_layer.objects.active.name == "Lair"
+    yield from press("G")
+    yield from press("Y")
+    yield from press("FOUR", unicode="4")
+    yield from press("RET")
+    before = layout()
+    yield from click("generate", "NEXT", across=0.84)
+    yield from shot("edits")
+    assert layout() == before
+    yield from press("L")
+    yield from until(lambda: graph().undercroft.seed == 2)
+    assert layout()["Lair"] == before["Lair"]
+    assert layout() != before
+    yield from shot("locked")
+
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("level.blend").resolve()))
+    yield from click("export_level")
+    yield from until(lambda: len(bpy.context.window_manager.windows) == 2)
+    yield 1
+    browser = bpy.context.window_manager.windows[1]
+    with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
+        bpy.ops.file.execute()
+    yield from until(Path("Dungeon.glb").exists)
+
+
+def searching():
+    yield from start()
+    yield from move(500, 500)
+    yield from press("A", shift=True)
+    yield from write("Dungeon Loops")
+    yield from press("RET")
+    yield from until(layout)
+
+    # One step of undo, in Object Mode and in Edit Mode.
+    for _ in ("OBJECT", "EDIT"):
+        before = layout()
+        yield from generate("REROLL", across=0.7)
+        after = layout()
+        assert after != before
+        yield from move(500, 500)
+        yield from press("Z", ctrl=True)
+        assert layout() == before
+        yield from press("Z", ctrl=True, shift=True)
+        assert layout() == after
+        if graph().mode != "EDIT":
+            yield from click("edit_graph")
+
+    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+        bpy.ops.undercroft.export_level(filepath="edit_mode.glb")
+    assert graph().mode == "EDIT"
+    yield from click("live_update", across=0.2)
+    yield from click_at(vertex("Lair"))
+    yield from press("E")
+    yield from point_at(vertex("Lair") + vertex("Gallery") - vertex("Crossing"))
+    yield from press("LEFTMOUSE")
+    yield from until(lambda: "Room 12" in layout())
+    yield from press("Z", ctrl=True)
+    yield from until(lambda: "Room 12" not in layout())
+    yield from click("live_update", across=0.2)
+
+    # A search that cannot end: the rooms of a loop may not be nearer than its corridors are long.
+    dungeon = graph().undercroft
+    dungeon.show_search, dungeon.budget = True, 10**9
+    for template in dungeon.templates:
+        template.max_count = 0
+    before = layout(), dungeon.seed, json.loads(dungeon.built)
+    yield from click("generate", "NEXT", across=0.84)
+    yield from until(lambda: (shown := status_of(graph()).searching) and len(shown.rooms) > 8)
+    yield from press("ESC")
+    yield from until(lambda: not is_searching())
+    assert (layout(), dungeon.seed, json.loads(dungeon.built)) == before
+    assert status_of(graph()).searching is None
+    time.sleep(0)

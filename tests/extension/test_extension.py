@@ -1,0 +1,48 @@
+import json
+import sys
+import tomllib
+import zipfile
+
+from support.commands import run
+from support.specs import CRYPT, ROOT
+from undercroft.blender_addon.export.glb import unpack
+from undercroft.generator import generate, load
+
+
+def test_there_is_a_zip_with_the_right_wheels_for_each_platform_and_python(tmp_path):
+    run(
+        sys.executable, ROOT / "scripts" / "build_extension.py", "--output", tmp_path, check=True, timeout=400
+    )
+    tags = {"linux_x64": "x86_64", "windows_x64": "amd64", "macos_x64": "x86_64", "macos_arm64": "arm64"}
+    for platform, tag in tags.items():
+        for python in ("311", "313"):
+            (path,) = tmp_path.glob(f"undercroft-*-{platform}-py{python}.zip")
+            with zipfile.ZipFile(path) as archive:
+                manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
+                assert {wheel[2:] for wheel in manifest["wheels"]} < set(archive.namelist())
+            networkx, shapely, tomlkit = manifest["wheels"]
+            assert all(word in shapely for word in ("shapely", f"cp{python}", platform[:3], tag))
+            assert ("networkx" in networkx, "tomlkit" in tomlkit) == (True, True)
+            assert manifest["platforms"] == [platform.replace("_", "-")]
+
+
+def test_blender_runs_the_command_line(blender, tmp_path):
+    def command(*arguments):
+        return blender("--background", "--command", "undercroft", *arguments, cwd=tmp_path).returncode
+
+    (tmp_path / "crypt.toml").write_text(CRYPT.read_text())
+    assert command("build", "crypt.toml", "-o", "a.glb", "-o", "a.blend") == 0
+    assert "throne" in [node["name"] for node in unpack((tmp_path / "a.glb").read_bytes())[0]["nodes"]]
+    assert command("build", "a.blend", "-o", "a.json", "--seed", "4") == 0
+    assert json.loads((tmp_path / "a.json").read_text()) == generate(load(CRYPT), 4).to_dict()
+    assert command("check", "missing.toml") == 2
+
+
+def test_the_tutorial_in_a_real_window(window, tmp_path):
+    window("tutorial")
+    names = [node["name"] for node in unpack((tmp_path / "Dungeon.glb").read_bytes())[0]["nodes"]]
+    assert {"Armory", "Lair", "door_Gallery_to_Armory"} < set(names)
+
+
+def test_undo_live_update_and_a_long_search_in_a_real_window(window):
+    window("searching")

@@ -1,0 +1,111 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from support.commands import MAIN, run, undercroft
+from support.specs import CRYPT, dungeon, ring
+from undercroft.blender_addon import cli
+from undercroft.generator import generate, load
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+
+# Squares with a door in the middle of each wall cannot form a loop of five.
+MIDDLES = [([1, 0], [2, 0]), ([1, 3], [2, 3]), ([0, 1], [0, 2]), ([3, 1], [3, 2])]
+HOPELESS = dungeon(ring(5), {"square": {"size": [3, 3], "doors": [{"from": a, "to": b} for a, b in MIDDLES]}})
+
+
+def saved(folder, data):
+    (folder / "spec.json").write_text(json.dumps(data))
+    return str(folder / "spec.json")
+
+
+def test_json_and_svg_are_written_without_blender_and_the_seed_flag_wins(tmp_path):
+    outputs = ["-o", tmp_path / "new folder" / "a.JSON", "-o", tmp_path / "a.svg"]
+    done = undercroft(
+        "build", CRYPT, *outputs, "--seed", "3", before="import sys; sys.modules['bpy'] = None; "
+    )
+    assert (done.returncode, done.stdout) == (0, "")
+    assert json.loads(outputs[1].read_text()) == generate(load(CRYPT), 3).to_dict()
+    assert "seed 3" in outputs[3].read_text()
+
+
+def test_blender_outputs_are_quiet_and_the_same_every_time(tmp_path):
+    for name in ("a.glb", "b.glb"):
+        done = undercroft("build", CRYPT, "-o", name, cwd=tmp_path)
+        assert (done.returncode, done.stdout, done.stderr) == (0, "", f"Wrote {name} (seed 7)\n")
+    assert (tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("command", [["check"], ["build", "-o", "out.json"]])
+def test_bad_input_exits_2_with_every_problem_its_file_and_a_fix(tmp_path, capsys, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    spec = saved(tmp_path, dungeon("a-b x-y", None, {"a": {"rol": "start"}}))
+    assert cli.run([*command, spec]) == 2
+    said = capsys.readouterr().err
+    assert said.count(f"{spec}: error: ") == said.count("  fix: ") == 2
+    assert not (tmp_path / "out.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["build", "missing.toml", "-o", "a.json"], "No such file"),
+        (["build", str(CRYPT), "-o", "a.fbx"], "must end in one of"),
+        (["build", str(CRYPT)], "required"),
+        (["build", str(CRYPT), "-o", "a.json", "--seed", "-1"], "out of range"),
+        (["build", str(CRYPT), "-o", str(CRYPT / "a.json")], "Cannot write"),
+    ],
+)
+def test_bad_usage_exits_2(capsys, arguments, words):
+    assert cli.run(arguments) == 2
+    assert words in capsys.readouterr().err
+
+
+def test_an_output_never_replaces_the_spec(tmp_path):
+    spec = saved(tmp_path, dungeon("a-b"))
+    assert cli.run(["build", spec, "-o", spec]) == 2
+    assert load(spec).rooms
+
+
+def test_giving_up_exits_1_and_leaves_the_earlier_file(tmp_path, capsys):
+    (tmp_path / "a.svg").write_text("earlier")
+    spec = saved(tmp_path, HOPELESS | {"layout": {"budget": 500}})
+    assert cli.run(["build", spec, "-o", str(tmp_path / "a.svg")]) == 1
+    assert "loop through" in capsys.readouterr().err
+    assert (tmp_path / "a.svg").read_text() == "earlier"
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["a.svg", "a.glb", "a.blend"])
+def test_a_write_that_fails_halfway_leaves_the_earlier_file(tmp_path, name):
+    (tmp_path / name).write_text("earlier")
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)); "
+    done = undercroft("build", CRYPT, "-o", name, before=limit, cwd=tmp_path)
+    assert done.returncode == 2
+    assert "Cannot write the file" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert [(it.name, it.read_text()) for it in tmp_path.iterdir()] == [(name, "earlier")]
+
+
+@posix_only
+def test_an_interrupt_exits_130_without_a_traceback(tmp_path):
+    spec = saved(tmp_path, HOPELESS | {"layout": {"budget": 10**9}})
+    announce = "import undercroft.generator as g; real = g.generate; "
+    announce += "g.generate = lambda *it: (print(flush=True), real(*it)); "
+    announce += "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    command = [sys.executable, "-c", announce + MAIN, "build", spec, "-o", tmp_path / "a.json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+        assert "Traceback" not in process.stderr.read()
+
+
+def test_a_script_that_uses_the_addon_can_exit():
+    script = "import bpy; from undercroft import blender_addon as addon; addon.register(); "
+    script += "bpy.ops.undercroft.add_dungeon(); bpy.ops.undercroft.generate(); addon.unregister()"
+    assert run(sys.executable, "-c", script).returncode == 0

@@ -1,0 +1,48 @@
+"""The package installs, and runs outside the checkout."""
+
+import os
+import shutil
+import sys
+import tomllib
+
+import pytest
+
+from support.commands import run
+from support.specs import CRYPT, ROOT
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sources")
+    for package in ("generator", "blender_addon"):
+        shutil.copytree(ROOT / package, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_the_installed_package_builds_a_level(program, sources, tmp_path, way):
+    uv = program("uv")
+    if way == "wheel":
+        run(uv, "build", "--wheel", "--out-dir", tmp_path, cwd=sources, check=True)
+        (requirement,) = tmp_path.glob("*.whl")
+    else:
+        author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for step in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "test"]):
+            run(program("git"), *step, cwd=sources, check=True)
+        requirement = f"git+{sources.as_uri()}"
+    run(uv, "venv", "--python", sys.executable, tmp_path / "env", check=True)
+    run(uv, "pip", "install", "--python", tmp_path / "env", requirement, check=True, timeout=500)
+    shutil.copy(CRYPT, tmp_path)
+    command = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "undercroft"
+    done = run(command, "build", "crypt.toml", "-o", "a.blend", "-o", "a.glb", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "a.glb").read_bytes().startswith(b"glTF")
+
+
+def test_the_package_and_the_extension_have_one_version():
+    project, manifest = (
+        tomllib.loads((ROOT / it).read_text()) for it in ("pyproject.toml", "blender_manifest.toml")
+    )
+    assert manifest["version"] == project["project"]["version"]

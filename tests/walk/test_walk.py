@@ -1,0 +1,48 @@
+"""Exported levels pass the Khronos validator, and an agent can walk to every room."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.commands import undercroft
+from support.specs import CRYPT, dungeon, random_dungeon
+from undercroft.generator import generate, load
+
+
+@pytest.fixture(scope="module")
+def walk(program, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("walk")
+    for name in ("package.json", "walk.mjs"):
+        shutil.copy(Path(__file__).with_name(name), folder)
+    subprocess.run([program("npm"), "install", "--silent", "--no-audit"], cwd=folder, check=True)
+
+    def build_and_walk(spec):
+        if isinstance(spec, dict):
+            (folder / "spec.json").write_text(json.dumps(spec))
+            spec = folder / "spec.json"
+        assert undercroft("build", spec, "-o", folder / "level.glb").returncode == 0
+        report = subprocess.check_output([program("node"), "walk.mjs", "level.glb"], cwd=folder)
+        return json.loads(report), len(generate(load(spec)).rooms)
+
+    return build_and_walk
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        CRYPT,
+        random_dungeon(3) | {"build": {"ceilings": True}},
+        random_dungeon(5) | {"build": {"wall_thickness": 0.5}},
+    ],
+    ids=["crypt", "ceilings", "thick walls"],
+)
+def test_every_room_can_be_reached(walk, spec):
+    report, rooms = walk(spec)
+    assert report == {"faults": [], "anchors": rooms, "unreachable": []}
+
+
+def test_the_walk_is_stopped_by_a_low_door(walk):
+    assert walk(dungeon("a-b", build={"door_height": 1.5}))[0]["unreachable"] == ["b"]
