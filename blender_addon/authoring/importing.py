@@ -32,7 +32,7 @@ _MENDABLE = (
     "bad-size",
 )
 # In cells.
-_CONNECTION_LENGTH = 5
+_CONNECTION_LENGTH = 9
 _MARGIN = 8
 
 

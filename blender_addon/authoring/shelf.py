@@ -12,7 +12,7 @@ from .dungeons import title_of
 from .properties import settings_of
 
 # In cells.
-ROW_WIDTH = 36
+ROW_WIDTH = 40
 _GAP = 4
 # A larger floor is cut only where it must be, not at every cell.
 _MOST_CELLS_ACROSS = 48

@@ -21,12 +21,14 @@ def staged(root: bpy.types.Object, objects: Sequence[bpy.types.Object]) -> Itera
         root.parent = None
         for obj in disabled:
             obj.hide_viewport = False
-        for obj in (root, *objects):
-            stage.collection.objects.link(obj)
         window.scene = stage
         with bpy.context.temp_override(window=window):
-            # The exporter reads world matrices, which only the active scene's evaluation updates.
-            bpy.context.evaluated_depsgraph_get()
+            # The exporter reads world matrices, which only an active dependency graph updates.
+            # Asking for it makes it active, so that comes before there is anything to evaluate.
+            depsgraph = bpy.context.evaluated_depsgraph_get()
+            for obj in (root, *objects):
+                stage.collection.objects.link(obj)
+            depsgraph.update()
             yield stage
     finally:
         window.scene, window.view_layer = scene, view_layer

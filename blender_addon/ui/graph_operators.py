@@ -1,5 +1,6 @@
 """Operators that add a dungeon, move about in it, and edit its rooms."""
 
+import math
 from typing import Any
 
 from bpy.types import Context, Object, Operator
@@ -19,6 +20,9 @@ from . import state, view
 from .operator import DungeonOperator, Result, refusal
 from .selection import Selection, edit_selection, shown_selection
 
+# Enough to show the walls.
+_TILT = math.radians(35)
+
 PRESETS = [
     ("LINEAR", "Linear", "One path from the entrance to the goal, with two side rooms", "IPO_CONSTANT", 0),
     ("HUB", "Hub", "Wings around a central room", "EMPTY_AXIS", 1),
@@ -31,7 +35,11 @@ def show_dungeon(context: Any, graph: Object) -> None:
     view.select_only(context, [graph])
     root = root_of(graph)
     floors = [it.floor for it in settings_of(graph).templates if it.floor]
-    view.frame(context, [graph, *floors, *(descendants(root) if root else ())])
+    view.frame(context, [graph, *floors, *(descendants(root) if root else ())], tilt=_TILT)
+    if context.area and context.area.type == "VIEW_3D":
+        context.space_data.show_region_ui = True
+        # They would run from the level's root to every room and door.
+        context.space_data.overlay.show_relationship_lines = False
 
 
 def free_center(context: Any) -> Any:
@@ -60,8 +68,6 @@ class UNDERCROFT_OT_add_dungeon(Operator):
         graph = add_built_dungeon(
             spec, generate(spec), "Dungeon", context.scene.collection, free_center(context)
         )
-        if context.area and context.area.type == "VIEW_3D":
-            context.space_data.show_region_ui = True
         show_dungeon(context, graph)
         return {"FINISHED"}
 
@@ -104,6 +110,9 @@ class UNDERCROFT_OT_edit_graph(DungeonOperator):
             view.leave_edit_mode(context)
         else:
             view.enter_edit_mode(context, graph, "VERT")
+            # From straight above, so that rooms move in the graph's plane.
+            root = root_of(graph)
+            view.frame(context, [graph, *(descendants(root) if root else ())])
 
 
 @with_properties

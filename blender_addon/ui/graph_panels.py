@@ -26,7 +26,7 @@ class UNDERCROFT_PT_graph(SidebarPanel):
         row.operator("undercroft.show_dungeon", text="", icon="ZOOM_ALL")
         row.prop(interface_of(context), "show_overlay", text="", icon="OVERLAY")
         if reason := why_unusable(graph):
-            paragraph(layout, context, f"{reason}.", is_dim=False)
+            paragraph(layout, context, f"{reason}.")
             return
         column = layout.column(align=True)
         column.operator("undercroft.edit_graph", icon="EDITMODE_HLT", depress=graph.mode == "EDIT")
@@ -45,7 +45,7 @@ class UNDERCROFT_PT_graph(SidebarPanel):
 
 
 def _draw_welcome(layout: Any, context: Any) -> None:
-    paragraph(layout, context, "Add a dungeon to start from, then make it your own.", is_dim=False)
+    paragraph(layout, context, "Add a dungeon to start from, then make it your own.")
     column = layout.column(align=True)
     column.scale_y = 1.3
     for preset, label, _, icon, _ in PRESETS:

@@ -44,8 +44,8 @@ def wrapped(context: Any, text: str, indent: int = 0) -> list[str]:
     return textwrap.wrap(text, max(int(width / _LETTER), 12))
 
 
-def paragraph(layout: Any, context: Any, text: str, is_dim: bool = True) -> None:
+def paragraph(layout: Any, context: Any, text: str) -> None:
     column = layout.column(align=True)
-    column.scale_y, column.active = 0.75, not is_dim
+    column.scale_y = 0.75
     for line in wrapped(context, text):
         column.label(text=line, translate=False)

@@ -18,6 +18,7 @@ class UNDERCROFT_UL_templates(UIList):
     ) -> None:
         problems = [it for it in state.status_of(data.id_data).problems if item.name in it.templates]
         icon = "ERROR" if problems else "SNAP_MIDPOINT" if item.is_corridor else "MESH_PLANE"
+        layout.use_property_split = False
         row = layout.row(align=True)
         row.alert = bool(errors_in(problems))
         row.prop(item, "name", text="", emboss=False, icon=icon)
@@ -40,6 +41,7 @@ class UNDERCROFT_PT_templates(DungeonPanel):
     bl_label = "Room Templates"
 
     def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
+        layout.use_property_split = False
         dungeon, row = settings_of(graph), layout.row()
         row.template_list(
             "UNDERCROFT_UL_templates", "", dungeon, "templates", dungeon, "active_template", rows=4

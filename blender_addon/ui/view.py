@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Context, Object
 from mathutils import Quaternion
 
-_MARGIN = 1.2
+_MARGIN = 1.14
 # Blender's viewport takes its lens to be for a sensor this wide, in millimeters.
 _SENSOR = 72
 
@@ -36,8 +36,8 @@ def enter_edit_mode(context: Context, obj: Object, element: Any) -> None:
     bpy.ops.mesh.select_mode(type=element)
 
 
-def frame(context: Any, objects: Iterable[Object], least_size: float = 0) -> None:
-    """Look down on the objects, in the part of the viewport that the sidebar leaves free."""
+def frame(context: Any, objects: Iterable[Object], least_size: float = 0, tilt: float = 0) -> None:
+    """Look down on the objects, `tilt` radians off vertical, in the part that the sidebar leaves free."""
     context.view_layer.update()
     boxes = [(np.array(it.bound_box), np.array(it.matrix_world)) for it in objects if it.type == "MESH"]
     if not boxes or not context.area or context.area.type != "VIEW_3D":
@@ -52,7 +52,7 @@ def frame(context: Any, objects: Iterable[Object], least_size: float = 0) -> Non
     free = np.array([max(window.width - left - right, 100), max(window.height * 0.9, 100)])
     meters_per_pixel = (np.maximum((high - low)[:2], least_size) / free).max() * _MARGIN
     view = space.region_3d
-    view.view_perspective, view.view_rotation = "ORTHO", Quaternion()
+    view.view_perspective, view.view_rotation = "ORTHO", Quaternion((1, 0, 0), tilt)
     view.view_location = (low + high) / 2 + ((right - left) / 2 * meters_per_pixel, 0, 0)
     view.view_distance = meters_per_pixel * max(window.width, window.height) * space.lens / _SENSOR
     space.clip_end = max(space.clip_end, 4 * view.view_distance)

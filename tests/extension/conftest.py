@@ -79,7 +79,7 @@ def window(blender, program, tmp_path, request):
                 server.terminate()
         if pictures := request.config.getoption("--pictures"):
             for shot in tmp_path.glob("*.xwd"):
-                run("convert", shot, "-strip", f"PNG8:{Path(pictures, shot.stem)}.png", check=True)
+                run("convert", shot, "-strip", f"PNG24:{Path(pictures, shot.stem)}.png", check=True)
         said = done.stdout + done.stderr
         # Blender prints an exception in a panel, overlay or timer, and goes on.
         assert "Traceback" not in said, said

@@ -108,8 +108,14 @@ def click(*words, across=0.4):
     for y in range(sidebar.y + sidebar.height - 30, sidebar.y, -15):
         yield from move(sidebar.x + sidebar.width * across, y)
         if all(word in _hovered() for word in words):
-            yield from press("LEFTMOUSE")
-            return
+            # Blender may have been a move behind.
+            for nudge in (-3, 5, 12):
+                yield from move(_mouse[0], y + nudge)
+                yield 0.15
+                if all(word in _hovered() for word in words):
+                    yield from press("LEFTMOUSE")
+                    yield 0.2
+                    return
     raise AssertionError(f"The sidebar has no button for {words}")
 
 
