@@ -134,7 +134,7 @@ def _check(source: Path, dungeon: str | None, stack: ExitStack) -> int:
 
 def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Path], stack: ExitStack) -> int:
     from ..generator import generate, load
-    from .export.data import write_data
+    from .export.data import why_unwritten, write_data
 
     for path in outputs:
         if path.exists() and source.exists() and path.samefile(source):
@@ -161,8 +161,8 @@ def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Pa
                 headless.write_output(root, path)
             else:
                 write_data(level, dungeon or source.stem, spec.build.cell_size, path)
-        except (OSError, RuntimeError) as error:  # Blender's operators raise RuntimeError.
-            reason = getattr(error, "strerror", None) or str(error).strip().splitlines()[-1]
+        except (OSError, RuntimeError) as error:
+            reason = why_unwritten(error)
             _say(f"{path}: error: Cannot write the file: {reason}.\n  fix: Check the folder and its space.")
             return BAD_INPUT
         _say(f"Wrote {path} (seed {level.seed})")

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 
 import bpy
@@ -108,11 +108,11 @@ def write_output(root: Object, path: Path) -> None:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Blender and its exporter print their progress to standard output, partly from C."""
+    """Blender and its exporter print their progress, partly from C, and the tracebacks of what they raise."""
     sys.stdout.flush()
     saved = os.dup(1)
     try:
-        with Path(os.devnull).open("w") as sink:
+        with Path(os.devnull).open("w") as sink, redirect_stderr(sink):
             os.dup2(sink.fileno(), 1)
             yield
     finally:

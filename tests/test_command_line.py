@@ -87,6 +87,7 @@ def test_a_write_that_fails_halfway_leaves_the_earlier_file(tmp_path, name):
     done = undercroft("build", CRYPT, "-o", name, before=limit, cwd=tmp_path)
     assert done.returncode == 2
     assert "Cannot write the file" in done.stderr
+    assert "File too large" in done.stderr
     assert "Traceback" not in done.stderr
     assert [(it.name, it.read_text()) for it in tmp_path.iterdir()] == [(name, "earlier")]
 

@@ -16,7 +16,7 @@ from .graph import Graph, Link, Placement, Room
 from .graph_mesh import MOST_BYTES, draw_graph
 from .names import joined_tags
 from .properties import VERSION, settings_of
-from .shelf import ROW_WIDTH, shelf_of
+from .shelf import shelf_of
 from .templates import add_spec_template
 
 Spots = dict[str, tuple[float, float]]
@@ -33,11 +33,11 @@ _MENDABLE = (
 )
 # In cells.
 _CONNECTION_LENGTH = 9
-_MARGIN = 8
+_MARGIN = 5
 
 
 def add_dungeon(spec: Spec, level: Level | None, title: str, parent: Collection, center: Vector) -> Object:
-    """The graph and floors go west of `center`, which is kept clear for a level such as this one."""
+    """The graph goes west and the floors south of `center`, leaving room for a level such as this one."""
     if problems := [*(it for it in check(spec) if it.code not in _MENDABLE), *_unstorable(spec)]:
         raise GenerationError(problems)
     collection = bpy.data.collections.new(title)
@@ -53,9 +53,9 @@ def add_dungeon(spec: Spec, level: Level | None, title: str, parent: Collection,
     xs, ys = zip(*spots.values(), strict=True)
     corners = [corner for room in level.rooms for corner in room.outline] if level else []
     reach = 1.2 * max(map(abs, bounds(corners))) if corners else 10 * math.sqrt(len(spots))
-    east = -(reach + _MARGIN) * cell
-    obj.location = center + Vector((round(east - max(xs)), round(_MARGIN / 2 * cell - min(ys)), 0))
-    shelf_of(obj).location = center + Vector((round(east / cell) - ROW_WIDTH, -_MARGIN / 2, 0)) * cell
+    edge = round(reach + _MARGIN) * cell
+    obj.location = center + Vector((round(-edge - max(xs)), -round((min(ys) + max(ys)) / 2), 0))
+    shelf_of(obj).location = center + Vector((-edge - round((max(xs) - min(xs)) / cell) * cell, -edge, 0))
     return obj
 
 

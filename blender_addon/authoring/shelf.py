@@ -1,4 +1,4 @@
-"""Makes floor meshes for templates, and lays them out in rows beside the graph."""
+"""Makes floor meshes for templates, and lays them out in rows below the graph."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -12,7 +12,7 @@ from .dungeons import title_of
 from .properties import settings_of
 
 # In cells.
-ROW_WIDTH = 40
+_ROW_WIDTH = 90
 _GAP = 4
 # A larger floor is cut only where it must be, not at every cell.
 _MOST_CELLS_ACROSS = 48
@@ -66,4 +66,4 @@ def _free_corner(shelf: Object, width: int) -> Point:
         return 0, 0
     top = min(box[3] for box in boxes)
     left = max(box[2] for box in boxes if box[1] < top) + _GAP if any(box[1] < top for box in boxes) else 0
-    return (left, top) if left + width <= ROW_WIDTH else (0, min(box[1] for box in boxes) - _GAP)
+    return (left, top) if left + width <= _ROW_WIDTH else (0, min(box[1] for box in boxes) - _GAP)

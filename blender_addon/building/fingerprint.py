@@ -59,7 +59,10 @@ def scene_sources(graph: Object) -> list[Source]:
     dungeon = settings_of(graph)
     fittings = [obj for obj in dungeon.fittings() if obj]
     sources = sources_in([obj for fitting in fittings for obj in (fitting, *fitting.children_recursive)])
-    return sources + [source for template in dungeon.templates for source in props_of(template)]
+    # Listing an object's children searches the whole file, so bare floors are ruled out first.
+    parents = {obj.parent for obj in bpy.data.objects}
+    furnished = [it for it in dungeon.templates if it.floor in parents or it.collection or not it.blockout]
+    return sources + [source for template in furnished for source in props_of(template)]
 
 
 def digest_of(graph: Object, spec: Spec) -> str:

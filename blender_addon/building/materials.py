@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...generator.geometry import texture
-from ...generator.palette import linear
+from ...generator.palette import linear, mixed
 from ...generator.scene import Material
 from ..authoring.properties import Dungeon
 
@@ -35,7 +35,9 @@ def _new_material(description: Material) -> bpy.types.Material:
     material = bpy.data.materials.new(description.name)
     material.use_backface_culling = True
     color = (*linear(description.color), 1.0)
-    material.diffuse_color, material.roughness = color, 0.9
+    # Solid shading is dim, and dark trim would vanish against the viewport's background.
+    in_viewport = mixed(description.color, (1, 1, 1), 0.95 if description.surface == "trim" else 0.15)
+    material.diffuse_color, material.roughness = (*linear(in_viewport), 1.0), 0.9
     tree = node_tree_of(material)
     # By type, since Blender can translate the names of new nodes.
     shader: Any = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")

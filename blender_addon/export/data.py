@@ -1,6 +1,7 @@
-"""The outputs that need no Blender."""
+"""The outputs that need no Blender, and the reason when an output cannot be written."""
 
 import json
+import re
 from pathlib import Path
 
 from ...generator import Level
@@ -14,3 +15,9 @@ def write_data(level: Level, title: str, cell_size: float, path: Path) -> None:
         write_text(path, plan_svg(level, title, cell_size))
     else:
         write_text(path, json.dumps(level.to_dict(), ensure_ascii=False) + "\n")
+
+
+def why_unwritten(error: OSError | RuntimeError) -> str:
+    """Blender's operators raise RuntimeError, whose text may be a whole traceback."""
+    reasons = re.findall(r"^\w*Error: (?:\[Errno \d+\] )?(.+)", str(error), re.MULTILINE)
+    return getattr(error, "strerror", None) or (reasons[-1] if reasons else str(error)).strip()

@@ -16,7 +16,7 @@ from ..authoring.snapshot import take_snapshot
 from ..building.built import load_built
 from ..building.fingerprint import scene_sources
 from ..building.generation import add_built_dungeon
-from ..export.data import write_data
+from ..export.data import why_unwritten, write_data
 from ..export.gltf import export_level
 from ..export.preview import render_level
 from . import state, view
@@ -116,9 +116,9 @@ class _Exporter(DungeonOperator):
         path = self._path()
         try:
             self.write(graph, path)
-        except OSError as error:
+        except (OSError, RuntimeError) as error:
             raise refusal(
-                f"Cannot write {path}: {error.strerror}.", "Check the folder and its space."
+                f"Cannot write {path}: {why_unwritten(error)}.", "Check the folder and its space."
             ) from error
         self.report({"INFO"}, f"Wrote {path}")
 

@@ -35,6 +35,8 @@ class UNDERCROFT_PT_graph(SidebarPanel):
             row.operator("mesh.extrude_vertices_move", text="Add (E)")
             row.operator("mesh.edge_face_add", text="Join (F)")
             row.menu("VIEW3D_MT_edit_mesh_delete", text="Delete (X)")
+        elif context.mode != "OBJECT":
+            return
         selection = shown_selection(context)
         if selection.rooms:
             _draw_rooms(layout.box(), graph, selection)

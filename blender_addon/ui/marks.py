@@ -25,7 +25,7 @@ DARK: Color = (0.08, 0.08, 0.09)
 LINK: Color = (0.66, 0.68, 0.72)
 MAIN_PATH: Color = (1.0, 0.82, 0.25)
 SELECTED: Color = (1.0, 1.0, 1.0)
-ERROR: Color = (1.0, 0.22, 0.18)
+ERROR: Color = (1.0, 0.36, 0.32)
 WARNING: Color = (1.0, 0.6, 0.1)
 DOOR: Color = (0.15, 0.85, 0.95)
 
@@ -143,7 +143,9 @@ def _mark_template(marks: Marks, template: Template, floor: Floor | None, cell: 
     def at(x: float, y: float) -> Vector:
         return frame @ Vector((x * cell, y * cell, 0))
 
-    marks.outline([at(*corner) for corner in ring], color, 2)
+    # In Edit Mode it would cover the selected edges.
+    if template.floor.mode != "EDIT":
+        marks.outline([at(*corner) for corner in ring], color, 2)
     west, south, east, _ = bounds(ring)
     marks.labels.append(Label(at((west + east) / 2, south - 0.4), template.name, color, 10))
     marks.dots += [dot for stray in floor.strays for dot in (Dot(stray, DARK, 7), Dot(stray, WARNING, 5.5))]

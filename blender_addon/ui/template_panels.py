@@ -17,23 +17,23 @@ class UNDERCROFT_UL_templates(UIList):
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
         problems = [it for it in state.status_of(data.id_data).problems if item.name in it.templates]
-        icon = "ERROR" if problems else "SNAP_MIDPOINT" if item.is_corridor else "MESH_PLANE"
-        layout.use_property_split = False
+        icon = "ERROR" if problems else "ARROW_LEFTRIGHT" if item.is_corridor else "MESH_CUBE"
         row = layout.row(align=True)
         row.alert = bool(errors_in(problems))
         row.prop(item, "name", text="", emboss=False, icon=icon)
-        details = layout.row(align=True)
-        details.ui_units_x = 4.2
-        details.label(text="", icon="BOOKMARKS" if item.tags else "BLANK1")
-        details.prop(item, "weight", text="", emboss=False)
-        details.label(text="", icon=_TRANSFORM_ICONS[item.transforms])
+        if item.tags:
+            layout.label(text="", icon="BOOKMARKS")
+        weight = layout.row()
+        weight.alignment = "RIGHT"
+        weight.label(text=f"{item.weight:.3g}", translate=False)
+        layout.label(text="", icon=_TRANSFORM_ICONS[item.transforms])
 
 
 class UNDERCROFT_UL_door_rules(UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
-        place, icon = ("Marked edges", "EDGESEL") if item.attribute else ("Any wall", "MESH_PLANE")
+        place, icon = ("Marked edges", "EDGESEL") if item.attribute else ("Any wall", "MESH_CUBE")
         layout.label(text=", ".join(filter(None, (place, f"{item.width} wide", item.socket))), icon=icon)
 
 
@@ -41,7 +41,6 @@ class UNDERCROFT_PT_templates(DungeonPanel):
     bl_label = "Room Templates"
 
     def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
-        layout.use_property_split = False
         dungeon, row = settings_of(graph), layout.row()
         row.template_list(
             "UNDERCROFT_UL_templates", "", dungeon, "templates", dungeon, "active_template", rows=4

@@ -81,8 +81,9 @@ def window(blender, program, tmp_path, request):
             for shot in tmp_path.glob("*.xwd"):
                 run("convert", shot, "-strip", f"PNG24:{Path(pictures, shot.stem)}.png", check=True)
         said = done.stdout + done.stderr
+        print(said)
         # Blender prints an exception in a panel, overlay or timer, and goes on.
-        assert "Traceback" not in said, said
-        assert "SCENARIO FINISHED" in said, said
+        assert "Traceback" not in said
+        assert "SCENARIO FINISHED" in said
 
     return play

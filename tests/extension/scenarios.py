@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import bpy
@@ -23,6 +24,7 @@ from hands import (
 from mathutils import Vector
 
 from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph
+from bl_ext.user_default.undercroft.blender_addon.registration import _CLASSES
 from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
 
 
@@ -179,16 +181,60 @@ def searching():
     yield from until(lambda: "Room 12" not in layout())
     yield from click("live_update", across=0.2)
 
-    # A search that cannot end: the rooms of a loop may not be nearer than its corridors are long.
-    dungeon = graph().undercroft
-    dungeon.show_search, dungeon.budget = True, 10**9
-    for template in dungeon.templates:
-        template.max_count = 0
-    before = layout(), dungeon.seed, json.loads(dungeon.built)
+    yield from click("show_search", across=0.7)
+    before = layout(), graph().undercroft.seed, graph().undercroft.built
     yield from click("generate", "NEXT", across=0.84)
-    yield from until(lambda: (shown := status_of(graph()).searching) and len(shown.rooms) > 8)
+    yield from until(lambda: (shown := status_of(graph()).searching) and len(shown.rooms) > 2)
     yield from press("ESC")
     yield from until(lambda: not is_searching())
-    assert (layout(), dungeon.seed, json.loads(dungeon.built)) == before
+    assert (layout(), graph().undercroft.seed, graph().undercroft.built) == before
     assert status_of(graph()).searching is None
-    time.sleep(0)
+
+    # Squares with a door in the middle of each wall cannot form a loop of odd length.
+    middles = [([1, 0], [2, 0]), ([1, 3], [2, 3]), ([0, 1], [0, 2]), ([3, 1], [3, 2])]
+    spec = {
+        "layout": {"budget": 10**9},
+        "templates": {"square": {"size": [3, 3], "doors": [{"from": a, "to": b} for a, b in middles]}},
+        "rooms": {f"r{index}": {} for index in range(15)},
+        "connections": [[f"r{index}", f"r{(index + 1) % 15}"] for index in range(15)],
+    }
+    Path("odd.json").write_text(json.dumps(spec))
+    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+        bpy.ops.undercroft.import_spec(filepath="odd.json")
+    objects = bpy.data.objects.keys()
+    yield from click("generate", across=0.25)
+    turns = [time.perf_counter()]
+    while len(turns) < 60:
+        yield 0.001
+        turns.append(time.perf_counter())
+    print(f"Longest wait for the window: {max(b - a for a, b in pairwise(turns)) * 1000:.0f} ms")
+    assert is_searching()
+    yield from press("ESC")
+    yield from until(lambda: not is_searching())
+    assert bpy.data.objects.keys() == objects
+    bpy.data.objects["odd Graph"].undercroft.show_search = True
+    yield from click("generate", across=0.25)
+    yield 1
+    yield from shot("search")
+    yield from press("ESC")
+
+
+def panels():
+    """Every panel is opened and drawn."""
+    for panel in _CLASSES:
+        if getattr(panel, "bl_parent_id", ""):
+            bpy.utils.unregister_class(panel)
+            panel.bl_options = set()
+            bpy.utils.register_class(panel)
+    yield from start()
+    yield from shot("welcome")
+    yield from click("add_dungeon", "HUB")
+    yield from click_at(bpy.data.objects["Hub"].matrix_world.translation + Vector((1, 2, 0)))
+    yield from click("any_template", across=0.3)
+    yield from click("toggle_template", "Square", across=0.2)
+    assert len(rooms()["Hub"].templates) == 4
+    template = graph().undercroft.templates[0]
+    template.transforms, template.tags, template.blockout = "chosen", "small", False
+    for page in range(3):
+        yield from shot(f"panels{page}")
+        yield from press("PAGE_DOWN")

@@ -46,3 +46,7 @@ def test_the_tutorial_in_a_real_window(window, tmp_path):
 
 def test_undo_live_update_and_a_long_search_in_a_real_window(window):
     window("searching")
+
+
+def test_every_panel_draws(window):
+    window("panels")

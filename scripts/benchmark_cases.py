@@ -1,0 +1,53 @@
+"""The benchmark's dungeons, as spec data. Each graph is drawn on a lattice, so it has a layout."""
+
+import random
+from typing import Any
+
+Data = dict[str, Any]
+
+_ROOMS: Data = {
+    "square": {"size": [6, 6]},
+    "oblong": {"size": [6, 9]},
+    "ell": {"outline": [[0, 0], [9, 0], [9, 5], [5, 5], [5, 9], [0, 9]], "transforms": "all"},
+    "tee": {"outline": [[0, 0], [10, 0], [10, 4], [7, 4], [7, 8], [3, 8], [3, 4], [0, 4]]},
+}
+_CORRIDORS: Data = {
+    f"straight {length}": {
+        "size": [1, length],
+        "doors": [{"from": [0, y], "to": [1, y]} for y in (0, length)],
+    }
+    for length in (2, 3)
+}
+
+
+def _dungeon(rooms: int, loops: int, corridors: bool = False) -> Data:
+    draw = random.Random(f"{rooms} {loops}").random
+    spots, pairs = [(0, 0)], set()
+
+    def around(x: int, y: int) -> list[tuple[int, int]]:
+        return [(x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)]
+
+    while len(spots) < rooms:
+        # Mostly from a recent room, which makes long branches.
+        start = len(spots) - 1 - int(draw() ** 4 * len(spots))
+        if (spot := around(*spots[start])[int(draw() * 4)]) not in spots:
+            pairs.add((start, len(spots)))
+            spots.append(spot)
+    numbers = {spot: number for number, spot in enumerate(spots)}
+    near = {(a, b) for a, spot in enumerate(spots) for it in around(*spot) if a < (b := numbers.get(it, -1))}
+    pairs.update(sorted(sorted(near - pairs), key=lambda _: draw())[:loops])
+    return {
+        "layout": {"corridors": list(_CORRIDORS) if corridors else []},
+        "templates": _ROOMS | (_CORRIDORS if corridors else {}),
+        "rooms": {str(number): {} for number in range(rooms)},
+        "connections": [[str(a), str(b)] for a, b in sorted(pairs)],
+    }
+
+
+CASES = {
+    "tree_15": _dungeon(15, 0),
+    "loops_20": _dungeon(20, 3),
+    "loops_41": _dungeon(41, 4),
+    "corridors_41": _dungeon(41, 4, corridors=True),
+    "loops_100": _dungeon(100, 10),
+}

@@ -1,0 +1,60 @@
+"""The examples in the docs run, and the docs cover what there is."""
+
+import re
+import shlex
+import shutil
+import sys
+import tomllib
+
+import pytest
+
+from support.commands import run, undercroft
+from support.specs import ROOT
+from undercroft.generator import generate, parse
+from undercroft.generator.spec import model
+from undercroft.generator.spec.kinds import keys_of
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    return [block for page in PAGES for block in pattern.findall(page.read_text("utf-8"))]
+
+
+@pytest.fixture
+def clone(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    return tmp_path
+
+
+@pytest.mark.parametrize("command", re.findall(r"^(?:uv run )?undercroft (.*)", "".join(blocks("sh")), re.MULTILINE))
+def test_commands(clone, command):
+    arguments = shlex.split(command)
+    done = undercroft(*arguments, cwd=clone)
+    assert done.returncode == 0, done.stderr
+    assert all((clone / arguments[index + 1]).exists() for index, it in enumerate(arguments) if it == "-o")
+
+
+@pytest.mark.parametrize("code", blocks("python"), ids=lambda _: "")
+def test_python(clone, code):
+    done = run(sys.executable, "-c", code, cwd=clone)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("text", blocks("toml"), ids=lambda _: "")
+def test_specs(text):
+    assert generate(parse(tomllib.loads(text))).to_dict()["format"] == 1
+
+
+def test_every_spec_key_is_documented():
+    page = (ROOT / "docs" / "spec.md").read_text("utf-8")
+    tables = [it for it in vars(model).values() if hasattr(it, "__dataclass_fields__") and keys_of(it)]
+    assert len(tables) > 5
+    assert [key for table in tables for key in keys_of(table) if not re.search(rf"`{key}`| {key} =", page)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
