@@ -28,7 +28,9 @@ def clone(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("command", re.findall(r"^(?:uv run )?undercroft (.*)", "".join(blocks("sh")), re.MULTILINE))
+@pytest.mark.parametrize(
+    "command", re.findall(r"^(?:uv run )?undercroft (.*)", "".join(blocks("sh")), re.MULTILINE)
+)
 def test_commands(clone, command):
     arguments = shlex.split(command)
     done = undercroft(*arguments, cwd=clone)
@@ -51,7 +53,9 @@ def test_every_spec_key_is_documented():
     page = (ROOT / "docs" / "spec.md").read_text("utf-8")
     tables = [it for it in vars(model).values() if hasattr(it, "__dataclass_fields__") and keys_of(it)]
     assert len(tables) > 5
-    assert [key for table in tables for key in keys_of(table) if not re.search(rf"`{key}`| {key} =", page)] == []
+    assert [
+        key for table in tables for key in keys_of(table) if not re.search(rf"`{key}`| {key} =", page)
+    ] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -33,10 +33,14 @@ class Built:
         return {self.numbers_of(room): room for room in self.level.rooms}
 
 
+def has_level(graph: Object) -> bool:
+    return bool(settings_of(graph).built and root_of(graph))
+
+
 def load_built(graph: Object) -> Built | None:
-    if not (text := settings_of(graph).built) or not root_of(graph):
+    if not has_level(graph):
         return None
-    data = json.loads(text)
+    data = json.loads(settings_of(graph).built)
     return Built(**data | {"level": Level.from_dict(data["level"])})
 
 

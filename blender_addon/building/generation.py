@@ -1,7 +1,6 @@
 """One generation of a dungeon. Nothing in the scene changes before `finish`, so it can be dropped."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Literal
 
@@ -20,6 +19,7 @@ from .fingerprint import digest_of
 from .locks import lock, locked_owners
 from .parts import Part, edited_owners, survey
 from .rebuild import Rebuild
+from .root import ready_root
 
 # What to do about hand edits to rooms that are not locked.
 Edits = Literal["REFUSE", "LOCK", "DISCARD"]
@@ -78,24 +78,20 @@ def add_built_dungeon(
 ) -> Object:
     """A new dungeon with this level of its spec, or with none yet."""
     obj = add_dungeon(spec, level, title, parent, center)
+    ready_root(obj).location = center
     if level:
-        _build(obj, take_snapshot(obj, seed=level.seed), level, {}, False, center[:])
+        _build(obj, take_snapshot(obj, seed=level.seed), level, {}, False)
     return obj
 
 
 def _build(
-    obj: Object,
-    snapshot: Snapshot,
-    level: Level,
-    parts: dict[str, Part],
-    discard: bool,
-    center: Sequence[float] | None = None,
+    obj: Object, snapshot: Snapshot, level: Level, parts: dict[str, Part], discard: bool
 ) -> list[Diagnostic]:
     dungeon, spec = settings_of(obj), snapshot.valid_spec()
     rooms = {room.name: room.number for room in snapshot.graph.rooms}
     templates = {it.name: it.number for it in dungeon.templates}
     built = Built(level, rooms, templates, asdict(spec.build), digest_of(obj, spec))
-    warnings = Rebuild(obj, snapshot, built, parts, discard).run(center)
+    warnings = Rebuild(obj, snapshot, built, parts, discard).run()
     write_graph(obj, snapshot.graph)
     dungeon.seed, dungeon.last_room_number = level.seed, max(dungeon.last_room_number, *rooms.values())
     return warnings

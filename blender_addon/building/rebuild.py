@@ -13,7 +13,6 @@ from ...generator.geometry.regions import Outline
 from ...generator.level import PlacedRoom
 from ...generator.plane import is_mirrored
 from ...generator.scene import Mesh, Node
-from ..authoring.dungeons import root_of, title_of
 from ..authoring.evaluation import evaluated
 from ..authoring.properties import settings_of
 from ..authoring.snapshot import Snapshot
@@ -26,8 +25,9 @@ from .fingerprint import scene_sources
 from .furnishing import Furnishing, Group, Plug
 from .locks import locked_owners
 from .materials import Materials
-from .objects import KIND, NAME, apply_node, local_matrix, new_mesh, new_root, node_matrix
+from .objects import KIND, NAME, apply_node, local_matrix, new_mesh, node_matrix
 from .parts import COPY_KINDS, ROOM_KINDS, Numbers, Part, key_of, room_key, store_parts
+from .root import ready_root
 
 
 class Rebuild:
@@ -47,14 +47,14 @@ class Rebuild:
         self._set_aside: list[Object] = []
         self._warnings: list[Diagnostic] = []
 
-    def run(self, center: Sequence[float] | None = None) -> list[Diagnostic]:
-        """`center` is where a dungeon's first level goes. Returns warnings."""
+    def run(self) -> list[Diagnostic]:
+        """Returns warnings."""
         graph, level, dungeon = self._graph, self._built.level, settings_of(self._graph)
         nodes = describe(self._snapshot.valid_spec(), level, self._kept_meshes())
         with evaluated(source.obj for source in scene_sources(graph)) as objects:
             self._copier = Copier(objects)
         furnishing = Furnishing(dungeon, self._snapshot, level, self._copier)
-        self._root = self._ready_root(center)
+        self._root = ready_root(graph)
         self._collection = self._root.users_collection[0]
         dungeon.parts.clear()
         self._hand_over(
@@ -99,29 +99,6 @@ class Rebuild:
                 if around := kept.outlines_around(part.setting, now, room):
                     found[room.id] = around
         return found
-
-    def _ready_root(self, center: Sequence[float] | None) -> Object:
-        graph, title = self._graph, title_of(self._graph)
-        root = root_of(graph)
-        if root and root.users_collection:
-            return root
-        collection = settings_of(graph).collection if root else None
-        if not collection or not any(
-            collection in it.collection.children_recursive for it in graph.users_scene
-        ):
-            collection = settings_of(graph).collection = bpy.data.collections.new(f"{title} Level")
-            graph.users_collection[0].children.link(collection)
-        if root:
-            collection.objects.link(root)
-            return root
-        root, earlier = new_root(title, collection), settings_of(graph).root
-        if center is not None:
-            root.location = center
-        elif earlier and (model := settings_of(earlier).built_by):
-            # A duplicated graph gets its level where the original has it, relative to each.
-            root.location = earlier.location + graph.location - model.location
-        settings_of(graph).root, settings_of(root).built_by = root, graph
-        return root
 
     def _hand_over(self, parts: list[Part]) -> None:
         """Edited parts that the new level has no place for become the artist's own, outside the level."""

@@ -13,7 +13,7 @@ from ..authoring.dungeons import root_of, title_of
 from ..authoring.fields import setting, with_properties
 from ..authoring.properties import settings_of
 from ..authoring.snapshot import take_snapshot
-from ..building.built import load_built
+from ..building.built import has_level, load_built
 from ..building.fingerprint import scene_sources
 from ..building.generation import add_built_dungeon
 from ..export.data import why_unwritten, write_data
@@ -153,7 +153,7 @@ class UNDERCROFT_OT_export_level(_Exporter):
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
         root = root_of(graph)
-        return "" if root and root.users_collection else "Generate a level first"
+        return "" if root and root.users_collection and has_level(graph) else "Generate a level first"
 
     def write(self, graph: Object, path: Path) -> None:
         root, built, suffix = root_of(graph), load_built(graph), path.suffix.lower()

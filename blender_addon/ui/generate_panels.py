@@ -5,8 +5,8 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..authoring.dungeons import root_of
 from ..authoring.properties import settings_of
+from ..building.built import has_level
 from . import state
 from .panel import DungeonPanel, paragraph, wrapped
 from .wording import for_artists
@@ -35,7 +35,7 @@ class UNDERCROFT_PT_generate(DungeonPanel):
         problems = status.problems
         if status.is_out_of_date and not problems:
             layout.label(
-                text="The level is out of date" if root_of(graph) else "There is no level yet", icon="INFO"
+                text="The level is out of date" if has_level(graph) else "There is no level yet", icon="INFO"
             )
         for index, problem in enumerate(problems[:_MOST_PROBLEMS_SHOWN]):
             box = layout.box()

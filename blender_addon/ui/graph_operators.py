@@ -11,7 +11,7 @@ from ..authoring.dungeons import dungeons_in, root_of
 from ..authoring.fields import setting, with_properties
 from ..authoring.presets import preset_dungeon
 from ..authoring.properties import settings_of
-from ..building.built import load_built
+from ..building.built import has_level, load_built
 from ..building.generation import add_built_dungeon
 from ..building.locks import lock, unlock
 from ..building.objects import descendants
@@ -35,7 +35,7 @@ def show_dungeon(context: Any, graph: Object) -> None:
     view.select_only(context, [graph])
     root = root_of(graph)
     floors = [it.floor for it in settings_of(graph).templates if it.floor]
-    view.frame(context, [graph, *floors, *(descendants(root) if root else ())], tilt=_TILT)
+    view.frame(context, [graph, *floors, *([root, *descendants(root)] if root else ())], tilt=_TILT)
     if context.area and context.area.type == "VIEW_3D":
         context.space_data.show_region_ui = True
         # They would run from the level's root to every room and door.
@@ -164,7 +164,7 @@ class UNDERCROFT_OT_lock_rooms(DungeonOperator):
     def why_not(cls, context: Context, graph: Object) -> str:
         if not _room_numbers(shown_selection(context)):
             return "Select rooms, in the graph or in the level"
-        return "" if root_of(graph) else "Generate a level first"
+        return "" if has_level(graph) else "Generate a level first"
 
     def act(self, context: Context, graph: Object) -> None:
         built, parts = load_built(graph), survey(graph)

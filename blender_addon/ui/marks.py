@@ -17,6 +17,7 @@ from ..authoring.floors import Floor
 from ..authoring.graph import Graph
 from ..authoring.properties import Template, settings_of
 from ..building.parts import room_key
+from ..building.root import place_of_level
 from .selection import Selection
 from .state import Status
 
@@ -79,10 +80,9 @@ def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
             plain = TEXT if template == dungeon.shown_template() else LINK
             floor = status.floors.get(template.name)
             _mark_template(marks, template, floor, dungeon.cell_size, templates.get(template.name, plain))
-    root = root_of(obj)
     if status.searching:
-        _mark_search(marks, status.searching, root.matrix_world if root else Matrix(), dungeon.cell_size)
-    elif root:
+        _mark_search(marks, status.searching, place_of_level(obj), dungeon.cell_size)
+    elif root_of(obj):
         _mark_level(marks, obj, selection.graph, rooms)
     return marks
 

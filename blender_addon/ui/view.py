@@ -39,7 +39,7 @@ def enter_edit_mode(context: Context, obj: Object, element: Any) -> None:
 def frame(context: Any, objects: Iterable[Object], least_size: float = 0, tilt: float = 0) -> None:
     """Look down on the objects, `tilt` radians off vertical, in the part that the sidebar leaves free."""
     context.view_layer.update()
-    boxes = [(np.array(it.bound_box), np.array(it.matrix_world)) for it in objects if it.type == "MESH"]
+    boxes = [(np.array(it.bound_box), np.array(it.matrix_world)) for it in objects]
     if not boxes or not context.area or context.area.type != "VIEW_3D":
         return
     corners = np.concatenate([box @ matrix[:3, :3].T + matrix[:3, 3] for box, matrix in boxes])

@@ -19,7 +19,7 @@ from ..building.parts import has_part_in_edit_mode
 from . import state
 
 # In seconds. A slice of search and a redraw must fit well within a tenth.
-SLICE = 0.03
+SLICE = 0.02
 _QUIET_TIME = 0.2
 
 _live: list[Generation] = []

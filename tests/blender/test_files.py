@@ -140,3 +140,13 @@ def test_the_picture_shows_the_whole_level_lit_and_without_ceilings(tmp_path):
     assert not is_level[:, [0, -1]].any()
     assert max(is_level.any(axis=0).mean(), is_level.any(axis=1).mean()) > 0.8
     assert (pixels[:, :, 1] > pixels[:, :, 0] + 0.2).mean() > 0.05
+
+
+def test_a_dungeon_imported_without_a_level_gets_its_first_one_beside_it(tmp_path):
+    bpy.context.scene.cursor.location = (300, 40, 0)
+    graph = import_data(dungeon("a-b b-c", layout={"budget": 1}), tmp_path)
+    assert not ops.export_level.poll()
+    graph.undercroft.budget = 0
+    ops.generate()
+    assert graph.undercroft.root.location[:] == (300, 40, 0)
+    assert ops.export_level.poll()

@@ -1,4 +1,4 @@
-"""Runs inside Blender: simulated mouse and keys. Each helper is a generator, and a `yield` lets Blender act."""
+"""Inside Blender: simulated mouse and keys. Each helper is a generator whose `yield` lets Blender act."""
 
 import os
 import shutil

@@ -6,6 +6,9 @@ from itertools import pairwise
 from pathlib import Path
 
 import bpy
+from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph
+from bl_ext.user_default.undercroft.blender_addon.registration import _CLASSES
+from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
 from hands import (
     click,
     click_at,
@@ -22,10 +25,6 @@ from hands import (
     write,
 )
 from mathutils import Vector
-
-from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph
-from bl_ext.user_default.undercroft.blender_addon.registration import _CLASSES
-from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
 
 
 def graph():
