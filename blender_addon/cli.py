@@ -57,7 +57,7 @@ def run(arguments: Sequence[str]) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="undercroft", description="Make playable 3D levels from a graph of rooms."
+        prog="undercroft", description="Make playable 3D levels from a graph of rooms or a grid of modules."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     build = commands.add_parser("build", help="lay out a level and write it")
@@ -78,6 +78,12 @@ def _parser() -> argparse.ArgumentParser:
         ".glb or .gltf, .blend, .png (3D view), .svg (plan), .json (level data)",
     )
     build.add_argument("--seed", type=int, metavar="N", help="use this seed, not the one in the spec")
+    convert = commands.add_parser("import", help="convert another tool's file to a spec")
+    convert.add_argument("source", type=Path, metavar="FILE", help="a WaveFunctionCollapse tile set (.xml)")
+    convert.add_argument("--subset", metavar="NAME", help="take only this subset of the tiles")
+    convert.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="SPEC", help="a .toml or .json file"
+    )
     return parser
 
 
@@ -95,12 +101,35 @@ def _carry_out(options: argparse.Namespace) -> int:
 
     try:
         with ExitStack() as stack:
+            if options.command == "import":
+                return _import(options.source, options.subset, options.output)
             if options.command == "check":
                 return _check(options.spec, options.dungeon, stack)
             return _build(options.spec, options.dungeon, options.seed, options.output, stack)
     except GenerationError as error:
-        _report(error.diagnostics, options.spec)
+        _report(error.diagnostics, options.source if options.command == "import" else options.spec)
         return BAD_INPUT if error.outcome == "invalid" else NO_SOLUTION
+
+
+def _import(source: Path, subset: str | None, output: Path) -> int:
+    from ..generator.spec.files import write_file
+    from ..generator.spec.tileset_xml import read_tileset
+
+    spec = read_tileset(source, subset, output.parent)
+    try:
+        write_file(spec, output)
+    except OSError as error:
+        return _cannot_write(output, error)
+    _say(f"Wrote {output} ({len(spec.modules)} modules)")
+    return DONE
+
+
+def _cannot_write(path: Path, error: OSError | RuntimeError) -> int:
+    from .export.data import why_unwritten
+
+    reason = why_unwritten(error)
+    _say(f"{path}: error: Cannot write the file: {reason}.\n  fix: Check the folder and its space.")
+    return BAD_INPUT
 
 
 def _is_blend(path: Path) -> bool:
@@ -115,8 +144,10 @@ def _open(source: Path, dungeon: str | None, stack: ExitStack) -> "Object":
 
 
 def _check(source: Path, dungeon: str | None, stack: ExitStack) -> int:
-    from ..generator import GenerationError, check, load
+    from ..generator import GenerationError, GridSpec, Spec, check, load
+    from ..generator.diagnostics import errors_in
 
+    spec: Spec | GridSpec
     if _is_blend(source):
         graph = _open(source, dungeon, stack)
         from .authoring.snapshot import take_snapshot
@@ -126,21 +157,27 @@ def _check(source: Path, dungeon: str | None, stack: ExitStack) -> int:
         _report(snapshot.problems, source)
     else:
         spec = load(source)
-    if problems := check(spec):
+    if errors_in(problems := check(spec)):
         raise GenerationError(problems)
-    _say(f"{source}: no errors in {len(spec.rooms)} rooms and {len(spec.connections)} connections")
+    _report(problems, source)
+    if isinstance(spec, Spec):
+        _say(f"{source}: no errors in {len(spec.rooms)} rooms and {len(spec.connections)} connections")
+    else:
+        _say(f"{source}: no errors in the grid of {' x '.join(map(str, spec.grid.extent))} cells")
     return DONE
 
 
 def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Path], stack: ExitStack) -> int:
-    from ..generator import generate, load
-    from .export.data import why_unwritten, write_data
+    from ..generator import GridLevel, GridSpec, Level, Search, Spec, load
+    from .export.data import write_data
 
     for path in outputs:
         if path.exists() and source.exists() and path.samefile(source):
             _say(f"{path}: error: This output would replace the spec.\n  fix: Choose another name.")
             return BAD_INPUT
     root = None
+    spec: Spec | GridSpec
+    level: Level | GridLevel
     if _is_blend(source):
         graph = _open(source, dungeon, stack)
         from . import headless
@@ -148,7 +185,9 @@ def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Pa
         spec, level, root, warnings = headless.bring_up_to_date(graph, seed)
         _report(warnings, source)
     else:
-        level = generate(spec := load(source), seed)
+        search = Search(spec := load(source), seed)
+        level = search.run()
+        _report(search.warnings, source)
         if any(path.suffix.lower() in _BLENDER_OUTPUTS for path in outputs):
             from . import headless
 
@@ -160,18 +199,16 @@ def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Pa
             if root and path.suffix.lower() in _BLENDER_OUTPUTS:
                 headless.write_output(root, path)
             else:
-                write_data(level, dungeon or source.stem, spec.build.cell_size, path)
+                write_data(spec, level, dungeon or source.stem, path)
         except (OSError, RuntimeError) as error:
-            reason = why_unwritten(error)
-            _say(f"{path}: error: Cannot write the file: {reason}.\n  fix: Check the folder and its space.")
-            return BAD_INPUT
+            return _cannot_write(path, error)
         _say(f"Wrote {path} (seed {level.seed})")
     return DONE
 
 
 def _report(problems: Iterable["Diagnostic"], source: Path) -> None:
     for problem in problems:
-        _say(str(replace(problem, file=str(source))))
+        _say(str(replace(problem, file=problem.file or str(source))))
 
 
 def _say(message: str) -> None:

@@ -10,9 +10,10 @@ import bpy
 from bpy.types import Object
 from mathutils import Vector
 
-from ..generator import Diagnostic, GenerationError, Level, Spec
+from ..generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Spec
 from ..generator.diagnostics import listed, quote
 from ..generator.geometry.blockout import describe
+from ..generator.geometry.grid import describe_grid
 from .authoring import properties
 from .authoring.dungeons import dungeons_in, root_of, title_of, why_unusable
 from .authoring.snapshot import take_snapshot
@@ -82,11 +83,15 @@ def bring_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, Obje
     return spec, built.level, root, warnings
 
 
-def new_level(spec: Spec, level: Level, title: str, with_dungeon: bool) -> Object:
+def new_level(spec: Spec | GridSpec, level: Level | GridLevel, title: str, with_dungeon: bool) -> Object:
     """Build a level in an empty file and return its root. Only a .blend output needs the whole dungeon."""
     with _quietly():
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     collection = bpy.data.scenes[0].collection
+    if isinstance(spec, GridSpec) and isinstance(level, GridLevel):
+        add_objects(describe_grid(spec, level), root := new_root(title, collection), Materials())
+        return root
+    assert isinstance(spec, Spec) and isinstance(level, Level)
     if with_dungeon:
         root = root_of(add_built_dungeon(spec, level, title, collection, Vector()))
         assert root
@@ -100,10 +105,20 @@ def write_output(root: Object, path: Path) -> None:
     with _quietly():
         if path.suffix.lower() == ".blend":
             path.parent.mkdir(parents=True, exist_ok=True)
-            # Blender itself writes to a temporary name and renames.
-            bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), copy=True)
+            _save(path)
         else:
             (render_level if path.suffix.lower() == ".png" else export_level)(root, path)
+
+
+def _save(path: Path) -> None:
+    """Blender itself writes to a temporary name and renames."""
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), copy=True)
+    except RuntimeError as error:
+        if "Cannot open file" in str(error):
+            raise
+        # Once it has begun to write, Blender may give the reason of an earlier, unrelated call.
+        raise RuntimeError("Blender could not write all of it") from error
 
 
 @contextmanager

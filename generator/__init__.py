@@ -4,8 +4,25 @@ The names in `__all__` are public and stay compatible. Every submodule is privat
 """
 
 from .diagnostics import Diagnostic, GenerationError
+from .grid_level import GridLevel
 from .level import Level
 from .pipeline import Search, check, generate, load, parse
+from .spec.grid_model import GridSpec
 from .spec.model import Spec
+from .wfc.constraint import Cells, Constraint
 
-__all__ = ["Diagnostic", "GenerationError", "Level", "Search", "Spec", "check", "generate", "load", "parse"]
+__all__ = [
+    "Cells",
+    "Constraint",
+    "Diagnostic",
+    "GenerationError",
+    "GridLevel",
+    "GridSpec",
+    "Level",
+    "Search",
+    "Spec",
+    "check",
+    "generate",
+    "load",
+    "parse",
+]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 KeyPath = tuple[str | int, ...]
+Outcome = Literal["invalid", "exhausted", "impossible"]
 
 _MOST_NAMES_LISTED = 12
 _LONGEST_QUOTE = 80
@@ -32,11 +33,9 @@ class Diagnostic:
 
 
 class GenerationError(Exception):
-    """No level was made: the input is `invalid`, or the search `exhausted` its budget."""
+    """No level was made: the input is `invalid`, or the search `exhausted` its budget or proved it `impossible`."""
 
-    def __init__(
-        self, diagnostics: Iterable[Diagnostic], outcome: Literal["invalid", "exhausted"] = "invalid"
-    ) -> None:
+    def __init__(self, diagnostics: Iterable[Diagnostic], outcome: Outcome = "invalid") -> None:
         self.diagnostics = tuple(diagnostics)
         self.outcome = outcome
         super().__init__(self.diagnostics, outcome)

@@ -10,6 +10,12 @@ from .plane import Point
 FORMAT = 1
 
 
+def refuse_newer(data: Mapping[str, Any]) -> None:
+    if data["format"] > FORMAT:
+        message = f"The level has format {data['format']}, and this release reads up to format {FORMAT}."
+        raise GenerationError([Diagnostic("newer-format", ("format",), message, "Update Undercroft.")])
+
+
 @dataclass(frozen=True)
 class PlacedRoom:
     """A template's point p lies at transform(p) + offset. The outline runs counterclockwise."""
@@ -76,9 +82,7 @@ class Level:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Level":
         """The level that `to_dict` wrote. Raises `GenerationError` if a later release wrote it."""
-        if data["format"] > FORMAT:
-            message = f"The level has format {data['format']}, and this release reads up to format {FORMAT}."
-            raise GenerationError([Diagnostic("newer-format", ("format",), message, "Update Undercroft.")])
+        refuse_newer(data)
         rooms = tuple(
             PlacedRoom(
                 room["id"],

@@ -1,11 +1,13 @@
-"""The color of each room role, shared by plans, materials and the viewport."""
+"""The color of each room role and module, shared by plans, materials and the viewport."""
 
 import colorsys
+import re
 import zlib
 
 Color = tuple[float, float, float]
 
 CORRIDOR = "corridor"
+_GOLDEN = 0.6180339887
 
 # sRGB, from 0 to 1.
 _KNOWN: dict[str, Color] = {
@@ -26,6 +28,20 @@ def role_color(role: str) -> Color:
     """In sRGB. A role of the artist's own gets a hue from its name, so it keeps its color."""
     role = role.casefold()
     return _KNOWN.get(role) or colorsys.hsv_to_rgb(zlib.crc32(role.encode()) % 360 / 360, 0.45, 0.82)
+
+
+def module_color(name: str, stated: str | None) -> Color:
+    """In sRGB. Numbered modules of one name, such as `wall_0` and `wall_1`, get shades of one hue."""
+    if code := re.match("#([0-9a-f]{6})", stated or name):
+        red, green, blue = (it / 255 for it in bytes.fromhex(code[1]))
+        return red, green, blue
+    stem = re.sub(r"(?<=\D)[ _.-]r?\d+$", "", name)
+    hue, shade = (zlib.crc32(it.encode()) * _GOLDEN % 1 for it in (stem, name))
+    return colorsys.hsv_to_rgb(hue, 0.42, 0.72 + 0.2 * shade)
+
+
+def hex_code(color: Color) -> str:
+    return "#" + bytes(round(channel * 255) for channel in color).hex()
 
 
 def mixed(color: Color, other: Color, share: float) -> Color:

@@ -1,124 +1,140 @@
 """The entry points: read a spec, check it, search for a level, verify it."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar, cast, overload
 
 from .checking import examine
-from .diagnostics import Diagnostic, GenerationError, errors_in
-from .layout.anneal import AnnealSolver
-from .layout.chains import chains_of
-from .layout.direct import DirectSolver
-from .layout.failure import explain
-from .layout.finish import level_of, partial_level
-from .layout.solver import Solver
+from .diagnostics import Diagnostic, GenerationError, Outcome, errors_in
+from .grid_level import GridLevel
+from .layout.job import LayoutJob
 from .level import Level
-from .seeds import Stream
 from .spec.files import read_data, read_file
+from .spec.grid_model import GridSpec
 from .spec.kinds import Place, keys_of
 from .spec.model import Spec
-from .verify import faults
+from .verify.dungeon import faults
+from .verify.grid import grid_faults
+from .wfc.constraint import Constraint
+from .wfc.job import GridJob
+from .wfc.problem import GridProblem
 
-# Default budgets as (steps, further steps for each room). An annealing step is the cheaper one.
-_BUDGETS = {"auto": (30_000, 300), "anneal": (150_000, 5_000)}
-_DIRECT_SHARE = 0.6
+AnyLevel = TypeVar("AnyLevel", Level, GridLevel, Level | GridLevel)
 
 
-def load(path: str | os.PathLike[str]) -> Spec:
+def load(path: str | os.PathLike[str]) -> Spec | GridSpec:
     """Read a TOML or JSON spec. If a value cannot be read, raises `GenerationError` with all problems."""
     return _parsed(read_file(Path(path)), str(path))
 
 
-def parse(data: Mapping[str, Any]) -> Spec:
+def parse(data: Mapping[str, Any]) -> Spec | GridSpec:
     """As `load`, from the data that a spec file would hold."""
     return _parsed(data, "")
 
 
-def check(spec: Spec) -> list[Diagnostic]:
+def check(spec: Spec | GridSpec) -> list[Diagnostic]:
     """Every problem that can be found without searching."""
-    return examine(spec).diagnostics
+    return _problems(spec, ())
 
 
-def generate(spec: Spec, seed: int | None = None) -> Level:
+@overload
+def generate(spec: Spec, seed: int | None = None) -> Level: ...
+@overload
+def generate(
+    spec: GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
+) -> GridLevel: ...
+def generate(
+    spec: Spec | GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
+) -> Level | GridLevel:
     """The level for this seed, or for the spec's own. Raises `GenerationError`."""
-    return Search(spec, seed).run()
+    return Search(spec, seed, constraints=constraints).run()
 
 
-def _parsed(raw: object, file: str) -> Spec:
+def _parsed(raw: object, file: str) -> Spec | GridSpec:
     spec, problems = read_data(raw, file)
     if problems:
-        raise GenerationError(examine(spec, problems).diagnostics)
+        raise GenerationError(_problems(spec, problems))
     return spec
 
 
-class Search:
-    """A search for a level that can be watched. Each iteration is one short step; to cancel, stop iterating.
+def _problems(spec: Spec | GridSpec, earlier: Sequence[Diagnostic]) -> list[Diagnostic]:
+    if isinstance(spec, Spec):
+        return examine(spec, earlier).diagnostics
+    try:
+        return GridProblem(spec, spec.seed, (), earlier).warnings
+    except GenerationError as error:
+        return list(error.diagnostics)
 
-    Raises `GenerationError`: here for an invalid spec, and from `run` when the budget is spent.
+
+class Search(Generic[AnyLevel]):
+    """A search for a level that can be watched. Each iteration is short; to cancel, stop iterating.
+
+    Raises `GenerationError`: here for an invalid spec, and from `run` if no level was found.
     """
 
-    def __init__(self, spec: Spec, seed: int | None = None) -> None:
+    @overload
+    def __init__(self: "Search[Level]", spec: Spec, seed: int | None = None) -> None: ...
+    @overload
+    def __init__(
+        self: "Search[Level | GridLevel]",
+        spec: Spec | GridSpec,
+        seed: int | None = None,
+        *,
+        constraints: Iterable[Constraint] = (),
+    ) -> None: ...
+    def __init__(
+        self, spec: Spec | GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
+    ) -> None:
         place = Place(("seed",), [])
-        self._seed: int = spec.seed if seed is None else place.read(keys_of(Spec)["seed"].kind, seed)
-        self._checked = examine(spec, place.problems)
-        if errors_in(self._checked.diagnostics):
-            raise GenerationError(self._checked.diagnostics)
-        self._spec, problem = spec, self._checked.problem
-        base, per_room = _BUDGETS[spec.layout.solver]
-        self.budget: int = spec.layout.budget or base + per_room * len(spec.rooms)
-        self.steps = 0
-        self._chains = chains_of(problem.neighbors, self._checked.loops, problem.pins)
-        self._solver = self._started(AnnealSolver if spec.layout.solver == "anneal" else DirectSolver)
-        self._dead_ends: Counter[int] = Counter()
-        self._solved = False
-        self._remaining = self._search()
+        seed = spec.seed if seed is None else place.read(keys_of(Spec)["seed"].kind, seed) or 0
+        self._spec = spec
+        self._job: LayoutJob | GridJob
+        if isinstance(spec, GridSpec):
+            self._job = GridJob(spec, seed, constraints, place.problems)
+            self.warnings: list[Diagnostic] = self._job.warnings
+        elif list(constraints):
+            raise TypeError("Constraints are for grids, and this spec is a dungeon's.")
+        else:
+            checked = examine(spec, place.problems)
+            if errors_in(checked.diagnostics):
+                raise GenerationError(checked.diagnostics)
+            self._job, self.warnings = LayoutJob(checked.problem, checked.loops, seed), checked.diagnostics
+        self.budget: int = self._job.budget
+        self._remaining = self._job.search()
+
+    @property
+    def steps(self) -> int:
+        return self._job.steps
 
     def __iter__(self) -> Iterator[int]:
-        """Yields the number of rooms placed, and goes on from where an earlier loop stopped."""
+        """Yields the number of rooms or cells placed, and goes on from where an earlier loop stopped."""
         return self
 
     def __next__(self) -> int:
         return next(self._remaining)
 
-    def partial(self) -> Level:
-        """The layout being tried, with no doors. Looking does not change the result."""
-        return partial_level(self._solver.arrangement, self._seed)
+    def partial(self) -> AnyLevel:
+        """What is being tried. Looking does not change the result."""
+        return cast(AnyLevel, self._job.level())
 
-    def run(self) -> Level:
+    def run(self) -> AnyLevel:
         """Take the remaining steps and return the verified level."""
         for _ in self._remaining:
             pass
-        spec, checked = self._spec, self._checked
-        if not self._solved:
-            reason = explain(checked.problem, checked.loops, self._dead_ends, self.steps)
-            raise GenerationError([replace(reason, file=spec.file)], "exhausted")
-        level = level_of(self._solver.arrangement, self._seed)
-        if fault := next(faults(spec, level), None):
-            message = f"The level for seed {self._seed} failed its final check: {fault}."
+        spec, job = self._spec, self._job
+        if reason := job.failure():
+            outcome: Outcome = "impossible" if reason.code == "impossible" else "exhausted"
+            raise GenerationError([*self.warnings, replace(reason, file=spec.file)], outcome)
+        level: Any = job.level()
+        if isinstance(job, GridJob):
+            found = chain(grid_faults(cast(GridSpec, spec), level), job.own_faults())
+        else:
+            found = chain(faults(cast(Spec, spec), level))
+        if fault := next(found, None):
+            message = f"The level for seed {level.seed} failed its final check: {fault}."
             fix = "Try another seed, and report this fault in Undercroft with the spec."
             raise GenerationError([Diagnostic("internal", (), message, fix, file=spec.file)], "exhausted")
-        return level
-
-    def _started(self, solver: type[Solver]) -> Solver:
-        return solver(self._checked.problem, self._chains, Stream(self._seed, solver.stream_name))
-
-    def _search(self) -> Iterator[int]:
-        if isinstance(self._solver, DirectSolver):
-            yield from self._until(max(round(self.budget * _DIRECT_SHARE), min(self.budget, 1000)))
-            if self._solved or self.steps == self.budget:
-                return
-            self._solver = self._started(AnnealSolver)
-        yield from self._until(self.budget)
-
-    def _until(self, last_step: int) -> Iterator[int]:
-        solver = self._solver
-        for _ in solver.steps():
-            if self.steps == last_step:
-                self._dead_ends += solver.dead_ends
-                return
-            self.steps += 1
-            yield len(solver.arrangement.rooms)
-        self._solved = True
+        return cast(AnyLevel, level)

@@ -8,16 +8,19 @@ from numpy.typing import NDArray
 
 from .palette import Color, mixed, role_color
 
-Surface = Literal["floor", "wall", "trim", "ceiling"]
-NodeKind = Literal["room", "corridor", "anchor", "ceiling", "infill", "door"]
+Surface = Literal["floor", "wall", "trim", "ceiling", "module"]
+NodeKind = Literal["room", "corridor", "anchor", "ceiling", "infill", "door", "module"]
 
 _PLASTER: Color = (0.86, 0.85, 0.82)
 _TRIM: Color = (0.27, 0.27, 0.30)
 
 
 class Material(NamedTuple):
+    """`tint` takes the place of the role's color."""
+
     surface: Surface
     role: str = ""
+    tint: Color | None = None
 
     @property
     def name(self) -> str:
@@ -28,7 +31,9 @@ class Material(NamedTuple):
         """In sRGB."""
         if self.surface == "trim":
             return _TRIM
-        return mixed(role_color(self.role), _PLASTER, 0 if self.surface == "floor" else 0.55)
+        return mixed(
+            self.tint or role_color(self.role), _PLASTER, 0 if self.surface in ("floor", "module") else 0.55
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,3 +60,12 @@ class Node:
     mesh: Mesh | None = None
     extras: dict[str, str | float] = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
+
+
+def make_names_unique(nodes: list[Node]) -> None:
+    """Rooms and modules come first and keep their names; a part or door that would repeat one gives way."""
+    taken: set[str] = set()
+    for node in (*nodes, *(child for parent in nodes for child in parent.children)):
+        while node.name in taken:
+            node.name += "+"
+        taken.add(node.name)

@@ -44,6 +44,7 @@ def take_snapshot(obj: Object, graph: Graph | None = None, seed: int | None = No
     data = _spec_data(obj, snapshot) | {"seed": dungeon.seed if seed is None else seed}
     try:
         spec = parse(data)
+        assert isinstance(spec, Spec)
         if errors_in(snapshot.problems):
             raise GenerationError(check(spec))
         snapshot.spec = spec

@@ -44,7 +44,7 @@ def _tidy(document: glb.Document) -> None:
         extras = node.get("extras", {})
         if NAME in extras and stands_for(node["name"], extras[NAME]):
             node["name"] = extras[NAME]
-        if "mesh" in node and extras.get(KIND) in ("room", "corridor", "ceiling", "infill"):
+        if "mesh" in node and extras.get(KIND) in ("room", "corridor", "ceiling", "infill", "module"):
             document["meshes"][node["mesh"]]["name"] = node["name"]
     root = nodes[scene["nodes"][0]]
     scene["name"] = root["name"]

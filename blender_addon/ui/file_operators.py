@@ -9,6 +9,7 @@ from bpy.types import Context, Object, Operator
 
 from ...generator import GenerationError, Level, Search, Spec, load
 from ...generator.spec import files
+from ...generator.spec.model import Build
 from ..authoring.dungeons import root_of, title_of
 from ..authoring.fields import setting, with_properties
 from ..authoring.properties import settings_of
@@ -60,7 +61,9 @@ class UNDERCROFT_OT_import_spec(Operator):
     def execute(self, context: Any) -> Result:
         path = Path(bpy.path.abspath(self.filepath))
         try:
-            level = _quick_level(spec := load(path))
+            if not isinstance(spec := load(path), Spec):
+                raise refusal("This spec fills a grid.", "Build it with the command line.")
+            level = _quick_level(spec)
             view.leave_edit_mode(context)
             graph = add_built_dungeon(spec, level, path.stem, context.scene.collection, free_center(context))
         except GenerationError as error:
@@ -159,7 +162,7 @@ class UNDERCROFT_OT_export_level(_Exporter):
         root, built, suffix = root_of(graph), load_built(graph), path.suffix.lower()
         assert root and built
         if suffix in (".svg", ".json"):
-            write_data(built.level, title_of(graph), built.cell, path)
+            write_data(Spec(build=Build(cell_size=built.cell)), built.level, title_of(graph), path)
         else:
             (render_level if suffix == ".png" else export_level)(root, path)
         if suffix in (".glb", ".gltf"):

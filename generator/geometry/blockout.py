@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from ..level import Door, Level, PlacedRoom
 from ..palette import CORRIDOR
-from ..plane import NORMALS, ROTATIONS, length, lies_on, outward_side, quarter_turns, transformed, walls
-from ..scene import Material, Mesh, Node, NodeKind
+from ..plane import NORMALS, length, lies_on, outward_side, quarter_turns, transformed, walls
+from ..scene import Mesh, Node, NodeKind, make_names_unique
 from ..spec.model import Spec
 from .anchor import open_spot
+from .meshes import Faces, meshes_by_owner
 from .regions import Outline, cut_plan
-from .solid import SURFACES, Faces, skin_of
+from .solid import skin_of, surface_materials
 
 
 def cell_meters(spec: Spec) -> float:
@@ -54,7 +55,7 @@ def describe(spec: Spec, level: Level, kept: Mapping[str, Sequence[Outline]] | N
                 nodes[index].children.append(_part(nodes[index], "ceiling", mesh))
     by_id = {room.id: room for room in rooms}
     nodes += [_door_node(spec, door, by_id) for door in level.doors]
-    _make_names_unique(nodes)
+    make_names_unique(nodes)
     return nodes
 
 
@@ -97,53 +98,8 @@ def _door_node(spec: Spec, door: Door, rooms: Mapping[str, PlacedRoom]) -> Node:
     return Node(name, "door", (room.id, target), position, (side - 1) % len(NORMALS), extras=extras)
 
 
-def _make_names_unique(nodes: list[Node]) -> None:
-    """Rooms keep their own names; a part or door that would repeat one gives way."""
-    taken: set[str] = set()
-    for node in (*nodes, *(child for parent in nodes for child in parent.children)):
-        while node.name in taken:
-            node.name += "+"
-        taken.add(node.name)
-
-
 def _meshes(
     vertices: NDArray[np.float64], faces: Faces, rooms: Sequence[PlacedRoom], nodes: Sequence[Node]
 ) -> Iterator[tuple[int, Mesh]]:
-    """Each room's faces as a mesh in the frame of its node."""
-    order = np.flatnonzero(~faces.built)
-    order = order[np.argsort(faces.owners[order], kind="stable")]
-    corners, surfaces = faces.corners[order], faces.surfaces[order]
-    uvs = world_uvs(vertices[corners]).astype(np.float32)
-    is_corner = np.ones(corners.shape, bool)
-    is_corner[:, 3] = corners[:, 3] != corners[:, 2]
-    limits = np.searchsorted(faces.owners[order], np.arange(len(rooms) + 1)).tolist()
-    for index, (room, node) in enumerate(zip(rooms, nodes, strict=True)):
-        own = slice(limits[index], limits[index + 1])
-        if own.start == own.stop:
-            continue
-        used, numbers = np.unique(corners[own][is_corner[own]], return_inverse=True)
-        back = np.eye(3)
-        back[:2, :2] = transformed([(1, 0), (0, 1)], ROTATIONS[-node.turns])
-        sizes = is_corner[own].sum(axis=1)
-        slots, face_materials = np.unique(surfaces[own], return_inverse=True)
-        role = CORRIDOR if room.connects else room.role.casefold()
-        yield (
-            index,
-            Mesh(
-                ((vertices[used] - node.position) @ back).astype(np.float32),
-                numbers.astype(np.int32),
-                (sizes.cumsum() - sizes).astype(np.int32),
-                uvs[own][is_corner[own]],
-                face_materials.astype(np.int32),
-                tuple(Material(SURFACES[slot], role if SURFACES[slot] != "trim" else "") for slot in slots),
-            ),
-        )
-
-
-def world_uvs(faces: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Meters along the level's axes, so that the grid runs on from room to room. None is mirrored."""
-    normals = np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 1])
-    nx, ny, nz = (normals / np.linalg.norm(normals, axis=1, keepdims=True)).T[:, :, None]
-    x, y, z = faces.transpose(2, 0, 1)
-    is_flat = np.abs(nz) > 0.5
-    return np.stack((np.where(is_flat, x * nz, y * nx - x * ny), np.where(is_flat, y, z)), axis=2)
+    materials = [surface_materials(CORRIDOR if room.connects else room.role.casefold()) for room in rooms]
+    return meshes_by_owner(vertices, faces, nodes, materials)

@@ -7,7 +7,7 @@ import numpy as np
 from ..level import Door, PlacedRoom
 from ..plane import Segment, length, lies_on, untransformed
 from ..scene import Material, Mesh
-from .blockout import world_uvs
+from .meshes import world_uvs
 
 # Corners of a box are numbered by bits: 1 is east, 2 is north and 4 is up.
 _BOX_FACES = ((0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5))

@@ -63,6 +63,18 @@ def cut_plan(
     return Regions(polygons, kinds, owners, _first_holder(territories, spots) >= 0, skin)
 
 
+def cut_open_plan(floors: Geometries, half_wall: int) -> Regions:
+    """For floors that join wherever they touch, with one wall around them all. Its owner comes after theirs."""
+    whole = shapely.union_all(floors)
+    inner, outer = _grown(np.array([whole]), -half_wall), _grown(np.array([whole]), half_wall)
+    lines = shapely.boundary(np.concatenate((shapely.intersection(floors, inner), outer)))
+    polygons = shapely.orient_polygons(shapely.get_parts(shapely.polygonize([shapely.union_all(lines)])))
+    spots = shapely.point_on_surface(polygons)
+    kinds = np.select([_first_holder(it, spots) >= 0 for it in (inner, outer)], [FLOOR, WALL], OPEN)
+    owners = np.where(kinds == FLOOR, _first_holder(floors, spots), len(floors))
+    return Regions(polygons, kinds, owners, np.zeros(len(polygons), bool), shapely.MultiLineString())
+
+
 def _polygons(outlines: Sequence[Outline], cell: int) -> Geometries:
     corners = np.concatenate([np.array(outline, np.float64) for outline in outlines]) * cell
     owners = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])

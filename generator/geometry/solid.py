@@ -6,29 +6,19 @@ level is closed, and has no doubled face and no T-junction.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ..scene import Surface
+from ..palette import Color
+from ..scene import Material, Surface
 from ..spec.model import Build
+from .meshes import Faces, Indices, joined
 from .regions import DOORWAY, FLOOR, OPEN, WALL, Regions
 
-Indices = NDArray[np.intp]
-
-SURFACES: tuple[Surface, ...] = ("floor", "wall", "trim", "ceiling")
+_SURFACES: tuple[Surface, ...] = ("floor", "wall", "trim", "ceiling")
 _FLOOR, _WALL, _TRIM, _CEILING = range(4)
-
-
-class Faces(NamedTuple):
-    """Rows of four vertex numbers; a triangle repeats its last. `built` ones are in a kept mesh already."""
-
-    corners: Indices
-    surfaces: Indices
-    owners: Indices
-    built: NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -38,6 +28,11 @@ class Skin:
     vertices: NDArray[np.float64]
     body: Faces
     ceilings: Faces | None
+
+
+def surface_materials(role: str, tint: Color | None = None) -> list[Material]:
+    """By the numbers in a skin's `surfaces`."""
+    return [Material(it) if it == "trim" else Material(it, role, tint) for it in _SURFACES]
 
 
 def skin_of(regions: Regions, build: Build) -> Skin:
@@ -51,10 +46,10 @@ def skin_of(regions: Regions, build: Build) -> Skin:
     solid[WALL] = True
     solid[DOORWAY, 2:] = True
     plan = _Plan(regions, len(heights))
-    ceilings = _joined(_ceiling_faces(plan, solid[:, -1], top)) if build.ceilings else None
+    ceilings = joined(_ceiling_faces(plan, solid[:, -1], top)) if build.ceilings else None
     across = np.repeat(plan.points / 1000, len(heights), axis=0)
     vertices = np.column_stack((across, np.tile(heights, len(plan.points))))
-    return Skin(vertices, _joined(_body_faces(plan, solid)), ceilings)
+    return Skin(vertices, joined(_body_faces(plan, solid)), ceilings)
 
 
 def _body_faces(plan: "_Plan", solid: NDArray[np.bool_]) -> Iterator[Faces]:
@@ -72,10 +67,6 @@ def _ceiling_faces(plan: "_Plan", solid_below: NDArray[np.bool_], level: int) ->
     yield plan.flats(covered & ~solid_below, level, _CEILING, facing_up=False)
     yield plan.flats(covered, level + 1, _TRIM, facing_up=True)
     yield plan.sides(covered, level, _TRIM)
-
-
-def _joined(groups: Iterator[Faces]) -> Faces:
-    return Faces(*(np.concatenate(column) for column in zip(*groups, strict=True)))
 
 
 class _Plan:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..diagnostics import Diagnostic, KeyPath, nearest, quote
-from .model import Build, Connection, Room, Spec
+from .model import Build, Connection, Room, Slabs, Spec
 
 # Finding the nearest name is slow, and a few suggestions show the pattern.
 _MOST_SUGGESTIONS = 25
@@ -80,6 +80,10 @@ def _build_problems(build: Build) -> Iterator[Diagnostic]:
         message = f"Doors of {build.door_height:g} m are taller than walls of {build.wall_height:g} m."
         fix = "Lower door_height or raise wall_height."
         yield Diagnostic("bad-size", ("build", "door_height"), message, fix)
+    yield from wall_problems(build)
+
+
+def wall_problems(build: Slabs) -> Iterator[Diagnostic]:
     if build.wall_thickness > build.cell_size / 2:
         message = f"Walls of {build.wall_thickness:g} m fill over half of a {build.cell_size:g} m cell."
         fix = "Lower wall_thickness or raise cell_size."

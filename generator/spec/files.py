@@ -9,26 +9,33 @@ from typing import Any
 
 from ..atomic import write_text
 from ..diagnostics import Diagnostic, GenerationError, KeyPath, quote
+from .grid_model import GridSpec
 from .kinds import MAX_PROBLEMS, Place, Table, TooManyProblems
-from .model import FORMAT, Spec
+from .model import FORMAT, Spec, SpecFile
 
 SUFFIXES = (".toml", ".json")
 MAX_FILE_BYTES = 4 * 2**20
 
 
-def read_file(path: Path) -> object:
-    """The raw data of a spec file. Raises `GenerationError`."""
-    suffix = _suffix_of(path)
+def read_bytes(path: Path) -> bytes:
+    """Raises `GenerationError`."""
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            limit = f"{MAX_FILE_BYTES >> 20} MB"
-            raise _refusal(path, "over-limit", f"The file is over {limit}.", f"Keep a spec under {limit}.")
-        text = content.decode("utf-8-sig")
-        return tomllib.loads(text) if suffix == ".toml" else json.loads(text, object_pairs_hook=_once_each)
     except OSError as error:
         raise _refusal(path, "unreadable", f"{error.strerror}.", "Check the path.") from error
+    if len(content) > MAX_FILE_BYTES:
+        limit = f"{MAX_FILE_BYTES >> 20} MB"
+        raise _refusal(path, "over-limit", f"The file is over {limit}.", f"Keep it under {limit}.")
+    return content
+
+
+def read_file(path: Path) -> object:
+    """The raw data of a spec file. Raises `GenerationError`."""
+    suffix, content = _suffix_of(path), read_bytes(path)
+    try:
+        text = content.decode("utf-8-sig")
+        return tomllib.loads(text) if suffix == ".toml" else json.loads(text, object_pairs_hook=_once_each)
     except UnicodeDecodeError as error:
         raise _refusal(path, "syntax", "The file is not UTF-8 text.", "Save it as UTF-8.") from error
     except RecursionError as error:
@@ -37,7 +44,7 @@ def read_file(path: Path) -> object:
         raise _refusal(path, "syntax", f"{error}.", f"Correct the {suffix[1:].upper()} there.") from error
 
 
-def read_data(raw: object, file: str) -> tuple[Spec, list[Diagnostic]]:
+def read_data(raw: object, file: str) -> tuple[Spec | GridSpec, list[Diagnostic]]:
     """As much of the spec as can be read, and what is wrong with the rest. Raises if nothing can be."""
     version = raw.get("format") if isinstance(raw, Mapping) else None
     if isinstance(version, int | float) and version > FORMAT:
@@ -45,7 +52,7 @@ def read_data(raw: object, file: str) -> tuple[Spec, list[Diagnostic]]:
         raise _refusal(file, "newer-format", message, "Update Undercroft.", ("format",))
     place = Place((), [])
     try:
-        spec = place.read(Table(Spec), raw)
+        spec = place.read(Table(GridSpec if _is_grid(raw) else Spec), raw)
     except TooManyProblems:
         message = f"Reading stopped after {MAX_PROBLEMS} problems."
         place.problems.append(Diagnostic("over-limit", (), message, "Fix those, then check again."))
@@ -56,13 +63,19 @@ def read_data(raw: object, file: str) -> tuple[Spec, list[Diagnostic]]:
     return replace(spec, file=file), problems
 
 
-def write_file(spec: Spec, path: Path) -> None:
+def write_file(spec: SpecFile, path: Path) -> None:
     if _suffix_of(path) == ".toml":
         import tomlkit  # Only here, to keep it out of every command's start-up time.
 
         write_text(path, tomlkit.dumps(spec.to_dict()))
     else:
         write_text(path, json.dumps(spec.to_dict(), ensure_ascii=False, indent=1) + "\n")
+
+
+def _is_grid(raw: object) -> bool:
+    """Also if `grid` itself is forgotten, so that the message says so."""
+    keys = {str(name).casefold() for name in raw} if isinstance(raw, Mapping) else set()
+    return "grid" in keys or (not keys.isdisjoint(("modules", "sample")) and "rooms" not in keys)
 
 
 def _suffix_of(path: Path) -> str:

@@ -1,6 +1,7 @@
 """The kinds of value that a spec key can hold. Each reads raw TOML or JSON data and writes it back."""
 
 import dataclasses
+import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -13,6 +14,8 @@ from ..diagnostics import Diagnostic, KeyPath, listed, nearest, quote
 # Blender keeps a room's name in a mesh attribute of at most 255 bytes.
 MAX_NAME_BYTES = 200
 MAX_PROBLEMS = 200
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Rejected(Exception):
@@ -111,7 +114,7 @@ class Name(Kind):
         name = unicodedata.normalize("NFC", str(raw))
         if not name and not self.may_be_empty:
             raise Rejected("The name is empty.", "Give it a name.")
-        if any(unicodedata.category(letter) in ("Cc", "Cs") or letter in "\ufffe\uffff" for letter in name):
+        if _CONTROL.search(name):
             raise Rejected(f"The name {name[:40]!a} holds a control character.", "Remove that character.")
         if len(name.encode()) > MAX_NAME_BYTES:
             raise Rejected(f"The name is over {MAX_NAME_BYTES} bytes long.", "Shorten it.", "over-limit")

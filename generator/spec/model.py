@@ -130,21 +130,34 @@ class Layout:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Build:
+class Slabs:
     cell_size: float = key(Number(0.1, 100), "Side of one grid cell, in meters", 2.0)
     wall_height: float = key(Number(0.1, 100), "From the floor to the ceiling, in meters", 3.5)
     wall_thickness: float = key(Number(0.01, 50), "Thickness of walls, in meters", 0.3)
-    door_height: float = key(Number(0.1, 100), "From the floor to the lintel, in meters", 2.6)
     floor_thickness: float = key(Number(0.01, 50), "Thickness of floors and ceilings, in meters", 0.3)
     ceilings: bool = key(Flag(), "Close each room with a ceiling", False)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Spec:
-    """A dungeon as the artist describes it. Get one from `load` or `parse`; its attributes are private."""
+class Build(Slabs):
+    door_height: float = key(Number(0.1, 100), "From the floor to the lintel, in meters", 2.6)
 
+
+@dataclass(frozen=True, kw_only=True)
+class SpecFile:
     format: int = key(Whole(1, FORMAT), "Version of the spec format", FORMAT)
     seed: int = key(Whole(0, MAX_SEED), "Picks one of the possible levels", 0)
+    file: str = field(default="", compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The spec as JSON data, without the keys that are at their defaults."""
+        return {"format": FORMAT, **Table(type(self)).write(self)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec(SpecFile):
+    """A dungeon as the artist describes it. Get one from `load` or `parse`; its attributes are private."""
+
     layout: Layout = key(Table(Layout), "How rooms are laid out", Layout())
     build: Build = key(Table(Build), "Sizes of the blockout", Build())
     templates: Mapping[str, Template] = key(ByName(Table(Template), MAX_TEMPLATES), "Room shapes", {})
@@ -152,11 +165,6 @@ class Spec:
     connections: tuple[Connection, ...] = key(
         ListOf(_ConnectionOrPair(Connection), 3 * MAX_ROOMS), "Pairs of rooms with a way between them", ()
     )
-    file: str = field(default="", compare=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The spec as JSON data, without the keys that are at their defaults."""
-        return {"format": FORMAT, **Table(Spec).write(self)}
 
     def corridors_of(self, connection: Connection) -> tuple[str, ...]:
         return self.layout.corridors if connection.corridors is None else connection.corridors

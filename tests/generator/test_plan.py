@@ -2,11 +2,11 @@ from xml.etree import ElementTree
 
 from support.specs import CRYPT, dungeon
 from undercroft.generator import generate, load, parse
-from undercroft.generator.plan import plan_svg
+from undercroft.generator.plan.dungeon import dungeon_svg
 
 
 def drawn(level, title="plan"):
-    return ElementTree.fromstring(plan_svg(level, title, 2))
+    return ElementTree.fromstring(dungeon_svg(level, title, 2))
 
 
 def labels(svg):

@@ -1,4 +1,4 @@
-"""Checks a finished level against its spec. It shares no code with the search, so it catches its mistakes."""
+"""Checks a finished dungeon."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from .diagnostics import quote
-from .level import Door, Level, PlacedRoom
-from .plane import transformed
-from .spec.model import Pin, Spec
+from ..diagnostics import quote
+from ..level import Door, Level, PlacedRoom
+from ..plane import transformed
+from ..spec.model import Pin, Spec
 
 
 def faults(spec: Spec, level: Level) -> Iterator[str]:

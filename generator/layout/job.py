@@ -1,0 +1,60 @@
+"""One search for a dungeon's layout, from its compiled spec to its level."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ..diagnostics import Diagnostic
+from ..level import Level
+from ..seeds import Stream
+from .anneal import AnnealSolver
+from .chains import chains_of
+from .direct import DirectSolver
+from .failure import explain
+from .finish import level_of, partial_level
+from .problem import Problem
+from .solver import Solver
+
+# Default budgets as (steps, further steps for each room). An annealing step is the cheaper one.
+_BUDGETS = {"auto": (30_000, 300), "anneal": (150_000, 5_000)}
+_DIRECT_SHARE = 0.6
+
+
+class LayoutJob:
+    def __init__(self, problem: Problem, loops: list[tuple[int, ...]], seed: int) -> None:
+        self._problem, self._loops, self._seed = problem, loops, seed
+        layout = problem.spec.layout
+        base, per_room = _BUDGETS[layout.solver]
+        self.budget: int = layout.budget or base + per_room * len(problem.spec.rooms)
+        self.steps = 0
+        self._chains = chains_of(problem.neighbors, loops, problem.pins)
+        self._solver = self._started(AnnealSolver if layout.solver == "anneal" else DirectSolver)
+        self._dead_ends: Counter[int] = Counter()
+        self._solved = False
+
+    def search(self) -> Iterator[int]:
+        if isinstance(self._solver, DirectSolver):
+            yield from self._until(max(round(self.budget * _DIRECT_SHARE), min(self.budget, 1000)))
+            if self._solved or self.steps == self.budget:
+                return
+            self._solver = self._started(AnnealSolver)
+        yield from self._until(self.budget)
+
+    def level(self) -> Level:
+        """With no doors until it is solved."""
+        return (level_of if self._solved else partial_level)(self._solver.arrangement, self._seed)
+
+    def failure(self) -> Diagnostic | None:
+        return None if self._solved else explain(self._problem, self._loops, self._dead_ends, self.steps)
+
+    def _started(self, solver: type[Solver]) -> Solver:
+        return solver(self._problem, self._chains, Stream(self._seed, solver.stream_name))
+
+    def _until(self, last_step: int) -> Iterator[int]:
+        solver = self._solver
+        for _ in solver.steps():
+            if self.steps == last_step:
+                self._dead_ends += solver.dead_ends
+                return
+            self.steps += 1
+            yield len(solver.arrangement.rooms)
+        self._solved = True

@@ -1,0 +1,228 @@
+"""Every key of a grid spec, with its default and limits. Constraints are in `grid_constraints`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from ..lattice import HEX, SQUARE, Lattice, Position
+from .grid_constraints import EXTENT, MAX_CELLS, MAX_VARIANTS, MODULES, Rule, RuleKind
+from .grid_kinds import (
+    SIDE,
+    TRANSFORM,
+    TRANSFORMS,
+    WALLS,
+    Axes,
+    BySide,
+    Drawing,
+    DrawingKind,
+    FileName,
+    HexColor,
+    Piece,
+    PieceKind,
+    Socket,
+    SocketKind,
+    Triple,
+    WholeOrWord,
+)
+from .kinds import ByName, Choice, Flag, Kind, ListOf, Name, Number, Place, Table, Whole, expected, key
+from .model import Slabs, SpecFile
+
+MAX_MODULE_SIDE = 8
+MAX_WINDOW = 6
+MAX_SAMPLE_CELLS = 2**16
+MAX_CONSTRAINTS = 1000
+
+Value = TypeVar("Value")
+
+_SOCKETS = BySide(SocketKind())
+_EXITS = ListOf(SIDE, 16)
+
+
+class _Quad(Kind):
+    def read(self, raw: object, place: Place) -> tuple[int, ...]:
+        if not isinstance(raw, list | tuple) or len(raw) != 4:
+            raise expected("a face of four vertex numbers", raw)
+        return tuple(Whole(0, 4 * MAX_CELLS).read(it, place) for it in raw)
+
+    def write(self, value: tuple[int, ...]) -> object:
+        return list(value)
+
+
+class _Window(Triple):
+    def read(self, raw: object, place: Place) -> tuple[Any, ...]:
+        return super().read([raw] * 3 if isinstance(raw, int | float) else raw, place)
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuadMesh:
+    vertices: tuple[tuple[float, float, float], ...] = key(
+        ListOf(Triple(Number(-1e6, 1e6, digits=9), 0), 4 * MAX_CELLS), "Points in meters"
+    )
+    faces: tuple[tuple[int, ...], ...] = key(
+        ListOf(_Quad(), MAX_CELLS), "Four vertex numbers each, counterclockwise seen from above"
+    )
+    layers: int = key(Whole(1, MAX_CELLS), "Cells stacked on each face", 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grid:
+    size: Position | None = key(EXTENT, "Cells along x, y and z", None)
+    shape: str = key(Choice(("square", "hex")), "The shape of a cell", "square")
+    wrap: tuple[str, ...] = key(Axes(), "Axes along which the last cell is beside the first", ())
+    mask: Drawing | None = key(DrawingKind(), "A dot where there is no cell, and else any letter", None)
+    mesh: QuadMesh | None = key(Table(QuadMesh), "Faces to use as cells", None)
+    order: str = key(Choice(("scanline", "entropy")), "Which cell is decided next", "scanline")
+    budget: int | Literal["unlimited"] | None = key(
+        WholeOrWord(1, 10**12, word="unlimited"), "Search steps to take before giving up", None
+    )
+
+    @property
+    def lattice(self) -> Lattice:
+        return HEX if self.shape == "hex" else SQUARE
+
+    @property
+    def extent(self) -> Position:
+        """The faces of a mesh count as one row."""
+        if self.mesh:
+            return len(self.mesh.faces), 1, self.mesh.layers
+        return self.size or (size_of(self.mask) if self.mask else (1, 1, 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    at: Position = key(Triple(Whole(-MAX_MODULE_SIDE, MAX_MODULE_SIDE), 0), "Where the cell is in the module")
+    sockets: Mapping[str, Socket] = key(_SOCKETS, "Sockets that differ from the module's", {})
+    exits: tuple[str, ...] | None = key(_EXITS, "Sides by which a path leaves this cell", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Module:
+    weight: float = key(Number(0, 1e6), "How often the module is chosen, relative to the others", 1.0)
+    neighbors: Mapping[str, tuple[str, ...]] = key(BySide(MODULES), "What may stand on each side", {})
+    sockets: Mapping[str, Socket] = key(_SOCKETS, "The profile of each side", {})
+    exclude: Mapping[str, tuple[str, ...]] = key(BySide(MODULES), "What may not stand on each side", {})
+    transforms: tuple[str, ...] = key(TRANSFORMS, "How a module with sockets may be turned", ("rotate",))
+    symmetry: tuple[str, ...] | None = key(TRANSFORMS, "Transforms that leave it looking the same", None)
+    mirrors: Mapping[str, str] = key(ByName(Name(), 2), "Its mirror image along x and along y", {})
+    size: Position = key(Triple(Whole(1, MAX_MODULE_SIDE), 1), "Cells that the module spans", (1, 1, 1))
+    cells: tuple[Part, ...] = key(ListOf(Table(Part), MAX_MODULE_SIDE**3), "Its cells one by one", ())
+    exits: tuple[str, ...] = key(_EXITS, "Sides that a path leaves by", ())
+    tags: tuple[str, ...] = key(ListOf(Name(), 16), "Words that stand for it in lists of modules", ())
+    empty: bool | None = key(Flag(), "Nothing is built for it", None)
+    floor: bool = key(Flag(), "It is a floor of the walled blockout, with exits on all its walls", False)
+    anchor: bool = key(Flag(), "It gets an anchor where it is placed", False)
+    color: str | None = key(HexColor(), "The color of its box and of its cell in the plan", None)
+    height: float = key(Number(0.01, 1), "The share of the cell's height that its box fills", 1.0)
+    image: str | None = key(FileName(), "A PNG file that shows it in the plan", None)
+    image_transform: str = key(TRANSFORM, "How that image is turned and mirrored", "identity")
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        """The first is the one that counts as the module."""
+        return self.cells or tuple(Part(at=(x, y, z)) for x, y, z in product(*map(range, self.size)))
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether variants are derived from it."""
+        return not self.neighbors and bool(self.sockets or any(part.sockets for part in self.cells))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    symmetry: tuple[str, ...] = key(TRANSFORMS, "Transforms that leave a top or bottom profile the same", ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample:
+    drawing: Drawing | None = key(DrawingKind(), "The example, with one letter for each cell", None)
+    image: tuple[str, ...] = key(ListOf(FileName(), 64), "The example as a PNG file for each layer", ())
+    model: str = key(Choice(("overlapping", "adjacent")), "What is learned from it", "overlapping")
+    window: Position = key(_Window(Whole(1, MAX_WINDOW), 1), "Size of the patches to copy", (3, 3, 3))
+    symmetry: int = key(Whole(1, 8), "How many of its turns and mirror images count as examples", 1)
+    wrap: tuple[str, ...] = key(Axes(), "Axes along which the example repeats", ("x", "y"))
+    ground: bool = key(Flag(), "What lies at its bottom lies at the bottom of the result", False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GridBuild(Slabs):
+    cell_height: float | None = key(Number(0.1, 100), "Height of a layer, in meters", None)
+
+    @property
+    def layer_height(self) -> float:
+        return self.cell_height or self.cell_size
+
+
+@dataclass(frozen=True, kw_only=True)
+class GridSpec(SpecFile):
+    """A grid to fill with modules. Get one from `load` or `parse`; its attributes are private."""
+
+    grid: Grid = key(Table(Grid), "The cells to fill")
+    build: GridBuild = key(Table(GridBuild), "Sizes of what is built", GridBuild())
+    modules: Mapping[str, Module] = key(ByName(Table(Module), MAX_VARIANTS), "What a cell can hold", {})
+    sockets: Mapping[str, Profile] = key(ByName(Table(Profile), MAX_VARIANTS), "Symmetries of sockets", {})
+    legend: Mapping[str, Piece] = key(ByName(PieceKind(), MAX_VARIANTS), "What letters and colors mean", {})
+    sample: Sample | None = key(Table(Sample), "An example to learn the rules from", None)
+    constraints: tuple[Rule, ...] = key(ListOf(RuleKind(), MAX_CONSTRAINTS), "What else must hold", ())
+
+    def module(self, name: str) -> Module:
+        """A sample may hold modules that the spec says nothing about."""
+        return self.modules.get(name, _PLAIN)
+
+    def named(self, words: Iterable[str]) -> list[str]:
+        """The modules that these names and tags stand for."""
+        return [name for word in words for name in self._meanings.get(word, (word,))]
+
+    def piece(self, symbol: str) -> Piece:
+        return self._legend.get(_symbol(symbol), Piece(symbol))
+
+    def is_empty(self, name: str) -> bool:
+        stated = self.module(name).empty
+        return bool(re.fullmatch(r"(?i)(empty|air)([ _.-]?r?\d+)?", name)) if stated is None else stated
+
+    def path(self, name: str) -> Path:
+        return Path(self.file).parent / name
+
+    @cached_property
+    def mirror_images(self) -> dict[tuple[str, str], str]:
+        """By module and axis, for the pairs that are stated from either side."""
+        stated = [(name, *entry) for name, it in self.modules.items() for entry in it.mirrors.items()]
+        return {(b, axis): a for a, axis, b in stated} | {(a, axis): b for a, axis, b in stated}
+
+    @cached_property
+    def _legend(self) -> dict[str, Piece]:
+        return {_symbol(symbol): piece for symbol, piece in self.legend.items()}
+
+    @cached_property
+    def _meanings(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, module in self.modules.items():
+            for tag in module.tags:
+                found.setdefault(tag, [tag] if tag in self.modules else []).append(name)
+        return found
+
+
+_PLAIN = Module()
+
+
+def _symbol(text: str) -> str:
+    """Case counts in a letter, but not in a color."""
+    return text if len(text) == 1 else text.lower()
+
+
+def size_of(drawing: Drawing) -> Position:
+    return len(drawing[0][0]), len(drawing[0]), len(drawing)
+
+
+def per_side(table: Mapping[str, Value], lattice: Lattice) -> list[Value | None]:
+    rest = table.get(WALLS)
+    return [
+        table.get(name, rest if side < lattice.walls else None) for side, name in enumerate(lattice.sides)
+    ]
+
+
+def sides_named(names: Iterable[str], lattice: Lattice) -> list[int]:
+    return [side for side, it in enumerate(per_side(dict.fromkeys(names, True), lattice)) if it]
