@@ -88,6 +88,7 @@ def new_level(spec: Spec | GridSpec, level: Level | GridLevel, title: str, with_
     with _quietly():
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     collection = bpy.data.scenes[0].collection
+    root: Object | None
     if isinstance(spec, GridSpec) and isinstance(level, GridLevel):
         add_objects(describe_grid(spec, level), root := new_root(title, collection), Materials())
         return root

@@ -33,7 +33,7 @@ class Diagnostic:
 
 
 class GenerationError(Exception):
-    """No level was made: the input is `invalid`, or the search `exhausted` its budget or proved it `impossible`."""
+    """No level was made: the input is `invalid`, the budget `exhausted` or a solution `impossible`."""
 
     def __init__(self, diagnostics: Iterable[Diagnostic], outcome: Outcome = "invalid") -> None:
         self.diagnostics = tuple(diagnostics)

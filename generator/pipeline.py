@@ -35,6 +35,11 @@ def parse(data: Mapping[str, Any]) -> Spec | GridSpec:
     return _parsed(data, "")
 
 
+def parse_dungeon(data: Mapping[str, Any]) -> Spec:
+    """For data that is known to hold no grid."""
+    return cast(Spec, parse(data))
+
+
 def check(spec: Spec | GridSpec) -> list[Diagnostic]:
     """Every problem that can be found without searching."""
     return _problems(spec, ())
@@ -118,7 +123,8 @@ class Search(Generic[AnyLevel]):
 
     def partial(self) -> AnyLevel:
         """What is being tried. Looking does not change the result."""
-        return cast(AnyLevel, self._job.level())
+        level: Any = self._job.level()
+        return cast(AnyLevel, level)
 
     def run(self) -> AnyLevel:
         """Take the remaining steps and return the verified level."""

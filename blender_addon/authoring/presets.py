@@ -3,7 +3,8 @@
 from itertools import pairwise
 from typing import Any
 
-from ...generator import Spec, parse
+from ...generator import Spec
+from ...generator.pipeline import parse_dungeon
 from ...generator.spec.model import Template
 
 Data = dict[str, Any]
@@ -74,7 +75,7 @@ _DUNGEONS: dict[str, tuple[Data, list[list[str]]]] = {
 
 
 def preset_template(shape: str, width: int, depth: int) -> Template:
-    return parse({"templates": {shape: _template_data(shape, width, depth)}}).templates[shape]
+    return parse_dungeon({"templates": {shape: _template_data(shape, width, depth)}}).templates[shape]
 
 
 def preset_dungeon(name: str) -> Spec:
@@ -89,7 +90,7 @@ def preset_dungeon(name: str) -> Spec:
         "Long": _template_data("CORRIDOR", 1, 4),
         "Bend": _template_data("BEND", 3, 3) | {"weight": 0.5},
     }
-    return parse(
+    return parse_dungeon(
         {
             "seed": 1,
             "layout": {"corridors": ["Short", "Long", "Bend"], "follow_sketch": True},

@@ -7,8 +7,9 @@ from typing import Any
 from bpy.types import Object
 from mathutils import Vector
 
-from ...generator import Diagnostic, GenerationError, Spec, check, parse
+from ...generator import Diagnostic, GenerationError, Spec, check
 from ...generator.diagnostics import errors_in, quote
+from ...generator.pipeline import parse_dungeon
 from ...generator.plane import length
 from ...generator.spec.kinds import Rejected
 from ...generator.spec.model import Build
@@ -43,8 +44,7 @@ def take_snapshot(obj: Object, graph: Graph | None = None, seed: int | None = No
     _read_floors(dungeon, snapshot)
     data = _spec_data(obj, snapshot) | {"seed": dungeon.seed if seed is None else seed}
     try:
-        spec = parse(data)
-        assert isinstance(spec, Spec)
+        spec = parse_dungeon(data)
         if errors_in(snapshot.problems):
             raise GenerationError(check(spec))
         snapshot.spec = spec

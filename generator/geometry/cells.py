@@ -9,9 +9,10 @@ from .meshes import Floats, Indices, unit
 
 
 def ring_of(walls: int, across: float) -> Floats:
-    """The corners of a cell around (0, 0), whose opposite walls are this far apart. Side n starts at corner n."""
+    """Corners around (0, 0), with opposite walls this far apart. Side n starts at corner n."""
     angles = (np.arange(walls) - 0.5) * math.tau / walls
-    return np.column_stack((np.cos(angles), np.sin(angles))) * across / 2 / math.cos(math.pi / walls)
+    radius = across / 2 / math.cos(math.pi / walls)
+    return np.column_stack((radius * np.cos(angles), radius * np.sin(angles)))
 
 
 def centers_of(spec: GridSpec, positions: Indices) -> Floats:

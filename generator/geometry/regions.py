@@ -64,11 +64,11 @@ def cut_plan(
 
 
 def cut_open_plan(floors: Geometries, half_wall: int) -> Regions:
-    """For floors that join wherever they touch, with one wall around them all. Its owner comes after theirs."""
+    """Floors join wherever they touch. The wall around them has an owner of its own, the last."""
     whole = shapely.union_all(floors)
     inner, outer = _grown(np.array([whole]), -half_wall), _grown(np.array([whole]), half_wall)
-    lines = shapely.boundary(np.concatenate((shapely.intersection(floors, inner), outer)))
-    polygons = shapely.orient_polygons(shapely.get_parts(shapely.polygonize([shapely.union_all(lines)])))
+    noded = shapely.union_all(shapely.boundary(np.concatenate((floors, inner, outer))), grid_size=1)
+    polygons = shapely.orient_polygons(shapely.get_parts(shapely.polygonize([noded])))
     spots = shapely.point_on_surface(polygons)
     kinds = np.select([_first_holder(it, spots) >= 0 for it in (inner, outer)], [FLOOR, WALL], OPEN)
     owners = np.where(kinds == FLOOR, _first_holder(floors, spots), len(floors))

@@ -1,4 +1,4 @@
-"""Reads a tile set of Maxim Gumin's WaveFunctionCollapse: one module for each variant, with explicit pairs."""
+"""Reads a tile set of Maxim Gumin's WaveFunctionCollapse: a module for each variant, with its pairs."""
 
 import os
 from collections import defaultdict

@@ -36,7 +36,7 @@ def grid_faults(spec: GridSpec, level: GridLevel) -> Iterator[str]:
         for seam in seams:
             for tile, other in tile_pairs(level, seam):
                 if not fit.allows(tile, seam.side, other, seam.facing):
-                    yield f"{quote(other)} stands on the {spec.grid.lattice.sides[seam.side]} of {quote(tile)}"
+                    yield f"{quote(other)} is at {spec.grid.lattice.sides[seam.side]} of {quote(tile)}"
     check = ConstraintCheck(spec, level, fit, seams)
     yield from (
         f"constraints[{n}] does not hold" for n, rule in enumerate(spec.constraints) if not check.holds(rule)

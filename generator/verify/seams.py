@@ -112,7 +112,8 @@ class Looks:
         pose = combined(self.pose(after), self.pose(tile.transform))
         found = []
         for own in (*map(pose.index, range(walls)), walls, walls + 1):
-            socket = mate = None
+            socket: Hashable = None
+            mate: Hashable = None
             if (it := cell.sockets[own]) and own < walls:
                 hand = -it.hand if is_mirrored(pose) else it.hand
                 socket, mate = (it.name, hand), (it.name, -hand)

@@ -56,7 +56,7 @@ def windows_of(view: View, shape: Shape) -> NDArray[np.int16]:
     cells = np.pad(view.cells, margins, "wrap")
     if any(np.less(cells.shape, shape)):
         return np.empty((0, 0, 0, *shape), np.int16)
-    return sliding_window_view(cells, shape)  # type: ignore[call-overload,no-any-return]
+    return sliding_window_view(cells, shape)
 
 
 def sampled_rules(spec: GridSpec, example: Example, topology: Topology) -> Rules:

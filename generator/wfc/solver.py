@@ -22,7 +22,7 @@ _LEAST_BACKTRACKING_STEPS = 2000
 
 
 class Solver:
-    """`dead_ends` counts the conflicts at each cell, and `scenes` holds the last one with the cells around."""
+    """`dead_ends` counts the conflicts at each cell, and `scenes` holds the last with its surroundings."""
 
     def __init__(self, wave: Wave, constraints: Sequence[Constraint], order: str, seed: int) -> None:
         self._wave, self._constraints, self._order = wave, constraints, order
@@ -109,7 +109,7 @@ class Solver:
         return None
 
     def _area_around(self, center: int, clearings: Counter[int]) -> list[list[int]]:
-        """As rings, of which the last is the rim. It grows where clearing has not helped, until it is none."""
+        """As rings, the last being the rim. It grows where clearing has not helped, until it is none."""
         radius = 1 + clearings[center] // 2
         rings = list(islice(self._wave.topology.rings(center), radius + 2))
         for ring in rings[:-1]:

@@ -1,5 +1,6 @@
 """The tiled model: rules from the modules' sockets and lists of neighbors."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable
 from functools import cache
@@ -11,9 +12,13 @@ from .rules import Rules, refuse_past_limits
 from .topology import Topology
 from .variants import Forms, Variant
 
+_FIX = "Use fewer modules or turns."
+
 
 def tiled_rules(spec: GridSpec, topology: Topology) -> Rules:
     lattice = topology.lattice
+    least = sum(len(it.cells) or math.prod(it.size) for it in spec.modules.values())
+    refuse_past_limits(least, topology.count, "modules", _FIX)
     forms: dict[str, Forms] = {}
     variants: list[Variant] = []
     weights: list[float] = []
@@ -21,7 +26,7 @@ def tiled_rules(spec: GridSpec, topology: Topology) -> Rules:
     for name, module in spec.modules.items():
         own = forms[name] = Forms(spec, name)
         count = len(own.transforms) * len(own.cells)
-        refuse_past_limits(len(variants) + count, topology.count, "modules", "Use fewer modules or turns.")
+        refuse_past_limits(len(variants) + count, topology.count, "modules", _FIX)
         weights += [module.weight / count] * count
         for transform in own.transforms:
             heads |= 1 << len(variants)

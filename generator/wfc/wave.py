@@ -122,7 +122,8 @@ class Wave:
                 if not inbox:
                     continue
                 news = list(dict.fromkeys(inbox))
-                changed, before = cells._changed, cells._before = [], []
+                cells._changed, cells._before = [], []
+                changed, before = cells._changed, cells._before
                 try:
                     constraint.update(cells, news)
                 except Contradiction as contradiction:

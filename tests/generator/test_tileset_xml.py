@@ -1,0 +1,71 @@
+import png
+import pytest
+
+from undercroft.blender_addon import cli
+from undercroft.generator import generate, load
+
+# A pipe runs west to east, and an elbow from north to east.
+PIPES = """<set>
+<tiles>
+  <tile name="blank" weight="2"/> <tile name="pipe" symmetry="I" weight="0.5"/>
+  <tile name="elbow" symmetry="L"/> <tile name="flag" symmetry="F"/>
+</tiles>
+<neighbors>
+  <neighbor left="blank" right="blank"/> <neighbor left="pipe" right="pipe"/>
+  <neighbor left="blank" right="pipe 1"/> <neighbor left="elbow" right="pipe"/>
+  <neighbor left="blank" right="elbow"/> <neighbor left="flag 5" right="blank"/>
+</neighbors>
+<subsets><subset name="Plain"><tile name="blank"/><tile name="pipe"/></subset></subsets>
+</set>"""
+
+
+def imported(folder, content, *flags):
+    (folder / "Pipes.xml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    status = cli.run(["import", str(folder / "Pipes.xml"), "-o", str(folder / "out" / "spec.toml"), *flags])
+    return load(folder / "out" / "spec.toml") if status == 0 else status
+
+
+def test_each_line_holds_under_all_eight_operations(tmp_path):
+    modules = imported(tmp_path, PIPES).modules
+    assert len(modules) == 1 + 2 + 4 + 8
+    assert [modules[it].weight for it in ("blank_0", "pipe_0", "pipe_1")] == [2, 0.5, 0.5]
+    assert modules["pipe_0"].neighbors == {"+x": ("elbow_1", "elbow_2", "pipe_0"), "+y": ("blank_0",)}
+    assert modules["pipe_1"].neighbors == {"+x": ("blank_0",), "+y": ("elbow_2", "elbow_3", "pipe_1")}
+    assert [it for it in modules["blank_0"].neighbors["+x"] if "flag" in it] == ["flag_1", "flag_7"]
+    assert modules["elbow_0"].mirrors == {"x": "elbow_1", "y": "elbow_3"}
+
+
+def test_a_subset_drops_the_rest_and_images_beside_the_file_reach_the_plan(tmp_path):
+    (tmp_path / "Pipes").mkdir()
+    png.from_array([[0, 255]], "L").save(tmp_path / "Pipes" / "pipe.png")
+    spec = imported(tmp_path, PIPES, "--subset", "Plain")
+    assert list(spec.modules) == ["blank_0", "pipe_0", "pipe_1"]
+    assert (spec.modules["pipe_1"].image, spec.modules["pipe_1"].image_transform) == (
+        "../Pipes/pipe.png",
+        "rot90",
+    )
+    seed = next(it for it in range(50) if "pipe" in str(generate(spec, it).to_dict()))
+    assert cli.run(["build", spec.file, "--seed", str(seed), "-o", str(tmp_path / "a.svg")]) == 0
+    assert (tmp_path / "a.svg").read_text().count("data:image/png") == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_file_may_be_saved_by_any_editor(tmp_path, encoding):
+    assert imported(tmp_path, PIPES.replace("\n", "\r\n").encode(encoding)) == imported(tmp_path, PIPES)
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "words"),
+    [
+        (PIPES[:-9], [], "not a tile set"),
+        ('<!DOCTYPE set [<!ENTITY a "b">]>' + PIPES, [], "DOCTYPE"),
+        ("<samples/>", [], "has 0 tiles"),
+        (PIPES.replace('"pipe 1"', '"pipes 1"'), [], 'Did you mean "pipe"'),
+        (PIPES.replace('"L"', '"Q"'), [], 'symmetry "Q"'),
+        (PIPES.replace("0.5", "half"), [], 'weight "half"'),
+        (PIPES, ["--subset", "Fancy"], 'subsets are "Plain"'),
+    ],
+)
+def test_a_bad_file_exits_2_with_its_cause(tmp_path, capsys, content, flags, words):
+    assert imported(tmp_path, content, *flags) == 2
+    assert words in capsys.readouterr().err
