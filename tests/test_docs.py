@@ -11,7 +11,7 @@ import pytest
 from support.commands import run, undercroft
 from support.specs import ROOT
 from undercroft.generator import generate, parse
-from undercroft.generator.spec import model
+from undercroft.generator.spec import grid_constraints, grid_model, model
 from undercroft.generator.spec.kinds import keys_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,12 +49,15 @@ def test_specs(text):
     assert generate(parse(tomllib.loads(text))).to_dict()["format"] == 1
 
 
-def test_every_spec_key_is_documented():
-    page = (ROOT / "docs" / "spec.md").read_text("utf-8")
-    tables = [it for it in vars(model).values() if hasattr(it, "__dataclass_fields__") and keys_of(it)]
+@pytest.mark.parametrize(
+    ("module", "name"), [(model, "spec"), (grid_model, "grids"), (grid_constraints, "grids")]
+)
+def test_every_spec_key_is_documented(module, name):
+    page = (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    tables = [it for it in vars(module).values() if hasattr(it, "__dataclass_fields__") and keys_of(it)]
     assert len(tables) > 5
     assert [
-        key for table in tables for key in keys_of(table) if not re.search(rf"`{key}`| {key} =", page)
+        key for table in tables for key in keys_of(table) if not re.search(rf"`\[*{key}[]`.]| {key} =", page)
     ] == []
 
 

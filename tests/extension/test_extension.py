@@ -20,9 +20,9 @@ def test_there_is_a_zip_with_the_right_wheels_for_each_platform_and_python(tmp_p
             with zipfile.ZipFile(path) as archive:
                 manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
                 assert {wheel[2:] for wheel in manifest["wheels"]} < set(archive.namelist())
-            networkx, shapely, tomlkit = manifest["wheels"]
+            networkx, pypng, shapely, tomlkit = manifest["wheels"]
             assert all(word in shapely for word in ("shapely", f"cp{python}", platform[:3], tag))
-            assert ("networkx" in networkx, "tomlkit" in tomlkit) == (True, True)
+            assert ("networkx" in networkx, "pypng" in pypng, "tomlkit" in tomlkit) == (True, True, True)
             assert manifest["platforms"] == [platform.replace("_", "-")]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.commands import undercroft
-from support.specs import CRYPT, dungeon, random_dungeon
+from support.specs import CRYPT, ROOT, dungeon, random_dungeon
 from undercroft.generator import generate, load
 
 
@@ -25,7 +25,7 @@ def walk(program, tmp_path_factory):
             spec = folder / "spec.json"
         assert undercroft("build", spec, "-o", folder / "level.glb").returncode == 0
         report = subprocess.check_output([program("node"), "walk.mjs", "level.glb"], cwd=folder)
-        return json.loads(report), len(generate(load(spec)).rooms)
+        return json.loads(report), len(generate(load(spec)).to_dict().get("rooms", ()))
 
     return build_and_walk
 
@@ -42,6 +42,10 @@ def walk(program, tmp_path_factory):
 def test_every_room_can_be_reached(walk, spec):
     report, rooms = walk(spec)
     assert report == {"faults": [], "anchors": rooms, "unreachable": []}
+
+
+def test_a_painted_dungeon_can_be_walked(walk):
+    assert walk(ROOT / "examples" / "painted.toml")[0] == {"faults": [], "anchors": 9, "unreachable": []}
 
 
 def test_the_walk_is_stopped_by_a_low_door(walk):

@@ -73,19 +73,23 @@ class Connected(Constraint):
                 continue
             if growing == 1 and flood.is_on_mainland:
                 break
+            is_waiting = False
             for cell in paths.maybe_joined(flood.front.popleft()):
                 if (met := flood_of.get(cell)) is None:
                     flood_of[cell] = flood
                     flood.add(cell, cell not in fresh)
                 elif met is not flood:
+                    # The smaller one is renamed, or the work would be quadratic.
+                    if len(met.cells) > len(flood.cells):
+                        flood, met, is_waiting = met, flood, True
                     flood_of |= dict.fromkeys(met.cells, flood)
                     flood.absorb(met)
                     growing -= 1
-            if flood.front:
-                turns.append(flood)
-            else:
+            if not flood.front:
                 growing -= 1
                 islands.append(flood.cells)
+            elif not is_waiting:
+                turns.append(flood)
         if sum(map(len, islands)) == self._possible:
             islands.remove(max(islands, key=len))
         return islands
