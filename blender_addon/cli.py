@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from bpy.types import Object
 
-    from ..generator import Diagnostic
+    from ..generator import Diagnostic, GridSpec, Spec
 
 DONE, NO_SOLUTION, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
@@ -65,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (build, check):
         command.add_argument("spec", type=Path, metavar="SPEC", help="a .toml, .json or .blend file")
         command.add_argument(
-            "--dungeon", metavar="NAME", help="which dungeon, if a .blend file holds several"
+            "--dungeon", metavar="NAME", help="which dungeon or fill, if a .blend file holds several"
         )
     build.add_argument(
         "-o",
@@ -140,23 +140,27 @@ def _open(source: Path, dungeon: str | None, stack: ExitStack) -> "Object":
     from . import headless
 
     stack.enter_context(headless.session())
-    return headless.open_dungeon(source, dungeon)
+    return headless.open_maker(source, dungeon)
+
+
+def _stage(spec: "Spec | GridSpec", title: str, stack: ExitStack) -> "Object":
+    from . import headless
+
+    stack.enter_context(headless.session())
+    return headless.new_maker(spec, None, title)
 
 
 def _check(source: Path, dungeon: str | None, stack: ExitStack) -> int:
-    from ..generator import GenerationError, GridSpec, Spec, check, load
+    from ..generator import GenerationError, Spec, check, load
     from ..generator.diagnostics import errors_in
 
-    spec: Spec | GridSpec
-    if _is_blend(source):
-        graph = _open(source, dungeon, stack)
-        from .authoring.snapshot import take_snapshot
+    spec = None if _is_blend(source) else load(source)
+    if not spec or (spec.kit and spec.kit.path):
+        maker = _stage(spec, source.stem, stack) if spec else _open(source, dungeon, stack)
+        from . import headless
 
-        snapshot = take_snapshot(graph)
-        spec = snapshot.valid_spec()
-        _report(snapshot.problems, source)
-    else:
-        spec = load(source)
+        spec, warnings = headless.checked_spec(maker)
+        _report(warnings, source)
     if errors_in(problems := check(spec)):
         raise GenerationError(problems)
     _report(problems, source)
@@ -168,31 +172,35 @@ def _check(source: Path, dungeon: str | None, stack: ExitStack) -> int:
 
 
 def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Path], stack: ExitStack) -> int:
-    from ..generator import GridLevel, GridSpec, Level, Search, Spec, load
+    from ..generator import GridSpec, Search, load
     from .export.data import write_data
 
     for path in outputs:
         if path.exists() and source.exists() and path.samefile(source):
             _say(f"{path}: error: This output would replace the spec.\n  fix: Choose another name.")
             return BAD_INPUT
-    root = None
-    spec: Spec | GridSpec
-    level: Level | GridLevel
-    if _is_blend(source):
-        graph = _open(source, dungeon, stack)
+    root, spec, level = None, None if _is_blend(source) else load(source), None
+    needs_meshes, is_editable = (
+        any(it.suffix.lower() in _BLENDER_OUTPUTS for it in outputs),
+        any(map(_is_blend, outputs)),
+    )
+    if not spec or (
+        isinstance(spec, GridSpec) and (is_editable or (spec.kit and (spec.kit.path or needs_meshes)))
+    ):
+        maker = _stage(spec, source.stem, stack) if spec else _open(source, dungeon, stack)
         from . import headless
 
-        spec, level, root, warnings = headless.bring_up_to_date(graph, seed)
+        spec, level, root, warnings = headless.bring_up_to_date(maker, seed)
         _report(warnings, source)
     else:
-        search = Search(spec := load(source), seed)
+        search = Search(spec, seed)
         level = search.run()
         _report(search.warnings, source)
-        if any(path.suffix.lower() in _BLENDER_OUTPUTS for path in outputs):
+        if needs_meshes:
             from . import headless
 
             stack.enter_context(headless.session())
-            root = headless.new_level(spec, level, source.stem, with_dungeon=any(map(_is_blend, outputs)))
+            root = headless.new_level(spec, level, source.stem, is_editable)
     # A .blend file is saved first, before a render leaves its result in it.
     for path in sorted(dict.fromkeys(outputs), key=lambda path: not _is_blend(path)):
         try:

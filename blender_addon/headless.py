@@ -14,8 +14,8 @@ from ..generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level,
 from ..generator.diagnostics import listed, quote
 from ..generator.geometry.blockout import describe
 from ..generator.geometry.grid import describe_grid
-from .authoring import properties
-from .authoring.dungeons import dungeons_in, root_of, title_of, why_unusable
+from .authoring import stored
+from .authoring.dungeons import is_fill, makers_in, root_of, title_of, why_unusable
 from .authoring.snapshot import take_snapshot
 from .building.built import load_built
 from .building.fingerprint import digest_of
@@ -25,23 +25,27 @@ from .building.objects import add_objects, new_root
 from .building.parts import ROOM_KINDS, survey
 from .export.gltf import export_level
 from .export.preview import render_level
+from .filling.filled import load_filled
+from .filling.generation import FillGeneration
+from .filling.importing import add_fill
+from .filling.snapshot import take_fill_snapshot
 
 
 @contextmanager
 def session() -> Iterator[None]:
     """Lets Blender read dungeons. Its Python module hangs at exit while a class is registered."""
-    if properties.is_registered():
+    if stored.is_registered():
         yield
         return
-    properties.register()
+    stored.register()
     try:
         yield
     finally:
-        properties.unregister()
+        stored.unregister()
 
 
-def open_dungeon(source: Path, name: str | None) -> Object:
-    """Open a .blend file, without running its scripts."""
+def open_maker(source: Path, name: str | None) -> Object:
+    """A dungeon or fill of a .blend file, which is opened without running its scripts."""
 
     def refusal(message: str, fix: str) -> GenerationError:
         return GenerationError([Diagnostic("unreadable", (), message, fix)])
@@ -52,9 +56,9 @@ def open_dungeon(source: Path, name: str | None) -> Object:
     except RuntimeError as error:
         reason = str(error).strip().removeprefix("Error: ")
         raise refusal(f"{reason}.", "Check the path, and that this version of Blender opens it.") from error
-    scenes = {graph: scene for scene in bpy.data.scenes for graph in dungeons_in(scene)}
+    scenes = {graph: scene for scene in bpy.data.scenes for graph in makers_in(scene)}
     if not scenes:
-        raise refusal("The file holds no dungeon.", "Open it in Blender and use Add > Dungeon.")
+        raise refusal("The file holds no dungeon or fill.", "Open it in Blender and use Add > Dungeon.")
     chosen = [graph for graph in scenes if name in (None, graph.name, title_of(graph))]
     if len(chosen) != 1:
         message = f"The file holds no dungeon {quote(name)}." if name else "The file holds several dungeons."
@@ -66,8 +70,31 @@ def open_dungeon(source: Path, name: str | None) -> Object:
     return chosen[0]
 
 
-def bring_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, Object, list[Diagnostic]]:
+def checked_spec(maker: Object) -> tuple[Spec | GridSpec, list[Diagnostic]]:
+    """Also the warnings met in reading the scene. Raises `GenerationError`."""
+    snapshot = take_fill_snapshot(maker) if is_fill(maker) else take_snapshot(maker)
+    return snapshot.valid_spec(), snapshot.problems
+
+
+def bring_up_to_date(
+    maker: Object, seed: int | None
+) -> tuple[Spec | GridSpec, Level | GridLevel, Object, list[Diagnostic]]:
     """The level as it was saved, hand edits included, unless the seed or what it is made from has changed."""
+    return _fill_up_to_date(maker, seed) if is_fill(maker) else _dungeon_up_to_date(maker, seed)
+
+
+def _fill_up_to_date(fill: Object, seed: int | None) -> tuple[GridSpec, GridLevel, Object, list[Diagnostic]]:
+    generation, filled = FillGeneration(fill, seed), load_filled(fill)
+    snapshot, digests = generation.snapshot, generation.digests
+    warnings = [*snapshot.problems, *(generation.search.warnings if generation.search else ())]
+    if not (filled and filled.is_solution(digests, snapshot.pins) and filled.looks_right(digests)):
+        warnings += generation.finish()
+        filled = load_filled(fill)
+    assert filled
+    return snapshot.valid_spec(), filled.level, fill, warnings
+
+
+def _dungeon_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, Object, list[Diagnostic]]:
     snapshot, built = take_snapshot(graph, seed=seed), load_built(graph)
     spec, warnings = snapshot.valid_spec(), snapshot.problems
     root, parts = root_of(graph), survey(graph)
@@ -83,23 +110,34 @@ def bring_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, Obje
     return spec, built.level, root, warnings
 
 
-def new_level(spec: Spec | GridSpec, level: Level | GridLevel, title: str, with_dungeon: bool) -> Object:
-    """Build a level in an empty file and return its root. Only a .blend output needs the whole dungeon."""
+def new_maker(spec: Spec | GridSpec, level: Level | None, title: str) -> Object:
+    """A dungeon or fill with its kit, in an empty file. Raises `GenerationError`."""
     with _quietly():
-        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    collection = bpy.data.scenes[0].collection
-    root: Object | None
-    if isinstance(spec, GridSpec) and isinstance(level, GridLevel):
-        add_objects(describe_grid(spec, level), root := new_root(title, collection), Materials())
-        return root
-    assert isinstance(spec, Spec) and isinstance(level, Level)
-    if with_dungeon:
-        root = root_of(add_built_dungeon(spec, level, title, collection, Vector()))
+        collection = _empty_file()
+        if isinstance(spec, GridSpec):
+            return add_fill(spec, title, collection, Vector())
+        return add_built_dungeon(spec, level, title, collection, Vector())
+
+
+def new_level(spec: Spec | GridSpec, level: Level | GridLevel, title: str, is_editable: bool) -> Object:
+    """Build a level in an empty file and return its root. Bare objects are quicker, where they will do."""
+    if isinstance(spec, Spec) and isinstance(level, Level) and (is_editable or spec.themes):
+        root = root_of(new_maker(spec, level, title))
         assert root
+        return root
+    with _quietly():
+        root = new_root(title, _empty_file())
+    if isinstance(spec, GridSpec) and isinstance(level, GridLevel):
+        add_objects(describe_grid(spec, level), root, Materials())
     else:
-        root = new_root(title, collection)
+        assert isinstance(spec, Spec) and isinstance(level, Level)
         add_objects(describe(spec, level), root, Materials())
     return root
+
+
+def _empty_file() -> bpy.types.Collection:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return bpy.data.scenes[0].collection
 
 
 def write_output(root: Object, path: Path) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from . import cli
-from .authoring import properties
+from .authoring import stored
 from .ui import (
     file_operators,
     generate_operators,
@@ -29,7 +29,7 @@ _CLASSES = (
     *template_panels.CLASSES,
     *generate_panels.CLASSES,
 )
-_MODULES = (properties, selection, menus, watch, overlay)
+_MODULES = (stored, selection, menus, watch, overlay)
 _commands: list[Any] = []
 
 

@@ -16,7 +16,7 @@ _LONGEST_QUOTE = 80
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """One problem. `subject` is the spec key at fault; `rooms` and `templates` name what to look at."""
+    """One problem. `subject` is the spec key at fault; `rooms`, `templates` and `cells` are to look at."""
 
     code: str
     subject: KeyPath
@@ -26,6 +26,7 @@ class Diagnostic:
     templates: tuple[str, ...] = ()
     severity: Literal["error", "warning"] = "error"
     file: str = ""
+    cells: tuple[tuple[int, int, int], ...] = ()
 
     def __str__(self) -> str:
         place = [part for part in (self.file, self.severity, _dotted(self.subject)) if part]

@@ -10,6 +10,9 @@ from typing import Any, Generic, TypeVar, cast, overload
 from .checking import examine
 from .diagnostics import Diagnostic, GenerationError, Outcome, errors_in
 from .grid_level import GridLevel
+from .kit.modules import derive_modules
+from .kit.shape import Kit
+from .kit.themes import theme_problems
 from .layout.job import LayoutJob
 from .level import Level
 from .spec.files import read_data, read_file
@@ -67,11 +70,43 @@ def _parsed(raw: object, file: str) -> Spec | GridSpec:
 
 def _problems(spec: Spec | GridSpec, earlier: Sequence[Diagnostic]) -> list[Diagnostic]:
     if isinstance(spec, Spec):
-        return examine(spec, earlier).diagnostics
+        found = examine(spec, earlier).diagnostics
+        return found if earlier else found + _starter_theme_problems(spec)
+    if spec.kit and earlier:
+        return list(earlier)
     try:
-        return GridProblem(spec, spec.seed, (), earlier).warnings
+        spec, warnings = _with_modules(spec)
+        return GridProblem(spec, spec.seed, (), [*earlier, *warnings]).warnings
     except GenerationError as error:
         return list(error.diagnostics)
+
+
+def _starter_kit(spec: Spec | GridSpec) -> Kit:
+    """Only here, to keep it out of every command's start-up time."""
+    from .starter import starter_shapes
+
+    return starter_shapes(spec)
+
+
+def _starter_theme_problems(spec: Spec) -> list[Diagnostic]:
+    """Any other kit is checked by the add-on, which can read it."""
+    if not spec.themes or (spec.kit and spec.kit.path):
+        return []
+    try:
+        return [replace(it, file=spec.file) for it in theme_problems(spec, _starter_kit(spec))]
+    except GenerationError as error:
+        return list(error.diagnostics)
+
+
+def _with_modules(spec: GridSpec) -> tuple[GridSpec, list[Diagnostic]]:
+    """With the modules of its kit, and the warnings about those."""
+    if not spec.kit:
+        return spec, []
+    if spec.kit.path:
+        message, fix = "Reading a kit's files needs Blender.", "Use the command line, or Import Spec."
+        raise GenerationError([Diagnostic("needs-blender", ("kit", "path"), message, fix, file=spec.file)])
+    derived = derive_modules(spec, _starter_kit(spec))
+    return derived.valid_spec(), derived.problems
 
 
 class Search(Generic[AnyLevel]):
@@ -95,18 +130,19 @@ class Search(Generic[AnyLevel]):
     ) -> None:
         place = Place(("seed",), [])
         seed = spec.seed if seed is None else place.read(keys_of(Spec)["seed"].kind, seed) or 0
-        self._spec = spec
         self._job: LayoutJob | GridJob
         if isinstance(spec, GridSpec):
-            self._job = GridJob(spec, seed, constraints, place.problems)
+            spec, warnings = _with_modules(spec)
+            self._job = GridJob(spec, seed, constraints, [*place.problems, *warnings])
             self.warnings: list[Diagnostic] = self._job.warnings
         elif list(constraints):
             raise TypeError("Constraints are for grids, and this spec is a dungeon's.")
         else:
             checked = examine(spec, place.problems)
-            if errors_in(checked.diagnostics):
-                raise GenerationError(checked.diagnostics)
-            self._job, self.warnings = LayoutJob(checked.problem, checked.loops, seed), checked.diagnostics
+            if errors_in(found := checked.diagnostics + _starter_theme_problems(spec)):
+                raise GenerationError(found)
+            self._job, self.warnings = LayoutJob(checked.problem, checked.loops, seed), found
+        self._spec = spec
         self.budget: int = self._job.budget
         self._remaining = self._job.search()
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .palette import Color, mixed, role_color
 
-Surface = Literal["floor", "wall", "trim", "ceiling", "module"]
+Surface = Literal["floor", "wall", "trim", "ceiling", "module", "paint", "glow"]
 NodeKind = Literal["room", "corridor", "anchor", "ceiling", "infill", "door", "module"]
 
 _PLASTER: Color = (0.86, 0.85, 0.82)
@@ -24,7 +24,12 @@ class Material(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.surface.title()} {self.role}".strip()
+        return self.role if self.is_plain else f"{self.surface.title()} {self.role}".strip()
+
+    @property
+    def is_plain(self) -> bool:
+        """Without the grid texture."""
+        return self.surface in ("paint", "glow")
 
     @property
     def color(self) -> Color:
@@ -32,7 +37,7 @@ class Material(NamedTuple):
         if self.surface == "trim":
             return _TRIM
         return mixed(
-            self.tint or role_color(self.role), _PLASTER, 0 if self.surface in ("floor", "module") else 0.55
+            self.tint or role_color(self.role), _PLASTER, 0.55 if self.surface in ("wall", "ceiling") else 0
         )
 
 
@@ -60,6 +65,14 @@ class Node:
     mesh: Mesh | None = None
     extras: dict[str, str | float] = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
+
+
+class Placement(NamedTuple):
+    """A piece of a kit. `spot` tells it from the others of its room or grid, whatever the seed."""
+
+    piece: str
+    matrix: NDArray[np.float64]
+    spot: tuple[str | int, ...]
 
 
 def make_names_unique(nodes: list[Node]) -> None:

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import sys
 import tomllib
+from dataclasses import is_dataclass
 
 import pytest
 
@@ -54,7 +55,7 @@ def test_specs(text):
 )
 def test_every_spec_key_is_documented(module, name):
     page = (ROOT / "docs" / f"{name}.md").read_text("utf-8")
-    tables = [it for it in vars(module).values() if hasattr(it, "__dataclass_fields__") and keys_of(it)]
+    tables = [it for it in vars(module).values() if isinstance(it, type) and is_dataclass(it) and keys_of(it)]
     assert len(tables) > 5
     assert [
         key for table in tables for key in keys_of(table) if not re.search(rf"`\[*{key}[]`.]| {key} =", page)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import bpy
 from bpy.types import Object
 
+WITH_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
+
 
 @contextmanager
 def evaluated(objects: Iterable[Object]) -> Iterator[dict[Object, Object]]:

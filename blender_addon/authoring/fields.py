@@ -31,6 +31,10 @@ else:
     Items = list
 
 
+def item_at(items: "Items[Item]", index: int) -> Item | None:
+    return items[index] if index < len(items) else None
+
+
 def with_properties(cls: Class) -> Class:
     """Lets a class say `seed: int = IntProperty()`, where Blender wants the property as the annotation."""
     declared = {name: it for name, it in vars(cls).items() if isinstance(it, props._PropertyDeferred)}
@@ -54,7 +58,7 @@ def spec_setting(table: type, name: str, label: str, **options: Any) -> Any:
         options = {"default": key.default or 0, "min": low, "max": int(key.kind.high), **options}
         return setting("Int", label, about, **options)
     if isinstance(key.kind, Number):
-        options = {"default": key.default, "min": key.kind.low, "max": key.kind.high, **options}
+        options = {"default": key.default or 0, "min": key.kind.low, "max": key.kind.high, **options}
         return setting("Float", label, about, **options)
     return setting(
         "Bool" if isinstance(key.kind, Flag) else "String", label, about, default=key.default, **options

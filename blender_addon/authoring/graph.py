@@ -16,6 +16,7 @@ class Placement(NamedTuple):
     template: int
     transform: str
     offset: Point
+    dressing_seed: int | None = None
 
 
 @dataclass(eq=False)

@@ -124,8 +124,8 @@ def _link_texts(link: Link) -> tuple[str, ...]:
 def _placement(text: str) -> Placement | None:
     if not text:
         return None
-    template, transform, offset = json.loads(text)
-    return Placement(template, transform, tuple(offset))
+    template, transform, offset, *more = json.loads(text)
+    return Placement(template, transform, tuple(offset), *more)
 
 
 def _numbers(mask: str) -> frozenset[int] | None:

@@ -14,10 +14,12 @@ from ...generator.plane import bounds
 from ...generator.spec.model import Build, Pin
 from .graph import Graph, Link, Placement, Room
 from .graph_mesh import MOST_BYTES, draw_graph
+from .level_properties import VERSION
 from .names import joined_tags
-from .properties import VERSION, settings_of
+from .properties import settings_of
 from .shelf import shelf_of
 from .templates import add_spec_template
+from .themes import add_themes
 
 Spots = dict[str, tuple[float, float]]
 
@@ -36,10 +38,16 @@ _CONNECTION_LENGTH = 9
 _MARGIN = 5
 
 
-def add_dungeon(spec: Spec, level: Level | None, title: str, parent: Collection, center: Vector) -> Object:
-    """The graph goes west and the floors south of `center`, leaving room for a level such as this one."""
+def refuse_unstorable(spec: Spec) -> None:
+    """Raises `GenerationError`."""
     if problems := [*(it for it in check(spec) if it.code not in _MENDABLE), *_unstorable(spec)]:
         raise GenerationError(problems)
+
+
+def add_dungeon(
+    spec: Spec, level: Level | None, kit: Collection | None, title: str, parent: Collection, center: Vector
+) -> Object:
+    """The graph goes west and the floors south of `center`, leaving room for a level such as this one."""
     collection = bpy.data.collections.new(title)
     parent.children.link(collection)
     name = f"{collection.name} Graph"
@@ -47,6 +55,8 @@ def add_dungeon(spec: Spec, level: Level | None, title: str, parent: Collection,
     obj.hide_render, obj.display_type = True, "WIRE"
     collection.objects.link(obj)
     _copy_settings(spec, obj)
+    add_themes(settings_of(obj), kit, spec.themes)
+    settings_of(obj).dressing_seed = spec.dressing_seed
     spots, cell = _spots(spec, level), spec.build.cell_size
     draw_graph(obj, _graph(spec, spots, {it.name: it.number for it in settings_of(obj).templates}))
 
@@ -88,7 +98,7 @@ def _graph(spec: Spec, spots: Spots, numbers: Mapping[str, int]) -> Graph:
         return None if names is None else frozenset(numbers[name] for name in names)
 
     def placement(pin: Pin | None) -> Placement | None:
-        return Placement(numbers[pin.template], pin.transform, pin.offset) if pin else None
+        return Placement(numbers[pin.template], pin.transform, pin.offset, pin.dressing_seed) if pin else None
 
     rooms = {
         name: Room((*spots[name], 0), number, name, it.role, listed(it.templates), it.tags, placement(it.pin))

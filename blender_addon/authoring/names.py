@@ -7,7 +7,15 @@ import unicodedata
 from collections.abc import Container, Iterable
 from itertools import count
 
+from bpy.types import ID
+
 from ...generator.spec.kinds import MAX_NAME_BYTES
+
+# The custom property with the name that is meant, which Blender may have had to shorten or number.
+NAME = "uc_name"
+
+# Blender 4 cuts a name to 63 bytes, and four more for a number.
+_SHORTEST_CUT_NAME = 56
 
 
 def cleaned(text: str, most_bytes: int = MAX_NAME_BYTES) -> str:
@@ -35,3 +43,16 @@ def joined_tags(tags: Iterable[str]) -> str:
         return text.getvalue()
 
     return ", ".join(map(quoted, tags))
+
+
+def stands_for(object_name: str, wanted: str) -> bool:
+    """Whether Blender made this name from the wanted one, and the artist has not renamed the object."""
+    stem = re.sub(r"\.\d{3,}$", "", object_name)
+    is_cut = len(stem.encode()) >= _SHORTEST_CUT_NAME and wanted.startswith(stem)
+    return is_cut or stem == re.sub(r"\.\d+$", "", wanted) or stem == wanted
+
+
+def meant_name(block: ID) -> str:
+    """Without the number that Blender added to it, unless the artist has renamed it since."""
+    wanted = str(block.get(NAME, block.name))
+    return wanted if stands_for(block.name, wanted) else block.name

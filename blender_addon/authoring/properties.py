@@ -6,15 +6,15 @@ Stored files must keep opening: rename nothing, change no default, and only appe
 import json
 from typing import Any
 
-import bpy
 from bpy.types import Collection, Context, Object, PropertyGroup
 
 from ...generator.plane import TRANSFORMS
 from ...generator.spec import model
-from .fields import Items, props, setting, spec_setting, with_properties
+from .fields import Items, item_at, props, setting, spec_setting, with_properties
+from .level_properties import LevelSettings
 from .names import cleaned, unused
+from .theme_properties import Theme
 
-VERSION = 1
 # A floor object keeps a copy of its door rules in this custom property, so that they travel with it.
 DOORS_KEY = "undercroft_doors"
 
@@ -121,38 +121,6 @@ class Template(PropertyGroup):
             self.floor[DOORS_KEY] = json.dumps([{key: getattr(it, key) for key in keys} for it in self.doors])
 
 
-@with_properties
-class Part(PropertyGroup):
-    """A generated object, and enough about how it was left to tell a hand edit. See `building.parts`."""
-
-    key: str = props.StringProperty()
-    object: Object | None = props.PointerProperty(type=Object)
-    shared_data: bpy.types.ID | None = props.PointerProperty(type=bpy.types.ID)
-    record: str = props.StringProperty()
-
-
-def _material_swapped(slot: "MaterialSlot", _: Context) -> None:
-    if not slot.material or slot.material == slot.applied:
-        return
-    for part in settings_of(slot.id_data).parts:
-        if part.object and part.object.type == "MESH" and not part.shared_data:
-            for own, name in zip(part.object.material_slots, json.loads(part.record)["slots"], strict=False):
-                if name == slot.name and own.material == slot.applied:
-                    own.material = slot.material
-    slot.applied = slot.material
-
-
-@with_properties
-class MaterialSlot(PropertyGroup):
-    material: bpy.types.Material | None = props.PointerProperty(
-        type=bpy.types.Material,
-        name="Material",
-        description="Material of this surface in every room with this role",
-        update=_material_swapped,
-    )
-    applied: bpy.types.Material | None = props.PointerProperty(type=bpy.types.Material)
-
-
 def _cell_resized(dungeon: "Dungeon", _: Context) -> None:
     if dungeon.shelf:
         dungeon.shelf.scale = (round(dungeon.cell_size, 3),) * 3
@@ -163,10 +131,7 @@ def _length(name: str, label: str, **options: Any) -> Any:
 
 
 @with_properties
-class Dungeon(PropertyGroup):
-    # 0 on an object that is not a dungeon.
-    version: int = props.IntProperty()
-    seed: int = spec_setting(model.Spec, "seed", "Seed")
+class Dungeon(LevelSettings, PropertyGroup):
     use_corridors: bool = setting(
         "Bool", "Corridors", "Join rooms with corridors, where a connection does not say otherwise"
     )
@@ -195,12 +160,6 @@ class Dungeon(PropertyGroup):
     ceilings: bool = spec_setting(model.Build, "ceilings", "Ceilings")
     door: Object | None = _object("Door", _DOOR_ABOUT)
     blocker: Object | None = _object("Blocker", _BLOCKER_ABOUT)
-    live_update: bool = setting(
-        "Bool", "Live Update", "Generate again after each change to the graph, templates or settings"
-    )
-    show_search: bool = setting(
-        "Bool", "Show Search", "Slow the search down and draw the layouts that it tries"
-    )
 
     templates: Items[Template] = props.CollectionProperty(type=Template)
     active_template: int = setting("Int", "Template", "Template to edit", min=0)
@@ -209,12 +168,12 @@ class Dungeon(PropertyGroup):
     # The parent of the floors that the add-on made. They are modeled in cells, and it scales them.
     shelf: Object | None = props.PointerProperty(type=Object)
 
-    materials: Items[MaterialSlot] = props.CollectionProperty(type=MaterialSlot)
+    themes: Items[Theme] = props.CollectionProperty(type=Theme)
+    active_theme: int = setting("Int", "Theme", "Theme to edit", min=0)
+    dressing_seed: int = spec_setting(model.Spec, "dressing_seed", "Dressing Seed")
+
     collection: Collection | None = props.PointerProperty(type=Collection)
     root: Object | None = props.PointerProperty(type=Object)
-    parts: Items[Part] = props.CollectionProperty(type=Part)
-    built: str = props.StringProperty()
-    export_path: str = props.StringProperty()
     # Set on a root, not on a graph: tells the graph that built it from a duplicate of that graph.
     built_by: Object | None = props.PointerProperty(type=Object)
 
@@ -224,7 +183,10 @@ class Dungeon(PropertyGroup):
         return [self.door, self.blocker, *(obj for rule in rules for obj in (rule.door, rule.blocker))]
 
     def shown_template(self) -> Template | None:
-        return self.templates[self.active_template] if self.active_template < len(self.templates) else None
+        return item_at(self.templates, self.active_template)
+
+    def shown_theme(self) -> Theme | None:
+        return item_at(self.themes, self.active_theme)
 
 
 def settings_of(graph: Any) -> Dungeon:
@@ -232,21 +194,4 @@ def settings_of(graph: Any) -> Dungeon:
     return settings
 
 
-_CLASSES = (DoorRule, Template, Part, MaterialSlot, Dungeon)
-_OBJECT: Any = Object
-
-
-def is_registered() -> bool:
-    return hasattr(Object, "undercroft")
-
-
-def register() -> None:
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
-    _OBJECT.undercroft = props.PointerProperty(type=Dungeon)
-
-
-def unregister() -> None:
-    del _OBJECT.undercroft
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
+CLASSES = (DoorRule, Template, Dungeon)

@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, GenerationError, Spec, check
 from ...generator.diagnostics import errors_in, quote
+from ...generator.kit.themes import theme_problems
 from ...generator.pipeline import parse_dungeon
 from ...generator.plane import length
 from ...generator.spec.kinds import Rejected
@@ -18,7 +19,9 @@ from .floors import Floor, read_floor
 from .graph import Graph, Link, Placement, Room
 from .graph_mesh import read_graph
 from .names import split_tags
+from .pieces import Pieces, read_pieces
 from .properties import Dungeon, Template, settings_of
+from .themes import stray_pieces, themes_data, used_pieces
 
 Data = dict[str, Any]
 
@@ -31,6 +34,7 @@ class Snapshot:
     floors: dict[str, Floor] = field(default_factory=dict)
     problems: list[Diagnostic] = field(default_factory=list)
     spec: Spec | None = None
+    pieces: Pieces = field(default_factory=Pieces)
 
     def valid_spec(self) -> Spec:
         if not self.spec:
@@ -38,13 +42,23 @@ class Snapshot:
         return self.spec
 
 
-def take_snapshot(obj: Object, graph: Graph | None = None, seed: int | None = None) -> Snapshot:
+def take_snapshot(
+    obj: Object, graph: Graph | None = None, seed: int | None = None, dressing_seed: int | None = None
+) -> Snapshot:
     dungeon = settings_of(obj)
     snapshot = Snapshot(graph or read_graph(obj))
     _read_floors(dungeon, snapshot)
     data = _spec_data(obj, snapshot) | {"seed": dungeon.seed if seed is None else seed}
+    data["dressing_seed"] = dungeon.dressing_seed if dressing_seed is None else dressing_seed
+    if dungeon.themes:
+        snapshot.pieces = read_pieces(used_pieces(dungeon))
+        data |= themes_data(dungeon, snapshot.pieces)
     try:
         spec = parse_dungeon(data)
+        snapshot.problems += (
+            *stray_pieces(dungeon, snapshot.pieces),
+            *theme_problems(spec, snapshot.pieces.shapes),
+        )
         if errors_in(snapshot.problems):
             raise GenerationError(check(spec))
         snapshot.spec = spec

@@ -1,9 +1,9 @@
 """Adding and removing a dungeon's templates and their door rules."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 from bpy.types import Collection, Object
@@ -15,15 +15,7 @@ from .graph_mesh import MOST_TEMPLATE_NUMBERS, opened, read_graph, write_graph
 from .names import joined_tags
 from .properties import DOORS_KEY, DoorRule, Template, settings_of
 from .shelf import new_floor
-
-_DEEPEST_INSTANCE = 8
-
-
-class Source(NamedTuple):
-    """An object to copy. `path` names the collection instances that it is in, outermost first."""
-
-    obj: Object
-    path: tuple[Object, ...] = ()
+from .sources import Source, sources_in
 
 
 def add_template(graph: Object, name: str, floor: Object, collection: Collection | None = None) -> Template:
@@ -155,19 +147,3 @@ def props_of(template: Template) -> list[Source]:
     objects = [template.floor, *template.floor.children_recursive]
     objects += template.collection.all_objects[:] if template.collection else []
     return sources_in([it for it in dict.fromkeys(objects) if it != template.floor or not template.blockout])
-
-
-def sources_in(objects: list[Object]) -> list[Source]:
-    """These objects, and what their collection instances show."""
-
-    def expanded(objects: list[Object], path: tuple[Object, ...]) -> Iterator[Source]:
-        for obj in (it for it in objects if not it.hide_render):
-            yield Source(obj, path)
-            if (
-                obj.instance_type == "COLLECTION"
-                and obj.instance_collection
-                and len(path) < _DEEPEST_INSTANCE
-            ):
-                yield from expanded(obj.instance_collection.all_objects[:], (*path, obj))
-
-    return list(expanded(objects, ()))

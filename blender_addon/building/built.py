@@ -8,6 +8,7 @@ from bpy.types import Object
 from ...generator import Level
 from ...generator.level import PlacedRoom
 from ..authoring.dungeons import root_of
+from ..authoring.level_properties import level_settings_of
 from ..authoring.properties import settings_of
 
 
@@ -20,10 +21,15 @@ class Built:
     templates: dict[str, int]
     build: dict[str, float]
     digest: str
+    # None if the level is not dressed.
+    dressing_seed: int | None = None
 
     @property
     def cell(self) -> float:
         return round(self.build["cell_size"], 3)
+
+    def has_layout_of(self, digest: str) -> bool:
+        return self.digest.split()[0] == digest.split()[0]
 
     def numbers_of(self, room: PlacedRoom) -> tuple[int, ...]:
         """Of the room, or of the two that a corridor joins."""
@@ -34,7 +40,7 @@ class Built:
 
 
 def has_level(graph: Object) -> bool:
-    return bool(settings_of(graph).built and root_of(graph))
+    return bool(level_settings_of(graph).built and root_of(graph))
 
 
 def load_built(graph: Object) -> Built | None:

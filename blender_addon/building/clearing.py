@@ -1,24 +1,16 @@
 """Takes old parts out of the scene without harm to what the artist has hung on them."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...generator import Diagnostic
+from ...generator.diagnostics import listed
 from ..authoring.dungeons import lineage
 from .objects import local_matrix
 from .parts import Part
-
-
-def children_by_parent() -> dict[Object, list[Object]]:
-    """In one pass: `Object.children` searches the whole file each time."""
-    children = defaultdict(list)
-    for obj in bpy.data.objects:
-        if obj.parent:
-            children[obj.parent].append(obj)
-    return children
 
 
 def rehang(obj: Object, parent: Object | None) -> None:
@@ -52,6 +44,12 @@ def remove_parts(
     data: list[bpy.types.ID] = [obj.data for obj, part in doomed.items() if obj.data and not part.shared_data]
     bpy.data.batch_remove(list(doomed))
     return homeless, data
+
+
+def set_aside_warning(objects: list[Object], fix: str) -> list[Diagnostic]:
+    message = f"The new level has no place for {listed([obj.name for obj in objects])}, "
+    message += "now outside the level and not exported."
+    return [Diagnostic("set-aside", (), message, fix, severity="warning")] if objects else []
 
 
 def remove_unused(data: Collection[bpy.types.ID]) -> None:

@@ -8,14 +8,14 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ..authoring.evaluation import WITH_SURFACES
 from ..authoring.floors import array_of
-from ..authoring.properties import DOORS_KEY
-from ..authoring.templates import Source
-from .objects import NAME
+from ..authoring.names import NAME
+from ..authoring.sources import Source
 
 MIRROR = Matrix.Diagonal((-1, 1, 1, 1))
-
-_WITH_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
+# Marks a copy that stands for its mirror image.
+FLIPPED = "undercroft_flipped"
 
 
 class Copy(NamedTuple):
@@ -25,6 +25,8 @@ class Copy(NamedTuple):
     parent: Source | None
     matrix: Matrix
     is_flipped: bool
+    # What it is exported as, if that differs from the rest of its group.
+    kind: str = ""
 
 
 class Copier:
@@ -35,7 +37,7 @@ class Copier:
         self._baked = {
             obj: bpy.data.meshes.new_from_object(it)
             for obj, it in evaluated.items()
-            if obj.type in _WITH_SURFACES and (obj.type != "MESH" or obj.modifiers or _has_shape_keys(obj))
+            if obj.type in WITH_SURFACES and (obj.type != "MESH" or obj.modifiers or _has_shape_keys(obj))
         }
         self._flipped: dict[bpy.types.Mesh, bpy.types.Mesh] = {}
 
@@ -43,12 +45,7 @@ class Copier:
         """Parents first. An object that would be mirrored is turned instead, and gets a mirrored mesh."""
         places: dict[Source, Matrix] = {}
         for source in sorted(dict.fromkeys(sources), key=_depth):
-            place = holder_from_world
-            for instancer in source.path:
-                assert instancer.instance_collection
-                place = place @ self.worlds[instancer]
-                place = place @ Matrix.Translation(-instancer.instance_collection.instance_offset)
-            place = place @ self.worlds[source.obj]
+            place = holder_from_world @ source.world(self.worlds)
             places[source] = place @ MIRROR if place.is_negative else place
             parent = Source(source.obj.parent, source.path) if source.obj.parent else None
             if parent not in places:
@@ -56,14 +53,22 @@ class Copier:
             local = places[parent].inverted_safe() @ places[source] if parent else places[source]
             yield Copy(source, parent, local, place.is_negative)
 
-    def make(self, copy: Copy, name: str) -> Object:
-        source = copy.source.obj
+    def piece(self, family: Sequence[Source], place: Matrix) -> list[Copy]:
+        """With its own rotation and scale, and the origin of its first object at the place."""
+        return list(self.arrange(family, place @ Matrix.Translation(-self.worlds[family[0].obj].translation)))
+
+    def data_of(self, source: Object, is_flipped: bool) -> bpy.types.ID | None:
         data = self._baked.get(source, source.data)
-        if copy.is_flipped and isinstance(data, bpy.types.Mesh):
+        if is_flipped and isinstance(data, bpy.types.Mesh):
             if data not in self._flipped:
                 self._flipped[data] = _flipped(data)
-            data = self._flipped[data]
-        if source.type in _WITH_SURFACES[1:]:
+            return self._flipped[data]
+        return data
+
+    def make(self, copy: Copy, name: str) -> Object:
+        source = copy.source.obj
+        data: Any = self.data_of(source, copy.is_flipped)
+        if source.type in WITH_SURFACES[1:]:
             obj = bpy.data.objects.new(name, data)
             for key, value in source.items():
                 obj[key] = value
@@ -73,8 +78,11 @@ class Copier:
             if obj.type == "MESH":
                 obj.data = data
                 obj.modifiers.clear()
-        obj.pop(DOORS_KEY, None)
+        for key in [it for it in obj.keys() if it.startswith("undercroft_")]:  # noqa: SIM118
+            del obj[key]
         obj[NAME] = name
+        if copy.is_flipped:
+            obj[FLIPPED] = True
         obj.constraints.clear()
         obj.animation_data_clear()
         if obj.instance_collection:

@@ -1,6 +1,7 @@
 """Checksums that change when an artist edits something, and not when the file is saved or a mode entered."""
 
 import json
+import re
 import zlib
 from typing import Any
 
@@ -10,8 +11,11 @@ from bpy.types import Object
 
 from ...generator import Spec
 from ..authoring.floors import array_of
+from ..authoring.pieces import families
 from ..authoring.properties import settings_of
-from ..authoring.templates import Source, props_of, sources_in
+from ..authoring.sources import Source, sources_in
+from ..authoring.templates import props_of
+from ..authoring.themes import used_pieces
 from .objects import local_matrix
 
 # Blender drops these attributes or adds them as it likes, so they are read by value.
@@ -25,7 +29,7 @@ def mesh_fingerprint(mesh: Any) -> int:
     names = sorted(
         it.name for it in mesh.attributes if it.name[0] != "." and it.name not in _OPTIONAL_ATTRIBUTES
     )
-    checksum = _checksum([names, len(mesh.materials), bool(mesh.shape_keys), len(mesh.edges)])
+    checksum = checksum_of([names, len(mesh.materials), bool(mesh.shape_keys), len(mesh.edges)])
     columns: list[Any] = [
         array_of(mesh.attributes["position"].data, "vector", np.float32, 3) if mesh.vertices else b"",
         array_of(mesh.attributes[".corner_vert"].data, "value", np.int32) if mesh.loops else b"",
@@ -51,7 +55,24 @@ def settings_fingerprint(obj: Object) -> int:
     custom = {
         key: _plain(value) for key, value in obj.items() if not key.startswith(("undercroft", "cycles"))
     }
-    return _checksum([stack, slots, custom, bool(obj.animation_data), obj.hide_render])
+    return checksum_of([stack, slots, custom, bool(obj.animation_data), obj.hide_render])
+
+
+def material_state(material: Any) -> int:
+    """The same for two materials that differ only in their names."""
+    nodes = [
+        [
+            _values(node),
+            _plain(getattr(node, "image", None)),
+            [_plain(getattr(it, "default_value", None)) for it in node.inputs],
+        ]
+        for node in material.node_tree.nodes
+    ]
+    links = [
+        (it.from_node.name, it.from_socket.identifier, it.to_node.name, it.to_socket.identifier)
+        for it in material.node_tree.links
+    ]
+    return checksum_of([re.sub(r"\.\d{3,}$", "", material.name), material.use_backface_culling, nodes, links])
 
 
 def scene_sources(graph: Object) -> list[Source]:
@@ -62,12 +83,14 @@ def scene_sources(graph: Object) -> list[Source]:
     # Listing an object's children searches the whole file, so bare floors are ruled out first.
     parents = {obj.parent for obj in bpy.data.objects}
     furnished = [it for it in dungeon.templates if it.floor in parents or it.collection or not it.blockout]
-    return sources + [source for template in furnished for source in props_of(template)]
+    pieces = [source for family in families(used_pieces(dungeon)).values() for source in family]
+    return sources + pieces + [source for template in furnished for source in props_of(template)]
 
 
 def digest_of(graph: Object, spec: Spec) -> str:
-    """Changes when the level is out of date. Locking a room does not make it so."""
+    """Changes when the level is out of date, which a lock does not make it. Its first word is the layout's."""
     data = spec.to_dict()
+    dressing = [data.pop(key, None) for key in ("kit", "themes", "dressing_seed")]
     for entry in (*data.get("rooms", {}).values(), *data.get("connections", ())):
         entry.pop("pin", None)
         if not spec.layout.follow_sketch:
@@ -75,11 +98,11 @@ def digest_of(graph: Object, spec: Spec) -> str:
     for entry in data.get("connections", ()):
         entry["between"].sort()
     fittings = [obj.name if obj else "" for obj in settings_of(graph).fittings()]
-    sources = [_source_state(source.obj) for source in scene_sources(graph)]
-    return f"{_checksum([data, fittings, sources]):08x}"
+    sources = [source_state(source.obj) for source in scene_sources(graph)]
+    return f"{checksum_of(data):08x} {checksum_of([dressing, fittings, sources]):08x}"
 
 
-def _source_state(obj: Object) -> list[object]:
+def source_state(obj: Object) -> list[object]:
     shape = mesh_fingerprint(obj.data) if isinstance(obj.data, bpy.types.Mesh) else 0
     return [obj.name, np.array(local_matrix(obj)).round(4).tolist(), settings_fingerprint(obj), shape]
 
@@ -107,5 +130,5 @@ def _plain(value: Any) -> object:
     return sorted(value) if isinstance(value, set) else [_plain(item) for item in value or ()]
 
 
-def _checksum(data: object) -> int:
+def checksum_of(data: object) -> int:
     return zlib.crc32(json.dumps(data).encode())

@@ -1,14 +1,15 @@
-"""Decides what is copied into each room: its template's props, its doors and its blockers."""
+"""Decides what is copied into each room: its template's props, its doors, its blockers and its dressing."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...generator import Level
+from ...generator.dress import dress
 from ...generator.geometry.anchor import open_spot
 from ...generator.geometry.blockout import cell_meters
 from ...generator.geometry.doorways import free_spans, plug_mesh, used_spans
@@ -17,7 +18,8 @@ from ...generator.plane import Segment, is_mirrored, length, lies_on, outward_si
 from ...generator.scene import Mesh
 from ..authoring.properties import Dungeon
 from ..authoring.snapshot import Snapshot
-from ..authoring.templates import props_of, sources_in
+from ..authoring.sources import sources_in
+from ..authoring.templates import props_of
 from .copies import MIRROR, Copier, Copy
 
 
@@ -38,13 +40,21 @@ class Plug(NamedTuple):
 
 
 class Furnishing:
-    def __init__(self, dungeon: Dungeon, snapshot: Snapshot, level: Level, copier: Copier) -> None:
+    """The rooms in `kept` have a hand-edited mesh, in place of which no structure piece goes."""
+
+    def __init__(
+        self, dungeon: Dungeon, snapshot: Snapshot, level: Level, copier: Copier, kept: Collection[str]
+    ) -> None:
         self._dungeon, self._floors, self._copier = dungeon, snapshot.floors, copier
         self._spec = snapshot.valid_spec()
         self._cell = cell_meters(self._spec)
         self._templates = {it.name: it for it in dungeon.templates}
         self._props: dict[tuple[str, bool], list[Copy]] = {}
         self._fittings: dict[Object, list[Object]] = {}
+        self._pieces, self._kept, self._dressing = snapshot.pieces, kept, {}
+        if self._spec.themes:
+            furnished = [it.name for it in dungeon.templates if props_of(it)]
+            self._dressing = dress(self._spec, level, self._pieces.shapes, furnished)
         self._doors: defaultdict[str, list[Door]] = defaultdict(list)
         for door in level.doors:
             for name in door.between:
@@ -61,6 +71,15 @@ class Furnishing:
             self._props[case] = list(self._copier.arrange(sources, from_world)) if from_world else []
         yield Group("prop", room.id, template.number, self._props[case])
         yield from self._blockers(room)
+        for number, (piece, matrix, spot) in enumerate(self._dressing.get(room.id, ()), 1):
+            if room.id not in self._kept or spot[0] == "interior":
+                copies = self._copier.piece(self._pieces.families[piece], Matrix(matrix.tolist()))
+                if spot[0] == "ceiling":
+                    copies = [it._replace(kind="ceiling") for it in copies]
+                elif spot[0] == "doorway":
+                    leaves = self._pieces.door_leaves(piece)
+                    copies = [it._replace(kind="door_leaf") if it.source in leaves else it for it in copies]
+                yield Group("piece", f"{room.id}_{number}", spot, copies)
 
     def in_doorway(self, name: str, rooms: Sequence[PlacedRoom]) -> Iterator[Group]:
         """Relative to the door's marker. The first of the two rooms with a door object for it decides."""
@@ -103,8 +122,7 @@ class Furnishing:
             self._fittings[obj] = [obj, *obj.children_recursive]
         if obj.hide_render:
             return []
-        to_origin = Matrix.Translation(-self._copier.worlds[obj].to_translation())
-        return list(self._copier.arrange(sources_in(self._fittings[obj]), place @ to_origin))
+        return self._copier.piece(sources_in(self._fittings[obj]), place)
 
     def _from_template(self, room: PlacedRoom) -> Matrix:
         x, y = open_spot(self._spec.templates[room.template].ring)

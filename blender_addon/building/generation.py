@@ -1,37 +1,42 @@
 """One generation of a dungeon. Nothing in the scene changes before `finish`, so it can be dropped."""
 
-import time
-from dataclasses import asdict
+from contextlib import nullcontext
+from dataclasses import asdict, replace
 from typing import Literal
 
 from bpy.types import Collection, Object
 from mathutils import Vector
 
 from ...generator import Diagnostic, GenerationError, Level, Search, Spec
-from ...generator.diagnostics import listed
+from ...generator.diagnostics import errors_in, listed
+from ...generator.kit.themes import theme_problems
 from ..authoring.graph import Graph
 from ..authoring.graph_mesh import read_graph, write_graph
-from ..authoring.importing import add_dungeon
+from ..authoring.importing import add_dungeon, refuse_unstorable
+from ..authoring.pieces import pieces_in, read_pieces
 from ..authoring.properties import settings_of
 from ..authoring.snapshot import Snapshot, take_snapshot
 from .built import Built, load_built
 from .fingerprint import digest_of
+from .kit_files import loaded_kit, shelve_kit
 from .locks import lock, locked_owners
-from .parts import Part, edited_owners, survey
+from .parts import ROOM_KINDS, Part, edited_owners, survey
 from .rebuild import Rebuild
 from .root import ready_root
+from .run import Run
 
 # What to do about hand edits to rooms that are not locked.
 Edits = Literal["REFUSE", "LOCK", "DISCARD"]
 
 
-class Generation:
-    """Raises `GenerationError`. It holds data-blocks, so drop it on undo."""
+class Generation(Run):
+    """Raises `GenerationError`. If only what is copied into the rooms has changed, the layout stays."""
 
-    def __init__(self, obj: Object, seed: int | None = None, edits: Edits = "REFUSE") -> None:
-        self.obj, self._edits = obj, edits
+    def __init__(
+        self, obj: Object, seed: int | None = None, edits: Edits = "REFUSE", dressing_seed: int | None = None
+    ) -> None:
+        self._edits = edits
         graph, built, parts = read_graph(obj), load_built(obj), survey(obj)
-        self._parts: dict[str, Part] | None = parts
         if built:
             locked = locked_owners(graph)
             edited = [it for it in edited_owners(parts) if edits == "LOCK" or it in locked]
@@ -39,24 +44,18 @@ class Generation:
                 lock(graph, {number for owner in edited for number in owner}, built, parts)
             if edits == "REFUSE" and (problem := unlocked_edits(graph, built, parts)):
                 raise GenerationError([problem])
-        self.snapshot = take_snapshot(obj, graph, seed)
-        self.search = Search(self.snapshot.valid_spec())
-        self.placed = 0
-
-    def advance(self, seconds: float, most_steps: int | None = None) -> bool:
-        """Search for about this long. True once there is nothing left but to `finish`."""
-        deadline = time.perf_counter() + seconds
-        for steps, placed in enumerate(self.search, 1):
-            self.placed = placed
-            if steps == most_steps or time.perf_counter() > deadline:
-                # The artist may get a turn before the end.
-                self._parts = None
-                return False
-        return True
+        self.snapshot = take_snapshot(obj, graph, seed, dressing_seed)
+        spec, self._layout = self.snapshot.valid_spec(), None
+        if built and not any(it.is_moved for it in parts.values() if it.kind in ROOM_KINDS):
+            digest = digest_of(obj, spec) if built.level.seed == spec.seed else built.digest
+            self._layout = built.level if digest != built.digest and built.has_layout_of(digest) else None
+        super().__init__(obj, spec.seed, None if self._layout else Search(spec), f"{len(graph.rooms)} rooms")
+        self._parts = parts
 
     def finish(self) -> list[Diagnostic]:
-        """Build the level. Returns warnings."""
-        level, parts = self.search.run(), self._parts or survey(self.obj)
+        level, parts = self.search.run() if self.search else self._layout, self._parts
+        assert isinstance(level, Level)
+        parts = survey(self.obj) if self.was_paused else parts
         return _build(self.obj, self.snapshot, level, parts, self._edits == "DISCARD")
 
 
@@ -76,9 +75,15 @@ def unlocked_edits(graph: Graph, built: Built, parts: dict[str, Part]) -> Diagno
 def add_built_dungeon(
     spec: Spec, level: Level | None, title: str, parent: Collection, center: Vector
 ) -> Object:
-    """A new dungeon with this level of its spec, or with none yet."""
-    obj = add_dungeon(spec, level, title, parent, center)
+    """A new dungeon with this level of its spec, or with none yet. Raises `GenerationError`."""
+    refuse_unstorable(spec)
+    with loaded_kit(spec, parent) if spec.kit or spec.themes else nullcontext() as kit:
+        if problems := kit and errors_in(theme_problems(spec, read_pieces(pieces_in(kit)).shapes)):
+            raise GenerationError(replace(it, file=spec.file) for it in problems)
+    obj = add_dungeon(spec, level, kit, title, parent, center)
     ready_root(obj).location = center
+    if kit:
+        shelve_kit(kit, obj)
     if level:
         _build(obj, take_snapshot(obj, seed=level.seed), level, {}, False)
     return obj
@@ -90,8 +95,10 @@ def _build(
     dungeon, spec = settings_of(obj), snapshot.valid_spec()
     rooms = {room.name: room.number for room in snapshot.graph.rooms}
     templates = {it.name: it.number for it in dungeon.templates}
-    built = Built(level, rooms, templates, asdict(spec.build), digest_of(obj, spec))
+    dressing_seed = spec.dressing_seed if spec.themes else None
+    built = Built(level, rooms, templates, asdict(spec.build), digest_of(obj, spec), dressing_seed)
     warnings = Rebuild(obj, snapshot, built, parts, discard).run()
     write_graph(obj, snapshot.graph)
     dungeon.seed, dungeon.last_room_number = level.seed, max(dungeon.last_room_number, *rooms.values())
+    dungeon.dressing_seed = spec.dressing_seed
     return warnings

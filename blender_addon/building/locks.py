@@ -31,12 +31,14 @@ def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, 
     moves = {owner: _move_of(parts.get(room_key(owner)), built.cell) for owner in placed}
     doors = {frozenset(door.between): door for door in built.level.doors}
 
-    def placement(owner: Numbers) -> Placement:
-        return _moved(placed[owner], built.templates[placed[owner].template], moves[owner])
+    def placement(owner: Numbers, before: Placement | None) -> Placement:
+        moved = _moved(placed[owner], built.templates[placed[owner].template], moves[owner])
+        kept = before.dressing_seed if before else None
+        return moved._replace(dressing_seed=built.dressing_seed if kept is None else kept)
 
     rooms = [room for room in graph.rooms if room.number in numbers and (room.number,) in placed]
     for room in rooms:
-        room.pin = placement((room.number,))
+        room.pin = placement((room.number,), room.pin)
     for link in graph.links:
         ends = [end for end in (link.a, link.b) if end in rooms]
         for end in ends:
@@ -46,7 +48,7 @@ def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, 
                 link.doors[end.number] = start, stop
         if ends and link.a.pin and link.b.pin and link.numbers in placed:
             together = {moves[owner] for owner in (link.numbers, (link.a.number,), (link.b.number,))}
-            link.pin = placement(link.numbers) if len(together) == 1 else None
+            link.pin = placement(link.numbers, link.pin) if len(together) == 1 else None
     return len(rooms)
 
 

@@ -7,25 +7,25 @@ import bpy
 from ...generator.geometry import texture
 from ...generator.palette import linear, mixed
 from ...generator.scene import Material
-from ..authoring.properties import Dungeon
+from ..authoring.level_properties import LevelSettings
 
 # Marks the grid image, so that it is found again after it is renamed.
 _GRID_KEY = "undercroft_grid"
 
 
 class Materials:
-    """Look-ups for one build. Do not keep it: it holds data-blocks. A dungeon keeps the materials it gets."""
+    """Look-ups for one build. Do not keep it: it holds data-blocks. The settings keep what they get."""
 
-    def __init__(self, dungeon: Dungeon | None = None) -> None:
-        self._dungeon = dungeon
-        self._found = {it.name: it.material for it in (dungeon.materials if dungeon else ()) if it.material}
+    def __init__(self, settings: LevelSettings | None = None) -> None:
+        self._settings = settings
+        self._found = {it.name: it.material for it in (settings.materials if settings else ()) if it.material}
 
     def get(self, description: Material) -> bpy.types.Material:
         name = description.name
         if name not in self._found:
             self._found[name] = _new_material(description)
-            if self._dungeon:
-                slots = self._dungeon.materials
+            if self._settings:
+                slots = self._settings.materials
                 slot = next((it for it in slots if it.name == name), None) or slots.add()
                 slot.name, slot.material = name, self._found[name]
         return self._found[name]
@@ -42,6 +42,12 @@ def _new_material(description: Material) -> bpy.types.Material:
     # By type, since Blender can translate the names of new nodes.
     shader: Any = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Roughness"].default_value = 0.9
+    if description.is_plain:
+        material.diffuse_color = shader.inputs["Base Color"].default_value = color
+        if description.surface == "glow":
+            shader.inputs["Emission Color"].default_value = color
+            shader.inputs["Emission Strength"].default_value = 1.0
+        return material
     grid: Any = tree.nodes.new("ShaderNodeTexImage")
     grid.image, grid.location = _grid_image(), (-520, 300)
     # The glTF exporter reads a texture multiplied by a color as baseColorTexture and baseColorFactor.

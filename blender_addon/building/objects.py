@@ -1,7 +1,6 @@
 """Plain objects from nodes. They need no add-on to open or export."""
 
 import math
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,14 +8,10 @@ import bpy
 from mathutils import Matrix
 
 from ...generator.scene import Mesh, Node
+from ..authoring.names import NAME, stands_for
 from .materials import Materials
 
 KIND = "uc_kind"
-# The name to export, which Blender may have had to shorten or number.
-NAME = "uc_name"
-
-# Blender 4 cuts a name to 63 bytes, and four more for a number.
-_SHORTEST_CUT_NAME = 56
 
 
 def new_mesh(name: str, description: Mesh, materials: Materials) -> bpy.types.Mesh:
@@ -101,10 +96,3 @@ def add_objects(nodes: Iterable[Node], parent: bpy.types.Object, materials: Mate
 def descendants(root: bpy.types.Object) -> list[bpy.types.Object]:
     """Those that are in a scene: a deleted object lingers while something points to it."""
     return [obj for obj in root.children_recursive if obj.users_collection]
-
-
-def stands_for(object_name: str, wanted: str) -> bool:
-    """Whether Blender made this name from the wanted one, and the artist has not renamed the object."""
-    stem = re.sub(r"\.\d{3,}$", "", object_name)
-    is_cut = len(stem.encode()) >= _SHORTEST_CUT_NAME and wanted.startswith(stem)
-    return is_cut or stem == re.sub(r"\.\d+$", "", wanted) or stem == wanted

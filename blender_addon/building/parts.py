@@ -14,15 +14,16 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..authoring.dungeons import lineage, root_of
-from ..authoring.properties import settings_of
+from ..authoring.level_properties import level_settings_of
+from .copies import Copier, Copy
 from .fingerprint import mesh_fingerprint, settings_fingerprint
-from .objects import local_matrix
+from .objects import KIND, local_matrix
 
 Numbers = tuple[int, ...]
 
 ROOM_KINDS = ("room", "corridor")
 # Made anew for each level. Other parts keep their object, with whatever the artist has set on it.
-COPY_KINDS = ("prop", "door_leaf", "blocker")
+COPY_KINDS = ("prop", "door_leaf", "blocker", "piece")
 
 
 @dataclass(eq=False)
@@ -50,14 +51,38 @@ class Part:
     def is_edited(self) -> bool:
         return self.is_deleted or self.is_moved or self.is_changed
 
-    def current_fingerprint(self) -> int:
+    def current_fingerprint(self, known: dict[bpy.types.ID, int]) -> int:
+        """`known` collects the checksums of meshes, which many copies may share."""
         assert self.obj
         checksum = settings_fingerprint(self.obj) if self.kind in COPY_KINDS else 0
         if self.shared_data or self.obj.data is None:
             return checksum + (self.obj.data != self.shared_data)
         if self.obj.mode == "EDIT":
             self.obj.update_from_editmode()
-        return checksum + mesh_fingerprint(self.obj.data)
+        if self.obj.data not in known:
+            known[self.obj.data] = mesh_fingerprint(self.obj.data)
+        return checksum + known[self.obj.data]
+
+
+def copied_part(key: str, kind: str, owner: Numbers, copier: Copier, copy: Copy, name: str) -> Part:
+    obj = copier.make(copy, name)
+    if copy.kind:
+        obj[KIND] = copy.kind
+    if copy.kind == "ceiling":
+        obj.display_type = "WIRE"
+    return Part(key, kind, owner, obj, copy.matrix, obj.data if obj.data == copy.source.obj.data else None)
+
+
+def hang(part: Part, parent: Object, collection: bpy.types.Collection) -> None:
+    """Put a new part into the scene, where it says it is placed."""
+    obj = part.obj
+    assert obj
+    obj.parent = parent
+    obj.matrix_parent_inverse.identity()
+    obj.matrix_basis = part.placed
+    part.placed = local_matrix(obj)
+    obj[KIND] = obj.get(KIND, part.kind)
+    collection.objects.link(obj)
 
 
 def key_of(kind: str, numbers: Numbers, *more: object) -> str:
@@ -70,9 +95,9 @@ def room_key(numbers: Numbers) -> str:
 
 def survey(graph: Object) -> dict[str, Part]:
     """The dungeon's parts, by key. The parts of a room that was deleted or taken out count as not edited."""
-    root, parts = root_of(graph), {}
+    root, parts, known = root_of(graph), {}, dict[bpy.types.ID, int]()
     present = {obj for scene in graph.users_scene for obj in scene.objects}
-    for stored in settings_of(graph).parts if root else ():
+    for stored in level_settings_of(graph).parts if root else ():
         record, obj = json.loads(stored.record), stored.object
         record |= {"owner": tuple(record["owner"]), "placed": Matrix(record["placed"])}
         part = parts[stored.key] = Part(stored.key, obj=obj, shared_data=stored.shared_data, **record)
@@ -80,7 +105,7 @@ def survey(graph: Object) -> dict[str, Part]:
             part.obj = None
         if part.obj and obj in present:
             part.is_moved = _differ(local_matrix(part.obj), part.placed)
-            part.is_changed = part.current_fingerprint() != part.fingerprint
+            part.is_changed = part.current_fingerprint(known) != part.fingerprint
         else:
             part.is_deleted = True
     gone = {part.owner for part in parts.values() if part.kind in ROOM_KINDS and part.is_deleted}
@@ -90,11 +115,11 @@ def survey(graph: Object) -> dict[str, Part]:
 
 
 def store_parts(graph: Object, parts: Iterable[Part]) -> None:
-    stored_parts = settings_of(graph).parts
+    stored_parts, known = level_settings_of(graph).parts, dict[bpy.types.ID, int]()
     stored_parts.clear()
     for part in parts:
         if part.fingerprint is None:
-            part.fingerprint = part.current_fingerprint()
+            part.fingerprint = part.current_fingerprint(known)
         record = {name: getattr(part, name) for name in ("kind", "owner", "fingerprint", "slots", "setting")}
         stored = stored_parts.add()
         stored.key, stored.object, stored.shared_data = part.key, part.obj, part.shared_data
@@ -103,7 +128,7 @@ def store_parts(graph: Object, parts: Iterable[Part]) -> None:
 
 def owners_by_object(graph: Object) -> dict[Object, Numbers]:
     """Quicker than a survey, for finding the room that was clicked."""
-    parts = settings_of(graph).parts if root_of(graph) else ()
+    parts = level_settings_of(graph).parts if root_of(graph) else ()
     return {part.object: tuple(json.loads(part.record)["owner"]) for part in parts if part.object}
 
 
@@ -117,4 +142,4 @@ def _differ(one: Matrix, other: Matrix) -> bool:
 
 def has_part_in_edit_mode(graph: Object) -> bool:
     """Blender cannot swap or remove a mesh that is being edited."""
-    return any(part.object and part.object.mode == "EDIT" for part in settings_of(graph).parts)
+    return any(part.object and part.object.mode == "EDIT" for part in level_settings_of(graph).parts)

@@ -7,26 +7,27 @@ import bpy
 from bpy.types import Object
 
 from ...generator import Diagnostic
-from ...generator.diagnostics import listed
 from ...generator.geometry.blockout import describe
 from ...generator.geometry.regions import Outline
+from ...generator.kit.themes import has_structure
 from ...generator.level import PlacedRoom
 from ...generator.plane import is_mirrored
 from ...generator.scene import Mesh, Node
 from ..authoring.evaluation import evaluated
+from ..authoring.names import NAME, meant_name
 from ..authoring.properties import settings_of
 from ..authoring.snapshot import Snapshot
-from ..authoring.templates import Source
+from ..authoring.sources import Source, children_by_parent
 from . import kept
 from .built import Built, load_built, store_built
-from .clearing import children_by_parent, rehang, remove_parts, remove_unused
+from .clearing import rehang, remove_parts, remove_unused, set_aside_warning
 from .copies import MIRROR, Copier
 from .fingerprint import scene_sources
 from .furnishing import Furnishing, Group, Plug
 from .locks import locked_owners
 from .materials import Materials
-from .objects import KIND, NAME, apply_node, local_matrix, new_mesh, node_matrix
-from .parts import COPY_KINDS, ROOM_KINDS, Numbers, Part, key_of, room_key, store_parts
+from .objects import apply_node, local_matrix, new_mesh, node_matrix
+from .parts import COPY_KINDS, ROOM_KINDS, Numbers, Part, copied_part, hang, key_of, room_key, store_parts
 from .root import ready_root
 
 
@@ -50,10 +51,11 @@ class Rebuild:
     def run(self) -> list[Diagnostic]:
         """Returns warnings."""
         graph, level, dungeon = self._graph, self._built.level, settings_of(self._graph)
-        nodes = describe(self._snapshot.valid_spec(), level, self._kept_meshes())
+        spec, kept_meshes = self._snapshot.valid_spec(), self._kept_meshes()
+        nodes = describe(spec, level, kept_meshes, with_meshes=not has_structure(spec))
         with evaluated(source.obj for source in scene_sources(graph)) as objects:
             self._copier = Copier(objects)
-        furnishing = Furnishing(dungeon, self._snapshot, level, self._copier)
+        furnishing = Furnishing(dungeon, self._snapshot, level, self._copier, kept_meshes)
         self._root = ready_root(graph)
         self._collection = self._root.users_collection[0]
         dungeon.parts.clear()
@@ -82,7 +84,7 @@ class Rebuild:
                 part.obj.data.name = part.obj.name
         store_parts(graph, self._new.values())
         store_built(graph, self._built)
-        return self._warnings + self._set_aside_warning()
+        return self._warnings + set_aside_warning(self._set_aside, "Parent to a room what you still need.")
 
     def _keeps(self, part: Part | None) -> bool:
         return part is not None and part.is_edited and part.owner in self._locked
@@ -118,15 +120,6 @@ class Rebuild:
         remove_unused(data)
         if parts:
             self._children = children_by_parent()
-
-    def _set_aside_warning(self) -> list[Diagnostic]:
-        if not self._set_aside:
-            return []
-        message = f"The new level has no place for {listed([obj.name for obj in self._set_aside])}, "
-        message += "now outside the level and not exported."
-        return [
-            Diagnostic("set-aside", (), message, "Parent to a room what you still need.", severity="warning")
-        ]
 
     def _place_room(self, room: PlacedRoom, node: Node) -> Object:
         owner = self._built.numbers_of(room)
@@ -213,21 +206,14 @@ class Rebuild:
             if old := self._old.pop(key, None):
                 made[source] = self._carry(old)
             else:
-                obj = self._copier.make(copy, f"{group.name}_{source.obj.name}")
-                is_shared = obj.data == source.obj.data
-                part = Part(key, group.kind, owner, obj, copy.matrix, obj.data if is_shared else None)
+                part = copied_part(
+                    key, group.kind, owner, self._copier, copy, f"{group.name}_{meant_name(source.obj)}"
+                )
                 self._add_copy(part, made[copy.parent] or holder)
-                made[source] = obj
+                made[source] = part.obj
 
     def _add_copy(self, part: Part, parent: Object) -> None:
-        obj = part.obj
-        assert obj
-        obj.parent = parent
-        obj.matrix_parent_inverse.identity()
-        obj.matrix_basis = part.placed
-        part.placed = local_matrix(obj)
-        obj[KIND] = obj.get(KIND, part.kind)
-        self._collection.objects.link(obj)
+        hang(part, parent, self._collection)
         self._new[part.key] = part
 
 

@@ -5,14 +5,12 @@ from pathlib import Path
 import bpy
 
 from ...generator.atomic import replacing
-from ..authoring.properties import DOORS_KEY
-from ..building.objects import KIND, NAME, descendants, stands_for
+from ..authoring.names import NAME, stands_for
+from ..building.objects import KIND, descendants
 from . import glb
 from .stage import staged
 
 SUFFIXES = (".glb", ".gltf")
-
-_AUTHORING_KEYS = (NAME, "undercroft", DOORS_KEY)
 
 
 def export_level(root: bpy.types.Object, path: Path) -> None:
@@ -51,7 +49,7 @@ def _tidy(document: glb.Document) -> None:
     for key in ("translation", "rotation", "scale", "matrix"):
         root.pop(key, None)
     for item in (scene, *nodes, *document.get("meshes", ()), *document.get("materials", ())):
-        for key in _AUTHORING_KEYS:
-            item.get("extras", {}).pop(key, None)
+        for key in [it for it in item.get("extras", ()) if it == NAME or it.startswith("undercroft")]:
+            del item["extras"][key]
         if not item.get("extras", True):
             del item["extras"]

@@ -28,13 +28,15 @@ def surroundings(level: Level, room: PlacedRoom) -> list[Outline]:
     return [other.outline for other in level.rooms if floor.intersects(shapely.Polygon(other.outline))]
 
 
-def describe(spec: Spec, level: Level, kept: Mapping[str, Sequence[Outline]] | None = None) -> list[Node]:
+def describe(
+    spec: Spec, level: Level, kept: Mapping[str, Sequence[Outline]] | None = None, with_meshes: bool = True
+) -> list[Node]:
     """The level's nodes. A room in `kept` has a mesh already, and gets only the infill that this lacks."""
     kept, cell, rooms = kept or {}, cell_meters(spec), level.rooms
     spots = {name: open_spot(spec.templates[name].ring) for name in {room.template for room in rooms}}
     nodes = [_room_node(room, spots[room.template], cell) for room in rooms]
     has_blockout = [spec.templates[room.template].blockout for room in rooms]
-    if any(has_blockout):
+    if with_meshes and any(has_blockout):
         regions = cut_plan(
             [room.outline for room in rooms],
             has_blockout,

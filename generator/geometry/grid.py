@@ -1,30 +1,57 @@
 """Describes a filled grid as nodes."""
 
+from collections.abc import Collection, Iterator
+
 import numpy as np
 
 from ..grid_level import GridLevel
-from ..scene import Node, make_names_unique
+from ..scene import Node, Placement, make_names_unique
 from ..spec.grid_model import GridSpec
 from .boxes import box_nodes
-from .cells import corners_of
-from .meshes import Indices
+from .cells import centers_of, corners_of, part_centers, transform_matrix, translation
+from .meshes import Floats, Indices
 from .walled import walled_nodes
 
 # In cells. A walled blockout gets an anchor in each square of this side, unless modules ask for their own.
 _ANCHOR_SPACING = 16
 
 
-def describe_grid(spec: GridSpec, level: GridLevel) -> list[Node]:
+def pose_of(spec: GridSpec, name: str, transform: str, frame: Floats) -> Floats:
+    """From a piece's origin to the middle of the bottom of its first cell, turned."""
+    turn = transform_matrix(spec.grid.lattice, spec.grid.lattice.transforms.index(transform))
+    return np.asarray(turn @ translation(*-part_centers(spec, spec.module(name))[0]) @ frame)
+
+
+def grid_placements(
+    spec: GridSpec, level: GridLevel, pieces: Collection[str], frame: Floats
+) -> Iterator[Placement]:
+    """`frame` is the kit's. On a mesh a matrix leads to the middle of a square cell, which is then bent."""
+    for number, (name, transform, part) in enumerate(level.tiles):
+        module = spec.module(name)
+        if name in pieces and part in (None, module.parts[0].at) and not spec.is_empty(name):
+            pose = pose_of(spec, name, transform, frame)
+            positions = np.argwhere(level.cells == number)[:, ::-1]
+            for at, center in zip(positions.tolist(), centers_of(spec, positions).tolist(), strict=True):
+                yield Placement(name, pose if spec.grid.mesh else translation(*center) @ pose, tuple(at))
+
+
+def describe_grid(spec: GridSpec, level: GridLevel, pieces: Collection[str] = ()) -> list[Node]:
+    """The anchors, and the meshes of the modules that are not `pieces` of a kit."""
     names = list(dict.fromkeys(tile.module for tile in level.tiles))
     floors = [name for name in names if spec.module(name).floor]
     if floors:
         nodes = walled_nodes(spec, level)
     else:
-        nodes = box_nodes(spec, level, [name for name in names if not spec.is_empty(name)])
+        nodes = box_nodes(
+            spec, level, [name for name in names if not spec.is_empty(name) and name not in pieces]
+        )
     anchored = [name for name in names if spec.module(name).anchor]
     positions, owners = level.cells_of(anchored or floors)
     if not anchored:
         positions, owners = (it[_spread_out(positions)] for it in (positions, owners))
+    parts = [level.tiles[it] for it in level.cells[tuple(positions.T[::-1])].tolist()]
+    is_first = np.array([it.part in (None, spec.module(it.module).parts[0].at) for it in parts], bool)
+    positions, owners = positions[is_first], owners[is_first]
     for at, owner, (bottom, top) in zip(
         positions.tolist(), owners.tolist(), corners_of(spec, positions).mean(axis=2), strict=True
     ):

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
-from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from ..lattice import HEX, SQUARE, Lattice, Position
@@ -28,7 +27,21 @@ from .grid_kinds import (
     Triple,
     WholeOrWord,
 )
-from .kinds import ByName, Choice, Flag, Kind, ListOf, Name, Number, Place, Table, Whole, expected, key
+from .kinds import (
+    ByName,
+    Choice,
+    Flag,
+    Kind,
+    ListOf,
+    Name,
+    Number,
+    Place,
+    Table,
+    Whole,
+    expected,
+    key,
+    keys_of,
+)
 from .model import Slabs, SpecFile
 
 MAX_MODULE_SIDE = 8
@@ -50,6 +63,21 @@ class _Quad(Kind):
 
     def write(self, value: tuple[int, ...]) -> object:
         return list(value)
+
+
+class _ModuleKind(Table):
+    def read(self, raw: object, place: Place) -> Any:
+        module = super().read(raw, place)
+        assert isinstance(raw, Mapping)
+        given = {str(name).casefold() for name, value in raw.items() if value is not None}
+        return replace(module, stated=frozenset(given & set(keys_of(Module))))
+
+    def write(self, value: "Module") -> dict[str, object]:
+        keys = {name: it for name, it in keys_of(Module).items() if name in value.stated}
+        held = {name: getattr(value, it.attribute) for name, it in keys.items()}
+        return super().write(value) | {
+            name: keys[name].kind.write(it) for name, it in held.items() if it is not None
+        }
 
 
 class _Window(Triple):
@@ -119,6 +147,8 @@ class Module:
     height: float = key(Number(0.01, 1), "The share of the cell's height that its box fills", 1.0)
     image: str | None = key(FileName(), "A PNG file that shows it in the plan", None)
     image_transform: str = key(TRANSFORM, "How that image is turned and mirrored", "identity")
+    # The keys that the spec gives, which win over what is set on a kit's piece.
+    stated: frozenset[str] = field(default=frozenset(), compare=False)
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -129,6 +159,9 @@ class Module:
     def is_turned(self) -> bool:
         """Whether variants are derived from it."""
         return not self.neighbors and bool(self.sockets or any(part.sockets for part in self.cells))
+
+
+MODULE = _ModuleKind(Module)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,7 +195,7 @@ class GridSpec(SpecFile):
 
     grid: Grid = key(Table(Grid), "The cells to fill")
     build: GridBuild = key(Table(GridBuild), "Sizes of what is built", GridBuild())
-    modules: Mapping[str, Module] = key(ByName(Table(Module), MAX_VARIANTS), "What a cell can hold", {})
+    modules: Mapping[str, Module] = key(ByName(MODULE, MAX_VARIANTS), "What a cell can hold", {})
     sockets: Mapping[str, Profile] = key(ByName(Table(Profile), MAX_VARIANTS), "Symmetries of sockets", {})
     legend: Mapping[str, Piece] = key(ByName(PieceKind(), MAX_VARIANTS), "What letters and colors mean", {})
     sample: Sample | None = key(Table(Sample), "An example to learn the rules from", None)
@@ -182,9 +215,6 @@ class GridSpec(SpecFile):
     def is_empty(self, name: str) -> bool:
         stated = self.module(name).empty
         return bool(re.fullmatch(r"(?i)(empty|air)([ _.-]?r?\d+)?", name)) if stated is None else stated
-
-    def path(self, name: str) -> Path:
-        return Path(self.file).parent / name
 
     @cached_property
     def mirror_images(self) -> dict[tuple[str, str], str]:

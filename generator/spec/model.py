@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ..plane import TRANSFORM_SETS, TRANSFORMS, Point, Segment, tidy_ring
 from .kinds import ByName, Choice, Flag, Kind, ListOf, Name, Number, Pair, Place, Rejected, Table, Whole, key
+from .kit_model import KitSource, Theme
 
 FORMAT = 1
 MAX_ROOMS = 2000
@@ -78,6 +80,7 @@ class Pin:
     template: str = key(Name(), "The template to use")
     transform: str = key(Choice(TRANSFORMS), "How the template is turned and mirrored", "identity")
     offset: Point = key(_POINT, "Where the template's origin lies in the level", (0, 0))
+    dressing_seed: int | None = key(Whole(0, MAX_SEED), "Takes the place of the spec's, for this room", None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,7 +150,11 @@ class Build(Slabs):
 class SpecFile:
     format: int = key(Whole(1, FORMAT), "Version of the spec format", FORMAT)
     seed: int = key(Whole(0, MAX_SEED), "Picks one of the possible levels", 0)
+    kit: KitSource | None = key(Table(KitSource), "Where the meshes come from", None)
     file: str = field(default="", compare=False)
+
+    def path(self, name: str) -> Path:
+        return Path(self.file).parent / name
 
     def to_dict(self) -> dict[str, Any]:
         """The spec as JSON data, without the keys that are at their defaults."""
@@ -165,6 +172,8 @@ class Spec(SpecFile):
     connections: tuple[Connection, ...] = key(
         ListOf(_ConnectionOrPair(Connection), 3 * MAX_ROOMS), "Pairs of rooms with a way between them", ()
     )
+    themes: Mapping[str, Theme] = key(ByName(Table(Theme), 64), "Pieces of the kit to dress rooms with", {})
+    dressing_seed: int = key(Whole(0, MAX_SEED), "Picks the variants and interiors, and leaves the layout", 0)
 
     def corridors_of(self, connection: Connection) -> tuple[str, ...]:
         return self.layout.corridors if connection.corridors is None else connection.corridors

@@ -10,6 +10,7 @@ from ..spec.grid_model import GridSpec
 from ..spec.parts import cells_of
 from .bits import mask_of, numbers_in
 from .constraint import Constraint
+from .constraints.fixed import Keep
 from .wave import Scene, Wave
 
 _MOST_WARNINGS = 25
@@ -19,6 +20,8 @@ _MOST_OPTIONS_NAMED = 3
 def name_of(spec: GridSpec, constraints: Sequence[Constraint], index: int) -> str:
     if index < len(spec.constraints):
         return f"constraints[{index}] ({KIND_OF[type(spec.constraints[index])]})"
+    if isinstance(constraints[index], Keep):
+        return "the part of the level that is kept"
     return f"the constraint {type(constraints[index]).__name__}"
 
 
@@ -74,7 +77,9 @@ def lone_faces(spec: GridSpec, wave: Wave) -> list[Diagnostic]:
             turn = lattice.transforms.index(transform)
             own = next(it for it in range(len(lattice.sides)) if lattice.turned_side(it, turn) == side)
             cell = next(it for it in cells_of(spec.module(name), lattice) if part in (None, it.at))
-            if own not in cell.inner:
+            # A solid bottom with no partner simply stands on the lowest layer.
+            is_ground = lattice.sides[own] == "-z" and str(cell.sockets[own]) == "solid"
+            if own not in cell.inner and not is_ground:
                 socket = f" (socket {quote(str(cell.sockets[own]))})" if cell.sockets[own] else ""
                 faces.setdefault(name, {})[lattice.sides[own] + socket] = None
     fix = (

@@ -67,7 +67,9 @@ class GridJob:
             message += f" Most often {explain.describe(spec, problem.wave, problem.constraints, scene)}"
             index = explain.index_of(problem.constraints, scene)
             fix += " the rules of these modules." if index is None else " that constraint."
-            return Diagnostic(code, explain.subject_of(spec, index), message, fix)
+            return Diagnostic(
+                code, explain.subject_of(spec, index), message, fix, cells=(problem.topology.position(cell),)
+            )
         return Diagnostic(code, ("grid", "budget"), message, "Raise the budget.")
 
     def own_faults(self) -> Iterator[str]:

@@ -9,15 +9,22 @@ from operator import or_
 from ..diagnostics import Diagnostic, GenerationError, errors_in
 from ..spec.check_constraints import constraint_problems
 from ..spec.check_grid import Vocabulary, grid_problems, module_problems, sample_problems, size_problems
-from ..spec.grid_model import GridSpec
+from ..spec.grid_model import Grid, GridSpec
 from ..spec.samples import Example
 from . import explain
 from .constraint import Constraint
 from .constraints import constraint_for
+from .rules import Rules
 from .sampled import sampled_rules
 from .tiled import tiled_rules
 from .topology import Topology
 from .wave import Conflict, Scene, Wave
+
+
+def rules_alone(spec: GridSpec, grid: Grid) -> Rules:
+    """The rules of a valid spec, on another grid."""
+    spec, topology = replace(spec, grid=grid), Topology(grid)
+    return sampled_rules(spec, Example(spec), topology) if spec.sample else tiled_rules(spec, topology)
 
 
 class GridProblem:
@@ -32,7 +39,7 @@ class GridProblem:
         self.spec, self._seed, self._found = spec, seed, list(earlier)
         self.constraints = [*map(constraint_for, spec.constraints), *more]
         try:
-            example = self._check_keys({it.subject[:1] for it in earlier})
+            example = self._check_keys({it.subject[:1] for it in errors_in(earlier)})
             if not errors_in(self._found):
                 self.topology = topology = Topology(spec.grid)
                 self.rules = (
@@ -95,16 +102,25 @@ class GridProblem:
         failure = self._failure([*every[:needed], *last])
         assert failure
         text = explain.describe(spec, failure[0], every, failure[1])
+        cells = (self.topology.position(failure[1].conflict.cell),)
         if not count:
             fix = "Add modules or rules, change the grid's size, or do not wrap it."
             if any(link.facing != self.topology.lattice.opposite(link.side) for link in self.topology.links):
                 fix = "This mesh's faces are turned against each other, which needs sockets and transforms."
             return Diagnostic(
-                "contradiction", explain.subject_of(spec, None), f"The grid cannot be filled: {text}", fix
+                "contradiction",
+                explain.subject_of(spec, None),
+                f"The grid cannot be filled: {text}",
+                fix,
+                cells=cells,
             )
         name = explain.name_of(spec, every, count - 1)
         other = explain.name_of(spec, every, needed - 1) if needed else "the modules' rules"
         message = f"{name[0].upper()}{name[1:]} clashes with {other}: {text}"
         return Diagnostic(
-            "clash", explain.subject_of(spec, count - 1), message, "Change or remove one of them."
+            "clash",
+            explain.subject_of(spec, count - 1),
+            message,
+            "Change or remove one of them.",
+            cells=cells,
         )

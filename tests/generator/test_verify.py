@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from support.specs import STRAIGHT, dungeon
-from undercroft.generator import GenerationError, generate, parse, pipeline
+from undercroft.generator import GenerationError, generate, parse
+from undercroft.generator.layout.job import LayoutJob
 from undercroft.generator.level import Door, Level, PlacedRoom
 from undercroft.generator.verify.dungeon import faults
 
@@ -106,6 +107,6 @@ def test_rooms_exactly_the_least_distance_apart_are_fine():
 
 
 def test_a_faulty_result_is_never_returned(monkeypatch):
-    monkeypatch.setattr(pipeline, "level_of", lambda *_: Level(0, ROOMS, DOORS[1:]))
+    monkeypatch.setattr(LayoutJob, "level", lambda *_: Level(0, ROOMS, DOORS[1:]))
     with pytest.raises(GenerationError, match="failed its final check"):
         generate(parse(DATA))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from ...grid_level import Tile
+from ...grid_level import GridLevel, Tile
 from ...spec.grid_constraints import BanRule, BorderRule, LayersRule, PinRule
 from ...spec.grid_model import sides_named
 from ..bits import numbers_in
@@ -46,6 +46,18 @@ def _turned(cells: Cells, modules: tuple[str, ...], transform: str | None) -> in
         tile = rules.turned(Tile(name, part=parts[0].at if len(parts) > 1 else None), number)
         found |= rules.by_tile.get(tile, 0) if tile else 0
     return found & variants
+
+
+@dataclass
+class Keep(Constraint):
+    """Holds the cells of an earlier level, as far as they and their modules still exist."""
+
+    level: GridLevel
+
+    def start(self, cells: Cells) -> None:
+        for at, tile in self.level.placed():
+            if (cell := cells.at(*at)) is not None and (variants := cells._rules.by_tile.get(tile)):
+                cells.keep(cell, variants)
 
 
 @dataclass

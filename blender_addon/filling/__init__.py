@@ -1,0 +1,1 @@
+"""Fills a volume in the scene with the modules of a kit."""

@@ -1,0 +1,97 @@
+"""The level that a fill last got, as the .blend file stores it, and whether it is still up to date."""
+
+import base64
+import json
+import zlib
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Object
+
+from ...generator import GridLevel
+from ...generator.grid_level import Tile
+from ...generator.spec.grid_model import Grid
+from ...generator.spec.kinds import Table
+from ..authoring.fill_properties import fill_of
+from ..building.fingerprint import checksum_of, settings_fingerprint
+from .placed import CELL, MODULE, TRANSFORM, Placed
+from .snapshot import FillSnapshot
+
+
+class Digests(NamedTuple):
+    """Of all that the search is given but the pins; of where the cells are; of what is copied; of its shapes."""
+
+    rules: int
+    cells: int
+    objects: int
+    shapes: int
+
+
+@dataclass(frozen=True)
+class Filled:
+    """If `is_linked`, every mesh of the level is the kit's own, and shows its edits by itself."""
+
+    level: GridLevel
+    digests: Digests
+    is_linked: bool
+
+    def looks_right(self, now: Digests) -> bool:
+        return self.digests.objects == now.objects and (self.is_linked or self.digests.shapes == now.shapes)
+
+    def is_solution(self, now: Digests, pins: list[Placed]) -> bool:
+        return self.digests[:2] == now[:2] and self.holds(pins)
+
+    def holds(self, pins: list[Placed]) -> bool:
+        """Whether each of them was there, as it is now, when the level was built."""
+        for obj, module, cell, transform in pins:
+            was = obj.get(MODULE), tuple(obj.get(CELL, ())), obj.get(TRANSFORM)
+            if (
+                was != (module, cell, transform)
+                or self.level.tiles[self.level.cells[cell[::-1]]].module != module
+            ):
+                return False
+        return True
+
+
+def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:
+    spec, stated, pieces = snapshot.unpinned, snapshot.stated, snapshot.pieces
+    assert spec and stated
+    data, grid = spec.to_dict(), Table(Grid).write(spec.grid)
+    places = (
+        [grid.get(it) for it in ("size", "shape", "mask", "mesh")],
+        data.get("build"),
+        snapshot.corner.translation[:],
+    )
+    objects = [
+        [
+            name,
+            it.obj.name,
+            it.obj.data and it.obj.data.name,
+            settings_fingerprint(it.obj),
+            (pieces.places[it].round(4) + 0).tolist(),
+        ]
+        for name, family in pieces.families.items()
+        for it in family
+    ]
+    copied = objects, fill_of(obj).chunk, stated.kit and stated.kit.origin
+    return Digests(checksum_of(data), checksum_of(places), checksum_of(copied), pieces.digest)
+
+
+def load_filled(obj: Object) -> Filled | None:
+    if not fill_of(obj).built:
+        return None
+    data = json.loads(fill_of(obj).built)
+    cells = np.frombuffer(zlib.decompress(base64.b64decode(data["cells"])), "<i4").reshape(data["size"][::-1])
+    tiles = tuple(Tile(module, transform, part and tuple(part)) for module, transform, part in data["tiles"])
+    return Filled(
+        GridLevel(data["seed"], tiles, cells.astype(np.intp)), Digests(*data["digests"]), data["is_linked"]
+    )
+
+
+def store_filled(obj: Object, filled: Filled) -> None:
+    """Packed, since each undo step holds a copy."""
+    level = filled.level
+    cells = base64.b64encode(zlib.compress(level.cells.astype("<i4").tobytes())).decode()
+    data = {"seed": level.seed, "size": level.cells.shape[::-1], "tiles": level.tiles, "cells": cells}
+    fill_of(obj).built = json.dumps(data | {"digests": filled.digests, "is_linked": filled.is_linked})

@@ -1,0 +1,65 @@
+"""Lays out what fits beside a module, for the artist to look at."""
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ...generator.geometry.cells import kit_frame
+from ...generator.geometry.grid import pose_of
+from ...generator.kit.fitting import fitting
+from ..authoring.evaluation import evaluated
+from ..authoring.names import meant_name
+from ..authoring.sources import Source, children_by_parent
+from ..building.clearing import remove_parts, remove_unused
+from ..building.copies import Copier
+from ..building.objects import KIND, descendants
+from ..building.parts import Part, copied_part, hang
+from .snapshot import FillSnapshot
+
+_KIND = "sample"
+
+
+def clear_fits(fill: Object) -> None:
+    for root in [
+        it for scene in fill.users_scene for it in scene.objects if it.get(KIND) == _KIND and not it.parent
+    ]:
+        own = [it for it in (root, *descendants(root)) if KIND in it]
+        holder = bpy.data.objects.new("", None)
+        root.parent = holder
+        _, data = remove_parts(
+            [Part("", _KIND, (), it, Matrix()) for it in own], holder, children_by_parent()
+        )
+        remove_unused([holder, *data])
+
+
+def lay_out_fits(fill: Object, snapshot: FillSnapshot, module: str) -> tuple[Object, int]:
+    """A row for each side, south of the fill. Returns the empty that they hang from, and the number of pairs."""
+    spec, pieces = snapshot.valid_spec(), snapshot.pieces
+    assert snapshot.stated
+    frame, rows = kit_frame(snapshot.stated), fitting(spec, module)
+    clear_fits(fill)
+    with evaluated(it.obj for family in pieces.families.values() for it in family) as objects:
+        copier = Copier(objects)
+    root, collection = bpy.data.objects.new(f"Fits Beside {module}", None), fill.users_collection[0]
+    step = spec.build.cell_size * (
+        1
+        + 2
+        * max(float(np.ptp(it.bounds[:, :2], axis=0).max()) for it in pieces.shapes.values())
+        / spec.build.cell_size
+    )
+    root[KIND], root.location = _KIND, fill.matrix_world @ Matrix.Translation((0, -step, 0)).translation
+    collection.objects.link(root)
+    pairs = 0
+    for row, (side, fits) in enumerate(rows.items()):
+        for column, (other, transform, shift) in enumerate(it for it in fits if it[0] in pieces.families):
+            spot, pairs = np.array((column * step, -row * step, 0)), pairs + 1
+            for name, turn, at in ((module, "identity", spot), (other, transform, spot + shift)):
+                place = Matrix.Translation(at) @ Matrix(pose_of(spec, name, turn, frame).tolist())
+                made: dict[Source | None, Object | None] = {}
+                for copy in copier.piece(pieces.families[name], place):
+                    part = copied_part("", "piece", (), copier, copy, f"{side} {meant_name(copy.source.obj)}")
+                    hang(part, made.get(copy.parent) or root, collection)
+                    made[copy.source] = part.obj
+    remove_unused(copier.meshes())
+    return root, pairs

@@ -1,0 +1,79 @@
+"""Joins placed modules into one mesh, with all their attributes."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
+
+# isort: split
+import bmesh
+import numpy as np
+
+from ...generator.geometry.meshes import Floats
+from ...generator.scene import Placement
+from ..authoring.floors import array_of
+from ..authoring.pieces import Pieces
+from ..building.copies import MIRROR, Copier
+
+# Takes points from where a placement's matrix puts them to where they belong in the joined mesh.
+Warp = Callable[[Floats, Placement], Floats]
+
+
+class Merger:
+    def __init__(self, pieces: Pieces, copier: Copier) -> None:
+        self._pieces, self._copier = pieces, copier
+        self._materials: dict[bpy.types.Material | None, int] = {}
+        self._ready: dict[tuple[bpy.types.Object, bool], tuple[bpy.types.Mesh, Floats]] = {}
+
+    def joined(self, name: str, placements: Iterable[Placement], warp: Warp) -> bpy.types.Mesh:
+        whole, points = bmesh.new(), [np.empty((0, 3))]
+        for placement in placements:
+            for source in (it for it in self._pieces.families[placement.piece] if it in self._pieces.bounds):
+                place = placement.matrix @ self._pieces.places[source]
+                is_flipped = bool(np.linalg.det(place) < 0)
+                part, own = self._part(source.obj, is_flipped)
+                place = place @ np.array(MIRROR) if is_flipped else place
+                whole.from_mesh(part, face_normals=False, vertex_normals=False)
+                points.append(warp(own @ place[:3, :3].T + place[:3, 3], placement))
+        mesh: Any = bpy.data.meshes.new(name)
+        whole.to_mesh(mesh)
+        whole.free()
+        mesh.vertices.foreach_set("co", np.concatenate(points).astype(np.float32).ravel())
+        used, slots = np.unique(
+            array_of(mesh.polygons, "material_index", np.int32).ravel(), return_inverse=True
+        )
+        for number in used.tolist():
+            mesh.materials.append(list(self._materials)[number])
+        mesh.polygons.foreach_set("material_index", slots.astype(np.int32))
+        mesh.update()
+        joined: bpy.types.Mesh = mesh
+        return joined
+
+    def meshes(self) -> list[bpy.types.Mesh]:
+        """Those that it made along the way."""
+        return [mesh for mesh, _ in self._ready.values()]
+
+    def _part(self, obj: bpy.types.Object, is_flipped: bool) -> tuple[bpy.types.Mesh, Floats]:
+        """With its materials numbered across the kit."""
+        if (obj, is_flipped) not in self._ready:
+            data = self._copier.data_of(obj, is_flipped)
+            assert data
+            mesh: Any = data.copy()
+            mesh.use_fake_user = False
+            materials = [it.material for it in obj.material_slots] or [None]
+            numbers = np.array(
+                [self._materials.setdefault(it, len(self._materials)) for it in materials], np.int32
+            )
+            slots = array_of(mesh.polygons, "material_index", np.int32).ravel()
+            mesh.polygons.foreach_set("material_index", numbers[slots.clip(0, len(numbers) - 1)])
+            # Layers are joined by name.
+            for layers, name in ((mesh.uv_layers, "UVMap"), (mesh.color_attributes, "Color")):
+                for layer in layers[:1]:
+                    layer.name = name
+            # Normals that are stored as plain vectors would not turn with their faces.
+            if (free := mesh.attributes.get("custom_normal")) and free.data_type == "FLOAT_VECTOR":
+                normals = array_of(mesh.corner_normals, "vector", np.float32, 3)
+                mesh.attributes.remove(free)
+                mesh.normals_split_custom_set(normals.tolist())
+            self._ready[obj, is_flipped] = mesh, array_of(mesh.vertices, "co", np.float32, 3)
+        return self._ready[obj, is_flipped]

@@ -1,0 +1,44 @@
+"""The cells that a selection stands for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Object
+from numpy.typing import NDArray
+
+from ...generator import Diagnostic, GenerationError, GridLevel
+from ...generator.geometry.cells import corners_of
+from ...generator.wfc.topology import Topology
+from ..authoring.dungeons import lineage
+from .placed import CELL
+from .snapshot import FillSnapshot
+
+
+def selected_cells(
+    fill: Object, selected: Sequence[Object], margin: int, snapshot: FillSnapshot, level: GridLevel
+) -> NDArray[np.bool_]:
+    """A module stands for its column of cells, since air cannot be selected. Any other object does for its box."""
+    spec, chosen = snapshot.valid_spec(), np.zeros(level.cells.shape, bool)
+    pins = {it.obj: it.cell for it in snapshot.pins}
+    middles = corners_of(spec, np.indices(chosen.shape).reshape(3, -1).T[:, ::-1]).mean(axis=(1, 2))
+    for obj in (it for it in selected if it != fill):
+        if module := next(
+            (it for it in lineage(obj) if it in pins or (CELL in it and it.parent == fill)), None
+        ):
+            x, y, _ = pins.get(module) or module[CELL]
+            chosen[:, y : y + 1, x : x + 1] = True
+            continue
+        to_box = np.array(obj.matrix_world.inverted_safe() @ fill.matrix_world @ snapshot.corner)
+        box = np.array(obj.bound_box) if obj.data else np.outer((-1, 1), (obj.empty_display_size,) * 3)
+        points = middles @ to_box[:3, :3].T + to_box[:3, 3]
+        chosen |= (
+            ((points >= box.min(axis=0)) & (points <= box.max(axis=0))).all(axis=1).reshape(chosen.shape)
+        )
+    if not chosen.any():
+        fix = "Select modules of the level, or an object whose box covers some."
+        raise GenerationError([Diagnostic("refused", (), "The selection covers no cell.", fix)])
+    topology = Topology(spec.grid)
+    cells = set(topology.numbers[chosen].tolist()) - {-1}
+    for _ in range(margin):
+        cells |= {other for cell in cells for _, other in topology.around(cell)}
+    return np.isin(topology.numbers, list(cells))

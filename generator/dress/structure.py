@@ -1,0 +1,131 @@
+"""Floors and ceilings on cells, walls and doorways on edges, and corner pieces where walls meet."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..kit.themes import Fitted, drawn
+from ..level import Level
+from ..plane import NORMALS, Point, length, walls
+from ..scene import Placement
+from .rooms import RoomPlan
+
+# As a share of a cell: a corner piece that reaches this far along a wall is a part of that wall.
+_ARM = 0.4
+
+
+def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
+    top = min(float(it.bounds[1, 2]) + it.variant.offset[2] for it in plan.pieces["wall"])
+    for slot, height in [("floor", 0.0), ("ceiling", top)][: 1 + plan.spec.build.ceilings]:
+        stream = plan.stream(slot)
+        for x, y in plan.cells if plan.pieces[slot] else ():
+            piece = drawn(plan.pieces[slot], stream)
+            if slot == "ceiling" or (x, y) not in pits:
+                # Turned back, so that boards and tiles run one way through the whole level.
+                place = plan.place(x + 0.5, y + 0.5, -plan.turns, height)
+                yield Placement(piece.variant.piece, piece.at(place), (slot, x, y))
+
+
+@dataclass(eq=False)
+class _Span:
+    """One wall piece or doorway, with its room on the left. `trims` are meters to take off at each end."""
+
+    plan: RoomPlan
+    ends: tuple[Point, Point]
+    is_door: bool = False
+    trims: dict[Point, float] = field(default_factory=dict)
+
+    def side_from(self, corner: Point) -> int:
+        x, y = self.ends[self.ends[0] == corner]
+        return NORMALS.index((int(np.sign(x - corner[0])), int(np.sign(y - corner[1]))))
+
+
+class Walls:
+    """A wall between two rooms is built once: by a room before a corridor, and by a role's theme first."""
+
+    def __init__(self, plans: Sequence[RoomPlan], level: Level) -> None:
+        spans: dict[frozenset[Point], _Span] = {}
+        for plan in sorted(plans, key=lambda it: (bool(it.room.connects), not it.theme.roles)):
+            for edge in (edge for wall in walls(plan.room.outline) for edge in _unit_edges(*wall)):
+                spans.setdefault(frozenset(edge), _Span(plan, edge))
+        for door in level.doors:
+            edges = [frozenset(it) for it in _unit_edges(door.start, door.end)]
+            if opened := [spans.pop(it) for it in edges if it in spans]:
+                ends = (door.start, door.end) if opened[0].ends[0] == door.start else (door.end, door.start)
+                spans[frozenset(ends)] = _Span(opened[0].plan, ends, is_door=True)
+        self._spans = list(spans.values())
+
+    def placements(self) -> Iterator[tuple[RoomPlan, Placement]]:
+        meeting: defaultdict[Point, dict[int, _Span]] = defaultdict(dict)
+        for span in self._spans:
+            for end in span.ends:
+                meeting[end][span.side_from(end)] = span
+        for corner, around in meeting.items():
+            if set(around) not in ({0, 2}, {1, 3}):
+                yield from _corner(corner, around)
+        for span in self._spans:
+            yield from _wall(span)
+
+
+def _unit_edges(start: Point, end: Point) -> list[tuple[Point, Point]]:
+    (x, y), count = start, length((start, end))
+    dx, dy = (end[0] - x) // count, (end[1] - y) // count
+    return [((x + n * dx, y + n * dy), (x + (n + 1) * dx, y + (n + 1) * dy)) for n in range(count)]
+
+
+def _arms(piece: Fitted, cell: float) -> dict[int, float]:
+    """By side, how far it reaches."""
+    (west, south, _), (east, north, _) = (piece.bounds + piece.variant.offset).tolist()
+    return {side: reach for side, reach in enumerate((east, north, -west, -south)) if reach >= _ARM * cell}
+
+
+def _corner(corner: Point, around: dict[int, _Span]) -> Iterator[tuple[RoomPlan, Placement]]:
+    """A piece whose arms are just these walls, or else a pillar. With neither, they make a butt joint."""
+    plan = next(iter(around.values())).plan
+    solid = {side for side, span in around.items() if not span.is_door}
+    turns = {
+        index: turn
+        for index, piece in enumerate(plan.pieces["corner"])
+        for turn in range(4)
+        if {(side + turn) % 4 for side in _arms(piece, plan.cell)} == solid == set(around)
+    } or {index: 0 for index, piece in enumerate(plan.pieces["corner"]) if not _arms(piece, plan.cell)}
+    if turns:
+        ((x, y),) = plan.local([corner])
+        piece = drawn([plan.pieces["corner"][it] for it in turns], plan.stream("corner", x, y))
+        turn = next(turn for index, turn in turns.items() if plan.pieces["corner"][index] is piece)
+        for side, reach in _arms(piece, plan.cell).items():
+            around[(side + turn) % 4].trims[corner] = reach
+        yield (
+            plan,
+            Placement(piece.variant.piece, piece.at(plan.place(x, y, turn - plan.turns)), ("corner", x, y)),
+        )
+        return
+    half = min(float(it.size[1]) for span in around.values() for it in span.plan.pieces["wall"]) / 2
+    through = 1 if {1, 3} <= set(around) else 0
+    for side, span in around.items():
+        if side % 2 != through:
+            span.trims[corner] = half
+        elif (side + 2) % 4 not in around:
+            span.trims[corner] = -half
+
+
+def _wall(span: _Span) -> Iterator[tuple[RoomPlan, Placement]]:
+    """Stretched to what is left of its span. A doorway is one of those nearest to the door's width."""
+    plan, slot, cells = span.plan, "doorway" if span.is_door else "wall", length(span.ends)
+    first, last = (span.trims.get(end, 0) / plan.cell for end in span.ends)
+    widths = [max(round(it.size[0] / plan.cell), 1) for it in plan.pieces[slot]]
+    if not widths or cells - first - last < 0.01:
+        return
+    width = min(widths, key=lambda it: abs(it - cells))
+    start, end = plan.local(span.ends)
+    piece = drawn(
+        [it for it, own in zip(plan.pieces[slot], widths, strict=True) if own == width],
+        plan.stream(start, end),
+    )
+    x, y = np.add(start, np.subtract(end, start) * (cells + first - last) / (2 * cells)).tolist()
+    # The front of a piece is its -y side, and faces the room.
+    place = plan.place(x, y, span.side_from(span.ends[1]) - plan.turns)
+    stretch = np.diag(((cells - first - last) / width, 1, 1, 1))
+    yield plan, Placement(piece.variant.piece, piece.at(place @ stretch), (slot, *start, *end))

@@ -1,0 +1,1 @@
+"""Reads rules from the shapes of a kit's pieces."""

@@ -1,0 +1,57 @@
+"""What the rules let stand beside a module."""
+
+import numpy as np
+
+from ..geometry.cells import centers_of, part_centers, transform_matrix
+from ..geometry.meshes import Floats
+from ..grid_level import Tile
+from ..spec.grid_model import Grid, GridSpec
+from ..spec.parts import cells_of
+from ..wfc.bits import numbers_in
+from ..wfc.problem import rules_alone
+
+
+def fitting(spec: GridSpec, name: str) -> dict[str, list[tuple[str, str, Floats]]]:
+    """By face: a module, its transform, and the meters from this module's first cell to that one's."""
+    lattice, module = spec.grid.lattice, spec.module(name)
+    rules, found = (
+        rules_alone(spec, Grid(size=(3, 3, min(spec.grid.extent[2], 3)), shape=spec.grid.shape)),
+        {},
+    )
+    cells = cells_of(module, lattice)
+    for cell in cells:
+        own = rules.by_tile.get(Tile(name, part=cell.at if len(cells) > 1 else None), 0)
+        for side in range(len(lattice.sides) if spec.grid.extent[2] > 1 else lattice.walls):
+            if side in cell.inner:
+                continue
+            beside = {
+                rules.tiles[it]: None
+                for variant in numbers_in(own)
+                for it in numbers_in(rules.beside(variant, side))
+            }
+            step = _step(spec, side) + _from_first(spec, name, cell.at)
+            found[lattice.sides[side] + (f" at {list(cell.at)}" if len(cells) > 1 else "")] = [
+                (
+                    other,
+                    turn,
+                    step
+                    - transform_matrix(lattice, lattice.transforms.index(turn))[:3, :3]
+                    @ _from_first(spec, other, part),
+                )
+                for other, turn, part in beside
+            ]
+    return found
+
+
+def _step(spec: GridSpec, side: int) -> Floats:
+    x, y, z = spec.grid.lattice.step(side)
+    start, end = centers_of(
+        spec, np.array([(0, 0, 0), (x + y // 2 if spec.grid.shape == "hex" else x, y, z)])
+    )
+    return np.asarray(end - start)
+
+
+def _from_first(spec: GridSpec, name: str, at: tuple[int, int, int] | None) -> Floats:
+    module = spec.module(name)
+    centers = part_centers(spec, module)
+    return np.asarray(centers[[it.at for it in module.parts].index(at) if at else 0] - centers[0])

@@ -1,0 +1,81 @@
+"""A piece of a kit as triangles, and what can be measured on it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..geometry.cells import transform_matrix
+from ..geometry.meshes import Floats
+from ..lattice import Lattice
+from ..spec.grid_model import Module
+
+HEADROOM = 2.0
+
+_HASH = np.array([0x1B873593C2B2AE35, 0x27D4EB2F165667C5, 0x165667B19E3779F9], np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """In meters from the piece's origin. Corners that look different have different `paints`.
+
+    `settings` are what the artist has set on the piece.
+    """
+
+    triangles: Floats
+    paints: NDArray[np.int64]
+    settings: Module = field(default_factory=Module)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The lowest and the highest corner."""
+        points = self.triangles.reshape(-1, 3)
+        return np.array((points.min(axis=0), points.max(axis=0))) if len(points) else np.zeros((2, 3))
+
+    def moved(self, matrix: Floats) -> "Shape":
+        return replace(self, triangles=self.triangles @ matrix[:3, :3].T + matrix[:3, 3])
+
+    def symmetries(self, lattice: Lattice, center: Floats, tolerance: float) -> tuple[str, ...]:
+        """The transforms that take every corner to one that looks the same."""
+        points, paints = self.triangles.reshape(-1, 3) - center, self.paints.ravel()
+        _, distinct = np.unique(_keys(points, paints, tolerance / 8, 0), return_index=True)
+        points, paints = points[distinct], paints[distinct]
+        # Two points this close share a box in at least one of four staggered grids.
+        known = [np.sort(_keys(points, paints, tolerance, shift)) for shift in range(4)]
+
+        def is_symmetry(transform: int) -> bool:
+            images = points @ transform_matrix(lattice, transform)[:3, :3].T
+            is_lone = np.ones(len(points), bool)
+            for shift, keys in enumerate(known):
+                wanted = _keys(images[is_lone], paints[is_lone], tolerance, shift)
+                is_lone[is_lone] = keys[np.searchsorted(keys, wanted) % max(len(keys), 1)] != wanted
+            return not is_lone.any()
+
+        return tuple(
+            name for number, name in enumerate(lattice.transforms) if not number or is_symmetry(number)
+        )
+
+    def floor_height(self) -> float:
+        """Of the lowest surface over the origin on which there is room to stand."""
+        # Slightly off center, where edges seldom run.
+        corners = self.triangles[:, :, :2] - (0.0013, 0.0007)
+        (x0, y0), (x1, y1) = (np.roll(corners, it, axis=1).transpose(2, 0, 1) for it in (-1, -2))
+        areas = x0 * y1 - y0 * x1
+        is_hit = (areas > 0).all(axis=1) | (areas < 0).all(axis=1)
+        areas = areas[is_hit]
+        heights = (areas * self.triangles[is_hit, :, 2]).sum(axis=1) / areas.sum(axis=1)
+        hits = sorted(zip(heights.round(4).tolist(), (areas[:, 0] < 0).tolist(), strict=True))
+        for (height, faces_down), (above, _) in zip(hits, [*hits[1:], (math.inf, True)], strict=False):
+            if not faces_down and above - height >= HEADROOM:
+                return float(height)
+        return 0.0
+
+
+Kit = Mapping[str, Shape]
+
+
+def _keys(points: Floats, paints: NDArray[np.int64], tolerance: float, shift: int) -> NDArray[np.int64]:
+    return np.asarray(np.floor(points / (4 * tolerance) + shift / 4).astype(np.int64) @ _HASH + paints)

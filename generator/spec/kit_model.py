@@ -1,0 +1,68 @@
+"""The keys that name a kit, and those of the themes that dress a dungeon with it. Lengths are meters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .grid_kinds import BySide, FileName, Socket, SocketKind, Triple
+from .kinds import Choice, Flag, ListOf, Name, Number, Place, Table, Whole, key
+
+MAX_PIECES = 2000
+MAX_THEME_PIECES = 100
+STRUCTURE = ("floor", "wall", "doorway", "corner", "ceiling")
+PLACES = ("anywhere", "open", "wall", "corner", "pit")
+
+Vector = tuple[float, float, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class KitSource:
+    path: str | None = key(FileName(), "A .blend file or a folder of glTF files; else the starter kit", None)
+    collection: str | None = key(Name(), "The collection that holds the pieces", None)
+    skip: tuple[str, ...] = key(ListOf(Name(), MAX_PIECES), "Pieces to leave out", ())
+    scale: float = key(Number(0.001, 1000), "What to multiply the pieces' sizes by", 1.0)
+    origin: Vector = key(
+        Triple(Number(-1, 2), 0), "Where a module's origin lies in its cell, from 0 to 1", (0.5, 0.5, 0.0)
+    )
+    tolerance: float = key(
+        Number(0.00001, 1), "Profiles that differ by no more than this are the same", 0.002
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant:
+    piece: str = key(Name(), "The name of the piece in the kit")
+    weight: float = key(Number(0.001, 1000), "How often the piece is chosen, relative to the others", 1.0)
+    offset: Vector = key(Triple(Number(-100, 100), 0), "Moves the piece from its place", (0.0, 0.0, 0.0))
+    turn: int = key(Whole(0, 3), "Quarter turns that make the piece's front face -Y", 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item(Variant):
+    place: str = key(Choice(PLACES), "Where in a room the piece may stand", "anywhere")
+    spacing: int = key(Whole(1, 16), "Fewest steps from cell to cell between two of them", 1)
+    max_count: int | None = key(Whole(1, 10_000), "Most times that one room may hold it", None)
+    sockets: Mapping[str, Socket] = key(BySide(SocketKind()), "Sides that must meet another piece's", {})
+
+
+class _TableOrName(Table):
+    def read(self, raw: object, place: Place) -> Any:
+        return super().read(raw if isinstance(raw, Mapping) else {"piece": raw}, place)
+
+
+_VARIANTS = ListOf(_TableOrName(Variant), MAX_THEME_PIECES)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Theme:
+    roles: tuple[str, ...] = key(ListOf(Name(), 64), "Roles of the rooms that it dresses; else the rest", ())
+    floor: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each cell", ())
+    wall: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each edge of a cell that has a wall", ())
+    doorway: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each door", ())
+    corner: tuple[Variant, ...] = key(_VARIANTS, "Pillars or corner pieces for where walls meet", ())
+    ceiling: tuple[Variant, ...] = key(_VARIANTS, "Pieces over each cell, if the level has ceilings", ())
+    interior: tuple[Item, ...] = key(
+        ListOf(_TableOrName(Item), MAX_THEME_PIECES), "Pieces inside the rooms", ()
+    )
+    clutter: float = key(Number(0, 0.95), "How much of a room the interior pieces try to fill", 0.3)
+    symmetric: bool = key(Flag(), "Make one half of an interior mirror the other", False)

@@ -1,0 +1,44 @@
+"""The starter kit. Its meshes are made here, and are dedicated to the public domain (CC0)."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..diagnostics import Diagnostic, GenerationError, listed, quote
+from ..kit.shape import Shape
+from ..lattice import HEX, SQUARE
+from ..spec.grid_model import GridSpec
+from ..spec.kit_model import KitSource
+from ..spec.model import Spec
+from . import furniture, meadow, ruins, structure
+from .model import Model
+
+_SETS: dict[str, Callable[[], Iterator[Model]]] = {
+    "Dungeon": lambda: (it for part in (structure, furniture) for it in part.models()),
+    "Ruins": ruins.models,
+    "Meadow": lambda: meadow.models(SQUARE),
+    "Hex Meadow": lambda: meadow.models(HEX),
+}
+
+
+def starter_set(spec: Spec | GridSpec) -> str:
+    """The name of the set that the spec asks for. Raises `GenerationError`."""
+    wanted = spec.kit and spec.kit.collection
+    if not wanted:
+        return "Dungeon" if isinstance(spec, Spec) else "Hex Meadow" if spec.grid.shape == "hex" else "Ruins"
+    if found := [name for name in _SETS if name.casefold() == wanted.casefold()]:
+        return found[0]
+    message, fix = f"The starter kit has no {quote(wanted)}.", f"Give a path, or pick {listed(list(_SETS))}."
+    raise GenerationError([Diagnostic("bad-kit", ("kit", "collection"), message, fix, file=spec.file)])
+
+
+def starter_models(name: str) -> list[Model]:
+    """All at once, since a set may go on shaping a model that it has yielded."""
+    return list(_SETS[name]())
+
+
+def starter_shapes(spec: Spec | GridSpec) -> dict[str, Shape]:
+    scale = (spec.kit or KitSource()).scale
+    shapes = {model.name: model.shape() for model in starter_models(starter_set(spec))}
+    return {name: replace(it, triangles=np.multiply(it.triangles, scale)) for name, it in shapes.items()}
