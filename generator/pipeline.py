@@ -128,12 +128,12 @@ class Search(Generic[AnyLevel]):
     def __init__(
         self, spec: Spec | GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
     ) -> None:
-        place = Place(("seed",), [])
+        place: Place = Place(("seed",), [])
         seed = spec.seed if seed is None else place.read(keys_of(Spec)["seed"].kind, seed) or 0
         self._job: LayoutJob | GridJob
         if isinstance(spec, GridSpec):
-            spec, warnings = _with_modules(spec)
-            self._job = GridJob(spec, seed, constraints, [*place.problems, *warnings])
+            spec, about_kit = _with_modules(spec)
+            self._job = GridJob(spec, seed, constraints, [*place.problems, *about_kit])
             self.warnings: list[Diagnostic] = self._job.warnings
         elif list(constraints):
             raise TypeError("Constraints are for grids, and this spec is a dungeon's.")

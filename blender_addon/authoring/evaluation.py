@@ -2,11 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object
+from numpy.typing import DTypeLike, NDArray
 
 WITH_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
+
+
+def array_of(items: Any, field: str, kind: DTypeLike, width: int = 1) -> NDArray[Any]:
+    """One field of all the items of a Blender collection, a row for each."""
+    values = np.empty(len(items) * width, kind)
+    items.foreach_get(field, values)
+    return values.reshape(-1, width)
 
 
 @contextmanager

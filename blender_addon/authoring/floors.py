@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from ...generator.geometry.footprint import Footprint, footprint_of, snap
 from ...generator.plane import Point, Segment, lies_on, walls
 from ...generator.spec.model import MAX_TEMPLATES
+from .evaluation import array_of
 from .properties import Template
 
 
@@ -48,13 +49,6 @@ def read_floor(template: Template, floor: Object, cell: float) -> Floor:
             for it in marked
         ],
     )
-
-
-def array_of(items: Any, field: str, kind: DTypeLike, width: int = 1) -> NDArray[Any]:
-    """One field of all the items of a Blender collection, a row for each."""
-    values = np.empty(len(items) * width, kind)
-    items.foreach_get(field, values)
-    return values.reshape(-1, width)
 
 
 @lru_cache(MAX_TEMPLATES)

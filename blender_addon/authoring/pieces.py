@@ -16,8 +16,7 @@ from ...generator.geometry.meshes import Floats
 from ...generator.kit.shape import Shape
 from ...generator.spec.grid_model import MODULE, Module
 from ...generator.spec.kinds import Place
-from .evaluation import WITH_SURFACES, evaluated
-from .floors import array_of
+from .evaluation import WITH_SURFACES, array_of, evaluated
 from .names import cleaned, meant_name, unused
 from .sources import Source, children_by_parent, sources_in
 
@@ -59,7 +58,7 @@ class Pieces:
 
 
 def pieces_in(kit: Collection | None) -> dict[str, Object]:
-    """What is hidden from renders, such as a Boolean's cutter, is no piece. Nor is an empty that holds all."""
+    """What is hidden from renders, such as a Boolean's cutter, is no piece. Nor is a parent of all."""
     objects = set(kit.all_objects) if kit else set()
     tops = [it for it in objects if it.parent not in objects and it.type in (*WITH_SURFACES, "EMPTY")]
     if (
@@ -67,7 +66,9 @@ def pieces_in(kit: Collection | None) -> dict[str, Object]:
         and tops[0].type == "EMPTY"
         and len(held := [it for it in objects if it.parent == tops[0]]) > 1
     ):
-        tops = tops if MODULE_KEY in tops[0] else [it for it in held if it.type in (*WITH_SURFACES, "EMPTY")]
+        tops = (
+            tops if tops[0].get(MODULE_KEY) else [it for it in held if it.type in (*WITH_SURFACES, "EMPTY")]
+        )
     found: dict[str, Object] = {}
     for obj in sorted((it for it in tops if not it.hide_render), key=lambda it: it.name):
         name = cleaned(meant_name(obj))
@@ -116,7 +117,8 @@ def read_pieces(objects: Mapping[str, Object]) -> Pieces:
             shape = Shape(np.concatenate(triangles), np.concatenate(paints), module_settings(objects[name]))
             pieces.shapes[name] = shape
             # Rounded, since moving a piece about changes the last digits.
-            for data in (name.encode(), np.rint(shape.triangles * 1e4).astype(np.int64), shape.paints):
+            steps = np.rint(shape.triangles * 1e4).astype(np.int64)
+            for data in (name.encode(), steps.tobytes(), shape.paints.tobytes()):
                 pieces.digest = zlib.crc32(data, pieces.digest)
     return pieces
 

@@ -8,8 +8,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..authoring.evaluation import WITH_SURFACES
-from ..authoring.floors import array_of
+from ..authoring.evaluation import WITH_SURFACES, array_of
 from ..authoring.names import NAME
 from ..authoring.sources import Source
 

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...generator import Spec
-from ..authoring.floors import array_of
+from ..authoring.evaluation import array_of
 from ..authoring.pieces import families
 from ..authoring.properties import settings_of
 from ..authoring.sources import Source, sources_in
@@ -88,7 +88,7 @@ def scene_sources(graph: Object) -> list[Source]:
 
 
 def digest_of(graph: Object, spec: Spec) -> str:
-    """Changes when the level is out of date, which a lock does not make it. Its first word is the layout's."""
+    """Changes when the level is out of date, but not with a lock. Its first word is the layout's."""
     data = spec.to_dict()
     dressing = [data.pop(key, None) for key in ("kit", "themes", "dressing_seed")]
     for entry in (*data.get("rooms", {}).values(), *data.get("connections", ())):

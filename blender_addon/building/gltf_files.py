@@ -83,7 +83,7 @@ def _content(image: Image) -> object:
 
 
 def _merge(states: Mapping[Image, object] | Mapping[Material, object]) -> None:
-    first: dict[object, bpy.types.ID] = {}
+    first: dict[object, Any] = {}
     for block, state in states.items():
         if (kept := first.setdefault(state, block)) != block:
             block.user_remap(kept)

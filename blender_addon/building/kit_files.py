@@ -64,7 +64,7 @@ def loaded_kit(spec: Spec | GridSpec, parent: Collection) -> Iterator[Collection
 
 def is_new(kit: Collection) -> bool:
     """Whether it has just been loaded, and was not in the file before."""
-    return _NEW_KEY in kit
+    return bool(kit.get(_NEW_KEY))
 
 
 def shelve_kit(kit: Collection, maker: Object) -> None:

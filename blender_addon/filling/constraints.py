@@ -14,15 +14,20 @@ _PROPERTIES = {"from": "start", "to": "end"}
 _WORDS = ("modules", "others", "outside")
 
 
+def _keys(constraint: FillConstraint) -> list[str]:
+    table: type = RULES[constraint.kind]
+    return list(keys_of(table))
+
+
 def widgets_of(constraint: FillConstraint) -> dict[str, str]:
     """The property for each of its keys that has one."""
     hidden = {"block"} if "cells" in json.loads(constraint.extra) else set()
-    names = {key: _PROPERTIES.get(key, key) for key in keys_of(RULES[constraint.kind]) if key not in hidden}
+    names = {key: _PROPERTIES.get(key, key) for key in _keys(constraint) if key not in hidden}
     return {key: name for key, name in names.items() if hasattr(constraint, name)}
 
 
 def constraint_data(constraint: FillConstraint) -> Data:
-    known = keys_of(RULES[constraint.kind])
+    known = _keys(constraint)
     data: Data = {key: value for key, value in json.loads(constraint.extra).items() if key in known}
     for key, name in widgets_of(constraint).items():
         value = getattr(constraint, name)

@@ -20,7 +20,7 @@ from .snapshot import FillSnapshot
 
 
 class Digests(NamedTuple):
-    """Of all that the search is given but the pins; of where the cells are; of what is copied; of its shapes."""
+    """Of the search's input less the pins; of where the cells are; of what is copied; of its shapes."""
 
     rules: int
     cells: int

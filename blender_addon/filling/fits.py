@@ -24,7 +24,7 @@ def clear_fits(fill: Object) -> None:
     for root in [
         it for scene in fill.users_scene for it in scene.objects if it.get(KIND) == _KIND and not it.parent
     ]:
-        own = [it for it in (root, *descendants(root)) if KIND in it]
+        own = [it for it in (root, *descendants(root)) if it.get(KIND)]
         holder = bpy.data.objects.new("", None)
         root.parent = holder
         _, data = remove_parts(
@@ -34,7 +34,7 @@ def clear_fits(fill: Object) -> None:
 
 
 def lay_out_fits(fill: Object, snapshot: FillSnapshot, module: str) -> tuple[Object, int]:
-    """A row for each side, south of the fill. Returns the empty that they hang from, and the number of pairs."""
+    """A row for each side, south of the fill. Returns the empty that they hang from, and how many pairs."""
     spec, pieces = snapshot.valid_spec(), snapshot.pieces
     assert snapshot.stated
     frame, rows = kit_frame(snapshot.stated), fitting(spec, module)
@@ -42,12 +42,8 @@ def lay_out_fits(fill: Object, snapshot: FillSnapshot, module: str) -> tuple[Obj
     with evaluated(it.obj for family in pieces.families.values() for it in family) as objects:
         copier = Copier(objects)
     root, collection = bpy.data.objects.new(f"Fits Beside {module}", None), fill.users_collection[0]
-    step = spec.build.cell_size * (
-        1
-        + 2
-        * max(float(np.ptp(it.bounds[:, :2], axis=0).max()) for it in pieces.shapes.values())
-        / spec.build.cell_size
-    )
+    widest = max(float(np.ptp(it.bounds[:, :2], axis=0).max()) for it in pieces.shapes.values())
+    step = spec.build.cell_size + 2 * widest
     root[KIND], root.location = _KIND, fill.matrix_world @ Matrix.Translation((0, -step, 0)).translation
     collection.objects.link(root)
     pairs = 0
@@ -55,7 +51,7 @@ def lay_out_fits(fill: Object, snapshot: FillSnapshot, module: str) -> tuple[Obj
         for column, (other, transform, shift) in enumerate(it for it in fits if it[0] in pieces.families):
             spot, pairs = np.array((column * step, -row * step, 0)), pairs + 1
             for name, turn, at in ((module, "identity", spot), (other, transform, spot + shift)):
-                place = Matrix.Translation(at) @ Matrix(pose_of(spec, name, turn, frame).tolist())
+                place = Matrix.Translation(at.tolist()) @ Matrix(pose_of(spec, name, turn, frame).tolist())
                 made: dict[Source | None, Object | None] = {}
                 for copy in copier.piece(pieces.families[name], place):
                     part = copied_part("", "piece", (), copier, copy, f"{side} {meant_name(copy.source.obj)}")

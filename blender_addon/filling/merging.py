@@ -11,7 +11,7 @@ import numpy as np
 
 from ...generator.geometry.meshes import Floats
 from ...generator.scene import Placement
-from ..authoring.floors import array_of
+from ..authoring.evaluation import array_of
 from ..authoring.pieces import Pieces
 from ..building.copies import MIRROR, Copier
 

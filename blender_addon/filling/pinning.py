@@ -30,7 +30,7 @@ def unpin(fill: Object, selected: Sequence[Object]) -> int:
     for placed in pins:
         family = [placed.obj]
         for number, obj in enumerate(family):
-            family += (it for it in children.get(obj, ()) if KIND in it)
+            family += (it for it in children.get(obj, ()) if it.get(KIND))
             shared = obj.data if obj.data and obj.data.users > 1 else None
             parts.append(
                 Part(

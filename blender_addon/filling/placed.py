@@ -70,13 +70,13 @@ def copies_among(objects: Iterable[Object], modules: Mapping[str, Object]) -> It
         return by_data.get(obj.data) if obj.data else None
 
     for obj in objects:
-        if obj not in own and not obj.hide_render and (name := module_of(obj)):
-            if not any(it in own or module_of(it) for it in lineage(obj.parent)):
-                yield obj, name
+        name = None if obj in own or obj.hide_render else module_of(obj)
+        if name and not any(it in own or module_of(it) for it in lineage(obj.parent)):
+            yield obj, name
 
 
 class Locator:
-    """`spec` has the modules' sizes, `frame` is the kit's, and `grid` takes the grid's meters to the world."""
+    """`spec` has the modules' sizes, `frame` is the kit's, and `grid` takes the grid to the world."""
 
     def __init__(self, spec: GridSpec, pieces: Pieces, frame: Floats, grid: Matrix) -> None:
         self._spec, self._pieces, self._from_world = spec, pieces, grid.inverted_safe()

@@ -70,7 +70,7 @@ class FillRebuild:
         return set_aside_warning(set_aside, "Parent to the fill what you still need.")
 
     def _adopt(self, pin: Placed) -> None:
-        """A nudge within its cell is the artist's. On a mesh, an object that is not bent only marks the cell."""
+        """A nudge within its cell is the artist's. On a mesh, an unbent object only marks the cell."""
         obj, spec = pin.obj, self._spec
         is_settled = (tuple(obj.get(CELL, ())), obj.get(TRANSFORM)) == (pin.cell, pin.transform)
         _label(obj, pin.module, pin.cell, pin.transform)
@@ -180,7 +180,7 @@ class FillRebuild:
 
         obj = bpy.data.objects.new(name, self._merger.joined(name, members, warp))
         obj[NAME] = name
-        part = Part(key_of(kind, owner), kind, owner, obj, self._corner @ Matrix.Translation(origin))
+        part = Part(key_of(kind, owner), kind, owner, obj, self._corner @ Matrix.Translation(origin.tolist()))
         self._add(part, self._obj)
         for placement in members:
             # Lights and markers cannot be joined. They follow the cell's middle.
@@ -188,9 +188,7 @@ class FillRebuild:
                 it for it in self._pieces.families[placement.piece][1:] if it not in self._pieces.bounds
             ]:
                 points = warp(np.eye(4)[:, :3], placement)
-                frame = Matrix(
-                    np.column_stack(((points[:3] - points[3]).T, points[3])).tolist() + [[0, 0, 0, 1]]
-                )  # noqa: RUF005
+                frame = Matrix([*np.column_stack(((points[:3] - points[3]).T, points[3])), (0, 0, 0, 1)])
                 self._add_copies(placement, loose, "piece" if kind == "piece" else "marker", obj, frame)
         return part
 

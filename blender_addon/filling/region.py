@@ -17,13 +17,13 @@ from .snapshot import FillSnapshot
 def selected_cells(
     fill: Object, selected: Sequence[Object], margin: int, snapshot: FillSnapshot, level: GridLevel
 ) -> NDArray[np.bool_]:
-    """A module stands for its column of cells, since air cannot be selected. Any other object does for its box."""
+    """A module stands for its column of cells, since air cannot be selected. Others do for their boxes."""
     spec, chosen = snapshot.valid_spec(), np.zeros(level.cells.shape, bool)
     pins = {it.obj: it.cell for it in snapshot.pins}
     middles = corners_of(spec, np.indices(chosen.shape).reshape(3, -1).T[:, ::-1]).mean(axis=(1, 2))
     for obj in (it for it in selected if it != fill):
         if module := next(
-            (it for it in lineage(obj) if it in pins or (CELL in it and it.parent == fill)), None
+            (it for it in lineage(obj) if it in pins or (it.get(CELL) and it.parent == fill)), None
         ):
             x, y, _ = pins.get(module) or module[CELL]
             chosen[:, y : y + 1, x : x + 1] = True

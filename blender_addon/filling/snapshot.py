@@ -165,7 +165,7 @@ def _sample(
         snapshot.problems.append(Diagnostic("unknown-piece", ("sample",), message, fix, severity="warning"))
     square, frame = replace(spec, grid=replace(spec.grid, shape="square")), kit_frame(spec)
     first = Locator(square, snapshot.pieces, frame, Matrix()).pose(*copies[0])[:3, 3]
-    corner = Matrix.Translation(first - (spec.build.cell_size / 2, spec.build.cell_size / 2, 0))
+    corner = Matrix.Translation((first - (spec.build.cell_size / 2, spec.build.cell_size / 2, 0)).tolist())
     locator = Locator(square, snapshot.pieces, frame, corner)
     drawing, _ = legend.draw([locator.on_lattice(*it) for it in copies], Piece("air"))
     return Sample(

@@ -1,7 +1,7 @@
 """The `grid` table of a fill, from its box or its mesh."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from bpy.types import Object
@@ -13,9 +13,8 @@ from ...generator.geometry.meshes import Floats, Indices
 from ...generator.spec.grid_constraints import MAX_CELLS
 from ...generator.spec.grid_kinds import DrawingKind
 from ...generator.spec.kinds import Rejected
-from ..authoring.evaluation import evaluated
+from ..authoring.evaluation import array_of, evaluated
 from ..authoring.fill_properties import fill_of
-from ..authoring.floors import array_of
 
 Data = dict[str, Any]
 
@@ -67,14 +66,12 @@ def _mask(points: Floats, triangles: Indices, name: str) -> object:
     if width * depth * layers > MAX_CELLS:
         message = f"{name} is {width:,} by {depth:,} by {layers:,} cells, which is over {MAX_CELLS:,}."
         raise Rejected(message, "Shrink it, or use larger cells.", "over-limit")
-    tree, inside = (
-        BVHTree.FromPolygons(points.tolist(), triangles.tolist()),
-        np.zeros((layers, depth, width), bool),
-    )
+    # The stubs say that it returns nothing.
+    tree = cast(Any, BVHTree).FromPolygons(points.tolist(), triangles.tolist())
+    inside = np.zeros((layers, depth, width), bool)
     for y, x in np.ndindex(depth, width):
         start, heights, turns = Vector((x + _ASIDE[0], y + _ASIDE[1], -1)), [], []
         while (hit := tree.ray_cast(start, (0, 0, 1)))[0] is not None:
-            assert hit[0] and hit[1]
             heights.append(hit[0].z)
             turns.append(math.copysign(1, hit[1].z))
             start.z = hit[0].z + _STEP_PAST * max(1, abs(hit[0].z) / 50)

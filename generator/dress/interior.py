@@ -70,7 +70,7 @@ def _measured(item: Item, plan: RoomPlan) -> _Piece:
         shift.append(
             (cells - 0.5) * cell - abs(wall) - extent / 2 if axis in backs else (cells - 1) * cell / 2
         )
-    matrix = fit.at(translation(*shift, 0))
+    matrix = fit.at(translation(shift[0], shift[1], 0))
     triangles = plan.kit[item.piece].moved(matrix).triangles
     is_passable = item.place != "pit" and not _blocks(triangles, backs, size == [1, 1])
     return _Piece(item, matrix, (size[0], size[1], 1), is_passable)

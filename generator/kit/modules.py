@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..diagnostics import Diagnostic, GenerationError, KeyPath, errors_in, nearest, quote
 from ..geometry.cells import kit_frame, part_centers, ring_of, transform_matrix
 from ..geometry.meshes import Floats, unit
+from ..lattice import Position
 from ..spec.grid_kinds import Socket
 from ..spec.grid_model import GridSpec, Module, Part, Profile
 from ..spec.kinds import keys_of
@@ -24,6 +25,8 @@ _NEAR_MISS, _MOST_OVERHANG = 0.015, 0.15
 class Face(NamedTuple):
     """For showing it. In meters from the bottom of the module's first cell; `lines` are pairs of points."""
 
+    at: Position
+    side: str
     socket: Socket
     center: Floats
     normal: Floats
@@ -67,7 +70,7 @@ def overridden(base: Module, stated: Module) -> Module:
     }
     for table in {"sockets", "exclude"} & set(values):
         values[table] = {**getattr(base, table), **values[table]}
-    shape = {"size": (1, 1, 1), "cells": ()} if {"size", "cells"} & set(values) else {}
+    shape: dict[str, Any] = {"size": (1, 1, 1), "cells": ()} if {"size", "cells"} & set(values) else {}
     return replace(base, **shape | values, stated=base.stated | stated.stated)
 
 
@@ -144,8 +147,8 @@ class _Deriver:
                     socket, lines = self._socket((name, label), shape, face, side, cell.sockets[side])
                     sockets[lattice.sides[side]] = socket
                     if name in self._result.faces:
-                        shown = Face(socket, face.center, face.axes[2], lines, side in cell.exits)
-                        self._result.faces[name].append(shown)
+                        shown = socket, face.center, face.axes[2], lines, side in cell.exits
+                        self._result.faces[name].append(Face(part.at, lattice.sides[side], *shown))
             yield replace(part, sockets=sockets)
 
     def _socket(

@@ -108,8 +108,9 @@ def _merged(segments: Floats) -> Floats:
     if len(segments) <= _MOST_UNMERGED:
         return segments
     lines = shapely.line_merge(shapely.multilinestrings(segments.round(6)), directed=True)
-    points, owners = shapely.get_coordinates(shapely.get_parts(lines.simplify(_NOISE)), return_index=True)
-    return np.stack((points[:-1], points[1:]), axis=1)[owners[:-1] == owners[1:]]
+    parts = shapely.get_parts(shapely.simplify(lines, _NOISE))
+    points, owners = shapely.get_coordinates(parts, return_index=True)
+    return np.asarray(np.stack((points[:-1], points[1:]), axis=1)[owners[:-1] == owners[1:]])
 
 
 def posed(segments: Floats, matrix: Floats) -> Floats:

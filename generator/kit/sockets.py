@@ -54,7 +54,7 @@ class SocketBook:
         for tried, index in enumerate(np.argsort(least, kind="stable").tolist()):
             if least[index] > (self._near if tried < _MOST_NEAR_MISSES_TRIED else self._tolerance):
                 break
-            entry = self._entries[index]
+            entry: _Entry = self._entries[index]
             if (meters := difference(profile.segments, entry.segments, self._size)) <= self._tolerance:
                 return entry.socket
             nearest = min(nearest, (meters, entry.source))

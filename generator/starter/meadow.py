@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..geometry.cells import ring_of
 from ..lattice import Lattice
@@ -20,7 +21,7 @@ def models(lattice: Lattice) -> Iterator[Model]:
 
     def tile(name: str, weight: float, river: Sequence[int] = (), lane: Sequence[int] = ()) -> Model:
         model = Model(name, weight=weight, exits=tuple(lattice.sides[it] for it in lane))
-        left = shapely.Polygon(ring_of(lattice.walls, 2))
+        left: BaseGeometry = shapely.Polygon(ring_of(lattice.walls, 2))
         for sides, (half, height, paint) in zip((river, lane), _BANDS.values(), strict=True):
             if sides:
                 band = _band(sides, lattice.walls, half)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..geometry.cells import translation
 from ..geometry.meshes import Floats, world_uvs
@@ -96,7 +97,7 @@ class Model:
         ring = np.column_stack((np.cos(angles), np.sin(angles)))
         self._loft([(ring * radius + at, z) for radius, z in profile], paint, top)
 
-    def prism(self, outline: shapely.Geometry, z: Pair, paint: str, top: str = "") -> None:
+    def prism(self, outline: BaseGeometry, z: Pair, paint: str, top: str = "") -> None:
         for part in shapely.get_parts(shapely.orient_polygons(outline.simplify(1e-6))):
             if part.area < 1e-6:
                 continue
@@ -111,7 +112,7 @@ class Model:
 
     def clad(
         self,
-        outline: shapely.Geometry,
+        outline: BaseGeometry,
         z: float,
         size: Pair,
         paints: Sequence[str] = STONES,
@@ -137,9 +138,7 @@ class Model:
             else:
                 self.prism(stone, (z - 0.01, height), paint)
 
-    def masonry(
-        self, outline: shapely.Geometry, half: float, size: Pair, paints: Sequence[str] = STONES
-    ) -> None:
+    def masonry(self, outline: BaseGeometry, half: float, size: Pair, paints: Sequence[str] = STONES) -> None:
         """A wall along x, with this outline in x and z."""
         with self.within(UPRIGHT):
             self.prism(outline, (-half, half), "Stone Dark")
