@@ -7,14 +7,21 @@ import bpy
 from . import cli
 from .authoring import stored
 from .ui import (
+    dressing_panels,
     file_operators,
+    fill_operators,
+    fill_panels,
     generate_operators,
     generate_panels,
     graph_operators,
     graph_panels,
+    kit_operators,
+    kit_panels,
     menus,
+    module_operators,
     overlay,
     selection,
+    shown_module,
     template_operators,
     template_panels,
     watch,
@@ -25,11 +32,20 @@ _CLASSES = (
     *template_operators.CLASSES,
     *generate_operators.CLASSES,
     *file_operators.CLASSES,
+    *fill_operators.CLASSES,
+    *kit_operators.CLASSES,
+    *module_operators.CLASSES,
+    # Panels stand in this order.
     *graph_panels.CLASSES,
     *template_panels.CLASSES,
+    *dressing_panels.CLASSES,
+    *fill_panels.CLASSES,
+    *kit_panels.CLASSES,
+    *fill_panels.CONSTRAINT_CLASSES,
     *generate_panels.CLASSES,
+    *fill_panels.UNDER_GENERATE,
 )
-_MODULES = (stored, selection, menus, watch, overlay)
+_MODULES = (stored, selection, shown_module, menus, watch, overlay)
 _commands: list[Any] = []
 
 

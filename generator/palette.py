@@ -3,6 +3,7 @@
 import colorsys
 import re
 import zlib
+from collections.abc import Iterable
 
 Color = tuple[float, float, float]
 
@@ -38,6 +39,14 @@ def module_color(name: str, stated: str | None) -> Color:
     stem = re.sub(r"(?<=\D)[ _.-]r?\d+$", "", name)
     hue, shade = (zlib.crc32(it.encode()) * _GOLDEN % 1 for it in (stem, name))
     return colorsys.hsv_to_rgb(hue, 0.42, 0.72 + 0.2 * shade)
+
+
+def socket_colors(names: Iterable[str]) -> dict[str, Color]:
+    """In sRGB, with hues as far apart as their number allows."""
+    return {
+        name: colorsys.hsv_to_rgb(number * _GOLDEN % 1, (0.85, 0.5)[number % 2], 1)
+        for number, name in enumerate(sorted(set(names)))
+    }
 
 
 def hex_code(color: Color) -> str:

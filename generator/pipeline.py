@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar, cast, overload
 from .checking import examine
 from .diagnostics import Diagnostic, GenerationError, Outcome, errors_in
 from .grid_level import GridLevel
-from .kit.modules import derive_modules
+from .kit.modules import Derived, derive_modules
 from .kit.shape import Kit
 from .kit.themes import theme_problems
 from .layout.job import LayoutJob
@@ -75,8 +75,8 @@ def _problems(spec: Spec | GridSpec, earlier: Sequence[Diagnostic]) -> list[Diag
     if spec.kit and earlier:
         return list(earlier)
     try:
-        spec, warnings = _with_modules(spec)
-        return GridProblem(spec, spec.seed, (), [*earlier, *warnings]).warnings
+        derived = _with_modules(spec)
+        return GridProblem(derived.spec, spec.seed, (), [*earlier, *derived.problems]).warnings
     except GenerationError as error:
         return list(error.diagnostics)
 
@@ -98,15 +98,16 @@ def _starter_theme_problems(spec: Spec) -> list[Diagnostic]:
         return list(error.diagnostics)
 
 
-def _with_modules(spec: GridSpec) -> tuple[GridSpec, list[Diagnostic]]:
+def _with_modules(spec: GridSpec) -> Derived:
     """With the modules of its kit, and the warnings about those."""
     if not spec.kit:
-        return spec, []
+        return Derived(spec)
     if spec.kit.path:
         message, fix = "Reading a kit's files needs Blender.", "Use the command line, or Import Spec."
         raise GenerationError([Diagnostic("needs-blender", ("kit", "path"), message, fix, file=spec.file)])
     derived = derive_modules(spec, _starter_kit(spec))
-    return derived.valid_spec(), derived.problems
+    derived.valid_spec()
+    return derived
 
 
 class Search(Generic[AnyLevel]):
@@ -128,12 +129,13 @@ class Search(Generic[AnyLevel]):
     def __init__(
         self, spec: Spec | GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
     ) -> None:
-        place: Place = Place(("seed",), [])
+        place = Place(("seed",), [])
         seed = spec.seed if seed is None else place.read(keys_of(Spec)["seed"].kind, seed) or 0
         self._job: LayoutJob | GridJob
         if isinstance(spec, GridSpec):
-            spec, about_kit = _with_modules(spec)
-            self._job = GridJob(spec, seed, constraints, [*place.problems, *about_kit])
+            derived = _with_modules(spec)
+            spec = derived.spec
+            self._job = GridJob(spec, seed, constraints, [*place.problems, *derived.problems])
             self.warnings: list[Diagnostic] = self._job.warnings
         elif list(constraints):
             raise TypeError("Constraints are for grids, and this spec is a dungeon's.")

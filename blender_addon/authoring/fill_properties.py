@@ -29,20 +29,26 @@ KINDS = [
     ("ban", "Ban", "Keep some modules out of a box of cells"),
     ("all_different", "All Different", "Let no module repeat within a block of cells"),
 ]
-_SIDES = tuple(dict.fromkeys(("sides", *SQUARE.sides, *HEX.sides)))
+SIDES = [
+    (it, "Walls" if it == "sides" else it.upper(), "A side of the cells")
+    for it in dict.fromkeys(("sides", *SQUARE.sides, *HEX.sides))
+]
 _FROM_THE_END = "Negative numbers count from the far end, which is -1"
 
 
-def _module_words(constraint: "FillConstraint", _: Context, text: str) -> list[str]:
+def module_words(fill: Object, text: str) -> list[str]:
     """Completes the word after the last comma."""
-    pieces = pieces_in(fill_of(constraint.id_data).kit)
+    pieces = pieces_in(fill_of(fill).kit)
     words = {"air", *pieces, *(tag for obj in pieces.values() for tag in module_settings(obj).tags)}
     done = split_tags(text.rpartition(",")[0])
     return [joined_tags((*done, word)) for word in sorted(words.difference(done))]
 
 
 def _modules(label: str, about: str) -> Any:
-    return setting("String", label, f"{about}: names or tags, between commas", search=_module_words)
+    def search(constraint: Any, _: Context, text: str) -> list[str]:
+        return module_words(constraint.id_data, text)
+
+    return setting("String", label, f"{about}: names or tags, between commas", search=search)
 
 
 def _cells(label: str, about: str, default: Triple, **options: Any) -> Any:
@@ -63,7 +69,7 @@ class FillConstraint(PropertyGroup):
         "Enum",
         "Sides",
         "Which borders. Shift-click to pick several",
-        items=[(it, "Walls" if it == "sides" else it.upper(), "A side of the grid") for it in _SIDES],
+        items=SIDES,
         default={"sides"},
         options={"ENUM_FLAG"},
     )

@@ -77,14 +77,19 @@ def material_state(material: Any) -> int:
 
 def scene_sources(graph: Object) -> list[Source]:
     """The objects that are copied into the level."""
+    kit = families(used_pieces(settings_of(graph)))
+    return fitting_sources(graph) + [source for family in kit.values() for source in family]
+
+
+def fitting_sources(graph: Object) -> list[Source]:
+    """Doors, blockers, and the props and meshes of templates."""
     dungeon = settings_of(graph)
     fittings = [obj for obj in dungeon.fittings() if obj]
     sources = sources_in([obj for fitting in fittings for obj in (fitting, *fitting.children_recursive)])
     # Listing an object's children searches the whole file, so bare floors are ruled out first.
     parents = {obj.parent for obj in bpy.data.objects}
     furnished = [it for it in dungeon.templates if it.floor in parents or it.collection or not it.blockout]
-    pieces = [source for family in families(used_pieces(dungeon)).values() for source in family]
-    return sources + pieces + [source for template in furnished for source in props_of(template)]
+    return sources + [source for template in furnished for source in props_of(template)]
 
 
 def digest_of(graph: Object, spec: Spec) -> str:

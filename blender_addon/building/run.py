@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...generator import Diagnostic, Search
+from ...generator import Diagnostic, GridLevel, Level, Search
 
 
 class Run(ABC):
@@ -30,6 +30,9 @@ class Run(ABC):
                 self.was_paused = True
                 return False
         return True
+
+    def partial(self) -> Level | GridLevel | None:
+        return self.search.partial() if self.search else None
 
     def progress(self) -> str:
         spent = self.search.steps / self.search.budget if self.search else 0

@@ -20,10 +20,14 @@ from .snapshot import FillSnapshot
 _KIND = "sample"
 
 
+def fits_in(fill: Object) -> list[Object]:
+    """The empties that pairs hang from."""
+    objects = fill.users_collection[0].objects
+    return [it for it in objects if not it.parent and it.get(KIND) == _KIND]
+
+
 def clear_fits(fill: Object) -> None:
-    for root in [
-        it for scene in fill.users_scene for it in scene.objects if it.get(KIND) == _KIND and not it.parent
-    ]:
+    for root in fits_in(fill):
         own = [it for it in (root, *descendants(root)) if it.get(KIND)]
         holder = bpy.data.objects.new("", None)
         root.parent = holder

@@ -3,12 +3,35 @@
 from collections.abc import Sequence
 
 from bpy.types import Object
+from mathutils import Matrix, Vector
 
 from ..authoring.dungeons import lineage
-from ..authoring.sources import children_by_parent
+from ..authoring.evaluation import evaluated
+from ..authoring.names import meant_name
+from ..authoring.pieces import families
+from ..authoring.sources import Source, children_by_parent
+from ..building.clearing import remove_unused
+from ..building.copies import Copier
 from ..building.objects import KIND, local_matrix
-from ..building.parts import Part, key_of, store_parts
+from ..building.parts import Part, copied_part, hang, key_of, store_parts
+from .placed import MODULE
 from .snapshot import take_fill_snapshot, untouched_parts
+
+
+def place_copy(fill: Object, module: str, piece: Object, at: Vector) -> Object:
+    """A linked copy of a module, which is the artist's from the start."""
+    family, made = families({module: piece})[module], dict[Source | None, Object]()
+    with evaluated(it.obj for it in family) as objects:
+        copier = Copier(objects)
+    for copy in copier.piece(family, Matrix.Translation(fill.matrix_world.inverted_safe() @ at)):
+        part = copied_part("", "piece", (), copier, copy, meant_name(copy.source.obj))
+        assert part.obj
+        hang(part, made.get(copy.parent, fill), fill.users_collection[0])
+        made[copy.source] = part.obj
+    remove_unused(copier.meshes())
+    first = made[family[0]]
+    first[KIND], first[MODULE] = "piece", module
+    return first
 
 
 def pin(fill: Object, selected: Sequence[Object]) -> int:

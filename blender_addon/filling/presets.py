@@ -2,8 +2,15 @@
 
 from typing import Any
 
-from ...generator import GridSpec, parse
+from bpy.types import Collection, Object
+from mathutils import Vector
 
+from ...generator import GridSpec, parse
+from ...generator.geometry.ball import ball_of_quads
+from .importing import add_fill
+
+# Its radius in meters, and the faces along an edge of the cube that it is made from.
+_PLANET = 8, 6
 _COUNTRY = [{"kind": "count", "modules": "cottage", "min": 3}, {"kind": "connected", "min_cells": 20}]
 _FILLS: dict[str, dict[str, Any]] = {
     "RUINS": {
@@ -19,6 +26,7 @@ _FILLS: dict[str, dict[str, Any]] = {
         ],
     },
     "MEADOW": {"kit": {"collection": "Meadow"}, "grid": {"size": [14, 14]}, "constraints": _COUNTRY},
+    "PLANET": {"kit": {"collection": "Meadow"}, "constraints": _COUNTRY},
     "HEX": {
         "kit": {"collection": "Hex Meadow"},
         "grid": {"size": [14, 14], "shape": "hex"},
@@ -27,7 +35,9 @@ _FILLS: dict[str, dict[str, Any]] = {
 }
 
 
-def preset_fill(name: str) -> GridSpec:
-    spec = parse({"seed": 1, **_FILLS[name]})
+def add_preset_fill(name: str, parent: Collection, corner: Vector) -> Object:
+    """With no level yet."""
+    data = _FILLS[name] | ({"grid": {"mesh": ball_of_quads(*_PLANET)}} if name == "PLANET" else {})
+    spec = parse({"seed": 1, **data})
     assert isinstance(spec, GridSpec)
-    return spec
+    return add_fill(spec, name.title(), parent, corner)

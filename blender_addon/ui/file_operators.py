@@ -1,5 +1,7 @@
 """Operators that read a spec, and write a spec or a level."""
 
+import math
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -7,22 +9,25 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Operator
 
-from ...generator import GenerationError, Level, Search, Spec, load
+from ...generator import GenerationError, GridLevel, GridSpec, Level, Search, Spec, load
 from ...generator.spec import files
 from ...generator.spec.model import Build
-from ..authoring.dungeons import root_of, title_of
+from ..authoring.dungeons import is_fill, root_of, title_of
 from ..authoring.fields import setting, with_properties
-from ..authoring.properties import settings_of
-from ..authoring.snapshot import take_snapshot
+from ..authoring.level_properties import level_settings_of
 from ..building.built import has_level, load_built
-from ..building.fingerprint import scene_sources
 from ..building.generation import add_built_dungeon
 from ..export.data import why_unwritten, write_data
 from ..export.gltf import export_level
 from ..export.preview import render_level
-from . import state, view
+from ..export.spec import write_spec
+from ..filling.filled import digests_of, load_filled
+from ..filling.generation import FillGeneration
+from ..filling.importing import add_fill
+from ..filling.snapshot import take_fill_snapshot
+from . import view
 from .graph_operators import free_center, show_dungeon
-from .operator import DungeonOperator, Result, refusal, refuse
+from .operator import LevelOperator, Result, refusal, refuse
 
 # A longer search is left to Generate, which can be canceled.
 _STEPS_ON_IMPORT = 3000
@@ -44,11 +49,17 @@ def _quick_level(spec: Spec) -> Level | None:
         return None
 
 
+def _quick_fill(fill: Object) -> None:
+    with suppress(GenerationError):
+        if (generation := FillGeneration(fill)).advance(math.inf, _STEPS_ON_IMPORT):
+            generation.finish()
+
+
 @with_properties
 class UNDERCROFT_OT_import_spec(Operator):
     bl_idname = "undercroft.import_spec"
     bl_label = "Import Spec"
-    bl_description = "Add a dungeon from a .toml or .json spec"
+    bl_description = "Add a dungeon or a fill from a .toml or .json spec"
     bl_options = {"UNDO"}
 
     filepath: str = _file_path()
@@ -61,20 +72,22 @@ class UNDERCROFT_OT_import_spec(Operator):
     def execute(self, context: Any) -> Result:
         path = Path(bpy.path.abspath(self.filepath))
         try:
-            if not isinstance(spec := load(path), Spec):
-                raise refusal("This spec fills a grid.", "Build it with the command line.")
-            level = _quick_level(spec)
+            spec = load(path)
             view.leave_edit_mode(context)
-            graph = add_built_dungeon(spec, level, path.stem, context.scene.collection, free_center(context))
+            place = path.stem, context.scene.collection, free_center(context)
+            if isinstance(spec, Spec):
+                maker = add_built_dungeon(spec, _quick_level(spec), *place)
+            else:
+                _quick_fill(maker := add_fill(spec, *place))
         except GenerationError as error:
             return refuse(self, error.diagnostics)
-        show_dungeon(context, graph)
-        if not level:
-            self.report({"WARNING"}, "The dungeon has no level yet. See the Generate panel")
+        show_dungeon(context, maker)
+        if not has_level(maker):
+            self.report({"WARNING"}, "There is no level yet. See the Generate panel")
         return {"FINISHED"}
 
 
-class _Exporter(DungeonOperator):
+class _Exporter(LevelOperator):
     """A suffix that is typed wins over the format that is picked."""
 
     bl_options = set()
@@ -83,12 +96,12 @@ class _Exporter(DungeonOperator):
     file_format: str
 
     def invoke(self, context: Any, event: Any) -> Result:
-        graph = state.active_dungeon(context)
+        graph = self.subject(context)
         assert graph
         if not self.filepath:
             last = Path(
                 bpy.path.abspath(
-                    settings_of(graph).export_path or f"//{bpy.path.clean_name(title_of(graph))}.glb"
+                    level_settings_of(graph).export_path or f"//{bpy.path.clean_name(title_of(graph))}.glb"
                 )
             )
             self.filepath = str(last.with_suffix(f".{self.file_format.lower()}"))
@@ -130,6 +143,18 @@ def _check_existing() -> Any:
     return setting("Bool", "Check Existing", "Warn before replacing a file", default=True, options={"HIDDEN"})
 
 
+def _stored_level(maker: Object) -> tuple[Spec | GridSpec, Level | GridLevel]:
+    if not is_fill(maker):
+        built = load_built(maker)
+        assert built
+        return Spec(build=Build(cell_size=built.cell)), built.level
+    snapshot, filled = take_fill_snapshot(maker), load_filled(maker)
+    spec = snapshot.valid_spec()
+    if not filled or filled.digests.cells != digests_of(maker, snapshot).cells:
+        raise refusal("The level is not that of this volume.", "Generate it first.")
+    return spec, filled.level
+
+
 @with_properties
 class UNDERCROFT_OT_export_level(_Exporter):
     bl_idname = "undercroft.export_level"
@@ -159,21 +184,21 @@ class UNDERCROFT_OT_export_level(_Exporter):
         return "" if root and root.users_collection and has_level(graph) else "Generate a level first"
 
     def write(self, graph: Object, path: Path) -> None:
-        root, built, suffix = root_of(graph), load_built(graph), path.suffix.lower()
-        assert root and built
+        root, suffix = root_of(graph), path.suffix.lower()
+        assert root
         if suffix in (".svg", ".json"):
-            write_data(Spec(build=Build(cell_size=built.cell)), built.level, title_of(graph), path)
+            write_data(*_stored_level(graph), title_of(graph), path)
         else:
             (render_level if suffix == ".png" else export_level)(root, path)
         if suffix in (".glb", ".gltf"):
-            settings_of(graph).export_path = str(path)
+            level_settings_of(graph).export_path = str(path)
 
 
 @with_properties
 class UNDERCROFT_OT_export_spec(_Exporter):
     bl_idname = "undercroft.export_spec"
     bl_label = "Export Spec"
-    bl_description = "Write the graph, templates, locks and settings as text, for the command line"
+    bl_description = "Write all that the level is made from as text, for the command line"
     suffixes = files.SUFFIXES
 
     filepath: str = _file_path()
@@ -190,11 +215,8 @@ class UNDERCROFT_OT_export_spec(_Exporter):
     )
 
     def write(self, graph: Object, path: Path) -> None:
-        files.write_file(take_snapshot(graph).valid_spec(), path)
-        if scene_sources(graph):
-            self.report(
-                {"WARNING"}, "A spec holds no props, doors or meshes. Build from the .blend file for those"
-            )
+        for warning in write_spec(graph, path):
+            self.report({"WARNING"}, warning)
 
 
 CLASSES = (UNDERCROFT_OT_import_spec, UNDERCROFT_OT_export_level, UNDERCROFT_OT_export_spec)

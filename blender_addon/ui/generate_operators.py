@@ -1,19 +1,30 @@
-"""The Generate operator, and going to a problem."""
+"""The operators that generate, and going to a problem."""
 
 import random
+from functools import partial
 from typing import Any
 
 from bpy.types import Context, Object
 
 from ...generator import Diagnostic, GenerationError
 from ...generator.spec.model import MAX_SEED
+from ..authoring.dungeons import is_fill
 from ..authoring.fields import setting, with_properties
+from ..authoring.fill_properties import fill_of
+from ..authoring.level_properties import level_settings_of
 from ..authoring.properties import settings_of
 from ..building.generation import Edits, Generation
+from ..building.objects import descendants
 from ..building.parts import has_part_in_edit_mode
+from ..building.run import Run
+from ..filling.generation import FillGeneration
+from ..filling.placed import modules_in
+from ..filling.region import selected_cells
 from . import state, view, watch
-from .operator import DungeonOperator, Result, refuse
+from .checking import note_dungeon, refresh
+from .operator import FillOperator, LevelOperator, Result, refuse
 from .selection import choose_rooms
+from .shown_module import choose_module
 from .wording import for_artists
 
 _STEPS = [
@@ -21,10 +32,113 @@ _STEPS = [
     ("REROLL", "Reroll", "Generate with a new random seed. Locked rooms stay"),
     ("PREVIOUS", "Previous Seed", "Generate with the seed before this one"),
     ("NEXT", "Next Seed", "Generate with the seed after this one"),
+    ("DRESSING", "Reroll Dressing", "Dress the rooms anew, and leave the layout alone"),
 ]
 # Short enough to read out and type.
 _REROLL_RANGE = 100_000
 _LOOKING_AROUND = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
+
+
+class _Generator(LevelOperator):
+    """Searches in slices, between which the artist can look around or cancel."""
+
+    # Otherwise Next Seed could never get past a seed that fails.
+    keeps_failed_seed = True
+
+    def begin(self, context: Any, maker: Object) -> Run:
+        raise NotImplementedError
+
+    def ask(self, context: Any, problem: Diagnostic) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        return "Leave Edit Mode on the level first" if has_part_in_edit_mode(graph) else ""
+
+    def execute(self, context: Any) -> Result:
+        try:
+            self._start(context)
+        except GenerationError as error:
+            return self._fail(error)
+        return self._finish()
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        try:
+            self._start(context)
+        except GenerationError as error:
+            if error.diagnostics[0].code != "hand-edits":
+                return self._fail(error)
+            self.ask(context, error.diagnostics[0])
+            return {"CANCELLED"}
+        self._is_shown = level_settings_of(self._generation.obj).show_search
+        if not self._is_shown and self._generation.advance(watch.SLICE):
+            return self._finish()
+        self._ticks = 0
+        self._timer = context.window_manager.event_timer_add(
+            0.04 if self._is_shown else 0.001, window=context.window
+        )
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> Result:
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"INFO"}, "Canceled. The level is as it was")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"} if event.type.startswith(_LOOKING_AROUND) else {"RUNNING_MODAL"}
+        generation = self._generation
+        self._ticks += 1
+        # A shown search starts a step at a time and speeds up, so that a long one still ends.
+        if generation.advance(watch.SLICE, 1 + (self._ticks // 25) ** 3 if self._is_shown else None):
+            self.cancel(context)
+            return self._finish()
+        context.workspace.status_text_set(f"Generating: {generation.progress()}.    Esc: Cancel")
+        if self._is_shown:
+            self._status.searching = generation.partial()
+            state.redraw()
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        context.workspace.status_text_set(None)
+        self._status.searching = None
+        state.redraw()
+
+    def _start(self, context: Context) -> None:
+        maker = self.subject(context)
+        assert maker
+        self._status = state.status_of(maker)
+        try:
+            self._generation = self.begin(context, maker)
+        except GenerationError:
+            refresh(maker)
+            raise
+
+    def _finish(self) -> Result:
+        generation = self._generation
+        try:
+            warnings = generation.finish()
+        except GenerationError as error:
+            if self.keeps_failed_seed:
+                level_settings_of(generation.obj).seed = generation.seed
+            refresh(generation.obj)
+            return self._fail(error)
+        if isinstance(generation, Generation):
+            note_dungeon(generation.obj, generation.snapshot)
+        else:
+            self._status.needs_check, self._status.is_out_of_date = True, False
+        self._status.met = warnings
+        for warning in warnings:
+            self.report({"WARNING"}, for_artists(warning.message))
+        state.forget_graphs()
+        state.redraw()
+        return {"FINISHED"}
+
+    def _fail(self, error: GenerationError) -> Result:
+        self._status.met = [it for it in error.diagnostics if it not in self._status.found]
+        state.redraw()
+        return refuse(self, error.diagnostics)
 
 
 @with_properties
@@ -52,99 +166,18 @@ class UNDERCROFT_OT_generate(DungeonOperator):
             return str(properties.bl_rna.properties["edits"].enum_items[properties.edits].description)
         return next(about for step, _, about in _STEPS if step == properties.step)
 
-    @classmethod
-    def why_not(cls, context: Context, graph: Object) -> str:
-        return "Leave Edit Mode on the generated room first" if has_part_in_edit_mode(graph) else ""
-
-    def execute(self, context: Any) -> Result:
-        try:
-            self._start(context)
-        except GenerationError as error:
-            return self._fail(error)
-        return self._finish()
-
-    def invoke(self, context: Any, event: Any) -> Result:
-        try:
-            self._start(context)
-        except GenerationError as error:
-            if error.diagnostics[0].code != "hand-edits":
-                return self._fail(error)
-            self._ask(context, error.diagnostics[0])
-            return {"CANCELLED"}
-        self._is_shown = settings_of(self._generation.obj).show_search
-        if not self._is_shown and self._generation.advance(watch.SLICE):
-            return self._finish()
-        self._ticks = 0
-        self._timer = context.window_manager.event_timer_add(
-            0.04 if self._is_shown else 0.001, window=context.window
-        )
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Any, event: Any) -> Result:
-        if event.type == "ESC":
-            self.cancel(context)
-            self.report({"INFO"}, "Canceled. The level is as it was")
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"} if event.type.startswith(_LOOKING_AROUND) else {"RUNNING_MODAL"}
-        generation, search = self._generation, self._generation.search
-        self._ticks += 1
-        # A shown search starts a step at a time and speeds up, so that a long one still ends.
-        if generation.advance(watch.SLICE, 1 + (self._ticks // 25) ** 3 if self._is_shown else None):
-            self.cancel(context)
-            return self._finish()
-        progress = f"{generation.placed} of {len(generation.snapshot.graph.rooms)} rooms placed"
-        spent = f"{search.steps / search.budget:.0%} of the search budget used"
-        context.workspace.status_text_set(f"Generating: {progress}, {spent}.    Esc: Cancel")
-        if self._is_shown:
-            self._status.searching = search.partial()
-            state.redraw()
-        return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Any) -> None:
-        context.window_manager.event_timer_remove(self._timer)
-        context.workspace.status_text_set(None)
-        self._status.searching = None
-        state.redraw()
-
-    def _start(self, context: Context) -> None:
-        graph = state.active_dungeon(context)
-        assert graph
-        self._status, seed = state.status_of(graph), settings_of(graph).seed
+    def begin(self, context: Any, maker: Object) -> Run:
+        seed = level_settings_of(maker).seed
         if self.step == "REROLL":
-            seed = (seed + random.randrange(1, _REROLL_RANGE)) % _REROLL_RANGE
-        elif self.step != "SAME":
+            seed = _rerolled(seed)
+        elif self.step in ("NEXT", "PREVIOUS"):
             seed = (seed + (1 if self.step == "NEXT" else -1)) % (MAX_SEED + 1)
-        try:
-            self._generation = Generation(graph, seed, self.edits)
-        except GenerationError:
-            watch.refresh(graph)
-            raise
+        if is_fill(maker):
+            return FillGeneration(maker, seed)
+        dressing_seed = _rerolled(settings_of(maker).dressing_seed) if self.step == "DRESSING" else None
+        return Generation(maker, seed, self.edits, dressing_seed)
 
-    def _finish(self) -> Result:
-        generation = self._generation
-        try:
-            warnings = generation.finish()
-        except GenerationError as error:
-            # Otherwise Next Seed could never get past a seed that fails.
-            settings_of(generation.obj).seed = generation.snapshot.valid_spec().seed
-            watch.refresh(generation.obj)
-            return self._fail(error)
-        watch.note(generation.obj, generation.snapshot)
-        self._status.met = warnings
-        for warning in warnings:
-            self.report({"WARNING"}, for_artists(warning.message))
-        state.forget_graphs()
-        state.redraw()
-        return {"FINISHED"}
-
-    def _fail(self, error: GenerationError) -> Result:
-        self._status.met = [it for it in error.diagnostics if it not in self._status.found]
-        state.redraw()
-        return refuse(self, error.diagnostics)
-
-    def _ask(self, context: Any, problem: Diagnostic) -> None:
+    def ask(self, context: Any, problem: Diagnostic) -> None:
         step = self.step
 
         def draw(menu: Any, _: Context) -> None:
@@ -162,25 +195,63 @@ class UNDERCROFT_OT_generate(DungeonOperator):
 
 
 @with_properties
-class UNDERCROFT_OT_show_problem(DungeonOperator):
+class UNDERCROFT_OT_solve_region(_Generator):
+    bl_idname = "undercroft.solve_region"
+    bl_label = "Solve Selection Again"
+    bl_description = (
+        "Fill the cells of the selected modules anew, or those in the box of another selected object"
+    )
+    subject = staticmethod(state.active_fill)
+    without_subject = FillOperator.without_subject
+    keeps_failed_seed = False
+
+    margin: int = setting("Int", "Margin", "Rings of cells to add around the selection", min=0, max=64)
+
+    def begin(self, context: Any, maker: Object) -> Run:
+        region = partial(selected_cells, maker, context.selected_objects, self.margin)
+        return FillGeneration(maker, _rerolled(level_settings_of(maker).seed), region)
+
+
+def _rerolled(seed: int) -> int:
+    return (seed + random.randrange(1, _REROLL_RANGE)) % _REROLL_RANGE
+
+
+@with_properties
+class UNDERCROFT_OT_show_problem(LevelOperator):
     bl_idname = "undercroft.show_problem"
     bl_label = "Show Problem"
-    bl_description = "Select the rooms or the template that this is about"
+    bl_description = "Go to the rooms, template, module or cell that this is about"
 
     index: int = setting("Int", "Problem", "Place of the problem in the list", min=0)
 
     def act(self, context: Context, graph: Object) -> None:
-        dungeon = settings_of(graph)
         for problem in state.status_of(graph).problems[self.index : self.index + 1]:
-            indices = [index for index, it in enumerate(dungeon.templates) if it.name in problem.templates]
-            if indices:
-                dungeon.active_template = indices[0]
-            floor = dungeon.templates[indices[0]].floor if indices else None
-            if problem.rooms:
-                choose_rooms(context, graph, problem.rooms)
-            elif floor and floor.visible_get():
-                view.select_only(context, [floor])
-                view.frame(context, [floor], least_size=16 * dungeon.cell_size)
+            (_show_in_fill if is_fill(graph) else _show_in_dungeon)(context, graph, problem)
 
 
-CLASSES = (UNDERCROFT_OT_generate, UNDERCROFT_OT_show_problem)
+def _show_in_dungeon(context: Context, graph: Object, problem: Diagnostic) -> None:
+    dungeon = settings_of(graph)
+    indices = [index for index, it in enumerate(dungeon.templates) if it.name in problem.templates]
+    if indices:
+        dungeon.active_template = indices[0]
+    floor = dungeon.templates[indices[0]].floor if indices else None
+    if problem.rooms:
+        choose_rooms(context, graph, problem.rooms)
+    elif floor and floor.visible_get():
+        view.select_only(context, [floor])
+        view.frame(context, [floor], least_size=16 * dungeon.cell_size)
+
+
+def _show_in_fill(context: Context, obj: Object, problem: Diagnostic) -> None:
+    fill, (table, entry, *_) = fill_of(obj), (*problem.subject, "", "")
+    enabled = [index for index, it in enumerate(fill.constraints) if it.enabled]
+    if table == "constraints" and isinstance(entry, int) and entry < len(enabled):
+        fill.active_constraint = enabled[entry]
+    if table == "modules" and (piece := modules_in(fill.kit).get(str(entry))):
+        choose_module(context, obj, piece)
+        view.frame(context, [piece], least_size=4 * fill.cell_size, tilt=view.TILT)
+    elif problem.cells:
+        view.frame(context, [obj, *descendants(obj)], least_size=16 * fill.cell_size, tilt=view.TILT)
+
+
+CLASSES = (UNDERCROFT_OT_generate, UNDERCROFT_OT_solve_region, UNDERCROFT_OT_show_problem)

@@ -5,56 +5,46 @@ from typing import Any
 
 from bpy.types import Object
 
+from ...generator.diagnostics import errors_in
+from ..authoring.level_properties import level_settings_of
 from ..authoring.properties import settings_of
 from ..building.built import has_level
 from . import state
-from .panel import DungeonPanel, paragraph, wrapped
-from .wording import for_artists
+from .panel import DungeonPanel, LevelPanel, draw_problems
 
 _MOST_PROBLEMS_SHOWN = 8
 
 
-class UNDERCROFT_PT_generate(DungeonPanel):
+class UNDERCROFT_PT_generate(LevelPanel):
     bl_label = "Generate"
 
-    def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
-        dungeon, status = settings_of(graph), state.status_of(graph)
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+        settings, status = level_settings_of(graph), state.status_of(graph)
         layout.use_property_split = False
         column = layout.column(align=True)
         row = column.row(align=True)
         row.operator("undercroft.generate", text="", icon="TRIA_LEFT").step = "PREVIOUS"
-        row.prop(dungeon, "seed")
+        row.prop(settings, "seed")
         row.operator("undercroft.generate", text="", icon="TRIA_RIGHT").step = "NEXT"
         row = column.row(align=True)
         row.scale_y = 1.4
         row.operator("undercroft.generate", icon="PLAY")
         row.operator("undercroft.generate", text="Reroll", icon="FILE_REFRESH").step = "REROLL"
         row = layout.row()
-        row.prop(dungeon, "live_update")
-        row.prop(dungeon, "show_search")
+        row.prop(settings, "live_update")
+        row.prop(settings, "show_search")
         problems = status.problems
-        if status.is_out_of_date and not problems:
+        if status.is_out_of_date and not errors_in(problems):
             layout.label(
                 text="The level is out of date" if has_level(graph) else "There is no level yet", icon="INFO"
             )
-        for index, problem in enumerate(problems[:_MOST_PROBLEMS_SHOWN]):
-            box = layout.box()
-            column = box.column(align=True)
-            column.scale_y = 0.8
-            icon = "CANCEL" if problem.severity == "error" else "ERROR"
-            for number, line in enumerate(wrapped(context, for_artists(problem.message), indent=24)):
-                row = column.row()
-                row.alignment = "LEFT"
-                options = {
-                    "text": line,
-                    "icon": "BLANK1" if number else icon,
-                    "emboss": False,
-                    "translate": False,
-                }
-                row.operator("undercroft.show_problem", **options).index = index
-            paragraph(box, context, for_artists(problem.fix))
-        if len(problems) > _MOST_PROBLEMS_SHOWN:
-            layout.label(text=f"And {len(problems) - _MOST_PROBLEMS_SHOWN} more")
+        # What is only a doubt about a fill's kit stands in the kit's report.
+        shown = [
+            (index, it)
+            for index, it in enumerate(problems)
+            if it.severity == "error" or not state.is_about_kit(it)
+        ]
+        draw_problems(layout, context, shown, _MOST_PROBLEMS_SHOWN)
 
 
 class _SettingsPanel(DungeonPanel):
@@ -62,7 +52,7 @@ class _SettingsPanel(DungeonPanel):
     bl_options = {"DEFAULT_CLOSED"}
     settings: tuple[str, ...]
 
-    def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         column = layout.column()
         for key in self.settings:
             column.prop(settings_of(graph), key)
@@ -90,21 +80,21 @@ class UNDERCROFT_PT_blockout(_SettingsPanel):
 class UNDERCROFT_PT_materials(_SettingsPanel):
     bl_label = "Materials"
 
-    def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         column = layout.column(align=True)
         for slot in sorted(settings_of(graph).materials, key=lambda slot: slot.name):
             column.prop(slot, "material", text=slot.name, translate=False)
 
 
-class UNDERCROFT_PT_export(DungeonPanel):
+class UNDERCROFT_PT_export(LevelPanel):
     bl_label = "Export"
 
-    def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         column = layout.column(align=True)
         row = column.row(align=True)
         row.scale_y = 1.4
         row.operator("undercroft.export_level", text="Export Level...", icon="EXPORT")
-        if path := settings_of(graph).export_path:
+        if path := level_settings_of(graph).export_path:
             again = column.row(align=True)
             again.operator_context = "EXEC_DEFAULT"
             text = f"Again to {Path(path).name}"

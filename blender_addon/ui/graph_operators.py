@@ -1,14 +1,15 @@
 """Operators that add a dungeon, move about in it, and edit its rooms."""
 
-import math
 from typing import Any
 
 from bpy.types import Context, Object, Operator
 
 from ...generator import generate
 from ...generator.diagnostics import quote
-from ..authoring.dungeons import dungeons_in, root_of
+from ..authoring.dungeons import is_fill, makers_in, root_of
 from ..authoring.fields import setting, with_properties
+from ..authoring.level_properties import level_settings_of
+from ..authoring.pieces import pieces_in
 from ..authoring.presets import preset_dungeon
 from ..authoring.properties import settings_of
 from ..building.built import has_level, load_built
@@ -17,11 +18,8 @@ from ..building.locks import lock, unlock
 from ..building.objects import descendants
 from ..building.parts import survey
 from . import state, view
-from .operator import DungeonOperator, Result, refusal
+from .operator import DungeonOperator, LevelOperator, Result, refusal
 from .selection import Selection, edit_selection, shown_selection
-
-# Enough to show the walls.
-_TILT = math.radians(35)
 
 PRESETS = [
     ("LINEAR", "Linear", "One path from the entrance to the goal, with two side rooms", "IPO_CONSTANT", 0),
@@ -31,25 +29,30 @@ PRESETS = [
 
 
 def show_dungeon(context: Any, graph: Object) -> None:
-    """Select its graph, and frame the graph, floors and level together."""
+    """Select a dungeon's graph or a fill, and frame it with its floors, kit and level."""
     view.select_only(context, [graph])
-    root = root_of(graph)
-    floors = [it.floor for it in settings_of(graph).templates if it.floor]
-    view.frame(context, [graph, *floors, *([root, *descendants(root)] if root else ())], tilt=_TILT)
+    view.frame(context, _belongings(graph), least_size=20, tilt=view.TILT)
     if context.area and context.area.type == "VIEW_3D":
         context.space_data.show_region_ui = True
         # They would run from the level's root to every room and door.
         context.space_data.overlay.show_relationship_lines = False
 
 
+def _belongings(maker: Object) -> list[Object]:
+    root, kit = root_of(maker), level_settings_of(maker).kit
+    floors = [] if is_fill(maker) else [it.floor for it in settings_of(maker).templates if it.floor]
+    pieces = [it for it in pieces_in(kit).values() if it.visible_get()]
+    return [maker, *floors, *pieces, *([root, *descendants(root)] if root else ())]
+
+
 def free_center(context: Any) -> Any:
-    """The 3D cursor or, if a level stands there already, clear ground south of the other dungeons."""
-    center, graphs = context.scene.cursor.location.copy(), dungeons_in(context.scene)
-    roots = [root for graph in graphs if (root := root_of(graph))]
-    if any((root.location - center).length < 1 for root in roots):
-        others = [it for root in roots for it in descendants(root)]
-        others += [it.floor for graph in graphs for it in settings_of(graph).templates if it.floor]
-        center.y = round(min((it.matrix_world.translation.y for it in others), default=0)) - 100
+    """The 3D cursor or, if a level stands there already, clear ground south of the others."""
+    center, makers = context.scene.cursor.location.copy(), makers_in(context.scene)
+    context.view_layer.update()
+    if any(root and (root.location - center).length < 1 for root in map(root_of, makers)):
+        center.y = (
+            round(min(it.matrix_world.translation.y for maker in makers for it in _belongings(maker))) - 100
+        )
     return center
 
 
@@ -73,25 +76,25 @@ class UNDERCROFT_OT_add_dungeon(Operator):
 
 
 @with_properties
-class UNDERCROFT_OT_show_dungeon(DungeonOperator):
+class UNDERCROFT_OT_show_dungeon(LevelOperator):
     bl_idname = "undercroft.show_dungeon"
     bl_label = "View All"
-    bl_description = "Select the dungeon's graph, and look down on it, its templates and its level"
+    bl_description = "Select the dungeon's graph or the fill, and look down on all that belongs to it"
 
     graph: str = setting(
         "String",
         "Graph",
-        "Name of the graph object; empty for the active one",
+        "Name of the graph object or the fill; empty for the active one",
         options={"SKIP_SAVE", "HIDDEN"},
     )
 
     @classmethod
     def poll(cls, context: Any) -> bool:
         # Also the way out of a dungeon that cannot be used.
-        return state.active_dungeon(context) is not None or super().poll(context)
+        return state.active_maker(context) is not None or super().poll(context)
 
     def act(self, context: Any, graph: Object) -> None:
-        show_dungeon(context, next((it for it in dungeons_in(context.scene) if it.name == self.graph), graph))
+        show_dungeon(context, next((it for it in makers_in(context.scene) if it.name == self.graph), graph))
 
 
 class UNDERCROFT_OT_edit_graph(DungeonOperator):

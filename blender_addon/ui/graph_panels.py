@@ -5,28 +5,28 @@ from typing import Any
 
 from bpy.types import Object, UIList
 
-from ..authoring.dungeons import title_of, why_unusable
+from ..authoring.dungeons import why_unusable
 from ..authoring.properties import settings_of
 from . import state
 from .graph_operators import PRESETS
-from .panel import DungeonPanel, SidebarPanel, paragraph
+from .panel import DungeonPanel, SidebarPanel, draw_chooser, paragraph
 from .selection import Selection, interface_of, shown_selection
 
 
 class UNDERCROFT_PT_graph(SidebarPanel):
     bl_label = "Graph"
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return state.active_fill(context) is None
+
     def draw(self: Any, context: Any) -> None:
         layout, graph = self.layout, state.active_dungeon(context)
         if not graph:
             _draw_welcome(layout, context)
             return
-        row = layout.row(align=True)
-        row.menu("UNDERCROFT_MT_dungeons", text=title_of(graph), translate=False, icon="MOD_BUILD")
-        row.operator("undercroft.show_dungeon", text="", icon="ZOOM_ALL")
-        row.prop(interface_of(context), "show_overlay", text="", icon="OVERLAY")
-        if reason := why_unusable(graph):
-            paragraph(layout, context, f"{reason}.")
+        draw_chooser(layout, context, graph)
+        if why_unusable(graph):
             return
         column = layout.column(align=True)
         column.operator("undercroft.edit_graph", icon="EDITMODE_HLT", depress=graph.mode == "EDIT")
@@ -52,6 +52,8 @@ def _draw_welcome(layout: Any, context: Any) -> None:
     column.scale_y = 1.3
     for preset, label, _, icon, _ in PRESETS:
         column.operator("undercroft.add_dungeon", text=label, icon=icon).preset = preset
+    paragraph(layout, context, "Or fill a volume with a kit of modules.")
+    layout.menu("UNDERCROFT_MT_add_fill", text="Add Fill", icon="MESH_GRID")
     layout.operator("undercroft.import_spec", text="Import Spec...", icon="IMPORT")
 
 
@@ -127,7 +129,7 @@ class UNDERCROFT_PT_rooms(DungeonPanel):
     bl_parent_id = "UNDERCROFT_PT_graph"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         interface = interface_of(context)
         rows = [(it.name, it.role, it.pin is not None) for it in state.graph_of(graph).in_order()]
         if rows != [(it.name, it.role, it.is_locked) for it in interface.rooms]:

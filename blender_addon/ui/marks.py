@@ -80,7 +80,7 @@ def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
             plain = TEXT if template == dungeon.shown_template() else LINK
             floor = status.floors.get(template.name)
             _mark_template(marks, template, floor, dungeon.cell_size, templates.get(template.name, plain))
-    if status.searching:
+    if isinstance(status.searching, Level):
         _mark_search(marks, status.searching, place_of_level(obj), dungeon.cell_size)
     elif root_of(obj):
         _mark_level(marks, obj, selection.graph, rooms)

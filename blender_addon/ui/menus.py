@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Menu
 
-from ..authoring.dungeons import dungeons_in, title_of
+from ..authoring.dungeons import makers_in, title_of
 from .template_operators import SHAPES
 
 
@@ -17,17 +17,26 @@ class UNDERCROFT_MT_add_dungeon(Menu):
         self.layout.operator_enum("undercroft.add_dungeon", "preset")
 
 
-class UNDERCROFT_MT_dungeons(Menu):
-    bl_label = "Dungeons"
-    bl_description = "Go to another dungeon of this scene, or add one"
+class UNDERCROFT_MT_add_fill(Menu):
+    bl_label = "Fill"
+    bl_description = "Add a volume that Wave Function Collapse fills with a kit's modules"
 
     def draw(self: Any, context: Any) -> None:
-        for graph in dungeons_in(context.scene):
+        self.layout.operator_enum("undercroft.add_fill", "preset")
+
+
+class UNDERCROFT_MT_dungeons(Menu):
+    bl_label = "Dungeons"
+    bl_description = "Go to another dungeon or fill of this scene, or add one"
+
+    def draw(self: Any, context: Any) -> None:
+        for graph in makers_in(context.scene):
             self.layout.operator(
                 "undercroft.show_dungeon", text=title_of(graph), translate=False
             ).graph = graph.name
         self.layout.separator()
         self.layout.menu("UNDERCROFT_MT_add_dungeon", text="Add Dungeon", icon="ADD")
+        self.layout.menu("UNDERCROFT_MT_add_fill", text="Add Fill", icon="ADD")
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("undercroft.import_spec", text="Import Spec...", icon="IMPORT")
 
@@ -49,6 +58,7 @@ class UNDERCROFT_MT_add_template(Menu):
 
 def _in_add_menu(menu: Any, _: Any) -> None:
     menu.layout.menu("UNDERCROFT_MT_add_dungeon", icon="MOD_BUILD")
+    menu.layout.menu("UNDERCROFT_MT_add_fill", icon="MESH_GRID")
 
 
 def _in_import_menu(menu: Any, _: Any) -> None:
@@ -60,7 +70,12 @@ def _in_export_menu(menu: Any, _: Any) -> None:
     menu.layout.operator("undercroft.export_spec", text="Undercroft Spec (.toml/.json)")
 
 
-_CLASSES = (UNDERCROFT_MT_add_dungeon, UNDERCROFT_MT_dungeons, UNDERCROFT_MT_add_template)
+_CLASSES = (
+    UNDERCROFT_MT_add_dungeon,
+    UNDERCROFT_MT_add_fill,
+    UNDERCROFT_MT_dungeons,
+    UNDERCROFT_MT_add_template,
+)
 _ENTRIES = {
     "VIEW3D_MT_add": _in_add_menu,
     "TOPBAR_MT_file_import": _in_import_menu,

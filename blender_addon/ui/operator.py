@@ -14,14 +14,15 @@ from .wording import for_artists
 # Blender's stubs want sets of literals.
 Result = set[Any]
 
-NO_DUNGEON = "There is no dungeon in this scene. Use Add > Dungeon"
 _MOST_REPORTED = 5
 
 
-class DungeonOperator(Operator):
-    """Acts on the active dungeon. `act` may raise `GenerationError`, before it changes anything."""
+class LevelOperator(Operator):
+    """Acts on the active dungeon or fill. `act` may raise `GenerationError`, before it changes anything."""
 
     bl_options = {"UNDO"}
+    subject = staticmethod(state.active_maker)
+    without_subject = "There is no dungeon or fill in this scene. Use Add > Dungeon or Add > Fill"
 
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
@@ -29,8 +30,8 @@ class DungeonOperator(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        graph = state.active_dungeon(context)
-        if reason := (why_unusable(graph) or cls.why_not(context, graph)) if graph else NO_DUNGEON:
+        graph = cls.subject(context)
+        if reason := (why_unusable(graph) or cls.why_not(context, graph)) if graph else cls.without_subject:
             cls.poll_message_set(reason)
         return not reason
 
@@ -38,7 +39,7 @@ class DungeonOperator(Operator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> Result:
-        graph = state.active_dungeon(context)
+        graph = self.subject(context)
         assert graph
         try:
             self.act(context, graph)
@@ -51,6 +52,16 @@ class DungeonOperator(Operator):
         graph.update_tag()
         state.redraw()
         return {"FINISHED"}
+
+
+class DungeonOperator(LevelOperator):
+    subject = staticmethod(state.active_dungeon)
+    without_subject = "No dungeon is active. Select one, or use Add > Dungeon"
+
+
+class FillOperator(LevelOperator):
+    subject = staticmethod(state.active_fill)
+    without_subject = "No fill is active. Select one, or use Add > Fill"
 
 
 def refuse(operator: Operator, problems: Sequence[Diagnostic]) -> Result:

@@ -13,10 +13,12 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 from numpy.typing import NDArray
 
-from ..authoring.dungeons import dungeons_in, why_unusable
+from ..authoring.dungeons import is_fill, makers_in, why_unusable
 from . import state, watch
+from .fill_marks import fill_marks
 from .marks import DARK, Dot, Label, Line, marks_of
 from .selection import interface_of, selection_in
+from .shown_module import shown_module
 
 _FONT, _FONT_SIZE = 0, 12
 _RIM = np.array([(math.cos(it), math.sin(it)) for it in np.linspace(0, math.tau, 25)])
@@ -97,16 +99,20 @@ class _Canvas:
 def _draw() -> None:
     context: Any = bpy.context
     is_on = context.space_data.overlay.show_overlays and interface_of(context).show_overlay
-    for graph in dungeons_in(context.scene):
+    for graph in makers_in(context.scene):
         status = state.status_of(graph)
         if why_unusable(graph) or not (is_on or status.searching):
             continue
         if status.needs_check:
             watch.ask_for_check()
-        marks, canvas = (
-            marks_of(graph, selection_in(context, graph, state.graph_of(graph)), status),
-            _Canvas(context),
-        )
+        if not is_fill(graph):
+            marks = marks_of(graph, selection_in(context, graph, state.graph_of(graph)), status)
+        elif graph == state.active_fill(context):
+            shown = shown_module(context, graph)
+            marks = fill_marks(graph, shown.name if shown else None, status)
+        else:
+            continue
+        canvas = _Canvas(context)
         if status.searching:
             canvas.dim()
         canvas.lines(marks.lines)

@@ -1,12 +1,16 @@
 """What the panels share."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 from bpy.types import Object, Panel
 
-from ..authoring.dungeons import why_unusable
+from ...generator import Diagnostic
+from ..authoring.dungeons import is_fill, title_of, why_unusable
 from . import state, watch
+from .selection import interface_of
+from .wording import for_artists
 
 # Width of a typical letter and of a panel's margins, in pixels at a scale of 1.
 _LETTER, _MARGINS = 6.1, 62
@@ -18,24 +22,87 @@ class SidebarPanel(Panel):
     bl_category = "Undercroft"
 
 
-class DungeonPanel(SidebarPanel):
-    """Shown while there is a dungeon to work on."""
+class LevelPanel(SidebarPanel):
+    """Shown while there is a dungeon or a fill to work on."""
+
+    subject = staticmethod(state.active_maker)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        graph = state.active_dungeon(context)
+        graph = cls.subject(context)
         return graph is not None and not why_unusable(graph)
 
-    def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         raise NotImplementedError
 
     def draw(self, context: Any) -> None:
-        graph = state.active_dungeon(context)
+        graph = self.subject(context)
         assert graph and self.layout
         if state.status_of(graph).needs_check:
             watch.ask_for_check()
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        self.draw_dungeon(self.layout, context, graph)
+        self.draw_for(self.layout, context, graph)
+
+
+class DungeonPanel(LevelPanel):
+    subject = staticmethod(state.active_dungeon)
+
+
+class FillPanel(LevelPanel):
+    subject = staticmethod(state.active_fill)
+
+
+def draw_chooser(layout: Any, context: Any, maker: Object) -> None:
+    row = layout.row(align=True)
+    icon = "MESH_GRID" if is_fill(maker) else "MOD_BUILD"
+    row.menu("UNDERCROFT_MT_dungeons", text=title_of(maker), translate=False, icon=icon)
+    row.operator("undercroft.show_dungeon", text="", icon="ZOOM_ALL")
+    row.prop(interface_of(context), "show_overlay", text="", icon="OVERLAY")
+    if reason := why_unusable(maker):
+        paragraph(layout, context, f"{reason}.")
+
+
+def draw_kit(layout: Any, settings: Any) -> None:
+    column = layout.column()
+    row = column.row(align=True)
+    row.prop(settings, "kit")
+    row.operator("undercroft.load_kit", text="", icon="FILEBROWSER")
+    row = column.row(align=True)
+    row.prop(settings, "cell_size")
+    row.operator("undercroft.measure_cell", text="", icon="DRIVER_DISTANCE")
+
+
+def draw_list(
+    layout: Any, kind: str, owner: Any, items: str, active: str, *buttons: str, rows: int = 5
+) -> None:
+    """`buttons` name the operators that add and remove an item."""
+    row = layout.row()
+    row.template_list(f"UNDERCROFT_UL_{kind}", "", owner, items, owner, active, rows=rows)
+    column = row.column(align=True)
+    for name, icon in zip(buttons, ("ADD", "REMOVE"), strict=True):
+        column.operator(f"undercroft.{name}", text="", icon=icon)
+
+
+def draw_problems(layout: Any, context: Any, problems: Sequence[tuple[int, Diagnostic]], most: int) -> None:
+    """Each with its place among the status's problems."""
+    for index, problem in problems[:most]:
+        box = layout.box()
+        column = box.column(align=True)
+        column.scale_y = 0.8
+        icon = "CANCEL" if problem.severity == "error" else "ERROR"
+        for number, line in enumerate(wrapped(context, for_artists(problem.message), indent=24)):
+            row = column.row()
+            row.alignment = "LEFT"
+            options = {
+                "text": line,
+                "icon": "BLANK1" if number else icon,
+                "emboss": False,
+                "translate": False,
+            }
+            row.operator("undercroft.show_problem", **options).index = index
+        paragraph(box, context, for_artists(problem.fix))
+    if len(problems) > most:
+        layout.label(text=f"And {len(problems) - most} more")
 
 
 def wrapped(context: Any, text: str, indent: int = 0) -> list[str]:

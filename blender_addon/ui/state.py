@@ -5,17 +5,32 @@ from dataclasses import dataclass, field
 
 import bpy
 from bpy.types import Context, Object
+from mathutils import Matrix
 
-from ...generator import Diagnostic, Level
-from ..authoring.dungeons import dungeons_in, owns
+from ...generator import Diagnostic, GridLevel, GridSpec, Level
+from ...generator.kit.modules import Face
+from ...generator.lattice import Position
+from ..authoring.dungeons import is_fill, makers_in, owns
 from ..authoring.floors import Floor
 from ..authoring.graph import Graph
 from ..authoring.graph_mesh import read_graph
+from ..authoring.level_properties import level_settings_of
+
+
+@dataclass(frozen=True)
+class FillView:
+    """`spec` has the grid and the kit's keys. `names` gives each module's name by that of its object."""
+
+    spec: GridSpec | None
+    corner: Matrix
+    names: dict[str, str]
+    faces: dict[str, list[Face]]
+    pins: list[Position]
 
 
 @dataclass
 class Status:
-    """`found` comes from checking the dungeon, and `met` from generating it as it was at `digest`."""
+    """`found` comes from checking a dungeon or fill, and `met` from generating it as it was at `digest`."""
 
     found: list[Diagnostic] = field(default_factory=list)
     met: list[Diagnostic] = field(default_factory=list)
@@ -25,7 +40,8 @@ class Status:
     needs_check: bool = True
     # The data-blocks whose changes call for a new check.
     sources: set[int] = field(default_factory=set)
-    searching: Level | None = None
+    searching: Level | GridLevel | None = None
+    fill: FillView | None = None
 
     @property
     def problems(self) -> list[Diagnostic]:
@@ -53,19 +69,39 @@ def forget_graphs() -> None:
     _graphs.clear()
 
 
-def active_dungeon(context: Context) -> Object | None:
-    """The one that the active object belongs to, or else the last that was active."""
+def active_maker(context: Context) -> Object | None:
+    """The dungeon or fill that the active object belongs to, or else the last that was active."""
     global _last_active
-    dungeons = dungeons_in(context.scene) if context.scene else []
     active = context.view_layer.objects.active if context.view_layer else None
-    chosen = max(
-        dungeons,
-        key=lambda it: (it == active, bool(active and owns(it, active)), it.session_uid == _last_active),
-        default=None,
-    )
+
+    def claim(maker: Object) -> tuple[bool, ...]:
+        kit = level_settings_of(maker).kit
+        is_piece = bool(active and kit and active.name in kit.all_objects)
+        return (
+            maker == active,
+            bool(active and owns(maker, active)),
+            is_piece,
+            maker.session_uid == _last_active,
+        )
+
+    chosen = max(makers_in(context.scene) if context.scene else [], key=claim, default=None)
     if chosen:
         _last_active = chosen.session_uid
     return chosen
+
+
+def active_dungeon(context: Context) -> Object | None:
+    maker = active_maker(context)
+    return maker if maker and not is_fill(maker) else None
+
+
+def active_fill(context: Context) -> Object | None:
+    maker = active_maker(context)
+    return maker if maker and is_fill(maker) else None
+
+
+def is_about_kit(problem: Diagnostic) -> bool:
+    return problem.subject[:1] == ("modules",)
 
 
 def redraw() -> None:

@@ -40,7 +40,7 @@ class UNDERCROFT_UL_door_rules(UIList):
 class UNDERCROFT_PT_templates(DungeonPanel):
     bl_label = "Room Templates"
 
-    def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         dungeon, row = settings_of(graph), layout.row()
         row.template_list(
             "UNDERCROFT_UL_templates", "", dungeon, "templates", dungeon, "active_template", rows=4
@@ -63,7 +63,7 @@ class _TemplatePanel(DungeonPanel):
     def draw_template(self, layout: Any, context: Any, template: Template) -> None:
         raise NotImplementedError
 
-    def draw_dungeon(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         if template := settings_of(graph).shown_template():
             self.draw_template(layout, context, template)
 

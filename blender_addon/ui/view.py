@@ -1,5 +1,6 @@
 """Selecting objects, entering Edit Mode and framing the viewport."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 from bpy.types import Context, Object
 from mathutils import Quaternion
 
+# Enough to show the walls.
+TILT = math.radians(35)
 _MARGIN = 1.14
 # Blender's viewport takes its lens to be for a sensor this wide, in millimeters.
 _SENSOR = 72

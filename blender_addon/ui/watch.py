@@ -1,4 +1,4 @@
-"""Checks a dungeon shortly after each edit, and generates it again if Live Update is on."""
+"""Checks a dungeon or fill shortly after each edit, and generates it again if Live Update is on."""
 
 from typing import Any
 
@@ -6,46 +6,23 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object
 
-from ...generator import GenerationError, check
+from ...generator import GenerationError
 from ...generator.diagnostics import errors_in
-from ..authoring.dungeons import dungeons_in, why_unusable
-from ..authoring.graph_mesh import write_graph
-from ..authoring.properties import settings_of
-from ..authoring.snapshot import Snapshot, take_snapshot
-from ..building.built import load_built
-from ..building.fingerprint import digest_of, scene_sources
+from ..authoring.dungeons import is_fill, makers_in, why_unusable
+from ..authoring.level_properties import level_settings_of
 from ..building.generation import Generation
 from ..building.parts import has_part_in_edit_mode
+from ..building.run import Run
+from ..filling.generation import FillGeneration
 from . import state
+from .checking import refresh
 
 # In seconds. A slice of search and a redraw must fit well within a tenth.
 SLICE = 0.02
 _QUIET_TIME = 0.2
 
-_live: list[Generation] = []
+_live: list[Run] = []
 _is_working = False
-
-
-def refresh(graph: Object) -> None:
-    """Bring the dungeon's status up to date."""
-    snapshot = take_snapshot(graph)
-    if not snapshot.graph.is_stored:
-        write_graph(graph, snapshot.graph)
-    note(graph, snapshot)
-    if snapshot.spec:
-        state.status_of(graph).found += check(snapshot.spec)
-
-
-def note(graph: Object, snapshot: Snapshot) -> None:
-    status, dungeon, built = state.status_of(graph), settings_of(graph), load_built(graph)
-    digest = digest_of(graph, snapshot.spec) if snapshot.spec else ""
-    if digest != status.digest:
-        status.met = []
-    status.found, status.floors, status.digest = list(snapshot.problems), snapshot.floors, digest
-    status.is_out_of_date, status.needs_check = not built or built.digest != digest, False
-    objects = [graph, *(it.floor for it in dungeon.templates), *(it.obj for it in scene_sources(graph))]
-    blocks = [*objects, *(obj.data for obj in objects if obj), *(it.collection for it in dungeon.templates)]
-    status.sources = {block.session_uid for block in blocks if block}
 
 
 def ask_for_check() -> None:
@@ -64,7 +41,7 @@ def tick() -> float | None:
         if _live:
             _advance()
         else:
-            _check_dungeons()
+            _check_all()
         # Takes in the updates that this work caused, so that they do not call for more.
         bpy.context.evaluated_depsgraph_get()
     finally:
@@ -80,17 +57,17 @@ def _is_editing(window: Any) -> bool:
     return any(operator.bl_idname.startswith(families) for operator in window.modal_operators)
 
 
-def _check_dungeons() -> None:
-    for graph in dungeons_in(bpy.context.scene) if bpy.context.scene else ():
+def _check_all() -> None:
+    for graph in makers_in(bpy.context.scene) if bpy.context.scene else ():
         status = state.status_of(graph)
         if not status.needs_check or why_unusable(graph):
             continue
-        refresh(graph)
-        gave_up = any(it.code == "gave-up" for it in status.met)
+        refresh(graph, may_rebuild=True)
+        gave_up = any(it.code in ("gave-up", "exhausted", "impossible") for it in status.met)
         is_ready = not errors_in(status.found) and not gave_up and not has_part_in_edit_mode(graph)
-        if settings_of(graph).live_update and status.is_out_of_date and is_ready:
+        if level_settings_of(graph).live_update and status.is_out_of_date and is_ready:
             try:
-                _live.append(Generation(graph))
+                _live.append(FillGeneration(graph) if is_fill(graph) else Generation(graph))
             except GenerationError as error:
                 status.met = list(error.diagnostics)
 
@@ -99,13 +76,13 @@ def _advance() -> None:
     generation = _live[0]
     status = state.status_of(generation.obj)
     if not generation.advance(SLICE):
-        status.searching = generation.search.partial() if settings_of(generation.obj).show_search else None
+        status.searching = generation.partial() if level_settings_of(generation.obj).show_search else None
         return
     del _live[0]
     status.searching = None
     try:
         status.met = generation.finish()
-        status.is_out_of_date = False
+        status.is_out_of_date, status.needs_check = False, is_fill(generation.obj)
     except GenerationError as error:
         status.met = list(error.diagnostics)
 

@@ -8,6 +8,8 @@ _LABELS = {
     "set beside_itself = true": "turn on Beside Itself",
     'transforms = "rotate"': "Transforms: Rotate",
     'Write "none" to keep the template as it is drawn': "Allow at least one transform",
+    "grid.budget": "Search Budget",
+    "min_cells": "Min Cells",
     "max_count": "Max Count",
     "corner_distance": "Corner Distance",
     "door_height": "Door Height",

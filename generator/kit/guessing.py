@@ -21,10 +21,11 @@ _EYE_LEVEL = 2.0
 _RARE = 0.25
 
 
-def guessed_cell_size(kit: Kit) -> float | None:
-    """The side of its most common floor piece, and of two as common the larger."""
-    floors = (it.bounds for name, it in kit.items() if _slot_of(name) == "floor")
-    sides = [round(float((high - low)[:2].max()), 2) for low, high in floors]
+def guessed_cell_size(kit: Kit, is_hex: bool = False) -> float | None:
+    """The most common width of its floors, or of all its pieces, and of two as common the larger."""
+    floors = [it for name, it in kit.items() if slot_of(name) == "floor"] or kit.values()
+    sizes = [it.bounds[1, :2] - it.bounds[0, :2] for it in floors]
+    sides = [round(float(it.min() if is_hex else it.max()), 3) for it in sizes]
     return max(statistics.multimode(sides), default=0) or None
 
 
@@ -32,7 +33,7 @@ def guessed_theme(kit: Kit, cell: float) -> Theme:
     """Of several pieces for one use, the one with the shortest name is taken to be the plain one."""
     slots: dict[str, list[Variant]] = {slot: [] for slot in _SLOTS}
     for name in sorted(kit, key=len):
-        slot, variant = _slot_of(name), Variant(piece=name)
+        slot, variant = slot_of(name), Variant(piece=name)
         if any(misfits(cell, variant, slot, kit)) or "stair" in name.casefold():
             continue
         if slot != "interior":
@@ -47,5 +48,5 @@ def guessed_theme(kit: Kit, cell: float) -> Theme:
     return Theme(**{slot: tuple(variants) for slot, variants in kept.items()})  # type: ignore[arg-type]
 
 
-def _slot_of(name: str) -> str:
+def slot_of(name: str) -> str:
     return next((slot for slot, words in _SLOTS.items() if re.search(words, name, re.IGNORECASE)), "interior")

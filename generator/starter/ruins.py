@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..lattice import SQUARE
 from ..spec.grid_model import Part
@@ -179,7 +180,7 @@ def _platform(model: Model, sides: Sequence[int]) -> None:
                 model.box((1.5, 1.8), (-0.4, 0.4), (_DECK + _PARAPET, _DECK + 1), "Stone Light", "Trim")
 
 
-def _flanks(model: Model, outline: shapely.Geometry) -> None:
+def _flanks(model: Model, outline: BaseGeometry) -> None:
     for y in (-1, 1):
         with model.within(turned(0, 0, y * (_WAY + _LANE) / 2)):
             model.masonry(outline, (_WAY - _LANE) / 2, _BRICK, _OLD)

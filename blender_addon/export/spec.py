@@ -1,0 +1,70 @@
+"""The spec of a dungeon or fill, with a kit that the command line can find."""
+
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+from bpy.types import Collection, Object
+
+from ...generator import Diagnostic, GenerationError, GridSpec, Spec
+from ...generator.kit.modules import overridden
+from ...generator.spec import files
+from ..authoring.dungeons import is_fill
+from ..authoring.level_properties import level_settings_of
+from ..authoring.names import meant_name
+from ..authoring.pieces import module_settings, pieces_in
+from ..authoring.snapshot import take_snapshot
+from ..building.fingerprint import fitting_sources
+from ..building.kit_files import ORIGIN_KEY
+from ..filling.placed import modules_in
+from ..filling.snapshot import take_fill_snapshot
+
+
+def write_spec(maker: Object, path: Path) -> list[str]:
+    """Returns warnings. Raises `GenerationError`."""
+    spec: Spec | GridSpec
+    warnings = []
+    if is_fill(maker):
+        snapshot = take_fill_snapshot(maker)
+        snapshot.valid_spec()
+        assert snapshot.stated
+        spec = snapshot.stated
+    else:
+        spec = take_snapshot(maker).valid_spec()
+        if fitting_sources(maker):
+            warnings.append("A spec holds no props, doors or meshes. Build from the .blend file for those")
+    if spec.kit and (kit := level_settings_of(maker).kit):
+        if holder := bpy.path.abspath(kit.library.filepath) if kit.library else bpy.data.filepath:
+            spec = replace(spec, kit=replace(spec.kit, path=_seen_from(path, holder), collection=kit.name))
+            if bpy.data.is_dirty and not kit.library:
+                warnings.append("The spec reads its kit from this .blend file, so save that too")
+        else:
+            spec = _with_origin(spec, kit, path)
+            warnings.append("The spec names the kit as it was loaded. Save the file first to keep mesh edits")
+    files.write_file(spec, path)
+    return warnings
+
+
+def _with_origin(spec: Spec | GridSpec, kit: Collection, path: Path) -> Spec | GridSpec:
+    if not kit.get(ORIGIN_KEY):
+        message, fix = "The spec would name a kit that is in no file.", "Save the .blend file first."
+        raise GenerationError([Diagnostic("refused", ("kit",), message, fix)])
+    assert spec.kit
+    origin, used = json.loads(kit[ORIGIN_KEY]), set(pieces_in(kit).values())
+    origin["path"] = origin["path"] and _seen_from(path, origin["path"])
+    skip = sorted(meant_name(it) for it in kit.all_objects if not it.parent and it not in used)
+    spec = replace(spec, kit=replace(spec.kit, **origin, skip=tuple(skip)))
+    if isinstance(spec, GridSpec):
+        own = {
+            name: overridden(module_settings(it), spec.module(name)) for name, it in modules_in(kit).items()
+        }
+        spec = replace(spec, modules={**spec.modules, **own})
+    return spec
+
+
+def _seen_from(spec_file: Path, target: str) -> str:
+    """Relative, so that the two can be moved together. No such path leads to another drive."""
+    folder, place = spec_file.resolve().parent, Path(target).resolve()
+    return Path(os.path.relpath(place, folder) if place.drive == folder.drive else place).as_posix()

@@ -1,0 +1,185 @@
+"""Operators that give a dungeon or a fill a kit, and a dungeon its themes."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Context, Object
+
+from ...generator import Spec
+from ...generator.kit.guessing import guessed_cell_size, guessed_theme, slot_of
+from ...generator.spec import kit_model
+from ...generator.spec.kinds import Place, Table
+from ...generator.starter.themes import THEMES
+from ..authoring.dungeons import is_fill
+from ..authoring.fields import setting, with_properties
+from ..authoring.fill_properties import fill_of
+from ..authoring.level_properties import level_settings_of
+from ..authoring.pieces import pieces_in, read_pieces
+from ..authoring.properties import settings_of
+from ..authoring.themes import add_themes
+from ..building.kit_files import loaded_kit, shelve_kit
+from . import view
+from .operator import DungeonOperator, LevelOperator, Result, refusal
+
+# The side of a cell of the starter kit's Dungeon set, in meters.
+_STARTER_CELL = 2
+_NO_KIT = "Pick a kit that holds pieces"
+
+
+def _give_kit(context: Any, maker: Object, source: kit_model.KitSource) -> None:
+    view.leave_edit_mode(context)
+    with loaded_kit(Spec(kit=source), context.scene.collection) as kit:
+        shelve_kit(kit, maker)
+    level_settings_of(maker).kit = kit
+
+
+@with_properties
+class UNDERCROFT_OT_load_kit(LevelOperator):
+    bl_idname = "undercroft.load_kit"
+    bl_label = "Load Kit"
+    bl_description = "Use a folder of glTF files, or a collection of another .blend file, as the kit"
+
+    filepath: str = setting(
+        "String", "File Path", "A folder, any glTF file in it, or a .blend file", subtype="FILE_PATH"
+    )
+    filter_glob: str = setting(
+        "String", "Filter", "Files to show", default="*.glb;*.gltf;*.blend", options={"HIDDEN"}
+    )
+    collection: str = setting("String", "Collection", "Which collection, if the .blend file has several")
+    scale: float = setting(
+        "Float", "Scale", "What to multiply the pieces' sizes by", default=1, min=0.001, max=1000
+    )
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: Context, graph: Object) -> None:
+        if not self.filepath:
+            raise refusal("No file is named.", "Pick a folder of glTF files or a .blend file.")
+        path = Path(bpy.path.abspath(self.filepath))
+        path = path.parent if path.suffix.lower() in (".glb", ".gltf") else path
+        source = kit_model.KitSource(path=str(path), collection=self.collection or None, scale=self.scale)
+        _give_kit(context, graph, source)
+
+
+class UNDERCROFT_OT_measure_cell(LevelOperator):
+    bl_idname = "undercroft.measure_cell"
+    bl_label = "Cell Size from Kit"
+    bl_description = "Set the cell size to the width of the kit's floors, or of most of its pieces"
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        return "" if pieces_in(level_settings_of(graph).kit) else _NO_KIT
+
+    def act(self, context: Context, graph: Object) -> None:
+        settings = fill_of(graph) if is_fill(graph) else settings_of(graph)
+        is_hex = is_fill(graph) and fill_of(graph).volume == "hex"
+        if not (size := guessed_cell_size(read_pieces(pieces_in(settings.kit)).shapes, is_hex)):
+            raise refusal("The kit's pieces have no faces.", "Type the cell size.")
+        settings.cell_size = size
+        self.report({"INFO"}, f"The cell size is {size:g} m")
+
+
+class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
+    bl_idname = "undercroft.add_starter_kit"
+    bl_label = "Dress with the Starter Kit"
+    bl_description = (
+        "Add the starter kit's walls, floors and furniture, with three themes, and dress the level"
+    )
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        has_pieces = any(entry.piece for theme in settings_of(graph).themes for entry in theme.pieces)
+        return "The dungeon has themes. Remove them first" if has_pieces else ""
+
+    def act(self, context: Context, graph: Object) -> None:
+        dungeon = settings_of(graph)
+        _give_kit(context, graph, kit_model.KitSource(scale=round(dungeon.cell_size, 3) / _STARTER_CELL))
+        themes = {name: Table(kit_model.Theme).read(data, Place((), [])) for name, data in THEMES.items()}
+        dungeon.themes.clear()
+        add_themes(dungeon, dungeon.kit, themes)
+        dungeon.active_theme = 0
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        if "FINISHED" in (result := self.execute(context)):
+            operators: Any = bpy.ops
+            with suppress(RuntimeError):  # Its panel shows why it could not.
+                operators.undercroft.generate("INVOKE_DEFAULT")
+        return result
+
+
+@with_properties
+class UNDERCROFT_OT_add_theme(DungeonOperator):
+    bl_idname = "undercroft.add_theme"
+    bl_label = "Add Theme"
+    bl_description = "Add a theme. The first one is filled in from the names and sizes of the kit's pieces"
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        return "" if pieces_in(settings_of(graph).kit) else _NO_KIT
+
+    def act(self, context: Context, graph: Object) -> None:
+        dungeon, theme = settings_of(graph), kit_model.Theme()
+        if not dungeon.themes:
+            theme = guessed_theme(read_pieces(pieces_in(dungeon.kit)).shapes, dungeon.cell_size)
+        add_themes(dungeon, dungeon.kit, {"Theme": theme})
+        dungeon.active_theme = len(dungeon.themes) - 1
+
+
+class _ThemeOperator(DungeonOperator):
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        return "" if settings_of(graph).shown_theme() else "The dungeon has no theme"
+
+
+class UNDERCROFT_OT_remove_theme(_ThemeOperator):
+    bl_idname = "undercroft.remove_theme"
+    bl_label = "Remove Theme"
+    bl_description = "Remove the theme that is chosen in the list. The kit stays"
+
+    def act(self, context: Context, graph: Object) -> None:
+        dungeon = settings_of(graph)
+        dungeon.themes.remove(dungeon.active_theme)
+        dungeon.active_theme = max(dungeon.active_theme - 1, 0)
+
+
+class UNDERCROFT_OT_add_theme_pieces(_ThemeOperator):
+    bl_idname = "undercroft.add_theme_pieces"
+    bl_label = "Add Pieces"
+    bl_description = "Add the selected pieces of the kit to the theme, or else an empty entry"
+
+    def act(self, context: Any, graph: Object) -> None:
+        dungeon = settings_of(graph)
+        theme = dungeon.shown_theme()
+        assert theme
+        chosen = {name: it for name, it in pieces_in(dungeon.kit).items() if it in context.selected_objects}
+        for name, piece in chosen.items() or [("", None)]:
+            entry = theme.pieces.add()
+            entry.piece, entry.slot = piece, slot_of(name)
+        theme.active_piece = len(theme.pieces) - 1
+
+
+class UNDERCROFT_OT_remove_theme_piece(_ThemeOperator):
+    bl_idname = "undercroft.remove_theme_piece"
+    bl_label = "Remove Piece"
+    bl_description = "Take the piece that is chosen in the list out of the theme"
+
+    def act(self, context: Context, graph: Object) -> None:
+        theme = settings_of(graph).shown_theme()
+        if theme and theme.shown_piece():
+            theme.pieces.remove(theme.active_piece)
+            theme.active_piece = max(theme.active_piece - 1, 0)
+
+
+CLASSES = (
+    UNDERCROFT_OT_load_kit,
+    UNDERCROFT_OT_measure_cell,
+    UNDERCROFT_OT_add_starter_kit,
+    UNDERCROFT_OT_add_theme,
+    UNDERCROFT_OT_remove_theme,
+    UNDERCROFT_OT_add_theme_pieces,
+    UNDERCROFT_OT_remove_theme_piece,
+)

@@ -1,0 +1,71 @@
+"""Changes to one face of a module, as an artist makes them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..lattice import Lattice, Position
+from ..spec.grid_kinds import WALLS, Socket
+from ..spec.grid_model import Module, per_side
+from ..spec.parts import cells_of
+
+
+def stated_socket(module: Module, lattice: Lattice, at: Position, side: str) -> Socket | None:
+    cells = (it for it in cells_of(module, lattice) if it.at == at)
+    return next((it.sockets[lattice.sides.index(side)] for it in cells), None)
+
+
+def with_socket(module: Module, lattice: Lattice, at: Position, side: str, socket: Socket | None) -> Module:
+    """Without a socket, the face goes back to the one that its shape gives it."""
+    parts = []
+    for part, cell in zip(module.parts, cells_of(module, lattice), strict=True):
+        sockets = dict(zip(lattice.sides, cell.sockets, strict=True)) | (
+            {side: socket} if cell.at == at else {}
+        )
+        parts.append(replace(part, sockets={key: it for key, it in sockets.items() if it}))
+    if _is_plain(module):
+        return replace(module, sockets=parts[0].sockets)
+    return replace(module, sockets={}, size=(1, 1, 1), cells=tuple(parts))
+
+
+def with_exit(module: Module, lattice: Lattice, at: Position, side: str, is_exit: bool) -> Module:
+    parts, number = [], lattice.sides.index(side)
+    for part, cell in zip(module.parts, cells_of(module, lattice), strict=True):
+        exits = set(cell.exits)
+        if cell.at == at:
+            exits = exits | {number} if is_exit else exits - {number}
+        # The first exit of a module opens the ways between its cells.
+        exits |= set() if any(it.exits for it in cells_of(module, lattice)) else set(cell.inner)
+        parts.append(replace(part, exits=tuple(lattice.sides[it] for it in sorted(exits))))
+    if _is_plain(module):
+        return replace(module, exits=parts[0].exits or ())
+    return replace(module, exits=(), size=(1, 1, 1), cells=tuple(parts))
+
+
+def exclusions(module: Module, lattice: Lattice) -> dict[str, list[str]]:
+    """The sides on which each name or tag is forbidden. All the walls count as one side."""
+    found: dict[str, list[str]] = {}
+    for side, words in zip(lattice.sides, per_side(module.exclude, lattice), strict=True):
+        for word in words or ():
+            found.setdefault(word, []).append(side)
+    walls = list(lattice.sides[: lattice.walls])
+    return {
+        word: [WALLS, *sides[lattice.walls :]] if sides[: lattice.walls] == walls else sides
+        for word, sides in found.items()
+    }
+
+
+def with_exclusion(module: Module, lattice: Lattice, word: str, sides: set[str]) -> Module:
+    """The word is then forbidden on these sides and on no other."""
+    chosen: Mapping[str, Any] = dict.fromkeys(sides, True)
+    table = {}
+    for side, words, is_chosen in zip(
+        lattice.sides, per_side(module.exclude, lattice), per_side(chosen, lattice), strict=True
+    ):
+        if kept := (*(it for it in words or () if it != word), *[word] * bool(is_chosen)):
+            table[side] = kept
+    return replace(module, exclude=table)
+
+
+def _is_plain(module: Module) -> bool:
+    return len(module.parts) == 1 and not module.cells
