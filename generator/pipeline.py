@@ -129,14 +129,15 @@ class Search(Generic[AnyLevel]):
     def __init__(
         self, spec: Spec | GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
     ) -> None:
-        place = Place(("seed",), [])
+        place: Place = Place(("seed",), [])
         seed = spec.seed if seed is None else place.read(keys_of(Spec)["seed"].kind, seed) or 0
         self._job: LayoutJob | GridJob
+        self.warnings: list[Diagnostic]
         if isinstance(spec, GridSpec):
-            derived = _with_modules(spec)
+            derived: Derived = _with_modules(spec)
             spec = derived.spec
             self._job = GridJob(spec, seed, constraints, [*place.problems, *derived.problems])
-            self.warnings: list[Diagnostic] = self._job.warnings
+            self.warnings = self._job.warnings
         elif list(constraints):
             raise TypeError("Constraints are for grids, and this spec is a dungeon's.")
         else:

@@ -84,7 +84,7 @@ def _mark_search(marks: Marks, spec: GridSpec, level: GridLevel, grid: Matrix) -
 
 def _mark_kit(marks: Marks, seen: FillView, spec: GridSpec, shown: str | None) -> None:
     colors = socket_colors(face.socket.name for faces in seen.faces.values() for face in faces)
-    unframe = Vector(-kit_frame(spec)[:3, 3])
+    unframe = -Vector(kit_frame(spec)[:3, 3].tolist())
     for object_name, name in seen.names.items():
         piece = bpy.data.objects.get(object_name)
         if not piece or not piece.visible_get():
@@ -105,5 +105,5 @@ def _mark_kit(marks: Marks, seen: FillView, spec: GridSpec, shown: str | None) -
 def _mark_face(marks: Marks, face: Face, origin: Vector, color: Color) -> None:
     for pair in face.lines.tolist():
         marks.lines += [Line(origin + Vector(a), origin + Vector(b), color, 3) for a, b in pairwise(pair)]
-    text, middle = f"{face.side.upper()} {face.socket}", origin + Vector(face.center)
+    text, middle = f"{face.side.upper()} {face.socket}", origin + Vector(face.center.tolist())
     marks.labels.append(Label(middle, text, TEXT if face.socket == AIR else color, 14))

@@ -142,7 +142,7 @@ class _Generator(LevelOperator):
 
 
 @with_properties
-class UNDERCROFT_OT_generate(DungeonOperator):
+class UNDERCROFT_OT_generate(_Generator):
     bl_idname = "undercroft.generate"
     bl_label = "Generate"
     bl_description = "Lay out and build the level"

@@ -51,11 +51,8 @@ class UNDERCROFT_PT_matching(_KitPanel):
 
 class UNDERCROFT_UL_modules(UIList):
     def filter_items(self, context: Any, data: Any, key: Any) -> Any:
-        objects, fill = getattr(data, key)[:], state.active_fill(context)
-        wanted = self.filter_name.casefold()
-        shown = {
-            it for name, it in modules_in(fill and fill_of(fill).kit).items() if wanted in name.casefold()
-        }
+        objects, wanted = getattr(data, key)[:], self.filter_name.casefold()
+        shown = {it for name, it in modules_in(data).items() if wanted in name.casefold()}
         places = {it: place for place, it in enumerate(sorted(objects, key=lambda it: it.name.casefold()))}
         return [self.bitflag_filter_item * (it in shown) for it in objects], [places[it] for it in objects]
 

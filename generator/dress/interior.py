@@ -25,9 +25,9 @@ from .rooms import RoomPlan
 _STEP, _HALF_LANE = 0.15, 0.55
 _CLEAR = "clear"
 _OPEN = Socket("floor")
-# Nothing has the flipped socket, so such a side can only stand at the room's edge.
-_AGAINST_WALL = Socket("wall", 1)
 _BACKS = {"wall": ("+y",), "corner": ("+y", "+x")}
+# By the number of walls at a piece's back. Only one of four turns fits there, and corners fill first.
+_PULL = (0.5, 4, 16)
 
 
 class _Piece(NamedTuple):
@@ -131,15 +131,16 @@ def _middles(cells: int) -> list[float]:
 
 def _modules(plan: RoomPlan, pieces: dict[str, _Piece]) -> dict[str, Module]:
     clutter, solid = plan.theme.clutter, tuple(name for name, it in pieces.items() if not it.is_passable)
-    weight = sum(it.item.weight for it in pieces.values()) * (1 - clutter) / clutter
-    modules = {_CLEAR: Module(weight=weight, sockets={WALLS: _OPEN}, exits=(WALLS,))}
+    modules = {_CLEAR: Module(weight=(1 - clutter) / clutter, sockets={WALLS: _OPEN}, exits=(WALLS,))}
     for name, (item, _, size, is_passable) in pieces.items():
         backs = _BACKS.get(item.place, ())
+        rivals = sum(it.item.weight for it in pieces.values() if _BACKS.get(it.item.place, ()) == backs)
         modules[name] = Module(
-            weight=item.weight * size[0] * size[1],
-            sockets={WALLS: _OPEN, **item.sockets, **dict.fromkeys(backs, _AGAINST_WALL)},
-            # Nothing stands in front of a piece that has its back to a wall.
-            exclude={"-y": solid} if item.place == "wall" and not is_passable else {},
+            weight=item.weight / rivals * _PULL[len(backs)] * size[0] * size[1],
+            sockets={WALLS: _OPEN, **item.sockets},
+            # A back can touch no cell, so it lies at the room's edge. Nothing solid stands before a shelf.
+            exclude=dict.fromkeys(backs, (_CLEAR, *pieces))
+            | ({"-y": solid} if item.place == "wall" and not is_passable else {}),
             exits=(WALLS,) if is_passable else (),
             size=size,
             # To the mirror constraint a piece is its own mirror image, so that no mesh need be mirrored.

@@ -30,7 +30,8 @@ class GridJob:
         self._solver = Solver(problem.wave, problem.constraints, spec.grid.order, seed)
         budget = spec.grid.budget or _BUDGET[0] + _BUDGET[1] * problem.topology.count
         self.budget = sys.maxsize if budget == "unlimited" else budget
-        self.warnings, self.steps = problem.warnings, 0
+        self.warnings: list[Diagnostic] = problem.warnings
+        self.steps = 0
 
     def search(self) -> Iterator[int]:
         steps = self._solver.steps()

@@ -15,6 +15,11 @@ NEVER_SHOWN = {
     "templates",
     "shelf",
     "materials",
+    "themes",
+    "pieces",
+    "constraints",
+    "picked",
+    "extra",
 }
 NEVER_SHOWN |= {
     "root",
@@ -32,6 +37,11 @@ def test_every_operator_and_setting_has_a_tooltip():
     graph = add()
     dungeon = graph.undercroft
     groups = [dungeon, dungeon.templates[0], dungeon.templates[0].doors[0], graph.data.undercroft]
+    ops.add_starter_kit()
+    ops.add_fill(preset="MEADOW")
+    fill = bpy.context.active_object
+    groups += [dungeon.themes[0], dungeon.themes[0].pieces[0], fill.undercroft_shown]
+    groups += [fill.undercroft_fill, fill.undercroft_fill.constraints[0]]
     operators = [getattr(ops, name).get_rna_type() for name in dir(ops)]
     assert len(operators) > 15
     assert all(len(operator.description) > 15 for operator in operators)
@@ -42,8 +52,8 @@ def test_every_operator_and_setting_has_a_tooltip():
 
 
 def test_without_a_dungeon_each_operator_says_so():
-    for name in set(dir(ops)) - {"add_dungeon", "import_spec"}:
-        with pytest.raises(RuntimeError, match="Add > Dungeon"):
+    for name in set(dir(ops)) - {"add_dungeon", "add_fill", "import_spec"}:
+        with pytest.raises(RuntimeError, match=r"Add > (Dungeon|Fill)"):
             getattr(ops, name)()
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from undercroft.blender_addon.authoring.graph_mesh import opened, read_graph, select_rooms
 from undercroft.blender_addon.building.built import load_built
 from undercroft.blender_addon.export.glb import unpack
-from undercroft.blender_addon.ui import state, watch
+from undercroft.blender_addon.ui import checking, state
 
 ops = bpy.ops.undercroft
 
@@ -37,7 +37,7 @@ def placed(graph, name):
 
 
 def problems(graph):
-    watch.refresh(graph)
+    checking.refresh(graph)
     return state.status_of(graph).problems
 
 
