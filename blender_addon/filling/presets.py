@@ -17,7 +17,6 @@ _FILLS: dict[str, dict[str, Any]] = {
         "kit": {"collection": "Ruins"},
         "build": {"cell_size": 4, "cell_height": 4.8},
         "grid": {"size": [12, 12, 5]},
-        "modules": {"air": {"weight": 20}},
         "constraints": [
             {"kind": "border", "sides": "-z", "modules": "ground"},
             {"kind": "border", "sides": ["sides", "+z"], "outside": ["air", "grass"]},

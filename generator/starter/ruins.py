@@ -23,7 +23,13 @@ _TOWER, _WAY, _LANE, _WALL = 1.6, 1.2, 0.95, 0.3
 _WALL_TOP, _PARAPET, _RISER = 4.4, 0.55, 0.2
 _BRICK = (0.8, 0.4)
 _OLD = (*STONES, *STONES, "Moss")
-_LAYOUTS = {"end": (0,), "straight": (0, 2), "bend": (0, 1), "tee": (0, 1, 2)}
+# Sides with exits, and weights as a top and as a gate. Each exit calls for a further tower, so few must win.
+_LAYOUTS = {
+    "end": ((0,), 3, 0.5),
+    "straight": ((0, 2), 1, 0.4),
+    "bend": ((0, 1), 1.5, 0.5),
+    "tee": ((0, 1, 2), 0.6, 0.2),
+}
 _SPAN = {"tags": ("span",), "exclude": {"+x": ("span",), "-x": ("span",)}}
 
 
@@ -47,18 +53,18 @@ def _ground(name: str, weight: float, sides: Sequence[int] = (), cells: int = 1,
 
 
 def _open_ground() -> Iterator[Model]:
-    yield _ground("grass", 12, range(4))
-    yield (stones := _ground("grass_stones", 4, range(4)))
+    yield _ground("grass", 24, range(4))
+    yield (stones := _ground("grass_stones", 8, range(4)))
     stones.rocks(7, 1.6, _DECK, 0.2, _OLD)
     yield (court := _ground("court", 1, range(4), anchor=True, tags=("ground", "landmark")))
     court.clad(shapely.Point(0, 0).buffer(1.85, quad_segs=3), _DECK, (0.8, 0.6), ("Trim", "Stone Light"))
-    yield (columns := _ground("columns", 1, range(4)))
+    yield (columns := _ground("columns", 1.5, range(4)))
     columns.clad(shapely.box(-1.9, -1.9, 1.9, 1.9), _DECK, (1, 1), ("Stone Light", "Stone", "Moss"))
     for turn, tall in enumerate((2.9, 0.9, 2.1, 1.4)):
         with columns.within(turned(90 * turn) @ turned(0, 1.4, 1.4, _DECK)):
             columns.block(0.4, (0, 0.3), "Stone Light")
             columns.lathe([(0.33, 0.3), (0.28, tall)], "Trim")
-    yield (grove := _ground("grove", 3))
+    yield (grove := _ground("grove", 8))
     for x, y, size in ((-0.5, -0.4, 3.3), (0.95, 0.9, 2.3)):
         tree(grove, x, y, _DECK, size)
 
@@ -123,7 +129,7 @@ def _landing(model: Model, start: float, end: float, z: float = 0) -> None:
 
 def _towers() -> Iterator[Model]:
     for name, weight, arms in (
-        ("tower_foot", 1, ()),
+        ("tower_foot", 0.6, ()),
         ("tower_foot_wall", 1, (0, 2)),
         ("tower_foot_corner", 1.5, (0, 1)),
     ):
@@ -132,30 +138,30 @@ def _towers() -> Iterator[Model]:
         _shaft(foot, _DECK, _HEIGHT, gates)
         for side in arms:
             _wall_arm(foot, side, _TOWER)
-    yield (shaft := Model("tower", weight=0.3))
+    yield (shaft := Model("tower", weight=2))
     _shaft(shaft, 0, _HEIGHT)
-    for name, sides in _LAYOUTS.items():
+    for name, (sides, as_top, as_gate) in _LAYOUTS.items():
         top = Model(
             f"top_{name}",
-            weight=2,
+            weight=as_top,
             exits=_exits(sides),
             anchor=name == "end",
             tags=("landmark",) * (name == "end"),
         )
         _platform(top, sides)
-        gate = Model(f"gate_{name}", weight=0.3 if name == "end" else 1.5, exits=_exits(sides))
+        gate = Model(f"gate_{name}", weight=as_gate, exits=_exits(sides))
         _shaft(gate, 0, _HEIGHT, sides)
         for model in (top, gate):
             for side in sides:
                 with model.within(turned(90 * side)):
                     _landing(model, 1.8 if model is top else _TOWER, 2)
             yield model
-    yield (roof := Model("tower_roof", weight=0.6))
+    yield (roof := Model("tower_roof", weight=2))
     roof.block(_TOWER, (0, 0.4), "Stone Light")
     roof.block(1.9, (0.4, 1.0), "Roof", taper=0.62)
     roof.block(1.9 * 0.62, (1.0, 3.6), "Roof", taper=0.03)
     roof.lathe([(0.04, 3.5), (0.14, 3.8), (0.01, 4.2)], "Gold", sides=4)
-    yield (stump := Model("tower_stump", weight=0.4))
+    yield (stump := Model("tower_stump", weight=1.5))
     stump.block(_TOWER, (0, 0.2), "Stone Dark", "Moss")
     stump.rocks(5, 0.8, 0.2, 0.3, _OLD)
     for side, tops in enumerate(((2.4, 2.0, 1.2), (0.8, 0.4, 0.4), (0.4, 0.8, 1.2), (1.6, 2.4, 2.8))):
