@@ -9,6 +9,7 @@ import bpy
 from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph
 from bl_ext.user_default.undercroft.blender_addon.registration import _CLASSES
 from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
+from bl_ext.user_default.undercroft.blender_addon.ui.kit_panels import UNDERCROFT_PT_kit
 from hands import (
     click,
     click_at,
@@ -218,13 +219,70 @@ def searching():
     yield from press("ESC")
 
 
+def kits():
+    def modules():
+        return {it.name: it["uc_transform"] for it in bpy.data.objects if "uc_cell" in it}
+
+    set_panels(opened=("modules",), closed=("pins",))
+    yield from start()
+    yield from move(500, 500)
+    yield from press("A", shift=True)
+    yield from write("Fill Hex Meadow")
+    yield from press("RET")
+    yield from until(modules)
+    before = modules()
+    yield from open_sidebar()
+    yield from click_at(bpy.data.objects["footbridge"].matrix_world.translation + Vector((0.3, 0.5, 0.2)))
+    yield from fill_in("weight", "40")
+    assert '"weight": 40' in bpy.data.objects["footbridge"]["undercroft_module"]
+    yield from move(500, 500)
+    yield from press("Z", ctrl=True)
+    assert '"weight": 40' not in bpy.data.objects["footbridge"]["undercroft_module"]
+    view = viewport().spaces.active.region_3d
+    view.view_location, view.view_distance = bpy.data.objects["footbridge"].location + Vector((2, 0, 0)), 16
+    yield from shot("sockets")
+
+    # Makes room for the Generate panel.
+    UNDERCROFT_PT_kit.poll = classmethod(lambda *_: False)
+    set_panels()
+    yield from click("show_dungeon", across=0.72)
+    yield from click("generate", "REROLL", across=0.7)
+    yield from until(lambda: modules() != before and not is_searching())
+    yield from move(500, 500)
+    yield from press("Z", ctrl=True)
+    assert modules() == before
+
+    fill = bpy.data.objects["Hex"]
+    yield from click("show_search", across=0.7)
+    yield from click("generate", "NEXT", across=0.84)
+    yield 1
+    yield from shot("filling")
+    assert is_searching()
+    yield from press("ESC")
+    yield from until(lambda: not is_searching())
+    assert modules() == before
+
+    for name, x in (("river", 9), ("lane", 11)):
+        pin = bpy.data.objects.new("pin", bpy.data.objects[name].data)
+        pin.location = x, 8, 0
+        fill.users_collection[0].objects.link(pin)
+    yield from until(lambda: any(it.cells for it in status_of(fill).problems))
+    yield from shot("contradiction")
+
+
+def set_panels(opened=(), closed=()):
+    for panel in (it for it in _CLASSES if "_PT_" in it.__name__):
+        bpy.utils.unregister_class(panel)
+    for panel in (it for it in _CLASSES if "_PT_" in it.__name__):
+        name = panel.__name__.removeprefix("UNDERCROFT_PT_")
+        if opened == "all" or name in (*opened, *closed):
+            panel.bl_options = {"DEFAULT_CLOSED"} if name in closed else set()
+        bpy.utils.register_class(panel)
+
+
 def panels():
     """Every panel is opened and drawn."""
-    for panel in _CLASSES:
-        if getattr(panel, "bl_parent_id", ""):
-            bpy.utils.unregister_class(panel)
-            panel.bl_options = set()
-            bpy.utils.register_class(panel)
+    set_panels(opened="all")
     yield from start()
     yield from shot("welcome")
     yield from click("add_dungeon", "HUB")
@@ -234,6 +292,24 @@ def panels():
     assert len(rooms()["Hub"].templates) == 4
     template = graph().undercroft.templates[0]
     template.transforms, template.tags, template.blockout = "chosen", "small", False
-    for page in range(3):
-        yield from shot(f"panels{page}")
+    yield from pages("panels", 3)
+    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+        bpy.ops.undercroft.add_starter_kit("INVOKE_DEFAULT")
+    yield from pages("dressing", 3)
+    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+        bpy.ops.undercroft.add_fill(preset="RUINS")
+        bpy.context.active_object.undercroft_fill.picked = bpy.data.objects["stair"]
+    yield from pages("fill", 3)
+    for kind in ("count", "layers", "separation", "mirror", "pin", "ban", "all_different", "connected"):
+        bpy.ops.undercroft.add_constraint(kind=kind)
+        yield 0.3
+
+
+def pages(name, count):
+    sidebar = region("UI")
+    yield from move(sidebar.x + 12, 500)
+    for _ in range(5):
+        yield from press("PAGE_UP")
+    for page in range(count):
+        yield from shot(f"{name}{page}")
         yield from press("PAGE_DOWN")

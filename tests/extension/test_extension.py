@@ -48,5 +48,9 @@ def test_undo_live_update_and_a_long_search_in_a_real_window(window):
     window("searching")
 
 
+def test_filling_and_dressing_in_a_real_window(window):
+    window("kits")
+
+
 def test_every_panel_draws(window):
     window("panels")
