@@ -44,7 +44,7 @@ def module_color(name: str, stated: str | None) -> Color:
 def socket_colors(names: Iterable[str]) -> dict[str, Color]:
     """In sRGB, with hues as far apart as their number allows."""
     return {
-        name: colorsys.hsv_to_rgb(number * _GOLDEN % 1, (0.85, 0.5)[number % 2], 1)
+        name: colorsys.hsv_to_rgb((0.12 + number * _GOLDEN) % 1, (0.85, 0.5)[number % 2], 1)
         for number, name in enumerate(sorted(set(names)))
     }
 

@@ -1,4 +1,4 @@
-"""Time the layout search, a reroll in Blender, and the whole command. Run as: python -m scripts.benchmark"""
+"""Time the search, a reroll in Blender, and the whole command. Run as: python -m scripts.benchmark"""
 
 import argparse
 import json
@@ -8,16 +8,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from undercroft.generator import GenerationError, Search, load
 
-from .benchmark_cases import CASES
+from .benchmark_cases import CASES, GRID_CASES
 
 _PROCESS_RUNS = 5
 
 
-def time_layout(path: Path, seeds: int) -> str:
+def time_search(path: Path, seeds: int) -> str:
     """Set-up and the final check are included. The longest step is what a window would wait for."""
     totals, longest_step, solved = [], 0.0, 0
     for seed in range(seeds):
@@ -36,6 +39,52 @@ def time_layout(path: Path, seeds: int) -> str:
 
 def time_reroll(path: Path, seeds: int) -> str:
     """The Generate operator, and Blender's evaluation of the new meshes."""
+    totals = []
+    with _add_on() as bpy:
+        operators = bpy.ops.undercroft
+        operators.import_spec(filepath=str(path))
+        for _ in range(seeds):
+            start = time.perf_counter()
+            operators.generate(step="NEXT")
+            bpy.context.evaluated_depsgraph_get()
+            totals.append(time.perf_counter() - start)
+    return _spread(totals)
+
+
+def time_sockets(modules: int = 100, cuts: int = 32) -> str:
+    """From meshes in the scene to rules. Each is a bumpy sheet whose four rims have one of six profiles."""
+    import numpy as np
+
+    totals, draw = [], np.random.default_rng(0)
+    x, y = (it.ravel() for it in np.mgrid[-1 : 1 : (cuts + 1) * 1j, -1 : 1 : (cuts + 1) * 1j])
+    first = np.arange(len(x)).reshape(cuts + 1, -1)[:-1, :-1].ravel()
+    faces = (first[:, None] + (0, cuts + 1, cuts + 2, 1)).tolist()
+    for _ in range(_PROCESS_RUNS):
+        with _add_on() as bpy:
+            from undercroft.blender_addon.filling.snapshot import take_fill_snapshot
+
+            bpy.ops.undercroft.add_fill(preset="EMPTY")
+            fill = bpy.context.active_object
+            kit = fill.undercroft_fill.kit = bpy.data.collections.new("Kit")
+            bpy.context.scene.collection.children.link(kit)
+            for number in range(modules):
+                z = 0.5 + 0.1 * draw.random(len(x)) * (1 - x**2) * (1 - y**2)
+                for waves, (out, along) in zip(
+                    draw.integers(1, 7, 4), ((x, y), (y, -x), (-x, -y), (-y, x)), strict=True
+                ):
+                    z += 0.05 * (1 + out) * np.sin(waves * np.pi * (along + 1) / 2)
+                mesh = bpy.data.meshes.new(f"sheet {number}")
+                mesh.from_pydata(np.column_stack((x, y, z)).tolist(), [], faces)
+                kit.objects.link(bpy.data.objects.new(mesh.name, mesh))
+            start = time.perf_counter()
+            take_fill_snapshot(fill).valid_spec()
+            totals.append(time.perf_counter() - start)
+    return f"{modules} modules of {2 * len(faces)} triangles: {_spread(totals)}"
+
+
+@contextmanager
+def _add_on() -> Iterator[Any]:
+    """Gives `bpy`, with an empty file."""
     import bpy
 
     from undercroft import blender_addon
@@ -43,16 +92,9 @@ def time_reroll(path: Path, seeds: int) -> str:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     blender_addon.register()
     try:
-        operators, totals = getattr(bpy.ops, "undercroft"), []  # noqa: B009
-        operators.import_spec(filepath=str(path))
-        for _ in range(seeds):
-            start = time.perf_counter()
-            operators.generate(step="NEXT")
-            bpy.context.evaluated_depsgraph_get()
-            totals.append(time.perf_counter() - start)
+        yield bpy
     finally:
         blender_addon.unregister()
-    return _spread(totals)
 
 
 def time_command(path: Path, output: Path) -> str:
@@ -78,19 +120,23 @@ def main() -> None:
     parser.add_argument(
         "specs", nargs="*", type=Path, help="spec files to time, in place of the built-in cases"
     )
+    parser.add_argument("--grids", action="store_true", help="time the built-in grids, not the dungeons")
     parser.add_argument("--seeds", type=int, default=20)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        paths = options.specs or [Path(folder, f"{name}.json") for name in CASES]
+        cases = GRID_CASES if options.grids else CASES
+        paths = options.specs or [Path(folder, f"{name}.json") for name in cases]
         for path in () if options.specs else paths:
-            path.write_text(json.dumps(CASES[path.stem]))
+            path.write_text(json.dumps(cases[path.stem]))
         # Commands first: a child's peak memory starts from that of this process.
         for path in paths:
             for suffix in ("json", "glb"):
                 print(f"{path.stem:22} to {suffix:5} {time_command(path, Path(folder, f'level.{suffix}'))}")
-        for label, measure in (("layout", time_layout), ("reroll", time_reroll)):
+        for label, measure in (("search", time_search), ("reroll", time_reroll)):
             for path in paths:
                 print(f"{path.stem:22} {label:8} {measure(path, options.seeds)}", flush=True)
+    if options.grids:
+        print(f"sockets of {time_sockets()}")
 
 
 if __name__ == "__main__":

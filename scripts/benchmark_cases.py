@@ -1,6 +1,8 @@
-"""The benchmark's dungeons, as spec data. Each graph is drawn on a lattice, so it has a layout."""
+"""The benchmark's cases, as spec data. Each dungeon's graph is drawn on a lattice, so it has a layout."""
 
 import random
+import tomllib
+from pathlib import Path
 from typing import Any
 
 Data = dict[str, Any]
@@ -44,6 +46,17 @@ def _dungeon(rooms: int, loops: int, corridors: bool = False) -> Data:
     }
 
 
+def _example(name: str, *size: int) -> Data:
+    data = tomllib.loads((Path(__file__).parents[1] / "examples" / f"{name}.toml").read_text("utf-8"))
+    return data | {"grid": data["grid"] | {"size": size}} if size else data
+
+
+GRID_CASES = {
+    "painted_48x34": _example("painted"),
+    "hex_64x64": _example("hex", 64, 64),
+    "ruins_20x20x8": _example("ruins", 20, 20, 8),
+    "dressed": _example("dressed"),
+}
 CASES = {
     "tree_15": _dungeon(15, 0),
     "loops_20": _dungeon(20, 3),

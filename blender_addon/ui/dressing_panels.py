@@ -6,7 +6,7 @@ from bpy.types import Object, UIList
 
 from ..authoring.properties import settings_of
 from ..authoring.theme_properties import SLOTS
-from .panel import DungeonPanel, draw_kit, draw_list, paragraph
+from .panel import DungeonPanel, draw_kit, draw_list, draw_triple, paragraph
 
 _ICONS = {slot: icon for slot, _, _, icon, _ in SLOTS}
 
@@ -69,8 +69,9 @@ class UNDERCROFT_PT_theme_pieces(DungeonPanel):
         )
         if entry := theme.shown_piece():
             column = layout.column()
-            for key in ("piece", "slot", "weight", "turn", "offset"):
+            for key in ("piece", "slot", "weight", "turn"):
                 column.prop(entry, key)
+            draw_triple(column, entry, "offset")
             for key in ("place", "spacing", "max_count", "sockets") if entry.slot == "interior" else ():
                 column.prop(entry, key)
 

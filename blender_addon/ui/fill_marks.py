@@ -91,7 +91,7 @@ def _mark_kit(marks: Marks, seen: FillView, spec: GridSpec, shown: str | None) -
             continue
         origin = piece.matrix_world.translation + unframe
         for face in seen.faces.get(name, ()):
-            color, middle = colors[face.socket.name], origin + Vector(face.center)
+            color, middle = colors[face.socket.name], origin + _middle(face)
             if face.is_exit:
                 marks.lines.append(
                     Line(middle, middle + Vector(face.normal * spec.build.cell_size / 5), DOOR, 3)
@@ -105,5 +105,10 @@ def _mark_kit(marks: Marks, seen: FillView, spec: GridSpec, shown: str | None) -
 def _mark_face(marks: Marks, face: Face, origin: Vector, color: Color) -> None:
     for pair in face.lines.tolist():
         marks.lines += [Line(origin + Vector(a), origin + Vector(b), color, 3) for a, b in pairwise(pair)]
-    text, middle = f"{face.side.upper()} {face.socket}", origin + Vector(face.center.tolist())
-    marks.labels.append(Label(middle, text, TEXT if face.socket == AIR else color, 14))
+    marks.labels.append(Label(origin + _middle(face), face.side.upper(), TEXT, 14))
+
+
+def _middle(face: Face) -> Vector:
+    """Of its profile, which on a flat tile lies far below that of the face."""
+    points = face.lines.reshape(-1, 3) if len(face.lines) else face.center[None]
+    return Vector(((points.min(axis=0) + points.max(axis=0)) / 2).tolist())

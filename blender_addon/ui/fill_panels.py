@@ -10,7 +10,7 @@ from ..authoring.fill_properties import fill_of
 from ..filling.constraints import widgets_of
 from ..filling.modules import lattice_of
 from . import state
-from .panel import FillPanel, SidebarPanel, draw_chooser, paragraph
+from .panel import FillPanel, SidebarPanel, draw_chooser, draw_triple, paragraph
 
 
 class UNDERCROFT_PT_fill(SidebarPanel):
@@ -30,7 +30,7 @@ class UNDERCROFT_PT_fill(SidebarPanel):
         column.use_property_split, column.use_property_decorate = True, False
         column.prop(fill, "volume")
         if fill.volume in ("box", "hex"):
-            column.row(align=True).prop(fill, "size", text="Cells")
+            draw_triple(column, fill, "size")
             row = column.row(align=True)
             row.prop(fill, "wrap")
         else:
@@ -45,8 +45,14 @@ class UNDERCROFT_UL_constraints(UIList):
     ) -> None:
         keys = widgets_of(item)
         about = next((it for key in ("modules", "outside") if key in keys and (it := getattr(item, key))), "")
-        layout.prop(item, "enabled", text="")
-        layout.label(text=": ".join(filter(None, (layout.enum_item_name(item, "kind", item.kind), about))))
+        layout.use_property_split = False
+        layout.prop(
+            item, "enabled", text="", emboss=False, icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT"
+        )
+        layout.label(
+            text=": ".join(filter(None, (layout.enum_item_name(item, "kind", item.kind), about))),
+            translate=False,
+        )
 
 
 class UNDERCROFT_PT_constraints(FillPanel):
@@ -68,10 +74,13 @@ class UNDERCROFT_PT_constraints(FillPanel):
         for key, name in widgets_of(constraint).items():
             if key == "sides":
                 sides = column.grid_flow(row_major=True, columns=4, even_columns=True, align=True)
+                sides.use_property_split = False
                 for side in (WALLS, *lattice_of(graph).sides):
                     sides.prop_enum(constraint, name, side)
+            elif key in ("from", "to", "block"):
+                draw_triple(column, constraint, name)
             else:
-                column.row(align=True).prop(constraint, name)
+                column.prop(constraint, name)
 
 
 class UNDERCROFT_PT_pins(FillPanel):

@@ -12,7 +12,7 @@ from ..filling.fits import fits_in
 from ..filling.modules import lattice_of, module_of
 from ..filling.placed import modules_in
 from . import state
-from .panel import FillPanel, draw_kit, draw_problems, paragraph
+from .panel import FillPanel, draw_kit, draw_problems, draw_triple, paragraph
 from .shown_module import Shown, shown_module
 
 _MOST_REPORTED = 40
@@ -45,7 +45,8 @@ class UNDERCROFT_PT_matching(_KitPanel):
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         column = layout.column()
-        for key in ("origin", "tolerance", "air_weight"):
+        draw_triple(column, fill_of(graph), "origin")
+        for key in ("tolerance", "air_weight"):
             column.prop(fill_of(graph), key)
 
 
@@ -81,7 +82,7 @@ class UNDERCROFT_PT_modules(_KitPanel):
         for key in ("weight", "transforms", "tags", "anchor"):
             column.prop(editor, key)
         if not shown.module.cells:
-            column.row(align=True).prop(editor, "size")
+            draw_triple(column, editor, "size")
         if fill.rules == "sockets":
             _draw_faces(layout.column(align=True), shown)
             _draw_exclusions(layout.column(align=True), shown)

@@ -72,6 +72,16 @@ def draw_kit(layout: Any, settings: Any) -> None:
     row.operator("undercroft.measure_cell", text="", icon="DRIVER_DISTANCE")
 
 
+def draw_triple(layout: Any, owner: Any, key: str) -> None:
+    """On one line, where Blender would take three."""
+    split = layout.split(factor=0.38)
+    split.use_property_split = False
+    label = split.row()
+    label.alignment = "RIGHT"
+    label.label(text=owner.bl_rna.properties[key].name)
+    split.row(align=True).prop(owner, key, text="")
+
+
 def draw_list(
     layout: Any, kind: str, owner: Any, items: str, active: str, *buttons: str, rows: int = 5
 ) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 import bpy
 from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph
 from bl_ext.user_default.undercroft.blender_addon.registration import _CLASSES
-from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
 from bl_ext.user_default.undercroft.blender_addon.ui.kit_panels import UNDERCROFT_PT_kit
+from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
 from hands import (
     click,
     click_at,
@@ -243,9 +243,10 @@ def kits():
     yield from shot("sockets")
 
     # Makes room for the Generate panel.
-    UNDERCROFT_PT_kit.poll = classmethod(lambda *_: False)
+    UNDERCROFT_PT_kit.poll = classmethod(lambda cls, context: False)
     set_panels()
-    yield from click("show_dungeon", across=0.72)
+    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+        bpy.ops.undercroft.show_dungeon("EXEC_DEFAULT", True)
     yield from click("generate", "REROLL", across=0.7)
     yield from until(lambda: modules() != before and not is_searching())
     yield from move(500, 500)

@@ -48,7 +48,7 @@ def test_undo_live_update_and_a_long_search_in_a_real_window(window):
     window("searching")
 
 
-def test_filling_and_dressing_in_a_real_window(window):
+def test_a_fill_in_a_real_window(window):
     window("kits")
 
 

@@ -19,11 +19,11 @@ def walk(program, tmp_path_factory):
         shutil.copy(Path(__file__).with_name(name), folder)
     subprocess.run([program("npm"), "install", "--silent", "--no-audit"], cwd=folder, check=True)
 
-    def build_and_walk(spec):
+    def build_and_walk(spec, *options):
         if isinstance(spec, dict):
             (folder / "spec.json").write_text(json.dumps(spec))
             spec = folder / "spec.json"
-        assert undercroft("build", spec, "-o", folder / "level.glb").returncode == 0
+        assert undercroft("build", spec, "-o", folder / "level.glb", *options).returncode == 0
         report = subprocess.check_output([program("node"), "walk.mjs", "level.glb"], cwd=folder)
         return json.loads(report), len(generate(load(spec)).to_dict().get("rooms", ()))
 
@@ -46,6 +46,14 @@ def test_every_room_can_be_reached(walk, spec):
 
 def test_a_painted_dungeon_can_be_walked(walk):
     assert walk(ROOT / "examples" / "painted.toml")[0] == {"faults": [], "anchors": 9, "unreachable": []}
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("name", ["dressed", "ruins"])
+def test_levels_made_of_kits_can_be_walked(walk, name, seed):
+    report, _ = walk(ROOT / "examples" / f"{name}.toml", "--seed", seed)
+    assert (report["faults"], report["unreachable"]) == ([], [])
+    assert report["anchors"] >= 7
 
 
 def test_the_walk_is_stopped_by_a_low_door(walk):
