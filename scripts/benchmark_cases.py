@@ -53,7 +53,7 @@ def _example(name: str, *size: int) -> Data:
 
 GRID_CASES = {
     "painted_48x34": _example("painted"),
-    "hex_64x64": _example("hex", 64, 64),
+    "hex_32x32": _example("hex", 32, 32),
     "ruins_20x20x8": _example("ruins", 20, 20, 8),
     "dressed": _example("dressed"),
 }

@@ -106,23 +106,25 @@ class Router:
     def _find(self, start: int) -> Step | None:
         """The cheapest route to the network, from that end. It follows which variants can be neighbors."""
         options, by_side, exits = self._cells._options, self._cells._rules.exits, self._paths.exits
-        links, ticket = list(zip(self._cells._topology.links, self._supports, strict=True)), count()
-        seen: dict[int, int] = {}
+        parents, costs, ticket = self._parents, self._costs, count()
+        ways = [
+            (side, by_side[side], by_side[facing], beyond, supports)
+            for (side, facing, beyond), supports in zip(self._cells._topology.links, self._supports, strict=True)
+        ]
+        # A cell costs the same from every side, so the first way to reach a variant there is the cheapest.
+        seen = {start: options[start]}
         heap: list[tuple[float, int, int, int, int, Step | None]] = [(0, 0, start, options[start], -1, None)]
         while heap:
             cost, _, cell, held, entry, before = heappop(heap)
-            if cell in self._parents:
+            if cell in parents:
                 return cell, entry, before
-            if not held & ~seen.get(cell, 0):
-                continue
-            seen[cell] = seen.get(cell, 0) | held
-            for (side, facing, beyond), supports in links:
-                if leaving := held & by_side[side]:
+            for side, leavers, enterers, beyond, supports in ways:
+                if leaving := held & leavers:
                     other = beyond[cell]
-                    if (arriving := options[other] & by_side[facing] & supports[leaving]) & ~seen.get(
-                        other, 0
-                    ):
-                        price = _BUILT_STEP_COST if exits[cell].must >> side & 1 else self._costs[other]
-                        step = cell, entry & by_side[side], before
-                        heappush(heap, (cost + price, next(ticket), other, arriving, by_side[facing], step))
+                    arriving, known = options[other] & enterers & supports[leaving], seen.get(other, 0)
+                    if arriving & ~known:
+                        seen[other] = known | arriving
+                        price = _BUILT_STEP_COST if exits[cell].must >> side & 1 else costs[other]
+                        step = cell, entry & leavers, before
+                        heappush(heap, (cost + price, next(ticket), other, arriving, enterers, step))
         return None
