@@ -3,9 +3,15 @@
 set -eu
 shots=$(mktemp -d)
 trap 'rm -rf "$shots"' EXIT
-uv run undercroft build examples/crypt.toml -o "$shots/crypt.png" -o docs/images/crypt.svg
-convert "$shots/crypt.png" -strip +dither -colors 255 docs/images/crypt.png
-CI=1 uv run pytest tests/extension -k tutorial --pictures "$shots"
-for name in start graph problem doors edits; do
+for name in crypt painted dressed ruins hex planet; do
+  uv run undercroft build "examples/$name.toml" -o "$shots/$name.png"
+done
+uv run undercroft build examples/crypt.toml -o docs/images/crypt.svg
+(cd "$shots" && montage dressed.png ruins.png hex.png planet.png -tile 2x2 -geometry 960x+0+0 kits.png)
+for name in crypt painted kits; do
+  convert "$shots/$name.png" -strip +dither -colors 255 "docs/images/$name.png"
+done
+CI=1 uv run pytest tests/extension -k "tutorial or a_fill" --pictures "$shots"
+for name in start graph problem doors edits sockets; do
   convert "$shots/$name.png" -crop 1400x900+0+0 +repage -strip "docs/images/$name.png"
 done

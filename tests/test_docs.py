@@ -12,7 +12,7 @@ import pytest
 from support.commands import run, undercroft
 from support.specs import ROOT
 from undercroft.generator import generate, parse
-from undercroft.generator.spec import grid_constraints, grid_model, model
+from undercroft.generator.spec import grid_constraints, grid_model, kit_model, model
 from undercroft.generator.spec.kinds import keys_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,16 +47,22 @@ def test_python(clone, code):
 
 @pytest.mark.parametrize("text", blocks("toml"), ids=lambda _: "")
 def test_specs(text):
-    assert generate(parse(tomllib.loads(text))).to_dict()["format"] == 1
+    data = tomllib.loads(text)
+    if "path" in data.get("kit", {}):
+        # The kit of a recipe is not in this repository.
+        assert parse(data).kit.path
+        return
+    assert generate(parse(data)).to_dict()["format"] == 1
 
 
 @pytest.mark.parametrize(
-    ("module", "name"), [(model, "spec"), (grid_model, "grids"), (grid_constraints, "grids")]
+    ("module", "name"),
+    [(model, "spec"), (grid_model, "grids"), (grid_constraints, "grids"), (kit_model, "kits")],
 )
 def test_every_spec_key_is_documented(module, name):
     page = (ROOT / "docs" / f"{name}.md").read_text("utf-8")
     tables = [it for it in vars(module).values() if isinstance(it, type) and is_dataclass(it) and keys_of(it)]
-    assert len(tables) > 5
+    assert len(tables) > 3
     assert [
         key for table in tables for key in keys_of(table) if not re.search(rf"`\[*{key}[]`.]| {key} =", page)
     ] == []

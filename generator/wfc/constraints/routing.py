@@ -109,7 +109,9 @@ class Router:
         parents, costs, ticket = self._parents, self._costs, count()
         ways = [
             (side, by_side[side], by_side[facing], beyond, supports)
-            for (side, facing, beyond), supports in zip(self._cells._topology.links, self._supports, strict=True)
+            for (side, facing, beyond), supports in zip(
+                self._cells._topology.links, self._supports, strict=True
+            )
         ]
         # A cell costs the same from every side, so the first way to reach a variant there is the cheapest.
         seen = {start: options[start]}
