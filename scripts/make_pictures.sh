@@ -9,7 +9,7 @@ done
 uv run undercroft build examples/crypt.toml -o docs/images/crypt.svg
 (cd "$shots" && montage dressed.png ruins.png hex.png planet.png -tile 2x2 -geometry 960x+0+0 kits.png)
 for name in crypt painted kits; do
-  convert "$shots/$name.png" -strip +dither -colors 255 "docs/images/$name.png"
+  convert "$shots/$name.png" -strip -depth 8 +dither -colors 255 "PNG8:docs/images/$name.png"
 done
 CI=1 uv run pytest tests/extension -k "tutorial or a_fill" --pictures "$shots"
 for name in start graph problem doors edits sockets; do

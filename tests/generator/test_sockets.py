@@ -1,5 +1,7 @@
 """Sockets and symmetries from bare triangles."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,7 @@ SPEC = parse({"kit": {}, "grid": {"size": [4, 4]}})
 
 def strip(profile):
     """An open sheet along x, with this profile of y and z."""
-    quads = [[(-1, *a), (1, *a), (1, *b), (-1, *b)] for a, b in zip(profile, profile[1:], strict=False)]
+    quads = [[(-1, *a), (1, *a), (1, *b), (-1, *b)] for a, b in pairwise(profile)]
     triangles = np.array(
         [[quad[it] for it in corners] for quad in quads for corners in ((0, 1, 2), (0, 2, 3))]
     )
