@@ -23,9 +23,17 @@ _LABELS = {
     "Pin both": "Lock both",
     "remove that door from the pin": "unlock the room",
 }
+_CONSTRAINT = r"(?P<first>[cC])onstraints\[\d+\] \((?P<kind>\w+)\)"
 # Quoted text is the artist's own, and is matched only to be left alone.
-_PHRASES = re.compile("|".join((*map(re.escape, _LABELS), r'"(?:[^"\\]|\\.)*"')))
+_PHRASES = re.compile("|".join((*map(re.escape, _LABELS), _CONSTRAINT, r'"(?:[^"\\]|\\.)*"')))
 
 
 def for_artists(text: str) -> str:
-    return _PHRASES.sub(lambda found: _LABELS.get(found[0], found[0]), text)
+    return _PHRASES.sub(_reworded, text)
+
+
+def _reworded(found: re.Match[str]) -> str:
+    if not (kind := found["kind"]):
+        return _LABELS.get(found[0], found[0])
+    words = "a pin" if kind == "pin" else f"the {kind.replace('_', ' ').title()} constraint"
+    return words[0].upper() + words[1:] if found["first"] == "C" else words

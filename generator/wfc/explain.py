@@ -36,7 +36,7 @@ def index_of(constraints: Sequence[Constraint], scene: Scene) -> int | None:
 
 
 def describe(spec: GridSpec, wave: Wave, constraints: Sequence[Constraint], scene: Scene) -> str:
-    """The cell, what ruled out its last option, and its neighbors."""
+    """The cell, what ruled out its last option, and those of its neighbors that are narrowed down."""
     topology, conflict = wave.topology, scene.conflict
     at, index = list(topology.position(conflict.cell)), index_of(constraints, scene)
     if index is None:
@@ -47,7 +47,7 @@ def describe(spec: GridSpec, wave: Wave, constraints: Sequence[Constraint], scen
     around = [
         f"{topology.lattice.sides[link.side]} {_options(wave, held)}"
         for link, held in zip(topology.links, scene.around, strict=True)
-        if held
+        if held and (held.bit_count() == 1 or held != wave.rules.everything)
     ]
     return f"{text}. Beside it: {'; '.join(around)}." if around else f"{text}."
 

@@ -85,3 +85,6 @@ def test_disabling_removes_everything():
 
 def test_messages_use_the_panels_words_and_leave_names_alone():
     assert for_artists('Raise max_count of "pinned max_count".') == 'Raise Max Count of "pinned max_count".'
+    assert for_artists("Constraints[2] (pin) clashes with constraints[0] (all_different).") == (
+        "A pin clashes with the All Different constraint."
+    )
