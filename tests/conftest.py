@@ -13,6 +13,11 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_collection_modifyitems(items):
+    # The windows are slow and take every core.
+    items.sort(key=lambda item: item.path.parent.name == "extension")
+
+
 def pytest_sessionfinish(exitstatus):
     atexit.register(exit_at_once, int(exitstatus))
 

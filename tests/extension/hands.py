@@ -10,6 +10,8 @@ import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 _mouse = [400, 500]
+# Where each button was last, which is tried first.
+_found = {}
 
 
 def play(scenario):
@@ -28,6 +30,7 @@ def play(scenario):
             sys.stdout.flush()
             os._exit(0)
 
+    bpy.context.preferences.system.viewport_aa = "OFF"
     bpy.context.preferences.view.smooth_view = 0
     bpy.context.preferences.view.show_tooltips = False
     bpy.app.timers.register(tick, first_interval=1, persistent=True)
@@ -105,7 +108,7 @@ def click(*words, across=0.4):
     """Find a button of the sidebar by running the mouse down it, and click it."""
     sidebar = region("UI")
     yield 0.3
-    for y in range(sidebar.y + sidebar.height - 30, sidebar.y, -15):
+    for y in (*_found.get(words, ()), *range(sidebar.y + sidebar.height - 30, sidebar.y, -15)):
         yield from move(sidebar.x + sidebar.width * across, y)
         if all(word in _hovered() for word in words):
             # Blender may have been a move behind.
@@ -113,6 +116,7 @@ def click(*words, across=0.4):
                 yield from move(_mouse[0], y + nudge)
                 yield 0.15
                 if all(word in _hovered() for word in words):
+                    _found[words] = [y]
                     yield from press("LEFTMOUSE")
                     yield 0.2
                     return
