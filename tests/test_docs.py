@@ -61,7 +61,11 @@ def test_specs(text):
 )
 def test_every_spec_key_is_documented(module, name):
     page = (ROOT / "docs" / f"{name}.md").read_text("utf-8")
-    tables = [it for it in vars(module).values() if is_dataclass(it) and it.__module__ == module.__name__]
+    tables = [
+        it
+        for it in vars(module).values()
+        if isinstance(it, type) and is_dataclass(it) and it.__module__ == module.__name__
+    ]
     assert len(tables) > 3
     assert [
         key for table in tables for key in keys_of(table) if not re.search(rf"`\[*{key}[]`.]| {key} =", page)

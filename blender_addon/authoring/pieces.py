@@ -106,7 +106,7 @@ def read_pieces(objects: Mapping[str, Object]) -> Pieces:
         for name, family in pieces.families.items():
             to_origin = Matrix.Translation(-worlds[family[0].obj].translation)
             pieces.stances[name] = to_origin @ worlds[family[0].obj]
-            pieces.places |= {it: np.array(to_origin @ it.world(worlds)) for it in family}
+            pieces.places |= {it: np.array(to_origin @ it.world(worlds), np.float64) for it in family}
             triangles, paints = [np.empty((0, 3, 3))], [np.empty((0, 3), np.int64)]
             for source in (it for it in family if it.obj.type in WITH_SURFACES):
                 own, paint = _surface(states[source.obj], to_origin @ source.world(worlds))

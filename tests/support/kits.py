@@ -61,7 +61,7 @@ def ridge_ends(fill):
     found = {}
     for obj in (it for it in fill.children_recursive if it.type == "MESH"):
         for face in obj.data.polygons:
-            x, y, z = np.round(obj.matrix_world @ face.center, 3).tolist()
+            x, y, z = (round(it, 3) for it in obj.matrix_world @ face.center)
             if z == 0.35 and (x % 2, y % 2) in ((0, 1), (1, 0)):
                 found[x, y] = found.get((x, y), 0) + 1
     return found

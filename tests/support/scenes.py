@@ -92,7 +92,7 @@ def wedge_mesh():
 
 def world(obj):
     bpy.context.view_layer.update()
-    return np.array(obj.matrix_world)
+    return np.array(obj.matrix_world, np.float64)
 
 
 def world_faces(obj):
