@@ -111,7 +111,7 @@ def read_pieces(objects: Mapping[str, Object]) -> Pieces:
             for source in (it for it in family if it.obj.type in WITH_SURFACES):
                 own, paint = _surface(states[source.obj], to_origin @ source.world(worlds))
                 if len(own):
-                    pieces.bounds[source] = np.array((own.min(axis=(0, 1)), own.max(axis=(0, 1))))
+                    pieces.bounds[source] = Shape(own, paint).bounds
                     triangles.append(own)
                     paints.append(paint)
             shape = Shape(np.concatenate(triangles), np.concatenate(paints), module_settings(objects[name]))

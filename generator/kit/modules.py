@@ -14,7 +14,7 @@ from ..spec.grid_kinds import Socket
 from ..spec.grid_model import GridSpec, Module, Part, Profile
 from ..spec.kinds import keys_of
 from ..spec.parts import cells_of
-from .profiles import CellFace, profile_of
+from .profiles import CellFace, cut, profile_of
 from .shape import Kit, Shape
 from .sockets import AIR, SocketBook
 
@@ -86,6 +86,7 @@ class _Deriver:
         turns = {name: transform_matrix(self._lattice, n)[:2, :2] for n, name in enumerate(names)}
         flips = {name: turns[name] for name in ("identity", "mirror")}
         self._walls, self._flats = (SocketBook(it, cell, tolerance, self._near) for it in (flips, turns))
+        self._known: dict[tuple[SocketBook, bytes], tuple[Socket, Floats]] = {}
         self._faces = _cell_faces(self._lattice.walls, cell, height)
 
     def run(self) -> Derived:
@@ -155,9 +156,12 @@ class _Deriver:
         self, source: tuple[str, str], shape: Shape, face: CellFace, side: int, stated: Socket | None
     ) -> tuple[Socket, Floats]:
         book = self._walls if side < self._lattice.walls else self._flats
-        profile = profile_of(shape.triangles, face, self._source.tolerance)
+        segments, gap = cut(shape.triangles, face, self._source.tolerance)
         # Also for a face with a stated socket, so that stating one renames no other.
-        socket, (name, label) = book.socket_of(profile, source), source
+        if (key := (book, segments.tobytes())) not in self._known:
+            profile = profile_of(segments, face, self._source.tolerance)
+            self._known[key] = book.socket_of(profile, source), profile.segments
+        (socket, lines), (name, label) = self._known[key], source
         fix = "Make them the same, raise the tolerance, or state the socket."
         for _, other, meters in () if stated else book.near_misses:
             what = "its own mirror image or turn" if other == source else f"{other[1]} of {quote(other[0])}"
@@ -165,10 +169,10 @@ class _Deriver:
                 "near-miss", name, f"{label} of {quote(name)} differs by {_mm(meters)} from {what}.", fix
             )
         book.near_misses.clear()
-        if not stated and self._source.tolerance < profile.gap <= self._near / 2:
-            message = f"{quote(name)} stops {_mm(profile.gap)} short of {label}, which so counts as air."
+        if not stated and self._source.tolerance < gap <= self._near / 2:
+            message = f"{quote(name)} stops {_mm(gap)} short of {label}, which so counts as air."
             self._report("near-miss", name, message, "Move it out to the face, or raise the tolerance.")
-        return stated or socket, profile.segments @ face.axes[:2] + face.center
+        return stated or socket, lines @ face.axes[:2] + face.center
 
     def _check_size(self, name: str, shape: Shape, centers: Floats) -> None:
         spec, points = self._spec, shape.triangles.reshape(-1, 3)

@@ -27,31 +27,39 @@ class CellFace(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """With no segments the face is wholly solid or wholly open. The mesh stops `gap` short of it."""
+    """With no segments the face is wholly solid or wholly open."""
 
     segments: Floats
     is_solid: bool
-    gap: float
 
 
-def profile_of(triangles: Floats, face: CellFace, tolerance: float) -> Profile:
-    depths = (face.center @ face.axes[2]) - triangles @ face.axes[2]
-    gap = float(depths.min(initial=np.inf))
-    depths[np.abs(depths) <= tolerance] = 0
-    inside = depths > 0
-    crossing = inside.any(axis=1) & ~inside.all(axis=1)
+def cut(triangles: Floats, face: CellFace, tolerance: float) -> tuple[Floats, float]:
+    """Where triangles meet the face's plane, in a fixed order, and how far the mesh stops short of it."""
+    depths = (face.center @ face.axes[2] - triangles.reshape(-1, 3) @ face.axes[2]).reshape(-1, 3)
+    gap, inside = float(depths.min(initial=np.inf)), depths > tolerance
+    crossing = (inside[:, 0] != inside[:, 1]) | (inside[:, 0] != inside[:, 2])
     if not crossing.any():
-        return Profile(np.empty((0, 2, 2)), False, gap)
+        return np.empty((0, 2, 2)), gap
     flat = (triangles[crossing] - face.center) @ face.axes[:2].T
     depths, inside = depths[crossing], inside[crossing]
+    depths[np.abs(depths) <= tolerance] = 0
     # Each triangle leaves the cell by one edge and comes back by another.
     ends, rows = [], np.arange(len(flat))
     for is_edge in (inside & ~np.roll(inside, -1, axis=1), ~inside & np.roll(inside, -1, axis=1)):
         a, b = (rows, is_edge.argmax(axis=1)), (rows, (is_edge.argmax(axis=1) + 1) % 3)
         ends.append(flat[a] + (flat[b] - flat[a]) * (depths[a] / (depths[a] - depths[b]))[:, None])
     segments = np.stack(ends[:: -1 if np.linalg.det(face.axes) > 0 else 1], axis=1)
-    segments, is_closed = _within(_without_points(segments), face.border, tolerance)
-    return Profile(_merged(_without_seams(segments)), is_closed, gap)
+    # Rounded, so that most faces which are alike are also equal, and need no comparing.
+    segments = _without_points(segments).round(5) + 0
+    return segments[np.lexsort(segments.reshape(-1, 4).T)], gap
+
+
+def profile_of(segments: Floats, face: CellFace, tolerance: float) -> Profile:
+    """From the segments of a `cut`."""
+    if not len(segments):
+        return Profile(segments, False)
+    segments, is_closed = _within(segments, face.border, tolerance)
+    return Profile(_merged(_without_seams(segments)), is_closed)
 
 
 def _without_points(segments: Floats) -> Floats:
@@ -66,9 +74,9 @@ def _within(segments: Floats, border: Floats, tolerance: float) -> tuple[Floats,
         kept = (beyond.min(axis=1) < -tolerance) | (beyond.max(axis=1) <= tolerance)
         segments, beyond = segments[kept], beyond[kept]
         for end in (0, 1):
-            if (cut := beyond[:, end] > tolerance).any():
-                share = beyond[cut, end] / (beyond[cut, end] - beyond[cut, 1 - end])
-                segments[cut, end] += (segments[cut, 1 - end] - segments[cut, end]) * share[:, None]
+            if (out := beyond[:, end] > tolerance).any():
+                share = beyond[out, end] / (beyond[out, end] - beyond[out, 1 - end])
+                segments[out, end] += (segments[out, 1 - end] - segments[out, end]) * share[:, None]
     segments = _without_points(segments)
     steps, is_cap = unit(segments[:, 1] - segments[:, 0]), np.zeros(len(segments), bool)
     for start, along in edges:

@@ -33,10 +33,13 @@ class Shape:
     def bounds(self) -> Floats:
         """The lowest and the highest corner."""
         points = self.triangles.reshape(-1, 3)
-        return np.array((points.min(axis=0), points.max(axis=0))) if len(points) else np.zeros((2, 3))
+        return np.array([(it.min(), it.max()) for it in points.T]).T if len(points) else np.zeros((2, 3))
 
     def moved(self, matrix: Floats) -> "Shape":
-        return replace(self, triangles=self.triangles @ matrix[:3, :3].T + matrix[:3, 3])
+        return replace(
+            self,
+            triangles=(self.triangles.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).reshape(-1, 3, 3),
+        )
 
     def symmetries(self, lattice: Lattice, center: Floats, tolerance: float) -> tuple[str, ...]:
         """The transforms that take every corner to one that looks the same."""
@@ -46,16 +49,22 @@ class Shape:
         # Two points this close share a box in at least one of four staggered grids.
         known = [np.sort(_keys(points, paints, tolerance, shift)) for shift in range(4)]
 
-        def is_symmetry(transform: int) -> bool:
-            images = points @ transform_matrix(lattice, transform)[:3, :3].T
-            is_lone = np.ones(len(points), bool)
+        def holds(transform: int, stride: int) -> bool:
+            images, looks = (
+                points[::stride] @ transform_matrix(lattice, transform)[:3, :3].T,
+                paints[::stride],
+            )
+            is_lone = np.ones(len(images), bool)
             for shift, keys in enumerate(known):
-                wanted = _keys(images[is_lone], paints[is_lone], tolerance, shift)
+                wanted = _keys(images[is_lone], looks[is_lone], tolerance, shift)
                 is_lone[is_lone] = keys[np.searchsorted(keys, wanted) % max(len(keys), 1)] != wanted
             return not is_lone.any()
 
+        # A few points rule out most transforms.
+        strides = 1 + len(points) // 32, 1
+        numbered = enumerate(lattice.transforms)
         return tuple(
-            name for number, name in enumerate(lattice.transforms) if not number or is_symmetry(number)
+            name for number, name in numbered if not number or all(holds(number, it) for it in strides)
         )
 
     def floor_height(self) -> float:
