@@ -64,6 +64,13 @@ def give_name(obj: bpy.types.Object, name: str) -> None:
     obj[NAME] = name
 
 
+def world_matrix(obj: bpy.types.Object) -> Matrix:
+    """Blender does not keep `matrix_world` up to date for what is disabled or excluded."""
+    if obj.visible_get():
+        return obj.matrix_world
+    return world_matrix(obj.parent) @ local_matrix(obj) if obj.parent else local_matrix(obj)
+
+
 def local_matrix(obj: bpy.types.Object) -> Matrix:
     """Relative to its parent. Unlike `matrix_local`, this is right before Blender has evaluated the scene."""
     return obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis.copy()

@@ -18,6 +18,7 @@ from ..authoring.pieces import module_settings, pieces_in
 from ..authoring.snapshot import take_snapshot
 from ..building.fingerprint import fitting_sources
 from ..building.kit_files import ORIGIN_KEY
+from ..filling.filled import load_filled
 from ..filling.placed import modules_in
 from ..filling.snapshot import take_fill_snapshot
 
@@ -30,7 +31,11 @@ def write_spec(maker: Object, path: Path) -> list[str]:
         snapshot = take_fill_snapshot(maker)
         snapshot.valid_spec()
         assert snapshot.stated
-        spec = snapshot.stated
+        spec, filled = snapshot.stated, load_filled(maker)
+        if filled and filled.is_patched:
+            warnings.append(
+                "A spec holds no regions that were solved again. Build from the .blend file for those"
+            )
     else:
         spec = take_snapshot(maker).valid_spec()
         if fitting_sources(maker):

@@ -30,11 +30,15 @@ class Digests(NamedTuple):
 
 @dataclass(frozen=True)
 class Filled:
-    """If `is_linked`, every mesh of the level is the kit's own, and shows its edits by itself."""
+    """If `is_linked`, every mesh of the level is the kit's own, and shows its edits by itself.
+
+    If `is_patched`, a region was solved again, so that the seed alone does not give this level.
+    """
 
     level: GridLevel
     digests: Digests
     is_linked: bool
+    is_patched: bool
 
     def looks_right(self, now: Digests) -> bool:
         return self.digests.objects == now.objects and (self.is_linked or self.digests.shapes == now.shapes)
@@ -85,7 +89,10 @@ def load_filled(obj: Object) -> Filled | None:
     cells = np.frombuffer(zlib.decompress(base64.b64decode(data["cells"])), "<i4").reshape(data["size"][::-1])
     tiles = tuple(Tile(module, transform, part and tuple(part)) for module, transform, part in data["tiles"])
     return Filled(
-        GridLevel(data["seed"], tiles, cells.astype(np.intp)), Digests(*data["digests"]), data["is_linked"]
+        GridLevel(data["seed"], tiles, cells.astype(np.intp)),
+        Digests(*data["digests"]),
+        data["is_linked"],
+        data["is_patched"],
     )
 
 
@@ -94,4 +101,6 @@ def store_filled(obj: Object, filled: Filled) -> None:
     level = filled.level
     cells = base64.b64encode(zlib.compress(level.cells.astype("<i4").tobytes())).decode()
     data = {"seed": level.seed, "size": level.cells.shape[::-1], "tiles": level.tiles, "cells": cells}
-    fill_of(obj).built = json.dumps(data | {"digests": filled.digests, "is_linked": filled.is_linked})
+    fill_of(obj).built = json.dumps(
+        data | {"digests": filled.digests, "is_linked": filled.is_linked, "is_patched": filled.is_patched}
+    )

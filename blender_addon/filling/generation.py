@@ -26,6 +26,7 @@ class FillGeneration(Run):
         self.snapshot = snapshot = take_fill_snapshot(obj, seed)
         spec, filled, kept = snapshot.valid_spec(), load_filled(obj), []
         self.digests, self._level = digests_of(obj, snapshot), None
+        self._is_patched = bool(region)
         if region:
             if not filled or filled.digests.cells != self.digests.cells:
                 raise GenerationError(
@@ -38,9 +39,9 @@ class FillGeneration(Run):
         elif (
             filled
             and filled.is_solution(self.digests, snapshot.pins)
-            and not filled.looks_right(self.digests)
+            and (filled.is_patched or not filled.looks_right(self.digests))
         ):
-            self._level = filled.level
+            self._level, self._is_patched = filled.level, filled.is_patched
         cells = sum(len(row) - row.count(".") for it in spec.grid.mask or () for row in it) or int(
             np.prod(spec.grid.extent)
         )
@@ -53,7 +54,7 @@ class FillGeneration(Run):
         assert level
         # The artist may have touched a module meanwhile.
         snapshot = take_fill_snapshot(self.obj, self.seed) if self.was_paused else self.snapshot
-        return FillRebuild(self.obj, snapshot, level, self.digests).run()
+        return FillRebuild(self.obj, snapshot, level, self.digests).run(self._is_patched)
 
 
 def freshen(obj: Object, snapshot: FillSnapshot, filled: Filled) -> list[Diagnostic]:
@@ -70,4 +71,4 @@ def freshen(obj: Object, snapshot: FillSnapshot, filled: Filled) -> list[Diagnos
         is_same_grid and is_unedited and held <= set(snapshot.valid_spec().modules)
     ):
         return []
-    return FillRebuild(obj, snapshot, filled.level, now._replace(rules=old.rules)).run()
+    return FillRebuild(obj, snapshot, filled.level, now._replace(rules=old.rules)).run(filled.is_patched)

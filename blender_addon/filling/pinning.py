@@ -10,12 +10,12 @@ from ..authoring.evaluation import evaluated
 from ..authoring.names import meant_name
 from ..authoring.pieces import families
 from ..authoring.sources import Source, children_by_parent
-from ..building.clearing import remove_unused
+from ..building.clearing import rehang, remove_unused
 from ..building.copies import Copier
-from ..building.objects import KIND, local_matrix
+from ..building.objects import KIND, local_matrix, world_matrix
 from ..building.parts import Part, copied_part, hang, key_of, store_parts
 from .placed import MODULE
-from .snapshot import take_fill_snapshot, untouched_parts
+from .snapshot import strays_of, take_fill_snapshot, untouched_parts
 
 
 def place_copy(fill: Object, module: str, piece: Object, at: Vector) -> Object:
@@ -46,24 +46,18 @@ def unpin(fill: Object, selected: Sequence[Object]) -> int:
     """Returns how many modules the next level may replace. What the artist hung on one is not the fill's."""
     snapshot, children = take_fill_snapshot(fill), children_by_parent()
     chosen = {it for obj in selected for it in lineage(obj)}
-    pins, parts = (
-        [it for it in snapshot.pins if it.obj in chosen and it.obj.parent == fill],
-        [*snapshot.parts.values()],
-    )
-    for placed in pins:
-        family = [placed.obj]
-        for number, obj in enumerate(family):
+    held = (*(it.obj for it in snapshot.pins), *strays_of(fill, snapshot))
+    freed, parts = [it for it in held if it in chosen], [*snapshot.parts.values()]
+    for top in freed:
+        if top.parent != fill:
+            rehang(top, None)
+            top.parent, top.matrix_parent_inverse = fill, world_matrix(fill).inverted_safe()
+        family = [top]
+        for obj in family:
             family += (it for it in children.get(obj, ()) if it.get(KIND))
             shared = obj.data if obj.data and obj.data.users > 1 else None
             parts.append(
-                Part(
-                    key_of("unpinned", placed.cell, placed.obj.name, number),
-                    "unpinned",
-                    placed.cell,
-                    obj,
-                    local_matrix(obj),
-                    shared,
-                )
+                Part(key_of("unpinned", (), obj.name), "unpinned", (), obj, local_matrix(obj), shared)
             )
     store_parts(fill, parts)
-    return len(pins)
+    return len(freed)

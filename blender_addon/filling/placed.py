@@ -19,10 +19,10 @@ from ..authoring.dungeons import lineage
 from ..authoring.pieces import Pieces, families, pieces_in
 from ..building.copies import FLIPPED, MIRROR
 from ..building.fingerprint import mesh_fingerprint
-from ..building.objects import KIND
+from ..building.objects import KIND, world_matrix
 
 MODULE, CELL, TRANSFORM = "uc_module", "uc_cell", "uc_transform"
-# Marks a mesh that was bent to its cell, and so stands for that cell wherever it is.
+# Marks a mesh that was bent to its cell. Its origin is the middle of that cell's bottom.
 BENT = "undercroft_bent"
 
 
@@ -87,7 +87,7 @@ class Locator:
 
     def pose(self, obj: Object, module: str) -> Floats:
         """Of the middle of the bottom of its first cell, in the grid's meters."""
-        world = obj.matrix_world @ MIRROR if obj.get(FLIPPED) else obj.matrix_world
+        world = world_matrix(obj) @ MIRROR if obj.get(FLIPPED) else world_matrix(obj)
         place = np.array(self._from_world @ world @ self._pieces.stances[module].inverted_safe())
         return np.asarray(
             place @ self._unframe @ translation(*part_centers(self._spec, self._spec.module(module))[0])
@@ -104,12 +104,9 @@ class Locator:
 
     def in_grid(self, obj: Object, module: str) -> Placed | None:
         grid = self._spec.grid
-        if obj.get(BENT):
-            placed = Placed(obj, module, tuple(obj[CELL]), obj[TRANSFORM])
-        elif grid.mesh:
-            return self._on_mesh(obj, module)
-        else:
-            placed = self.on_lattice(obj, module)
+        if grid.mesh or obj.get(BENT):
+            return self._on_mesh(obj, module) if grid.mesh else None
+        placed = self.on_lattice(obj, module)
         (x, y, z), mask = placed.cell, grid.mask
         is_inside = all(0 <= it < length for it, length in zip(placed.cell, grid.extent, strict=True))
         return placed if is_inside and (not mask or mask[z % len(mask)][y][x] != ".") else None
@@ -124,11 +121,13 @@ class Locator:
         return corners_of(self._spec, np.indices((faces, 1, layers)).reshape(3, -1).T)[:, 0]
 
     def _on_mesh(self, obj: Object, module: str) -> Placed | None:
-        pose = self.pose(obj, module)
+        pose = np.array(self._from_world @ world_matrix(obj)) if obj.get(BENT) else self.pose(obj, module)
         index = int((distances := np.linalg.norm(self._bottoms.mean(axis=1) - pose[:3, 3], axis=1)).argmin())
         a, b, c, d = self._bottoms[index]
         if distances[index] > np.linalg.norm(a - c) / 2:
             return None
         face, layer = divmod(index, self._spec.grid.extent[2])
         axes = np.array((a + b - c - d, b + c - d - a)) @ pose[:3, :2]
-        return Placed(obj, module, (face, 0, layer), self._transform(axes))
+        return Placed(
+            obj, module, (face, 0, layer), obj[TRANSFORM] if obj.get(BENT) else self._transform(axes)
+        )

@@ -27,6 +27,8 @@ from .merging import Merger
 from .placed import BENT, CELL, MODULE, TRANSFORM, Placed
 from .snapshot import FillSnapshot
 
+_MARKER = "undercroft_marker"
+
 
 class FillRebuild:
     def __init__(self, obj: Object, snapshot: FillSnapshot, level: GridLevel, digests: Digests) -> None:
@@ -35,15 +37,17 @@ class FillRebuild:
         self._spec, self._pieces, self._digests = snapshot.valid_spec(), snapshot.pieces, digests
         self._frame, self._corner = kit_frame(snapshot.stated), snapshot.corner
         self._collection, self._materials = obj.users_collection[0], Materials(self._fill)
+        self._before = load_filled(obj)
+        self._has_same_cells = bool(self._before and self._before.digests.cells == digests.cells)
         self._new: list[Part] = []
         self._bent_cells: dict[object, Floats] = {}
 
-    def run(self) -> list[Diagnostic]:
+    def run(self, is_patched: bool) -> list[Diagnostic]:
         """Returns warnings."""
         spec, pieces, pins = self._spec, self._pieces, self._snapshot.pins
         for pin in pins:
             self._adopt(pin)
-        shown = {it.cell for it in pins if not spec.grid.mesh or it.obj.get(BENT)}
+        shown = {it.cell for it in pins if not it.obj.get(_MARKER)}
         placements = [
             it
             for it in grid_placements(spec, self._level, pieces.families, self._frame)
@@ -65,14 +69,18 @@ class FillRebuild:
         remove_unused([*self._merger.meshes(), *self._copier.meshes()])
         copies = (it for it in self._new if it.kind in ("piece", "chunk") and it.obj and it.obj.data)
         store_parts(self._obj, self._new)
-        store_filled(self._obj, Filled(self._level, self._digests, all(it.shared_data for it in copies)))
+        store_filled(
+            self._obj, Filled(self._level, self._digests, all(it.shared_data for it in copies), is_patched)
+        )
         self._fill.seed = self._level.seed
-        return set_aside_warning(set_aside, "Parent to the fill what you still need.")
+        strays = [it for it in self._snapshot.problems if it.code == "stray"]
+        return strays + set_aside_warning(set_aside, "Parent to the fill what you still need.")
 
     def _adopt(self, pin: Placed) -> None:
-        """A nudge within its cell is the artist's. On a mesh, an unbent object only marks the cell."""
+        """A nudge within its cell is the artist's. On a mesh, what is not bent to it only marks it."""
         obj, spec = pin.obj, self._spec
         is_settled = (tuple(obj.get(CELL, ())), obj.get(TRANSFORM)) == (pin.cell, pin.transform)
+        is_settled &= self._has_same_cells and obj.parent == self._obj
         _label(obj, pin.module, pin.cell, pin.transform)
         for member in (obj, *obj.children_recursive) if obj.parent != self._obj else ():
             for holder in (
@@ -81,9 +89,13 @@ class FillRebuild:
                 holder.objects.unlink(member)
             if not member.users_collection:
                 self._collection.objects.link(member)
-        if spec.grid.mesh and not obj.get(BENT):
-            obj.display_type = "WIRE"
-        elif not (is_settled and obj.parent == self._obj) and not obj.get(BENT):
+        if spec.grid.mesh and not (obj.get(BENT) and is_settled):
+            # Out of the level, so that it is not exported.
+            rehang(obj, None)
+            obj.display_type, obj[_MARKER] = "WIRE", True
+        elif not is_settled:
+            if obj.pop(_MARKER, None):
+                obj.display_type = "TEXTURED"
             place = Matrix.Translation(centers_of(spec, np.array([pin.cell]))[0])
             place @= Matrix(pose_of(spec, pin.module, pin.transform, self._frame).tolist())
             place = self._corner @ place @ self._pieces.stances[pin.module]
@@ -93,13 +105,11 @@ class FillRebuild:
 
     def _clear(self, placements: list[Placement]) -> tuple[list[Placement], list[Object]]:
         """Returns what is left to build, and the artist's objects that the new level has no place for."""
-        before, old = load_filled(self._obj), defaultdict[Numbers, list[Part]](list)
+        before, old = self._before, defaultdict[Numbers, list[Part]](list)
         for part in self._snapshot.parts.values():
             old[part.owner if part.kind == "piece" else ()].append(part)
         lacking = []
-        is_alike = (
-            before and before.digests.cells == self._digests.cells and before.looks_right(self._digests)
-        )
+        is_alike = before and self._has_same_cells and before.looks_right(self._digests)
         for placement in placements:
             cell = _cell(placement)
             parts = old.get(cell, [])

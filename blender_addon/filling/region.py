@@ -10,6 +10,7 @@ from ...generator import Diagnostic, GenerationError, GridLevel
 from ...generator.geometry.cells import corners_of
 from ...generator.wfc.topology import Topology
 from ..authoring.dungeons import lineage
+from ..building.objects import KIND
 from .placed import CELL
 from .snapshot import FillSnapshot
 
@@ -30,6 +31,9 @@ def selected_cells(
             continue
         to_box = np.array(obj.matrix_world.inverted_safe() @ fill.matrix_world @ snapshot.corner)
         box = np.array(obj.bound_box) if obj.data else np.outer((-1, 1), (obj.empty_display_size,) * 3)
+        if obj.get(KIND) == "chunk":
+            # Its middles lie above a flat module.
+            box[:, 2] += np.sign(box[:, 2] - box[:, 2].mean() + 1e-9) * spec.build.layer_height / 2
         points = middles @ to_box[:3, :3].T + to_box[:3, 3]
         chosen |= (
             ((points >= box.min(axis=0)) & (points <= box.max(axis=0))).all(axis=1).reshape(chosen.shape)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
@@ -20,11 +21,11 @@ from ..authoring.dungeons import lineage
 from ..authoring.fill_properties import Fill, fill_of
 from ..authoring.pieces import STAND_IN, Pieces, read_pieces
 from ..authoring.sources import children_by_parent
-from ..building.objects import KIND
+from ..building.objects import KIND, local_matrix, world_matrix
 from ..building.parts import Part, survey
 from .constraints import constraint_data
 from .drawings import Legend
-from .placed import Locator, Placed, copies_among, modules_in
+from .placed import MODULE, Locator, Placed, copies_among, modules_in
 from .volume import grid_data
 
 Data = dict[str, Any]
@@ -75,9 +76,13 @@ def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
                 replace(stated, kit=None, modules=derived.spec.modules, sockets=derived.spec.sockets),
             )
         snapshot.unpinned = spec
-        locator = Locator(spec, pieces, kit_frame(stated), obj.matrix_world @ snapshot.corner)
+        locator = Locator(spec, pieces, kit_frame(stated), world_matrix(obj) @ snapshot.corner)
         found = (locator.in_grid(*it) for it in copies_among(_loose_objects(obj, snapshot), modules))
         snapshot.pins = [it for it in found if it]
+        if strays := [it.name for it in strays_of(obj, snapshot)]:
+            message = f"The level holds {listed(strays)}, which can no longer pin a cell."
+            fix = "Unpin or delete them. A pin must be in the volume, in renders, and a module of the kit."
+            snapshot.problems.append(Diagnostic("stray", (), message, fix, severity="warning"))
         if snapshot.pins:
             drawing, start = legend.draw(snapshot.pins)
             constraints = (*spec.constraints, PinRule(drawing=drawing, start=start))
@@ -92,9 +97,27 @@ def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
     return snapshot
 
 
+def strays_of(obj: Object, snapshot: FillSnapshot) -> list[Object]:
+    """Modules in the level that are neither the fill's nor pins."""
+    known = {*(it.obj for it in snapshot.parts.values()), *(it.obj for it in snapshot.pins)}
+    return [it for it in obj.children if it not in known and it.get(MODULE)]
+
+
+def _forgive_moving_all(parts: list[Part]) -> None:
+    """Applying the fill's transform moves every module alike, which is no edit of any."""
+    if len(parts) < 2 or not all(it.is_moved and it.obj for it in parts):
+        return
+    moves = np.array([local_matrix(it.obj) @ it.placed.inverted_safe() for it in parts if it.obj])
+    if np.allclose(moves, moves[0], atol=1e-2):
+        for part in parts:
+            # With no module noted, the next level does not keep it where it stands.
+            part.is_moved, part.slots = False, []
+
+
 def untouched_parts(obj: Object) -> dict[str, Part]:
     """A module that the artist has changed, or hung something on, is no longer the fill's to replace."""
     parts, children = survey(obj), children_by_parent()
+    _forgive_moving_all([it for it in parts.values() if it.kind == "piece" and it.slots])
     own = {it.obj for it in parts.values()}
     gone = {it.owner for it in parts.values() if it.is_deleted and it.slots}
     touched = {

@@ -96,7 +96,7 @@ class UNDERCROFT_OT_unpin_modules(FillOperator):
 
     def act(self, context: Any, graph: Object) -> None:
         if not unpin(graph, context.selected_objects):
-            raise refusal("No pinned module of the level is selected.", "Pinned ones have a yellow dot.")
+            raise refusal("No pin is selected.", "Pins have a yellow dot.")
 
 
 CLASSES = (

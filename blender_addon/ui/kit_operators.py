@@ -16,7 +16,7 @@ from ..authoring.dungeons import is_fill
 from ..authoring.fields import setting, with_properties
 from ..authoring.fill_properties import fill_of
 from ..authoring.level_properties import level_settings_of
-from ..authoring.pieces import pieces_in, read_pieces
+from ..authoring.pieces import MODULE_KEY, pieces_in, read_pieces
 from ..authoring.properties import settings_of
 from ..authoring.themes import add_themes
 from ..building.kit_files import loaded_kit, shelve_kit
@@ -32,7 +32,15 @@ def _give_kit(context: Any, maker: Object, source: kit_model.KitSource) -> None:
     view.leave_edit_mode(context)
     with loaded_kit(Spec(kit=source), context.scene.collection) as kit:
         shelve_kit(kit, maker)
+    old, new = pieces_in(level_settings_of(maker).kit), pieces_in(kit)
     level_settings_of(maker).kit = kit
+    # Loading a kit again is how it is updated, so what was said about a piece goes to its namesake.
+    heirs = {piece: new[name] for name, piece in old.items() if name in new}
+    for piece, heir in heirs.items():
+        if heir.get(MODULE_KEY, "{}") == "{}":
+            heir[MODULE_KEY] = piece.get(MODULE_KEY, "{}")
+    for entry in () if is_fill(maker) else (it for theme in settings_of(maker).themes for it in theme.pieces):
+        entry.piece = heirs.get(entry.piece, entry.piece) if entry.piece else None
 
 
 @with_properties

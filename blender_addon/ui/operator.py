@@ -9,7 +9,7 @@ from bpy.types import Context, Object, Operator
 from ...generator import Diagnostic, GenerationError
 from ..authoring.dungeons import why_unusable
 from . import state
-from .wording import for_artists
+from .wording import for_artists, told
 
 # Blender's stubs want sets of literals.
 Result = set[Any]
@@ -65,9 +65,7 @@ class FillOperator(LevelOperator):
 
 
 def refuse(operator: Operator, problems: Sequence[Diagnostic]) -> Result:
-    lines = [
-        str(it) if it.file else for_artists(f"{it.message} {it.fix}") for it in problems[:_MOST_REPORTED]
-    ]
+    lines = [str(it) if it.file else f"{told(it)} {for_artists(it.fix)}" for it in problems[:_MOST_REPORTED]]
     more = [f"And {len(problems) - len(lines)} more."] if len(problems) > len(lines) else []
     operator.report({"ERROR"}, "\n".join(lines + more))
     return {"CANCELLED"}

@@ -10,7 +10,7 @@ from ...generator import Diagnostic
 from ..authoring.dungeons import is_fill, title_of, why_unusable
 from . import state, watch
 from .selection import interface_of
-from .wording import for_artists
+from .wording import for_artists, told
 
 # Width of a typical letter and of a panel's margins, in pixels at a scale of 1.
 _LETTER, _MARGINS = 6.1, 62
@@ -100,7 +100,7 @@ def draw_problems(layout: Any, context: Any, problems: Sequence[tuple[int, Diagn
         column = box.column(align=True)
         column.scale_y = 0.8
         icon = "CANCEL" if problem.severity == "error" else "ERROR"
-        for number, line in enumerate(wrapped(context, for_artists(problem.message), indent=24)):
+        for number, line in enumerate(wrapped(context, told(problem), indent=24)):
             row = column.row()
             row.alignment = "LEFT"
             options = {

@@ -2,6 +2,8 @@
 
 import re
 
+from ...generator import Diagnostic
+
 _LABELS = {
     "layout.budget": "Search Budget",
     "layout.min_room_distance": "Room Distance",
@@ -10,6 +12,10 @@ _LABELS = {
     'Write "none" to keep the template as it is drawn': "Allow at least one transform",
     "grid.budget": "Search Budget",
     "min_cells": "Min Cells",
+    'Add exits = ["+x", "-x"]': "Mark walkable sides under Kit > Modules",
+    "Give modules or outside": "Fill in Modules or Beyond",
+    ", which starts at the spec's folder": "",
+    "Unpin or delete": "Unpin or delete",
     "max_count": "Max Count",
     "corner_distance": "Corner Distance",
     "door_height": "Door Height",
@@ -30,6 +36,15 @@ _PHRASES = re.compile("|".join((*map(re.escape, _LABELS), _CONSTRAINT, r'"(?:[^"
 
 def for_artists(text: str) -> str:
     return _PHRASES.sub(_reworded, text)
+
+
+def told(problem: Diagnostic) -> str:
+    """Its message, after the constraint and the key that it is about if it does not name them."""
+    table, index, *keys = *problem.subject, "", ""
+    if table == "constraints" and isinstance(index, int) and not re.search(_CONSTRAINT, problem.message):
+        place = ", ".join(filter(None, (f"Constraint {index + 1}", str(keys[0]).replace("_", " ").title())))
+        return f"{place}: {for_artists(problem.message)}"
+    return for_artists(problem.message)
 
 
 def _reworded(found: re.Match[str]) -> str:

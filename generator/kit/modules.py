@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..diagnostics import Diagnostic, GenerationError, KeyPath, errors_in, nearest, quote
+from ..diagnostics import Diagnostic, GenerationError, KeyPath, errors_in, listed, nearest, quote
 from ..geometry.cells import kit_frame, part_centers, ring_of, transform_matrix
 from ..geometry.meshes import Floats, unit
 from ..lattice import Position
@@ -115,7 +115,7 @@ class _Deriver:
 
     def _module(self, name: str) -> Module:
         spec, shape = self._spec, self._kit[name].moved(kit_frame(self._spec))
-        module = overridden(shape.settings, spec.module(name))
+        module = overridden(self._without_lost_pairs(name, shape.settings), spec.module(name))
         centers = part_centers(spec, module)
         if len(shape.triangles):
             self._result.faces[name] = []
@@ -136,6 +136,19 @@ class _Deriver:
             if len(parts) > 1 or module.cells
             else replace(found, sockets=parts[0].sockets)
         )
+
+    def _without_lost_pairs(self, name: str, module: Module) -> Module:
+        """A piece outlives the others that it was forbidden to touch."""
+        if not module.exclude:
+            return module
+        stated = (*self._spec.modules.values(), *(it.settings for it in self._kit.values()))
+        known = {"air", *self._spec.modules, *self._kit, *(tag for it in stated for tag in it.tags)}
+        known -= set(self._source.skip)
+        if lost := sorted({word for words in module.exclude.values() for word in words} - known):
+            message = f"{quote(name)} is forbidden to touch {listed(lost)}, which the kit does not have."
+            self._report("unknown-piece", name, message, "Remove that pair, or correct the name.")
+        kept = {side: tuple(it for it in words if it in known) for side, words in module.exclude.items()}
+        return replace(module, exclude=kept)
 
     def _parts(self, name: str, shape: Shape, module: Module, centers: Floats) -> Iterator[Part]:
         lattice, cells = self._lattice, cells_of(module, self._lattice)

@@ -76,6 +76,12 @@ def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
 
 def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
     main, owners = main_theme(spec), dict[str, str]()
+    if spec.build.ceilings and main.floor and not main.ceiling:
+        message, fix = (
+            "The level is to have ceilings, but its theme has no piece for them.",
+            "Add one; a floor will do.",
+        )
+        yield Diagnostic("no-ceiling", ("themes",), message, fix, severity="warning")
     for name, theme in spec.themes.items():
         subject = ("themes", name)
         for role in {it.casefold() for it in theme.roles} or {""}:

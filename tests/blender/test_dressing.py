@@ -86,6 +86,22 @@ def test_a_kit_of_another_size_is_named(graph):
     assert any("a floor must span a cell of 3 m" in it.message for it in problems(graph))
 
 
+def test_a_kit_that_is_loaded_again_takes_over(graph, tmp_path):
+    count, old = len(pieces()), graph.undercroft.kit
+    bpy.data.libraries.write(str(tmp_path / "kit.blend"), {old})
+    ops.load_kit(filepath=str(tmp_path / "kit.blend"))
+    ops.generate()
+    assert (len(pieces()), problems(graph)) == (count, [])
+    assert {it.data for it in of_kind("piece")}.isdisjoint(it.data for it in old.objects)
+
+
+def test_ceilings_with_no_piece_are_a_warning(graph):
+    theme = graph.undercroft.themes[0]
+    theme.pieces.remove([it.slot for it in theme.pieces].index("ceiling"))
+    graph.undercroft.ceilings = True
+    assert [it.code for it in problems(graph)] == ["no-ceiling"]
+
+
 def test_a_dressed_spec_comes_back_out(tmp_path):
     ops.import_spec(filepath=str(ROOT / "examples" / "dressed.toml"))
     before = pieces()

@@ -108,6 +108,9 @@ def test_only_the_selected_region_is_solved_again():
     assert all(instances()[cell] == obj for cell, obj in objects.items() if cell not in region)
     assert loose_ridges(fill) == problems(fill) == []
     assert not state.status_of(fill).is_out_of_date
+    patched = tiles(fill)
+    ops.generate()
+    assert tiles(fill) == patched
 
 
 def test_a_contradiction_names_its_cell_and_leaves_the_level():

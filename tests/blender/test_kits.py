@@ -98,6 +98,24 @@ def test_a_weight_and_a_forbidden_pair_are_obeyed():
     assert take_fill_snapshot(fill).spec.modules["grass"].exclude == {}
 
 
+def test_a_pair_with_a_piece_that_is_gone_is_a_warning():
+    fill = road_fill(generate=False)
+    show("end")
+    ops.forbid_pair(others="fork")
+    bpy.data.objects["fork"].name = "tee"
+    ops.generate()
+    assert [it.message for it in problems(fill)] == [
+        '"end" is forbidden to touch "fork", which the kit does not have.'
+    ]
+
+
+def test_a_bad_constraint_is_named():
+    road_fill(generate=False)
+    ops.add_constraint(kind="count")
+    with pytest.raises(RuntimeError, match="Constraint 1, Modules: No module is named"):
+        ops.generate()
+
+
 def test_a_face_can_be_overridden_and_given_back():
     fill = road_fill(generate=False)
     before = sockets(fill)
