@@ -87,7 +87,7 @@ def _fill_up_to_date(fill: Object, seed: int | None) -> tuple[GridSpec, GridLeve
     generation, filled = FillGeneration(fill, seed), load_filled(fill)
     snapshot, digests = generation.snapshot, generation.digests
     warnings = [*snapshot.problems, *(generation.search.warnings if generation.search else ())]
-    if not (filled and filled.is_solution(digests, snapshot.pins) and filled.looks_right(digests)):
+    if not (filled and filled.is_current(digests, snapshot.pins)):
         warnings += generation.finish()
         filled = load_filled(fill)
     assert filled

@@ -45,6 +45,11 @@ class GenerationError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
+def refusal(message: str, fix: str) -> GenerationError:
+    """One problem that is about no key of a spec."""
+    return GenerationError([Diagnostic("refused", (), message, fix)])
+
+
 def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     return [problem for problem in diagnostics if problem.severity == "error"]
 

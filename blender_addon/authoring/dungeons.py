@@ -13,10 +13,6 @@ def is_dungeon(obj: Object) -> bool:
     return obj.type == "MESH" and obj.is_property_set("undercroft") and settings_of(obj).version > 0
 
 
-def dungeons_in(scene: Scene) -> list[Object]:
-    return [obj for obj in scene.objects if is_dungeon(obj)]
-
-
 def is_fill(obj: Object) -> bool:
     return (
         obj.type == "EMPTY" and obj.is_property_set("undercroft_fill") and level_settings_of(obj).version > 0

@@ -5,7 +5,7 @@ part, or one that is taken out of the level, is the artist's own.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,8 @@ from mathutils import Matrix
 
 from ..authoring.dungeons import lineage, root_of
 from ..authoring.level_properties import level_settings_of
+from ..authoring.names import meant_name
+from ..authoring.sources import Source
 from .copies import Copier, Copy
 from .fingerprint import mesh_fingerprint, settings_fingerprint
 from .objects import KIND, local_matrix
@@ -83,6 +85,19 @@ def hang(part: Part, parent: Object, collection: bpy.types.Collection) -> None:
     part.placed = local_matrix(obj)
     obj[KIND] = obj.get(KIND, part.kind)
     collection.objects.link(obj)
+
+
+def hang_piece(
+    copier: Copier, family: Sequence[Source], place: Matrix, holder: Object, prefix: str = ""
+) -> Object:
+    """A copy of a piece that no level keeps track of. Returns the copy of its first object."""
+    made: dict[Source | None, Object] = {}
+    for copy in copier.piece(family, place):
+        part = copied_part("", "piece", (), copier, copy, prefix + meant_name(copy.source.obj))
+        assert part.obj
+        hang(part, made.get(copy.parent, holder), holder.users_collection[0])
+        made[copy.source] = part.obj
+    return made[family[0]]
 
 
 def key_of(kind: str, numbers: Numbers, *more: object) -> str:

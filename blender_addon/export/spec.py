@@ -8,7 +8,8 @@ from pathlib import Path
 import bpy
 from bpy.types import Collection, Object
 
-from ...generator import Diagnostic, GenerationError, GridSpec, Spec
+from ...generator import GridSpec, Spec
+from ...generator.diagnostics import refusal
 from ...generator.kit.modules import overridden
 from ...generator.spec import files
 from ..authoring.dungeons import is_fill
@@ -54,8 +55,7 @@ def write_spec(maker: Object, path: Path) -> list[str]:
 
 def _with_origin(spec: Spec | GridSpec, kit: Collection, path: Path) -> Spec | GridSpec:
     if not kit.get(ORIGIN_KEY):
-        message, fix = "The spec would name a kit that is in no file.", "Save the .blend file first."
-        raise GenerationError([Diagnostic("refused", ("kit",), message, fix)])
+        raise refusal("The spec would name a kit that is in no file.", "Save the .blend file first.")
     assert spec.kit
     origin, used = json.loads(kit[ORIGIN_KEY]), set(pieces_in(kit).values())
     origin["path"] = origin["path"] and _seen_from(path, origin["path"])

@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...generator import GridLevel
+from ...generator.diagnostics import refusal
 from ...generator.grid_level import Tile
 from ...generator.spec.grid_model import Grid
 from ...generator.spec.kinds import Table
@@ -46,6 +47,9 @@ class Filled:
     def is_solution(self, now: Digests, pins: list[Placed]) -> bool:
         return self.digests[:2] == now[:2] and self.holds(pins)
 
+    def is_current(self, now: Digests, pins: list[Placed]) -> bool:
+        return self.is_solution(now, pins) and self.looks_right(now)
+
     def holds(self, pins: list[Placed]) -> bool:
         """Whether each of them was there, as it is now, when the level was built."""
         for obj, module, cell, transform in pins:
@@ -56,6 +60,13 @@ class Filled:
             ):
                 return False
         return True
+
+
+def level_of_volume(filled: Filled | None, now: Digests) -> GridLevel:
+    """Raises `GenerationError` unless there is a level and the volume still has its cells."""
+    if not filled or filled.digests.cells != now.cells:
+        raise refusal("The level is not that of this volume.", "Generate it first.")
+    return filled.level
 
 
 def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:

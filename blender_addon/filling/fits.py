@@ -9,12 +9,11 @@ from ...generator.geometry.cells import kit_frame
 from ...generator.geometry.grid import pose_of
 from ...generator.kit.fitting import fitting
 from ..authoring.evaluation import evaluated
-from ..authoring.names import meant_name
-from ..authoring.sources import Source, children_by_parent
+from ..authoring.sources import children_by_parent
 from ..building.clearing import remove_parts, remove_unused
 from ..building.copies import Copier
 from ..building.objects import KIND, descendants
-from ..building.parts import Part, copied_part, hang
+from ..building.parts import Part, hang_piece
 from .snapshot import FillSnapshot
 
 _KIND = "sample"
@@ -56,10 +55,6 @@ def lay_out_fits(fill: Object, snapshot: FillSnapshot, module: str) -> tuple[Obj
             spot, pairs = np.array((column * step, -row * step, 0)), pairs + 1
             for name, turn, at in ((module, "identity", spot), (other, transform, spot + shift)):
                 place = Matrix.Translation(at.tolist()) @ Matrix(pose_of(spec, name, turn, frame).tolist())
-                made: dict[Source | None, Object | None] = {}
-                for copy in copier.piece(pieces.families[name], place):
-                    part = copied_part("", "piece", (), copier, copy, f"{side} {meant_name(copy.source.obj)}")
-                    hang(part, made.get(copy.parent) or root, collection)
-                    made[copy.source] = part.obj
+                hang_piece(copier, pieces.families[name], place, root, f"{side} ")
     remove_unused(copier.meshes())
     return root, pairs

@@ -7,11 +7,11 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from ...generator import Diagnostic, GenerationError, GridLevel, Search
+from ...generator import Diagnostic, GridLevel, Search
 from ...generator.grid_level import NO_TILE
 from ...generator.wfc.constraints.fixed import Keep
 from ..building.run import Run
-from .filled import Filled, digests_of, load_filled
+from .filled import Filled, digests_of, level_of_volume, load_filled
 from .rebuild import FillRebuild
 from .snapshot import FillSnapshot, take_fill_snapshot
 
@@ -28,14 +28,11 @@ class FillGeneration(Run):
         self.digests, self._level = digests_of(obj, snapshot), None
         self._is_patched = bool(region)
         if region:
-            if not filled or filled.digests.cells != self.digests.cells:
-                raise GenerationError(
-                    [Diagnostic("refused", (), "The level is not that of this volume.", "Generate it first.")]
-                )
-            is_free = region(snapshot, filled.level)
+            level = level_of_volume(filled, self.digests)
+            is_free = region(snapshot, level)
             for pin in snapshot.pins:
                 is_free[pin.cell[::-1]] = True
-            kept = [Keep(replace(filled.level, cells=np.where(is_free, NO_TILE, filled.level.cells)))]
+            kept = [Keep(replace(level, cells=np.where(is_free, NO_TILE, level.cells)))]
         elif (
             filled
             and filled.is_solution(self.digests, snapshot.pins)

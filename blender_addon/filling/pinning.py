@@ -7,29 +7,23 @@ from mathutils import Matrix, Vector
 
 from ..authoring.dungeons import lineage
 from ..authoring.evaluation import evaluated
-from ..authoring.names import meant_name
 from ..authoring.pieces import families
-from ..authoring.sources import Source, children_by_parent
+from ..authoring.sources import children_by_parent
 from ..building.clearing import rehang, remove_unused
 from ..building.copies import Copier
 from ..building.objects import KIND, local_matrix, world_matrix
-from ..building.parts import Part, copied_part, hang, key_of, store_parts
+from ..building.parts import Part, hang_piece, key_of, store_parts
 from .placed import MODULE
 from .snapshot import strays_of, take_fill_snapshot, untouched_parts
 
 
 def place_copy(fill: Object, module: str, piece: Object, at: Vector) -> Object:
     """A linked copy of a module, which is the artist's from the start."""
-    family, made = families({module: piece})[module], dict[Source | None, Object]()
+    family = families({module: piece})[module]
     with evaluated(it.obj for it in family) as objects:
         copier = Copier(objects)
-    for copy in copier.piece(family, Matrix.Translation(fill.matrix_world.inverted_safe() @ at)):
-        part = copied_part("", "piece", (), copier, copy, meant_name(copy.source.obj))
-        assert part.obj
-        hang(part, made.get(copy.parent, fill), fill.users_collection[0])
-        made[copy.source] = part.obj
+    first = hang_piece(copier, family, Matrix.Translation(fill.matrix_world.inverted_safe() @ at), fill)
     remove_unused(copier.meshes())
-    first = made[family[0]]
     first[KIND], first[MODULE] = "piece", module
     return first
 

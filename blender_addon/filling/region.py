@@ -6,7 +6,8 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from ...generator import Diagnostic, GenerationError, GridLevel
+from ...generator import GridLevel
+from ...generator.diagnostics import refusal
 from ...generator.geometry.cells import corners_of
 from ...generator.wfc.topology import Topology
 from ..authoring.dungeons import lineage
@@ -40,7 +41,7 @@ def selected_cells(
         )
     if not chosen.any():
         fix = "Select modules of the level, or an object whose box covers some."
-        raise GenerationError([Diagnostic("refused", (), "The selection covers no cell.", fix)])
+        raise refusal("The selection covers no cell.", fix)
     topology = Topology(spec.grid)
     cells = set(topology.numbers[chosen].tolist()) - {-1}
     for _ in range(margin):

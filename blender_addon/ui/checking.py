@@ -48,8 +48,7 @@ def _note_fill(obj: Object, snapshot: FillSnapshot) -> None:
     members = [it for holder in (fill.kit, fill.example) if holder for it in holder.all_objects]
     objects = [obj, fill.target, *members, *(it.obj for it in pins)]
     _note(status, snapshot, repr((digests, [it[1:] for it in pins])), objects, [fill.kit, fill.example])
-    is_current = filled and digests and filled.is_solution(digests, pins) and filled.looks_right(digests)
-    status.is_out_of_date = not is_current
+    status.is_out_of_date = not (filled and digests and filled.is_current(digests, pins))
     names = {family[0].obj.name: name for name, family in snapshot.pieces.families.items()}
     status.fill = state.FillView(
         snapshot.stated, snapshot.corner, names, snapshot.faces, [it.cell for it in pins]

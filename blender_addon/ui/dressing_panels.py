@@ -6,7 +6,7 @@ from bpy.types import Object, UIList
 
 from ..authoring.properties import settings_of
 from ..authoring.theme_properties import SLOTS
-from .panel import DungeonPanel, draw_kit, draw_list, draw_triple, paragraph
+from .panel import DungeonPanel, draw_aside, draw_kit, draw_list, draw_triple, paragraph
 
 _ICONS = {slot: icon for slot, _, _, icon, _ in SLOTS}
 
@@ -16,9 +16,7 @@ class UNDERCROFT_UL_themes(UIList):
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
         layout.prop(item, "name", text="", emboss=False, icon="BRUSH_DATA")
-        roles = layout.row()
-        roles.alignment, roles.active = "RIGHT", False
-        roles.label(text=item.roles or "other rooms", translate=False)
+        draw_aside(layout, item.roles or "other rooms", is_dim=True)
 
 
 class UNDERCROFT_UL_theme_pieces(UIList):
@@ -28,9 +26,7 @@ class UNDERCROFT_UL_theme_pieces(UIList):
         layout.label(
             text=item.piece.name if item.piece else "(none)", translate=False, icon=_ICONS[item.slot]
         )
-        weight = layout.row()
-        weight.alignment = "RIGHT"
-        weight.label(text=f"{item.weight:.3g}", translate=False)
+        draw_aside(layout, f"{item.weight:.3g}")
 
 
 class UNDERCROFT_PT_dressing(DungeonPanel):

@@ -10,6 +10,7 @@ import bpy
 from bpy.types import Context, Object, Operator
 
 from ...generator import GenerationError, GridLevel, GridSpec, Level, Search, Spec, load
+from ...generator.diagnostics import refusal
 from ...generator.spec import files
 from ...generator.spec.model import Build
 from ..authoring.dungeons import is_fill, root_of, title_of
@@ -21,13 +22,13 @@ from ..export.data import why_unwritten, write_data
 from ..export.gltf import export_level
 from ..export.preview import render_level
 from ..export.spec import write_spec
-from ..filling.filled import digests_of, load_filled
+from ..filling.filled import digests_of, level_of_volume, load_filled
 from ..filling.generation import FillGeneration
 from ..filling.importing import add_fill
 from ..filling.snapshot import take_fill_snapshot
 from . import view
 from .graph_operators import free_center, show_dungeon
-from .operator import LevelOperator, Result, refusal, refuse
+from .operator import LevelOperator, Result, refuse
 
 # A longer search is left to Generate, which can be canceled.
 _STEPS_ON_IMPORT = 3000
@@ -148,11 +149,8 @@ def _stored_level(maker: Object) -> tuple[Spec | GridSpec, Level | GridLevel]:
         built = load_built(maker)
         assert built
         return Spec(build=Build(cell_size=built.cell)), built.level
-    snapshot, filled = take_fill_snapshot(maker), load_filled(maker)
-    spec = snapshot.valid_spec()
-    if not filled or filled.digests.cells != digests_of(maker, snapshot).cells:
-        raise refusal("The level is not that of this volume.", "Generate it first.")
-    return spec, filled.level
+    snapshot = take_fill_snapshot(maker)
+    return snapshot.valid_spec(), level_of_volume(load_filled(maker), digests_of(maker, snapshot))
 
 
 @with_properties

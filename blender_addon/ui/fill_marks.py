@@ -1,7 +1,6 @@
 """What the overlay shows for a fill: its volume, sockets, pins, search and contradictions."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -99,13 +98,9 @@ def _mark_kit(marks: Marks, seen: FillView, spec: GridSpec, shown: str | None) -
             if face.socket != AIR:
                 marks.dots += [Dot(middle, DARK, 4.5), Dot(middle, color, 3.5)]
             if name == shown:
-                _mark_face(marks, face, origin, color)
-
-
-def _mark_face(marks: Marks, face: Face, origin: Vector, color: Color) -> None:
-    for pair in face.lines.tolist():
-        marks.lines += [Line(origin + Vector(a), origin + Vector(b), color, 3) for a, b in pairwise(pair)]
-    marks.labels.append(Label(origin + _middle(face), face.side.upper(), TEXT, 14))
+                ends = face.lines.tolist()
+                marks.lines += [Line(origin + Vector(a), origin + Vector(b), color, 3) for a, b in ends]
+                marks.labels.append(Label(middle, face.side.upper(), TEXT, 14))
 
 
 def _middle(face: Face) -> Vector:

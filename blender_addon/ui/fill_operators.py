@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Object, Operator
 
+from ...generator.diagnostics import refusal
 from ..authoring.fields import setting, with_properties
 from ..authoring.fill_properties import KINDS, fill_of
 from ..filling.generation import FillGeneration
@@ -12,7 +13,7 @@ from ..filling.pinning import pin, unpin
 from ..filling.presets import add_preset_fill
 from . import view
 from .graph_operators import free_center, show_dungeon
-from .operator import FillOperator, Result, refusal
+from .operator import FillOperator, Result
 
 PRESETS = [
     ("RUINS", "Ruins", "Towers, stairs and bridges from the starter kit, all connected", "MOD_BUILD", 0),

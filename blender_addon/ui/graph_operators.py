@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Context, Object, Operator
 
 from ...generator import generate
-from ...generator.diagnostics import quote
+from ...generator.diagnostics import quote, refusal
 from ..authoring.dungeons import is_fill, makers_in, root_of
 from ..authoring.fields import setting, with_properties
 from ..authoring.level_properties import level_settings_of
@@ -18,7 +18,7 @@ from ..building.locks import lock, unlock
 from ..building.objects import descendants
 from ..building.parts import survey
 from . import state, view
-from .operator import DungeonOperator, LevelOperator, Result, refusal
+from .operator import DungeonOperator, LevelOperator, Result
 from .selection import Selection, edit_selection, shown_selection
 
 PRESETS = [

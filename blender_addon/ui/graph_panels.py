@@ -9,7 +9,7 @@ from ..authoring.dungeons import why_unusable
 from ..authoring.properties import settings_of
 from . import state
 from .graph_operators import PRESETS
-from .panel import DungeonPanel, SidebarPanel, draw_chooser, paragraph
+from .panel import DungeonPanel, SidebarPanel, draw_aside, draw_chooser, paragraph
 from .selection import Selection, interface_of, shown_selection
 
 
@@ -119,9 +119,7 @@ class UNDERCROFT_UL_rooms(UIList):
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
         layout.label(text=item.name, translate=False, icon="LOCKED" if item.is_locked else "DOT")
-        role = layout.row()
-        role.alignment, role.active = "RIGHT", False
-        role.label(text=item.role, translate=False)
+        draw_aside(layout, item.role, is_dim=True)
 
 
 class UNDERCROFT_PT_rooms(DungeonPanel):

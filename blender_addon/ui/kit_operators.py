@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Context, Object
 
 from ...generator import Spec
+from ...generator.diagnostics import refusal
 from ...generator.kit.guessing import guessed_cell_size, guessed_theme, slot_of
 from ...generator.spec import kit_model
 from ...generator.spec.kinds import Place, Table
@@ -21,7 +22,7 @@ from ..authoring.properties import settings_of
 from ..authoring.themes import add_themes
 from ..building.kit_files import loaded_kit, shelve_kit
 from . import view
-from .operator import DungeonOperator, LevelOperator, Result, refusal
+from .operator import DungeonOperator, LevelOperator, Result
 
 # The side of a cell of the starter kit's Dungeon set, in meters.
 _STARTER_CELL = 2

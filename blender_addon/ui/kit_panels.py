@@ -12,7 +12,7 @@ from ..filling.fits import fits_in
 from ..filling.modules import lattice_of, module_of
 from ..filling.placed import modules_in
 from . import state
-from .panel import FillPanel, draw_kit, draw_problems, draw_triple, paragraph
+from .panel import FillPanel, draw_aside, draw_kit, draw_problems, draw_triple, paragraph
 from .shown_module import Shown, shown_module
 
 _MOST_REPORTED = 40
@@ -64,9 +64,7 @@ class UNDERCROFT_UL_modules(UIList):
         name = status.fill.names.get(item.name, item.name) if status.fill else item.name
         is_troubled = any(it.subject[:2] == ("modules", name) for it in status.problems)
         layout.label(text=name, translate=False, icon="ERROR" if is_troubled else "MESH_CUBE")
-        weight = layout.row()
-        weight.alignment = "RIGHT"
-        weight.label(text=f"{module_of(active.id_data, name, item).weight:.3g}", translate=False)
+        draw_aside(layout, f"{module_of(active.id_data, name, item).weight:.3g}")
 
 
 class UNDERCROFT_PT_modules(_KitPanel):

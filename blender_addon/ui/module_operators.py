@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Object
 
 from ...generator import GenerationError
+from ...generator.diagnostics import refusal
 from ...generator.kit import editing
 from ...generator.kit.modules import Face
 from ...generator.spec.grid_kinds import WALLS, SocketKind
@@ -19,7 +20,7 @@ from ..filling.modules import lattice_of
 from ..filling.pinning import place_copy
 from ..filling.snapshot import take_fill_snapshot
 from . import state, view
-from .operator import FillOperator, Result, refusal
+from .operator import FillOperator, Result
 from .shown_module import Shown, shown_module
 
 

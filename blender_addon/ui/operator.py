@@ -69,7 +69,3 @@ def refuse(operator: Operator, problems: Sequence[Diagnostic]) -> Result:
     more = [f"And {len(problems) - len(lines)} more."] if len(problems) > len(lines) else []
     operator.report({"ERROR"}, "\n".join(lines + more))
     return {"CANCELLED"}
-
-
-def refusal(message: str, fix: str) -> GenerationError:
-    return GenerationError([Diagnostic("refused", (), message, fix)])

@@ -72,6 +72,13 @@ def draw_kit(layout: Any, settings: Any) -> None:
     row.operator("undercroft.measure_cell", text="", icon="DRIVER_DISTANCE")
 
 
+def draw_aside(layout: Any, text: str, is_dim: bool = False) -> None:
+    """At the right end of a list's row."""
+    row = layout.row()
+    row.alignment, row.active = "RIGHT", not is_dim
+    row.label(text=text, translate=False)
+
+
 def draw_triple(layout: Any, owner: Any, key: str) -> None:
     """On one line, where Blender would take three."""
     split = layout.split(factor=0.38)

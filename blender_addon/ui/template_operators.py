@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Context, Object
 
-from ...generator.diagnostics import quote
+from ...generator.diagnostics import quote, refusal
 from ...generator.spec import model
 from ..authoring import templates
 from ..authoring.dungeons import is_dungeon
@@ -15,7 +15,7 @@ from ..authoring.presets import CORRIDOR_SHAPES, preset_template
 from ..authoring.properties import Template, settings_of
 from ..building.parts import owners_by_object
 from . import view
-from .operator import DungeonOperator, refusal
+from .operator import DungeonOperator
 
 # With the default width and depth of each.
 SHAPES = {

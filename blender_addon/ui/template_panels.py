@@ -7,7 +7,7 @@ from bpy.types import Object, UIList
 from ...generator.diagnostics import errors_in
 from ..authoring.properties import Template, settings_of
 from . import state
-from .panel import DungeonPanel, paragraph
+from .panel import DungeonPanel, draw_aside, paragraph
 
 _TRANSFORM_ICONS = {"none": "BLANK1", "rotate": "FILE_REFRESH", "all": "MOD_MIRROR", "chosen": "THREE_DOTS"}
 
@@ -23,9 +23,7 @@ class UNDERCROFT_UL_templates(UIList):
         row.prop(item, "name", text="", emboss=False, icon=icon)
         if item.tags:
             layout.label(text="", icon="BOOKMARKS")
-        weight = layout.row()
-        weight.alignment = "RIGHT"
-        weight.label(text=f"{item.weight:.3g}", translate=False)
+        draw_aside(layout, f"{item.weight:.3g}")
         layout.label(text="", icon=_TRANSFORM_ICONS[item.transforms])
 
 

@@ -15,6 +15,7 @@ _LABELS = {
     'Add exits = ["+x", "-x"]': "Mark walkable sides under Kit > Modules",
     "Give modules or outside": "Fill in Modules or Beyond",
     ", which starts at the spec's folder": "",
+    # A fill has pins where a dungeon has locks, so this is matched only to be left alone.
     "Unpin or delete": "Unpin or delete",
     "max_count": "Max Count",
     "corner_distance": "Corner Distance",

@@ -1,12 +1,10 @@
 """Changes to one face of a module, as an artist makes them."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from ..lattice import Lattice, Position
 from ..spec.grid_kinds import WALLS, Socket
-from ..spec.grid_model import Module, per_side
+from ..spec.grid_model import Module, per_side, sides_named
 from ..spec.parts import cells_of
 
 
@@ -29,13 +27,13 @@ def with_socket(module: Module, lattice: Lattice, at: Position, side: str, socke
 
 
 def with_exit(module: Module, lattice: Lattice, at: Position, side: str, is_exit: bool) -> Module:
-    parts, number = [], lattice.sides.index(side)
-    for part, cell in zip(module.parts, cells_of(module, lattice), strict=True):
-        exits = set(cell.exits)
+    parts, number, cells = [], lattice.sides.index(side), cells_of(module, lattice)
+    has_exits = any(it.exits for it in cells)
+    for part, cell in zip(module.parts, cells, strict=True):
+        # The first exit of a module opens the ways between its cells.
+        exits = set(cell.exits if has_exits else cell.inner)
         if cell.at == at:
             exits = exits | {number} if is_exit else exits - {number}
-        # The first exit of a module opens the ways between its cells.
-        exits |= set() if any(it.exits for it in cells_of(module, lattice)) else set(cell.inner)
         parts.append(replace(part, exits=tuple(lattice.sides[it] for it in sorted(exits))))
     if _is_plain(module):
         return replace(module, exits=parts[0].exits or ())
@@ -57,13 +55,10 @@ def exclusions(module: Module, lattice: Lattice) -> dict[str, list[str]]:
 
 def with_exclusion(module: Module, lattice: Lattice, word: str, sides: set[str]) -> Module:
     """The word is then forbidden on these sides and on no other."""
-    chosen: Mapping[str, Any] = dict.fromkeys(sides, True)
-    table = {}
-    for side, words, is_chosen in zip(
-        lattice.sides, per_side(module.exclude, lattice), per_side(chosen, lattice), strict=True
-    ):
-        if kept := (*(it for it in words or () if it != word), *[word] * bool(is_chosen)):
-            table[side] = kept
+    chosen, table = sides_named(sides, lattice), {}
+    for side, words in enumerate(per_side(module.exclude, lattice)):
+        if kept := (*(it for it in words or () if it != word), *[word] * (side in chosen)):
+            table[lattice.sides[side]] = kept
     return replace(module, exclude=table)
 
 

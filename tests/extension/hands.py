@@ -48,6 +48,10 @@ def region(kind):
     return next(it for it in viewport().regions if it.type == kind)
 
 
+def in_viewport(kind="WINDOW"):
+    return bpy.context.temp_override(window=window(), area=viewport(), region=region(kind))
+
+
 def shot(name):
     yield 0.7
     yield
@@ -97,7 +101,7 @@ def click_at(location, **modifiers):
 
 def _hovered():
     """The Python for the button under the mouse: an operator's call, or a property's name."""
-    with bpy.context.temp_override(window=window(), area=viewport(), region=region("UI")):
+    with in_viewport("UI"):
         if bpy.ops.ui.copy_python_command_button.poll():
             bpy.ops.ui.copy_python_command_button()
             return bpy.context.window_manager.clipboard

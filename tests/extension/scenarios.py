@@ -14,6 +14,7 @@ from hands import (
     click,
     click_at,
     fill_in,
+    in_viewport,
     move,
     open_sidebar,
     point_at,
@@ -168,7 +169,7 @@ def searching():
         if graph().mode != "EDIT":
             yield from click("edit_graph")
 
-    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+    with in_viewport():
         bpy.ops.undercroft.export_level(filepath="edit_mode.glb")
     assert graph().mode == "EDIT"
     yield from click("live_update", across=0.2)
@@ -199,7 +200,7 @@ def searching():
         "connections": [[f"r{index}", f"r{(index + 1) % 15}"] for index in range(15)],
     }
     Path("odd.json").write_text(json.dumps(spec))
-    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+    with in_viewport():
         bpy.ops.undercroft.import_spec(filepath="odd.json")
     objects = bpy.data.objects.keys()
     yield from click("generate", across=0.25)
@@ -245,7 +246,7 @@ def kits():
     # Makes room for the Generate panel.
     UNDERCROFT_PT_kit.poll = classmethod(lambda cls, context: False)
     set_panels()
-    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+    with in_viewport():
         bpy.ops.undercroft.show_dungeon("EXEC_DEFAULT", True)
     yield from click("generate", "REROLL", across=0.7)
     yield from until(lambda: modules() != before and not is_searching())
@@ -294,10 +295,10 @@ def panels():
     template = graph().undercroft.templates[0]
     template.transforms, template.tags, template.blockout = "chosen", "small", False
     yield from pages("panels", 3)
-    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+    with in_viewport():
         bpy.ops.undercroft.add_starter_kit("INVOKE_DEFAULT")
     yield from pages("dressing", 3)
-    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+    with in_viewport():
         bpy.ops.undercroft.add_fill(preset="RUINS")
         bpy.context.active_object.undercroft_fill.picked = bpy.data.objects["stair"]
     yield from pages("fill", 3)
