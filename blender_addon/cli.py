@@ -79,7 +79,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     build.add_argument("--seed", type=int, metavar="N", help="use this seed, not the one in the spec")
     convert = commands.add_parser("import", help="convert another tool's file to a spec")
-    convert.add_argument("source", type=Path, metavar="FILE", help="a WaveFunctionCollapse tile set (.xml)")
+    convert.add_argument(
+        "source",
+        type=Path,
+        metavar="FILE",
+        help="an Edgar map (.yml) or a WaveFunctionCollapse tile set (.xml)",
+    )
     convert.add_argument("--subset", metavar="NAME", help="take only this subset of the tiles")
     convert.add_argument(
         "-o", "--output", type=Path, required=True, metavar="SPEC", help="a .toml or .json file"
@@ -112,15 +117,26 @@ def _carry_out(options: argparse.Namespace) -> int:
 
 
 def _import(source: Path, subset: str | None, output: Path) -> int:
+    from ..generator import Spec, check
+    from ..generator.diagnostics import refusal
+    from ..generator.spec import edgar_yaml
     from ..generator.spec.files import write_file
     from ..generator.spec.tileset_xml import read_tileset
 
-    spec = read_tileset(source, subset, output.parent)
+    is_map = source.suffix.lower() in edgar_yaml.SUFFIXES
+    if is_map and subset:
+        raise refusal("An Edgar map has no subsets.", "Leave --subset out.")
+    spec = edgar_yaml.read_edgar_map(source) if is_map else read_tileset(source, subset, output.parent)
     try:
         write_file(spec, output)
     except OSError as error:
         return _cannot_write(output, error)
-    _say(f"Wrote {output} ({len(spec.modules)} modules)")
+    if isinstance(spec, Spec):
+        _say(f"Wrote {output} ({len(spec.rooms)} rooms, {len(spec.templates)} templates)")
+        # They are easiest to mend in the spec, so it is written all the same.
+        _report((replace(it, file=str(output), severity="warning") for it in check(spec)), output)
+    else:
+        _say(f"Wrote {output} ({len(spec.modules)} modules)")
     return DONE
 
 
@@ -164,7 +180,9 @@ def _check(source: Path, dungeon: str | None, stack: ExitStack) -> int:
     if errors_in(problems := check(spec)):
         raise GenerationError(problems)
     _report(problems, source)
-    if isinstance(spec, Spec):
+    if isinstance(spec, Spec) and spec.recipe:
+        _say(f"{source}: no errors in the recipe, as it comes out for seed {spec.seed}")
+    elif isinstance(spec, Spec):
         _say(f"{source}: no errors in {len(spec.rooms)} rooms and {len(spec.connections)} connections")
     else:
         _say(f"{source}: no errors in the grid of {' x '.join(map(str, spec.grid.extent))} cells")

@@ -20,6 +20,7 @@ from .ui import (
     menus,
     module_operators,
     overlay,
+    selected_properties,
     selection,
     shown_module,
     template_operators,
@@ -45,7 +46,7 @@ _CLASSES = (
     *generate_panels.CLASSES,
     *fill_panels.UNDER_GENERATE,
 )
-_MODULES = (stored, selection, shown_module, menus, watch, overlay)
+_MODULES = (stored, selection, selected_properties, shown_module, menus, watch, overlay)
 _commands: list[Any] = []
 
 

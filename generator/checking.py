@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from .diagnostics import Diagnostic, nearest
-from .layout.chains import NotPlanar, loops_of
 from .layout.check_fit import fit_problems
-from .layout.check_graph import crossing, unreachable_rooms
+from .layout.check_graph import loops_and_crossings, unreachable_rooms
 from .layout.check_pins import pin_problems
 from .layout.problem import Problem
+from .spec.check_flow import flow_problems
 from .spec.check_names import NameCheck
 from .spec.check_templates import template_problems
 from .spec.model import Connection, Spec
@@ -40,11 +40,8 @@ def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
     if not any(entry[0] == "connections" or entry == ("rooms",) for entry in misread):
         found += unreachable_rooms(graph)
     problem = Problem(_sound_part(graph, faulty) if faulty else spec)
-    try:
-        loops = loops_of(_neighbors(graph) if faulty else problem.neighbors)
-    except NotPlanar:
-        loops = []
-        found.append(crossing(graph))
+    loops, crossings = loops_and_crossings(graph)
+    found += crossings
     unfit = list(fit_problems(problem))
     if len(problem.spec.connections) != len(spec.connections):
         # Positions in the sound part are not those in the file.
@@ -53,7 +50,7 @@ def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
         ]
     found += unfit
     if not found and not earlier:
-        found += pin_problems(problem)
+        found += (*pin_problems(problem), *flow_problems(spec))
     return Checked([*earlier, *(replace(it, file=spec.file) for it in found)], problem, loops)
 
 
@@ -86,15 +83,6 @@ def _mended_graph(spec: Spec) -> Spec:
         if a != b and a in spec.rooms and b in spec.rooms:
             kept.setdefault(frozenset((a, b)), replace(connection, between=(a, b)))
     return replace(spec, connections=tuple(kept.values()))
-
-
-def _neighbors(spec: Spec) -> list[list[int]]:
-    number = {name: index for index, name in enumerate(spec.rooms)}
-    neighbors: list[list[int]] = [[] for _ in number]
-    for a, b in (connection.between for connection in spec.connections):
-        neighbors[number[a]].append(number[b])
-        neighbors[number[b]].append(number[a])
-    return neighbors
 
 
 def _sound_part(spec: Spec, faulty: set[tuple[str | int, ...]]) -> Spec:

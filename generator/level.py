@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from .diagnostics import Diagnostic, GenerationError
-from .plane import Point
+from .plane import SIDE_NAMES, Box, Point
 
 FORMAT = 1
 
@@ -16,9 +16,25 @@ def refuse_newer(data: Mapping[str, Any]) -> None:
         raise GenerationError([Diagnostic("newer-format", ("format",), message, "Update Undercroft.")])
 
 
+class Flight(NamedTuple):
+    """Steps that fill `box` and climb toward `side`, between heights counted in floors.
+
+    One that does not climb is a landing, and one in a shaft is a ladder at that side of its box.
+    """
+
+    box: Box
+    side: int
+    bottom: float
+    top: float
+
+
 @dataclass(frozen=True)
 class PlacedRoom:
-    """A template's point p lies at transform(p) + offset. The outline runs counterclockwise."""
+    """A template's point p lies at transform(p) + offset. The outline and the holes run counterclockwise.
+
+    `form` names a corridor that has no template: a routed one, with its `path`, or a kind of stairs.
+    `openings` has, for each floor above the first, the boxes in which there is nothing to stand on.
+    """
 
     id: str
     template: str
@@ -28,6 +44,21 @@ class PlacedRoom:
     role: str = ""
     connects: tuple[str, str] | None = None
     floor: int = 0
+    holes: tuple[tuple[Point, ...], ...] = ()
+    form: str = ""
+    path: tuple[Point, ...] = ()
+    flights: tuple[Flight, ...] = ()
+    openings: tuple[tuple[Box, ...], ...] = ()
+    keys: tuple[str, ...] = ()
+    depth: int | None = None
+    main_path: bool = False
+
+    @property
+    def floors(self) -> range:
+        return range(self.floor, self.floor + 1 + len(self.openings))
+
+    def openings_on(self, floor: int) -> tuple[Box, ...]:
+        return self.openings[floor - self.floor - 1] if floor in self.floors[1:] else ()
 
     @property
     def kind(self) -> Literal["room", "corridor"]:
@@ -36,13 +67,19 @@ class PlacedRoom:
 
 @dataclass(frozen=True)
 class Door:
-    """An opening from `start` to `end` in the wall that two rooms share."""
+    """An opening from `start` to `end` in the wall that two rooms share.
+
+    A one-way door leads from the first of them to the second.
+    """
 
     between: tuple[str, str]
     start: Point
     end: Point
     socket: str = ""
     floor: int = 0
+    lock: str = ""
+    one_way: bool = False
+    secret: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,53 +88,65 @@ class Level:
     rooms: tuple[PlacedRoom, ...]
     doors: tuple[Door, ...]
 
+    @property
+    def floors(self) -> list[int]:
+        return sorted({floor for room in self.rooms for floor in room.floors})
+
     def to_dict(self) -> dict[str, Any]:
         """The level as JSON data."""
-        rooms = [
-            {
-                "id": room.id,
-                "kind": room.kind,
-                "template": room.template,
-                "transform": room.transform,
-                "offset": list(room.offset),
-                "floor": room.floor,
-                "outline": [list(corner) for corner in room.outline],
-                **({"role": room.role} if room.role else {}),
-                **({"connects": list(room.connects)} if room.connects else {}),
-            }
-            for room in self.rooms
-        ]
-        doors = [
-            {
-                "between": list(door.between),
-                "from": list(door.start),
-                "to": list(door.end),
-                "floor": door.floor,
-                **({"socket": door.socket} if door.socket else {}),
-            }
-            for door in self.doors
-        ]
+        rooms, doors = list(map(_room_data, self.rooms)), list(map(_door_data, self.doors))
         return {"format": FORMAT, "seed": self.seed, "rooms": rooms, "doors": doors}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Level":
         """The level that `to_dict` wrote. Raises `GenerationError` if a later release wrote it."""
         refuse_newer(data)
-        rooms = tuple(
-            PlacedRoom(
-                room["id"],
-                room["template"],
-                room["transform"],
-                tuple(room["offset"]),
-                tuple(map(tuple, room["outline"])),
-                room.get("role", ""),
-                tuple(room["connects"]) if "connects" in room else None,
-                room["floor"],
-            )
-            for room in data["rooms"]
-        )
-        doors = tuple(
-            Door(tuple(it["between"]), tuple(it["from"]), tuple(it["to"]), it.get("socket", ""), it["floor"])
-            for it in data["doors"]
-        )
-        return cls(data["seed"], rooms, doors)
+        return cls(data["seed"], tuple(map(_room_from, data["rooms"])), tuple(map(_door_from, data["doors"])))
+
+
+# Written only where they are set.
+_ROOM_EXTRAS = ("role", "connects", "holes", "form", "path", "openings", "keys")
+_DOOR_EXTRAS = ("socket", "lock", "one_way", "secret")
+
+
+def _nested(value: Any, kind: type) -> Any:
+    """With lists or tuples throughout."""
+    return kind(_nested(it, kind) for it in value) if isinstance(value, list | tuple) else value
+
+
+def _room_data(room: PlacedRoom) -> dict[str, Any]:
+    names = ("id", "kind", "template", "transform", "offset", "floor", "outline")
+    data = {name: _nested(getattr(room, name), list) for name in names}
+    data |= {name: _nested(value, list) for name in _ROOM_EXTRAS if (value := getattr(room, name))}
+    if room.openings:
+        data["floors"] = len(room.floors)
+    if room.flights:
+        data["flights"] = [
+            {"box": list(box), "toward": SIDE_NAMES[side], "bottom": bottom, "top": top}
+            for box, side, bottom, top in room.flights
+        ]
+    return data if room.depth is None else data | {"depth": room.depth, "main_path": room.main_path}
+
+
+def _room_from(data: Mapping[str, Any]) -> PlacedRoom:
+    names = ("id", "template", "transform", "offset", "floor", "outline", "depth", "main_path", *_ROOM_EXTRAS)
+    flights = tuple(
+        Flight(tuple(it["box"]), SIDE_NAMES.index(it["toward"]), it["bottom"], it["top"])
+        for it in data.get("flights", ())
+    )
+    return PlacedRoom(**{name: _nested(data[name], tuple) for name in names if name in data}, flights=flights)
+
+
+def _door_data(door: Door) -> dict[str, Any]:
+    data = {
+        "between": list(door.between),
+        "from": list(door.start),
+        "to": list(door.end),
+        "floor": door.floor,
+    }
+    return data | {name: value for name in _DOOR_EXTRAS if (value := getattr(door, name))}
+
+
+def _door_from(data: Mapping[str, Any]) -> Door:
+    more = {name: data[name] for name in ("floor", *_DOOR_EXTRAS) if name in data}
+    return Door(tuple(data["between"]), tuple(data["from"]), tuple(data["to"]), **more)

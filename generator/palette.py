@@ -1,4 +1,4 @@
-"""The color of each room role and module, shared by plans, materials and the viewport."""
+"""The color of each room role, key and module, shared by plans, materials and the viewport."""
 
 import colorsys
 import re
@@ -22,6 +22,14 @@ _KNOWN: dict[str, Color] = {
     "hub": (0.45, 0.62, 0.86),
     "secret": (0.64, 0.50, 0.82),
 }
+_NAMED: dict[str, Color] = {
+    "red": (0.85, 0.15, 0.15),
+    "green": (0.15, 0.65, 0.25),
+    "blue": (0.2, 0.4, 0.9),
+    "yellow": (0.9, 0.8, 0.1),
+    "gold": (0.85, 0.65, 0.1),
+    "silver": (0.6, 0.65, 0.72),
+}
 ROLES = tuple(role for role in _KNOWN if role not in ("", CORRIDOR))
 
 
@@ -29,6 +37,15 @@ def role_color(role: str) -> Color:
     """In sRGB. A role of the artist's own gets a hue from its name, so it keeps its color."""
     role = role.casefold()
     return _KNOWN.get(role) or colorsys.hsv_to_rgb(zlib.crc32(role.encode()) % 360 / 360, 0.45, 0.82)
+
+
+def key_color(name: str) -> Color:
+    """In sRGB. A key that is named for a color has it, and numbered keys get hues far apart."""
+    words = re.findall(r"[^\W_]+", name.casefold())
+    if named := [_NAMED[it] for it in words if it in _NAMED]:
+        return named[0]
+    number = int(words[-1]) if words and words[-1].isdecimal() else zlib.crc32(name.encode())
+    return colorsys.hsv_to_rgb((0.5 + number % 1000 * _GOLDEN) % 1, 0.8, 0.85)
 
 
 def module_color(name: str, stated: str | None) -> Color:

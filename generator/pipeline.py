@@ -19,6 +19,7 @@ from .spec.files import read_data, read_file
 from .spec.grid_model import GridSpec
 from .spec.kinds import Place, keys_of
 from .spec.model import Spec
+from .spec.recipe import with_graph
 from .verify.dungeon import faults
 from .verify.grid import grid_faults
 from .wfc.constraint import Constraint
@@ -70,7 +71,10 @@ def _parsed(raw: object, file: str) -> Spec | GridSpec:
 
 def _problems(spec: Spec | GridSpec, earlier: Sequence[Diagnostic]) -> list[Diagnostic]:
     if isinstance(spec, Spec):
-        found = examine(spec, earlier).diagnostics
+        try:
+            found = examine(with_graph(spec, spec.seed), earlier).diagnostics
+        except GenerationError as error:
+            found = [*earlier, *error.diagnostics]
         return found if earlier else found + _starter_theme_problems(spec)
     if spec.kit and earlier:
         return list(earlier)
@@ -141,6 +145,7 @@ class Search(Generic[AnyLevel]):
         elif list(constraints):
             raise TypeError("Constraints are for grids, and this spec is a dungeon's.")
         else:
+            spec = with_graph(spec, seed)
             checked = examine(spec, place.problems)
             if errors_in(found := checked.diagnostics + _starter_theme_problems(spec)):
                 raise GenerationError(found)

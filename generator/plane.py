@@ -5,6 +5,7 @@ from typing import TypeVar
 
 Point = tuple[int, int]
 Segment = tuple[Point, Point]
+Box = tuple[int, int, int, int]  # least x, least y, greatest x, greatest y
 Coordinate = TypeVar("Coordinate", int, float)
 
 ROTATIONS = ("identity", "rot90", "rot180", "rot270")
@@ -41,6 +42,23 @@ def untransformed(points: Sequence[Point], transform: str, offset: Point) -> lis
     return [(xx * x + yx * y, xy * x + yy * y) for x, y in moved]
 
 
+def placed_ring(ring: Sequence[Point], transform: str, offset: Point) -> tuple[Point, ...]:
+    """A counterclockwise outline stays so."""
+    return tuple(transformed(ring, transform, offset)[:: -1 if is_mirrored(transform) else 1])
+
+
+def placed_box(box: Box, transform: str, offset: Point) -> Box:
+    (x0, y0), (x1, y1) = transformed((box[:2], box[2:]), transform, offset)
+    if x0 > x1:
+        x0, x1 = x1, x0
+    return (x0, y0, x1, y1) if y0 <= y1 else (x0, y1, x1, y0)
+
+
+def box_ring(box: Box) -> tuple[Point, ...]:
+    west, south, east, north = box
+    return (west, south), (east, south), (east, north), (west, north)
+
+
 def is_mirrored(transform: str) -> bool:
     return transform not in ROTATIONS
 
@@ -67,13 +85,20 @@ def length(segment: Segment) -> int:
     return abs(x1 - x0) + abs(y1 - y0)
 
 
+def is_slanted(wall: Segment) -> bool:
+    (x0, y0), (x1, y1) = wall
+    return x0 != x1 and y0 != y1
+
+
 def lies_on(segment: Segment, wall: Segment) -> bool:
     """Whether a segment is part of a wall that runs along an axis."""
+    if is_slanted(wall):
+        return False
     (low_x, low_y), (high_x, high_y) = sorted(wall)
     return all(low_x <= x <= high_x and low_y <= y <= high_y for x, y in segment)
 
 
-def bounds(points: Sequence[Point]) -> tuple[int, int, int, int]:
+def bounds(points: Sequence[Point]) -> Box:
     xs, ys = zip(*points, strict=True)
     return min(xs), min(ys), max(xs), max(ys)
 

@@ -8,8 +8,22 @@ from numpy.typing import NDArray
 
 from .palette import Color, mixed, role_color
 
-Surface = Literal["floor", "wall", "trim", "ceiling", "module", "paint", "glow"]
-NodeKind = Literal["room", "corridor", "anchor", "ceiling", "infill", "door", "module"]
+Surface = Literal["floor", "wall", "trim", "ceiling", "module", "paint", "glow", "unseen"]
+NodeKind = Literal[
+    "room",
+    "corridor",
+    "anchor",
+    "ceiling",
+    "infill",
+    "door",
+    "module",
+    "storey",
+    "stairs",
+    "ladder",
+    "collider",
+    "key",
+    "door_leaf",
+]
 
 _PLASTER: Color = (0.86, 0.85, 0.82)
 _TRIM: Color = (0.27, 0.27, 0.30)
@@ -29,7 +43,7 @@ class Material(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Without the grid texture."""
-        return self.surface in ("paint", "glow")
+        return self.surface in ("paint", "glow", "unseen")
 
     @property
     def color(self) -> Color:
@@ -55,7 +69,10 @@ class Mesh:
 
 @dataclass(eq=False)
 class Node:
-    """`kind` and `rooms` say what the node is for, whatever the seed. `turns` are quarter turns about z."""
+    """`kind`, `rooms` and `detail` say what the node is for, whatever the seed.
+
+    `turns` are quarter turns about z.
+    """
 
     name: str
     kind: NodeKind
@@ -65,14 +82,19 @@ class Node:
     mesh: Mesh | None = None
     extras: dict[str, str | float] = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
+    detail: tuple[str | int, ...] = ()
 
 
 class Placement(NamedTuple):
-    """A piece of a kit. `spot` tells it from the others of its room or grid, whatever the seed."""
+    """A piece of a kit. `spot` tells it from the others of its room or grid, whatever the seed.
+
+    `cuts` are planes (a, b, c, d) in the holder's frame. The piece is cut off where ax + by + cz + d > 0.
+    """
 
     piece: str
     matrix: NDArray[np.float64]
     spot: tuple[str | int, ...]
+    cuts: tuple[tuple[float, ...], ...] = ()
 
 
 def make_names_unique(nodes: list[Node]) -> None:

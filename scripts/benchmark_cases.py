@@ -5,6 +5,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+import networkx as nx
+import shapely
+
 Data = dict[str, Any]
 
 _ROOMS: Data = {
@@ -64,3 +67,39 @@ CASES = {
     "corridors_41": _dungeon(41, 4, corridors=True),
     "loops_100": _dungeon(100, 10),
 }
+
+
+def planar_graph(seed: int) -> Data:
+    """10 to 100 rooms of up to four doors, with routed corridors: a tree, a web or a stack of triangles."""
+    rng = random.Random(seed)
+    count = rng.randint(10, 100)
+    if seed % 2:
+        spots = {(rng.random(), rng.random()): number for number in range(count)}
+        lines = shapely.delaunay_triangles(shapely.MultiPoint(list(spots)), only_edges=True)
+        pairs = [sorted(spots[it] for it in line.coords) for line in shapely.get_parts(lines)]
+    else:
+        pairs, faces = [[0, 1], [0, 2], [1, 2]], [(0, 1, 2)]
+        for room in range(3, count):
+            a, b, c = faces.pop(-1 - int(rng.random() ** 6 * len(faces)))
+            pairs += [[a, room], [b, room], [c, room]]
+            faces += rng.sample([(a, b, room), (b, c, room), (a, c, room)], 3)
+    graph: nx.Graph[int] = nx.empty_graph(count)
+    parts: Any = nx.utils.UnionFind()
+    density = rng.choice((0, 0.3, 0.6, 1))
+    rng.shuffle(pairs := sorted(pairs))
+    for is_spanning in (True, False):
+        for a, b in pairs:
+            if len(graph[a]) < 4 > len(graph[b]) and (
+                parts[a] != parts[b] if is_spanning else rng.random() < density
+            ):
+                parts.union(a, b)
+                graph.add_edge(a, b)
+    graph = graph.subgraph(max(nx.connected_components(graph), key=len))
+    if len(graph) < 10:
+        return planar_graph(seed + 1_000_000)
+    return {
+        "layout": {"corridors": "routed"},
+        "templates": _ROOMS,
+        "rooms": {str(number): {} for number in sorted(graph)},
+        "connections": [[str(a), str(b)] for a, b in graph.edges],
+    }

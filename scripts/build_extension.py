@@ -23,7 +23,7 @@ PLATFORMS = {
 # Blender 5.1 moved to Python 3.13. Linux distributions build older Blenders with it too.
 PYTHONS = {"py311": ("3.11", {"blender_version_max": "5.1.0"}), "py313": ("3.13", {})}
 # Blender brings its own numpy.
-BUNDLED = ("networkx", "pypng", "shapely", "tomlkit")
+BUNDLED = ("networkx", "pypng", "pyyaml", "shapely", "tomlkit")
 
 
 def build(platform: str, python: str, folder: Path) -> Path:

@@ -7,9 +7,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...generator.plane import Point, Segment
+from ...generator.spec import model
+from ...generator.spec.flow import Flow
 from .names import unused
 
 UNIQUE_ROLES = ("start", "goal")
+# Stored in place of a template's number, for corridors that have none.
+FORM_NUMBERS = {"routed": -1, "straight": -2, "switchback": -3, "shaft": -4}
 
 
 class Placement(NamedTuple):
@@ -17,6 +21,7 @@ class Placement(NamedTuple):
     transform: str
     offset: Point
     dressing_seed: int | None = None
+    path: tuple[Point, ...] = ()
 
 
 @dataclass(eq=False)
@@ -32,6 +37,9 @@ class Room:
     pin: Placement | None = None
     selected: bool = False
     home: tuple[float, ...] = ()
+    floor: int = 0
+    floors: int = 1
+    keys: tuple[str, ...] = ()
 
     @property
     def is_home(self) -> bool:
@@ -40,7 +48,10 @@ class Room:
 
 @dataclass(eq=False)
 class Link:
-    """An edge. `doors` holds the pinned door of each locked end, by room number."""
+    """An edge. `doors` holds the pinned door of each locked end, by room number.
+
+    A one-way connection leads away from its `source`.
+    """
 
     a: Room
     b: Room
@@ -48,6 +59,19 @@ class Link:
     pin: Placement | None = None
     doors: dict[int, Segment] = field(default_factory=dict)
     selected: bool = False
+    is_routed: bool = False
+    stairs: tuple[str, ...] = ()
+    lock: str = ""
+    source: Room | None = None
+    is_secret: bool = False
+
+    @property
+    def ends(self) -> tuple[Room, Room]:
+        return (self.b, self.a) if self.source is self.b else (self.a, self.b)
+
+    @property
+    def has_stairs(self) -> bool:
+        return max(self.a.floor, self.b.floor) >= min(it.floor + it.floors for it in self.ends)
 
     @property
     def numbers(self) -> tuple[int, ...]:
@@ -68,18 +92,16 @@ class Graph:
 
     @cached_property
     def main_path(self) -> list[Link]:
-        """The shortest way from the start to the goal, if there is one."""
-        import networkx as nx
-
-        ends = [
-            next((it for it in self.in_order() if it.role.casefold() == role), None) for role in UNIQUE_ROLES
+        """The way from the start to the goal, if there is one."""
+        rooms = {room.name: model.Room(role=room.role) for room in self.in_order()}
+        connections = [
+            model.Connection(
+                between=(it.ends[0].name, it.ends[1].name), one_way=bool(it.source), secret=it.is_secret
+            )
+            for it in self.links
         ]
-        network: nx.Graph[Room] = nx.Graph()
-        network.add_edges_from((link.a, link.b, {"link": link}) for link in self.links)
-        start, goal = ends
-        if start and goal and start in network and goal in network and nx.has_path(network, start, goal):
-            return [network[a][b]["link"] for a, b in pairwise(nx.shortest_path(network, start, goal))]
-        return []
+        steps = set(map(frozenset, pairwise(Flow(rooms, connections).main_path)))
+        return [it for it in self.links if frozenset((it.a.name, it.b.name)) in steps]
 
     def settle(self, last_number: int) -> None:
         """Give a number and a name of its own to each room that Blender's mesh tools made by copying."""
@@ -95,7 +117,8 @@ class Graph:
         for number, room in enumerate(fresh, last_number + 1):
             if room in grown or room.role.casefold() in UNIQUE_ROLES:
                 room.name, room.role, room.templates, room.tags = "", "", None, ()
-            room.number, room.pin = number, None
+                room.floors = 1
+            room.number, room.pin, room.keys = number, None, ()
         taken: set[str] = set()
         names = {room.name for room in originals}
         for room in self.in_order():

@@ -23,8 +23,17 @@ MOST_BYTES = 255
 # A list of templates is a bit mask in hexadecimal, which must fit in one.
 MOST_TEMPLATE_NUMBERS = 1000
 
-_ROOM_LAYERS = ("uc_number", "uc_name", "uc_role", "uc_templates", "uc_tags", "uc_pin")
-_LINK_LAYERS = ("uc_corridors", "uc_corridor_pin", "uc_doors")
+_ROOM_LAYERS = (
+    "uc_number",
+    "uc_name",
+    "uc_role",
+    "uc_templates",
+    "uc_tags",
+    "uc_pin",
+    "uc_floors",
+    "uc_keys",
+)
+_LINK_LAYERS = ("uc_corridors", "uc_corridor_pin", "uc_doors", "uc_way", "uc_lock")
 
 
 @contextmanager
@@ -59,13 +68,24 @@ def read_graph(obj: bpy.types.Object) -> Graph:
 def write_graph(obj: bpy.types.Object, graph: Graph) -> None:
     """Store the data of a graph that was read from this mesh. Its shape and selection stay as they are."""
     with opened(obj, write=True) as mesh:
-        _store(mesh.verts, _ROOM_LAYERS, [_room_texts(room) for room in graph.rooms])
-        _store(mesh.edges, _LINK_LAYERS, [_link_texts(link) for link in graph.links])
+        rooms, links = stored_texts(graph)
+        _store(mesh.verts, _ROOM_LAYERS, rooms)
+        _store(mesh.edges, _LINK_LAYERS, links)
+
+
+def stored_texts(graph: Graph) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
+    return list(map(_room_texts, graph.rooms)), list(map(_link_texts, graph.links))
+
+
+def is_storable(pin: Placement) -> bool:
+    """A routed corridor may have too many bends."""
+    return len(_placement_text(pin)) <= MOST_BYTES
 
 
 def draw_graph(obj: bpy.types.Object, graph: Graph) -> None:
-    """Fill an empty mesh."""
+    """In place of all that the mesh holds."""
     with opened(obj, write=True) as mesh:
+        bmesh.ops.delete(mesh, geom=mesh.verts[:])
         vertices = {room: mesh.verts.new(room.position) for room in graph.rooms}
         for room, vertex in vertices.items():
             room.position = tuple(vertex.co)
@@ -99,33 +119,71 @@ def _store(elements: Any, names: tuple[str, ...], rows: list[tuple[str, ...]]) -
             element[layer] = text.encode()
 
 
-def _room(vertex: Any, identity: str, name: str, role: str, templates: str, tags: str, pin: str) -> Room:
+def _room(
+    vertex: Any,
+    identity: str,
+    name: str,
+    role: str,
+    templates: str,
+    tags: str,
+    pin: str,
+    floors: str,
+    keys: str,
+) -> Room:
     number, *home = json.loads(identity or "[0]")
     data = (number, name, role, _numbers(templates), split_tags(tags) if tags else (), _placement(pin))
-    return Room(tuple(vertex.co), *data, vertex.select, tuple(home))
+    room = Room(tuple(vertex.co), *data, vertex.select, tuple(home), keys=split_tags(keys) if keys else ())
+    room.floor, room.floors = json.loads(floors) if floors else (0, 1)
+    return room
 
 
 def _room_texts(room: Room) -> tuple[str, ...]:
-    identity, pin = json.dumps([room.number, *room.position]), json.dumps(room.pin) if room.pin else ""
-    return identity, room.name, room.role, _mask(room.templates), joined_tags(room.tags), pin
+    identity, pin = json.dumps([room.number, *room.position]), _placement_text(room.pin)
+    floors = "" if (room.floor, room.floors) == (0, 1) else json.dumps([room.floor, room.floors])
+    tags, keys = joined_tags(room.tags), joined_tags(room.keys)
+    return identity, room.name, room.role, _mask(room.templates), tags, pin, floors, keys
 
 
-def _link(edge: Any, rooms: Mapping[Any, Room], corridors: str, pin: str, doors: str) -> Link:
+def _link(
+    edge: Any, rooms: Mapping[Any, Room], corridors: str, pin: str, doors: str, way: str, lock: str
+) -> Link:
     a, b = (rooms[vertex] for vertex in edge.verts)
     ends = {number: (tuple(start), tuple(end)) for number, (start, end) in json.loads(doors or "[]")}
-    return Link(a, b, _numbers(corridors), _placement(pin), ends, edge.select)
+    link, more = (
+        Link(a, b, _numbers(corridors), _placement(pin), ends, edge.select, lock=lock),
+        json.loads(way or "{}"),
+    )
+    link.is_routed, link.is_secret, link.stairs = (
+        "routed" in more,
+        "secret" in more,
+        tuple(more.get("stairs", ())),
+    )
+    if "one_way" in more:
+        # Subdividing leaves an edge between a room and its copy, or between two copies.
+        first, last = more["one_way"]
+        link.source = min(
+            (a, b), key=lambda it: (it.number == last, it.is_home * (-1 if it.number == first else 1))
+        )
+    return link
 
 
 def _link_texts(link: Link) -> tuple[str, ...]:
     doors = json.dumps(list(link.doors.items())) if link.doors else ""
-    return _mask(link.corridors), json.dumps(link.pin) if link.pin else "", doors
+    one_way = [it.number for it in link.ends] if link.source else ()
+    more = {"routed": link.is_routed, "secret": link.is_secret, "stairs": link.stairs, "one_way": one_way}
+    way = json.dumps({key: it for key, it in more.items() if it}) if any(more.values()) else ""
+    return _mask(link.corridors), _placement_text(link.pin), doors, way, link.lock
 
 
 def _placement(text: str) -> Placement | None:
     if not text:
         return None
-    template, transform, offset, *more = json.loads(text)
-    return Placement(template, transform, tuple(offset), *more)
+    pin = Placement(*json.loads(text))
+    return pin._replace(offset=(pin.offset[0], pin.offset[1]), path=tuple((x, y) for x, y in pin.path))
+
+
+def _placement_text(pin: Placement | None) -> str:
+    return json.dumps(pin, separators=(",", ":")) if pin else ""
 
 
 def _numbers(mask: str) -> frozenset[int] | None:

@@ -5,13 +5,14 @@ from typing import Any
 
 from ...generator import Spec
 from ...generator.pipeline import parse_dungeon
+from ...generator.plane import box_ring
 from ...generator.spec.model import Template
 
 Data = dict[str, Any]
 
 CORRIDOR_SHAPES = ("CORRIDOR", "BEND")
 
-# Each room as (x, y) or (x, y, role), and the ways through them.
+# Each room as (x, y), with its role and floor if it has them, and the ways through them.
 _DUNGEONS: dict[str, tuple[Data, list[list[str]]]] = {
     "LINEAR": (
         {
@@ -71,6 +72,27 @@ _DUNGEONS: dict[str, tuple[Data, list[list[str]]]] = {
             ["Well", "Vault"],
         ],
     ),
+    "FLOORS": (
+        {
+            "Entrance": (0, 0, "start"),
+            "Hall": (1, 0, "hub"),
+            "Market": (1, -1, "shop"),
+            "Barracks": (2, 0),
+            "Watch": (0, 2, "", 1),
+            "Gallery": (1, 2, "", 1),
+            "Archive": (2, 2, "", 1),
+            "Vault": (2, 3, "treasure", 1),
+            "Approach": (1, 4, "", 2),
+            "Lair": (0, 4, "goal", 2),
+        },
+        [
+            ["Entrance", "Hall", "Barracks", "Archive", "Gallery", "Watch", "Entrance"],
+            ["Gallery", "Approach", "Lair"],
+            ["Hall", "Market"],
+            ["Archive", "Vault"],
+        ],
+    ),
+    "RECIPE": ({}, []),
 }
 
 
@@ -95,8 +117,12 @@ def preset_dungeon(name: str) -> Spec:
             "seed": 1,
             "layout": {"corridors": ["Short", "Long", "Bend"], "follow_sketch": True},
             "templates": templates,
-            "rooms": {room: {"sketch": it[:2], "role": "".join(it[2:])} for room, it in rooms.items()},
+            "rooms": {
+                room: {"sketch": it[:2], **dict(zip(("role", "floor"), it[2:], strict=False))}
+                for room, it in rooms.items()
+            },
             "connections": [pair for way in ways for pair in pairwise(way)],
+            "recipe": None if rooms else {},
         }
     )
 
@@ -112,6 +138,14 @@ def _template_data(shape: str, w: int, d: int) -> Data:
         doors = [{"from": (0, 0), "to": (1, 0)}, {"from": (w, d - 1), "to": (w, d)}]
         outline = [(0, 0), (1, 0), (1, d - 1), (w, d - 1), (w, d), (0, d)]
         return {"outline": outline, "doors": doors, "transforms": "all"}
+    if shape == "OCTAGON":
+        cut = (min(w, d) + 1) // 4
+        east_half = [(w - cut, 0), (w, cut), (w, d - cut), (w - cut, d)]
+        outline = [*east_half, *((w - east, north) for east, north in reversed(east_half))]
+        return {"outline": outline, "doors": [{"corner_distance": int(min(w, d) > 4)}]}
+    if shape == "COURTYARD":
+        rim = 2 if min(w, d) > 4 else 1
+        return {"size": (w, d), "holes": [box_ring((rim, rim, w - rim, d - rim))]}
     if shape == "L":
         x, y = w // 2 + 1, d // 2 + 1
         return {"outline": [(0, 0), (w, 0), (w, y), (x, y), (x, d), (0, d)], "transforms": "all"}

@@ -11,12 +11,19 @@ from bpy.types import Collection, Context, Object, PropertyGroup
 from ...generator.plane import TRANSFORMS
 from ...generator.spec import model
 from .fields import Items, item_at, props, setting, spec_setting, with_properties
+from .isolation import isolate
 from .level_properties import LevelSettings
 from .names import cleaned, unused
 from .theme_properties import Theme
 
 # A floor object keeps a copy of its door rules in this custom property, so that they travel with it.
 DOORS_KEY = "undercroft_doors"
+
+STAIRS = [
+    ("straight", "Straight", "One long flight", 1),
+    ("switchback", "Switchback", "Two flights with a landing between them", 2),
+    ("shaft", "Shaft", "A ladder, or space for a lift", 4),
+]
 
 _DOOR_ABOUT = (
     "Object to put in each used doorway, with its children. "
@@ -47,6 +54,17 @@ class DoorRule(PropertyGroup):
         model.DoorRule, "corner_distance", "Corner Distance", update=_rule_changed
     )
     socket: str = spec_setting(model.DoorRule, "socket", "Socket", update=_rule_changed)
+    use: str = setting(
+        "Enum",
+        "Use",
+        "Whether the way from the start enters or leaves by these doors",
+        items=[
+            ("any", "Either Way", "An entrance or an exit"),
+            ("entrance", "Entrance Only", "Only toward the start"),
+            ("exit", "Exit Only", "Only away from the start"),
+        ],
+        update=_rule_changed,
+    )
     door: Object | None = _object("Door", "Door object for these doorways, in place of the dungeon's")
     blocker: Object | None = _object("Blocker", "Blocker for these doorways, in place of the dungeon's")
 
@@ -117,7 +135,7 @@ class Template(PropertyGroup):
 
     def remember_doors(self) -> None:
         if self.floor and not self.floor.library:
-            keys = ("attribute", "width", "corner_distance", "socket")
+            keys = ("attribute", "width", "corner_distance", "socket", "use")
             self.floor[DOORS_KEY] = json.dumps([{key: getattr(it, key) for key in keys} for it in self.doors])
 
 
@@ -130,10 +148,66 @@ def _length(name: str, label: str, **options: Any) -> Any:
     return spec_setting(model.Build, name, label, subtype="DISTANCE", **options)
 
 
+def _isolation_changed(dungeon: "Dungeon", _: Context) -> None:
+    if dungeon.root and settings_of(dungeon.root).built_by == dungeon.id_data:
+        isolate(dungeon.root, dungeon.shown_floor if dungeon.isolate_floor else None)
+
+
+def _route_limit(label: str, about: str, default: int) -> Any:
+    return setting("Int", label, about, default=default, min=1, max=model.MAX_ROUTE)
+
+
+@with_properties
+class Recipe(PropertyGroup):
+    main_path: int = spec_setting(model.Recipe, "main_path", "Main Path", soft_max=40)
+    branches: int = spec_setting(model.Recipe, "branches", "Branches", soft_max=20)
+    branch_length: int = spec_setting(model.Recipe, "branch_length", "Branch Length")
+    loops: int = spec_setting(model.Recipe, "loops", "Loops", soft_max=10)
+    shortcuts: int = spec_setting(model.Recipe, "shortcuts", "Shortcuts", soft_max=5)
+    locks: int = spec_setting(model.Recipe, "locks", "Locks", soft_max=8)
+    floors: int = spec_setting(model.Recipe, "floors", "Floors", soft_max=6)
+
+
 @with_properties
 class Dungeon(LevelSettings, PropertyGroup):
     use_corridors: bool = setting(
         "Bool", "Corridors", "Join rooms with corridors, where a connection does not say otherwise"
+    )
+    route_corridors: bool = setting(
+        "Bool", "Routed", "Find a path for each corridor, in place of the corridor templates"
+    )
+    shortest_route: int = _route_limit("Shortest", "Least cells along a routed corridor", 1)
+    longest_route: int = _route_limit("Longest", "Most cells along a routed corridor", model.MAX_ROUTE)
+    stairs: set[str] = setting(
+        "Enum",
+        "Stairs",
+        "What may join rooms on different floors. Shift-click to pick several",
+        items=STAIRS,
+        default=set(model.Layout().stairs),
+        options={"ENUM_FLAG"},
+    )
+    use_bounds: bool = setting("Bool", "Bounds", "Keep the level within a rectangle around its origin")
+    bounds: tuple[int, int] = setting(
+        "IntVector",
+        "Size",
+        "Width and depth of the bounds, in cells",
+        size=2,
+        default=(60, 60),
+        min=1,
+        max=100_000,
+    )
+    compactness: float = spec_setting(model.Layout, "compactness", "Compactness", subtype="FACTOR")
+    recipe: Recipe = props.PointerProperty(type=Recipe)
+    # The checksum of the graph as the recipe last drew it. Empty once the graph is the artist's own.
+    recipe_graph: str = props.StringProperty()
+    isolate_floor: bool = setting(
+        "Bool",
+        "Isolate Floor",
+        "Show one floor alone. Exports still have them all",
+        update=_isolation_changed,
+    )
+    shown_floor: int = spec_setting(
+        model.Room, "floor", "Floor", about="The floor to show", update=_isolation_changed
     )
     min_room_distance: int = spec_setting(model.Layout, "min_room_distance", "Room Distance")
     follow_sketch: bool = spec_setting(model.Layout, "follow_sketch", "Follow Sketch")
@@ -194,4 +268,4 @@ def settings_of(graph: Any) -> Dungeon:
     return settings
 
 
-CLASSES = (DoorRule, Template, Dungeon)
+CLASSES = (DoorRule, Template, Recipe, Dungeon)

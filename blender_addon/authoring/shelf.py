@@ -30,15 +30,21 @@ def shelf_of(graph: Object) -> Object:
     return dungeon.shelf
 
 
-def new_floor(graph: Object, name: str, ring: Sequence[Point], cuts: Iterable[Point] = ()) -> Object:
+def new_floor(
+    graph: Object, name: str, ring: Sequence[Point], holes: Sequence[Sequence[Point]], cuts: Iterable[Point]
+) -> Object:
     """A grid of faces, so that cells can be selected, extruded and deleted. Edges end at the `cuts`."""
-    xs, ys = (_lines(set(coordinates)) for coordinates in zip(*ring, *cuts, strict=True))
-    outline, numbers = shapely.Polygon(ring), dict[Point, int]()
+    corners = (*ring, *(corner for hole in holes for corner in hole), *cuts)
+    xs, ys = (_lines(set(coordinates)) for coordinates in zip(*corners, strict=True))
+    cells = [shapely.box(x0, y0, x1, y1) for y0, y1 in pairwise(ys) for x0, x1 in pairwise(xs)]
+    parts = shapely.orient_polygons(
+        shapely.get_parts(shapely.intersection(shapely.Polygon(ring, holes), cells))
+    )
+    numbers: dict[tuple[float, float], int] = {}
     faces = [
-        [numbers.setdefault(corner, len(numbers)) for corner in ((x0, y0), (x1, y0), (x1, y1), (x0, y1))]
-        for y0, y1 in pairwise(ys)
-        for x0, x1 in pairwise(xs)
-        if shapely.contains_xy(outline, (x0 + x1) / 2, (y0 + y1) / 2)
+        [numbers.setdefault((round(x, 6), round(y, 6)), len(numbers)) for x, y in part.exterior.coords[:-1]]
+        for part in parts
+        if part.area
     ]
     mesh = bpy.data.meshes.new(f"{name} floor")
     mesh.from_pydata([(x, y, 0) for x, y in numbers], [], faces)

@@ -13,14 +13,16 @@ from ...generator.kit.themes import theme_problems
 from ...generator.pipeline import parse_dungeon
 from ...generator.plane import length
 from ...generator.spec.kinds import Rejected
-from ...generator.spec.model import Build
+from ...generator.spec.model import ROUTED, STAIRS, Build, Recipe
+from ...generator.spec.recipe import with_graph
 from .evaluation import evaluated
 from .floors import Floor, read_floor
-from .graph import Graph, Link, Placement, Room
+from .graph import FORM_NUMBERS, Graph, Link, Placement, Room
 from .graph_mesh import read_graph
 from .names import split_tags
 from .pieces import Pieces, read_pieces
 from .properties import Dungeon, Template, settings_of
+from .spec_graph import follows_recipe, graph_from
 from .themes import stray_pieces, themes_data, used_pieces
 
 Data = dict[str, Any]
@@ -55,6 +57,8 @@ def take_snapshot(
         data |= themes_data(dungeon, snapshot.pieces)
     try:
         spec = parse_dungeon(data)
+        if spec.recipe:
+            snapshot.graph = graph_from(with_graph(spec, spec.seed), None, dungeon)
         snapshot.problems += (
             *stray_pieces(dungeon, snapshot.pieces),
             *theme_problems(spec, snapshot.pieces.shapes),
@@ -91,9 +95,11 @@ def _floor_warnings(template: Template, floor: Floor) -> Iterator[Diagnostic]:
         message = f"The floor of {quote(template.name)} is up to {floor.footprint.worst_miss:.2f} m off the "
         message += f"grid at {len(floor.strays)} of its corners, which were snapped."
         yield warning("off-grid", message, "Make its walls whole cells long, or change the cell size.")
-    if floor.footprint.has_holes:
-        message = f"The floor of {quote(template.name)} has a hole, and only its outer edge counts."
-        yield warning("floor-hole", message, "Fill the hole, or open it to one side.")
+    if floor.footprint.has_unusable_holes:
+        message = f"The floor of {quote(template.name)} has a hole too small or too near its edge."
+        yield warning(
+            "floor-hole", message, "It is left out. Make it whole cells and a cell clear of the edge."
+        )
     for rule, stretches in zip(template.doors, floor.marked, strict=True):
         if rule.attribute and not any(length(it) >= rule.width for it in stretches):
             message = (
@@ -105,13 +111,13 @@ def _floor_warnings(template: Template, floor: Floor) -> Iterator[Diagnostic]:
 def _spec_data(obj: Object, snapshot: Snapshot) -> Data:
     dungeon, graph = settings_of(obj), snapshot.graph
     names = {it.number: it.name for it in dungeon.templates}
-    corridors = [
-        it.name for it in dungeon.templates if it.is_corridor and it.by_default and dungeon.use_corridors
-    ]
+    is_routed, has_recipe = dungeon.use_corridors and dungeon.route_corridors, follows_recipe(obj, graph)
+    corridors = [it.name for it in dungeon.templates if it.is_corridor and it.by_default]
+    corridors = corridors if dungeon.use_corridors and not is_routed else []
     links = sorted(graph.links, key=lambda link: link.numbers)
-    connections = [_connection_data(link, names) for link in links]
+    connections = [_connection_data(link, names, is_routed) for link in links]
     # A spec takes every template for a room that no connection uses, so it must be told of other corridors.
-    in_use = set(corridors).union(*(it["corridors"] or () for it in connections))
+    in_use = set(corridors).union(*(it["corridors"] or () for it in connections)) - {ROUTED}
     is_implied = in_use == {it.name for it in dungeon.templates if it.is_corridor}
     any_room = None if is_implied else [it.name for it in dungeon.templates if not it.is_corridor]
     as_seen = obj.matrix_world.to_3x3()
@@ -123,32 +129,40 @@ def _spec_data(obj: Object, snapshot: Snapshot) -> Data:
         for end, other in ((link.a, link.b), (link.b, link.a)):
             if (pin := rooms[end.name]["pin"]) and end.number in link.doors:
                 pin.setdefault("doors", {})[other.name] = link.doors[end.number]
+    # A recipe's rooms take every template that is in the spec and not in use as a corridor.
+    templates = [it for it in dungeon.templates if not (has_recipe and it.is_corridor) or it.name in in_use]
+    recipe = {key.name: getattr(dungeon.recipe, key.name) for key in fields(Recipe)}
     return {
         "layout": {
-            "corridors": corridors,
+            "corridors": [ROUTED] if is_routed else corridors,
+            "stairs": [it for it in STAIRS if it in dungeon.stairs] or None,
+            "route_length": (dungeon.shortest_route, dungeon.longest_route),
+            "bounds": dungeon.bounds[:] if dungeon.use_bounds else None,
+            "compactness": dungeon.compactness,
             "min_room_distance": dungeon.min_room_distance,
             "solver": dungeon.solver,
             "follow_sketch": dungeon.follow_sketch,
             "budget": dungeon.budget or None,
         },
         "build": {key.name: getattr(dungeon, key.name) for key in fields(Build)},
-        "templates": {it.name: _template_data(it, snapshot.floors.get(it.name)) for it in dungeon.templates},
-        "rooms": rooms,
-        "connections": connections,
+        "templates": {it.name: _template_data(it, snapshot.floors.get(it.name)) for it in templates},
+        **({"recipe": recipe} if has_recipe else {"rooms": rooms, "connections": connections}),
     }
 
 
 def _template_data(template: Template, floor: Floor | None) -> Data:
     doors: list[Data] = []
     for rule, stretches in zip(template.doors, floor.marked if floor else (), strict=False):
+        kind = {"socket": rule.socket, "use": rule.use}
         if not rule.attribute:
             width = rule.width if rule.width > 1 else None
-            doors.append({"width": width, "corner_distance": rule.corner_distance, "socket": rule.socket})
+            doors.append({"width": width, "corner_distance": rule.corner_distance, **kind})
         for low, high in (it for it in stretches if length(it) >= rule.width):
             width = rule.width if rule.width < length((low, high)) else None
-            doors.append({"from": low, "to": high, "width": width, "socket": rule.socket})
+            doors.append({"from": low, "to": high, "width": width, **kind})
     return {
         "outline": floor.footprint.ring if floor else None,
+        "holes": floor.footprint.holes if floor else None,
         "transforms": list(template.chosen_transforms)
         if template.transforms == "chosen"
         else template.transforms,
@@ -166,17 +180,27 @@ def _listed(numbers: frozenset[int] | None, names: Mapping[int, str]) -> list[st
 
 
 def _pin_data(pin: Placement | None, names: Mapping[int, str]) -> Data | None:
-    return pin._asdict() | {"template": names[pin.template]} if pin and pin.template in names else None
+    if not pin or pin.template not in names:
+        return None
+    return {key: it for key, it in pin._asdict().items() if it != ()} | {"template": names[pin.template]}
 
 
 def _room_data(room: Room, names: Mapping[int, str], any_room: list[str] | None) -> Data:
     templates = any_room if room.templates is None and not room.tags else _listed(room.templates, names)
-    return {"role": room.role, "templates": templates, "tags": room.tags, "pin": _pin_data(room.pin, names)}
+    own = {key: getattr(room, key) for key in ("role", "tags", "floor", "floors", "keys")}
+    return own | {"templates": templates, "pin": _pin_data(room.pin, names)}
 
 
-def _connection_data(link: Link, names: Mapping[int, str]) -> Data:
+def _connection_data(link: Link, names: Mapping[int, str], routes_by_default: bool) -> Data:
+    """A corridor's pin counts only while the connection is of the kind that was locked."""
+    is_routed = link.is_routed or (routes_by_default and link.corridors is None)
+    forms = STAIRS if link.has_stairs else (ROUTED,) if is_routed else ()
     return {
-        "between": [link.a.name, link.b.name],
-        "corridors": _listed(link.corridors, names),
-        "pin": _pin_data(link.pin, names),
+        "between": [it.name for it in link.ends],
+        "corridors": [ROUTED] if link.is_routed else _listed(link.corridors, names),
+        "pin": _pin_data(link.pin, {FORM_NUMBERS[it]: it for it in forms} or names),
+        "stairs": link.stairs,
+        "lock": link.lock,
+        "one_way": bool(link.source),
+        "secret": link.is_secret,
     }

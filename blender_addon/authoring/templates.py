@@ -17,6 +17,9 @@ from .properties import DOORS_KEY, DoorRule, Template, settings_of
 from .shelf import new_floor
 from .sources import Source, sources_in
 
+# A width, socket and use, with the stretches of that kind.
+_Group = tuple[tuple[int, str, str], list[Segment]]
+
 
 def add_template(graph: Object, name: str, floor: Object, collection: Collection | None = None) -> Template:
     """With the door rules that the floor remembers, or else with doors on any wall."""
@@ -37,7 +40,7 @@ def add_template(graph: Object, name: str, floor: Object, collection: Collection
 
 def add_spec_template(graph: Object, name: str, source: model.Template) -> Template:
     spans = [(rule, (rule.start, rule.end)) for rule in source.doors if rule.start and rule.end]
-    floor = new_floor(graph, name, source.ring, [end for _, span in spans for end in span])
+    floor = new_floor(graph, name, source.ring, source.hole_rings, [end for _, span in spans for end in span])
     template = add_template(graph, name, floor)
     template.weight, template.max_count = source.weight, source.max_count or 0
     template.beside_itself, template.blockout = source.beside_itself, source.blockout
@@ -50,20 +53,20 @@ def add_spec_template(graph: Object, name: str, source: model.Template) -> Templ
     for anywhere in (rule for rule in source.doors if not rule.start):
         rule = template.doors.add()
         rule.width, rule.socket = anywhere.width or 1, anywhere.socket
-        rule.corner_distance = anywhere.corner_distance
-    for (width, socket), stretches in _groups(spans):
+        rule.corner_distance, rule.use = anywhere.corner_distance, anywhere.use
+    for kind, stretches in _groups(spans):
         rule = add_marked_rule(template, _on_any(stretches))
-        rule.width, rule.socket = width, socket
+        rule.width, rule.socket, rule.use = kind
     template.active_door = 0
     template.remember_doors()
     return template
 
 
-def _groups(spans: list[tuple[model.DoorRule, Segment]]) -> list[tuple[tuple[int, str], list[Segment]]]:
+def _groups(spans: list[tuple[model.DoorRule, Segment]]) -> list[_Group]:
     """Stretches of one kind share a rule, unless they touch: marked edges that touch read as one stretch."""
-    groups: list[tuple[tuple[int, str], list[Segment]]] = []
+    groups: list[_Group] = []
     for rule, span in spans:
-        kind = (rule.width or length(span), rule.socket)
+        kind = (rule.width or length(span), rule.socket, rule.use)
         for other_kind, members in groups:
             if other_kind == kind and not any(_touch(span, it) or _touch(it, span) for it in members):
                 members.append(span)
@@ -79,7 +82,7 @@ def _touch(span: Segment, other: Segment) -> bool:
 
 def _on_any(stretches: list[Segment]) -> Callable[[Any], bool]:
     def is_marked(edge: Any) -> bool:
-        a, b = ((round(vertex.co.x), round(vertex.co.y)) for vertex in edge.verts)
+        a, b = (vertex.co[:2] for vertex in edge.verts)
         return any(lies_on((a, b), stretch) for stretch in stretches)
 
     return is_marked

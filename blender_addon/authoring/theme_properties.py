@@ -18,6 +18,7 @@ SLOTS = [
     ("doorway", "Doorway", "Goes on each door, stretched to its width", "SPHERECURVE", 2),
     ("corner", "Corner", "A pillar, or a piece with arms, for where walls meet", "MOD_BEVEL", 3),
     ("ceiling", "Ceiling", "Goes over each cell, if the level has ceilings", "TRIA_UP_BAR", 4),
+    ("stairs", "Stairs", "Climbs along +Y, and is stretched to each flight", "IPO_CONSTANT", 6),
     ("interior", "Interior", "Stands inside the rooms, and never blocks the way", "HOME", 5),
 ]
 

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import bpy
+import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
+
+# isort: split
+import bmesh
 import numpy as np
 from bpy.types import Object
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ..authoring.evaluation import WITH_SURFACES, array_of
 from ..authoring.names import NAME
@@ -15,6 +18,8 @@ from ..authoring.sources import Source
 MIRROR = Matrix.Diagonal((-1, 1, 1, 1))
 # Marks a copy that stands for its mirror image.
 FLIPPED = "undercroft_flipped"
+
+Plane = tuple[float, ...]
 
 
 class Copy(NamedTuple):
@@ -26,6 +31,8 @@ class Copy(NamedTuple):
     is_flipped: bool
     # What it is exported as, if that differs from the rest of its group.
     kind: str = ""
+    # Planes in its own frame, beyond which its mesh is cut off.
+    cuts: tuple[Plane, ...] = ()
 
 
 class Copier:
@@ -39,8 +46,11 @@ class Copier:
             if obj.type in WITH_SURFACES and (obj.type != "MESH" or obj.modifiers or _has_shape_keys(obj))
         }
         self._flipped: dict[bpy.types.Mesh, bpy.types.Mesh] = {}
+        self._cut: dict[tuple[bpy.types.Mesh, tuple[Plane, ...]], bpy.types.Mesh] = {}
 
-    def arrange(self, sources: Sequence[Source], holder_from_world: Matrix) -> Iterator[Copy]:
+    def arrange(
+        self, sources: Sequence[Source], holder_from_world: Matrix, cuts: Sequence[Plane] = ()
+    ) -> Iterator[Copy]:
         """Parents first. An object that would be mirrored is turned instead, and gets a mirrored mesh."""
         places: dict[Source, Matrix] = {}
         for source in sorted(dict.fromkeys(sources), key=_depth):
@@ -50,11 +60,14 @@ class Copier:
             if parent not in places:
                 parent = Source(source.path[-1], source.path[:-1]) if source.path else None
             local = places[parent].inverted_safe() @ places[source] if parent else places[source]
-            yield Copy(source, parent, local, place.is_negative)
+            own_cuts = tuple(tuple(round(it, 4) for it in (Vector(cut) @ places[source])[:]) for cut in cuts)
+            yield Copy(source, parent, local, place.is_negative, cuts=own_cuts)
 
-    def piece(self, family: Sequence[Source], place: Matrix) -> list[Copy]:
+    def piece(self, family: Sequence[Source], place: Matrix, cuts: Sequence[Plane] = ()) -> list[Copy]:
         """With its own rotation and scale, and the origin of its first object at the place."""
-        return list(self.arrange(family, place @ Matrix.Translation(-self.worlds[family[0].obj].translation)))
+        return list(
+            self.arrange(family, place @ Matrix.Translation(-self.worlds[family[0].obj].translation), cuts)
+        )
 
     def data_of(self, source: Object, is_flipped: bool) -> bpy.types.ID | None:
         data = self._baked.get(source, source.data)
@@ -67,6 +80,10 @@ class Copier:
     def make(self, copy: Copy, name: str) -> Object:
         source = copy.source.obj
         data: Any = self.data_of(source, copy.is_flipped)
+        if copy.cuts and isinstance(data, bpy.types.Mesh):
+            if (data, copy.cuts) not in self._cut:
+                self._cut[data, copy.cuts] = _cut(data, copy.cuts)
+            data = self._cut[data, copy.cuts]
         if source.type in WITH_SURFACES[1:]:
             obj = bpy.data.objects.new(name, data)
             for key, value in source.items():
@@ -93,7 +110,7 @@ class Copier:
 
     def meshes(self) -> list[bpy.types.Mesh]:
         """Those that it made, used or not."""
-        return [*self._baked.values(), *self._flipped.values()]
+        return [*self._baked.values(), *self._flipped.values(), *self._cut.values()]
 
 
 def _has_shape_keys(obj: Object) -> bool:
@@ -105,6 +122,25 @@ def _depth(source: Source) -> tuple[int, int]:
     while obj.parent:
         depth, obj = depth + 1, obj.parent
     return len(source.path), depth
+
+
+def _cut(source: bpy.types.Mesh, cuts: Sequence[Plane]) -> bpy.types.Mesh:
+    """The cut is left open, since it lies inside a wall."""
+    mesh: Any = source.copy()
+    mesh.name, mesh.use_fake_user = f"{source.name} cut", False
+    editable: Any = bmesh.new()
+    editable.from_mesh(mesh)
+    for *direction, offset in cuts:
+        normal = Vector(direction)
+        whole = [*editable.verts, *editable.edges, *editable.faces]
+        on_plane = normal * (-offset / normal.length_squared)
+        bmesh.ops.bisect_plane(
+            editable, geom=whole, dist=1e-4, plane_co=on_plane, plane_no=normal.normalized(), clear_outer=True
+        )
+    editable.to_mesh(mesh)
+    editable.free()
+    cut: bpy.types.Mesh = mesh
+    return cut
 
 
 def _flipped(source: bpy.types.Mesh) -> bpy.types.Mesh:

@@ -101,7 +101,7 @@ def digest_of(graph: Object, spec: Spec) -> str:
         if not spec.layout.follow_sketch:
             entry.pop("sketch", None)
     for entry in data.get("connections", ()):
-        entry["between"].sort()
+        entry["between"] = entry["between"] if entry.get("one_way") else sorted(entry["between"])
     fittings = [obj.name if obj else "" for obj in settings_of(graph).fittings()]
     sources = [source_state(source.obj) for source in scene_sources(graph)]
     return f"{checksum_of(data):08x} {checksum_of([dressing, fittings, sources]):08x}"

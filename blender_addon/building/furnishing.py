@@ -10,26 +10,33 @@ from mathutils import Matrix, Vector
 
 from ...generator import Level
 from ...generator.dress import dress
-from ...generator.geometry.anchor import open_spot
+from ...generator.geometry.anchor import origin_of
 from ...generator.geometry.blockout import cell_meters
 from ...generator.geometry.doorways import free_spans, plug_mesh, used_spans
 from ...generator.level import Door, PlacedRoom
 from ...generator.plane import Segment, is_mirrored, length, lies_on, outward_side, walls
-from ...generator.scene import Mesh
+from ...generator.scene import Mesh, Node
 from ..authoring.properties import Dungeon
 from ..authoring.snapshot import Snapshot
 from ..authoring.sources import sources_in
 from ..authoring.templates import props_of
 from .copies import MIRROR, Copier, Copy
 
+# What a piece of dressing is exported as, where that is not just a piece.
+_KINDS_BY_SPOT: dict[object, str] = {"ceiling": "ceiling", "stairs": "stairs", "secret": "door_leaf"}
+
 
 class Group(NamedTuple):
-    """Copies that belong together. `place` tells groups of one kind and room apart, whatever the seed."""
+    """Copies that belong together. `place` tells groups of one kind and room apart, whatever the seed.
+
+    `floor` is set on the upper floors of a tall room or a stairwell.
+    """
 
     kind: str
     name: str
     place: object
     copies: Sequence[Copy]
+    floor: int | None = None
 
 
 class Plug(NamedTuple):
@@ -37,6 +44,7 @@ class Plug(NamedTuple):
     place: object
     matrix: Matrix
     mesh: Mesh
+    kind: str = "blocker"
 
 
 class Furnishing:
@@ -62,6 +70,21 @@ class Furnishing:
 
     def in_room(self, room: PlacedRoom) -> Iterator[Group | Plug]:
         """Relative to the room's node."""
+        if not room.form:
+            yield self._props_of(room)
+            yield from self._blockers(room)
+        for number, (piece, matrix, spot, cuts) in enumerate(self._dressing.get(room.id, ()), 1):
+            floor = room.floor + int(spot[-1]) if "floor" in spot[1:] else None
+            if room.id not in self._kept or spot[0] in ("interior", "stairs") or floor is not None:
+                copies = self._copier.piece(self._pieces.families[piece], Matrix(matrix.tolist()), cuts)
+                if spot[0] in _KINDS_BY_SPOT:
+                    copies = [it._replace(kind=_KINDS_BY_SPOT[spot[0]]) for it in copies]
+                elif spot[0] == "doorway":
+                    leaves = self._pieces.door_leaves(piece)
+                    copies = [it._replace(kind="door_leaf") if it.source in leaves else it for it in copies]
+                yield Group("piece", f"{room.id}_{number}", spot, copies, floor)
+
+    def _props_of(self, room: PlacedRoom) -> Group:
         template, case = self._templates[room.template], (room.template, is_mirrored(room.transform))
         if case not in self._props:
             sources = props_of(template)
@@ -69,26 +92,23 @@ class Furnishing:
                 self._from_template(room) @ self._floors[room.template].frame.inverted() if sources else None
             )
             self._props[case] = list(self._copier.arrange(sources, from_world)) if from_world else []
-        yield Group("prop", room.id, template.number, self._props[case])
-        yield from self._blockers(room)
-        for number, (piece, matrix, spot) in enumerate(self._dressing.get(room.id, ()), 1):
-            if room.id not in self._kept or spot[0] == "interior":
-                copies = self._copier.piece(self._pieces.families[piece], Matrix(matrix.tolist()))
-                if spot[0] == "ceiling":
-                    copies = [it._replace(kind="ceiling") for it in copies]
-                elif spot[0] == "doorway":
-                    leaves = self._pieces.door_leaves(piece)
-                    copies = [it._replace(kind="door_leaf") if it.source in leaves else it for it in copies]
-                yield Group("piece", f"{room.id}_{number}", spot, copies)
+        return Group("prop", room.id, template.number, self._props[case])
 
-    def in_doorway(self, name: str, rooms: Sequence[PlacedRoom]) -> Iterator[Group]:
-        """Relative to the door's marker. The first of the two rooms with a door object for it decides."""
+    def in_doorway(self, marker: Node, rooms: Sequence[PlacedRoom]) -> Iterator[Group | Plug]:
+        """Relative to the marker. The first of the two rooms with a door object for it decides.
+
+        That object takes the place of a lock's plain leaf, but would give a secret door away.
+        """
         door = next(it for it in self._doors[rooms[0].id] if rooms[1].id in it.between)
         chosen = (obj for room in rooms for obj in self._door_objects(room, door))
-        if obj := next(chosen, self._dungeon.door):
-            yield Group("door_leaf", name, None, self._fitting(obj, Matrix()))
+        if not door.secret and (obj := next(chosen, self._dungeon.door)):
+            yield Group("door_leaf", marker.name, None, self._fitting(obj, Matrix()))
+        else:
+            yield from (Plug(it.name, None, Matrix(), it.mesh, it.kind) for it in marker.children if it.mesh)
 
     def _door_objects(self, room: PlacedRoom, door: Door) -> Iterator[Object]:
+        if room.form:
+            return
         for rule, stretches in zip(
             self._templates[room.template].doors, self._floors[room.template].marked, strict=True
         ):
@@ -100,7 +120,7 @@ class Furnishing:
     def _blockers(self, room: PlacedRoom) -> Iterator[Group | Plug]:
         """A blockout's wall is whole, so only an exact doorway is dressed. An own mesh has gaps to fill."""
         template, build = self._templates[room.template], self._spec.build
-        taken = used_spans(room, self._doors[room.id])
+        taken = used_spans(room, [it for it in self._doors[room.id] if it.floor == room.floor])
         for rule, stretches in zip(template.doors, self._floors[room.template].marked, strict=True):
             blocker = rule.blocker or self._dungeon.blocker
             if template.blockout:
@@ -125,7 +145,7 @@ class Furnishing:
         return self._copier.piece(sources_in(self._fittings[obj]), place)
 
     def _from_template(self, room: PlacedRoom) -> Matrix:
-        x, y = open_spot(self._spec.templates[room.template].ring)
+        x, y = origin_of(self._spec, room)
         centering = Matrix.Translation((-x * self._cell, -y * self._cell, 0))
         return MIRROR @ centering if is_mirrored(room.transform) else centering
 

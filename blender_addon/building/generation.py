@@ -16,6 +16,7 @@ from ..authoring.importing import add_dungeon, refuse_unstorable
 from ..authoring.pieces import pieces_in, read_pieces
 from ..authoring.properties import settings_of
 from ..authoring.snapshot import Snapshot, take_snapshot
+from ..authoring.spec_graph import draw_recipe_graph
 from .built import Built, load_built
 from .fingerprint import digest_of
 from .kit_files import loaded_kit, shelve_kit
@@ -98,7 +99,11 @@ def _build(
     dressing_seed = spec.dressing_seed if spec.themes else None
     built = Built(level, rooms, templates, asdict(spec.build), digest_of(obj, spec), dressing_seed)
     warnings = Rebuild(obj, snapshot, built, parts, discard).run()
-    write_graph(obj, snapshot.graph)
+    if spec.recipe:
+        draw_recipe_graph(obj, snapshot.graph)
+    else:
+        write_graph(obj, snapshot.graph)
+        dungeon.recipe_graph = ""
     dungeon.seed, dungeon.last_room_number = level.seed, max(dungeon.last_room_number, *rooms.values())
     dungeon.dressing_seed = spec.dressing_seed
     return warnings

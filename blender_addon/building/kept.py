@@ -22,10 +22,12 @@ def setting_of(built: Built, room: PlacedRoom) -> Setting:
         return [list(point) for point in untransformed(list(points), room.transform, room.offset)]
 
     return {
-        "outline": sorted(local(room.outline)),
+        "outline": sorted(local(corner for ring in (room.outline, *room.holes) for corner in ring)),
         "around": [local(outline) for outline in surroundings(built.level, room)],
         "doors": sorted(
-            sorted(local((it.start, it.end))) for it in built.level.doors if room.id in it.between
+            sorted(local((it.start, it.end)))
+            for it in built.level.doors
+            if room.id in it.between and it.floor == room.floor
         ),
         "build": {key: value for key, value in built.build.items() if key != "ceilings"},
     }

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ...generator.level import PlacedRoom
-from ...generator.plane import ROTATIONS, TRANSFORMS, Point, is_mirrored, quarter_turns, transformed
-from ..authoring.graph import Graph, Placement
+from ...generator.plane import ROTATIONS, TRANSFORMS, Point, bounds, is_mirrored, quarter_turns, transformed
+from ..authoring.graph import FORM_NUMBERS, Graph, Placement
+from ..authoring.graph_mesh import is_storable
 from .built import Built
 from .objects import local_matrix
 from .parts import Numbers, Part, room_key
@@ -32,7 +33,8 @@ def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, 
     doors = {frozenset(door.between): door for door in built.level.doors}
 
     def placement(owner: Numbers, before: Placement | None) -> Placement:
-        moved = _moved(placed[owner], built.templates[placed[owner].template], moves[owner])
+        room = placed[owner]
+        moved = _moved(room, (FORM_NUMBERS if room.form else built.templates)[room.template], moves[owner])
         kept = before.dressing_seed if before else None
         return moved._replace(dressing_seed=built.dressing_seed if kept is None else kept)
 
@@ -49,6 +51,7 @@ def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, 
         if ends and link.a.pin and link.b.pin and link.numbers in placed:
             together = {moves[owner] for owner in (link.numbers, (link.a.number,), (link.b.number,))}
             link.pin = placement(link.numbers, link.pin) if len(together) == 1 else None
+            link.pin = link.pin if link.pin and is_storable(link.pin) else None
     return len(rooms)
 
 
@@ -70,5 +73,10 @@ def _move_of(part: Part | None, cell: float) -> _Move:
 
 
 def _moved(room: PlacedRoom, template: int, move: _Move) -> Placement:
+    if room.path:
+        # The path has low corners, which a turn takes to other corners.
+        width = bounds(room.outline)[2] - bounds(room.path)[2]
+        squares = (bounds(move.of(((x, y), (x + width, y + width)))) for x, y in room.path)
+        return Placement(template, room.transform, room.offset, path=tuple(it[:2] for it in squares))
     turns = (quarter_turns(room.transform) + move.turns) % 4
     return Placement(template, TRANSFORMS[4 * is_mirrored(room.transform) + turns], move.of([room.offset])[0])

@@ -44,6 +44,8 @@ def _new_material(description: Material) -> bpy.types.Material:
     shader.inputs["Roughness"].default_value = 0.9
     if description.is_plain:
         material.diffuse_color = shader.inputs["Base Color"].default_value = color
+        if description.surface == "unseen":
+            shader.inputs["Alpha"].default_value = 0
         if description.surface == "glow":
             shader.inputs["Emission Color"].default_value = color
             shader.inputs["Emission Strength"].default_value = 1.0

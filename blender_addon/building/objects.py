@@ -12,6 +12,17 @@ from ..authoring.names import NAME, stands_for
 from .materials import Materials
 
 KIND = "uc_kind"
+_OCCASIONAL = (
+    "uc_role",
+    "uc_form",
+    "uc_floors",
+    "uc_depth",
+    "uc_main_path",
+    "uc_socket",
+    "uc_lock",
+    "uc_one_way",
+    "uc_secret",
+)
 
 
 def new_mesh(name: str, description: Mesh, materials: Materials) -> bpy.types.Mesh:
@@ -38,17 +49,19 @@ def apply_node(obj: bpy.types.Object, node: Node) -> None:
     obj.matrix_parent_inverse.identity()
     obj.location, obj.rotation_euler, obj.scale = node.position, (0, 0, node.turns * math.pi / 2), (1, 1, 1)
     _label(obj, node)
-    if node.kind == "ceiling":
+    if node.kind in ("ceiling", "collider"):
         obj.display_type = "WIRE"
     elif node.kind == "infill":
         obj.hide_select = True
     elif obj.type == "EMPTY":
-        obj.empty_display_type = "ARROWS" if node.kind == "door" else "PLAIN_AXES"
+        obj.empty_display_type = (
+            "ARROWS" if node.kind == "door" else "SPHERE" if node.kind == "key" else "PLAIN_AXES"
+        )
         obj.empty_display_size = 0.5
 
 
 def _label(obj: bpy.types.Object, node: Node) -> None:
-    for stale in ("uc_role", "uc_socket"):
+    for stale in _OCCASIONAL:
         if stale not in node.extras:
             obj.pop(stale, None)
     obj[KIND] = node.kind

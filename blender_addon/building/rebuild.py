@@ -9,11 +9,12 @@ from bpy.types import Object
 from ...generator import Diagnostic
 from ...generator.geometry.blockout import describe
 from ...generator.geometry.regions import Outline
-from ...generator.kit.themes import has_structure
+from ...generator.kit.themes import has_steps, has_structure
 from ...generator.level import PlacedRoom
 from ...generator.plane import is_mirrored
 from ...generator.scene import Mesh, Node
 from ..authoring.evaluation import evaluated
+from ..authoring.isolation import isolate
 from ..authoring.names import NAME, meant_name
 from ..authoring.properties import settings_of
 from ..authoring.snapshot import Snapshot
@@ -52,7 +53,7 @@ class Rebuild:
         """Returns warnings."""
         graph, level, dungeon = self._graph, self._built.level, settings_of(self._graph)
         spec, kept_meshes = self._snapshot.valid_spec(), self._kept_meshes()
-        nodes = describe(spec, level, kept_meshes, with_meshes=not has_structure(spec))
+        nodes = describe(spec, level, kept_meshes, not has_structure(spec), not has_steps(spec))
         with evaluated(source.obj for source in scene_sources(graph)) as objects:
             self._copier = Copier(objects)
         furnishing = Furnishing(dungeon, self._snapshot, level, self._copier, kept_meshes)
@@ -73,7 +74,7 @@ class Rebuild:
             owner, target = (self._built.rooms[name] for name in node.rooms)
             if marker := self._place(node, key_of("door", (owner, target)), (owner,), self._root):
                 sides = [rooms[str(node.extras[key])] for key in ("uc_from", "uc_to")]
-                for group in furnishing.in_doorway(node.name, sides):
+                for group in furnishing.in_doorway(node, sides):
                     self._furnish(group._replace(place=target), marker, (owner,))
 
         self._hand_over([it for it in self._old.values() if it.owner in self._locked])
@@ -84,6 +85,8 @@ class Rebuild:
                 part.obj.data.name = part.obj.name
         store_parts(graph, self._new.values())
         store_built(graph, self._built)
+        if dungeon.isolate_floor:
+            isolate(self._root, dungeon.shown_floor)
         return self._warnings + set_aside_warning(self._set_aside, "Parent to a room what you still need.")
 
     def _keeps(self, part: Part | None) -> bool:
@@ -133,7 +136,7 @@ class Rebuild:
         obj = self._place(node, room_key(owner), owner, self._root)
         assert obj
         for child in node.children:
-            self._place(child, key_of(child.kind, owner), owner, obj)
+            self._place(child, key_of(child.kind, owner, *child.detail), owner, obj)
         return obj
 
     def _mirror_children(self, room: Object) -> None:
@@ -191,13 +194,13 @@ class Rebuild:
 
     def _furnish(self, group: Group | Plug, holder: Object, owner: Numbers) -> None:
         if isinstance(group, Plug):
-            key = key_of("blocker", owner, group.place)
+            key = key_of(group.kind, owner, group.place)
             if old := self._old.pop(key, None):
                 self._carry(old)
             else:
                 obj = bpy.data.objects.new(group.name, new_mesh(group.name, group.mesh, self._materials))
                 obj[NAME] = group.name
-                self._add_copy(Part(key, "blocker", owner, obj, group.matrix), holder)
+                self._add_copy(Part(key, group.kind, owner, obj, group.matrix), holder)
             return
         made: dict[Source | None, Object | None] = {None: holder}
         for copy in group.copies:
@@ -209,6 +212,8 @@ class Rebuild:
                 part = copied_part(
                     key, group.kind, owner, self._copier, copy, f"{group.name}_{meant_name(source.obj)}"
                 )
+                if part.obj and group.floor is not None:
+                    part.obj["uc_floor"] = group.floor
                 self._add_copy(part, made[copy.parent] or holder)
                 made[source] = part.obj
 

@@ -8,6 +8,7 @@ from ...generator.atomic import replacing
 from ..authoring.names import NAME, stands_for
 from ..building.objects import KIND, descendants
 from . import glb
+from .colliders import add_colliders
 from .stage import staged
 
 SUFFIXES = (".glb", ".gltf")
@@ -32,6 +33,7 @@ def export_level(root: bpy.types.Object, path: Path) -> None:
             )
         document, binary = glb.unpack(exported.read_bytes())
         _tidy(document)
+        add_colliders(document)
         draft.write_bytes((glb.pack if draft.suffix == ".glb" else glb.as_text)(document, binary))
 
 
@@ -42,7 +44,16 @@ def _tidy(document: glb.Document) -> None:
         extras = node.get("extras", {})
         if NAME in extras and stands_for(node["name"], extras[NAME]):
             node["name"] = extras[NAME]
-        if "mesh" in node and extras.get(KIND) in ("room", "corridor", "ceiling", "infill", "module"):
+        if "mesh" in node and extras.get(KIND) in (
+            "room",
+            "corridor",
+            "ceiling",
+            "infill",
+            "module",
+            "storey",
+            "ladder",
+            "collider",
+        ):
             document["meshes"][node["mesh"]]["name"] = node["name"]
     root = nodes[scene["nodes"][0]]
     scene["name"] = root["name"]

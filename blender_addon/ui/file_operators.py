@@ -56,15 +56,12 @@ def _quick_fill(fill: Object) -> None:
             generation.finish()
 
 
-@with_properties
-class UNDERCROFT_OT_import_spec(Operator):
-    bl_idname = "undercroft.import_spec"
-    bl_label = "Import Spec"
-    bl_description = "Add a dungeon or a fill from a .toml or .json spec"
+class _Importer(Operator):
     bl_options = {"UNDO"}
+    filepath: str
 
-    filepath: str = _file_path()
-    filter_glob: str = _filter("*.toml;*.json")
+    def read(self, path: Path) -> Spec | GridSpec:
+        raise NotImplementedError
 
     def invoke(self, context: Any, event: Any) -> Result:
         context.window_manager.fileselect_add(self)
@@ -73,7 +70,7 @@ class UNDERCROFT_OT_import_spec(Operator):
     def execute(self, context: Any) -> Result:
         path = Path(bpy.path.abspath(self.filepath))
         try:
-            spec = load(path)
+            spec = self.read(path)
             view.leave_edit_mode(context)
             place = path.stem, context.scene.collection, free_center(context)
             if isinstance(spec, Spec):
@@ -86,6 +83,35 @@ class UNDERCROFT_OT_import_spec(Operator):
         if not has_level(maker):
             self.report({"WARNING"}, "There is no level yet. See the Generate panel")
         return {"FINISHED"}
+
+
+@with_properties
+class UNDERCROFT_OT_import_spec(_Importer):
+    bl_idname = "undercroft.import_spec"
+    bl_label = "Import Spec"
+    bl_description = "Add a dungeon or a fill from a .toml or .json spec"
+
+    filepath: str = _file_path()
+    filter_glob: str = _filter("*.toml;*.json")
+
+    def read(self, path: Path) -> Spec | GridSpec:
+        return load(path)
+
+
+@with_properties
+class UNDERCROFT_OT_import_edgar(_Importer):
+    bl_idname = "undercroft.import_edgar"
+    bl_label = "Import Edgar Map"
+    bl_description = "Add a dungeon from a YAML map of the Edgar generator, with the room sets that it names"
+
+    filepath: str = _file_path()
+    filter_glob: str = _filter("*.yml;*.yaml")
+
+    def read(self, path: Path) -> Spec | GridSpec:
+        # Only here, to keep YAML out of Blender's start-up time.
+        from ...generator.spec.edgar_yaml import read_edgar_map
+
+        return read_edgar_map(path)
 
 
 class _Exporter(LevelOperator):
@@ -217,4 +243,9 @@ class UNDERCROFT_OT_export_spec(_Exporter):
             self.report({"WARNING"}, warning)
 
 
-CLASSES = (UNDERCROFT_OT_import_spec, UNDERCROFT_OT_export_level, UNDERCROFT_OT_export_spec)
+CLASSES = (
+    UNDERCROFT_OT_import_spec,
+    UNDERCROFT_OT_import_edgar,
+    UNDERCROFT_OT_export_level,
+    UNDERCROFT_OT_export_spec,
+)

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Object
 
 from ...generator.diagnostics import errors_in
+from ..authoring.dungeons import is_fill
 from ..authoring.level_properties import level_settings_of
 from ..authoring.properties import settings_of
 from ..building.built import has_level
@@ -33,6 +34,8 @@ class UNDERCROFT_PT_generate(LevelPanel):
         row = layout.row()
         row.prop(settings, "live_update")
         row.prop(settings, "show_search")
+        if not is_fill(graph):
+            _draw_isolation(layout, graph)
         problems = status.problems
         if status.is_out_of_date and not errors_in(problems):
             layout.label(
@@ -45,6 +48,16 @@ class UNDERCROFT_PT_generate(LevelPanel):
             if it.severity == "error" or not state.is_about_kit(it)
         ]
         draw_problems(layout, context, shown, _MOST_PROBLEMS_SHOWN)
+
+
+def _draw_isolation(layout: Any, graph: Object) -> None:
+    dungeon, rooms = settings_of(graph), state.graph_of(graph).rooms
+    if dungeon.isolate_floor or any(it.floors > 1 or it.floor != rooms[0].floor for it in rooms):
+        row = layout.row()
+        row.prop(dungeon, "isolate_floor", text="Isolate")
+        floor = row.row()
+        floor.active = dungeon.isolate_floor
+        floor.prop(dungeon, "shown_floor")
 
 
 class _SettingsPanel(DungeonPanel):
@@ -60,7 +73,25 @@ class _SettingsPanel(DungeonPanel):
 
 class UNDERCROFT_PT_layout(_SettingsPanel):
     bl_label = "Layout"
-    settings = ("follow_sketch", "use_corridors", "min_room_distance", "solver", "budget")
+
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+        dungeon, column = settings_of(graph), layout.column()
+        column.prop(dungeon, "follow_sketch")
+        column.prop(dungeon, "use_corridors")
+        if dungeon.use_corridors:
+            column.prop(dungeon, "route_corridors")
+        if (dungeon.use_corridors and dungeon.route_corridors) or any(
+            it.is_routed for it in state.graph_of(graph).links
+        ):
+            limits = column.column(align=True)
+            limits.prop(dungeon, "shortest_route")
+            limits.prop(dungeon, "longest_route")
+        column.prop(dungeon, "stairs")
+        column.prop(dungeon, "use_bounds")
+        if dungeon.use_bounds:
+            column.prop(dungeon, "bounds")
+        for key in ("compactness", "min_room_distance", "solver", "budget"):
+            column.prop(dungeon, key)
 
 
 class UNDERCROFT_PT_blockout(_SettingsPanel):

@@ -6,12 +6,14 @@ from bpy.types import Context, Object, Operator
 
 from ...generator import generate
 from ...generator.diagnostics import quote, refusal
+from ...generator.layout.failure import ROUTE_FIX
 from ..authoring.dungeons import is_fill, makers_in, root_of
 from ..authoring.fields import setting, with_properties
 from ..authoring.level_properties import level_settings_of
 from ..authoring.pieces import pieces_in
 from ..authoring.presets import preset_dungeon
 from ..authoring.properties import settings_of
+from ..authoring.spec_graph import follows_recipe
 from ..building.built import has_level, load_built
 from ..building.generation import add_built_dungeon
 from ..building.locks import lock, unlock
@@ -25,6 +27,8 @@ PRESETS = [
     ("LINEAR", "Linear", "One path from the entrance to the goal, with two side rooms", "IPO_CONSTANT", 0),
     ("HUB", "Hub", "Wings around a central room", "EMPTY_AXIS", 1),
     ("LOOPS", "Loops", "A main path with two loops and side rooms", "MESH_GRID", 2),
+    ("FLOORS", "Floors", "Three floors, with a loop through two stairwells", "SORTSIZE", 3),
+    ("RECIPE", "Recipe", "A new graph for each seed, with a lock and its key", "SHADERFX", 4),
 ]
 
 
@@ -198,7 +202,62 @@ class UNDERCROFT_OT_unlock_rooms(DungeonOperator):
         edit_selection(context, lambda selection: unlock(selection.graph, _room_numbers(selection)))
 
 
+class UNDERCROFT_OT_keep_graph(DungeonOperator):
+    bl_idname = "undercroft.keep_graph"
+    bl_label = "Make Editable"
+    bl_description = "Keep this graph as your own, so that a new seed no longer draws another"
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        return "" if follows_recipe(graph, state.graph_of(graph)) else "The graph does not follow a recipe"
+
+    def act(self, context: Context, graph: Object) -> None:
+        settings_of(graph).recipe_graph = ""
+
+
+class UNDERCROFT_OT_reverse_connections(DungeonOperator):
+    bl_idname = "undercroft.reverse_connections"
+    bl_label = "Reverse"
+    bl_description = "Turn the selected one-way connections around"
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        return (
+            "" if any(it.source for it in shown_selection(context).links) else "Select a one-way connection"
+        )
+
+    def act(self, context: Context, graph: Object) -> None:
+        def reverse(selection: Selection) -> None:
+            for link in selection.links:
+                link.source = link.source and link.ends[1]
+
+        edit_selection(context, reverse)
+
+
+class UNDERCROFT_OT_route_corridors(DungeonOperator):
+    bl_idname = "undercroft.route_corridors"
+    bl_label = "Use Routed Corridors"
+    bl_description = (
+        "Find a path for each corridor, also where a problem's connections ask for something else"
+    )
+
+    def act(self, context: Context, graph: Object) -> None:
+        dungeon, problems = settings_of(graph), state.status_of(graph).problems
+        troubled = [set(it.rooms) for it in problems if ROUTE_FIX in it.fix]
+
+        def route(selection: Selection) -> None:
+            for link in selection.graph.links:
+                if any(it >= {link.a.name, link.b.name} for it in troubled):
+                    link.corridors = None
+
+        edit_selection(context, route)
+        dungeon.use_corridors = dungeon.route_corridors = True
+
+
 CLASSES = (
+    UNDERCROFT_OT_keep_graph,
+    UNDERCROFT_OT_reverse_connections,
+    UNDERCROFT_OT_route_corridors,
     UNDERCROFT_OT_add_dungeon,
     UNDERCROFT_OT_show_dungeon,
     UNDERCROFT_OT_edit_graph,

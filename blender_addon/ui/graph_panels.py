@@ -1,12 +1,15 @@
 """The Graph panel: the dungeon, and its selected rooms and connections."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
 from bpy.types import Object, UIList
 
+from ...generator.spec.model import Recipe
 from ..authoring.dungeons import why_unusable
 from ..authoring.properties import settings_of
+from ..authoring.spec_graph import follows_recipe
 from . import state
 from .graph_operators import PRESETS
 from .panel import DungeonPanel, SidebarPanel, draw_aside, draw_chooser, paragraph
@@ -28,6 +31,9 @@ class UNDERCROFT_PT_graph(SidebarPanel):
         draw_chooser(layout, context, graph)
         if why_unusable(graph):
             return
+        if follows_recipe(graph, state.graph_of(graph)):
+            _draw_recipe(layout, context, graph)
+            return
         column = layout.column(align=True)
         column.operator("undercroft.edit_graph", icon="EDITMODE_HLT", depress=graph.mode == "EDIT")
         if graph.mode == "EDIT":
@@ -46,6 +52,14 @@ class UNDERCROFT_PT_graph(SidebarPanel):
             paragraph(layout, context, "Select rooms in the graph or in the level to edit them.")
 
 
+def _draw_recipe(layout: Any, context: Any, graph: Object) -> None:
+    column = layout.column(align=True)
+    for key in fields(Recipe):
+        column.prop(settings_of(graph).recipe, key.name)
+    layout.operator("undercroft.keep_graph", icon="EDITMODE_HLT")
+    paragraph(layout, context, "Each seed draws a new graph, until you edit one.")
+
+
 def _draw_welcome(layout: Any, context: Any) -> None:
     paragraph(layout, context, "Add a dungeon to start from, then make it your own.")
     column = layout.column(align=True)
@@ -57,6 +71,12 @@ def _draw_welcome(layout: Any, context: Any) -> None:
     layout.operator("undercroft.import_spec", text="Import Spec...", icon="IMPORT")
 
 
+def _draw_text(layout: Any, selected: Any, key: str, label: str, is_mixed: bool) -> None:
+    row = layout.split(factor=0.24, align=True)
+    row.label(text=label)
+    row.prop(selected, key, text="", placeholder="Mixed" if is_mixed else "None")
+
+
 def _draw_rooms(layout: Any, graph: Any, selection: Selection) -> None:
     rooms, selected = selection.rooms, graph.data.undercroft
     column = layout.column(align=True)
@@ -66,10 +86,12 @@ def _draw_rooms(layout: Any, graph: Any, selection: Selection) -> None:
         ("room_name", "Name", {it.name for it in rooms}),
         ("role", "Role", {it.role for it in rooms}),
         ("tags", "Tags", {it.tags for it in rooms}),
+        ("held_keys", "Keys", {it.keys for it in rooms}),
     ):
-        row = column.split(factor=0.24, align=True)
-        row.label(text=label)
-        row.prop(selected, key, text="", placeholder="Mixed" if len(values) > 1 else "None")
+        _draw_text(column, selected, key, label, len(values) > 1)
+    row = layout.row(align=True)
+    row.prop(selected, "floor")
+    row.prop(selected, "floors")
     layout.prop(
         selected,
         "any_template",
@@ -84,18 +106,27 @@ def _draw_rooms(layout: Any, graph: Any, selection: Selection) -> None:
 
 def _draw_links(layout: Any, graph: Any, selection: Selection) -> None:
     links, selected = selection.links, graph.data.undercroft
-    heading = f"{len(links)} Connections" if len(links) > 1 else f"{links[0].a.name} to {links[0].b.name}"
+    heading = f"{len(links)} Connections" if len(links) > 1 else " to ".join(it.name for it in links[0].ends)
     column = layout.column(align=True)
     column.label(text=heading, icon="EDGESEL", translate=False)
-    row = column.row(align=True)
-    for passage in ("DEFAULT", "DIRECT", "CORRIDOR"):
-        cell = row.row(align=True)
-        cell.enabled = passage != "CORRIDOR" or any(it.is_corridor for it in settings_of(graph).templates)
-        cell.prop_enum(selected, "passage", passage)
-    if not cell.enabled:
-        layout.label(text="No template is a corridor", icon="INFO")
-    if selected.passage == "CORRIDOR":
-        _draw_ticks(layout, graph, [it.corridors for it in links], on_connections=True)
+    if any(it.has_stairs for it in links):
+        column.row(align=True).prop(selected, "stairs", expand=True)
+    if not all(it.has_stairs for it in links):
+        has_corridors = any(it.is_corridor for it in settings_of(graph).templates)
+        grid = column.grid_flow(row_major=True, columns=2, align=True)
+        for passage in ("DEFAULT", "DIRECT", "CORRIDOR", "ROUTED"):
+            cell = grid.row(align=True)
+            cell.enabled = passage != "CORRIDOR" or has_corridors
+            cell.prop_enum(selected, "passage", passage)
+        if not has_corridors:
+            layout.label(text="No template is a corridor", icon="INFO")
+        if selected.passage == "CORRIDOR":
+            _draw_ticks(layout, graph, [it.corridors for it in links], on_connections=True)
+    _draw_text(layout, selected, "lock", "Lock", len({it.lock for it in links}) > 1)
+    row = layout.row()
+    row.prop(selected, "secret")
+    row.prop(selected, "one_way")
+    row.operator("undercroft.reverse_connections", text="", icon="ARROW_LEFTRIGHT")
 
 
 def _draw_ticks(

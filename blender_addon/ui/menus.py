@@ -63,6 +63,7 @@ def _in_add_menu(menu: Any, _: Any) -> None:
 
 def _in_import_menu(menu: Any, _: Any) -> None:
     menu.layout.operator("undercroft.import_spec", text="Undercroft Spec (.toml/.json)")
+    menu.layout.operator("undercroft.import_edgar", text="Edgar Map (.yml)")
 
 
 def _in_export_menu(menu: Any, _: Any) -> None:

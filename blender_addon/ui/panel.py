@@ -7,6 +7,7 @@ from typing import Any
 from bpy.types import Object, Panel
 
 from ...generator import Diagnostic
+from ...generator.layout.failure import ROUTE_FIX
 from ..authoring.dungeons import is_fill, title_of, why_unusable
 from . import state, watch
 from .selection import interface_of
@@ -118,6 +119,8 @@ def draw_problems(layout: Any, context: Any, problems: Sequence[tuple[int, Diagn
             }
             row.operator("undercroft.show_problem", **options).index = index
         paragraph(box, context, for_artists(problem.fix))
+        if ROUTE_FIX in problem.fix:
+            box.operator("undercroft.route_corridors", icon="CON_FOLLOWPATH")
     if len(problems) > most:
         layout.label(text=f"And {len(problems) - most} more")
 

@@ -25,6 +25,8 @@ SHAPES = {
     "CROSS": ("Cross", "A cross-shaped room", 9, 9),
     "CORRIDOR": ("Corridor", "A straight corridor with a door at each end", 1, 3),
     "BEND": ("Bend", "A corridor that turns a corner", 3, 3),
+    "OCTAGON": ("Octagon", "A room with slanted corners", 7, 7),
+    "COURTYARD": ("Courtyard", "A room around a hole", 8, 8),
 }
 
 

@@ -32,7 +32,8 @@ class UNDERCROFT_UL_door_rules(UIList):
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
         place, icon = ("Marked edges", "EDGESEL") if item.attribute else ("Any wall", "MESH_CUBE")
-        layout.label(text=", ".join(filter(None, (place, f"{item.width} wide", item.socket))), icon=icon)
+        use = "" if item.use == "any" else item.use
+        layout.label(text=", ".join(filter(None, (place, f"{item.width} wide", item.socket, use))), icon=icon)
 
 
 class UNDERCROFT_PT_templates(DungeonPanel):
@@ -99,6 +100,7 @@ class UNDERCROFT_PT_template_doors(_TemplatePanel):
             if not rule.attribute:
                 column.prop(rule, "corner_distance", text="From Corner")
             column.prop(rule, "socket", placeholder="None")
+            column.prop(rule, "use")
             column.prop(rule, "door")
             if rule.attribute:
                 column.prop(rule, "blocker")

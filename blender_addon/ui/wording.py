@@ -7,6 +7,10 @@ from ...generator import Diagnostic
 _LABELS = {
     "layout.budget": "Search Budget",
     "layout.min_room_distance": "Room Distance",
+    "layout.route_length": "the limits of Routed corridors",
+    "layout.bounds": "Bounds",
+    "layout.compactness": "Compactness",
+    'set corridors = "routed"': "use routed corridors",
     "set beside_itself = true": "turn on Beside Itself",
     'transforms = "rotate"': "Transforms: Rotate",
     'Write "none" to keep the template as it is drawn': "Allow at least one transform",

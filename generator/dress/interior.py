@@ -13,7 +13,7 @@ from ..kit.shape import HEADROOM
 from ..kit.themes import fitted, has_structure
 from ..lattice import SQUARE
 from ..pipeline import generate
-from ..plane import Point, bounds
+from ..plane import NORMALS, Point, bounds
 from ..scene import Placement
 from ..spec import grid_constraints as rules
 from ..spec.grid_kinds import WALLS, Piece, Socket
@@ -41,9 +41,13 @@ class _Piece(NamedTuple):
 
 def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
     """Also the cells whose floor a pit takes the place of."""
-    items = [it for it in plan.theme.interior if it.place != "pit" or has_structure(plan.spec)]
+    # On an upper floor, a pit would hang into the room below.
+    may_dig = has_structure(plan.spec) and plan.floor == plan.site.floors[0]
+    items = [it for it in plan.theme.interior if it.place != "pit" or may_dig]
     pieces = {str(index): _measured(item, plan) for index, item in enumerate(items)}
-    level = _solved(plan, pieces) if pieces and plan.theme.clutter else None
+    if not (pieces and plan.theme.clutter and plan.cells):
+        return [], set()
+    level = _solved(plan, pieces)
     (west, south, _, _), placements, pits = bounds(plan.cells), [], set()
     for (x, y, _), (name, transform, part) in level.placed() if level else ():
         if piece := pieces.get(name):
@@ -96,6 +100,9 @@ def _solved(plan: RoomPlan, pieces: dict[str, _Piece]) -> GridLevel | None:
         for share in _middles(x1 - x0 + y1 - y0)
     ]
     inside, kept = set(plan.cells), set().union(*(plan.cells_at(*it) for it in (*spots, plan.anchor)))
+    # A piece takes any cell that is not to be furnished for a wall, so none stands by stairs or a slant.
+    odd = plan.shares.keys() - inside
+    kept |= {(x + dx, y + dy) for x, y in odd for dx, dy in NORMALS}
 
     def drawing(cells: set[Point]) -> tuple[tuple[str, ...]]:
         rows = range(south, north + 1)

@@ -1,31 +1,20 @@
-"""Floors and ceilings on cells, walls and doorways on edges, and corner pieces where walls meet."""
+"""Walls and doorways on the edges of cells, and corner pieces where walls meet."""
 
+import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..kit.themes import Fitted, drawn
-from ..level import Level
-from ..plane import NORMALS, Point, length, walls
+from ..level import Door
+from ..plane import NORMALS, Point, Segment, is_slanted, length
 from ..scene import Placement
 from .rooms import RoomPlan
 
 # As a share of a cell: a corner piece that reaches this far along a wall is a part of that wall.
 _ARM = 0.4
-
-
-def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
-    top = min(float(it.bounds[1, 2]) + it.variant.offset[2] for it in plan.pieces["wall"])
-    for slot, height in [("floor", 0.0), ("ceiling", top)][: 1 + plan.spec.build.ceilings]:
-        stream = plan.stream(slot)
-        for x, y in plan.cells if plan.pieces[slot] else ():
-            piece = drawn(plan.pieces[slot], stream)
-            if slot == "ceiling" or (x, y) not in pits:
-                # Turned back, so that boards and tiles run one way through the whole level.
-                place = plan.place(x + 0.5, y + 0.5, -plan.turns, height)
-                yield Placement(piece.variant.piece, piece.at(place), (slot, x, y))
 
 
 @dataclass(eq=False)
@@ -35,6 +24,7 @@ class _Span:
     plan: RoomPlan
     ends: tuple[Point, Point]
     is_door: bool = False
+    is_secret: bool = False
     trims: dict[Point, float] = field(default_factory=dict)
 
     def side_from(self, corner: Point) -> int:
@@ -45,16 +35,17 @@ class _Span:
 class Walls:
     """A wall between two rooms is built once: by a room before a corridor, and by a role's theme first."""
 
-    def __init__(self, plans: Sequence[RoomPlan], level: Level) -> None:
+    def __init__(self, plans: Sequence[RoomPlan], doors: Sequence[Door]) -> None:
+        self._slanted = [(plan, wall) for plan in plans for wall in plan.walls if is_slanted(wall)]
         spans: dict[frozenset[Point], _Span] = {}
         for plan in sorted(plans, key=lambda it: (bool(it.room.connects), not it.theme.roles)):
-            for edge in (edge for wall in walls(plan.room.outline) for edge in _unit_edges(*wall)):
+            for edge in (edge for wall in plan.walls if not is_slanted(wall) for edge in _unit_edges(*wall)):
                 spans.setdefault(frozenset(edge), _Span(plan, edge))
-        for door in level.doors:
+        for door in doors:
             edges = [frozenset(it) for it in _unit_edges(door.start, door.end)]
             if opened := [spans.pop(it) for it in edges if it in spans]:
                 ends = (door.start, door.end) if opened[0].ends[0] == door.start else (door.end, door.start)
-                spans[frozenset(ends)] = _Span(opened[0].plan, ends, is_door=True)
+                spans[frozenset(ends)] = _Span(opened[0].plan, ends, is_door=True, is_secret=door.secret)
         self._spans = list(spans.values())
 
     def placements(self) -> Iterator[tuple[RoomPlan, Placement]]:
@@ -62,8 +53,14 @@ class Walls:
         for span in self._spans:
             for end in span.ends:
                 meeting[end][span.side_from(end)] = span
+        slanted_ends = {end: plan for plan, wall in self._slanted for end in wall}
+        for corner, plan in slanted_ends.items():
+            pillars = {index: 0 for index, it in enumerate(plan.pieces["corner"]) if not _arms(it, plan.cell)}
+            yield from [_corner_piece(plan, corner, pillars, {})] if pillars else ()
+        for plan, wall in self._slanted:
+            yield from _slanted_wall(plan, wall)
         for corner, around in meeting.items():
-            if set(around) not in ({0, 2}, {1, 3}):
+            if corner not in slanted_ends and set(around) not in ({0, 2}, {1, 3}):
                 yield from _corner(corner, around)
         for span in self._spans:
             yield from _wall(span)
@@ -92,15 +89,7 @@ def _corner(corner: Point, around: dict[int, _Span]) -> Iterator[tuple[RoomPlan,
         if {(side + turn) % 4 for side in _arms(piece, plan.cell)} == solid == set(around)
     } or {index: 0 for index, piece in enumerate(plan.pieces["corner"]) if not _arms(piece, plan.cell)}
     if turns:
-        ((x, y),) = plan.local([corner])
-        piece = drawn([plan.pieces["corner"][it] for it in turns], plan.stream("corner", x, y))
-        turn = next(turn for index, turn in turns.items() if plan.pieces["corner"][index] is piece)
-        for side, reach in _arms(piece, plan.cell).items():
-            around[(side + turn) % 4].trims[corner] = reach
-        yield (
-            plan,
-            Placement(piece.variant.piece, piece.at(plan.place(x, y, turn - plan.turns)), ("corner", x, y)),
-        )
+        yield _corner_piece(plan, corner, turns, around)
         return
     half = min(float(it.size[1]) for span in around.values() for it in span.plan.pieces["wall"]) / 2
     through = 1 if {1, 3} <= set(around) else 0
@@ -111,9 +100,43 @@ def _corner(corner: Point, around: dict[int, _Span]) -> Iterator[tuple[RoomPlan,
             span.trims[corner] = -half
 
 
+def _corner_piece(
+    plan: RoomPlan, corner: Point, turns: dict[int, int], around: dict[int, _Span]
+) -> tuple[RoomPlan, Placement]:
+    """`turns` has the pieces to draw from, by their number. The walls around give way to its arms."""
+    ((x, y),) = plan.local([corner])
+    piece = drawn([plan.pieces["corner"][it] for it in turns], plan.stream("corner", x, y))
+    turn = next(turn for index, turn in turns.items() if plan.pieces["corner"][index] is piece)
+    for side, reach in _arms(piece, plan.cell).items():
+        around[(side + turn) % 4].trims[corner] = reach
+    place = plan.place(x, y, turn - plan.turns) @ np.diag((1, 1, plan.stretch(piece), 1))
+    return plan, Placement(piece.variant.piece, piece.at(place), plan.spot("corner", x, y))
+
+
+def _slanted_wall(plan: RoomPlan, wall: Segment) -> Iterator[tuple[RoomPlan, Placement]]:
+    """In equal pieces, each as near to a cell long as can be."""
+    start, end = plan.local(wall)
+    size, stream = math.dist(start, end), plan.stream(start, end)
+    count, (dx, dy) = round(size), np.subtract(start, end) / size
+    turn = np.eye(4)
+    turn[:2, :2] = (dx, -dy), (dy, dx)
+    for index in range(count):
+        piece, back = drawn(plan.pieces["wall"], stream), (index + 0.5) * size / count
+        place = plan.place(start[0] - dx * back, start[1] - dy * back) @ turn
+        stretch = np.diag((size / count, 1, plan.stretch(piece), 1))
+        yield (
+            plan,
+            Placement(piece.variant.piece, piece.at(place @ stretch), plan.spot("wall", *start, *end, index)),
+        )
+
+
 def _wall(span: _Span) -> Iterator[tuple[RoomPlan, Placement]]:
     """Stretched to what is left of its span. A doorway is one of those nearest to the door's width."""
-    plan, slot, cells = span.plan, "doorway" if span.is_door else "wall", length(span.ends)
+    plan, slot, cells = (
+        span.plan,
+        "doorway" if span.is_door and not span.is_secret else "wall",
+        length(span.ends),
+    )
     first, last = (span.trims.get(end, 0) / plan.cell for end in span.ends)
     widths = [max(round(it.size[0] / plan.cell), 1) for it in plan.pieces[slot]]
     if not widths or cells - first - last < 0.01:
@@ -127,5 +150,12 @@ def _wall(span: _Span) -> Iterator[tuple[RoomPlan, Placement]]:
     x, y = np.add(start, np.subtract(end, start) * (cells + first - last) / (2 * cells)).tolist()
     # The front of a piece is its -y side, and faces the room.
     place = plan.place(x, y, span.side_from(span.ends[1]) - plan.turns)
-    stretch = np.diag(((cells - first - last) / width, 1, 1, 1))
-    yield plan, Placement(piece.variant.piece, piece.at(place @ stretch), (slot, *start, *end))
+    stretch = np.diag(((cells - first - last) / width, 1, plan.stretch(piece), 1))
+    yield (
+        plan,
+        Placement(
+            piece.variant.piece,
+            piece.at(place @ stretch),
+            plan.spot("secret" if span.is_secret else slot, *start, *end),
+        ),
+    )

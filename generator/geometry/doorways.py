@@ -1,16 +1,13 @@
-"""The doorways that a placed room could have used and did not, and the piece of wall that closes one."""
+"""The doorways that a placed room could have used and did not, and what closes a doorway."""
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from ..level import Door, PlacedRoom
+from ..palette import key_color
 from ..plane import Segment, length, lies_on, untransformed
 from ..scene import Material, Mesh
-from .meshes import world_uvs
-
-# Corners of a box are numbered by bits: 1 is east, 2 is north and 4 is up.
-_BOX_FACES = ((0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5))
+from ..spec.model import Build
+from .blocks import block, block_mesh
 
 
 def used_spans(room: PlacedRoom, doors: Sequence[Door]) -> list[Segment]:
@@ -37,13 +34,17 @@ def free_spans(stretch: Segment, taken: Sequence[Segment], width: int) -> Iterat
 
 def plug_mesh(width: float, thickness: float, height: float, role: str) -> Mesh:
     """The inner half of a wall, whose outline runs along x through the origin with the room at -y."""
-    corners = [(x, y, z) for z in (0, height) for y in (-thickness / 2, 0) for x in (-width / 2, width / 2)]
-    vertices, faces = np.array(corners), np.array(_BOX_FACES, np.int32)
-    return Mesh(
-        vertices.astype(np.float32),
-        faces.ravel(),
-        np.arange(0, faces.size, 4, dtype=np.int32),
-        world_uvs(vertices[faces]).reshape(-1, 2).astype(np.float32),
-        np.zeros(len(faces), np.int32),
-        (Material("wall", role.casefold()),),
+    return block_mesh(
+        [block((-width / 2, -thickness / 2, 0), (width / 2, 0, height))], Material("wall", role.casefold())
     )
+
+
+def leaf_mesh(door: Door, width: float, build: Build, role: str) -> Mesh:
+    """Closes a locked door with a slab in its key's color, and a secret one with wall."""
+    half = build.wall_thickness / (2 if door.secret else 6)
+    material = (
+        Material("wall", role.casefold())
+        if door.secret
+        else Material("paint", f"Lock {door.lock}", key_color(door.lock))
+    )
+    return block_mesh([block((-width / 2, -half, 0), (width / 2, half, build.door_height))], material)

@@ -8,7 +8,9 @@ import shapely
 from numpy.typing import NDArray
 
 from ..plane import Point, tidy_ring
+from ..spec.check_templates import holes_fault
 from ..spec.kinds import Rejected
+from ..spec.model import MAX_HOLES, Template
 
 Floats = NDArray[np.float64]
 
@@ -19,14 +21,18 @@ _SAME_HEADING = math.radians(0.5)
 
 
 class Footprint(NamedTuple):
-    """`ring` is in cells, in a frame turned by `yaw` about `origin`. The rest is in the mesh's meters."""
+    """`ring` and `holes` are in cells, in a frame turned by `yaw` about `origin`.
+
+    The rest is in the mesh's meters.
+    """
 
     ring: tuple[Point, ...]
     yaw: float
     origin: tuple[float, float, float]
     strays: tuple[tuple[float, float], ...]
     worst_miss: float
-    has_holes: bool
+    holes: tuple[tuple[Point, ...], ...]
+    has_unusable_holes: bool
 
 
 def footprint_of(triangles: Floats, cell: float) -> Footprint:
@@ -41,20 +47,25 @@ def footprint_of(triangles: Floats, cell: float) -> Footprint:
         message = f"The floor is in {shapely.get_num_geometries(area)} separate pieces."
         raise Rejected(message, "Join them along an edge, or delete all but one.")
     outline = shapely.get_coordinates(area.exterior)
-    yaw = _heading(np.diff(outline, axis=0))
-    turn = np.array([[math.cos(yaw), -math.sin(yaw)], [math.sin(yaw), math.cos(yaw)]])
-    corners = outline[:-1] @ turn
-    origin = np.array([_grid_phase(column) for column in corners.T])
-    snapped = snap(corners - origin)
-    misses = np.abs(corners - origin - snapped).max(axis=1)
+    # An octagon's slanted walls may be its longest, so a heading that fits the grid comes first.
+    frames = [_frame(outline[:-1], it) for it in _headings(np.diff(outline, axis=0))]
+    yaw, turn, origin, misses = next((it for it in frames if it[3].max() < _CRACK), frames[0])
+    ring, *found = (
+        tidy_ring(list(map(tuple, snap(shapely.get_coordinates(it) @ turn - origin).tolist())))
+        for it in (area.exterior, *area.interiors[:MAX_HOLES])
+    )
+    holes: tuple[tuple[Point, ...], ...] = ()
+    for hole in sorted(found) if len(ring) > 2 and shapely.Polygon(ring).is_valid else ():
+        holes += () if holes_fault(Template(outline=ring, holes=(*holes, hole))) else (hole,)
     x, y = (turn @ origin * cell).tolist()
     return Footprint(
-        tidy_ring(list(map(tuple, snapped.tolist()))),
+        ring,
         yaw,
         (x, y, _walking_height(triangles[flat, :, 2].mean(axis=1), normals[flat, 2])),
         tuple(map(tuple, (outline[:-1][misses > OFF_GRID] * cell).tolist())),
         float(misses.max() * cell),
-        bool(area.interiors),
+        holes,
+        len(holes) < len(area.interiors),
     )
 
 
@@ -63,8 +74,16 @@ def snap(cells: Floats) -> NDArray[np.int64]:
     return np.asarray(np.floor(cells + 0.501), np.int64)
 
 
-def _heading(sides: Floats) -> float:
-    """The turn, within 45 degrees, that brings the most wall onto the axes."""
+def _frame(corners: Floats, yaw: float) -> tuple[float, Floats, Floats, Floats]:
+    """The heading, its matrix, the grid's origin, and how far each corner is off that grid."""
+    turn = np.array([[math.cos(yaw), -math.sin(yaw)], [math.sin(yaw), math.cos(yaw)]])
+    turned = corners @ turn
+    origin = np.array([_grid_phase(column) for column in turned.T])
+    return yaw, turn, origin, np.abs(turned - origin - snap(turned - origin)).max(axis=1)
+
+
+def _headings(sides: Floats) -> list[float]:
+    """Turns within 45 degrees, by how much wall each brings onto the axes."""
     lengths = np.hypot(*sides.T)
     angles = np.arctan2(sides[:, 1], sides[:, 0])
 
@@ -75,7 +94,9 @@ def _heading(sides: Floats) -> float:
     misfits = np.abs(from_axes(angles - candidates[:, None]))
     # Of headings that suit the same walls, the one that suits them best.
     merits = ((misfits < _SAME_HEADING) * (1 - misfits)) @ lengths
-    return float(candidates[merits.argmax()])
+    ranked = candidates[np.argsort(-merits, kind="stable")]
+    _, firsts = np.unique(np.rint(ranked / _SAME_HEADING), return_index=True)
+    return [float(it) for it in ranked[np.sort(firsts)[:6]]]
 
 
 def _grid_phase(coordinates: Floats) -> float:

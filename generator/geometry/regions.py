@@ -6,19 +6,22 @@ no other room lies.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ..level import Door
-from ..plane import Point
+from ..level import Door, PlacedRoom
+from ..plane import Box, Point, bounds, is_slanted, walls
 
 Geometries = NDArray[Any]
 Outline = Sequence[Point]
 
-OPEN, FLOOR, WALL, DOORWAY = range(4)
+# A pit has no slab, an unroofed region no ceiling, and a well neither.
+OPEN, FLOOR, WALL, DOORWAY, PIT, UNROOFED, WELL = KINDS = range(7)
+# In cells. A larger hole is a courtyard.
+_WIDEST_PILLAR = 2
 
 
 @dataclass(frozen=True)
@@ -32,25 +35,47 @@ class Regions:
     skin: shapely.Geometry
 
 
-def cut_plan(
-    outlines: Sequence[Outline],
-    has_blockout: Sequence[bool],
-    doors: Sequence[Door],
-    kept: Mapping[int, Sequence[Outline]],
-    cell: int,
-    half_wall: int,
-) -> Regions:
+class Storey(NamedTuple):
+    """One floor of a level. There is no slab in the `openings`, and no ceiling in the `skylights`."""
+
+    rooms: Sequence[PlacedRoom]
+    has_blockout: Sequence[bool]
+    doors: Sequence[Door]
+    openings: Sequence[Box]
+    skylights: Sequence[Box]
+
+
+def cut_plan(storey: Storey, kept: Mapping[int, Sequence[Outline]], cell: int, half_wall: int) -> Regions:
     """`kept` gives, for a room whose mesh stays, the outlines around it (its own too) when that was built."""
+    rooms, has_blockout, doors = storey[:3]
+    outlines = [room.outline for room in rooms]
     floors = _polygons(outlines, cell)
-    solid = np.flatnonzero(has_blockout)
-    inners, outers = _grown(floors, -half_wall), _grown(floors[solid], half_wall)
+    walkable, solid = floors.copy(), np.flatnonzero(has_blockout)
+    for index, room in ((index, room) for index, room in enumerate(rooms) if room.holes):
+        holes = _polygons(room.holes, cell)
+        is_court = [not is_pillar(it) for it in room.holes]
+        walkable[index] = floors[index].difference(shapely.union_all(holes))
+        floors[index] = floors[index].difference(shapely.union_all(holes[is_court]))
+    inners, outers = _grown(walkable, -half_wall), _grown(floors[solid], half_wall)
+    openings, skylights = (
+        shapely.get_parts(
+            shapely.union_all([shapely.box(*np.multiply(it, cell)) for it in boxes]).simplify(0)
+        )
+        for boxes in storey[3:]
+    )
     doorways = np.array([_doorway(door, cell, half_wall) for door in doors], object)
     claims = [_claim(outlines[room], around, cell, half_wall) for room, around in kept.items()]
     territories = np.array([territory for territory, _ in claims], object)
     outer_lines = shapely.difference(shapely.union_all(shapely.boundary(outers)), shapely.union_all(floors))
-    lines = shapely.boundary(np.concatenate((floors, inners[solid], doorways, territories)))
+    lines = shapely.boundary(
+        np.concatenate((floors, inners[solid], doorways, territories, openings, skylights))
+    )
     skin = shapely.union_all([lines for _, lines in claims])
-    noded = shapely.union_all([*lines, outer_lines, skin])
+    # Slanted walls cross between the millimeters.
+    is_square = not any(
+        is_slanted(wall) for room in rooms for ring in (room.outline, *room.holes) for wall in walls(ring)
+    )
+    noded = shapely.union_all([*lines, outer_lines, skin], grid_size=None if is_square else 1)
     polygons = shapely.orient_polygons(shapely.get_parts(shapely.polygonize([noded])))
     spots = shapely.point_on_surface(polygons)
 
@@ -58,9 +83,16 @@ def cut_plan(
     owners = np.where(inside >= 0, inside, np.append(solid, -1)[beside])
     kinds = np.full(len(polygons), WALL)
     kinds[_first_holder(doorways, spots) >= 0] = DOORWAY
-    kinds[_first_holder(inners, spots) >= 0] = FLOOR
+    is_floor = _first_holder(inners, spots) >= 0
+    is_pit, is_lit = (_first_holder(it, spots[is_floor]) >= 0 for it in (openings, skylights))
+    kinds[is_floor] = np.array([FLOOR, PIT, UNROOFED, WELL])[is_pit + 2 * is_lit]
     kinds[~np.append(has_blockout, False)[owners]] = OPEN
     return Regions(polygons, kinds, owners, _first_holder(territories, spots) >= 0, skin)
+
+
+def is_pillar(hole: Outline) -> bool:
+    west, south, east, north = bounds(hole)
+    return max(east - west, north - south) <= _WIDEST_PILLAR
 
 
 def cut_open_plan(floors: Geometries, half_wall: int) -> Regions:

@@ -15,7 +15,7 @@ from ..palette import Color
 from ..scene import Material, Surface
 from ..spec.model import Build
 from .meshes import Faces, Indices, joined
-from .regions import DOORWAY, FLOOR, OPEN, WALL, Regions
+from .regions import DOORWAY, FLOOR, KINDS, OPEN, UNROOFED, WALL, WELL, Regions
 
 _SURFACES: tuple[Surface, ...] = ("floor", "wall", "trim", "ceiling")
 _FLOOR, _WALL, _TRIM, _CEILING = range(4)
@@ -41,8 +41,8 @@ def skin_of(regions: Regions, build: Build) -> Skin:
     top = len(heights) - 1
     heights.append(build.wall_height + build.floor_thickness)
     # Whether each kind of region is solid in each layer: slab, opening, and lintel if there is one.
-    solid = np.zeros((4, top), bool)
-    solid[[FLOOR, WALL, DOORWAY], 0] = True
+    solid = np.zeros((len(KINDS), top), bool)
+    solid[[FLOOR, UNROOFED, WALL, DOORWAY], 0] = True
     solid[WALL] = True
     solid[DOORWAY, 2:] = True
     plan = _Plan(regions, len(heights))
@@ -53,7 +53,7 @@ def skin_of(regions: Regions, build: Build) -> Skin:
 
 
 def _body_faces(plan: "_Plan", solid: NDArray[np.bool_]) -> Iterator[Faces]:
-    air = np.zeros((4, 1), bool)
+    air = np.zeros((len(KINDS), 1), bool)
     padded = np.hstack((air, solid, air))
     for level in range(solid.shape[1] + 1):
         below, above = padded[:, level], padded[:, level + 1]
@@ -63,7 +63,7 @@ def _body_faces(plan: "_Plan", solid: NDArray[np.bool_]) -> Iterator[Faces]:
 
 
 def _ceiling_faces(plan: "_Plan", solid_below: NDArray[np.bool_], level: int) -> Iterator[Faces]:
-    covered = np.arange(4) != OPEN
+    covered = ~np.isin(KINDS, (OPEN, UNROOFED, WELL))
     yield plan.flats(covered & ~solid_below, level, _CEILING, facing_up=False)
     yield plan.flats(covered, level + 1, _TRIM, facing_up=True)
     yield plan.sides(covered, level, _TRIM)

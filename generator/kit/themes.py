@@ -65,6 +65,11 @@ def has_structure(spec: Spec) -> bool:
     return bool(main_theme(spec).floor)
 
 
+def has_steps(spec: Spec) -> bool:
+    """Whether pieces take the place of the blockout's steps too."""
+    return has_structure(spec) and bool(main_theme(spec).stairs)
+
+
 def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
     """A role's theme has the main one's structure where it names none. Corridors are bare by default."""
     role, main = CORRIDOR if room.connects else room.role.casefold(), main_theme(spec)
@@ -120,6 +125,9 @@ def misfits(cell: float, variant: Variant, slot: str, kit: Kit) -> Iterator[tupl
         message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, "
         message += f"and a {slot} must span a cell of {cell:g} m."
         yield message, "Set cell_size to the kit's, or scale the kit."
-    elif max(width, depth) > (8 if slot == "interior" else 1 + _MOST_MISFIT) and slot != "doorway":
+    elif max(width, depth) > (8 if slot == "interior" else 1 + _MOST_MISFIT) and slot not in (
+        "doorway",
+        "stairs",
+    ):
         message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, too large for cells of {cell:g} m."
         yield message, "Set cell_size to the kit's, or scale the kit."

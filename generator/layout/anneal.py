@@ -30,8 +30,8 @@ _FAILED_CHAINS_PER_RUN = 12
 class AnnealSolver(Solver):
     stream_name = "anneal"
 
-    def __init__(self, problem: Problem, chains: Sequence[Chain], stream: Stream) -> None:
-        super().__init__(problem, chains, stream)
+    def __init__(self, problem: Problem, loops: Sequence[tuple[int, ...]], stream: Stream) -> None:
+        super().__init__(problem, loops, stream)
         areas = [mold.area for molds in problem.choices for mold in molds]
         self._mean_area = sum(areas) / len(areas)
 
@@ -117,13 +117,13 @@ class AnnealSolver(Solver):
         return math.expm1(min(cost / (_AREAS_PER_ENERGY_UNIT * self._mean_area), 200))
 
     def _cost(self, piece: Piece, halved: Sequence[int] = ()) -> float:
-        """The piece's overlap area, plus its squared distance to each neighbor it does not connect to."""
+        """Its area on others or out of bounds, plus its squared distance to each neighbor that it misses."""
         assert piece.room is not None
         arrangement, spaces, shape = self.arrangement, self.problem.spaces, piece.shape
         cost, joined = 0.0, []
         for other, edge in self.problem.links[piece.room]:
             if other in arrangement.rooms:
-                near, near_shape, passage = arrangement.tie(other, edge, edge.passage)
+                near, near_shape, passage = arrangement.tie(other, edge)
                 if not passage.corridors:
                     joined.append(near)
                 dx, dy = piece.x - near.x, piece.y - near.y
@@ -131,9 +131,12 @@ class AnnealSolver(Solver):
                     apart_x = dx + (shape.width - near_shape.width) / 2
                     apart_y = dy + (shape.height - near_shape.height) / 2
                     cost += (apart_x * apart_x + apart_y * apart_y + 1) / (1 + (other in halved))
-        for near in arrangement.near(piece, spaces.gap):
+        for near in arrangement.near(piece, spaces.gap, self.problem.masks[piece.room]):
             gap = 0 if near.room is None or near in joined else spaces.gap
             cost += _shared_area(piece, near, gap) / (1 + (near.room in halved))
+        if box := self.problem.box:
+            cost += max(box[0] - piece.x, piece.x + shape.width - box[2], 0) * shape.height
+            cost += max(box[1] - piece.y, piece.y + shape.height - box[3], 0) * shape.width
         return cost
 
     def _molds(self, room: int) -> Iterator[Mold]:
@@ -163,9 +166,10 @@ class AnnealSolver(Solver):
             for shape in stream.shuffled(mold.shapes):
                 if found := self._best_board(shape, ties):
                     frame, board = found
+                    margin = self.problem.longest_side + 2 * spaces.reach
                     obstacles = [
                         piece
-                        for piece in arrangement.near(frame, self.problem.longest_side + 2 * spaces.reach)
+                        for piece in arrangement.near(frame, margin, self.problem.masks[room])
                         if all(piece is not tie.piece for tie in ties)
                     ]
                     board = arrangement.clear_of(board, shape, frame, obstacles, spaces.gap) or board

@@ -5,20 +5,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..plane import placed_box
 from ..seeds import Stream
+from ..spec.model import Template
 from .problem import Edge, Problem
+from .route import Route, pinned_route
 from .shapes import Mold, Shape
 from .spaces import DIRECT, Passage
 
 
 @dataclass(eq=False, slots=True)
 class Piece:
-    """A shape whose bounds start at (x, y). `room` is None for a corridor."""
+    """A shape whose bounds start at (x, y). `room` is None for a corridor.
+
+    `mask` has a bit for each floor that it takes up, once it is put down.
+    """
 
     shape: Shape
     x: int
     y: int
     room: int | None = None
+    mask: int = 0
 
 
 class Tie(NamedTuple):
@@ -37,6 +44,7 @@ class Arrangement:
         self.spaces = problem.spaces
         self.rooms: dict[int, Piece] = {}
         self.corridors: dict[Edge, Piece] = {}
+        self.routes: dict[Edge, Route] = {}
         self.uses: Counter[Mold] = Counter()
         self._bucket_size = problem.longest_side + problem.spaces.reach
         self._buckets: dict[tuple[int, int], list[Piece]] = {}
@@ -47,14 +55,19 @@ class Arrangement:
         for edge in problem.edges:
             if edge.pinned_corridor:
                 self.put_corridor(edge, Piece(*edge.pinned_corridor))
+            elif route := pinned_route(edge, problem):
+                self.routes[edge] = route
+                block = Mold("", Template(size=(route.width, route.width))).shapes[0]
+                for x, y in route.steps():
+                    self._index(Piece(block, x, y, None, edge.mask), 1)
 
     def put(self, piece: Piece) -> None:
         assert piece.room is not None
-        self.rooms[piece.room] = piece
+        self.rooms[piece.room], piece.mask = piece, self.problem.masks[piece.room]
         self._index(piece, 1)
 
     def put_corridor(self, edge: Edge, piece: Piece) -> None:
-        self.corridors[edge] = piece
+        self.corridors[edge], piece.mask = piece, edge.mask
         self._index(piece, 1)
 
     def take(self, room: int) -> Piece:
@@ -83,16 +96,18 @@ class Arrangement:
             for other in self.problem.neighbors[room]
         )
 
-    def tie(self, room: int, edge: Edge, passage: Passage) -> Tie:
-        piece = self.rooms[room]
-        return Tie(piece, edge.pinned_doors.get(room, piece.shape), passage)
+    def tie(self, room: int, edge: Edge, to_corridor: bool = False) -> Tie:
+        piece, passage = self.rooms[room], edge.passages[room]
+        return Tie(
+            piece, edge.pinned_doors.get(room, piece.shape), DIRECT[passage.way] if to_corridor else passage
+        )
 
     def ties(self, room: int) -> list[Tie]:
         links = self.problem.links[room]
-        return [self.tie(other, edge, edge.passage) for other, edge in links if other in self.rooms]
+        return [self.tie(other, edge) for other, edge in links if other in self.rooms]
 
-    def near(self, piece: Piece, margin: int) -> list[Piece]:
-        """The other pieces whose bounds come within `margin` of this one's."""
+    def near(self, piece: Piece, margin: int, mask: int) -> list[Piece]:
+        """The other pieces on these floors whose bounds come within `margin` of this one's."""
         size, buckets, longest = self._bucket_size, self._buckets, self.problem.longest_side
         west, south = piece.x - margin, piece.y - margin
         east, north = piece.x + piece.shape.width + margin, piece.y + piece.shape.height + margin
@@ -104,12 +119,13 @@ class Arrangement:
             for other in buckets.get((column, row), ())
             if west - other.shape.width < other.x < east
             and south - other.shape.height < other.y < north
+            and other.mask & mask
             and other is not piece
         ]
 
-    def obstacles(self, ties: Sequence[Tie], longest: int) -> list[Piece]:
+    def obstacles(self, ties: Sequence[Tie], longest: int, mask: int) -> list[Piece]:
         """What could be in the way of a piece of this size that is tied to these rooms."""
-        found = self.near(ties[0].piece, longest + self.spaces.reach + self.spaces.gap)
+        found = self.near(ties[0].piece, longest + self.spaces.reach + self.spaces.gap, mask)
         tied = [tie.piece for tie in ties]
         return found if len(ties) == 1 else [piece for piece in found if piece not in tied]
 
@@ -130,8 +146,10 @@ class Arrangement:
         return board
 
     def clear_of(self, board: int, shape: Shape, frame: Piece, obstacles: Iterable[Piece], gap: int) -> int:
-        """The positions of `board`, in the frame of that piece, that touch no obstacle's area."""
+        """The positions of `board`, in the frame of that piece, that are in bounds and on no obstacle."""
         spaces, margin = self.spaces, self.spaces.reach + gap
+        if box := self.problem.box:
+            board &= spaces.window(shape, placed_box(box, "identity", (-frame.x, -frame.y)))
         west, south = frame.x - shape.width - margin, frame.y - shape.height - margin
         east = frame.x + frame.shape.width + shape.width + margin
         north = frame.y + frame.shape.height + shape.height + margin
@@ -146,13 +164,13 @@ class Arrangement:
 
     def fit_corridor(self, edge: Edge, stream: Stream, favorite: Mold | None = None) -> bool:
         """Join the edge's two placed rooms with one of its corridors, if one fits."""
-        ties = [self.tie(room, edge, DIRECT) for room in (edge.a, edge.b)]
+        ties = [self.tie(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
         frame, obstacles = ties[0].piece, None
         for mold in _corridor_order(edge.passage, stream, favorite):
             for shape in stream.shuffled(mold.shapes) if self.has_spare(mold) else ():
                 if board := self.connecting(shape, ties):
                     if obstacles is None:
-                        obstacles = self.obstacles(ties, 0)
+                        obstacles = self.obstacles(ties, 0, edge.mask)
                     if board := self.clear_of(board, shape, frame, obstacles, 0):
                         dx, dy = self.spaces.sample(board, shape, stream.fraction())
                         self.put_corridor(edge, Piece(shape, frame.x + dx, frame.y + dy))

@@ -113,6 +113,20 @@ def chains_of(
     return chains
 
 
+def tight_loops_first(
+    neighbors: Sequence[Sequence[int]], start: int, loop_sizes: Sequence[int], core: set[int]
+) -> list[int]:
+    """Outward from `start`. Plain stretches wait for the junctions, so that long loops close along them."""
+    order, seen, queue = [], {start}, [(0, 0, 0, start)]
+    while queue:
+        order.append(room := heappop(queue)[-1])
+        for other in (it for it in neighbors[room] if it not in seen):
+            seen.add(other)
+            slack = len(neighbors[other]) == 2 if other in core else 2
+            heappush(queue, (loop_sizes[other], slack, len(seen), other))
+    return order
+
+
 def _outward(neighbors: Sequence[Sequence[int]], rooms: Sequence[int], covered: set[int]) -> list[int]:
     """`rooms` in breadth-first order from the covered ones."""
     queue = deque(room for room in rooms if not covered.isdisjoint(neighbors[room]))

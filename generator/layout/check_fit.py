@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from ..diagnostics import Diagnostic, listed, quote
+from .failure import ROUTE_FIX
 from .problem import Edge, Problem
-from .shapes import DoorKey, Mold, Shape
-from .spaces import Passage
+from .shapes import DoorKey, Mold, door_kinds, shapes_of
+from .stairs import flight_cells
 
 # Past this many pairs of shapes, the search is left to find out whether two rooms can meet.
 _MOST_PAIRS_TRIED = 2000
@@ -19,13 +20,15 @@ def fit_problems(problem: Problem) -> Iterator[Diagnostic]:
     for edge in problem.edges:
         ends = problem.choices[edge.a], problem.choices[edge.b]
         if all(ends):
-            case = (*ends[0], None, *ends[1], edge.passage)
+            case = (*ends[0], None, *ends[1], edge.passage, edge.is_routed)
             if case not in verdicts:
-                verdicts[case] = _why_apart(problem, *ends, edge.passage)
+                verdicts[case] = _why_apart(problem, *ends, edge)
             if verdict := verdicts[case]:
                 yield _cannot_connect(problem, edge, *verdict)
     if any(mold.max_count for mold in problem.molds.values()):
         yield from _too_few_uses(problem)
+    if problem.box and all(problem.choices):
+        yield from _too_large(problem)
 
 
 def _names(molds: Sequence[Mold]) -> tuple[str, ...]:
@@ -33,15 +36,26 @@ def _names(molds: Sequence[Mold]) -> tuple[str, ...]:
 
 
 def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
-    for name, wanted, choices, links in zip(
-        problem.names, problem.wanted, problem.choices, problem.links, strict=True
-    ):
-        if not choices:
-            most = max(mold.capacity for mold in wanted)
-            message = f"Room {quote(name)} has {len(links)} connections, "
-            message += f"but the most doors that fit in {listed(_names(wanted))} is {most}."
-            fix = "Add doors to a template, let the room use another template, or remove a connection."
-            yield Diagnostic("too-few-doors", ("rooms", name), message, fix, (name,), _names(wanted))
+    for room, (name, wanted) in enumerate(zip(problem.names, problem.wanted, strict=True)):
+        if problem.choices[room]:
+            continue
+        lacks, templates = {problem.lacks(room, mold) for mold in wanted}, _names(wanted)
+        if "stairs" in lacks:
+            message = f"Room {quote(name)} has doors above its floor, and no space for the stairs up to them."
+            fix = f"Give it a template with {flight_cells(problem.spec.build) + 2} by 3 cells of clear floor."
+            yield Diagnostic("no-space", ("rooms", name), message, fix, (name,), templates)
+            continue
+        use = max(lacks)
+        count, most = problem.door_needs(room)[use], max(mold.capacity_for(use) for mold in wanted)
+        needed, offered = {
+            "any": ("connections", "doors"),
+            "entrance": ("ways in", "entrances"),
+            "exit": ("ways on", "exits"),
+        }[use]
+        message = f"Room {quote(name)} has {count} {needed}, "
+        message += f"but the most {offered} that fit in {listed(templates)} is {most}."
+        fix = "Add doors to a template, let the room use another template, or remove a connection."
+        yield Diagnostic("too-few-doors", ("rooms", name), message, fix, (name,), templates)
     for mold in dict.fromkeys(mold for edge in problem.edges for mold in edge.passage.corridors):
         if mold.capacity < 2:
             message = f"Corridor {quote(mold.name)} has no space for two doors."
@@ -56,7 +70,7 @@ def _doors(molds: Sequence[Mold]) -> set[DoorKey]:
 
 
 def _kinds(molds: Sequence[Mold]) -> set[tuple[int, str]]:
-    return {door[1:] for door in _doors(molds)}
+    return door_kinds(shapes_of(molds))
 
 
 def _described(molds: Sequence[Mold]) -> str:
@@ -67,34 +81,38 @@ def _described(molds: Sequence[Mold]) -> str:
     return f"the doors of {listed(_names(molds))} are {' or '.join(kinds)}"
 
 
-def _why_apart(problem: Problem, a: list[Mold], b: list[Mold], passage: Passage) -> tuple[str, str] | None:
+def _why_apart(problem: Problem, a: list[Mold], b: list[Mold], edge: Edge) -> tuple[str, str] | None:
     """The reason and the fix, if no template of `a` can connect to one of `b`."""
-    corridors = passage.corridors
+    passage, corridors = edge.passage, edge.passage.corridors
     if any(mold.capacity < 2 for mold in corridors):
         return None  # Reported once, on the corridor.
     if len(a) == 1 and a == b and not a[0].beside_itself:
         reason = f"both must use {quote(a[0].name)}, which may not be beside itself"
         return reason, "Let one of them use another template, or set beside_itself = true."
-    for one, other in ((a, corridors), (corridors, b)) if corridors else ((a, b),):
+    for one, other in ((a, corridors), (corridors, b)) if corridors and not passage.stacked else ((a, b),):
         if _kinds(one).isdisjoint(_kinds(other)):
             return f"{_described(one)}, and {_described(other)}", "Give both a door of one width and socket."
+    if edge.is_routed:
+        return None
     wanted = {way for door in _doors(a) for way, _ in passage.ways_from(door)}
     if wanted.isdisjoint(_doors(b)):
         reason = f"the doors of {listed(_names([*a, *corridors, *b]))} never face each other"
-        return reason, 'Let a template turn (transforms = "rotate"), or add a door on the opposite wall.'
-    pairs = product(_shapes(a), _shapes(b))
+        return (
+            reason,
+            f'Let a template turn (transforms = "rotate"), add a door on the opposite wall, or {ROUTE_FIX}.',
+        )
+    pairs = product(shapes_of(a), shapes_of(b))
     if any(problem.spaces.contact(*pair, passage) for pair in islice(pairs, _MOST_PAIRS_TRIED)):
         return None
     if next(pairs, None):
         return None
     if corridors and problem.spaces.gap:
         reason = f"{listed(_names(corridors))} cannot hold them {problem.spaces.gap} cells apart"
-        return reason, "Use a longer corridor, or lower layout.min_room_distance."
-    return "they overlap wherever their doors meet", "Add a door on an outer wall, or use a longer corridor."
-
-
-def _shapes(molds: Sequence[Mold]) -> list[Shape]:
-    return [shape for mold in molds for shape in mold.shapes]
+        return reason, f"Use a longer corridor, lower layout.min_room_distance, or {ROUTE_FIX}."
+    return (
+        "they overlap wherever their doors meet",
+        f"Add a door on an outer wall, use a longer corridor, or {ROUTE_FIX}.",
+    )
 
 
 def _cannot_connect(problem: Problem, edge: Edge, reason: str, fix: str) -> Diagnostic:
@@ -102,6 +120,25 @@ def _cannot_connect(problem: Problem, edge: Edge, reason: str, fix: str) -> Diag
     templates = _names([*problem.choices[edge.a], *edge.passage.corridors, *problem.choices[edge.b]])
     message = f"Rooms {listed(rooms)} cannot connect: {reason}."
     return Diagnostic("cannot-connect", ("connections", edge.index), message, fix, rooms, templates)
+
+
+def _too_large(problem: Problem) -> Iterator[Diagnostic]:
+    width, depth = problem.spec.layout.bounds or (0, 0)
+    subject, areas = ("layout", "bounds"), Counter[int]()
+    for name, room, molds in zip(problem.names, problem.rooms, problem.choices, strict=True):
+        if not any(it.width <= width and it.height <= depth for it in shapes_of(molds)):
+            message = f"No template of {quote(name)} fits in bounds of {width} by {depth} cells."
+            yield Diagnostic("no-space", subject, message, "Enlarge the bounds.", (name,), _names(molds))
+            return
+        areas.update(dict.fromkeys(range(room.floor, room.top + 1), min(mold.area for mold in molds)))
+    for floor, area in areas.most_common(1):
+        if area > width * depth:
+            message = (
+                f"The rooms of floor {floor} need {area:,} cells, and the bounds hold {width * depth:,}."
+            )
+            yield Diagnostic(
+                "no-space", subject, message, "Enlarge the bounds, or move rooms to another floor."
+            )
 
 
 def _too_few_uses(problem: Problem) -> Iterator[Diagnostic]:

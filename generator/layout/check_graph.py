@@ -1,9 +1,13 @@
-"""Whether the graph of rooms can lie on one floor, in one piece."""
+"""Whether the graph of rooms is in one piece, and each floor of it can be drawn without a crossing."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from ..diagnostics import Diagnostic, listed
-from ..spec.model import Spec
+from ..spec.model import Connection, Spec
+from .chains import NotPlanar, loops_of
 
 # Shrinking a crossing down to its rooms takes one planarity test for each connection.
 _MOST_CONNECTIONS_TO_SHRINK = 120
@@ -17,7 +21,32 @@ def unreachable_rooms(spec: Spec) -> Iterator[Diagnostic]:
         yield Diagnostic("unreachable", ("rooms", part[0]), message, fix, tuple(part))
 
 
-def crossing(spec: Spec) -> Diagnostic:
+def loops_and_crossings(spec: Spec) -> tuple[list[tuple[int, ...]], list[Diagnostic]]:
+    """Only the connections of one floor can cross. Loops through stairs need not be faces."""
+    number = {name: index for index, name in enumerate(spec.rooms)}
+
+    def neighbors(connections: Sequence[Connection]) -> list[list[int]]:
+        rows: list[list[int]] = [[] for _ in number]
+        for a, b in sorted(sorted(number[end] for end in it.between) for it in connections):
+            rows[a].append(b)
+            rows[b].append(a)
+        return rows
+
+    with suppress(NotPlanar):
+        return loops_of(neighbors(spec.connections)), []
+    by_floors = defaultdict(list)
+    for connection in spec.connections:
+        by_floors[spec.door_floors(connection)].append(connection)
+    loops, problems = [], []
+    for connections in (by_floors[a, b] for a, b in sorted(by_floors) if a == b):
+        try:
+            loops += loops_of(neighbors(connections))
+        except NotPlanar:
+            problems.append(_crossing(replace(spec, connections=tuple(connections))))
+    return loops, problems
+
+
+def _crossing(spec: Spec) -> Diagnostic:
     """Names the rooms at which the connections of a graph that is not planar must cross."""
     import networkx as nx
 
@@ -35,7 +64,7 @@ def crossing(spec: Spec) -> Diagnostic:
         knot = nx.check_planarity(graph, counterexample=True)[1]
         rooms = [name for name in spec.rooms if name in knot and len(knot[name]) > 2]
     message = f"The connections around {listed(rooms)} cannot lie on one floor without crossing."
-    fix = f"Remove one of them, such as the one between {listed(culprit)}."
+    fix = f"Remove one of them, such as the one between {listed(culprit)}, or move a room to another floor."
     return Diagnostic("not-planar", ("connections",), message, fix, tuple(rooms))
 
 

@@ -5,15 +5,15 @@ from functools import partial
 
 from ..diagnostics import Diagnostic, KeyPath, listed, quote
 from ..seeds import Stream
+from ..spec.model import ROUTED
 from .arrangement import Arrangement, Piece
 from .problem import Edge, Problem
-from .spaces import DIRECT
 
 _UNPIN = "Move or unpin one of them."
 
 
 def pin_problems(problem: Problem) -> Iterator[Diagnostic]:
-    if not problem.pins and not any(edge.pinned_corridor for edge in problem.edges):
+    if not problem.pins and not any(it.pin for it in problem.spec.connections):
         return
     if unfounded := list(_unfounded(problem)):
         yield from unfounded
@@ -24,7 +24,11 @@ def pin_problems(problem: Problem) -> Iterator[Diagnostic]:
         return
     for edge in problem.edges:
         if edge.a in problem.pins and edge.b in problem.pins and not _joins(arrangement, edge):
-            way = "no corridor of theirs fits between" if edge.passage.corridors else "no door lines up in"
+            way = (
+                "no corridor of theirs fits between"
+                if edge.passage.corridors or edge.is_routed
+                else "no door lines up in"
+            )
             yield _about(problem, (edge.a, edge.b), f"are connected, but {way} the pinned positions.", _UNPIN)
     yield from _out_of_reach(problem)
 
@@ -49,7 +53,7 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
         if pin.transform not in spec.templates[pin.template].transforms:
             predicate = f"is pinned as {pin.transform}, which {quote(pin.template)} does not allow."
             yield _about(problem, (room,), predicate, "Allow that transform, or unpin the room.")
-        edges = {problem.names[other]: edge for other, edge in problem.links[room]}
+        edges = {problem.names[other]: edge for other, edge in problem.all_links[room]}
         for other in pin.doors:
             if other not in edges:
                 predicate = f"has a pinned door to {quote(other)}, to which it is not connected."
@@ -66,8 +70,10 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
                 problem, ends, "have a pinned corridor.", "Pin both rooms too, or unpin the corridor."
             )
         if (
-            corridor.template not in spec.corridors_of(connection)
-            or corridor.transform not in spec.templates[corridor.template].transforms
+            (corridor.template != ROUTED or not corridor.path)
+            if edge.is_routed
+            else not edge.pinned_corridor
+            or corridor.transform not in edge.pinned_corridor.shape.mold.template.transforms
         ):
             predicate = f"have a corridor pinned as {quote(corridor.template)}, {corridor.transform}, "
             yield _about(
@@ -79,12 +85,21 @@ def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
     problem, spaces = arrangement.problem, arrangement.spaces
     owners: dict[Piece, tuple[int, ...]] = {piece: (room,) for room, piece in arrangement.rooms.items()}
     owners |= {piece: (edge.a, edge.b) for edge, piece in arrangement.corridors.items()}
-    direct = {(edge.a, edge.b) for edge in problem.edges if not edge.passage.corridors}
+    direct = {(edge.a, edge.b) for edge in problem.edges if not edge.passage.corridors and not edge.is_routed}
     seen = set()
     for piece, own in owners.items():
         seen.add(piece)
-        for other in (other for other in arrangement.near(piece, spaces.gap) if other not in seen):
-            rooms = tuple(sorted({*own, *owners[other]}))
+        box, shape = problem.box, piece.shape
+        if box and not (
+            box[0] <= piece.x <= box[2] - shape.width and box[1] <= piece.y <= box[3] - shape.height
+        ):
+            yield _about(
+                problem, own, "would be pinned outside layout.bounds.", "Enlarge the bounds, or unpin."
+            )
+        for other in (
+            other for other in arrangement.near(piece, spaces.gap, piece.mask) if other not in seen
+        ):
+            rooms = tuple(sorted({*own, *owners.get(other, ())}))
             where = spaces.bit(other.shape, other.x - piece.x, other.y - piece.y)
             kept_apart = piece.room is not None and other.room is not None and rooms not in direct
             if spaces.overlap(piece.shape, other.shape, 0) & where:
@@ -95,11 +110,13 @@ def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
 
 
 def _joins(arrangement: Arrangement, edge: Edge) -> bool:
+    if edge.is_routed:
+        return not edge.pinned_path or edge in arrangement.routes
     if edge.passage.corridors and not edge.pinned_corridor:
         fits = arrangement.fit_corridor(edge, Stream(0, "check"))
         arrangement.take_corridor(edge)
         return fits
-    ends = [arrangement.tie(room, edge, DIRECT) for room in (edge.a, edge.b)]
+    ends = [arrangement.tie(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
     free, shape = (
         (corridor, corridor.shape) if (corridor := arrangement.corridors.get(edge)) else ends.pop()[:2]
     )
@@ -118,6 +135,7 @@ def _out_of_reach(problem: Problem) -> Iterator[Diagnostic]:
     graph: nx.DiGraph[int] = nx.DiGraph()
     for edge in problem.edges:
         corridor = extent([(it.shapes[0].width, it.shapes[0].height) for it in edge.passage.corridors])
+        corridor = problem.spec.layout.route_length[1] if edge.is_routed else corridor
         for start, end in ((edge.a, edge.b), (edge.b, edge.a)):
             if not {start, end} <= problem.pins.keys():
                 graph.add_edge(start, end, weight=corridor + (0 if end in problem.pins else rooms[end]))

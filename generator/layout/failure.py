@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from ..diagnostics import Diagnostic, listed, quote
 from .problem import Problem
 
+ROUTE_FIX = 'set corridors = "routed"'
+
 
 def explain(
     problem: Problem, loops: Sequence[tuple[int, ...]], dead_ends: Counter[int], steps: int
@@ -45,7 +47,7 @@ def _listed(problem: Problem, rooms: Sequence[int]) -> str:
 def _remedies(problem: Problem, rooms: list[int]) -> list[str]:
     """Only those that bear on these rooms."""
     molds = list(dict.fromkeys(mold for room in rooms for mold in problem.choices[room]))
-    passages = [edge.passage for room in rooms for other, edge in problem.links[room] if other in rooms]
+    edges = [edge for room in rooms for other, edge in problem.all_links[room] if other in rooms]
     molds_by_remedy = {
         "allow doors in more places on": [it for it in molds if all(door.is_exact for door in it.stretches)],
         "allow turning": [it for it in molds if len(it.template.transforms) == 1],
@@ -59,8 +61,20 @@ def _remedies(problem: Problem, rooms: list[int]) -> list[str]:
         remedies.insert(0, f"unpin {_listed(problem, pinned)}")
     if problem.spaces.gap:
         remedies.append("lower layout.min_room_distance")
-    if any(passage.corridors for passage in passages):
-        remedies.append("add corridors of other lengths, and one with a bend")
-    else:
-        remedies.append("connect these rooms with corridors")
+    if problem.box:
+        remedies.insert(0, "enlarge layout.bounds")
+    if problem.spec.layout.compactness:
+        remedies.append("lower layout.compactness")
+    if any(edge.is_routed for edge in edges):
+        remedies.append("widen layout.route_length")
+    if any(edge.passage.stacked for edge in edges):
+        remedies.append("allow other kinds of stairs")
+    if rigid := [edge for edge in edges if not edge.is_routed and not edge.passage.stacked]:
+        has_corridors = any(edge.passage.corridors for edge in rigid)
+        remedies += (
+            ROUTE_FIX,
+            "add corridors of other lengths, and one with a bend"
+            if has_corridors
+            else "connect these rooms with corridors",
+        )
     return [*remedies, "let these rooms use more templates"]

@@ -7,7 +7,6 @@ from ..diagnostics import Diagnostic
 from ..level import Level
 from ..seeds import Stream
 from .anneal import AnnealSolver
-from .chains import chains_of
 from .direct import DirectSolver
 from .failure import explain
 from .finish import level_of, partial_level
@@ -16,6 +15,7 @@ from .solver import Solver
 
 # Default budgets as (steps, further steps for each room). An annealing step is the cheaper one.
 _BUDGETS = {"auto": (30_000, 300), "anneal": (150_000, 5_000)}
+_PER_ROUTE = 500
 _DIRECT_SHARE = 0.6
 
 
@@ -24,15 +24,18 @@ class LayoutJob:
         self._problem, self._loops, self._seed = problem, loops, seed
         layout = problem.spec.layout
         base, per_room = _BUDGETS[layout.solver]
-        self.budget: int = layout.budget or base + per_room * len(problem.spec.rooms)
+        self.budget: int = layout.budget or base + per_room * len(problem.spec.rooms) + _PER_ROUTE * len(
+            problem.routed
+        )
         self.steps = 0
-        self._chains = chains_of(problem.neighbors, loops, problem.pins)
-        self._solver = self._started(AnnealSolver if layout.solver == "anneal" else DirectSolver)
+        # Annealing knows nothing of routes.
+        anneals = layout.solver == "anneal" and not problem.routed
+        self._solver = self._started(AnnealSolver if anneals else DirectSolver)
         self._dead_ends: Counter[int] = Counter()
         self._solved = False
 
     def search(self) -> Iterator[int]:
-        if isinstance(self._solver, DirectSolver):
+        if isinstance(self._solver, DirectSolver) and not self._problem.routed:
             yield from self._until(max(round(self.budget * _DIRECT_SHARE), min(self.budget, 1000)))
             if self._solved or self.steps == self.budget:
                 return
@@ -47,7 +50,7 @@ class LayoutJob:
         return None if self._solved else explain(self._problem, self._loops, self._dead_ends, self.steps)
 
     def _started(self, solver: type[Solver]) -> Solver:
-        return solver(self._problem, self._chains, Stream(self._seed, solver.stream_name))
+        return solver(self._problem, self._loops, Stream(self._seed, solver.stream_name))
 
     def _until(self, last_step: int) -> Iterator[int]:
         solver = self._solver

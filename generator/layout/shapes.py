@@ -1,22 +1,27 @@
 """Templates as the solvers see them: one integer shape for each distinct way to turn one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from math import ceil, floor
 
-from ..plane import NORMALS, Point, bounds, transformed, walls
+from ..plane import NORMALS, Box, Point, bounds, is_slanted, placed_box, transformed, walls
 from ..spec.doors import Stretch, door_capacity, stretches_of
 from ..spec.model import Template
+from .stairs import Climb
 
-Box = tuple[int, int, int, int]  # least x, least y, greatest x, greatest y
-DoorKey = tuple[int, int, str]  # side, width, socket
+DoorKey = tuple[int, int, str, str]  # side, width, socket, use
 
 _WEIGHT_UNITS = 1_000_000
 
 
-def facing(door: DoorKey) -> DoorKey:
-    """The kind of door that can meet this one."""
-    return door[0] ^ 2, door[1], door[2]
+def facing(door: DoorKey, way: int) -> tuple[DoorKey, ...]:
+    """The kinds of door that can meet this one, if the way leads out of it (1), into it (-1) or neither."""
+    side, width, socket, use = door
+    if not way:
+        return ((side ^ 2, width, socket, "any"),)
+    beyond = "entrance" if way > 0 else "exit"
+    return () if use == beyond else ((side ^ 2, width, socket, "any"), (side ^ 2, width, socket, beyond))
 
 
 @dataclass(eq=False, slots=True)
@@ -37,10 +42,14 @@ class Shape:
 
 @dataclass(eq=False)
 class Mold:
-    """A template with its shapes. `span` is its typical extent, for estimating distances."""
+    """A template with its shapes. `span` is its typical extent, for estimating distances.
+
+    Stairs have a `climb`, and their form for a name.
+    """
 
     name: str
     template: Template
+    climb: Climb | None = None
     shapes: list[Shape] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -50,16 +59,24 @@ class Mold:
         self.beside_itself = template.beside_itself
         self.stretches = stretches_of(template)
         self.capacity = door_capacity(self.stretches)
-        self._boxes = _cover(template.ring)
-        self.area = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self._boxes)
+        self._capacities = {"any": self.capacity}
+        self.boxes = _cover(template.ring)
+        self.area = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self.boxes)
         distinct: dict[object, Shape] = {}
         for transform in template.transforms:
             shape = self.posed(transform, self.stretches)
-            likeness = (frozenset(_corners(template.ring, shape)), _door_set(shape))
+            rings = frozenset(frozenset(_corners(it, shape)) for it in (template.ring, *template.hole_rings))
+            likeness = (rings, _door_set(shape), transform if self.climb else None)
             if (first := distinct.setdefault(likeness, shape)) is not shape:
                 first.poses += shape.poses
         self.shapes = list(distinct.values())
         self.span = (self.shapes[0].width + self.shapes[0].height) / 2
+
+    def capacity_for(self, use: str) -> int:
+        """The most doors that fit at once, or the most entrances or exits."""
+        if use not in self._capacities:
+            self._capacities[use] = door_capacity([it for it in self.stretches if it.use in ("any", use)])
+        return self._capacities[use]
 
     def posed(self, transform: str, stretches: Iterable[Stretch]) -> Shape:
         """The shape under one transform, with doors in these stretches only."""
@@ -67,12 +84,21 @@ class Mold:
         origin = (-west, -south)
         normals = transformed(NORMALS, transform)
         doors: dict[DoorKey, list[Box]] = {}
-        for side, width, socket, low, high in stretches:
-            x0, y0, x1, y1 = _box_between(*transformed((low, high), transform, origin))
+        for side, width, socket, low, high, use in stretches:
+            x0, y0, x1, y1 = placed_box((*low, *high), transform, origin)
             ends = (x0, y0, x1, y1 - width) if x0 == x1 else (x0, y0, x1 - width, y1)
-            doors.setdefault((NORMALS.index(normals[side]), width, socket), []).append(ends)
-        boxes = [_box_between(*transformed((box[:2], box[2:]), transform, origin)) for box in self._boxes]
+            doors.setdefault((NORMALS.index(normals[side]), width, socket, use), []).append(ends)
+        boxes = [placed_box(box, transform, origin) for box in self.boxes]
         return Shape(self, east - west, north - south, boxes, doors, [(transform, origin)])
+
+
+def shapes_of(molds: Iterable[Mold]) -> list[Shape]:
+    return [shape for mold in molds for shape in mold.shapes]
+
+
+def door_kinds(shapes: Iterable[Shape]) -> set[tuple[int, str]]:
+    """Widths and sockets."""
+    return {door[1:3] for shape in shapes for door in shape.doors}
 
 
 def _corners(ring: Sequence[Point], shape: Shape) -> list[Point]:
@@ -83,19 +109,26 @@ def _door_set(shape: Shape) -> frozenset[tuple[DoorKey, Box]]:
     return frozenset((door, box) for door, boxes in shape.doors.items() for box in boxes)
 
 
-def _box_between(a: Point, b: Point) -> Box:
-    (x0, y0), (x1, y1) = a, b
-    if x0 > x1:
-        x0, x1 = x1, x0
-    return (x0, y0, x1, y1) if y0 <= y1 else (x0, y1, x1, y0)
-
-
 def _cover(ring: Sequence[Point]) -> list[Box]:
-    """Boxes that tile an outline: its rows, joined where they line up."""
-    uprights = sorted((x0, min(y0, y1), max(y0, y1)) for (x0, y0), (x1, y1) in walls(ring) if x0 == x1)
+    """Boxes that tile the cells which an outline reaches into: its rows, joined where they line up."""
+    heights = {y for _, y in ring}
+    for (_, y0), (_, y1) in filter(is_slanted, walls(ring)):
+        heights.update(range(min(y0, y1), max(y0, y1)))
     tops: dict[tuple[int, int, int], int] = {}
-    for bottom, top in pairwise(sorted({y for _, y in ring})):
-        crossings = [x for x, low, high in uprights if low <= bottom < high]
-        for west, east in zip(crossings[::2], crossings[1::2], strict=True):
+    for bottom, top in pairwise(sorted(heights)):
+        for west, east in _row(ring, bottom, top):
             tops[west, east, top] = tops.pop((west, east, bottom), bottom)
     return [(west, bottom, east, top) for (west, east, top), bottom in tops.items()]
+
+
+def _row(ring: Sequence[Point], bottom: int, top: int) -> Iterator[tuple[int, int]]:
+    crossings = sorted(
+        (
+            [x0 + (x1 - x0) * (y - y0) / (y1 - y0) for y in (bottom, top)]
+            for (x0, y0), (x1, y1) in walls(ring)
+            if min(y0, y1) <= bottom < max(y0, y1)
+        ),
+        key=sum,
+    )
+    for west, east in zip(crossings[::2], crossings[1::2], strict=True):
+        yield floor(min(west)), ceil(max(east))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ..seeds import Stream
 from .arrangement import Arrangement
-from .chains import Chain
+from .chains import chains_of
 from .problem import Problem
 
 
@@ -15,9 +15,10 @@ class Solver(ABC):
 
     stream_name: str
 
-    def __init__(self, problem: Problem, chains: Sequence[Chain], stream: Stream) -> None:
+    def __init__(self, problem: Problem, loops: Sequence[tuple[int, ...]], stream: Stream) -> None:
         self.problem = problem
-        self.chains = chains
+        self.loops = loops
+        self.chains = chains_of(problem.neighbors, loops, problem.pins)
         self.stream = stream
         self.arrangement = Arrangement(problem)
         self.dead_ends: Counter[int] = Counter()

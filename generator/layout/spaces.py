@@ -9,37 +9,53 @@ a board into the frame of a nearby room never carries a bit into the used part o
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..plane import Point
-from .shapes import Box, DoorKey, Mold, Shape, facing
+from ..plane import Box, Point
+from .shapes import DoorKey, Mold, Shape, facing
 
 _MOST_CACHED_BITS = 2**31
 
 
 class Passage:
-    """A way between two rooms: one of these corridors or, with none, a direct door."""
+    """A way from a fixed room to a free one: one of these corridors or, with none, a direct door.
 
-    def __init__(self, corridors: Sequence[Mold] = ()) -> None:
-        self.corridors = list(corridors)
+    `way` is 1 if the player goes from the fixed room to the free one, -1 if the other way, and 0 where
+    no door cares. Stairs join rooms that are `stacked`, and so may lie over one another.
+    """
+
+    def __init__(self, corridors: Sequence[Mold] = (), way: int = 0) -> None:
+        self.corridors, self.way = list(corridors), way
         self.weights = [mold.weight for mold in corridors]
+        self.stacked = any(mold.climb for mold in corridors)
 
     @cached_property
     def exits(self) -> dict[DoorKey, list[tuple[DoorKey, Box]]]:
         """For a door of one room, the doors that the other room needs and how far from it they lie."""
         found: dict[DoorKey, dict[tuple[DoorKey, Box], None]] = {}
         for shape in (shape for mold in self.corridors for shape in mold.shapes):
-            doors = [(facing(door), box) for door, boxes in shape.doors.items() for box in boxes]
-            for entry, (ax0, ay0, ax1, ay1) in doors:
-                for leave, (bx0, by0, bx1, by1) in doors:
+            entries, leaves = (
+                [
+                    (door, met, box)
+                    for door, boxes in shape.doors.items()
+                    for met in facing(door, way)
+                    for box in boxes
+                ]
+                for way in (-self.way, self.way)
+            )
+            for first, entry, (ax0, ay0, ax1, ay1) in entries:
+                for last, leave, (bx0, by0, bx1, by1) in leaves:
                     moves = (bx0 - ax1, by0 - ay1, bx1 - ax0, by1 - ay0)
-                    if entry != leave or any(moves):
+                    if first != last or any(moves):
                         found.setdefault(entry, {})[leave, moves] = None
         return {entry: list(ways) for entry, ways in found.items()}
 
     def ways_from(self, door: DoorKey) -> Sequence[tuple[DoorKey, Box]]:
-        return self.exits.get(door, ()) if self.corridors else ((facing(door), (0, 0, 0, 0)),)
+        if self.corridors:
+            return self.exits.get(door, ())
+        return [(met, (0, 0, 0, 0)) for met in facing(door, self.way)]
 
 
-DIRECT = Passage()
+# By way.
+DIRECT = {way: Passage((), way) for way in (-1, 0, 1)}
 
 
 class Spaces:
@@ -70,7 +86,8 @@ class Spaces:
                         x, y = ax0 + mx0 - bx1, ay0 + my0 - by1
                         block = box(ax1 + mx1 - bx0 - x + 1, ay1 + my1 - by0 - y + 1)
                         board |= block << (origin + y * stride + x)
-        board ^= board & self.overlap(fixed, free, self.gap if passage.corridors else 0)
+        if not passage.stacked:
+            board ^= board & self.overlap(fixed, free, self.gap if passage.corridors else 0)
         self._contacts[fixed, free, passage] = self._kept(board)
         return board
 
@@ -99,6 +116,16 @@ class Spaces:
         """The board of the one position (dx, dy) from the fixed shape; empty if that is out of reach."""
         column, row = dx + free.width + self.reach, dy + free.height + self.reach
         return 1 << (row * self.stride + column) if 0 <= column < self.width > row >= 0 else 0
+
+    def window(self, free: Shape, box: Box) -> int:
+        """The positions in reach at which `free` lies within a box in the fixed shape's frame."""
+        west, south = max(box[0] + free.width + self.reach, 0), max(box[1] + free.height + self.reach, 0)
+        east, north = (min(it + self.reach + 1, self.width) for it in box[2:])
+        return (
+            self._box(east - west, north - south) << (south * self.stride + west)
+            if west < east and south < north
+            else 0
+        )
 
     def nearest(self, board: int, free: Shape, dx: int, dy: int) -> Point:
         """The position on a non-empty board that is closest to (dx, dy)."""

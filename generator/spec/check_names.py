@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from ..diagnostics import Diagnostic, KeyPath, nearest, quote
-from .model import Build, Connection, Room, Slabs, Spec
+from .model import ROUTED, STAIRS, Build, Connection, Layout, Room, Slabs, Spec
 
 # Finding the nearest name is slow, and a few suggestions show the pattern.
 _MOST_SUGGESTIONS = 25
+# Rooms are kept this far apart, and the solver's tables grow with that.
+_MOST_LEAST_ROUTE = 64
 
 
 class NameCheck:
@@ -18,7 +20,7 @@ class NameCheck:
         spec = self._spec
         if not spec.rooms:
             yield Diagnostic("no-rooms", ("rooms",), "The dungeon has no rooms.", "Add a room.")
-        yield from self._unknown("template", spec.layout.corridors, ("layout", "corridors"))
+        yield from self._corridor_problems(spec.layout.corridors, ("layout", "corridors"))
         for name, room in spec.rooms.items():
             yield from self._room_problems(name, room)
         seen: set[frozenset[str]] = set()
@@ -29,6 +31,7 @@ class NameCheck:
             message = f"The layout follows the sketch, and room {quote(name)} is not in it."
             fix = "Give the room sketch = [x, y], or turn follow_sketch off."
             yield Diagnostic("no-sketch", ("rooms", name, "sketch"), message, fix, (name,))
+        yield from _layout_problems(spec.layout)
         yield from _build_problems(spec.build)
 
     def _room_problems(self, name: str, room: Room) -> Iterator[Diagnostic]:
@@ -47,8 +50,8 @@ class NameCheck:
     ) -> Iterator[Diagnostic]:
         a, b = ends = connection.between
         yield from self._unknown("room", ends, subject, ends)
-        yield from self._unknown("template", connection.corridors or (), (*subject, "corridors"), ends)
-        if connection.pin:
+        yield from self._corridor_problems(connection.corridors or (), (*subject, "corridors"), ends)
+        if connection.pin and connection.pin.template not in (ROUTED, *STAIRS):
             yield from self._unknown("template", [connection.pin.template], (*subject, "pin"), ends)
         if a == b:
             message = f"Room {quote(a)} is connected to itself."
@@ -58,6 +61,15 @@ class NameCheck:
             fix = "Remove one connection, or put a room in the middle of it."
             yield Diagnostic("bad-connection", subject, message, fix, ends)
         seen.add(frozenset(ends))
+
+    def _corridor_problems(
+        self, names: tuple[str, ...], subject: KeyPath, rooms: tuple[str, ...] = ()
+    ) -> Iterator[Diagnostic]:
+        if ROUTED not in names:
+            yield from self._unknown("template", names, subject, rooms)
+        elif set(names) != {ROUTED}:
+            message = "Corridors are either routed or made from templates."
+            yield Diagnostic("bad-value", subject, message, 'Write "routed" alone, or leave it out.', rooms)
 
     def _unknown(
         self, what: str, names: Iterable[str], subject: KeyPath, rooms: tuple[str, ...] = ()
@@ -70,9 +82,18 @@ class NameCheck:
             if name in known:
                 continue
             self._suggestions_left -= 1
+            known = [*known, ROUTED] if subject[-1] == "corridors" else known
             close = nearest(name, known) if self._suggestions_left >= 0 else None
             fix = f"Did you mean {quote(close)}?" if close else f"Add that {what}, or correct the name."
             yield Diagnostic(f"unknown-{what}", subject, f"There is no {what} {quote(name)}.", fix, rooms)
+
+
+def _layout_problems(layout: Layout) -> Iterator[Diagnostic]:
+    least, most = layout.route_length
+    if least > min(most, _MOST_LEAST_ROUTE):
+        message = f"Routed corridors are to be at least {least} and at most {most} cells long."
+        fix = f"Make the first number no more than the second, and no more than {_MOST_LEAST_ROUTE}."
+        yield Diagnostic("bad-size", ("layout", "route_length"), message, fix)
 
 
 def _build_problems(build: Build) -> Iterator[Diagnostic]:

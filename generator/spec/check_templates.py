@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import shapely
 
 from ..diagnostics import Diagnostic, KeyPath, quote
-from ..plane import Point, bounds, length, lies_on, walls
+from ..plane import Point, bounds, box_ring, is_slanted, length, lies_on, walls
 from .doors import rule_stretches
-from .model import MAX_CORNERS, MAX_TEMPLATE_SIDE, DoorRule, Template
+from .model import MAX_CORNERS, MAX_TEMPLATE_SIDE, ROUTED, DoorRule, Template
 
 Fault = tuple[str, str, str]  # code, message, fix
 
@@ -20,6 +20,12 @@ def template_problems(name: str, template: Template) -> Iterator[Diagnostic]:
     if fault := _outline_fault(template):
         yield problem(fault, "outline")
         return
+    if fault := holes_fault(template):
+        yield problem(fault, "holes")
+    if name == ROUTED:
+        yield problem(
+            ("bad-name", f"The name {quote(name)} stands for routed corridors.", "Rename the template.")
+        )
     for index, rule in enumerate(template.doors):
         if fault := _door_fault(rule, template.ring):
             yield problem(fault, "doors", index)
@@ -32,29 +38,41 @@ def _outline_fault(template: Template) -> Fault | None:
         return None
     if template.outline is None:
         return "no-outline", "The template has no shape.", "Give it size = [8, 6], or an outline."
-    ring = template.ring
-    for start, end in walls(ring):
-        if start[0] != end[0] and start[1] != end[1]:
-            message = f"The outline's wall from {quote(start)} to {quote(end)} is slanted."
-            return "bad-outline", message, "Make every wall run along x or y."
-    if len(ring) < 4:
-        return "bad-outline", "The outline encloses no floor.", "List at least four corners."
+    return _ring_fault(template.ring, "The outline")
+
+
+def _ring_fault(ring: tuple[Point, ...], what: str) -> Fault | None:
+    if len(ring) < 3:
+        return "bad-outline", f"{what} encloses no floor.", "List at least three corners."
     if len(ring) > MAX_CORNERS:
-        return "over-limit", f"The outline has {len(ring)} corners.", f"Use at most {MAX_CORNERS}."
+        return "over-limit", f"{what} has {len(ring)} corners.", f"Use at most {MAX_CORNERS}."
     west, south, east, north = bounds(ring)
     if max(east - west, north - south) > MAX_TEMPLATE_SIDE:
-        message = f"The outline is {east - west:,} by {north - south:,} cells."
-        return (
-            "over-limit",
-            message,
-            f"Keep it within {MAX_TEMPLATE_SIDE} cells each way, or use larger cells.",
-        )
-    if len(ring) > 4 and not (polygon := shapely.Polygon(ring)).is_valid:
+        message = f"{what} is {east - west:,} by {north - south:,} cells."
+        fix = f"Keep it within {MAX_TEMPLATE_SIDE} cells each way, or use larger cells."
+        return "over-limit", message, fix
+    if east == west or north == south:
+        return "bad-outline", f"{what} encloses no floor.", "List the corners in order around the floor."
+    if ring != box_ring((west, south, east, north)) and not (polygon := shapely.Polygon(ring)).is_valid:
         spot = shapely.is_valid_reason(polygon).partition("[")[2].rstrip("]").replace(" ", ", ")
-        message = f"The outline crosses or touches itself at [{spot}]."
+        message = f"{what} crosses or touches itself at [{spot}]."
         return "bad-outline", message, "List the corners in order around the floor, passing each point once."
-    if len(ring) == 4 and (east == west or north == south or len(set(ring)) < 4):
-        return "bad-outline", "The outline encloses no floor.", "List the corners in order around the floor."
+    return None
+
+
+def holes_fault(template: Template) -> Fault | None:
+    if not template.holes:
+        return None
+    floor = shapely.Polygon(template.ring)
+    for ring in template.hole_rings:
+        what = f"The hole at {quote(ring[0])}" if ring else "A hole"
+        if fault := _ring_fault(ring, what):
+            return fault
+        hole = shapely.Polygon(ring)
+        if not floor.contains(hole) or floor.boundary.distance(hole) < 1:
+            message = f"{what} is not a whole cell clear of the outline and the other holes."
+            return "bad-outline", message, "Move it inward, or make it a notch in the outline."
+        floor = shapely.Polygon(floor.exterior, [*floor.interiors, ring])
     return None
 
 
@@ -62,6 +80,8 @@ def _door_fault(rule: DoorRule, ring: tuple[Point, ...]) -> Fault | None:
     if rule.start is None and rule.end is None:
         if any(rule_stretches(rule, ring)):
             return None
+        if all(map(is_slanted, walls(ring))):
+            return "bad-door", "Every wall is slanted, and holds no door.", "Make one run along x or y."
         message = f"No wall is long enough for a door {rule.width or 1} wide "
         message += f"that stays {rule.corner_distance} from the corners."
         return "bad-door", message, "Lower the door's width or corner_distance, or enlarge the template."
@@ -74,6 +94,8 @@ def _door_fault(rule: DoorRule, ring: tuple[Point, ...]) -> Fault | None:
     if not any(lies_on(span, wall) for wall in walls(ring)):
         wall = min(walls(ring), key=lambda wall: shapely.LineString(wall).distance(shapely.LineString(span)))
         fix = f"Put both ends on one wall. The nearest runs from {quote(wall[0])} to {quote(wall[1])}."
+        if is_slanted(wall):
+            return "bad-door", f"{door} lies on no wall that runs along x or y.", "Move it to one that does."
         return "bad-door", f"{door} lies on no wall.", fix
     if (rule.width or 0) > length(span):
         return "bad-door", f"{door} has no room for a width of {rule.width}.", "Lower the width."

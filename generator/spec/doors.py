@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..plane import Point, Segment, length, lies_on, outward_side, walls
+from ..plane import Point, Segment, is_slanted, length, lies_on, outward_side, walls
 from .model import DoorRule, Template
 
 
@@ -15,6 +15,7 @@ class Stretch(NamedTuple):
     socket: str
     low: Point
     high: Point
+    use: str = "any"
 
     @property
     def is_exact(self) -> bool:
@@ -32,17 +33,19 @@ def rule_stretches(rule: DoorRule, ring: tuple[Point, ...]) -> Iterator[Stretch]
             span: Segment = (rule.start, rule.end)
             width = rule.width or length(span)
             if lies_on(span, wall) and 0 < width <= length(span):
-                yield Stretch(outward_side(wall), width, rule.socket, min(span), max(span))
-        elif length(wall) >= (width := rule.width or 1) + 2 * rule.corner_distance:
+                yield Stretch(outward_side(wall), width, rule.socket, min(span), max(span), rule.use)
+        elif not is_slanted(wall) and length(wall) >= (width := rule.width or 1) + 2 * rule.corner_distance:
             (x0, y0), (x1, y1) = sorted(wall)
             dx, dy = (0, rule.corner_distance) if x0 == x1 else (rule.corner_distance, 0)
-            yield Stretch(outward_side(wall), width, rule.socket, (x0 + dx, y0 + dy), (x1 - dx, y1 - dy))
+            yield Stretch(
+                outward_side(wall), width, rule.socket, (x0 + dx, y0 + dy), (x1 - dx, y1 - dy), rule.use
+            )
 
 
 def door_capacity(stretches: list[Stretch]) -> int:
     """The most doors that fit at once."""
     by_line: dict[tuple[int, int], list[tuple[int, int, int]]] = {}
-    for side, width, _, low, high in stretches:
+    for side, width, _, low, high, _ in stretches:
         along = 1 - side % 2
         by_line.setdefault((side, low[1 - along]), []).append((low[along], high[along], width))
     count = 0

@@ -9,7 +9,7 @@ from .kinds import Choice, Flag, ListOf, Name, Number, Place, Table, Whole, key
 
 MAX_PIECES = 2000
 MAX_THEME_PIECES = 100
-STRUCTURE = ("floor", "wall", "doorway", "corner", "ceiling")
+STRUCTURE = ("floor", "wall", "doorway", "corner", "ceiling", "stairs")
 PLACES = ("anywhere", "open", "wall", "corner", "pit")
 
 Vector = tuple[float, float, float]
@@ -61,6 +61,7 @@ class Theme:
     doorway: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each door", ())
     corner: tuple[Variant, ...] = key(_VARIANTS, "Pillars or corner pieces for where walls meet", ())
     ceiling: tuple[Variant, ...] = key(_VARIANTS, "Pieces over each cell, if the level has ceilings", ())
+    stairs: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each flight, stretched to fit it", ())
     interior: tuple[Item, ...] = key(
         ListOf(_TableOrName(Item), MAX_THEME_PIECES), "Pieces inside the rooms", ()
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..plane import TRANSFORM_SETS, TRANSFORMS, Point, Segment, tidy_ring
+from ..plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, tidy_ring
 from .kinds import ByName, Choice, Flag, Kind, ListOf, Name, Number, Pair, Place, Rejected, Table, Whole, key
 from .kit_model import KitSource, Theme
 
@@ -15,11 +15,23 @@ MAX_ROOMS = 2000
 MAX_TEMPLATES = 500
 MAX_TEMPLATE_SIDE = 256
 MAX_CORNERS = 128
+MAX_HOLES = 64
 MAX_SEED = 2**31 - 1
+MAX_FLOOR = 64
+MAX_ROUTE = 1000
+MAX_KEYS = 32
+# In meters: the highest and the shallowest step. Their ramp is under 35 degrees.
+STEP_HEIGHT, STEP_DEPTH = 0.2, 0.3
+
+# Stands in place of a list of corridor templates.
+ROUTED = "routed"
+STAIRS = ("straight", "switchback", "shaft")
+DOOR_USES = ("any", "entrance", "exit")
 
 _POINT = Pair(Whole(-100_000, 100_000), "[3, 4]")
 _TEMPLATE_NAMES = ListOf(Name(), MAX_TEMPLATES)
 _TAGS = ListOf(Name(), 16)
+_STAIRS = ListOf(Choice(STAIRS), 8)
 
 
 class _Transforms(Kind):
@@ -43,6 +55,7 @@ class DoorRule:
         Whole(0, MAX_TEMPLATE_SIDE), "Cells of wall to keep between the door and a corner", 1
     )
     socket: str = key(Name(may_be_empty=True), "The door meets only doors with the same socket", "")
+    use: str = key(Choice(DOOR_USES), "Whether the way from the start enters or leaves by the door", "any")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +63,9 @@ class Template:
     outline: tuple[Point, ...] | None = key(ListOf(_POINT, 4096), "Corners of the floor, in order", None)
     size: Point | None = key(
         Pair(Whole(1, MAX_TEMPLATE_SIDE), "[8, 6]"), "Width and depth of a rectangular floor", None
+    )
+    holes: tuple[tuple[Point, ...], ...] = key(
+        ListOf(ListOf(_POINT, 4096), MAX_HOLES), "Outlines of courtyards and pillars within the floor", ()
     )
     transforms: tuple[str, ...] = key(
         _Transforms(), "How the template may be turned and mirrored", TRANSFORM_SETS["rotate"]
@@ -74,6 +90,11 @@ class Template:
             return (0, 0), (width, 0), (width, depth), (0, depth)
         return tidy_ring(self.outline or ())
 
+    @cached_property
+    def hole_rings(self) -> tuple[tuple[Point, ...], ...]:
+        """Each counterclockwise, in an order that does not depend on how they were listed."""
+        return tuple(sorted(map(tidy_ring, self.holes)))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Pin:
@@ -81,6 +102,11 @@ class Pin:
     transform: str = key(Choice(TRANSFORMS), "How the template is turned and mirrored", "identity")
     offset: Point = key(_POINT, "Where the template's origin lies in the level", (0, 0))
     dressing_seed: int | None = key(Whole(0, MAX_SEED), "Takes the place of the spec's, for this room", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorridorPin(Pin):
+    path: tuple[Point, ...] = key(ListOf(_POINT, MAX_ROUTE), "The ends and bends of a routed corridor", ())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +131,16 @@ class Room:
         Pair(Number(-1e6, 1e6, digits=17), "[1.5, -2]"), "Where the room is drawn, in any unit", None
     )
     pin: RoomPin | None = key(Table(RoomPin), "Keeps the room in one place for every seed", None)
+    floor: int = key(Whole(-MAX_FLOOR, MAX_FLOOR), "The floor that the room stands on", 0)
+    floors: int = key(Whole(1, 8), "How many floors tall the room is", 1)
+    keys: tuple[str, ...] = key(ListOf(Name(), MAX_KEYS), "Keys that lie in the room", ())
+
+    @property
+    def top(self) -> int:
+        return self.floor + self.floors - 1
+
+
+_UNKNOWN = Room()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,7 +149,13 @@ class Connection:
     corridors: tuple[str, ...] | None = key(
         _TEMPLATE_NAMES, "Corridor templates for this connection; an empty list is a direct door", None
     )
-    pin: Pin | None = key(Table(Pin), "Keeps the corridor between two pinned rooms in one place", None)
+    pin: CorridorPin | None = key(
+        Table(CorridorPin), "Keeps the corridor between two pinned rooms in one place", None
+    )
+    stairs: tuple[str, ...] = key(_STAIRS, "What may join the rooms, if they are on different floors", ())
+    lock: str = key(Name(may_be_empty=True), "The key that opens the connection", "")
+    one_way: bool = key(Flag(), "The connection leads only from its first room to its second", False)
+    secret: bool = key(Flag(), "The connection is hidden", False)
 
 
 class _ConnectionOrPair(Table):
@@ -130,6 +172,33 @@ class Layout:
     solver: str = key(Choice(("auto", "anneal")), "How to search for a layout", "auto")
     follow_sketch: bool = key(Flag(), "Lay the rooms out as they are drawn in the graph", False)
     budget: int | None = key(Whole(1, 10**9), "Search steps to take before giving up", None)
+    stairs: tuple[str, ...] = key(_STAIRS, "What may join rooms on different floors", STAIRS[:2])
+    route_length: tuple[int, int] = key(
+        Pair(Whole(1, MAX_ROUTE), "[2, 30]"), "Least and most cells along a routed corridor", (1, MAX_ROUTE)
+    )
+    bounds: Point | None = key(
+        Pair(Whole(1, 100_000), "[60, 40]"), "Width and depth that the level must stay within", None
+    )
+    compactness: float = key(Number(0, 1), "How strongly the rooms are drawn together", 0.0)
+
+    @property
+    def box(self) -> Box | None:
+        """The bounds, which are centered on the origin."""
+        if not self.bounds:
+            return None
+        width, depth = self.bounds
+        return -(width // 2), -(depth // 2), width - width // 2, depth - depth // 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    main_path: int = key(Whole(2, 500), "Rooms on the way from the start to the goal", 8)
+    branches: int = key(Whole(0, 100), "Dead ends that leave the other rooms", 3)
+    branch_length: int = key(Whole(1, 6), "Most rooms in one branch", 2)
+    loops: int = key(Whole(0, 100), "Side ways that come back", 1)
+    shortcuts: int = key(Whole(0, 50), "One-way routes back toward the start", 0)
+    locks: int = key(Whole(0, MAX_KEYS), "Locks on the main path, each with a key before it", 1)
+    floors: int = key(Whole(1, 32), "Floors that the main path climbs through", 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,6 +213,11 @@ class Slabs:
 @dataclass(frozen=True, kw_only=True)
 class Build(Slabs):
     door_height: float = key(Number(0.1, 100), "From the floor to the lintel, in meters", 2.6)
+
+    @property
+    def storey(self) -> float:
+        """From one floor to the next."""
+        return self.wall_height + self.floor_thickness
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,10 +246,33 @@ class Spec(SpecFile):
     connections: tuple[Connection, ...] = key(
         ListOf(_ConnectionOrPair(Connection), 3 * MAX_ROOMS), "Pairs of rooms with a way between them", ()
     )
+    recipe: Recipe | None = key(Table(Recipe), "Makes a new graph of rooms for each seed", None)
     themes: Mapping[str, Theme] = key(ByName(Table(Theme), 64), "Pieces of the kit to dress rooms with", {})
     dressing_seed: int = key(Whole(0, MAX_SEED), "Picks the variants and interiors, and leaves the layout", 0)
 
     def corridors_of(self, connection: Connection) -> tuple[str, ...]:
+        """The templates that it may use. Stairs and routed corridors have none."""
+        names = self._asked_for(connection)
+        return () if not names or ROUTED in names or self.stairs_of(connection) else names
+
+    def is_routed(self, connection: Connection) -> bool:
+        return ROUTED in self._asked_for(connection) and not self.stairs_of(connection)
+
+    def stairs_of(self, connection: Connection) -> tuple[str, ...]:
+        """Empty if its rooms share a floor."""
+        first, second = self.door_floors(connection)
+        if first == second:
+            return ()
+        return tuple(it for it in STAIRS if it in (connection.stairs or self.layout.stairs or STAIRS[:2]))
+
+    def door_floors(self, connection: Connection) -> tuple[int, int]:
+        """For each end: the lowest floor that the rooms share, or else its nearest to the other room."""
+        first, second = connection.between
+        a, b = self.rooms.get(first, _UNKNOWN), self.rooms.get(second, _UNKNOWN)
+        lowest = max(a.floor, b.floor)
+        return min(lowest, a.top), min(lowest, b.top)
+
+    def _asked_for(self, connection: Connection) -> tuple[str, ...]:
         return self.layout.corridors if connection.corridors is None else connection.corridors
 
     def templates_of(self, room: Room) -> tuple[str, ...]:

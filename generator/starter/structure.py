@@ -1,4 +1,4 @@
-"""Floors, walls, doorways, pillars and a ceiling for cells of 2 m."""
+"""Floors, walls, doorways, pillars, stairs and a ceiling for cells of 2 m."""
 
 from collections.abc import Iterator
 
@@ -38,6 +38,15 @@ def models() -> Iterator[Model]:
     pillar.block(0.25, (-0.3, HEIGHT + 0.05), "Stone Light")
     pillar.block(0.31, (HEIGHT + 0.05, HEIGHT + 0.2), "Trim")
     pillar.block(0.31, (HEIGHT + 0.2, HEIGHT + 0.32), "Trim", taper=0.4)
+    yield (stairs := Model("stairs"))
+    for step in range(12):
+        front, top = step / 3 - 2, (step + 1) * 0.2
+        stairs.box(
+            (-1, 1), (front, front + 0.4 if step < 11 else 2), (max(top - 0.6, 0), top - 0.06), "Stone Dark"
+        )
+        stairs.box(
+            (-1, 1), (front, front + 1 / 3), (top - 0.06, top), STONES[step % len(STONES)], "Stone Light"
+        )
     yield (ceiling := Model("ceiling"))
     ceiling.block(1, (0, 0.35), "Stone Dark")
     ceiling.box((-1, 1), (-0.12, 0.12), (-0.2, 0), "Wood Dark")

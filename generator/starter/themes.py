@@ -18,6 +18,7 @@ THEMES: Data = {
         "doorway": ["doorway", "doorway_wide"],
         "corner": "pillar",
         "ceiling": "ceiling",
+        "stairs": "stairs",
         "interior": [
             _TORCH,
             _item("barrels", "corner", 3),

@@ -27,6 +27,8 @@ NEVER_SHOWN |= {
     "parts",
     "built",
     "built_by",
+    "recipe",
+    "recipe_graph",
     "export_path",
     "last_room_number",
     "last_template_number",
@@ -37,6 +39,7 @@ def test_every_operator_and_setting_has_a_tooltip():
     graph = add()
     dungeon = graph.undercroft
     groups = [dungeon, dungeon.templates[0], dungeon.templates[0].doors[0], graph.data.undercroft]
+    groups.append(dungeon.recipe)
     ops.add_starter_kit()
     ops.add_fill(preset="MEADOW")
     fill = bpy.context.active_object
@@ -52,7 +55,7 @@ def test_every_operator_and_setting_has_a_tooltip():
 
 
 def test_without_a_dungeon_each_operator_says_so():
-    for name in set(dir(ops)) - {"add_dungeon", "add_fill", "import_spec"}:
+    for name in set(dir(ops)) - {"add_dungeon", "add_fill", "import_spec", "import_edgar"}:
         with pytest.raises(RuntimeError, match=r"Add > (Dungeon|Fill)"):
             getattr(ops, name)()
 

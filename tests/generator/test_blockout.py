@@ -83,7 +83,7 @@ def test_names_are_the_same_for_every_seed():
 def test_a_door_marker_stands_on_the_threshold_facing_the_next_room():
     door = described(side_by_side())[2]
     assert (door.name, door.position, door.turns) == ("door_a_to_b", (6, 3, 0), 3)
-    assert door.extras == {"uc_from": "a", "uc_to": "b", "uc_width": 1.6, "uc_height": 2}
+    assert door.extras == {"uc_from": "a", "uc_to": "b", "uc_width": 1.6, "uc_height": 2, "uc_floor": 0}
 
 
 def test_a_room_named_like_a_part_keeps_its_name():

@@ -41,7 +41,18 @@ CASES = {
     "huge": (with_hall(size=[4000, 4]), "out-of-range", ["hall", "256"]),
     "bad transform": (with_hall(size=[4, 4], transforms="rot9"), "bad-value", ['"rot90"']),
     "no shape": (with_hall(), "no-outline", ["hall", "size"]),
-    "slanted": (with_hall(outline=[[0, 0], [4, 0], [4, 4], [1, 3]]), "bad-outline", ["[1, 3]", "slanted"]),
+    "all slanted": (with_hall(outline=[[3, 0], [6, 3], [3, 6], [0, 3]]), "bad-door", ["slanted"]),
+    "door on a slant": (
+        with_hall(outline=[[0, 0], [4, 0], [0, 4]], doors=[{"from": [1, 3], "to": [2, 2]}]),
+        "bad-door",
+        ["along x or y"],
+    ),
+    "hole at the wall": (
+        with_hall(size=[5, 5], holes=[[[0, 1], [2, 1], [2, 2]]]),
+        "bad-outline",
+        ["hole", "[0, 1]"],
+    ),
+    "flat hole": (with_hall(size=[5, 5], holes=[[[1, 1], [2, 1]]]), "bad-outline", ["hole", "no floor"]),
     "crossed": (
         with_hall(outline=[[0, 0], [4, 0], [4, 6], [8, 6], [8, 3], [0, 3]]),
         "bad-outline",
@@ -113,7 +124,7 @@ def test_one_fault_gets_one_message_with_its_cause(data, code, words):
 def test_faults_of_every_stage_are_reported_together():
     templates = {
         "typo": SQUARE | {"wieght": 1},
-        "slanted": {"outline": [[0, 0], [4, 0], [0, 4]]},
+        "crossed": {"outline": [[0, 0], [4, 0], [0, 4], [4, 4]]},
         "end": SOUTH_ONLY,
         "hall": SQUARE,
     }

@@ -9,7 +9,7 @@ import shapely
 from support.specs import dungeon, random_dungeon
 from undercroft.generator import Spec, check, generate, parse
 from undercroft.generator.dress import dress
-from undercroft.generator.dress.rooms import RoomPlan
+from undercroft.generator.dress.rooms import RoomPlan, Site
 from undercroft.generator.starter import starter_shapes
 from undercroft.generator.starter.themes import THEMES
 
@@ -44,7 +44,9 @@ def test_walls_leave_no_gap_and_none_is_doubled(seed, corner):
     shapes = {"floor": [], "wall": [], "doorway": [], "corner": []}
     for room in level.rooms:
         for placement in pieces[room.id]:
-            shapes[placement.spot[0]].append(in_level(RoomPlan(spec, level, room, KIT), footprint(placement)))
+            shapes[placement.spot[0]].append(
+                in_level(RoomPlan(Site(spec, level, KIT), room, 0), footprint(placement))
+            )
     outlines = [shapely.Polygon(np.multiply(room.outline, 2)) for room in level.rooms]
     doors = shapely.multilinestrings([np.multiply((it.start, it.end), 2) for it in level.doors])
     lines = shapely.union_all([it.exterior for it in outlines])
@@ -63,7 +65,7 @@ def test_a_crowded_room_never_blocks_the_way(seed, symmetric):
     placed = Counter()
     for room in (it for it in level.rooms if not it.connects):
         plan, items = (
-            RoomPlan(spec, level, room, KIT),
+            RoomPlan(Site(spec, level, KIT), room, 0),
             [it for it in pieces[room.id] if it.spot[0] == "interior"],
         )
         placed.update(it.piece for it in items)

@@ -5,7 +5,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 CRYPT = ROOT / "examples" / "crypt.toml"
+TOWER = ROOT / "examples" / "tower.toml"
 
+OCTAGON = {"outline": [[2, 0], [5, 0], [7, 2], [7, 5], [5, 7], [2, 7], [0, 5], [0, 2]]}
 STRAIGHT = {"size": [1, 2], "doors": [{"from": [0, 0], "to": [1, 0]}, {"from": [0, 2], "to": [1, 2]}]}
 BEND = {
     "outline": [[0, 0], [1, 0], [1, 1], [2, 1], [2, 2], [0, 2]],
@@ -97,6 +99,43 @@ def random_dungeon(seed, most_rooms=16):
         "min_room_distance": rng.choice([0, 0, 1, 2] if corridors else [0, 0, 1]),
     }
     return dungeon(connections, templates, layout=layout)
+
+
+def random_tower(seed):
+    """Floors, a tall room, odd shapes, directed doors and every kind of passage, in some mix."""
+    rng = random.Random(seed)
+    templates = {
+        "plain": {"size": [6, 6], "doors": [{"use": "entrance"}, {"use": "exit"}] if seed % 3 else [{}]},
+        "octagon": OCTAGON,
+        "wedge": {"outline": [[0, 0], [8, 0], [8, 3], [3, 7], [0, 7]], "transforms": "all"},
+        "court": {
+            "size": [9, 7],
+            "holes": [[[2, 2], [5, 2], [5, 5], [2, 5]], [[6, 3], [7, 3], [7, 4], [6, 4]]],
+        },
+        "short": STRAIGHT,
+    }
+    pairs, floors = lattice_graph(rng, rng.randint(4, 11), rng.randint(0, 1)), {"r0": rng.randint(-1, 0)}
+    for a, b in pairs:
+        floors.setdefault(b, floors.get(a, 0) + rng.choice([0, 0, 0, 1, 1, -1, 2]))
+    rooms = {name: {"floor": floor, "templates": list(templates)[:4]} for name, floor in floors.items()}
+    rooms["r0"]["role"] = "start"
+    rooms[rng.choice(list(rooms))]["floors"] = rng.randint(1, 3)
+    passages = [None, None, [], ["short"], "routed"]
+    connections = [
+        {
+            "between": pair,
+            "corridors": rng.choice(passages),
+            "stairs": rng.choice([[], [], "straight", "shaft"]),
+        }
+        for pair in pairs
+    ]
+    layout = {
+        "corridors": rng.choice(passages),
+        "compactness": rng.choice([0, 1]),
+        "bounds": rng.choice([None, [70, 50]]),
+        "min_room_distance": rng.choice([0, 1]),
+    }
+    return dungeon(connections, templates, rooms, layout=layout, build={"ceilings": seed % 2 == 0})
 
 
 def pinned(data, level, names, doors=False):

@@ -3,13 +3,15 @@
 import json
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from support.commands import undercroft
-from support.specs import CRYPT, ROOT, dungeon, random_dungeon
+from support.specs import CRYPT, ROOT, TOWER, dungeon, random_dungeon
 from undercroft.generator import generate, load
+from undercroft.generator.starter.themes import THEMES
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +38,10 @@ def walk(program, tmp_path_factory):
         CRYPT,
         random_dungeon(3) | {"build": {"ceilings": True}},
         random_dungeon(5) | {"build": {"wall_thickness": 0.5}},
+        TOWER,
+        tomllib.loads(TOWER.read_text()) | {"seed": 1, "themes": THEMES, "build": {"ceilings": True}},
     ],
-    ids=["crypt", "ceilings", "thick walls"],
+    ids=["crypt", "ceilings", "thick walls", "tower", "dressed tower"],
 )
 def test_every_room_can_be_reached(walk, spec):
     report, rooms = walk(spec)

@@ -1,0 +1,212 @@
+"""Floors, stairs, tall rooms, odd shapes and bounds."""
+
+import json
+import math
+import random
+from dataclasses import replace
+from itertools import combinations
+from xml.etree import ElementTree
+
+import networkx as nx
+import numpy as np
+import pytest
+import shapely
+
+from support.meshes import area_vector, doubled_faces, faces_of, unmatched_edges
+from support.specs import OCTAGON, TOWER, dungeon, lattice_graph, random_tower
+from undercroft.generator import GenerationError, Level, Spec, check, generate, load, parse
+from undercroft.generator.dress import dress
+from undercroft.generator.geometry.blockout import describe
+from undercroft.generator.plan import plan_svg
+from undercroft.generator.plane import bounds
+from undercroft.generator.starter import starter_shapes
+from undercroft.generator.starter.themes import THEMES
+from undercroft.generator.verify.dungeon import faults
+
+
+def two_floors(rise=1, **keys):
+    return dungeon([{"between": ["a", "b"], **keys}], rooms={"b": {"floor": rise}})
+
+
+def extent(level):
+    west, south, east, north = bounds([corner for room in level.rooms for corner in room.outline])
+    return east - west, north - south
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_towers_are_sound_and_closed_on_every_floor(seed):
+    spec = parse(data := random_tower(seed))
+    level = generate(spec, seed)
+    assert Level.from_dict(json.loads(json.dumps(level.to_dict()))) == level
+    assert parse(spec.to_dict()) == spec
+    for a, b in combinations(level.rooms, 2):
+        shared = shapely.Polygon(a.outline).intersection(shapely.Polygon(b.outline)).area
+        assert shared == 0 or set(a.floors).isdisjoint(b.floors)
+    assert nx.is_connected(nx.Graph(door.between for door in level.doors))
+    assert {it.id: it.floor for it in level.rooms if not it.connects} == {
+        name: it["floor"] for name, it in data["rooms"].items()
+    }
+    nodes = describe(spec, level)
+    assert unmatched_edges(faces_of(nodes, ("room", "corridor", "storey"))) == []
+    assert doubled_faces(faces_of(nodes[:1], ("room",))) == []
+    ElementTree.fromstring(plan_svg(spec, level, "tower"))
+
+
+@pytest.mark.parametrize("solver", ["auto", "anneal"])
+def test_a_graph_need_be_planar_only_floor_by_floor(solver):
+    pairs = [[a, b] for a in "abc" for b in "xyz"]
+    data = dungeon(pairs, {"hall": {"size": [9, 9]}}, layout={"solver": solver})
+    assert [it.code for it in check(parse(data))] == ["not-planar"]
+    data["rooms"] |= {"a": {"floor": 1}, "b": {"floor": -1}}
+    data["layout"]["stairs"] = ["straight", "switchback", "shaft"]
+    assert sum(bool(it.flights) for it in generate(parse(data)).rooms) == 6
+
+
+def test_the_tower_has_rooms_over_rooms_and_a_loop_through_two_stairwells():
+    level = generate(load(TOWER))
+    rooms = {it.id: it for it in level.rooms}
+    loops = nx.cycle_basis(nx.Graph(door.between for door in level.doors))
+    assert level.floors == [0, 1, 2]
+    assert any(sum(bool(rooms[it].form) for it in loop) == 2 for loop in loops)
+    assert any(
+        shapely.Polygon(a.outline).overlaps(shapely.Polygon(b.outline))
+        for a, b in combinations(level.rooms, 2)
+    )
+
+
+@pytest.mark.parametrize("build", [{}, {"cell_size": 1.5, "wall_height": 6}, {"cell_size": 4}])
+@pytest.mark.parametrize("rise", [1, -2])
+@pytest.mark.parametrize("form", ["straight", "switchback"])
+def test_steps_and_ramps_suit_every_engine(form, rise, build):
+    spec = parse(two_floors(rise, stairs=form) | {"build": build})
+    nodes = describe(spec, generate(spec))
+    low, high = sorted((0, rise * spec.build.storey))
+    tops = {
+        kind: [it for it in faces_of(nodes, (kind,)) if area_vector(it)[2] > 1e-6]
+        for kind in ("stairs", "collider")
+    }
+    heights = np.unique(np.round([low, *(it[0, 2] for it in tops["stairs"])], 3))
+    assert (heights[0], heights[-1]) == pytest.approx((low, high), abs=1e-3)
+    assert np.diff(heights).max() <= 0.201
+    normals = np.array([area_vector(it) for it in tops["collider"]])
+    assert (normals[:, 2] / np.linalg.norm(normals, axis=1)).min() >= math.cos(math.radians(35))
+    ends = np.concatenate(tops["collider"])[:, 2]
+    assert (ends.min(), ends.max()) == pytest.approx((low, high), abs=1e-4)
+
+
+def test_a_shaft_has_a_ladder_and_no_ramp():
+    spec = parse(two_floors(2, stairs="shaft"))
+    kinds = [it.kind for it in describe(spec, generate(spec))[2].children]
+    assert kinds == ["anchor", "storey", "storey", "ladder"]
+
+
+def test_a_tall_room_gets_a_gallery_only_up_to_its_highest_door():
+    data = dungeon("a-b a-c", {"hall": {"size": [7, 7]}}, {"a": {"floors": 4}, "c": {"floor": 2}})
+    level = generate(parse(data))
+    assert [(it.bottom, it.top) for it in level.rooms[0].flights] == [(0, 1), (1, 2)]
+    assert [it.floor for it in level.doors] == [0, 2]
+    data["templates"]["hall"]["size"] = [4, 4]
+    (problem,) = check(parse(data))
+    assert (problem.code, problem.rooms) == ("no-space", ("a",))
+    assert "5 by 3" in problem.fix
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        (lambda room: replace(room, openings=((),)), "no headroom"),
+        (lambda room: replace(room, flights=()), "cannot be reached"),
+        (
+            lambda room: replace(room, flights=(room.flights[0]._replace(side=room.flights[0].side ^ 2),)),
+            "cannot be reached",
+        ),
+        (lambda room: replace(room, floor=3), "wrong floor"),
+        (lambda room: replace(room, form="shaft"), "lack the corridor"),
+    ],
+)
+def test_the_verifier_finds_bad_stairs(change, fault):
+    spec = parse(two_floors(stairs="straight"))
+    level = generate(spec)
+    broken = replace(level, rooms=(*level.rooms[:2], change(level.rooms[2])))
+    assert any(fault in it for it in faults(spec, broken))
+
+
+def test_the_verifier_finds_steep_stairs_missing_holes_and_rooms_out_of_bounds():
+    data = two_floors(stairs="straight")
+    level = generate(parse(data))
+    holed = {name: it | {"holes": [[[1, 1], [2, 1], [2, 2]]]} for name, it in data["templates"].items()}
+    for change, fault in (
+        ({"build": {"wall_height": 9}}, "too steep"),
+        ({"templates": holed}, "holes"),
+        ({"layout": {"bounds": [4, 4]}}, "bounds"),
+    ):
+        assert any(fault in it for it in faults(parse(data | change), level))
+
+
+def test_a_pillar_is_solid_and_a_courtyard_is_open():
+    holes = [[[2, 2], [3, 2], [3, 3], [2, 3]], [[5, 2], [8, 2], [8, 5], [5, 5]]]
+    spec = parse(
+        {"templates": {"t": {"size": [10, 7], "holes": holes}}, "rooms": {"a": {"pin": {"template": "t"}}}}
+    )
+    faces = [it for it in faces_of(describe(spec, generate(spec))) if area_vector(it)[2] > 0]
+
+    def tops(x, y):
+        return {
+            round(it[0, 2], 2)
+            for it in faces
+            if shapely.intersects_xy(shapely.Polygon(it[:, :2]), x * 2, y * 2)
+        }
+
+    assert (tops(2.5, 2.5), tops(6.5, 3.5), tops(1, 1)) == ({3.5}, set(), {0})
+
+
+@pytest.mark.parametrize("layout", [{"solver": "auto"}, {"solver": "anneal"}, {"corridors": "routed"}])
+@pytest.mark.parametrize("size", [[20, 64], [36, 36]])
+def test_the_level_stays_within_its_bounds(size, layout):
+    spec = parse(dungeon(lattice_graph(random.Random(1), 14, 1), layout=layout | {"bounds": size}))
+    for seed in range(3):
+        corners = np.array([corner for room in generate(spec, seed).rooms for corner in room.outline])
+        assert (np.abs(corners) <= np.divide(size, 2)).all()
+
+
+@pytest.mark.parametrize(("size", "words"), [([3, 30], "No template"), ([6, 8], "need 75 cells")])
+def test_bounds_that_cannot_hold_the_rooms_are_refused(size, words):
+    with pytest.raises(GenerationError, match=words) as caught:
+        generate(parse(dungeon("a-b b-c", layout={"bounds": size})))
+    assert caught.value.outcome == "invalid"
+
+
+@pytest.mark.parametrize("corridors", [[], "routed"])
+def test_compactness_draws_the_rooms_together(corridors):
+    def area(compactness):
+        layout = {"compactness": compactness, "corridors": corridors}
+        spec = parse(dungeon(lattice_graph(random.Random(2), 24, 1), layout=layout))
+        return np.mean([math.prod(extent(generate(spec, seed))) for seed in range(4)])
+
+    assert area(1) < 0.7 * area(0)
+
+
+def test_the_plan_has_a_panel_for_each_floor_and_marks_the_flow():
+    spec = load(TOWER)
+    marks = list(ElementTree.fromstring(plan_svg(spec, generate(spec), "tower")).iter())
+    assert [it.text for it in marks if it.get("class") == "floor"] == ["Floor 0", "Floor 1", "Floor 2"]
+    assert {"flight", "up", "opening", "hole", "key", "one-way"} <= {it.get("class") for it in marks}
+
+
+def test_dressing_covers_every_floor_and_leaves_the_stairs_open():
+    kit = starter_shapes(Spec())
+    data = two_floors(stairs="switchback") | {"themes": THEMES, "templates": {"t": OCTAGON}}
+    spec = parse(data)
+    pieces = dress(spec, generate(spec), kit)
+    spots = [it.spot for it in pieces["a-b"]]
+    assert [sum(it[0] == slot for it in spots) for slot in ("floor", "landing", "stairs")] == [8 + 2, 2, 2]
+    assert sum(it[0] == "doorway" for it in spots) == 2
+    tiles = [it for it in pieces["a"] if it.spot[0] == "floor"]
+    assert (len(tiles), sum(bool(it.cuts) for it in tiles)) == (45, 8)
+    walls = [
+        kit[it.piece].moved(it.matrix).triangles.reshape(-1, 3) for it in pieces["a"] if it.spot[0] == "wall"
+    ]
+    assert all(np.ptp(it[:, 2]) == pytest.approx(3.79, abs=0.01) for it in walls)
+    built = shapely.union_all([shapely.multipoints(it[:, :2]).convex_hull for it in walls]).buffer(0.01)
+    outline = shapely.LinearRing(np.multiply(OCTAGON["outline"], 2) - 7)
+    assert outline.difference(built).length == pytest.approx(2, abs=0.05)
