@@ -30,6 +30,7 @@ _NAMED: dict[str, Color] = {
     "gold": (0.85, 0.65, 0.1),
     "silver": (0.6, 0.65, 0.72),
 }
+KEY_COLORS = tuple(_NAMED)
 ROLES = tuple(role for role in _KNOWN if role not in ("", CORRIDOR))
 
 

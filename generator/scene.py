@@ -20,6 +20,7 @@ NodeKind = Literal[
     "storey",
     "stairs",
     "ladder",
+    "railing",
     "collider",
     "key",
     "door_leaf",

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from undercroft.generator import GenerationError, Search, load
+from undercroft.generator import GenerationError, Search, generate, load, parse
 
-from .benchmark_cases import CASES, GRID_CASES
+from .benchmark_cases import CASES, GRID_CASES, LARGE_CASES, planar_graph
 
 _PROCESS_RUNS = 5
 
@@ -49,6 +49,18 @@ def time_reroll(path: Path, seeds: int) -> str:
             bpy.context.evaluated_depsgraph_get()
             totals.append(time.perf_counter() - start)
     return _spread(totals)
+
+
+def time_routing(graphs: int = 200) -> str:
+    totals, solved = [], 0
+    for seed in range(graphs):
+        spec, start = parse(planar_graph(seed)), time.perf_counter()
+        try:
+            solved += bool(generate(spec, seed))
+        except GenerationError as error:
+            print(f"graph {seed}: {error}", file=sys.stderr)
+        totals.append(time.perf_counter() - start)
+    return f"{_spread(totals)}, solved {solved} of {graphs}"
 
 
 def time_sockets(modules: int = 100, cuts: int = 32) -> str:
@@ -121,10 +133,11 @@ def main() -> None:
         "specs", nargs="*", type=Path, help="spec files to time, in place of the built-in cases"
     )
     parser.add_argument("--grids", action="store_true", help="time the built-in grids, not the dungeons")
+    parser.add_argument("--large", action="store_true", help="time hundreds of rooms, and routed corridors")
     parser.add_argument("--seeds", type=int, default=20)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        cases = GRID_CASES if options.grids else CASES
+        cases = GRID_CASES if options.grids else LARGE_CASES if options.large else CASES
         paths = options.specs or [Path(folder, f"{name}.json") for name in cases]
         for path in () if options.specs else paths:
             path.write_text(json.dumps(cases[path.stem]))
@@ -135,6 +148,8 @@ def main() -> None:
         for label, measure in (("search", time_search), ("reroll", time_reroll)):
             for path in paths:
                 print(f"{path.stem:22} {label:8} {measure(path, options.seeds)}", flush=True)
+    if options.large:
+        print(f"routed graphs: {time_routing()}")
     if options.grids:
         print(f"sockets of {time_sockets()}")
 

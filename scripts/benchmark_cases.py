@@ -66,7 +66,10 @@ CASES = {
     "loops_41": _dungeon(41, 4),
     "corridors_41": _dungeon(41, 4, corridors=True),
     "loops_100": _dungeon(100, 10),
+    "tower_13": _example("tower"),
 }
+
+LARGE_CASES = {f"loops_{rooms}": _dungeon(rooms, rooms // 10) for rooms in (300, 1000)}
 
 
 def planar_graph(seed: int) -> Data:

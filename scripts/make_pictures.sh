@@ -3,15 +3,16 @@
 set -eu
 shots=$(mktemp -d)
 trap 'rm -rf "$shots"' EXIT
-for name in crypt painted dressed ruins hex planet; do
+for name in crypt tower painted dressed ruins hex planet; do
   uv run undercroft build "examples/$name.toml" -o "$shots/$name.png"
 done
 uv run undercroft build examples/crypt.toml -o docs/images/crypt.svg
+uv run undercroft build examples/tower.toml -o docs/images/tower.svg
 (cd "$shots" && montage dressed.png ruins.png hex.png planet.png -tile 2x2 -geometry 960x+0+0 kits.png)
-for name in crypt painted kits; do
+for name in crypt tower painted kits; do
   convert "$shots/$name.png" -strip -depth 8 +dither -colors 255 "PNG8:docs/images/$name.png"
 done
-CI=1 uv run pytest tests/extension -k "tutorial or a_fill" --pictures "$shots"
-for name in start graph problem doors edits sockets; do
+CI=1 uv run pytest tests/extension -k "tutorial or a_fill or floors" --pictures "$shots"
+for name in start graph problem doors edits sockets floors; do
   convert "$shots/$name.png" -crop 1400x900+0+0 +repage -strip "docs/images/$name.png"
 done

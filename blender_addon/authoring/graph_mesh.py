@@ -85,7 +85,7 @@ def is_storable(pin: Placement) -> bool:
 def draw_graph(obj: bpy.types.Object, graph: Graph) -> None:
     """In place of all that the mesh holds."""
     with opened(obj, write=True) as mesh:
-        bmesh.ops.delete(mesh, geom=mesh.verts[:])
+        mesh.clear()
         vertices = {room: mesh.verts.new(room.position) for room in graph.rooms}
         for room, vertex in vertices.items():
             room.position = tuple(vertex.co)

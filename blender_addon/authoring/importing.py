@@ -71,7 +71,8 @@ def add_dungeon(
     reach = 1.2 * max(map(abs, bounds(corners))) if corners else 10 * math.sqrt(len(xs))
     edge = round(reach + _MARGIN) * cell
     obj.location = center + Vector((round(-edge - max(xs)), -round((min(ys) + max(ys)) / 2), 0))
-    shelf_of(obj).location = center + Vector((-edge - round((max(xs) - min(xs)) / cell) * cell, -edge, 0))
+    south = max(edge, round((max(ys) - min(ys)) / 2 / cell + _MARGIN) * cell)
+    shelf_of(obj).location = center + Vector((-edge - round((max(xs) - min(xs)) / cell) * cell, -south, 0))
     return obj
 
 

@@ -52,6 +52,7 @@ def _tidy(document: glb.Document) -> None:
             "module",
             "storey",
             "ladder",
+            "railing",
             "collider",
         ):
             document["meshes"][node["mesh"]]["name"] = node["name"]

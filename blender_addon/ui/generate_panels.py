@@ -6,7 +6,6 @@ from typing import Any
 from bpy.types import Object
 
 from ...generator.diagnostics import errors_in
-from ..authoring.dungeons import is_fill
 from ..authoring.level_properties import level_settings_of
 from ..authoring.properties import settings_of
 from ..building.built import has_level
@@ -34,8 +33,6 @@ class UNDERCROFT_PT_generate(LevelPanel):
         row = layout.row()
         row.prop(settings, "live_update")
         row.prop(settings, "show_search")
-        if not is_fill(graph):
-            _draw_isolation(layout, graph)
         problems = status.problems
         if status.is_out_of_date and not errors_in(problems):
             layout.label(
@@ -48,16 +45,6 @@ class UNDERCROFT_PT_generate(LevelPanel):
             if it.severity == "error" or not state.is_about_kit(it)
         ]
         draw_problems(layout, context, shown, _MOST_PROBLEMS_SHOWN)
-
-
-def _draw_isolation(layout: Any, graph: Object) -> None:
-    dungeon, rooms = settings_of(graph), state.graph_of(graph).rooms
-    if dungeon.isolate_floor or any(it.floors > 1 or it.floor != rooms[0].floor for it in rooms):
-        row = layout.row()
-        row.prop(dungeon, "isolate_floor", text="Isolate")
-        floor = row.row()
-        floor.active = dungeon.isolate_floor
-        floor.prop(dungeon, "shown_floor")
 
 
 class _SettingsPanel(DungeonPanel):

@@ -31,6 +31,7 @@ class UNDERCROFT_PT_graph(SidebarPanel):
         draw_chooser(layout, context, graph)
         if why_unusable(graph):
             return
+        _draw_isolation(layout, graph)
         if follows_recipe(graph, state.graph_of(graph)):
             _draw_recipe(layout, context, graph)
             return
@@ -52,6 +53,16 @@ class UNDERCROFT_PT_graph(SidebarPanel):
             paragraph(layout, context, "Select rooms in the graph or in the level to edit them.")
 
 
+def _draw_isolation(layout: Any, graph: Object) -> None:
+    dungeon, rooms = settings_of(graph), state.graph_of(graph).rooms
+    if dungeon.isolate_floor or any(it.floors > 1 or it.floor != rooms[0].floor for it in rooms):
+        row = layout.row()
+        row.prop(dungeon, "isolate_floor", text="Isolate")
+        floor = row.row()
+        floor.active = dungeon.isolate_floor
+        floor.prop(dungeon, "shown_floor")
+
+
 def _draw_recipe(layout: Any, context: Any, graph: Object) -> None:
     column = layout.column(align=True)
     for key in fields(Recipe):
@@ -71,10 +82,10 @@ def _draw_welcome(layout: Any, context: Any) -> None:
     layout.operator("undercroft.import_spec", text="Import Spec...", icon="IMPORT")
 
 
-def _draw_text(layout: Any, selected: Any, key: str, label: str, is_mixed: bool) -> None:
+def _draw_text(layout: Any, selected: Any, key: str, label: str, is_mixed: bool, empty: str = "None") -> None:
     row = layout.split(factor=0.24, align=True)
     row.label(text=label)
-    row.prop(selected, key, text="", placeholder="Mixed" if is_mixed else "None")
+    row.prop(selected, key, text="", placeholder="Mixed" if is_mixed else empty)
 
 
 def _draw_rooms(layout: Any, graph: Any, selection: Selection) -> None:
@@ -122,7 +133,7 @@ def _draw_links(layout: Any, graph: Any, selection: Selection) -> None:
             layout.label(text="No template is a corridor", icon="INFO")
         if selected.passage == "CORRIDOR":
             _draw_ticks(layout, graph, [it.corridors for it in links], on_connections=True)
-    _draw_text(layout, selected, "lock", "Lock", len({it.lock for it in links}) > 1)
+    _draw_text(layout, selected, "lock", "Needs", len({it.lock for it in links}) > 1, "No key")
     row = layout.row()
     row.prop(selected, "secret")
     row.prop(selected, "one_way")

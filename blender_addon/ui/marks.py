@@ -106,7 +106,7 @@ def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[
         is_shown = not dungeon.isolate_floor or any(
             0 <= dungeon.shown_floor - it.floor < it.floors for it in rooms
         )
-        return color if is_shown else mixed(color, DARK, 0.7)
+        return color if is_shown else mixed(color, DARK, 0.45)
 
     for link in graph.links:
         color = role_color("secret") if link.is_secret else MAIN_PATH if link in main_path else LINK
@@ -128,10 +128,12 @@ def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[
             if room.floors == 1
             else f"floors {room.floor}-{room.floor + room.floors - 1}"
         )
-        notes = [(floors, toned(LINK, room))] * has_floors + [
-            (f"key: {it}", key_color(it)) for it in room.keys
-        ]
+        notes = [(floors, toned(LINK, room))] * has_floors + [*_key_notes(room)]
         marks.labels += [Label(spot, *note, 37 + 14 * row) for row, note in enumerate(notes)]
+
+
+def _key_notes(room: Room) -> list[tuple[str, Color]]:
+    return [(f"key: {it}", mixed(key_color(it), TEXT, 0.4)) for it in room.keys]
 
 
 def _mark_link(
@@ -158,7 +160,7 @@ def _mark_link(
         marks.lines += [Line(tip + back + across * side, tip, color, 3.5) for side in (-1, 1)]
     if link.lock:
         marks.dots += [Dot(middle, DARK, 8), Dot(middle, key_color(link.lock), 6.5), Dot(middle, DARK, 2)]
-        marks.labels.append(Label(middle, f"lock: {link.lock}", key_color(link.lock), -16))
+        marks.labels.append(Label(middle, f"needs {link.lock}", mixed(key_color(link.lock), TEXT, 0.4), -16))
 
 
 def _mark_level(marks: Marks, obj: Object, graph: Graph, troubled: dict[str, Color]) -> None:
@@ -167,9 +169,7 @@ def _mark_level(marks: Marks, obj: Object, graph: Graph, troubled: dict[str, Col
         if (built := objects.get(room_key((room.number,)))) and built.visible_get():
             spot, color = built.matrix_world.to_translation(), troubled.get(room.name, TEXT)
             marks.labels.append(Label(spot, room.name, color))
-            notes = [("locked", MAIN_PATH)] * bool(room.pin) + [
-                (f"key: {it}", key_color(it)) for it in room.keys
-            ]
+            notes = [("locked", MAIN_PATH)] * bool(room.pin) + [*_key_notes(room)]
             marks.labels += [Label(spot, *note, 15 * row) for row, note in enumerate(notes, 1)]
 
 

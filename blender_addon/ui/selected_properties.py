@@ -195,8 +195,8 @@ class Selected(PropertyGroup):
     )
     lock: str = setting(
         "String",
-        "Lock",
-        "Name of the key that opens the connection",
+        "Needs Key",
+        "Locks the connection: the name of the key that opens it",
         search=_key_names,
         search_options={"SUGGESTION"},
         **_for_all("links", "lock", str, lambda text: cleaned(text).strip(), ""),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..geometry.steps import RAILING_HEIGHT, railings
 from ..kit.themes import Fitted, drawn
 from ..level import Door
 from ..plane import NORMALS, Point, Segment, is_slanted, length
@@ -36,6 +37,7 @@ class Walls:
     """A wall between two rooms is built once: by a room before a corridor, and by a role's theme first."""
 
     def __init__(self, plans: Sequence[RoomPlan], doors: Sequence[Door]) -> None:
+        self._plans = plans
         self._slanted = [(plan, wall) for plan in plans for wall in plan.walls if is_slanted(wall)]
         spans: dict[frozenset[Point], _Span] = {}
         for plan in sorted(plans, key=lambda it: (bool(it.room.connects), not it.theme.roles)):
@@ -58,7 +60,10 @@ class Walls:
             pillars = {index: 0 for index, it in enumerate(plan.pieces["corner"]) if not _arms(it, plan.cell)}
             yield from [_corner_piece(plan, corner, pillars, {})] if pillars else ()
         for plan, wall in self._slanted:
-            yield from _slanted_wall(plan, wall)
+            yield from _free_wall(plan, wall)
+        for plan in self._plans:
+            for edge in railings(plan.room, plan.floor):
+                yield from _free_wall(plan, edge, is_railing=True)
         for corner, around in meeting.items():
             if corner not in slanted_ends and set(around) not in ({0, 2}, {1, 3}):
                 yield from _corner(corner, around)
@@ -113,8 +118,10 @@ def _corner_piece(
     return plan, Placement(piece.variant.piece, piece.at(place), plan.spot("corner", x, y))
 
 
-def _slanted_wall(plan: RoomPlan, wall: Segment) -> Iterator[tuple[RoomPlan, Placement]]:
-    """In equal pieces, each as near to a cell long as can be."""
+def _free_wall(
+    plan: RoomPlan, wall: Segment, is_railing: bool = False
+) -> Iterator[tuple[RoomPlan, Placement]]:
+    """In equal pieces, each as near to a cell long as can be. A railing is a thin, low wall."""
     start, end = plan.local(wall)
     size, stream = math.dist(start, end), plan.stream(start, end)
     count, (dx, dy) = round(size), np.subtract(start, end) / size
@@ -123,7 +130,8 @@ def _slanted_wall(plan: RoomPlan, wall: Segment) -> Iterator[tuple[RoomPlan, Pla
     for index in range(count):
         piece, back = drawn(plan.pieces["wall"], stream), (index + 0.5) * size / count
         place = plan.place(start[0] - dx * back, start[1] - dy * back) @ turn
-        stretch = np.diag((size / count, 1, plan.stretch(piece), 1))
+        low = (0.5, RAILING_HEIGHT / max(float(piece.bounds[1, 2]), RAILING_HEIGHT))
+        stretch = np.diag((size / count, *(low if is_railing else (1, plan.stretch(piece))), 1))
         yield (
             plan,
             Placement(piece.variant.piece, piece.at(place @ stretch), plan.spot("wall", *start, *end, index)),

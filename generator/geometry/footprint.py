@@ -46,12 +46,12 @@ def footprint_of(triangles: Floats, cell: float) -> Footprint:
     if not isinstance(area, shapely.Polygon):
         message = f"The floor is in {shapely.get_num_geometries(area)} separate pieces."
         raise Rejected(message, "Join them along an edge, or delete all but one.")
-    outline = shapely.get_coordinates(area.exterior)
+    outline = _corners(area.exterior)
     # An octagon's slanted walls may be its longest, so a heading that fits the grid comes first.
-    frames = [_frame(outline[:-1], it) for it in _headings(np.diff(outline, axis=0))]
+    frames = [_frame(outline, it) for it in _headings(np.roll(outline, -1, axis=0) - outline)]
     yaw, turn, origin, misses = next((it for it in frames if it[3].max() < _CRACK), frames[0])
     ring, *found = (
-        tidy_ring(list(map(tuple, snap(shapely.get_coordinates(it) @ turn - origin).tolist())))
+        tidy_ring(list(map(tuple, snap(_corners(it) @ turn - origin).tolist())))
         for it in (area.exterior, *area.interiors[:MAX_HOLES])
     )
     holes: tuple[tuple[Point, ...], ...] = ()
@@ -62,7 +62,7 @@ def footprint_of(triangles: Floats, cell: float) -> Footprint:
         ring,
         yaw,
         (x, y, _walking_height(triangles[flat, :, 2].mean(axis=1), normals[flat, 2])),
-        tuple(map(tuple, (outline[:-1][misses > OFF_GRID] * cell).tolist())),
+        tuple(map(tuple, (outline[misses > OFF_GRID] * cell).tolist())),
         float(misses.max() * cell),
         holes,
         len(holes) < len(area.interiors),
@@ -72,6 +72,14 @@ def footprint_of(triangles: Floats, cell: float) -> Footprint:
 def snap(cells: Floats) -> NDArray[np.int64]:
     """Halves all round one way, whatever noise single precision has added."""
     return np.asarray(np.floor(cells + 0.501), np.int64)
+
+
+def _corners(ring: shapely.LinearRing) -> Floats:
+    """Simplifying may keep a point in the middle of a wall, which on a slant would snap to a kink."""
+    points = shapely.get_coordinates(ring)[:-1]
+    chords = shapely.linestrings(np.stack((np.roll(points, 1, axis=0), np.roll(points, -1, axis=0)), axis=1))
+    is_corner = shapely.distance(shapely.points(points), chords) > _CRACK / 2
+    return np.asarray(points[is_corner] if is_corner.sum() > 2 else points)
 
 
 def _frame(corners: Floats, yaw: float) -> tuple[float, Floats, Floats, Floats]:

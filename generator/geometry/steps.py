@@ -1,4 +1,4 @@
-"""Steps to look at, ramps to walk on, and ladders."""
+"""Steps to look at, ramps to walk on, ladders and railings."""
 
 import math
 from collections import defaultdict
@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+import shapely
 
 from ..lattice import SQUARE
 from ..level import Flight, PlacedRoom
 from ..palette import CORRIDOR
+from ..plane import Segment, bounds, box_ring, walls
 from ..scene import Material, Mesh, Node, NodeKind
 from ..spec.model import STEP_HEIGHT, Build
 from .blocks import block, block_mesh
@@ -18,13 +20,14 @@ from .meshes import Floats
 
 # In meters.
 _LADDER_WIDTH, _RUNG_SPACING, _RAIL, _HANDHOLD = 0.6, 0.3, 0.06, 1.0
+RAILING_HEIGHT, _RAILING_THICKNESS = 1.0, 0.1
 _UNSEEN = Material("unseen", "Collider")
 
 
 def flight_meshes(
-    room: PlacedRoom, node: Node, cell: float, build: Build, with_landings: bool, with_steps: bool
+    room: PlacedRoom, node: Node, cell: float, build: Build, with_meshes: bool, with_steps: bool
 ) -> Iterator[tuple[NodeKind, int, Mesh]]:
-    """For each floor that stairs leave, in the frame of the room's node."""
+    """For each floor that stairs leave or reach, in the frame of the room's node."""
     blocks: defaultdict[tuple[NodeKind, int], list[Floats]] = defaultdict(list)
     from_level = transform_matrix(SQUARE, -node.turns % 4) @ translation(*np.negative(node.position))
     for flight in room.flights:
@@ -37,19 +40,39 @@ def flight_meshes(
             made["ladder"] = _ladder(run, rise)
         else:
             made["collider"] = _run(width, run, rise, 0, is_grounded, build.floor_thickness)
-            if with_steps if rise else with_landings:
+            if with_steps if rise else with_meshes:
                 count = math.ceil(round(rise / STEP_HEIGHT, 6))
                 made["stairs"] = _run(width, run, rise, count, is_grounded, build.floor_thickness)
         for kind, own in made.items():
             blocks[kind, math.floor(flight.bottom)] += (it @ place[:3, :3].T + place[:3, 3] for it in own)
+    for floor in room.floors if with_meshes else ():
+        for x0, y0, x1, y1 in (np.multiply(bounds(it), cell) for it in railings(room, floor)):
+            half, base = _RAILING_THICKNESS / 2, floor * build.storey
+            rail = block((x0 - half, y0 - half, base), (x1 + half, y1 + half, base + RAILING_HEIGHT))
+            blocks["railing", floor].append(rail @ from_level[:3, :3].T + from_level[:3, 3])
     role = CORRIDOR if room.connects else room.role.casefold()
     looks = {
         "collider": [_UNSEEN],
         "ladder": [Material("trim")],
+        "railing": [Material("wall", role), Material("trim")],
         "stairs": [Material("wall", role), Material("floor", role)],
     }
     for (kind, floor), own in blocks.items():
         yield kind, floor, block_mesh(own, *looks[kind])
+
+
+def railings(room: PlacedRoom, floor: int) -> list[Segment]:
+    """The edges at which one could fall from a gallery or a landing."""
+    flights = [it for it in room.flights if floor in (it.bottom, it.top)]
+    if not flights or room.form == "shaft" or floor == room.floor:
+        return []
+    # The walls of a box run south, east, north and west.
+    ends = [list(walls(box_ring(it.box)))[(it.side + (1 if it.top == floor else 3)) % 4] for it in flights]
+    edges = shapely.union_all([shapely.box(*it) for it in room.openings_on(floor)]).boundary
+    for way in (shapely.MultiLineString(ends), shapely.LinearRing(room.outline)):
+        edges = edges.difference(way)
+    lines = shapely.get_parts(shapely.line_merge(edges).simplify(0))
+    return [pair for it in lines for pair in pairwise([(round(x), round(y)) for x, y in it.coords])]
 
 
 def flight_size(flight: Flight, cell: float, build: Build) -> tuple[float, float, float]:

@@ -1,6 +1,7 @@
 """Proves that a level with locks and one-way connections can be finished, however it is played.
 
-A key is picked up on entering its room and is never used up, so holding more keys never does harm.
+A key is picked up on entering its room and is never used up. So what can be won with some keys can
+be won with more.
 """
 
 from collections import deque
@@ -117,26 +118,35 @@ class _Play:
                     yield Diagnostic("lock-bypassed", subject, message, fix, way.between, (), "warning")
 
     def strandings(self) -> Iterator[Diagnostic]:
-        """Only a one-way connection cannot be undone, so each is tried with the fewest keys that reach it."""
-        least: dict[str, list[Keys]] = {}
-        queue, blamed = deque([(self._start, frozenset[str]())]), set[tuple[str, str]]()
-        if not any(it.one_way for it in self._spec.connections):
-            return
-        while queue:
+        """Only a one-way connection cannot be undone.
+
+        One is safe if the keys that every player must hold there suffice. For the others, every way to
+        play is tried, since a further key may open the way to a trap.
+        """
+        without = {key: self._reach(barred=key)[0] for key in self._locks}
+        suspects = {
+            way.between
+            for way in self._spec.connections
+            if way.one_way
+            and not self._can_win(
+                way.between[1],
+                frozenset(it for it in without if way.between[0] not in without[it] or it == way.lock),
+            )
+        }
+        queue = deque(seen := {(self._start, frozenset[str]())})
+        while queue and suspects:
             room, keys = queue.popleft()
-            keys = keys.union(self._spec.rooms[room].keys)
-            self._count(len(known := least.setdefault(room, [])) // 8 + 1)
-            if room == self._flow.goal or any(it <= keys for it in known):
-                continue
-            known.append(keys)
-            for other, way in self._flow.ways[room]:
+            keys = keys.union(it for it in self._spec.rooms[room].keys if it in self._locks)
+            self._count(4)
+            for other, way in self._flow.ways[room] if room != self._flow.goal else ():
                 if way.lock and way.lock not in keys:
                     continue
-                if not way.one_way or self._can_win(other, keys):
-                    queue.append((other, keys))
-                elif way.between not in blamed:
-                    blamed.add(way.between)
+                if way.between in suspects and not self._can_win(other, keys):
+                    suspects.remove(way.between)
                     yield self._stranding(way, keys)
+                elif (other, keys) not in seen:
+                    seen.add((other, keys))
+                    queue.append((other, keys))
 
     def _stranding(self, way: Connection, keys: Keys) -> Diagnostic:
         a, b = way.between

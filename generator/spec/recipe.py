@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..diagnostics import Diagnostic, GenerationError
+from ..palette import KEY_COLORS
 from ..plane import NORMALS
 from ..seeds import Stream
 from .model import Connection, Recipe, Room, Spec
@@ -47,6 +48,10 @@ def with_graph(spec: Spec, seed: int) -> Spec:
 
 def _refusal(spec: Spec, keys: tuple[str, ...], message: str, fix: str) -> GenerationError:
     return GenerationError([Diagnostic("bad-recipe", ("recipe", *keys), message, fix, file=spec.file)])
+
+
+def _key_name(zone: int) -> str:
+    return KEY_COLORS[zone] if zone < len(KEY_COLORS) else str(zone + 1)
 
 
 class _Growth:
@@ -104,7 +109,7 @@ class _Growth:
             path.append((x, y, floor + 1) if index * recipe.floors // count > floor else stream.pick(spots))
             zone = self._zones[path[-2]] + (index in locked)
             self._add(path[-1], "goal" if index == count - 1 else f"room {index}", zone)
-            self._join(path[-2], path[-1], lock=f"key {zone}" if index in locked else "")
+            self._join(path[-2], path[-1], lock=_key_name(zone - 1) if index in locked else "")
         self._roles |= {path[0]: "start", path[-1]: "goal"}
         return path
 
@@ -187,4 +192,4 @@ class _Growth:
         """At the end of a branch, or else off the main path, if the zone has such a room."""
         spots = self._stream.shuffled([it for it, own in self._zones.items() if own == zone])
         spot = min(spots, key=lambda it: (self._roles.get(it) != "treasure", it in self._path))
-        self._keys[spot] = (f"key {zone + 1}",)
+        self._keys[spot] = (_key_name(zone),)

@@ -63,7 +63,7 @@ def test_the_panel_sets_floors_stairs_locks_and_keys():
     assert len(of_kind("door_leaf")) == 2
     assert bpy.data.objects["door_Entrance_to_Hall"]["uc_one_way"]
     labels = {it.text for it in marks_of(graph, shown_selection(bpy.context), state.status_of(graph)).labels}
-    assert {"floor 1", "key: red", "lock: red"} <= labels
+    assert {"floor 1", "key: red", "needs red"} <= labels
     select(graph, "Approach", "Lair").lock = ""
     ops.generate()
     assert len(of_kind("door_leaf")) == 1
@@ -186,7 +186,8 @@ def test_a_new_seed_never_draws_over_an_edit_to_a_recipes_level(edit):
 def test_an_edgar_map_is_imported(tmp_path):
     (tmp_path / "map.yml").write_text(
         "roomsRange: {from: 0, to: 2}\npassages: [[0, 1], [1, 2]]\ndefaultRoomShapes: [{setName: custom}]\n"
-        "customRoomDescriptionsSet:\n  roomDescriptions:\n    box:\n      shape: [[0,0], [0,4], [4,4], [4,0]]\n"
+        "customRoomDescriptionsSet:\n  roomDescriptions:\n    box:\n"
+        "      shape: [[0,0], [0,4], [4,4], [4,0]]\n"
         "      doorMode: !SimpleMode {doorLength: 1, cornerDistance: 1}\n"
     )
     ops.import_edgar(filepath=str(tmp_path / "map.yml"))

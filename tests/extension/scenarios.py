@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import bpy
-from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph
+from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph, select_rooms
 from bl_ext.user_default.undercroft.blender_addon.registration import _CLASSES
 from bl_ext.user_default.undercroft.blender_addon.ui.kit_panels import UNDERCROFT_PT_kit
 from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
@@ -280,6 +280,34 @@ def set_panels(opened=(), closed=()):
         if opened == "all" or name in (*opened, *closed):
             panel.bl_options = {"DEFAULT_CLOSED"} if name in closed else set()
         bpy.utils.register_class(panel)
+
+
+def floors():
+    yield from start()
+    yield from click("add_dungeon", "FLOORS")
+    with in_viewport():
+        bpy.ops.undercroft.edit_graph()
+    for names, key, value in (
+        (["Vault"], "held_keys", "red"),
+        (["Approach", "Lair"], "lock", "red"),
+        (["Entrance", "Watch"], "one_way", True),
+    ):
+        select_rooms(graph(), [it.name in names for it in read_graph(graph()).rooms])
+        setattr(graph().data.undercroft, key, value)
+    graph().undercroft.shown_floor = 1
+    yield from click("isolate_floor", across=0.2)
+    with in_viewport():
+        bpy.ops.undercroft.generate()
+    assert [bpy.data.objects[it].visible_get() for it in ("Hall", "Vault", "Lair")] == [False, True, False]
+    assert bpy.data.objects["door_Approach_to_Lair"]["uc_lock"] == "red"
+    yield from shot("floors")
+
+    with in_viewport():
+        bpy.ops.undercroft.add_dungeon(preset="RECIPE")
+        bpy.ops.undercroft.generate(step="NEXT")
+    yield from shot("recipe")
+    yield from click("keep_graph")
+    assert not bpy.context.active_object.undercroft.recipe_graph
 
 
 def panels():

@@ -20,9 +20,14 @@ def test_there_is_a_zip_with_the_right_wheels_for_each_platform_and_python(tmp_p
             with zipfile.ZipFile(path) as archive:
                 manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
                 assert {wheel[2:] for wheel in manifest["wheels"]} < set(archive.namelist())
-            networkx, pypng, shapely, tomlkit = manifest["wheels"]
+            networkx, pypng, pyyaml, shapely, tomlkit = manifest["wheels"]
             assert all(word in shapely for word in ("shapely", f"cp{python}", platform[:3], tag))
-            assert ("networkx" in networkx, "pypng" in pypng, "tomlkit" in tomlkit) == (True, True, True)
+            assert [it.partition("-")[0].rpartition("/")[2] for it in (networkx, pypng, pyyaml, tomlkit)] == [
+                "networkx",
+                "pypng",
+                "pyyaml",
+                "tomlkit",
+            ]
             assert manifest["platforms"] == [platform.replace("_", "-")]
 
 
@@ -50,6 +55,10 @@ def test_undo_live_update_and_a_long_search_in_a_real_window(window):
 
 def test_a_fill_in_a_real_window(window):
     window("kits")
+
+
+def test_floors_and_a_recipe_in_a_real_window(window):
+    window("floors")
 
 
 def test_every_panel_draws(window):

@@ -22,7 +22,8 @@ defaultRoomShapes:
 rooms:
   [3, 6]:
     roomShapes:
-      - {setName: halls, roomDescriptionName: oblong, scale: [2,1], probability: 3, normalizeProbabilities: false}
+      - {setName: halls, roomDescriptionName: oblong, scale: [2,1],
+         probability: 3, normalizeProbabilities: false}
 customRoomDescriptionsSet:
   roomDescriptions:
     link:
@@ -85,7 +86,7 @@ def test_corridors_can_be_turned_off(write):
         (MAP.replace("to: 6", "to: 99999999999"), "Use 1 to 2,000"),
         (MAP.replace("!SpecificPositionsMode", "!!python/object/apply:os.getcwd"), "doorMode is unknown"),
         (MAP.replace("[[3,4]", "[[3,4"), "not YAML.*line"),
-        ("[" * 5000, "nested too deeply"),
+        ("[" * 600, "nested too deeply"),
         (SET, "not a map"),
         ("", "empty"),
     ],

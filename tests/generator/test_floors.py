@@ -17,8 +17,9 @@ from support.specs import OCTAGON, TOWER, dungeon, lattice_graph, random_tower
 from undercroft.generator import GenerationError, Level, Spec, check, generate, load, parse
 from undercroft.generator.dress import dress
 from undercroft.generator.geometry.blockout import describe
+from undercroft.generator.geometry.steps import railings
 from undercroft.generator.plan import plan_svg
-from undercroft.generator.plane import bounds
+from undercroft.generator.plane import bounds, length
 from undercroft.generator.starter import starter_shapes
 from undercroft.generator.starter.themes import THEMES
 from undercroft.generator.verify.dungeon import faults
@@ -105,6 +106,8 @@ def test_a_tall_room_gets_a_gallery_only_up_to_its_highest_door():
     level = generate(parse(data))
     assert [(it.bottom, it.top) for it in level.rooms[0].flights] == [(0, 1), (1, 2)]
     assert [it.floor for it in level.doors] == [0, 2]
+    # Around a well of 5 by 5 cells, but for where one steps on and off the stairs.
+    assert [sum(map(length, railings(level.rooms[0], it))) for it in range(4)] == [0, 18, 19, 0]
     data["templates"]["hall"]["size"] = [4, 4]
     (problem,) = check(parse(data))
     assert (problem.code, problem.rooms) == ("no-space", ("a",))
@@ -200,7 +203,7 @@ def test_dressing_covers_every_floor_and_leaves_the_stairs_open():
     pieces = dress(spec, generate(spec), kit)
     spots = [it.spot for it in pieces["a-b"]]
     assert [sum(it[0] == slot for it in spots) for slot in ("floor", "landing", "stairs")] == [8 + 2, 2, 2]
-    assert sum(it[0] == "doorway" for it in spots) == 2
+    assert sum(it.spot[0] == "doorway" for own in pieces.values() for it in own) == 2
     tiles = [it for it in pieces["a"] if it.spot[0] == "floor"]
     assert (len(tiles), sum(bool(it.cuts) for it in tiles)) == (45, 8)
     walls = [

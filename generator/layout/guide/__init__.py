@@ -73,7 +73,9 @@ def _route_length(problem: Problem, attempt: int) -> float:
     layout = problem.spec.layout
     width = max(min(it.width for it in molds[0].stretches) for molds in problem.choices)
     lane = max(problem.clearance + 1, (4 - 2 * layout.compactness) * width)
-    return min(lane * (1 + attempt % 12 / 3), max(problem.clearance, sum(layout.route_length) / 2))
+    # A corridor comes out longer than it is drawn, so a tight limit calls for ever shorter ones.
+    most = problem.clearance + (layout.route_length[1] - problem.clearance) / (3 + 2 * (attempt % 4))
+    return min(lane * (1 + attempt % 12 / 3), max(most, problem.clearance))
 
 
 def _untangle(graph: Graph, points: Points, stress: Stress, stream: Stream) -> Generator[None]:

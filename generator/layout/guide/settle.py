@@ -59,7 +59,11 @@ def settle(graph: Graph, points: Points, rounds: int, gravity: float) -> Generat
 def confining(graph: Graph, points: Points, gravity: float) -> Points:
     """Gently, so that no room is driven through another."""
     inward = np.rint(points.mean(axis=1, keepdims=True)) - points
-    move = inward * (0.004 * gravity * graph.typical / np.maximum(np.abs(inward).max(), graph.typical))
+    radius = np.sqrt(inward[0] * inward[0] + inward[1] * inward[1])
+    far = max(radius.max(), graph.typical)
+    # The swirl curls up arms that point straight outward, which no pull along them would fold.
+    swirl = inward[::-1] * [[1], [-1]] * (radius / far - 0.6)
+    move = (inward + swirl) * (0.03 * gravity * graph.typical / far)
     if box := graph.problem.box:
         low, high = np.reshape(box, (2, 2, 1)) * UNIT
         inside = np.minimum(np.maximum(points, low + graph.spans / 2), high - graph.spans / 2)
