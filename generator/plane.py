@@ -92,10 +92,11 @@ def is_slanted(wall: Segment) -> bool:
 
 def lies_on(segment: Segment, wall: Segment) -> bool:
     """Whether a segment is part of a wall that runs along an axis."""
-    if is_slanted(wall):
-        return False
-    (low_x, low_y), (high_x, high_y) = sorted(wall)
-    return all(low_x <= x <= high_x and low_y <= y <= high_y for x, y in segment)
+    (ax, ay), (bx, by) = segment
+    (x0, y0), (x1, y1) = wall
+    if x0 == x1 == ax == bx:
+        return min(y0, y1) <= min(ay, by) and max(ay, by) <= max(y0, y1)
+    return y0 == y1 == ay == by and min(x0, x1) <= min(ax, bx) and max(ax, bx) <= max(x0, x1)
 
 
 def bounds(points: Sequence[Point]) -> Box:

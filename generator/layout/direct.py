@@ -11,9 +11,10 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from ..seeds import Stream
-from . import guide
 from .arrangement import Piece, Tie
 from .chains import core_of, tight_loops_first
+from .guide import Guide
+from .guide.graph import FEW_ROOMS
 from .problem import Problem
 from .routing import Router
 from .shapes import Mold, Shape
@@ -23,10 +24,8 @@ from .solver import Solver
 _PATIENCE = 30
 # A part this small that a rip-up cuts loose is cheaper to place again than to reconnect.
 _LOOSE_ROOMS = 8
-# Above this many rooms, side branches stray less from the guide, since they would run into each other.
-_ROOMY_GRAPH = 48
-# A large graph is given up only when it stops growing by this many rooms, and then soon.
-_PROGRESS, _MOST_PATIENCE = 3, 300
+# A large graph is given up only when it stops growing by this many rooms.
+_PROGRESS, _MOST_PATIENCE = 3, 700
 # A loop of fewer rooms leaves them little play.
 _TIGHT_LOOP = 13
 _MOLDS_PER_STEP = 8
@@ -49,7 +48,7 @@ class DirectSolver(Solver):
     def __init__(self, problem: Problem, loops: Sequence[tuple[int, ...]], stream: Stream) -> None:
         super().__init__(problem, loops, stream)
         self._core = core_of(problem.neighbors, problem.pins)
-        self._is_large = len(problem.names) > _ROOMY_GRAPH
+        self._is_large = len(problem.names) > FEW_ROOMS
         self._loop_sizes = [_TIGHT_LOOP] * len(problem.names)
         for loop in loops:
             for room in loop:
@@ -84,9 +83,12 @@ class DirectSolver(Solver):
         # A sketch may be impossible, as when its connections cross, so some later attempts do without it.
         follow_sketch = layout.follow_sketch and (attempt < 8 or attempt % 2 == 0)
         spans = [mold.span for mold in self._favorites]
-        self._guide = yield from guide.draw(problem, self.loops, spans, self.stream, follow_sketch, attempt)
+        guide = Guide(problem, spans, self.stream, attempt)
+        yield from guide.draw(self.loops, follow_sketch)
+        self._guide = guide.centers()
         is_led = follow_sketch or problem.routed or problem.box or layout.compactness
-        self._wander = 0.1 if is_led else min(1.0, _ROOMY_GRAPH / size) ** 2 / (1 + attempt % 3)
+        # In a large graph, side branches that stray from the guide would run into each other.
+        self._wander = 0.1 if is_led else min(1.0, FEW_ROOMS / size) ** 2 / (1 + attempt % 3)
         self._failures.clear()
         self._frontier.clear()
         for room in problem.pins:
@@ -229,7 +231,7 @@ class DirectSolver(Solver):
                 if not self._is_large:
                     continue
             others.append(
-                spot._replace(miss=spot.miss + mold.area * self.stream.fraction()) if is_tight else spot
+                spot._replace(miss=spot.miss + mold.area * self.stream.fraction()) if self._is_large else spot
             )
         others.sort(key=lambda spot: spot.miss)
         wary = others[:_SPOTS_LOOKED_PAST] if self._is_large else ()
@@ -274,8 +276,7 @@ class DirectSolver(Solver):
                     arrangement.rooms[self.stream.pick(tied)], problem.spaces.reach + 2, problem.masks[room]
                 )
                 doomed += [piece.room for piece in crowd if piece.room is not None]
-        doomed += self._holder_of_limited_template(room)
-        taken = self._take(doomed)
+        taken = self._take([*doomed, *self._holder_of_limited_template(room)])
         for cut in (other for gone in list(taken) for other in problem.neighbors[gone]):
             taken += self._take(self._loose_part(cut))
         self._enqueue((room, *taken, *(other for gone in taken for other in problem.neighbors[gone])))

@@ -14,6 +14,8 @@ Points = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 UNIT = 16
+# Up to this many rooms, the solver gets past a poor drawing sooner than a better one could be made.
+FEW_ROOMS = 48
 # Rooms that meet off center lie a little farther apart than their spans.
 SLACK = 1.08
 
@@ -55,9 +57,13 @@ class Graph:
         return np.asarray(shapely.linestrings(points.T[self.ends]))
 
     def crossings(self, points: Points) -> list[tuple[int, int]]:
+        """Pairs of edges, but for those whose rooms are all held."""
         lines = self.lines(points)
         one, other = shapely.STRtree(lines).query(lines, "crosses")
         kept = (one < other) & (self.edge_floors[one] == self.edge_floors[other])
+        kept &= ~np.isin(self.ends[one], self.held).all(axis=1) | ~np.isin(self.ends[other], self.held).all(
+            axis=1
+        )
         return sorted(zip(one[kept].tolist(), other[kept].tolist(), strict=True))
 
     def close_pairs(self, points: Points, reach: float) -> tuple[Indices, Indices]:

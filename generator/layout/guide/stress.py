@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...seeds import Stream
-from .graph import SLACK, Graph, Points
+from .graph import FEW_ROOMS, SLACK, Graph, Points
 
 _NEAR, _SAMPLES = 16, 20
-_ALL_NEAR = 48
 _MOMENTUM = 0.7
 # Loops of up to so many rooms are shaped, with this weight, once only rooms so many doors away count.
 _LONGEST_FACE, _FACE_WEIGHT, _FACE_RADIUS = 24, 0.5, 4
@@ -69,13 +68,13 @@ class Stress:
         # The room's number in the low bits breaks ties, and saves sorting indices.
         keys = np.sort(distances.astype(np.int64) << 12 | np.arange(count), axis=1).T.copy()
         self.nearest, self._distances = keys & 4095, (keys >> 12).astype(np.float32)
-        near = count - 1 if count <= _ALL_NEAR else _NEAR
+        near = count - 1 if count <= FEW_ROOMS else _NEAR
         limits = [near + 1]
         while limits[-1] < count:
             limits.append(min(limits[-1] + max(limits[-1] // 4, 2), count))
         self._firsts = np.array([*range(1, near + 1), *limits[:-1]])
         self._bands = [1] * near + np.diff(limits).tolist()
-        self._faces = _Faces(graph, distances, loops) if count > _ALL_NEAR and loops else None
+        self._faces = _Faces(graph, distances, loops) if count > FEW_ROOMS and loops else None
 
     def radii(self, rounds: int) -> list[float]:
         """For each round, the distance beyond which rooms count for less."""
@@ -87,7 +86,7 @@ class Stress:
         """In place."""
         graph, speed, terms = self._graph, np.zeros_like(points), None
         for radius in radii:
-            if not terms or graph.count > _ALL_NEAR:
+            if not terms or graph.count > FEW_ROOMS:
                 terms = self._sample(stream)
             move = self._pull(points, terms, radius)
             if self._faces and radius < _FACE_RADIUS * graph.typical:
@@ -97,7 +96,7 @@ class Stress:
             speed = np.rint(speed * _MOMENTUM + move)
             speed[:, graph.held] = 0
             points += speed
-            if graph.count > _ALL_NEAR:
+            if graph.count > FEW_ROOMS:
                 yield
 
     def pull(self, points: Points, radius: float, stream: Stream) -> Points:
@@ -117,7 +116,7 @@ class Stress:
         (others, wanted, stands_for), graph, narrow = terms, self._graph, points.astype(np.float32)
         weights = np.minimum(np.float32(radius) / wanted, 1)
         weights *= weights
-        weights *= weights * stands_for if graph.count > _ALL_NEAR else stands_for
+        weights *= weights * stands_for if graph.count > FEW_ROOMS else stands_for
         apart = narrow[:, None] - narrow.take(others, axis=1)
         strain = wanted / np.sqrt(apart[0] * apart[0] + apart[1] * apart[1] + 1) - 1
         if graph.has_floors:

@@ -8,13 +8,14 @@ import shapely
 from numpy.typing import NDArray
 
 from ...seeds import Stream
+from ..chains import core_of
 from .graph import Graph, Indices, Points
 
 Spots = NDArray[np.complex128]
 
 # Hinges are sought among this many rooms around each end of the two connections.
 _NEARBY = 7
-_MOST_PARTS = 16
+_MOST_PARTS = 10
 # As many crowded rooms as are worth one crossing.
 _CROSSING = 6
 _TURNS = np.array([1, 0.5 + 0.866j, -0.5 + 0.866j, -1, -0.5 - 0.866j, 0.5 - 0.866j])[:, None]
@@ -31,14 +32,13 @@ def untangle(
 ) -> Generator[None, None, int]:
     """In place. Returns the number of parts moved."""
     tree, moved = shapely.STRtree(graph.lines(points)), 0
+    core = core_of(graph.problem.neighbors) if crossings else set()
     for one, other in crossings:
         if not tree.geometries[one].crosses(tree.geometries[other]):
             continue
         spots, ends = points[0] + 1j * points[1], graph.ends[[one, other]].ravel().tolist()
-        parts = sorted(_parts(graph, ends, nearest), key=lambda it: len(it.rooms))[:_MOST_PARTS]
-        yield
         best: tuple[float, Indices, Spots] | None = None
-        for part in parts:
+        for part in _parts(graph, ends, nearest, core):
             found = _best_move(graph, spots, tree, part)
             best = found if found and (not best or found[0] > best[0]) else best
             if best and best[0] >= _CROSSING:
@@ -59,18 +59,28 @@ def stir(graph: Graph, points: Points, rooms: Indices, stream: Stream) -> None:
         points[:, rooms] = spots.real, spots.imag
 
 
-def _parts(graph: Graph, ends: list[int], nearest: Indices) -> Iterator[_Part]:
-    """Those that hold some of the four ends."""
-    neighbors, root = graph.problem.neighbors, int(nearest[-1, ends[0]])
+def _parts(graph: Graph, ends: list[int], nearest: Indices, core: set[int]) -> Iterator[_Part]:
+    """The smallest first, and those on one hinge before those on two, which take longer to find."""
+    root = int(nearest[-1, ends[0]])
     hinges = set(nearest[:_NEARBY, ends].ravel().tolist()) - {root}
-    for second in (None, *(it for it in sorted(hinges) if len(neighbors[it]) > 1)):
-        order, places, hanging = _hanging(neighbors, root, second)
-        for hinge, start, stop in (it for it in hanging if it[0] in hinges):
-            is_held = second is None or (
-                second < hinge and any(start <= places[it] < stop for it in neighbors[second])
-            )
-            if is_held and 0 < sum(start <= places[it] < stop for it in ends) < 4:
-                yield _Part(order[start:stop], hinge, second)
+    for seconds in ([None], sorted(hinges & core)):
+        found = (
+            it for second in seconds for it in _hinged(graph.problem.neighbors, ends, root, hinges, second)
+        )
+        yield from sorted(found, key=lambda it: len(it.rooms))[:_MOST_PARTS]
+
+
+def _hinged(
+    neighbors: Sequence[Sequence[int]], ends: list[int], root: int, hinges: set[int], second: int | None
+) -> Iterator[_Part]:
+    """Those that hold some of the four ends."""
+    order, places, hanging = _hanging(neighbors, root, second)
+    for hinge, start, stop in (it for it in hanging if it[0] in hinges):
+        is_held = second is None or (
+            second < hinge and any(start <= places[it] < stop for it in neighbors[second])
+        )
+        if is_held and 0 < sum(start <= places[it] < stop for it in ends) < 4:
+            yield _Part(order[start:stop], hinge, second)
 
 
 def _hanging(
