@@ -191,19 +191,18 @@ def _check(source: Path, dungeon: str | None, stack: ExitStack) -> int:
 
 def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Path], stack: ExitStack) -> int:
     from ..generator import GridSpec, Search, load
-    from .export.data import write_data
+    from .export import glb
+    from .export.data import is_large_blockout, write_data
 
     for path in outputs:
         if path.exists() and source.exists() and path.samefile(source):
             _say(f"{path}: error: This output would replace the spec.\n  fix: Choose another name.")
             return BAD_INPUT
     root, spec, level = None, None if _is_blend(source) else load(source), None
-    needs_meshes, is_editable = (
-        any(it.suffix.lower() in _BLENDER_OUTPUTS for it in outputs),
-        any(map(_is_blend, outputs)),
-    )
+    is_editable = any(map(_is_blend, outputs))
+    from_blender = [it for it in outputs if it.suffix.lower() in _BLENDER_OUTPUTS]
     if not spec or (
-        isinstance(spec, GridSpec) and (is_editable or (spec.kit and (spec.kit.path or needs_meshes)))
+        isinstance(spec, GridSpec) and (is_editable or (spec.kit and (spec.kit.path or from_blender)))
     ):
         maker = _stage(spec, source.stem, stack) if spec else _open(source, dungeon, stack)
         from . import headless
@@ -214,7 +213,9 @@ def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Pa
         search = Search(spec, seed)
         level = search.run()
         _report(search.warnings, source)
-        if needs_meshes:
+        if is_large_blockout(spec, level) and not is_editable:
+            from_blender = [it for it in from_blender if it.suffix.lower() not in glb.SUFFIXES]
+        if from_blender:
             from . import headless
 
             stack.enter_context(headless.session())
@@ -222,7 +223,7 @@ def _build(source: Path, dungeon: str | None, seed: int | None, outputs: list[Pa
     # A .blend file is saved first, before a render leaves its result in it.
     for path in sorted(dict.fromkeys(outputs), key=lambda path: not _is_blend(path)):
         try:
-            if root and path.suffix.lower() in _BLENDER_OUTPUTS:
+            if root and path in from_blender:
                 headless.write_output(root, path)
             else:
                 write_data(spec, level, dungeon or source.stem, path)

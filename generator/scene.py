@@ -26,6 +26,10 @@ NodeKind = Literal[
     "door_leaf",
 ]
 
+# The extra, and in Blender the custom property, that says what a node is.
+KIND = "uc_kind"
+ROUGHNESS = 0.9
+
 _PLASTER: Color = (0.86, 0.85, 0.82)
 _TRIM: Color = (0.27, 0.27, 0.30)
 

@@ -6,7 +6,7 @@ import bpy
 
 from ...generator.geometry import texture
 from ...generator.palette import linear, mixed
-from ...generator.scene import Material
+from ...generator.scene import ROUGHNESS, Material
 from ..authoring.level_properties import LevelSettings
 
 # Marks the grid image, so that it is found again after it is renamed.
@@ -37,11 +37,11 @@ def _new_material(description: Material) -> bpy.types.Material:
     color = (*linear(description.color), 1.0)
     # Solid shading is dim, and dark trim would vanish against the viewport's background.
     in_viewport = mixed(description.color, (1, 1, 1), 0.95 if description.surface == "trim" else 0.15)
-    material.diffuse_color, material.roughness = (*linear(in_viewport), 1.0), 0.9
+    material.diffuse_color, material.roughness = (*linear(in_viewport), 1.0), ROUGHNESS
     tree = node_tree_of(material)
     # By type, since Blender can translate the names of new nodes.
     shader: Any = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
-    shader.inputs["Roughness"].default_value = 0.9
+    shader.inputs["Roughness"].default_value = ROUGHNESS
     if description.is_plain:
         material.diffuse_color = shader.inputs["Base Color"].default_value = color
         if description.surface == "unseen":
@@ -74,7 +74,7 @@ def _grid_image() -> bpy.types.Image:
     for image in bpy.data.images:
         if image.get(_GRID_KEY) and not image.library:
             return image
-    image = bpy.data.images.new("Meter Grid", texture.SIZE, texture.SIZE)
+    image = bpy.data.images.new(texture.NAME, texture.SIZE, texture.SIZE)
     image[_GRID_KEY] = True
     pixels: Any = image.pixels
     pixels.foreach_set(texture.grid_pixels().ravel())

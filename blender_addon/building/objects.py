@@ -7,11 +7,10 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...generator.scene import Mesh, Node
+from ...generator.scene import KIND, Mesh, Node
 from ..authoring.names import NAME, stands_for
 from .materials import Materials
 
-KIND = "uc_kind"
 _OCCASIONAL = (
     "uc_role",
     "uc_form",

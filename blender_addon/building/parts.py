@@ -13,13 +13,14 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...generator.scene import KIND
 from ..authoring.dungeons import lineage, root_of
 from ..authoring.level_properties import level_settings_of
 from ..authoring.names import meant_name
 from ..authoring.sources import Source
 from .copies import Copier, Copy
 from .fingerprint import mesh_fingerprint, settings_fingerprint
-from .objects import KIND, local_matrix
+from .objects import local_matrix
 
 Numbers = tuple[int, ...]
 

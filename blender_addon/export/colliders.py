@@ -1,6 +1,6 @@
 """Completes the colliders of a level with stairs, so that a game can collide with them and nothing else."""
 
-from ..building.objects import KIND
+from ...generator.scene import KIND
 from .glb import Document
 
 # These block nobody, or have a ramp in their place.

@@ -6,12 +6,26 @@ from pathlib import Path
 
 from ...generator import GridLevel, GridSpec, Level, Spec
 from ...generator.atomic import write_text
+from ...generator.geometry.blockout import describe
 from ...generator.plan import plan_svg
+from . import glb
+from .blockout_gltf import write_blockout
+
+# Rooms and corridors. Past this, Blender's exporter takes many seconds.
+_MOST_FOR_BLENDER = 200
+
+
+def is_large_blockout(spec: Spec | GridSpec, level: Level | GridLevel) -> bool:
+    is_plain = isinstance(spec, Spec) and not spec.themes
+    return is_plain and isinstance(level, Level) and len(level.rooms) > _MOST_FOR_BLENDER
 
 
 def write_data(spec: Spec | GridSpec, level: Level | GridLevel, title: str, path: Path) -> None:
-    """The level's data or its plan, by the suffix."""
-    if path.suffix.lower() == ".svg":
+    """The level's data, its plan or a dungeon's blockout, by the suffix."""
+    if path.suffix.lower() in glb.SUFFIXES:
+        assert isinstance(spec, Spec) and isinstance(level, Level)
+        write_blockout(describe(spec, level), title, path)
+    elif path.suffix.lower() == ".svg":
         write_text(path, plan_svg(spec, level, title))
     else:
         write_text(path, json.dumps(level.to_dict(), ensure_ascii=False) + "\n")

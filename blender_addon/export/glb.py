@@ -3,9 +3,17 @@
 import base64
 import json
 import struct
+from pathlib import Path
 from typing import Any
 
+SUFFIXES = (".glb", ".gltf")
+
 Document = dict[str, Any]
+
+
+def encoded(document: Document, binary: bytes, path: Path) -> bytes:
+    """As the file's suffix asks."""
+    return (pack if path.suffix.lower() == ".glb" else as_text)(document, binary)
 
 
 def unpack(glb: bytes) -> tuple[Document, bytes]:

@@ -5,13 +5,12 @@ from pathlib import Path
 import bpy
 
 from ...generator.atomic import replacing
+from ...generator.scene import KIND
 from ..authoring.names import NAME, stands_for
-from ..building.objects import KIND, descendants
+from ..building.objects import descendants
 from . import glb
 from .colliders import add_colliders
 from .stage import staged
-
-SUFFIXES = (".glb", ".gltf")
 
 
 def export_level(root: bpy.types.Object, path: Path) -> None:
@@ -34,7 +33,7 @@ def export_level(root: bpy.types.Object, path: Path) -> None:
         document, binary = glb.unpack(exported.read_bytes())
         _tidy(document)
         add_colliders(document)
-        draft.write_bytes((glb.pack if draft.suffix == ".glb" else glb.as_text)(document, binary))
+        draft.write_bytes(glb.encoded(document, binary, path))
 
 
 def _tidy(document: glb.Document) -> None:

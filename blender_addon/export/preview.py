@@ -10,8 +10,9 @@ from mathutils import Euler
 from numpy.typing import NDArray
 
 from ...generator.atomic import replacing
+from ...generator.scene import KIND
 from ..building.materials import node_tree_of
-from ..building.objects import KIND, descendants
+from ..building.objects import descendants
 from .stage import staged
 
 _WIDTH, _HEIGHT = 1600, 1100

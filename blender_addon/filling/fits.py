@@ -8,11 +8,12 @@ from mathutils import Matrix
 from ...generator.geometry.cells import kit_frame
 from ...generator.geometry.grid import pose_of
 from ...generator.kit.fitting import fitting
+from ...generator.scene import KIND
 from ..authoring.evaluation import evaluated
 from ..authoring.sources import children_by_parent
 from ..building.clearing import remove_parts, remove_unused
 from ..building.copies import Copier
-from ..building.objects import KIND, descendants
+from ..building.objects import descendants
 from ..building.parts import Part, hang_piece
 from .snapshot import FillSnapshot
 

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
+from ...generator.scene import KIND
 from ..authoring.dungeons import lineage
 from ..authoring.evaluation import evaluated
 from ..authoring.pieces import families
 from ..authoring.sources import children_by_parent
 from ..building.clearing import rehang, remove_unused
 from ..building.copies import Copier
-from ..building.objects import KIND, local_matrix, world_matrix
+from ..building.objects import local_matrix, world_matrix
 from ..building.parts import Part, hang_piece, key_of, store_parts
 from .placed import MODULE
 from .snapshot import strays_of, take_fill_snapshot, untouched_parts

@@ -15,11 +15,12 @@ from ...generator import GridSpec
 from ...generator.geometry.cells import corners_of, part_centers, transform_matrix, translation
 from ...generator.geometry.meshes import Floats
 from ...generator.lattice import Position
+from ...generator.scene import KIND
 from ..authoring.dungeons import lineage
 from ..authoring.pieces import Pieces, families, pieces_in
 from ..building.copies import FLIPPED, MIRROR
 from ..building.fingerprint import mesh_fingerprint
-from ..building.objects import KIND, world_matrix
+from ..building.objects import world_matrix
 
 MODULE, CELL, TRANSFORM = "uc_module", "uc_cell", "uc_transform"
 # Marks a mesh that was bent to its cell. Its origin is the middle of that cell's bottom.

@@ -12,7 +12,7 @@ from ...generator import Diagnostic, GridLevel
 from ...generator.geometry.cells import bent, centers_of, corners_of, kit_frame
 from ...generator.geometry.grid import describe_grid, grid_placements, pose_of
 from ...generator.geometry.meshes import Floats
-from ...generator.scene import Node, Placement
+from ...generator.scene import KIND, Node, Placement
 from ..authoring.evaluation import evaluated
 from ..authoring.fill_properties import fill_of
 from ..authoring.names import NAME, meant_name
@@ -20,7 +20,7 @@ from ..authoring.sources import Source, children_by_parent
 from ..building.clearing import rehang, remove_parts, remove_unused, set_aside_warning
 from ..building.copies import FLIPPED, MIRROR, Copier
 from ..building.materials import Materials
-from ..building.objects import KIND, apply_node, give_name, new_mesh, node_matrix
+from ..building.objects import apply_node, give_name, new_mesh, node_matrix
 from ..building.parts import Numbers, Part, copied_part, hang, key_of, store_parts
 from .filled import Digests, Filled, load_filled, store_filled
 from .merging import Merger

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from ...generator import GridLevel
 from ...generator.diagnostics import refusal
 from ...generator.geometry.cells import corners_of
+from ...generator.scene import KIND
 from ...generator.wfc.topology import Topology
 from ..authoring.dungeons import lineage
-from ..building.objects import KIND
 from .placed import CELL
 from .snapshot import FillSnapshot
 

@@ -13,6 +13,7 @@ from ...generator import Diagnostic, GenerationError, GridSpec, parse
 from ...generator.diagnostics import errors_in, listed, quote
 from ...generator.geometry.cells import kit_frame
 from ...generator.kit.modules import Derived, Face, derive_modules
+from ...generator.scene import KIND
 from ...generator.spec.grid_constraints import PinRule
 from ...generator.spec.grid_kinds import DrawingKind, Piece
 from ...generator.spec.grid_model import Sample, size_of
@@ -21,7 +22,7 @@ from ..authoring.dungeons import lineage
 from ..authoring.fill_properties import Fill, fill_of
 from ..authoring.pieces import STAND_IN, Pieces, read_pieces
 from ..authoring.sources import children_by_parent
-from ..building.objects import KIND, local_matrix, world_matrix
+from ..building.objects import local_matrix, world_matrix
 from ..building.parts import Part, survey
 from .constraints import constraint_data
 from .drawings import Legend

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-SIZE = 128
+NAME, SIZE = "Meter Grid", 128
 
 
 def grid_pixels() -> NDArray[np.float32]:

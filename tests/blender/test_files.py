@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from support.scenes import add, census, exported, import_data, level, new_object, ops, problems, wedge_mesh
-from support.specs import CRYPT, dungeon, pinned, random_dungeon
+from support.specs import CRYPT, TOWER, dungeon, pinned, random_dungeon
 from undercroft.blender_addon import cli
+from undercroft.blender_addon.export.data import write_data
 from undercroft.blender_addon.export.glb import unpack
 from undercroft.generator import generate, load, parse
 
@@ -150,3 +151,43 @@ def test_a_dungeon_imported_without_a_level_gets_its_first_one_beside_it(tmp_pat
     ops.generate()
     assert graph.undercroft.root.location[:] == (300, 40, 0)
     assert ops.export_level.poll()
+
+
+def test_the_writer_of_large_blockouts_agrees_with_blenders_exporter(tmp_path):
+    def contents(path):
+        document, binary = unpack(path.read_bytes())
+
+        def array(index, kind, width):
+            accessor = document["accessors"][index]
+            start = document["bufferViews"][accessor["bufferView"]]["byteOffset"]
+            return np.frombuffer(binary, kind, accessor["count"] * width, start).reshape(-1, width)
+
+        found = {}
+        for node in document["nodes"]:
+            figures = [
+                *node.get("translation", (0, 0, 0)),
+                *np.outer(*[node.get("rotation", (0, 0, 0, 1))] * 2).ravel(),
+            ]
+            primitives = document["meshes"][node["mesh"]]["primitives"] if "mesh" in node else ()
+            for primitive in primitives:
+                triangles = array(primitive["indices"], np.uint16, 1).reshape(-1, 3)
+                corners = array(primitive["attributes"]["POSITION"], np.float32, 3)[triangles]
+                areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+                surface = document["materials"][primitive["material"]]["pbrMetallicRoughness"]
+                figures += (len(areas), *surface["baseColorFactor"], "baseColorTexture" in surface)
+                # Means by area, which do not depend on how a quad is split.
+                for name, index in sorted(primitive["attributes"].items()):
+                    values = array(index, np.float32, 2 if name == "TEXCOORD_0" else 3)[triangles].mean(
+                        axis=1
+                    )
+                    figures += list(np.average(values, 0, np.linalg.norm(areas, axis=1)))
+                figures += list(areas.sum(axis=0) / 100)
+            children = sorted(document["nodes"][it]["name"] for it in node.get("children", ()))
+            found[node["name"]] = (node["extras"], children, figures)
+        return found
+
+    write_data(load(TOWER), generate(load(TOWER)), "tower", tmp_path / "own.glb")
+    ops.import_spec(filepath=str(TOWER))
+    exported(tmp_path)
+    own, blenders = contents(tmp_path / "own.glb"), contents(tmp_path / "level.glb")
+    assert own == {name: (*it[:2], pytest.approx(it[2], abs=2e-3)) for name, it in blenders.items()}
