@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from .diagnostics import Diagnostic, nearest
 from .layout.check_fit import fit_problems
-from .layout.check_graph import loops_and_crossings, unreachable_rooms
+from .layout.check_graph import idle_stairs, loops_and_crossings, unreachable_rooms
 from .layout.check_pins import pin_problems
 from .layout.problem import Problem
 from .spec.check_flow import flow_problems
@@ -50,7 +50,7 @@ def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
         ]
     found += unfit
     if not found and not earlier:
-        found += (*pin_problems(problem), *flow_problems(spec))
+        found += (*pin_problems(problem), *flow_problems(spec), *idle_stairs(spec))
     return Checked([*earlier, *(replace(it, file=spec.file) for it in found)], problem, loops)
 
 

@@ -199,7 +199,7 @@ def _connection_data(link: Link, names: Mapping[int, str], routes_by_default: bo
         "between": [it.name for it in link.ends],
         "corridors": [ROUTED] if link.is_routed else _listed(link.corridors, names),
         "pin": _pin_data(link.pin, {FORM_NUMBERS[it]: it for it in forms} or names),
-        "stairs": link.stairs,
+        "stairs": link.stairs if link.has_stairs else (),
         "lock": link.lock,
         "one_way": bool(link.source),
         "secret": link.is_secret,

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from bpy.types import Object
 
@@ -19,14 +20,14 @@ class Built:
     level: Level
     rooms: dict[str, int]
     templates: dict[str, int]
-    build: dict[str, float]
+    build: dict[str, Any]
     digest: str
     # None if the level is not dressed.
     dressing_seed: int | None = None
 
     @property
     def cell(self) -> float:
-        return round(self.build["cell_size"], 3)
+        return round(float(self.build["cell_size"]), 3)
 
     def has_layout_of(self, digest: str) -> bool:
         return self.digest.split()[0] == digest.split()[0]

@@ -7,7 +7,7 @@ from ...generator import Diagnostic
 from ...generator.diagnostics import quote
 from ...generator.geometry.blockout import surroundings
 from ...generator.level import PlacedRoom
-from ...generator.plane import Point, transformed, untransformed
+from ...generator.plane import Point, box_ring, transformed, untransformed
 from .built import Built
 
 Setting = dict[str, Any]
@@ -15,8 +15,11 @@ Setting = dict[str, Any]
 _WALL_SIZES = ("cell_size", "wall_thickness")
 
 
-def setting_of(built: Built, room: PlacedRoom) -> Setting:
-    """As JSON data in the template's coordinates, so that it still holds if the room is moved."""
+def setting_of(built: Built, room: PlacedRoom, above: int = 0) -> Setting:
+    """As JSON data in the template's coordinates, so that it still holds if the room is moved.
+
+    `above` counts floors from the room's own.
+    """
 
     def local(points: Iterable[Point]) -> list[list[int]]:
         return [list(point) for point in untransformed(list(points), room.transform, room.offset)]
@@ -27,8 +30,9 @@ def setting_of(built: Built, room: PlacedRoom) -> Setting:
         "doors": sorted(
             sorted(local((it.start, it.end)))
             for it in built.level.doors
-            if room.id in it.between and it.floor == room.floor
+            if room.id in it.between and it.floor == room.floor + above
         ),
+        "stairs": [sorted(local(box_ring(it.box))) for it in room.flights],
         "build": {key: value for key, value in built.build.items() if key != "ceilings"},
     }
 
@@ -41,7 +45,12 @@ def outlines_around(then: Setting, now: Setting, room: PlacedRoom) -> list[list[
 
 
 def misfits(then: Setting, now: Setting, room: PlacedRoom) -> Iterator[Diagnostic]:
-    changes = {"outline": "its template's outline", "doors": "its doorways", "build": "the blockout's sizes"}
+    changes = {
+        "outline": "its template's outline",
+        "doors": "its doorways",
+        "stairs": "its stairs",
+        "build": "the blockout's sizes",
+    }
     if changed := [text for key, text in changes.items() if then[key] != now[key]]:
         message = f"{quote(room.id)} keeps its hand-edited mesh, which does not show the change to "
         fix = "Edit the mesh to match, or unlock the room and discard its edits."

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...generator.level import PlacedRoom
 from ...generator.plane import ROTATIONS, TRANSFORMS, Point, bounds, is_mirrored, quarter_turns, transformed
+from ...generator.spec.model import MAX_FLOOR, Build
 from ..authoring.graph import FORM_NUMBERS, Graph, Placement
 from ..authoring.graph_mesh import is_storable
 from .built import Built
@@ -16,6 +17,7 @@ from .parts import Numbers, Part, room_key
 class _Move(NamedTuple):
     turns: int = 0
     shift: Point = (0, 0)
+    floors: int = 0
 
     def of(self, points: Iterable[Point]) -> list[Point]:
         return transformed(list(points), ROTATIONS[self.turns], self.shift)
@@ -29,7 +31,7 @@ def locked_owners(graph: Graph) -> set[Numbers]:
 def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, Part]) -> int:
     """Pin these rooms with their doors, and their corridors to other locked rooms. Returns how many."""
     placed = built.by_numbers()
-    moves = {owner: _move_of(parts.get(room_key(owner)), built.cell) for owner in placed}
+    moves = {owner: _move_of(parts.get(room_key(owner)), built) for owner in placed}
     doors = {frozenset(door.between): door for door in built.level.doors}
 
     def placement(owner: Numbers, before: Placement | None) -> Placement:
@@ -41,6 +43,8 @@ def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, 
     rooms = [room for room in graph.rooms if room.number in numbers and (room.number,) in placed]
     for room in rooms:
         room.pin = placement((room.number,), room.pin)
+        if floors := moves[room.number,].floors:
+            room.floor = min(max(placed[room.number,].floor + floors, -MAX_FLOOR), MAX_FLOOR)
     for link in graph.links:
         ends = [end for end in (link.a, link.b) if end in rooms]
         for end in ends:
@@ -62,14 +66,17 @@ def unlock(graph: Graph, numbers: Collection[int]) -> None:
     graph.drop_stale_pins()
 
 
-def _move_of(part: Part | None, cell: float) -> _Move:
-    """To the nearest quarter turn and whole cell."""
+def _move_of(part: Part | None, built: Built) -> _Move:
+    """To the nearest quarter turn, whole cell and floor."""
     if not part or not part.obj or not part.is_moved:
         return _Move()
     now, before = local_matrix(part.obj), part.placed
     turns = round((now.to_euler().z - before.to_euler().z) / (math.pi / 2)) % 4
     ((x, y),) = transformed([(before.translation.x, before.translation.y)], ROTATIONS[turns])
-    return _Move(turns, (round((now.translation.x - x) / cell), round((now.translation.y - y) / cell)))
+    shift = round((now.translation.x - x) / built.cell), round((now.translation.y - y) / built.cell)
+    return _Move(
+        turns, shift, round((now.translation.z - before.translation.z) / Build(**built.build).storey)
+    )
 
 
 def _moved(room: PlacedRoom, template: int, move: _Move) -> Placement:

@@ -1,5 +1,6 @@
 """Replaces a dungeon's level in the scene. It touches only generated objects, and no locked hand edit."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -27,9 +28,11 @@ from .fingerprint import scene_sources
 from .furnishing import Furnishing, Group, Plug
 from .locks import locked_owners
 from .materials import Materials
-from .objects import apply_node, local_matrix, new_mesh, node_matrix
+from .objects import apply_node, give_name, local_matrix, new_mesh, node_matrix
 from .parts import COPY_KINDS, ROOM_KINDS, Numbers, Part, copied_part, hang, key_of, room_key, store_parts
 from .root import ready_root
+
+_FITTED_KINDS = ("storey", "stairs", "ladder", "railing", "collider")
 
 
 class Rebuild:
@@ -53,6 +56,7 @@ class Rebuild:
         """Returns warnings."""
         graph, level, dungeon = self._graph, self._built.level, settings_of(self._graph)
         spec, kept_meshes = self._snapshot.valid_spec(), self._kept_meshes()
+        self._note_stale_parts()
         nodes = describe(spec, level, kept_meshes, not has_structure(spec), not has_steps(spec))
         with evaluated(source.obj for source in scene_sources(graph)) as objects:
             self._copier = Copier(objects)
@@ -81,13 +85,17 @@ class Rebuild:
         self._remove(list(self._old.values()))
         remove_unused([*self._spare_data, *self._copier.meshes()])
         for part in self._new.values():
+            # A key that moved to another room had its name taken until now.
+            if part.kind == "key" and part.obj:
+                give_name(part.obj, part.obj[NAME])
             if part.fingerprint is None and part.kind not in COPY_KINDS and part.obj and part.obj.data:
                 part.obj.data.name = part.obj.name
         store_parts(graph, self._new.values())
         store_built(graph, self._built)
         if dungeon.isolate_floor:
             isolate(self._root, dungeon.shown_floor)
-        return self._warnings + set_aside_warning(self._set_aside, "Parent to a room what you still need.")
+        set_aside = set_aside_warning(self._set_aside, "Parent to a room what you still need.")
+        return [*dict.fromkeys(self._warnings), *set_aside]
 
     def _keeps(self, part: Part | None) -> bool:
         return part is not None and part.is_edited and part.owner in self._locked
@@ -104,6 +112,17 @@ class Rebuild:
                 if around := kept.outlines_around(part.setting, now, room):
                     found[room.id] = around
         return found
+
+    def _note_stale_parts(self) -> None:
+        """Warns of edited upper floors, stairs and the like that no longer fit their room."""
+        before, now = self._before.by_numbers() if self._before else {}, self._built.by_numbers()
+        for part in (it for it in self._old.values() if it.kind in _FITTED_KINDS and it.is_changed):
+            if self._before and self._keeps(part) and part.owner in now:
+                _, _, above = (*json.loads(part.key), 0)[:3]
+                part.setting = part.setting or kept.setting_of(self._before, before[part.owner], above)
+                setting = kept.setting_of(self._built, now[part.owner], above)
+                setting["doors"] = (setting if part.kind == "storey" else part.setting)["doors"]
+                self._warnings += kept.misfits(part.setting, setting, now[part.owner])
 
     def _hand_over(self, parts: list[Part]) -> None:
         """Edited parts that the new level has no place for become the artist's own, outside the level."""
@@ -170,7 +189,7 @@ class Rebuild:
         if not obj.users_collection:
             self._collection.objects.link(obj)
         if old and self._keeps(old) and old.is_moved:
-            _snap(obj, node)
+            _snap(obj, node, keeps_height=abs(old.placed.translation.z - node.position[2]) < 1e-3)
         else:
             apply_node(obj, node)
         return obj
@@ -222,13 +241,13 @@ class Rebuild:
         self._new[part.key] = part
 
 
-def _snap(obj: Object, node: Node) -> None:
-    """Put a moved room on the grid. Its height, tilt and scale are the artist's."""
+def _snap(obj: Object, node: Node, keeps_height: bool) -> None:
+    """Put a moved room on the grid. Its tilt and scale are the artist's, and its height within a floor."""
     place = local_matrix(obj)
     tilt, scale = place.to_euler(), place.to_scale()
     apply_node(obj, node)
     obj.location.z, obj.rotation_euler.x, obj.rotation_euler.y, obj.scale = (
-        place.translation.z,
+        place.translation.z if keeps_height else node.position[2],
         tilt.x,
         tilt.y,
         scale,

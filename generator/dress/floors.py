@@ -7,23 +7,36 @@ import numpy as np
 import shapely
 
 from ..geometry.cells import translation
+from ..geometry.regions import is_pillar
 from ..geometry.steps import flight_size
 from ..kit.themes import drawn, has_steps
 from ..level import Flight
-from ..plane import ROTATIONS, Point, bounds, transformed
+from ..plane import ROTATIONS, Point, bounds, box_ring, transformed
 from ..scene import Placement
 from .rooms import RoomPlan
 
 
 def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
     yield from _tiles(plan, "floor", 0, {*pits, *plan.cells_in(plan.room.openings_on(plan.floor))})
+    top = float(
+        min((it.bounds[1, 2] + it.variant.offset[2]) * plan.stretch(it) for it in plan.pieces["wall"])
+    )
+    # Walls alone would leave a pillar hollow.
+    for x, y in sorted(
+        plan.cells_in(
+            bounds(it) for it in plan.room.holes if is_pillar(it) and set(it) == set(box_ring(bounds(it)))
+        )
+    ):
+        piece = plan.pieces["floor"][0]
+        yield Placement(
+            piece.variant.piece, piece.at(plan.place(x + 0.5, y + 0.5, 0, top - 0.1)), plan.spot("cap", x, y)
+        )
     if plan.spec.build.ceilings:
-        top = min((it.bounds[1, 2] + it.variant.offset[2]) * plan.stretch(it) for it in plan.pieces["wall"])
         # Under another room, its floor is the ceiling.
         middles = [(x + 0.5, y + 0.5) for x, y in plan.shares]
         spots = np.transpose(transformed(middles, ROTATIONS[plan.turns], plan.room.offset))
         is_covered = shapely.contains_xy(plan.site.footprint(plan.floor + 1), *spots)
-        yield from _tiles(plan, "ceiling", float(top), set(compress(plan.shares, is_covered)))
+        yield from _tiles(plan, "ceiling", top, set(compress(plan.shares, is_covered)))
     for flight in (it for it in plan.room.flights if plan.floor <= it.bottom < plan.floor + 1):
         height = (flight.bottom - plan.floor) * plan.spec.build.storey
         if flight.top == flight.bottom:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import shapely
 
 from ..geometry.steps import RAILING_HEIGHT, railings
 from ..kit.themes import Fitted, drawn
@@ -55,12 +56,19 @@ class Walls:
         for span in self._spans:
             for end in span.ends:
                 meeting[end][span.side_from(end)] = span
+        overlaps: dict[Point, float] = {}
         slanted_ends = {end: plan for plan, wall in self._slanted for end in wall}
         for corner, plan in slanted_ends.items():
             pillars = {index: 0 for index, it in enumerate(plan.pieces["corner"]) if not _arms(it, plan.cell)}
-            yield from [_corner_piece(plan, corner, pillars, {})] if pillars else ()
+            if pillars:
+                yield _corner_piece(plan, corner, pillars, {})
+            else:
+                # Both walls run on as far as a miter of 45 degrees would, which closes the joint.
+                overlaps[corner] = 0.21 * min(float(it.size[1]) for it in plan.pieces["wall"])
+                for span in meeting.get(corner, {}).values():
+                    span.trims[corner] = -overlaps[corner]
         for plan, wall in self._slanted:
-            yield from _free_wall(plan, wall)
+            yield from _free_wall(plan, wall, max(overlaps.get(it, 0) for it in wall))
         for plan in self._plans:
             for edge in railings(plan.room, plan.floor):
                 yield from _free_wall(plan, edge, is_railing=True)
@@ -114,12 +122,15 @@ def _corner_piece(
     turn = next(turn for index, turn in turns.items() if plan.pieces["corner"][index] is piece)
     for side, reach in _arms(piece, plan.cell).items():
         around[(side + turn) % 4].trims[corner] = reach
-    place = plan.place(x, y, turn - plan.turns) @ np.diag((1, 1, plan.stretch(piece), 1))
+    # A pillar stands as far above the walls as it was made to, unless it would come up through a floor.
+    is_covered = shapely.intersects_xy(plan.site.footprint(plan.floor + 1), *corner)
+    height = plan.stretch(piece if is_covered else plan.pieces["wall"][0])
+    place = plan.place(x, y, turn - plan.turns) @ np.diag((1, 1, height, 1))
     return plan, Placement(piece.variant.piece, piece.at(place), plan.spot("corner", x, y))
 
 
 def _free_wall(
-    plan: RoomPlan, wall: Segment, is_railing: bool = False
+    plan: RoomPlan, wall: Segment, overlap: float = 0, is_railing: bool = False
 ) -> Iterator[tuple[RoomPlan, Placement]]:
     """In equal pieces, each as near to a cell long as can be. A railing is a thin, low wall."""
     start, end = plan.local(wall)
@@ -127,11 +138,14 @@ def _free_wall(
     count, (dx, dy) = round(size), np.subtract(start, end) / size
     turn = np.eye(4)
     turn[:2, :2] = (dx, -dy), (dy, dx)
+    each = (size + 2 * overlap / plan.cell) / count
     for index in range(count):
-        piece, back = drawn(plan.pieces["wall"], stream), (index + 0.5) * size / count
+        piece, back = drawn(plan.pieces["wall"], stream), (index + 0.5) * each - overlap / plan.cell
         place = plan.place(start[0] - dx * back, start[1] - dy * back) @ turn
+        # Where walls overlap, tops of one height would flicker.
+        height = plan.stretch(piece) * (0.997 if overlap else 1)
         low = (0.5, RAILING_HEIGHT / max(float(piece.bounds[1, 2]), RAILING_HEIGHT))
-        stretch = np.diag((size / count, *(low if is_railing else (1, plan.stretch(piece))), 1))
+        stretch = np.diag((each, *(low if is_railing else (1, height)), 1))
         yield (
             plan,
             Placement(piece.variant.piece, piece.at(place @ stretch), plan.spot("wall", *start, *end, index)),

@@ -8,7 +8,7 @@ from ..diagnostics import Diagnostic, listed, quote
 from .failure import ROUTE_FIX
 from .problem import Edge, Problem
 from .shapes import DoorKey, Mold, door_kinds, shapes_of
-from .stairs import flight_cells
+from .stairs import flight_cells, lane_cells
 
 # Past this many pairs of shapes, the search is left to find out whether two rooms can meet.
 _MOST_PAIRS_TRIED = 2000
@@ -41,19 +41,19 @@ def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
             continue
         lacks, templates = {problem.lacks(room, mold) for mold in wanted}, _names(wanted)
         if "stairs" in lacks:
+            lane = lane_cells(build := problem.spec.build)
             message = f"Room {quote(name)} has doors above its floor, and no space for the stairs up to them."
-            fix = f"Give it a template with {flight_cells(problem.spec.build) + 2} by 3 cells of clear floor."
+            length = flight_cells(build) + 2 * lane
+            fix = f"Give it a template with {length} by {3 * lane} cells of clear floor."
             yield Diagnostic("no-space", ("rooms", name), message, fix, (name,), templates)
             continue
         use = max(lacks)
         count, most = problem.door_needs(room)[use], max(mold.capacity_for(use) for mold in wanted)
-        needed, offered = {
-            "any": ("connections", "doors"),
-            "entrance": ("ways in", "entrances"),
-            "exit": ("ways on", "exits"),
-        }[use]
-        message = f"Room {quote(name)} has {count} {needed}, "
-        message += f"but the most {offered} that fit in {listed(templates)} is {most}."
+        has = f"has {count} connection" if use == "any" else f"needs {count} {use}"
+        message = f"Room {quote(name)} {has}{'s' * (count > 1)}, "
+        message += (
+            f"but the most {'door' if use == 'any' else use}s that fit in {listed(templates)} is {most}."
+        )
         fix = "Add doors to a template, let the room use another template, or remove a connection."
         yield Diagnostic("too-few-doors", ("rooms", name), message, fix, (name,), templates)
     for mold in dict.fromkeys(mold for edge in problem.edges for mold in edge.passage.corridors):
@@ -93,7 +93,11 @@ def _why_apart(problem: Problem, a: list[Mold], b: list[Mold], edge: Edge) -> tu
         if _kinds(one).isdisjoint(_kinds(other)):
             return f"{_described(one)}, and {_described(other)}", "Give both a door of one width and socket."
     if edge.is_routed:
-        return None
+        gap, most = problem.spaces.gap, problem.spec.layout.route_length[1]
+        reason = f"a corridor of at most {most} cells cannot hold them {gap} cells apart"
+        return (
+            (reason, "Widen layout.route_length, or lower layout.min_room_distance.") if gap > most else None
+        )
     wanted = {way for door in _doors(a) for way, _ in passage.ways_from(door)}
     if wanted.isdisjoint(_doors(b)):
         reason = f"the doors of {listed(_names([*a, *corridors, *b]))} never face each other"

@@ -21,6 +21,17 @@ def unreachable_rooms(spec: Spec) -> Iterator[Diagnostic]:
         yield Diagnostic("unreachable", ("rooms", part[0]), message, fix, tuple(part))
 
 
+def idle_stairs(spec: Spec) -> Iterator[Diagnostic]:
+    for index, connection in enumerate(spec.connections):
+        if connection.stairs and not spec.stairs_of(connection):
+            message = f"Rooms {listed(connection.between)} share a floor, so they get no stairs."
+            fix, subject = (
+                "Move one to another floor, or remove the stairs.",
+                ("connections", index, "stairs"),
+            )
+            yield Diagnostic("idle-stairs", subject, message, fix, connection.between, severity="warning")
+
+
 def loops_and_crossings(spec: Spec) -> tuple[list[tuple[int, ...]], list[Diagnostic]]:
     """Only the connections of one floor can cross. Loops through stairs need not be faces."""
     number = {name: index for index, name in enumerate(spec.rooms)}

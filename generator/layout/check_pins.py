@@ -24,11 +24,11 @@ def pin_problems(problem: Problem) -> Iterator[Diagnostic]:
         return
     for edge in problem.edges:
         if edge.a in problem.pins and edge.b in problem.pins and not _joins(arrangement, edge):
-            way = (
-                "no corridor of theirs fits between"
-                if edge.passage.corridors or edge.is_routed
-                else "no door lines up in"
-            )
+            way = "no corridor of theirs fits between" if edge.passage.corridors else "no door lines up in"
+            if edge.is_routed:
+                way = "no corridor within layout.route_length joins"
+            elif edge.passage.stacked:
+                way = "their stairs, of this kind and for floors this high, do not fit between"
             yield _about(problem, (edge.a, edge.b), f"are connected, but {way} the pinned positions.", _UNPIN)
     yield from _out_of_reach(problem)
 
@@ -103,7 +103,9 @@ def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
             where = spaces.bit(other.shape, other.x - piece.x, other.y - piece.y)
             kept_apart = piece.room is not None and other.room is not None and rooms not in direct
             if spaces.overlap(piece.shape, other.shape, 0) & where:
-                yield _about(problem, rooms, "are pinned so that they, or their corridors, overlap.", _UNPIN)
+                yield _about(
+                    problem, rooms, "are pinned so that they, or their corridors or stairs, overlap.", _UNPIN
+                )
             elif kept_apart and spaces.overlap(piece.shape, other.shape, spaces.gap) & where:
                 predicate = f"are pinned closer than layout.min_room_distance, {spaces.gap}."
                 yield _about(problem, rooms, predicate, _UNPIN)
@@ -111,7 +113,14 @@ def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
 
 def _joins(arrangement: Arrangement, edge: Edge) -> bool:
     if edge.is_routed:
-        return not edge.pinned_path or edge in arrangement.routes
+        a, b = arrangement.rooms[edge.a], arrangement.rooms[edge.b]
+        apart = max(a.x - b.x - b.shape.width, b.x - a.x - a.shape.width, 0)
+        apart += max(a.y - b.y - b.shape.height, b.y - a.y - a.shape.height, 0)
+        return (
+            edge in arrangement.routes
+            if edge.pinned_path
+            else apart <= arrangement.problem.spec.layout.route_length[1]
+        )
     if edge.passage.corridors and not edge.pinned_corridor:
         fits = arrangement.fit_corridor(edge, Stream(0, "check"))
         arrangement.take_corridor(edge)

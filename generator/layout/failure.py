@@ -29,12 +29,15 @@ def explain(
         remedies = ["add a room to the loop or remove one of its connections"]
     else:
         hub = max(problem.neighbors[rooms[0]] or rooms, key=lambda room: len(problem.neighbors[room]))
+        rooms = [room for room in rooms if room != hub] or rooms
         message = (
             f"{gave_up} It kept failing to fit {_listed(problem, rooms)} beside {_listed(problem, [hub])}."
         )
         remedies = [f"give {quote(problem.names[hub])} a larger template or fewer connections"]
         rooms.append(hub)
-    remedies += _remedies(problem, rooms)
+    # With routed corridors, the graph itself is seldom at fault.
+    others = _remedies(problem, rooms)
+    remedies = others + remedies if problem.routed else remedies + others
     names = tuple(dict.fromkeys(problem.names[room] for room in rooms))
     fix = f"Relax one of these: {'; '.join(remedies)}. Or try another seed or a larger layout.budget."
     return Diagnostic("gave-up", ("rooms", names[0]), message, fix, names)
@@ -66,7 +69,7 @@ def _remedies(problem: Problem, rooms: list[int]) -> list[str]:
     if problem.spec.layout.compactness:
         remedies.append("lower layout.compactness")
     if any(edge.is_routed for edge in edges):
-        remedies.append("widen layout.route_length")
+        remedies.insert(0, "widen layout.route_length")
     if any(edge.passage.stacked for edge in edges):
         remedies.append("allow other kinds of stairs")
     if rigid := [edge for edge in edges if not edge.is_routed and not edge.passage.stacked]:

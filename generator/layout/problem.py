@@ -97,7 +97,7 @@ class Problem:
         self.longest_side = _longest_side([*self.molds.values(), *corridors])
         gap = spec.layout.min_room_distance
         # Between a room that is placed freely and all others.
-        self.clearance = max(gap, spec.layout.route_length[0]) if self.routed else gap
+        self.clearance = max(gap, (spec.layout.route_length[0] + 1) // 2) if self.routed else gap
         self.spaces = Spaces(self.longest_side, max(_longest_side(corridors), self.clearance), gap)
 
     def passage(self, corridors: Sequence[Mold], way: int) -> Passage:

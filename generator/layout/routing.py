@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
-from ..plane import NORMALS, Box, Point, bounds
+from ..plane import NORMALS, Box, Point, bounds, length
 from .arrangement import Arrangement, Piece
 from .problem import Edge
 from .route import Doorstep, Route, doorsteps
@@ -20,6 +20,7 @@ _STEP, _BEND, _HUG, _OFF_CENTER, _PUSH = 10, 35, 6, 2, 250
 # The distance left is overrated a little, which saves most of the search.
 _EAGERNESS = 12
 _PUSHES_PER_ROUTE = 5
+_PAIRINGS = 6
 _VISITS_PER_STEP = 300
 # A cell is x * _ROW + y, and a state is four times that plus the heading.
 _ROW = 1 << 20
@@ -113,9 +114,22 @@ class Router:
             starts, goals = (
                 list(doorsteps(shape, (piece.x, piece.y), kind, way.way)) for piece, shape, way in ties
             )
-            if starts and goals and (route := (yield from self._search(edge, kind, starts, goals))):
-                return route
+            for some_starts, some_goals in self._pairings(starts, goals, kind[0]):
+                if route := (yield from self._search(edge, kind, some_starts, some_goals)):
+                    return route
         return None
+
+    def _pairings(
+        self, starts: list[Doorstep], goals: list[Doorstep], width: int
+    ) -> Iterator[tuple[list[Doorstep], list[Doorstep]]]:
+        """All doors at once. As that finds the shortest way, a least length then tries doors far apart."""
+        least, most = (it - width for it in self._problem.spec.layout.route_length)
+        pairs = (
+            ([start], [it for it in goals if least <= length((start.at, it.at)) <= most]) for start in starts
+        )
+        far_apart = [it for it in pairs if it[1]] if least > 0 else []
+        yield from [(starts, goals)] if starts and goals else ()
+        yield from far_apart[:: len(far_apart) // _PAIRINGS + 1]
 
     def _window(self, edge: Edge, width: int) -> Box:
         """Where the square's low corner may be. It widens for a route that keeps being pushed out."""

@@ -13,6 +13,8 @@ from ..plane import NORMALS, Box, Point, bounds, placed_box, transformed
 from ..spec.model import STEP_DEPTH, STEP_HEIGHT, Build, DoorRule, Template
 
 _EAST, _NORTH, _, _SOUTH = range(4)
+# In meters.
+_LEAST_LANE = 1.5
 
 
 class Climb(NamedTuple):
@@ -40,6 +42,11 @@ class Climb(NamedTuple):
 def flight_cells(build: Build, floors: float = 1) -> int:
     steps = math.ceil(round(floors * build.storey / STEP_HEIGHT, 6))
     return math.ceil(round(steps * STEP_DEPTH / build.cell_size, 6))
+
+
+def lane_cells(build: Build) -> int:
+    """The width of a gallery and of its stairs."""
+    return math.ceil(round(_LEAST_LANE / build.cell_size, 6))
 
 
 def stairwell(
@@ -92,23 +99,29 @@ def galleries(
     if not count or not template.blockout:
         return Climb((), (tuple(cover),) * (floors - 1))
     west, south, east, north = bounds(template.ring)
-    x, y = np.mgrid[west:east, south:north].reshape(2, -1)
-    inner = shapely.covers(shapely.Polygon(template.ring), shapely.box(x - 1, y - 1, x + 2, y + 2))
+    (x, y), w, run = np.mgrid[west:east, south:north].reshape(2, -1), lane_cells(build), flight_cells(build)
+    inner = shapely.covers(shapely.Polygon(template.ring), shapely.box(x - w, y - w, x + w + 1, y + w + 1))
     well = set(zip(x[inner].tolist(), y[inner].tolist(), strict=True))
-    floor, run = shapely.Polygon(template.ring, template.hole_rings), flight_cells(build)
-    lanes = [
-        (box[2 + axis] - box[axis], axis, box)
-        for axis in (0, 1)
-        for box in _runs(well, axis)
-        if box[2 + axis] - box[axis] >= run and floor.covers(shapely.box(*box))
-    ]
+    floor = shapely.Polygon(template.ring, template.hole_rings)
+    lanes = []
+    for axis in (0, 1):
+        rows = set(_runs(well, axis))
+        for row in rows:
+            # The stairs cross the well, in rows that lie side by side and end together.
+            strip = [placed_box(row, "identity", (it * axis, it * (1 - axis))) for it in range(w)]
+            box = (*row[:2], *strip[-1][2:])
+            if (
+                rows.issuperset(strip)
+                and box[2 + axis] - box[axis] >= run
+                and floor.covers(shapely.box(*box))
+            ):
+                lanes.append((box[2 + axis] - box[axis], axis, box, strip))
     if not lanes:
         return None
-    _, axis, lane = min(lanes)
-    x0, y0, x1, y1 = lane
+    _, axis, (x0, y0, x1, y1), strip = min(lanes)
     steps = (x1 - run, y0, x1, y1) if axis == 0 else (x0, y1 - run, x1, y1)
     # Where the stairs go on, the rest of their lane is a bridge to their foot.
-    bridged = tuple(steps if it == lane else it for it in _runs(well, axis))
+    bridged = (steps, *(it for it in _runs(well, axis) if it not in strip))
     flights = tuple(Flight(steps, axis, it, it + 1) for it in range(count))
     return Climb(flights, (*(bridged,) * (count - 1), tuple(_runs(well, axis)), *open_floors))
 

@@ -7,7 +7,7 @@ from .model import ROUTED, STAIRS, Build, Connection, Layout, Room, Slabs, Spec
 
 # Finding the nearest name is slow, and a few suggestions show the pattern.
 _MOST_SUGGESTIONS = 25
-# Rooms are kept this far apart, and the solver's tables grow with that.
+# Rooms are kept half this far apart, and the solver's tables grow with that.
 _MOST_LEAST_ROUTE = 64
 
 

@@ -46,6 +46,16 @@ class _Transforms(Kind):
         return next((word for word, names in TRANSFORM_SETS.items() if names == value), list(value))
 
 
+class _Rings(ListOf):
+    """A lone outline stands for a list of one."""
+
+    def read(self, raw: object, place: Place) -> tuple[Any, ...]:
+        match raw:
+            case [[int() | float(), *_], *_]:
+                raw = [raw]
+        return super().read(raw, place)
+
+
 @dataclass(frozen=True, kw_only=True)
 class DoorRule:
     start: Point | None = key(_POINT, "One end of the door, or of the stretch it may lie in", None, "from")
@@ -65,7 +75,7 @@ class Template:
         Pair(Whole(1, MAX_TEMPLATE_SIDE), "[8, 6]"), "Width and depth of a rectangular floor", None
     )
     holes: tuple[tuple[Point, ...], ...] = key(
-        ListOf(ListOf(_POINT, 4096), MAX_HOLES), "Outlines of courtyards and pillars within the floor", ()
+        _Rings(ListOf(_POINT, 4096), MAX_HOLES), "Outlines of courtyards and pillars within the floor", ()
     )
     transforms: tuple[str, ...] = key(
         _Transforms(), "How the template may be turned and mirrored", TRANSFORM_SETS["rotate"]

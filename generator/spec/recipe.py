@@ -15,7 +15,8 @@ from .model import Connection, Recipe, Room, Spec
 
 Spot = tuple[int, int, int]
 
-_TRIES = 200
+# A small recipe may be tight, and is cheap to try again.
+_ROOMS_TRIED = 800
 _MOST_DOORS = 4
 _LONGEST_DETOUR = 7
 
@@ -34,7 +35,7 @@ def with_graph(spec: Spec, seed: int) -> Spec:
         message = f"These locks and floors need a main path of {needed} rooms."
         raise _refusal(spec, ("main_path",), message, "Lengthen it, or ask for fewer.")
     stream, crowded = Stream(seed, "recipe"), ""
-    for _ in range(_TRIES):
+    for _ in range(max(_ROOMS_TRIED // (recipe.main_path + recipe.branches + recipe.loops), 10)):
         try:
             growth = _Growth(recipe, stream)
         except _NoSpace as error:
@@ -42,8 +43,9 @@ def with_graph(spec: Spec, seed: int) -> Spec:
             continue
         tags = {tag for template in spec.templates.values() for tag in template.tags}
         return replace(spec, recipe=None, rooms=growth.rooms(tags), connections=growth.connections())
-    message = f"A main path of {recipe.main_path} rooms has no space for so many {crowded}."
-    raise _refusal(spec, (crowded,), message, "Lengthen it, or ask for fewer.")
+    message = f"A main path of {recipe.main_path} rooms, with its locks and floors, "
+    message += f"has no space for so many {crowded}."
+    raise _refusal(spec, (crowded,), message, f"Lengthen it, or ask for fewer {crowded}, locks or floors.")
 
 
 def _refusal(spec: Spec, keys: tuple[str, ...], message: str, fix: str) -> GenerationError:
@@ -160,11 +162,12 @@ class _Growth:
         """It is longer than the way that it leaves, so the main path stays the shortest."""
         hosts = [it for it in self._names if self._doors[it] < _MOST_DOORS and it != self._path[-1]]
         joined = {it.between for it in self._connections if not it.one_way}
+        is_host = set(hosts)
         for start in self._stream.shuffled(hosts):
             ends = {
                 it
                 for it in self._around(start)
-                if it in hosts and self._zones[it] == self._zones[start]
+                if it in is_host and self._zones[it] == self._zones[start]
                 if not joined.isdisjoint(
                     {(self._names[start], self._names[it]), (self._names[it], self._names[start])}
                 )

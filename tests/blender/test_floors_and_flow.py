@@ -192,3 +192,36 @@ def test_an_edgar_map_is_imported(tmp_path):
     )
     ops.import_edgar(filepath=str(tmp_path / "map.yml"))
     assert sorted(it.name for it in of_kind("room")) == ["0", "1", "2"]
+
+
+def test_an_edited_upper_floor_or_flight_warns_when_it_no_longer_fits(tmp_path):
+    data = dungeon("a-b", {"t": {"size": [7, 7]}}, {"a": {"floors": 2}, "b": {"floor": 1}})
+    graph = import_data(data, tmp_path)
+    for name in ("a_storey_1", "a_stairs"):
+        bpy.data.objects[name].data.vertices[0].co.z -= 0.1
+    ops.generate(step="NEXT", edits="LOCK")
+    assert problems(graph) == []
+    graph.undercroft.wall_height = 3.4
+    ops.generate()
+    assert [it.code for it in problems(graph)] == ["stale-mesh"]
+    graph.undercroft.wall_height = 3.5
+    select(graph, "b").floor = 0
+    ops.generate()
+    assert any("its doorways" in it.message for it in problems(graph))
+
+
+def test_a_room_that_is_lifted_and_locked_moves_to_that_floor():
+    graph = add()
+    bpy.data.objects["Vault"].location.z += 3.5
+    ops.generate(edits="LOCK")
+    assert (rooms(graph)["Vault"].floor, bool(placed(graph, "Crossing-Vault").flights)) == (1, True)
+    assert bpy.data.objects["Vault"].location.z == pytest.approx(3.8)
+
+
+def test_a_key_that_moves_to_another_room_keeps_its_name():
+    graph = add()
+    for holder, other in (("Vault", "Hall"), ("Hall", "Vault")):
+        select(graph, holder).held_keys = "red"
+        select(graph, other).held_keys = ""
+        ops.generate()
+        assert [(it.name, it.parent.name) for it in of_kind("key")] == [("key_red", holder)]

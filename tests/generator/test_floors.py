@@ -213,3 +213,27 @@ def test_dressing_covers_every_floor_and_leaves_the_stairs_open():
     built = shapely.union_all([shapely.multipoints(it[:, :2]).convex_hull for it in walls]).buffer(0.01)
     outline = shapely.LinearRing(np.multiply(OCTAGON["outline"], 2) - 7)
     assert outline.difference(built).length == pytest.approx(2, abs=0.05)
+
+
+def test_a_gallery_and_its_stairs_are_wide_enough_with_small_cells():
+    templates = {"hall": {"size": [14, 8], "doors": [{"width": 2}], "transforms": "none"}}
+    data = dungeon("a-b", templates, {"a": {"floors": 3}, "b": {"floor": 2}}, build={"cell_size": 1})
+    hall = generate(parse(data)).rooms[0]
+    well = shapely.union_all([shapely.box(*it) for it in hall.openings_on(2)])
+    assert well.distance(shapely.LinearRing(hall.outline)) == 2
+    assert [shapely.box(*it.box).area for it in hall.flights] == [2 * 6] * 2
+
+
+def test_stairs_on_one_floor_get_a_warning():
+    assert [(it.code, it.severity) for it in check(parse(two_floors(0, stairs="shaft")))] == [
+        ("idle-stairs", "warning")
+    ]
+
+
+def test_a_lone_hole_needs_no_second_pair_of_brackets_and_is_capped_when_dressed():
+    hole = [[2, 2], [3, 2], [3, 3], [2, 3]]
+    lone, listed = (
+        parse(dungeon("a-b", {"t": {"size": [5, 5], "holes": it}}, themes=THEMES)) for it in (hole, [hole])
+    )
+    assert lone == listed
+    assert sum(it.spot[0] == "cap" for it in dress(lone, generate(lone), starter_shapes(Spec()))["a"]) == 1

@@ -167,7 +167,7 @@ def test_a_recipe_gives_what_it_asks_for_and_can_always_be_won(recipe):
         assert sum(it.one_way for it in grown.connections) == asked.shortcuts
         assert sum(bool(it.lock) for it in grown.connections) == asked.locks
         assert sum(it.role == "treasure" for it in grown.rooms.values()) == asked.branches
-        shapes.add(nx.weisfeiler_lehman_graph_hash(graph))
+        shapes.add(tuple(sorted(nx.closeness_centrality(graph).values())))
         if seed < 5:
             level = generate(spec, seed)
             assert sum(it.main_path and not it.connects for it in level.rooms) == asked.main_path

@@ -117,3 +117,16 @@ def test_hundreds_of_l_shaped_rooms_with_loops_are_placed_in_few_steps():
     search = Search(parse(data))
     assert len(search.run().rooms) == 300
     assert search.steps < search.budget / 10
+
+
+@pytest.mark.parametrize("limits", [[20, 30], [10, 15], [3, 4]])
+def test_a_narrow_range_of_lengths_is_met(limits):
+    assert len(generate(parse(routed(nx.cycle_graph(3), route_length=limits, budget=3000))).doors) == 6
+
+
+def test_limits_that_no_corridor_can_keep_are_refused():
+    data = routed(nx.path_graph(2), route_length=[1, 4])
+    far = {name: {"pin": {"template": "square", "offset": [x, 0]}} for name, x in (("r0", 0), ("r1", 10))}
+    assert "route_length" in check(parse(data | {"rooms": far}))[0].message
+    data["layout"]["min_room_distance"] = 6
+    assert "at most 4 cells" in check(parse(data))[0].message

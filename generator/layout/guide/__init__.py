@@ -100,7 +100,8 @@ def _route_length(problem: Problem, attempt: int) -> float:
         return 0
     layout = problem.spec.layout
     width = max(min(it.width for it in molds[0].stretches) for molds in problem.choices)
-    lane = max(problem.clearance + 1, (4 - 2 * layout.compactness) * width)
     # A corridor comes out longer than it is drawn, so a tight limit calls for ever shorter ones.
-    most = problem.clearance + (layout.route_length[1] - problem.clearance) / (3 + 2 * (attempt % 4))
-    return min(lane * (1 + attempt % 12 / 3), max(most, problem.clearance))
+    least = max(problem.clearance, 0.7 * layout.route_length[0])
+    most = least + max(layout.route_length[1] - least, 0) / (3 + 2 * (attempt % 4))
+    lane = max(least + 1, (4 - 2 * layout.compactness) * width)
+    return min(lane * (1 + attempt % 12 / 3), most)
