@@ -97,12 +97,8 @@ def _draw_rooms(layout: Any, graph: Any, selection: Selection) -> None:
         ("room_name", "Name", {it.name for it in rooms}),
         ("role", "Role", {it.role for it in rooms}),
         ("tags", "Tags", {it.tags for it in rooms}),
-        ("held_keys", "Keys", {it.keys for it in rooms}),
     ):
         _draw_text(column, selected, key, label, len(values) > 1)
-    row = layout.row(align=True)
-    row.prop(selected, "floor")
-    row.prop(selected, "floors")
     layout.prop(
         selected,
         "any_template",
@@ -124,20 +120,15 @@ def _draw_links(layout: Any, graph: Any, selection: Selection) -> None:
         column.row(align=True).prop(selected, "stairs", expand=True)
     if not all(it.has_stairs for it in links):
         has_corridors = any(it.is_corridor for it in settings_of(graph).templates)
-        grid = column.grid_flow(row_major=True, columns=2, align=True)
+        row = column.row(align=True)
         for passage in ("DEFAULT", "DIRECT", "CORRIDOR", "ROUTED"):
-            cell = grid.row(align=True)
+            cell = row.row(align=True)
             cell.enabled = passage != "CORRIDOR" or has_corridors
             cell.prop_enum(selected, "passage", passage)
         if not has_corridors:
             layout.label(text="No template is a corridor", icon="INFO")
         if selected.passage == "CORRIDOR":
             _draw_ticks(layout, graph, [it.corridors for it in links], on_connections=True)
-    _draw_text(layout, selected, "lock", "Needs", len({it.lock for it in links}) > 1, "No key")
-    row = layout.row()
-    row.prop(selected, "secret")
-    row.prop(selected, "one_way")
-    row.operator("undercroft.reverse_connections", text="", icon="ARROW_LEFTRIGHT")
 
 
 def _draw_ticks(
@@ -154,6 +145,31 @@ def _draw_ticks(
                 "undercroft.toggle_template", text=template.name, translate=False, icon=icon, emboss=False
             )
             button.template, button.on_connections = template.name, on_connections
+
+
+class UNDERCROFT_PT_flow(DungeonPanel):
+    """Closed at first, so that Generate stays in view on a small screen."""
+
+    bl_label = "Floors and Keys"
+    bl_parent_id = "UNDERCROFT_PT_graph"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: Any, context: Any, graph: Any) -> None:
+        (_, rooms, links), selected = shown_selection(context), graph.data.undercroft
+        layout.use_property_split = False
+        if rooms:
+            row = layout.row(align=True)
+            row.prop(selected, "floor")
+            row.prop(selected, "floors")
+            _draw_text(layout, selected, "held_keys", "Keys", len({it.keys for it in rooms}) > 1)
+        if links:
+            _draw_text(layout, selected, "lock", "Needs", len({it.lock for it in links}) > 1, "No key")
+            row = layout.row()
+            row.prop(selected, "secret")
+            row.prop(selected, "one_way")
+            row.operator("undercroft.reverse_connections", text="", icon="ARROW_LEFTRIGHT")
+        if not rooms and not links:
+            paragraph(layout, context, "Select rooms or connections.")
 
 
 class UNDERCROFT_UL_rooms(UIList):
@@ -180,4 +196,4 @@ class UNDERCROFT_PT_rooms(DungeonPanel):
         layout.template_list("UNDERCROFT_UL_rooms", "", interface, "rooms", interface, "listed_room", rows=6)
 
 
-CLASSES = (UNDERCROFT_PT_graph, UNDERCROFT_UL_rooms, UNDERCROFT_PT_rooms)
+CLASSES = (UNDERCROFT_PT_graph, UNDERCROFT_PT_flow, UNDERCROFT_UL_rooms, UNDERCROFT_PT_rooms)

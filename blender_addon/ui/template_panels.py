@@ -42,7 +42,7 @@ class UNDERCROFT_PT_templates(DungeonPanel):
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         dungeon, row = settings_of(graph), layout.row()
         row.template_list(
-            "UNDERCROFT_UL_templates", "", dungeon, "templates", dungeon, "active_template", rows=4
+            "UNDERCROFT_UL_templates", "", dungeon, "templates", dungeon, "active_template", rows=4, maxrows=4
         )
         buttons = row.column(align=True)
         buttons.menu("UNDERCROFT_MT_add_template", text="", icon="ADD")
