@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from .diagnostics import Diagnostic, GenerationError
-from .plane import SIDE_NAMES, Box, Point
+from .plane import SIDE_NAMES, Box, Point, bounds
 
 FORMAT = 1
 
@@ -57,6 +57,11 @@ class PlacedRoom:
     def floors(self) -> range:
         return range(self.floor, self.floor + 1 + len(self.openings))
 
+    @property
+    def path_width(self) -> int:
+        """Of a routed corridor."""
+        return bounds(self.outline)[2] - bounds(self.path)[2]
+
     def openings_on(self, floor: int) -> tuple[Box, ...]:
         return self.openings[floor - self.floor - 1] if floor in self.floors[1:] else ()
 
@@ -91,6 +96,13 @@ class Level:
     @property
     def floors(self) -> list[int]:
         return sorted({floor for room in self.rooms for floor in room.floors})
+
+    def doors_by_room(self) -> dict[str, list[Door]]:
+        doors: dict[str, list[Door]] = {room.id: [] for room in self.rooms}
+        for door in self.doors:
+            for name in door.between:
+                doors.setdefault(name, []).append(door)
+        return doors
 
     def to_dict(self) -> dict[str, Any]:
         """The level as JSON data."""

@@ -1,7 +1,6 @@
 """Decides what is copied into each room: its template's props, its doors, its blockers and its dressing."""
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -63,10 +62,7 @@ class Furnishing:
         if self._spec.themes:
             furnished = [it.name for it in dungeon.templates if props_of(it)]
             self._dressing = dress(self._spec, level, self._pieces.shapes, furnished)
-        self._doors: defaultdict[str, list[Door]] = defaultdict(list)
-        for door in level.doors:
-            for name in door.between:
-                self._doors[name].append(door)
+        self._doors = level.doors_by_room()
 
     def in_room(self, room: PlacedRoom) -> Iterator[Group | Plug]:
         """Relative to the room's node."""

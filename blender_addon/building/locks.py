@@ -82,7 +82,7 @@ def _move_of(part: Part | None, built: Built) -> _Move:
 def _moved(room: PlacedRoom, template: int, move: _Move) -> Placement:
     if room.path:
         # The path has low corners, which a turn takes to other corners.
-        width = bounds(room.outline)[2] - bounds(room.path)[2]
+        width = room.path_width
         squares = (bounds(move.of(((x, y), (x + width, y + width)))) for x, y in room.path)
         return Placement(template, room.transform, room.offset, path=tuple(it[:2] for it in squares))
     turns = (quarter_turns(room.transform) + move.turns) % 4

@@ -1,7 +1,6 @@
 """A placed room in the frame of its node, where its dressing stays the same when the room is moved."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
 
@@ -15,7 +14,7 @@ from ..geometry.meshes import Floats
 from ..kit.shape import Kit
 from ..kit.themes import Fitted, fitted, theme_of
 from ..lattice import SQUARE
-from ..level import Door, Level, PlacedRoom
+from ..level import Level, PlacedRoom
 from ..plane import (
     ROTATIONS,
     Box,
@@ -38,10 +37,7 @@ class Site:
 
     def __init__(self, spec: Spec, level: Level, kit: Kit) -> None:
         self.spec, self.level, self.kit, self.floors = spec, level, kit, level.floors
-        self.doors: defaultdict[str, list[Door]] = defaultdict(list)
-        for door in level.doors:
-            for name in door.between:
-                self.doors[name].append(door)
+        self.doors = level.doors_by_room()
         self.pins: dict[frozenset[str], Pin | None] = {
             frozenset(it.between): it.pin for it in spec.connections
         }

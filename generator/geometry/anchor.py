@@ -18,7 +18,7 @@ _MOST_SAMPLES_ACROSS = 64
 def origin_of(spec: Spec, room: PlacedRoom) -> Spot:
     """In the template's coordinates. A route's is on a bend, and that of stairs on the lowest landing."""
     if room.path:
-        half = (bounds(room.outline)[2] - bounds(room.path)[2]) / 2
+        half = room.path_width / 2
         x, y = room.path[(len(room.path) - 1) // 2]
         return x + half, y + half
     if room.form:

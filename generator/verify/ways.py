@@ -1,7 +1,6 @@
 """Checks what the solver made without a template: routed corridors, stairs and galleries."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -18,10 +17,7 @@ _STEEPEST = math.tan(math.radians(35))
 
 def way_faults(spec: Spec, level: Level) -> Iterator[str]:
     rooms = [room for room in level.rooms if room.form or room.openings]
-    doors = defaultdict(list)
-    for door in level.doors if rooms else ():
-        for name in door.between:
-            doors[name].append(door)
+    doors = level.doors_by_room() if rooms else {}
     for room in rooms:
         if room.form == ROUTED:
             found = _route_faults(spec, room, doors[room.id])
