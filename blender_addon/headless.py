@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr
 from pathlib import Path
 
 import bpy
@@ -12,8 +12,7 @@ from mathutils import Vector
 
 from ..generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Spec
 from ..generator.diagnostics import listed, quote
-from ..generator.geometry.blockout import describe
-from ..generator.geometry.grid import describe_grid
+from ..generator.engines.options import ExportOptions
 from .authoring import stored
 from .authoring.dungeons import is_fill, makers_in, root_of, title_of, why_unusable
 from .authoring.snapshot import take_snapshot
@@ -23,67 +22,102 @@ from .building.generation import Generation, add_built_dungeon, unlocked_edits
 from .building.materials import Materials
 from .building.objects import add_objects, new_root
 from .building.parts import ROOM_KINDS, survey
+from .export.data import plain_nodes
 from .export.gltf import export_level
 from .export.preview import render_level
 from .filling.filled import load_filled
 from .filling.generation import FillGeneration
 from .filling.importing import add_fill
 from .filling.snapshot import take_fill_snapshot
+from .overriding import override_settings
 
 
-@contextmanager
-def session() -> Iterator[None]:
-    """Lets Blender read dungeons. Its Python module hangs at exit while a class is registered."""
-    if stored.is_registered():
-        yield
-        return
-    stored.register()
-    try:
-        yield
-    finally:
-        stored.unregister()
+class Session:
+    """Lets Blender read dungeons until the stack closes. `bpy` hangs at exit while a class is registered."""
 
+    def __init__(self, stack: ExitStack) -> None:
+        if not stored.is_registered():
+            stored.register()
+            stack.callback(stored.unregister)
 
-def open_maker(source: Path, name: str | None) -> Object:
-    """A dungeon or fill of a .blend file, which is opened without running its scripts."""
+    def open_maker(self, source: Path, name: str | None, overrides: Sequence[str]) -> Object:
+        """A dungeon or fill of a .blend file, which is opened without running its scripts."""
 
-    def refusal(message: str, fix: str) -> GenerationError:
-        return GenerationError([Diagnostic("unreadable", (), message, fix)])
+        def refusal(message: str, fix: str) -> GenerationError:
+            return GenerationError([Diagnostic("unreadable", (), message, fix)])
 
-    try:
+        try:
+            with _quietly():
+                bpy.ops.wm.open_mainfile(filepath=str(source.resolve()), load_ui=False, use_scripts=False)
+        except RuntimeError as error:
+            reason = str(error).strip().removeprefix("Error: ")
+            raise refusal(
+                f"{reason}.", "Check the path, and that this version of Blender opens it."
+            ) from error
+        scenes = {graph: scene for scene in bpy.data.scenes for graph in makers_in(scene)}
+        if not scenes:
+            raise refusal("The file holds no dungeon or fill.", "Open it in Blender and use Add > Dungeon.")
+        chosen = [graph for graph in scenes if name in (None, graph.name, title_of(graph))]
+        if len(chosen) != 1:
+            message = (
+                f"The file holds no dungeon {quote(name)}." if name else "The file holds several dungeons."
+            )
+            raise refusal(message, f"Pick one with --dungeon: {listed([title_of(it) for it in scenes])}.")
+        if reason := why_unusable(chosen[0]):
+            message, _, fix = reason.partition(". ")
+            raise refusal(f"{message}.", f"{fix}.")
+        bpy.data.window_managers[0].windows[0].scene = scenes[chosen[0]]
+        if overrides:
+            override_settings(chosen[0], overrides)
+        return chosen[0]
+
+    def checked_spec(self, maker: Object) -> tuple[Spec | GridSpec, list[Diagnostic]]:
+        """Also the warnings met in reading the scene. Raises `GenerationError`."""
+        snapshot = take_fill_snapshot(maker) if is_fill(maker) else take_snapshot(maker)
+        return snapshot.valid_spec(), snapshot.problems
+
+    def bring_up_to_date(
+        self, maker: Object, seed: int | None
+    ) -> tuple[Spec | GridSpec, Level | GridLevel, list[Diagnostic]]:
+        """The saved level with its hand edits, unless the seed or what it is made from has changed."""
+        return _fill_up_to_date(maker, seed) if is_fill(maker) else _dungeon_up_to_date(maker, seed)
+
+    def new_maker(self, spec: Spec | GridSpec, level: Level | GridLevel | None, title: str) -> Object:
+        """A dungeon or fill with its kit, in an empty file. Raises `GenerationError`."""
         with _quietly():
-            bpy.ops.wm.open_mainfile(filepath=str(source.resolve()), load_ui=False, use_scripts=False)
-    except RuntimeError as error:
-        reason = str(error).strip().removeprefix("Error: ")
-        raise refusal(f"{reason}.", "Check the path, and that this version of Blender opens it.") from error
-    scenes = {graph: scene for scene in bpy.data.scenes for graph in makers_in(scene)}
-    if not scenes:
-        raise refusal("The file holds no dungeon or fill.", "Open it in Blender and use Add > Dungeon.")
-    chosen = [graph for graph in scenes if name in (None, graph.name, title_of(graph))]
-    if len(chosen) != 1:
-        message = f"The file holds no dungeon {quote(name)}." if name else "The file holds several dungeons."
-        raise refusal(message, f"Pick one with --dungeon: {listed([title_of(it) for it in scenes])}.")
-    if reason := why_unusable(chosen[0]):
-        message, _, fix = reason.partition(". ")
-        raise refusal(f"{message}.", f"{fix}.")
-    bpy.data.window_managers[0].windows[0].scene = scenes[chosen[0]]
-    return chosen[0]
+            collection = _empty_file()
+            if isinstance(spec, GridSpec):
+                return add_fill(spec, title, collection, Vector())
+            assert not isinstance(level, GridLevel)
+            return add_built_dungeon(spec, level, title, collection, Vector())
+
+    def render_plain_level(
+        self, spec: Spec | GridSpec, level: Level | GridLevel, title: str, path: Path
+    ) -> None:
+        """Bare objects are quicker to make than a dungeon or a fill."""
+        with _quietly():
+            add_objects(plain_nodes(spec, level), root := new_root(title, _empty_file()), Materials())
+            render_level(root, path)
+
+    def write_output(self, maker: Object, options: ExportOptions, path: Path) -> list[str]:
+        """Returns warnings."""
+        root = root_of(maker)
+        assert root
+        with _quietly():
+            if path.suffix.lower() == ".blend":
+                _save(path)
+            elif path.suffix.lower() == ".png":
+                render_level(root, path)
+            else:
+                return export_level(maker, options, path)
+        return []
+
+    def used_files(self) -> list[Path]:
+        """The libraries, images and so on of the open file."""
+        return sorted(map(Path, set(bpy.utils.blend_paths(absolute=True, packed=True))))
 
 
-def checked_spec(maker: Object) -> tuple[Spec | GridSpec, list[Diagnostic]]:
-    """Also the warnings met in reading the scene. Raises `GenerationError`."""
-    snapshot = take_fill_snapshot(maker) if is_fill(maker) else take_snapshot(maker)
-    return snapshot.valid_spec(), snapshot.problems
-
-
-def bring_up_to_date(
-    maker: Object, seed: int | None
-) -> tuple[Spec | GridSpec, Level | GridLevel, Object, list[Diagnostic]]:
-    """The level as it was saved, hand edits included, unless the seed or what it is made from has changed."""
-    return _fill_up_to_date(maker, seed) if is_fill(maker) else _dungeon_up_to_date(maker, seed)
-
-
-def _fill_up_to_date(fill: Object, seed: int | None) -> tuple[GridSpec, GridLevel, Object, list[Diagnostic]]:
+def _fill_up_to_date(fill: Object, seed: int | None) -> tuple[GridSpec, GridLevel, list[Diagnostic]]:
     generation, filled = FillGeneration(fill, seed), load_filled(fill)
     snapshot, digests = generation.snapshot, generation.digests
     warnings = [*snapshot.problems, *(generation.search.warnings if generation.search else ())]
@@ -91,10 +125,10 @@ def _fill_up_to_date(fill: Object, seed: int | None) -> tuple[GridSpec, GridLeve
         warnings += generation.finish()
         filled = load_filled(fill)
     assert filled
-    return snapshot.valid_spec(), filled.level, fill, warnings
+    return snapshot.valid_spec(), filled.level, warnings
 
 
-def _dungeon_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, Object, list[Diagnostic]]:
+def _dungeon_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, list[Diagnostic]]:
     snapshot, built = take_snapshot(graph, seed=seed), load_built(graph)
     spec, warnings = snapshot.valid_spec(), snapshot.problems
     root, parts = root_of(graph), survey(graph)
@@ -105,34 +139,9 @@ def _dungeon_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, O
             message = edits.message.replace("would be lost in a new level", "are not in the new level")
             warnings.append(Diagnostic(edits.code, (), message, "Lock these rooms.", severity="warning"))
         warnings += Generation(graph, seed, "DISCARD").finish()
-        built, root = load_built(graph), root_of(graph)
-    assert built and root
-    return spec, built.level, root, warnings
-
-
-def new_maker(spec: Spec | GridSpec, level: Level | None, title: str) -> Object:
-    """A dungeon or fill with its kit, in an empty file. Raises `GenerationError`."""
-    with _quietly():
-        collection = _empty_file()
-        if isinstance(spec, GridSpec):
-            return add_fill(spec, title, collection, Vector())
-        return add_built_dungeon(spec, level, title, collection, Vector())
-
-
-def new_level(spec: Spec | GridSpec, level: Level | GridLevel, title: str, is_editable: bool) -> Object:
-    """Build a level in an empty file and return its root. Bare objects are quicker, where they will do."""
-    if isinstance(spec, Spec) and isinstance(level, Level) and (is_editable or spec.themes):
-        root = root_of(new_maker(spec, level, title))
-        assert root
-        return root
-    with _quietly():
-        root = new_root(title, _empty_file())
-    if isinstance(spec, GridSpec) and isinstance(level, GridLevel):
-        add_objects(describe_grid(spec, level), root, Materials())
-    else:
-        assert isinstance(spec, Spec) and isinstance(level, Level)
-        add_objects(describe(spec, level), root, Materials())
-    return root
+        built = load_built(graph)
+    assert built
+    return spec, built.level, warnings
 
 
 def _empty_file() -> bpy.types.Collection:
@@ -140,17 +149,9 @@ def _empty_file() -> bpy.types.Collection:
     return bpy.data.scenes[0].collection
 
 
-def write_output(root: Object, path: Path) -> None:
-    with _quietly():
-        if path.suffix.lower() == ".blend":
-            path.parent.mkdir(parents=True, exist_ok=True)
-            _save(path)
-        else:
-            (render_level if path.suffix.lower() == ".png" else export_level)(root, path)
-
-
 def _save(path: Path) -> None:
     """Blender itself writes to a temporary name and renames."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         bpy.ops.wm.save_as_mainfile(filepath=str(path.resolve()), copy=True)
     except RuntimeError as error:

@@ -1,6 +1,7 @@
 """The entry points: read a spec, check it, search for a level, verify it."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -19,6 +20,7 @@ from .spec.files import read_data, read_file
 from .spec.grid_model import GridSpec
 from .spec.kinds import Place, keys_of
 from .spec.model import Spec
+from .spec.overrides import apply_overrides
 from .spec.recipe import with_graph
 from .verify.dungeon import faults
 from .verify.grid import grid_faults
@@ -32,6 +34,11 @@ AnyLevel = TypeVar("AnyLevel", Level, GridLevel, Level | GridLevel)
 def load(path: str | os.PathLike[str]) -> Spec | GridSpec:
     """Read a TOML or JSON spec. If a value cannot be read, raises `GenerationError` with all problems."""
     return _parsed(read_file(Path(path)), str(path))
+
+
+def load_with(path: Path, overrides: Sequence[str]) -> Spec | GridSpec:
+    apply_overrides(raw := read_file(path), overrides)
+    return _parsed(raw, str(path))
 
 
 def parse(data: Mapping[str, Any]) -> Spec | GridSpec:
@@ -79,7 +86,7 @@ def _problems(spec: Spec | GridSpec, earlier: Sequence[Diagnostic]) -> list[Diag
     if spec.kit and earlier:
         return list(earlier)
     try:
-        derived = _with_modules(spec)
+        derived = with_modules(spec)
         return GridProblem(derived.spec, spec.seed, (), [*earlier, *derived.problems]).warnings
     except GenerationError as error:
         return list(error.diagnostics)
@@ -102,7 +109,7 @@ def _starter_theme_problems(spec: Spec) -> list[Diagnostic]:
         return list(error.diagnostics)
 
 
-def _with_modules(spec: GridSpec) -> Derived:
+def with_modules(spec: GridSpec) -> Derived:
     """With the modules of its kit, and the warnings about those."""
     if not spec.kit:
         return Derived(spec)
@@ -138,7 +145,7 @@ class Search(Generic[AnyLevel]):
         self._job: LayoutJob | GridJob
         self.warnings: list[Diagnostic]
         if isinstance(spec, GridSpec):
-            derived: Derived = _with_modules(spec)
+            derived: Derived = with_modules(spec)
             spec = derived.spec
             self._job = GridJob(spec, seed, constraints, [*place.problems, *derived.problems])
             self.warnings = self._job.warnings
@@ -188,3 +195,8 @@ class Search(Generic[AnyLevel]):
             fix = "Try another seed, and report this fault in Undercroft with the spec."
             raise GenerationError([Diagnostic("internal", (), message, fix, file=spec.file)], "exhausted")
         return cast(AnyLevel, level)
+
+
+def dead_ends_of(search: "Search[Any]") -> Counter[str]:
+    """How often each room or cell could not be placed."""
+    return search._job.dead_ends()

@@ -28,6 +28,8 @@ NodeKind = Literal[
 
 # The extra, and in Blender the custom property, that says what a node is.
 KIND = "uc_kind"
+# On an object, asks for another kind of collider.
+COLLISION = "uc_collision"
 ROUGHNESS = 0.9
 
 _PLASTER: Color = (0.86, 0.85, 0.82)

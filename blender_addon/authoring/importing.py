@@ -60,9 +60,9 @@ def add_dungeon(
     obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     obj.hide_render, obj.display_type = True, "WIRE"
     collection.objects.link(obj)
-    _copy_settings(spec, obj)
+    copy_settings(spec, obj)
+    _add_templates(spec, obj)
     add_themes(settings_of(obj), kit, spec.themes)
-    settings_of(obj).dressing_seed = spec.dressing_seed
     graph = graph_from(with_graph(spec, level.seed if level else spec.seed), level, settings_of(obj))
     (draw_recipe_graph if spec.recipe else draw_graph)(obj, graph)
 
@@ -89,7 +89,7 @@ def _unstorable(spec: Spec) -> Iterator[Diagnostic]:
             yield Diagnostic("over-limit", ("connections", index, "pin"), message, fix, file=spec.file)
 
 
-def _copy_settings(spec: Spec, obj: Object) -> None:
+def copy_settings(spec: Spec, obj: Object) -> None:
     dungeon, layout = settings_of(obj), spec.layout
     dungeon.version, dungeon.seed, dungeon.use_corridors = VERSION, spec.seed, bool(layout.corridors)
     dungeon.route_corridors, dungeon.stairs = ROUTED in layout.corridors, set(layout.stairs)
@@ -102,6 +102,11 @@ def _copy_settings(spec: Spec, obj: Object) -> None:
     dungeon.solver, dungeon.budget = layout.solver, layout.budget or 0
     for key in fields(Build):
         setattr(dungeon, key.name, getattr(spec.build, key.name))
+    dungeon.dressing_seed = spec.dressing_seed
+
+
+def _add_templates(spec: Spec, obj: Object) -> None:
+    dungeon, layout = settings_of(obj), spec.layout
     corridors = set(layout.corridors).union(*(it.corridors or () for it in spec.connections))
     for name, source in spec.templates.items():
         template = add_spec_template(obj, name, source)

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Context, Object, PropertyGroup
 
+from ...generator.engines.options import CHUNK_SIZES, ExportOptions
 from ...generator.spec.model import SpecFile
 from .fields import Items, props, setting, spec_setting, with_properties
 
@@ -48,6 +49,47 @@ class MaterialSlot(PropertyGroup):
 
 
 @with_properties
+class ExportSettings(PropertyGroup):
+    engine: str = setting(
+        "Enum",
+        "Engine",
+        "Whose conventions the glTF follows",
+        items=[
+            ("generic", "Generic", "Unseen colliders and markers, told apart by their extras"),
+            ("godot", "Godot", "Colliders and a navigation mesh that Godot sets up on import"),
+            ("unity", "Unity", "For glTFast, with the editor script that Copy Engine Scripts gives you"),
+            ("unreal", "Unreal", "Convex colliders under Unreal's UCX names"),
+        ],
+    )
+    merge: str = setting(
+        "Enum",
+        "Merge",
+        "Which meshes to join in the file",
+        items=[
+            ("none", "Nothing", "A node for each piece. Copies share their mesh"),
+            ("room", "By Room", "One mesh for each room. A fill has no rooms, and is merged by chunk"),
+            ("chunk", "By Chunk", "One mesh for each cube of the chunk size"),
+        ],
+    )
+    chunk_size: float = setting(
+        "Float",
+        "Chunk Size",
+        "Side of a chunk, in meters",
+        default=ExportOptions().chunk_size,
+        min=CHUNK_SIZES[0],
+        max=CHUNK_SIZES[1],
+    )
+    split: bool = setting(
+        "Bool",
+        "Split into Files",
+        "Write a file for each room or chunk too, for a game to load as it needs them",
+    )
+
+    def options(self) -> ExportOptions:
+        return ExportOptions(self.engine, self.merge, round(self.chunk_size, 3), self.split)
+
+
+@with_properties
 class LevelSettings:
     # 0 on an object that makes no level.
     version: int = props.IntProperty()
@@ -65,6 +107,7 @@ class LevelSettings:
     parts: Items[Part] = props.CollectionProperty(type=Part)
     built: str = props.StringProperty()
     export_path: str = props.StringProperty()
+    export: ExportSettings = props.PointerProperty(type=ExportSettings)
 
 
 def level_settings_of(maker: Any) -> LevelSettings:
@@ -73,4 +116,4 @@ def level_settings_of(maker: Any) -> LevelSettings:
     return settings
 
 
-CLASSES = (Part, MaterialSlot)
+CLASSES = (Part, MaterialSlot, ExportSettings)

@@ -18,7 +18,7 @@ from ...generator.spec.grid_model import MODULE, Module
 from ...generator.spec.kinds import Place
 from .evaluation import WITH_SURFACES, array_of, evaluated
 from .names import cleaned, meant_name, unused
-from .sources import Source, children_by_parent, sources_in
+from .sources import Source, children_by_parent, is_collider, sources_in
 
 # A piece keeps its keys as a module in this custom property, as JSON, so that they travel with the kit.
 MODULE_KEY = "undercroft_module"
@@ -108,7 +108,7 @@ def read_pieces(objects: Mapping[str, Object]) -> Pieces:
             pieces.stances[name] = to_origin @ worlds[family[0].obj]
             pieces.places |= {it: np.array(to_origin @ it.world(worlds), np.float64) for it in family}
             triangles, paints = [np.empty((0, 3, 3))], [np.empty((0, 3), np.int64)]
-            for source in (it for it in family if it.obj.type in WITH_SURFACES):
+            for source in (it for it in family if it.obj.type in WITH_SURFACES and not is_collider(it.obj)):
                 own, paint = _surface(states[source.obj], to_origin @ source.world(worlds))
                 if len(own):
                     pieces.bounds[source] = Shape(own, paint).bounds

@@ -1,5 +1,6 @@
 """Finds the artist's objects that are to be copied."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -8,7 +9,14 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...generator.scene import KIND
+from .names import NAME
+
 _DEEPEST_INSTANCE = 8
+# The habits of Unreal's users, of Godot's, and of everyone else.
+_COLLIDER_NAME = re.compile(
+    r"^U(BX|CP|CX|SP)_|(-(conv)?colonly|(^|[-_ .])colli(der|sion))[\d\s._]*$", re.IGNORECASE
+)
 
 
 class Source(NamedTuple):
@@ -28,11 +36,18 @@ class Source(NamedTuple):
         return place
 
 
+def is_collider(obj: Object) -> bool:
+    """Only a name that the artist gave to a child counts: a piece or a room may be called anything."""
+    if kind := obj.get(KIND):
+        return bool(kind == "collider")
+    return bool(obj.type == "MESH" and obj.parent and _COLLIDER_NAME.search(obj.get(NAME, obj.name)))
+
+
 def sources_in(objects: list[Object]) -> list[Source]:
     """These objects, and what their collection instances show."""
 
     def expanded(objects: list[Object], path: tuple[Object, ...]) -> Iterator[Source]:
-        for obj in (it for it in objects if not it.hide_render):
+        for obj in (it for it in objects if not it.hide_render or is_collider(it)):
             yield Source(obj, path)
             if (
                 obj.instance_type == "COLLECTION"

@@ -76,7 +76,8 @@ def _grid_image() -> bpy.types.Image:
             return image
     image = bpy.data.images.new(texture.NAME, texture.SIZE, texture.SIZE)
     image[_GRID_KEY] = True
-    pixels: Any = image.pixels
-    pixels.foreach_set(texture.grid_pixels().ravel())
-    image.pack()
+    # The exporter passes a packed file on as it is, so the level is the same without Blender.
+    content: Any = texture.grid_png()
+    image.pack(data=content, data_len=len(content))
+    image.source = "FILE"
     return image

@@ -17,7 +17,7 @@ from ...generator.scene import KIND
 from ..authoring.dungeons import lineage, root_of
 from ..authoring.level_properties import level_settings_of
 from ..authoring.names import meant_name
-from ..authoring.sources import Source
+from ..authoring.sources import Source, is_collider
 from .copies import Copier, Copy
 from .fingerprint import mesh_fingerprint, settings_fingerprint
 from .objects import local_matrix
@@ -69,9 +69,9 @@ class Part:
 
 def copied_part(key: str, kind: str, owner: Numbers, copier: Copier, copy: Copy, name: str) -> Part:
     obj = copier.make(copy, name)
-    if copy.kind:
-        obj[KIND] = copy.kind
-    if copy.kind == "ceiling":
+    if own_kind := "collider" if is_collider(copy.source.obj) else copy.kind:
+        obj[KIND] = own_kind
+    if own_kind in ("ceiling", "collider"):
         obj.display_type = "WIRE"
     return Part(key, kind, owner, obj, copy.matrix, obj.data if obj.data == copy.source.obj.data else None)
 

@@ -2,33 +2,53 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from ...generator import GridLevel, GridSpec, Level, Spec
+from ...generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Spec
 from ...generator.atomic import write_text
+from ...generator.engines.export import Layout, export
+from ...generator.engines.options import ExportOptions
 from ...generator.geometry.blockout import describe
+from ...generator.geometry.grid import describe_grid
+from ...generator.gltf.described import level_item
 from ...generator.plan import plan_svg
-from . import glb
-from .blockout_gltf import write_blockout
-
-# Rooms and corridors. Past this, Blender's exporter takes many seconds.
-_MOST_FOR_BLENDER = 200
+from ...generator.scene import Node
 
 
-def is_large_blockout(spec: Spec | GridSpec, level: Level | GridLevel) -> bool:
-    is_plain = isinstance(spec, Spec) and not spec.themes
-    return is_plain and isinstance(level, Level) and len(level.rooms) > _MOST_FOR_BLENDER
+def plain_nodes(spec: Spec | GridSpec, level: Level | GridLevel) -> list[Node]:
+    """All of a level that has no pieces of a kit."""
+    if isinstance(spec, Spec) and isinstance(level, Level):
+        return describe(spec, level)
+    assert isinstance(spec, GridSpec) and isinstance(level, GridLevel)
+    return describe_grid(spec, level)
+
+
+def write_plain_level(
+    spec: Spec | GridSpec, level: Level | GridLevel, title: str, options: ExportOptions, path: Path
+) -> list[str]:
+    """As glTF. Returns warnings."""
+    layout = Layout(level, spec.build) if isinstance(spec, Spec) else Layout(level)
+    return export(level_item(title, plain_nodes(spec, level)), layout, options, path)
 
 
 def write_data(spec: Spec | GridSpec, level: Level | GridLevel, title: str, path: Path) -> None:
-    """The level's data, its plan or a dungeon's blockout, by the suffix."""
-    if path.suffix.lower() in glb.SUFFIXES:
-        assert isinstance(spec, Spec) and isinstance(level, Level)
-        write_blockout(describe(spec, level), title, path)
-    elif path.suffix.lower() == ".svg":
+    """The level's data or its plan, by the suffix."""
+    if path.suffix.lower() == ".svg":
         write_text(path, plan_svg(spec, level, title))
     else:
         write_text(path, json.dumps(level.to_dict(), ensure_ascii=False) + "\n")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a failure to write into a `GenerationError`."""
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        message, fix = f"Cannot write the file: {why_unwritten(error)}.", "Check the folder and its space."
+        raise GenerationError([Diagnostic("unwritable", (), message, fix, file=str(path))]) from error
 
 
 def why_unwritten(error: OSError | RuntimeError) -> str:

@@ -39,9 +39,7 @@ def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> 
         obj, data = new_fill(title, parent, corner), spec.to_dict()
     fill, grid, source = fill_of(obj), spec.grid, spec.kit or KitSource()
     fill.seed, fill.kit, fill.origin, fill.tolerance = spec.seed, kit, source.origin, source.tolerance
-    fill.cell_size, fill.cell_height = spec.build.cell_size, spec.build.cell_height or 0
-    fill.size, fill.wrap, fill.order = grid.extent, set(grid.wrap), grid.order
-    fill.budget = _MOST_STEPS if grid.budget == "unlimited" else min(grid.budget or 0, _MOST_STEPS)
+    copy_grid_settings(spec, fill)
     fill.volume = "surface" if grid.mesh else "hex" if grid.shape == "hex" else "box"
     if grid.mesh:
         fill.target, fill.size = _surface(obj, grid.mesh), (10, 10, grid.mesh.layers)
@@ -52,6 +50,13 @@ def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> 
         shelve_kit(kit, obj)
     fill.extra = json.dumps(_without_widgets(spec, data))
     return obj
+
+
+def copy_grid_settings(spec: GridSpec, fill: Fill) -> None:
+    grid = spec.grid
+    fill.cell_size, fill.cell_height = spec.build.cell_size, spec.build.cell_height or 0
+    fill.size, fill.wrap, fill.order = grid.extent, set(grid.wrap), grid.order
+    fill.budget = _MOST_STEPS if grid.budget == "unlimited" else min(grid.budget or 0, _MOST_STEPS)
 
 
 def _move_to_pieces(spec: GridSpec, modules: Data, fill: Fill, kit: Collection) -> None:

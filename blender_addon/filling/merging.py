@@ -9,14 +9,35 @@ import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
 import bmesh
 import numpy as np
 
+from ...generator.geometry.cells import translation
 from ...generator.geometry.meshes import Floats
 from ...generator.scene import Placement
 from ..authoring.evaluation import array_of
 from ..authoring.pieces import Pieces
+from ..authoring.sources import Source, is_collider
 from ..building.copies import MIRROR, Copier
+from ..building.fingerprint import mesh_fingerprint
 
 # Takes points from where a placement's matrix puts them to where they belong in the joined mesh.
 Warp = Callable[[Floats, Placement], Floats]
+
+_MEMBERS = "undercroft_members"
+
+
+def members_of(chunk: bpy.types.Object) -> list[tuple[bpy.types.Object, Floats, int]]:
+    """The kit's objects in a chunk that is not edited, each with its place and the number of its parent."""
+    record: Any = chunk.get(_MEMBERS)
+    if not record or chunk.modifiers or chunk.mode == "EDIT" or record["state"] != _state_of(chunk):
+        return []
+    sources = [record["sources"].get(str(it)) for it in range(record["count"])]
+    if not all(sources):
+        return []
+    places = np.array(record["places"]).reshape(-1, 4, 4)
+    return list(zip((sources[it] for it in record["numbers"]), places, record["parents"], strict=True))
+
+
+def _state_of(chunk: bpy.types.Object) -> str:
+    return str([mesh_fingerprint(chunk.data), *(it.name for it in chunk.material_slots)])
 
 
 class Merger:
@@ -48,6 +69,29 @@ class Merger:
         mesh.update()
         joined: bpy.types.Mesh = mesh
         return joined
+
+    def note_members(self, chunk: bpy.types.Object, placements: Iterable[Placement], origin: Floats) -> None:
+        """So that an export can give each module its collider."""
+        sources: dict[bpy.types.Object, int] = {}
+        numbers, parents, places = list[int](), [], []
+        for placement in placements:
+            family, own = self._pieces.families[placement.piece], dict[Source, int]()
+            for source in (
+                it for it in family if it == family[0] or it in self._pieces.bounds or is_collider(it.obj)
+            ):
+                own[source] = len(numbers)
+                numbers.append(sources.setdefault(source.obj, len(sources)))
+                above = Source(source.obj.parent, source.path) if source.obj.parent else family[0]
+                parents.append(-1 if source == family[0] else own.get(above, own[family[0]]))
+                places.append(placement.matrix @ self._pieces.places[source])
+        chunk[_MEMBERS] = {
+            "state": _state_of(chunk),
+            "count": len(sources),
+            "sources": {str(number): obj for obj, number in sources.items()},
+            "numbers": numbers,
+            "parents": parents,
+            "places": (translation(*-origin) @ np.array(places)).ravel().tolist(),
+        }
 
     def meshes(self) -> list[bpy.types.Mesh]:
         """Those that it made along the way."""

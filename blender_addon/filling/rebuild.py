@@ -16,7 +16,7 @@ from ...generator.scene import KIND, Node, Placement
 from ..authoring.evaluation import evaluated
 from ..authoring.fill_properties import fill_of
 from ..authoring.names import NAME, meant_name
-from ..authoring.sources import Source, children_by_parent
+from ..authoring.sources import Source, children_by_parent, is_collider
 from ..building.clearing import rehang, remove_parts, remove_unused, set_aside_warning
 from ..building.copies import FLIPPED, MIRROR, Copier
 from ..building.materials import Materials
@@ -192,10 +192,14 @@ class FillRebuild:
         obj[NAME] = name
         part = Part(key_of(kind, owner), kind, owner, obj, self._corner @ Matrix.Translation(origin.tolist()))
         self._add(part, self._obj)
+        if not (is_bent := bool(self._bent_cells)):
+            self._merger.note_members(obj, members, origin)
         for placement in members:
             # Lights and markers cannot be joined. They follow the cell's middle.
             if loose := [
-                it for it in self._pieces.families[placement.piece][1:] if it not in self._pieces.bounds
+                it
+                for it in self._pieces.families[placement.piece][1:]
+                if it not in self._pieces.bounds and (is_bent or not is_collider(it.obj))
             ]:
                 points = warp(np.eye(4)[:, :3], placement)
                 frame = Matrix([*np.column_stack(((points[:3] - points[3]).T, points[3])), (0, 0, 0, 1)])

@@ -212,9 +212,11 @@ class UNDERCROFT_OT_export_level(_Exporter):
         assert root
         if suffix in (".svg", ".json"):
             write_data(*_stored_level(graph), title_of(graph), path)
+        elif suffix == ".png":
+            render_level(root, path)
         else:
-            (render_level if suffix == ".png" else export_level)(root, path)
-        if suffix in (".glb", ".gltf"):
+            for warning in export_level(graph, level_settings_of(graph).export.options(), path):
+                self.report({"WARNING"}, warning)
             level_settings_of(graph).export_path = str(path)
 
 

@@ -49,6 +49,12 @@ class LayoutJob:
     def failure(self) -> Diagnostic | None:
         return None if self._solved else explain(self._problem, self._loops, self._dead_ends, self.steps)
 
+    def dead_ends(self) -> Counter[str]:
+        found = Counter[str]()
+        for room, count in self._dead_ends.items():
+            found[self._problem.names[room]] += count
+        return found
+
     def _started(self, solver: type[Solver]) -> Solver:
         return solver(self._problem, self._loops, Stream(self._seed, solver.stream_name))
 
@@ -60,4 +66,5 @@ class LayoutJob:
                 return
             self.steps += 1
             yield len(solver.arrangement.rooms)
+        self._dead_ends += solver.dead_ends
         self._solved = True

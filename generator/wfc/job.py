@@ -1,6 +1,7 @@
 """One search for a grid, from its spec to its level."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -72,6 +73,10 @@ class GridJob:
                 code, explain.subject_of(spec, index), message, fix, cells=(problem.topology.position(cell),)
             )
         return Diagnostic(code, ("grid", "budget"), message, "Raise the budget.")
+
+    def dead_ends(self) -> Counter[str]:
+        position = self._problem.topology.position
+        return Counter({str(position(cell)): count for cell, count in self._solver.dead_ends.items()})
 
     def own_faults(self) -> Iterator[str]:
         """A caller's constraints have no verifier, so they see the finished grid once more, afresh."""

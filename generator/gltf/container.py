@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 SUFFIXES = (".glb", ".gltf")
+# Types of an accessor's components (section 3.6.2.2).
+COMPONENTS = {5121: "u1", 5123: "u2", 5125: "u4", 5126: "f4"}
 
 Document = dict[str, Any]
 
@@ -14,6 +16,11 @@ Document = dict[str, Any]
 def encoded(document: Document, binary: bytes, path: Path) -> bytes:
     """As the file's suffix asks."""
     return (pack if path.suffix.lower() == ".glb" else as_text)(document, binary)
+
+
+def read_document(path: Path) -> Document:
+    content = path.read_bytes()
+    return unpack(content)[0] if path.suffix.lower() == ".glb" else dict(json.loads(content))
 
 
 def unpack(glb: bytes) -> tuple[Document, bytes]:

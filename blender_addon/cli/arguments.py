@@ -1,0 +1,136 @@
+"""The commands and their flags."""
+
+import argparse
+import re
+from pathlib import Path
+
+from ...generator.engines.options import CHUNK_SIZES, ENGINES, MERGES, ExportOptions
+from ...generator.spec.model import MAX_SEED
+from ...generator.spec.overrides import read_override
+
+_OUTPUTS = (".blend", ".glb", ".gltf", ".png", ".json", ".svg")
+_MOST_SEEDS, _MOST_JOBS = 100_000, 256
+
+
+def parser() -> argparse.ArgumentParser:
+    whole = argparse.ArgumentParser(
+        prog="undercroft", description="Make playable 3D levels from a graph of rooms or a grid of modules."
+    )
+    commands = whole.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    build = commands.add_parser("build", help="lay out a level and write it")
+    check = commands.add_parser("check", help="report every problem that can be found without solving")
+    batch = commands.add_parser("batch", help="write a level for each of many seeds, and a report")
+    stats = commands.add_parser("stats", help="try many seeds, and tell how the search fares")
+    convert = commands.add_parser("import", help="convert another tool's file to a spec")
+    # With no help it is not listed.
+    commands.add_parser("worker")
+
+    about = "a .toml, .json or .blend file"
+    batch.add_argument("specs", type=Path, nargs="+", metavar="SPEC", help=f"{about}, or several")
+    for command in (build, check, stats):
+        command.add_argument("spec", type=Path, metavar="SPEC", help=about)
+    about = (
+        "a file to write; repeat for more. The suffix picks the kind: "
+        ".glb or .gltf, .blend, .png (3D view), .svg (plan), .json (level data)"
+    )
+    build.add_argument(
+        "-o", "--output", type=_output, action="append", required=True, metavar="OUT", help=about
+    )
+    build.add_argument("--seed", type=int, metavar="N", help="use this seed, not the one in the spec")
+    for command in (batch, stats):
+        about = "numbers and ranges, such as 1-100 or 3,8,20-29"
+        command.add_argument("--seeds", type=_seeds, required=True, metavar="SEEDS", help=about)
+    batch.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to fill")
+    batch.add_argument("--jobs", type=_jobs, default=1, metavar="N", help="how many levels to make at once")
+    batch.add_argument(
+        "--format",
+        type=str.lower,
+        choices=("glb", "gltf", "json", "svg"),
+        action="append",
+        help="what to write for each seed; repeat for more (default: glb)",
+    )
+    for command in (build, check, batch, stats):
+        _add_source_flags(command)
+    for command in (build, batch):
+        _add_export_flags(command)
+
+    about = "an Edgar map (.yml) or a WaveFunctionCollapse tile set (.xml)"
+    convert.add_argument("spec", type=Path, metavar="FILE", help=about)
+    convert.add_argument("--subset", metavar="NAME", help="take only this subset of the tiles")
+    convert.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="SPEC", help="a .toml or .json file"
+    )
+    return whole
+
+
+def export_options(options: argparse.Namespace) -> ExportOptions:
+    return ExportOptions(*(getattr(options, name) for name in ExportOptions._fields))
+
+
+def _add_source_flags(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--dungeon", metavar="NAME", help="which dungeon or fill, if a .blend file holds several"
+    )
+    about = "change a key of the spec, such as build.ceilings=true; repeat for more"
+    command.add_argument(
+        "--set", type=_override, action="append", default=[], metavar="KEY=VALUE", help=about
+    )
+
+
+def _add_export_flags(command: argparse.ArgumentParser) -> None:
+    group, usual = command.add_argument_group("glTF"), ExportOptions()
+    about = "whose conventions to follow (default: %(default)s)"
+    group.add_argument("--engine", type=str.lower, choices=ENGINES, default=usual.engine, help=about)
+    about = "join the meshes of each room or chunk (default: %(default)s)"
+    group.add_argument("--merge", type=str.lower, choices=MERGES, default=usual.merge, help=about)
+    about = "side of a chunk (default: %(default)g)"
+    group.add_argument(
+        "--chunk-size", type=_chunk_size, default=usual.chunk_size, metavar="METERS", help=about
+    )
+    group.add_argument(
+        "--split", action="store_true", help="write a file for each room or chunk, for streaming"
+    )
+
+
+def _output(text: str) -> Path:
+    path = Path(text)
+    if path.suffix.lower() not in _OUTPUTS:
+        raise argparse.ArgumentTypeError(f"{text} must end in one of {', '.join(_OUTPUTS)}")
+    if path.is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is a folder; name a file")
+    return path
+
+
+def _seeds(text: str) -> list[int]:
+    spans = []
+    for part in text.strip(", ").split(","):
+        if not (match := re.fullmatch(r"\s*(\d{1,20})\s*(?:[-\u2013]\s*(\d{1,20})\s*)?", part)):
+            raise argparse.ArgumentTypeError(f"{part!r} is neither a seed nor a range such as 1-100")
+        first, last = int(match[1]), int(match[2] or match[1])
+        if not first <= last <= MAX_SEED:
+            raise argparse.ArgumentTypeError(f"{part.strip()} must run upward, and end by {MAX_SEED}")
+        spans.append(range(first, last + 1))
+    if sum(map(len, spans)) > _MOST_SEEDS:
+        raise argparse.ArgumentTypeError(f"one run takes at most {_MOST_SEEDS:,} seeds")
+    return sorted({seed for span in spans for seed in span})
+
+
+def _jobs(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= _MOST_JOBS):
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 to {_MOST_JOBS}")
+    return int(text)
+
+
+def _chunk_size(text: str) -> float:
+    least, most = CHUNK_SIZES
+    if not (re.fullmatch(r"\d+(\.\d*)?", text) and least <= float(text) <= most):
+        raise argparse.ArgumentTypeError(f"{text} is not a number from {least:g} to {most:g}")
+    return float(text)
+
+
+def _override(text: str) -> str:
+    try:
+        read_override(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+    return text

@@ -1,0 +1,84 @@
+"""The commands that run in this process."""
+
+from argparse import Namespace
+from contextlib import ExitStack
+from dataclasses import replace
+
+from ...generator import Spec, check
+from ...generator.diagnostics import refusal
+from ...generator.spec.files import write_file
+from ...generator.tally import Tally
+from ..export.data import writing
+from .arguments import export_options
+from .source import Source
+from .talk import BAD_INPUT, DONE, Progress, report, say
+
+
+def _source(options: Namespace, stack: ExitStack) -> Source:
+    return Source(options.spec, options.dungeon, options.set, stack)
+
+
+def _build(options: Namespace, stack: ExitStack) -> int:
+    source = _source(options, stack)
+    for path in options.output:
+        if path.exists() and source.path.exists() and path.samefile(source.path):
+            say(f"{path}: error: This output would replace the spec.\n  fix: Choose another name.")
+            return BAD_INPUT
+    made = source.make(options.seed, options.output)
+    report(made.warnings, source.path)
+    # A .blend file is saved first, before a render leaves its result in it.
+    for path in sorted(dict.fromkeys(options.output), key=lambda path: path.suffix.lower() != ".blend"):
+        with writing(path):
+            for warning in source.write(made, path, export_options(options)):
+                say(f"{path}: warning: {warning}")
+        say(f"Wrote {path} (seed {made.level.seed})")
+    return DONE
+
+
+def _check(options: Namespace, stack: ExitStack) -> int:
+    spec, warnings = _source(options, stack).checked()
+    report(warnings, options.spec)
+    if isinstance(spec, Spec) and spec.recipe:
+        say(f"{options.spec}: no errors in the recipe, as it comes out for seed {spec.seed}")
+    elif isinstance(spec, Spec):
+        say(f"{options.spec}: no errors in {len(spec.rooms)} rooms and {len(spec.connections)} connections")
+    else:
+        say(f"{options.spec}: no errors in the grid of {' x '.join(map(str, spec.grid.extent))} cells")
+    return DONE
+
+
+def _stats(options: Namespace, stack: ExitStack) -> int:
+    spec, warnings = _source(options, stack).checked()
+    report(warnings, options.spec)
+    tally, progress = Tally(spec), Progress(len(options.seeds))
+    for seed in options.seeds:
+        for _ in tally.trial(seed):
+            pass
+        progress.advance(tally.failed[-1:] == [seed])
+    for heading, rows in tally.tables().items():
+        width = max(len(label) for label, _ in rows)
+        print(heading, *(f"  {label:{width}}  {figure}" for label, figure in rows), sep="\n")
+    return DONE
+
+
+def _import(options: Namespace, _: ExitStack) -> int:
+    from ...generator.spec import edgar_yaml
+    from ...generator.spec.tileset_xml import read_tileset
+
+    source, subset, output = options.spec, options.subset, options.output
+    is_map = source.suffix.lower() in edgar_yaml.SUFFIXES
+    if is_map and subset:
+        raise refusal("An Edgar map has no subsets.", "Leave --subset out.")
+    spec = edgar_yaml.read_edgar_map(source) if is_map else read_tileset(source, subset, output.parent)
+    with writing(output):
+        write_file(spec, output)
+    if isinstance(spec, Spec):
+        say(f"Wrote {output} ({len(spec.rooms)} rooms, {len(spec.templates)} templates)")
+        # They are easiest to mend in the spec, so it is written all the same.
+        report((replace(it, file=str(output), severity="warning") for it in check(spec)), output)
+    else:
+        say(f"Wrote {output} ({len(spec.modules)} modules)")
+    return DONE
+
+
+COMMANDS = {"build": _build, "check": _check, "stats": _stats, "import": _import}

@@ -1,0 +1,160 @@
+"""The one place that calls Blender's glTF exporter.
+
+That takes time with each object, and more than in proportion. So it sees each mesh once, and of flat-shaded
+meshes with nothing else to them, such as the blockout's, only the materials.
+"""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Material, Object
+
+from ...generator.gltf.described import flat_model
+from ...generator.gltf.reading import read_items
+from ...generator.gltf.tree import Entry, Item, Model
+from ...generator.scene import Mesh
+from ..authoring.evaluation import array_of
+from ..authoring.names import NAME
+from ..building.objects import world_matrix
+from .stage import staged
+
+_NUMBER = "undercroft_number"
+
+
+def give_models(shown: Sequence[tuple[Item, Object]]) -> None:
+    """Each item gets its object's mesh, and children for what that object instances."""
+    alike: defaultdict[object, list[tuple[Item, Object]]] = defaultdict(list)
+    for item, obj in shown:
+        is_own = obj.modifiers or obj.instance_type != "NONE"
+        alike[obj if is_own else (obj.data, *_materials(obj))].append((item, obj))
+    firsts = [group[0][1] for group in alike.values()]
+    intricate = [it for it in firsts if not _is_flat(it)]
+    materials = list(dict.fromkeys(it for obj in firsts if _is_flat(obj) for it in _materials(obj) if it))
+    exported = _exported(intricate, materials)
+    by_object = dict(zip(intricate, exported, strict=False))
+    looks = {
+        material: swatch.model.primitives[0].material
+        for material, swatch in zip(materials, exported[len(intricate) :], strict=True)
+        if swatch and swatch.model
+    }
+    for first, group in zip(firsts, alike.values(), strict=True):
+        content = by_object.get(first)
+        model = content.model if content else None if first in by_object else _flat(first, looks)
+        for item, _ in group:
+            item.model = model
+            if content and content.children:
+                _adopt(item, content)
+
+
+def _materials(obj: Object) -> list[Material | None]:
+    return [it.material for it in obj.material_slots]
+
+
+def _is_flat(obj: Object) -> bool:
+    mesh = obj.data
+    if (
+        not isinstance(mesh, bpy.types.Mesh)
+        or obj.modifiers
+        or obj.instance_type != "NONE"
+        or mesh.is_editmode
+    ):
+        return False
+    has_more = mesh.shape_keys or mesh.color_attributes or len(mesh.uv_layers) != 1
+    return not mesh.polygons or (mesh.normals_domain == "FACE" and not has_more)
+
+
+def _flat(obj: Object, looks: dict[Material, Entry | None]) -> Model | None:
+    mesh: Any = obj.data
+    if not mesh.polygons:
+        return None
+    description = Mesh(
+        array_of(mesh.attributes["position"].data, "vector", np.float32, 3),
+        array_of(mesh.attributes[".corner_vert"].data, "value", np.int32).ravel(),
+        array_of(mesh.polygons, "loop_start", np.int32).ravel(),
+        array_of(mesh.uv_layers[0].uv, "vector", np.float32, 2),
+        array_of(mesh.polygons, "material_index", np.int32).ravel(),
+        (),
+    )
+    triangles = array_of(mesh.loop_triangles, "loops", np.int32, 3)
+    return flat_model(
+        mesh.name, description, triangles, [looks.get(it) if it else None for it in _materials(obj)] or [None]
+    )
+
+
+def _adopt(item: Item, content: Item) -> None:
+    shift = item.matrix @ np.linalg.pinv(content.matrix)
+    for instance in content.family()[1:]:
+        item.children.append(replace(instance, matrix=shift @ instance.matrix, children=[]))
+
+
+def _exported(objects: Sequence[Object], materials: Sequence[Material]) -> list[Item | None]:
+    """For each of the objects, and then for each material."""
+    if not objects and not materials:
+        return []
+    with (
+        _stand_ins(objects, materials) as stand_ins,
+        staged(stand_ins),
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        bpy.ops.export_scene.gltf(
+            filepath=str(path := Path(folder, "meshes.glb")),
+            export_format="GLB",
+            export_yup=False,
+            use_active_scene=True,
+            export_extras=True,
+            export_apply=True,
+            export_gn_mesh=True,
+            export_skins=False,
+            export_morph=False,
+            export_animations=False,
+            # Otherwise the exporter changes the frame, which undoes unkeyed changes to animated objects.
+            export_current_frame=True,
+        )
+        found = {it.extras.get(_NUMBER): it for it in read_items(path.read_bytes())}
+    for item in (it for top in found.values() for it in top.family()):
+        _drop_own_keys(item)
+    return [found.get(number) for number in range(len(objects) + len(materials))]
+
+
+def _drop_own_keys(item: Item) -> None:
+    tables = [item.extras]
+    if item.model:
+        tables += (
+            item.model.extras,
+            *(it.material.data.get("extras", {}) for it in item.model.primitives if it.material),
+        )
+    for extras in tables:
+        for key in [it for it in extras if it == NAME or it.startswith("undercroft")]:
+            del extras[key]
+
+
+@contextmanager
+def _stand_ins(objects: Sequence[Object], materials: Sequence[Material]) -> Iterator[list[Object]]:
+    made: list[Object] = []
+    meshes = []
+    try:
+        for obj in objects:
+            made.append(copy := obj.copy())
+            copy.animation_data_clear()
+            copy.constraints.clear()
+            # A modifier may refer to where other objects stand.
+            copy.parent, copy.matrix_world = None, world_matrix(obj)
+            copy.hide_viewport = copy.hide_render = False
+        for material in materials:
+            meshes.append(mesh := bpy.data.meshes.new("Undercroft Swatch"))
+            mesh.from_pydata(np.eye(3).tolist(), [], [(0, 1, 2)])
+            mesh.uv_layers.new()
+            mesh.materials.append(material)
+            made.append(bpy.data.objects.new(mesh.name, mesh))
+        for number, obj in enumerate(made):
+            obj[_NUMBER] = number
+        yield made
+    finally:
+        bpy.data.batch_remove([*made, *meshes])

@@ -1,0 +1,1 @@
+"""Makes an exported level ready to play in an engine."""

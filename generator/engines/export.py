@@ -1,0 +1,48 @@
+"""The steps from a level's items to its files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ..geometry.meshes import Floats
+from ..gltf.tree import Item
+from ..grid_level import GridLevel
+from ..level import Level
+from ..spec.model import Build
+from .baking import bake_scales
+from .colliders import add_collider_nodes, add_navigation, give_solids
+from .files import write_level
+from .lights import tame_lights
+from .markers import add_markers, add_triggers
+from .merging import group_by_chunk, merge_meshes
+from .names import rename
+from .options import ExportOptions
+
+
+class Layout(NamedTuple):
+    """What a level's items were made from. `places` says where a room was put, if it has been moved since."""
+
+    level: Level | GridLevel
+    build: Build = Build()
+    places: Mapping[str, Floats] = {}
+
+
+def export(root: Item, layout: Layout, options: ExportOptions, path: Path) -> list[str]:
+    """Changes the items. Returns warnings. Raises `OSError`."""
+    level, engine = layout.level, options.engine
+    root.extras |= {"uc_engine": engine, "uc_seed": level.seed}
+    if isinstance(level, Level):
+        add_triggers(root, level, layout.build, layout.places, as_boxes=engine == "unreal")
+    bake_scales(root)
+    add_markers(root, level)
+    tame_lights(root, engine)
+    give_solids(root, is_convex=engine == "unreal")
+    warnings = add_navigation(root) if engine == "godot" else []
+    by_room = isinstance(level, Level) and options.merge != "chunk"
+    if not by_room and (options.split or options.merge != "none"):
+        group_by_chunk(root, options.chunk_size)
+    merge_meshes(root, everywhere=options.merge != "none", keeps_pieces=engine == "unreal")
+    rename(root, engine)
+    add_collider_nodes(root, engine)
+    write_level(root, path, (("room", "corridor") if by_room else ("chunk",)) if options.split else ())
+    return warnings
