@@ -76,9 +76,11 @@ def _parts(triangles: Floats, voxels: Voxels) -> Iterator[_Part]:
         yield _Part(math.inf, triangles, None, floor)
         return
     piece = _piece(triangles)
-    normals = normals_of(piece)
-    beyond = voxels.air_in(low, high) @ normals.T - (normals * piece[:, 0]).sum(axis=1)
-    yield _Part(int((beyond < 0).all(axis=1).sum()), triangles, piece)
+    # A thin bar across a doorway holds little air, and could pass between the middles of voxels.
+    normals, skin = normals_of(piece), 0.4 * voxels.size
+    beyond = voxels.air_in(low - skin, high + skin) @ normals.T - (normals * piece[:, 0]).sum(axis=1)
+    is_bar = np.sort(high - low)[1] < 3 * voxels.size
+    yield _Part(int((beyond < skin).all(axis=1).sum()) * (4 if is_bar else 1), triangles, piece)
 
 
 def _piece(triangles: Floats) -> Floats:
