@@ -8,6 +8,7 @@ from . import cli
 from .authoring import stored
 from .ui import (
     dressing_panels,
+    export_panels,
     file_operators,
     fill_operators,
     fill_panels,
@@ -23,6 +24,7 @@ from .ui import (
     selected_properties,
     selection,
     shown_module,
+    statistics,
     template_operators,
     template_panels,
     watch,
@@ -45,6 +47,8 @@ _CLASSES = (
     *fill_panels.CONSTRAINT_CLASSES,
     *generate_panels.CLASSES,
     *fill_panels.UNDER_GENERATE,
+    *statistics.CLASSES,
+    *export_panels.CLASSES,
 )
 _MODULES = (stored, selection, selected_properties, shown_module, menus, watch, overlay)
 _commands: list[Any] = []

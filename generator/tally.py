@@ -65,7 +65,7 @@ class Tally:
                 for name, count in uses
             ],
             f"{'Rooms' if is_dungeon else 'Cells'} that fail most": [
-                (name, f"{count / tried:,.2f} times per seed") for name, count in stuck if count
+                (name, f"{count / tried:,.2f} per seed") for name, count in stuck if count
             ],
         }
         return {heading: rows for heading, rows in tables.items() if rows}

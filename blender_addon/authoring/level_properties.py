@@ -98,6 +98,7 @@ class LevelSettings:
         "Bool", "Live Update", "Generate again after each change to what the level is made from"
     )
     show_search: bool = setting("Bool", "Show Search", "Slow the search down and draw what it tries")
+    seeds_to_try: int = setting("Int", "Seeds", "How many seeds to try", default=50, min=1, max=100_000)
     kit: Collection | None = props.PointerProperty(
         type=Collection,
         name="Kit",

@@ -63,7 +63,7 @@ def _note(
     collections: list[ID | None],
 ) -> None:
     if digest != status.digest:
-        status.met = []
+        status.met, status.figures = [], {}
     status.found, status.digest, status.needs_check = list(snapshot.problems), digest, False
     blocks = [*objects, *(obj.data for obj in objects if obj), *collections]
     status.sources = {block.session_uid for block in blocks if block}

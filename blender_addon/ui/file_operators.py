@@ -18,7 +18,8 @@ from ..authoring.fields import setting, with_properties
 from ..authoring.level_properties import level_settings_of
 from ..building.built import has_level, load_built
 from ..building.generation import add_built_dungeon
-from ..export.data import why_unwritten, write_data
+from ..export.data import write_data, writing
+from ..export.engine_scripts import ENGINES_WITH_SCRIPTS, copy_scripts
 from ..export.gltf import export_level
 from ..export.preview import render_level
 from ..export.spec import write_spec
@@ -27,6 +28,7 @@ from ..filling.generation import FillGeneration
 from ..filling.importing import add_fill
 from ..filling.snapshot import take_fill_snapshot
 from . import view
+from .export_panels import draw_gltf_options
 from .graph_operators import free_center, show_dungeon
 from .operator import LevelOperator, Result, refuse
 
@@ -156,13 +158,8 @@ class _Exporter(LevelOperator):
     def act(self, context: Context, graph: Object) -> None:
         if not self.filepath or Path(bpy.path.abspath(self.filepath)).is_dir():
             raise refusal("No file is named.", "Type a file name.")
-        path = self._path()
-        try:
+        with writing(path := self._path()):
             self.write(graph, path)
-        except (OSError, RuntimeError) as error:
-            raise refusal(
-                f"Cannot write {path}: {why_unwritten(error)}.", "Check the folder and its space."
-            ) from error
         self.report({"INFO"}, f"Wrote {path}")
 
 
@@ -207,6 +204,13 @@ class UNDERCROFT_OT_export_level(_Exporter):
         root = root_of(graph)
         return "" if root and root.users_collection and has_level(graph) else "Generate a level first"
 
+    def draw(self: Any, context: Any) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.prop(self, "file_format")
+        if (maker := self.subject(context)) and self.file_format in ("GLB", "GLTF"):
+            self.layout.prop(level_settings_of(maker).export, "engine")
+            draw_gltf_options(self.layout, maker)
+
     def write(self, graph: Object, path: Path) -> None:
         root, suffix = root_of(graph), path.suffix.lower()
         assert root
@@ -245,7 +249,34 @@ class UNDERCROFT_OT_export_spec(_Exporter):
             self.report({"WARNING"}, warning)
 
 
+@with_properties
+class UNDERCROFT_OT_copy_engine_scripts(LevelOperator):
+    bl_idname = "undercroft.copy_engine_scripts"
+    bl_label = "Copy Engine Scripts"
+    bl_description = "Put the scripts that set up markers and triggers into a folder of your game's project"
+    bl_options = set()
+
+    directory: str = setting("String", "Folder", "Where to put them", subtype="DIR_PATH")
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        engine = level_settings_of(graph).export.engine
+        return "" if engine in ENGINES_WITH_SCRIPTS else "Choose Godot or Unity as the engine first"
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: Context, graph: Object) -> None:
+        if not self.directory:
+            raise refusal("No folder is named.", "Choose one in your game's project.")
+        with writing(folder := Path(bpy.path.abspath(self.directory))):
+            copies = copy_scripts(level_settings_of(graph).export.engine, folder)
+        self.report({"INFO"}, f"Wrote {', '.join(map(str, copies))}")
+
+
 CLASSES = (
+    UNDERCROFT_OT_copy_engine_scripts,
     UNDERCROFT_OT_import_spec,
     UNDERCROFT_OT_import_edgar,
     UNDERCROFT_OT_export_level,

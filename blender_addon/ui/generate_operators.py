@@ -25,6 +25,7 @@ from .checking import note_dungeon, refresh
 from .operator import FillOperator, LevelOperator, Result, refuse
 from .selection import choose_rooms
 from .shown_module import choose_module
+from .sliced import SlicedOperator
 from .wording import for_artists
 
 _STEPS = [
@@ -36,12 +37,10 @@ _STEPS = [
 ]
 # Short enough to read out and type.
 _REROLL_RANGE = 100_000
-_LOOKING_AROUND = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
 
 
-class _Generator(LevelOperator):
-    """Searches in slices, between which the artist can look around or cancel."""
-
+class _Generator(SlicedOperator):
+    when_canceled = "Canceled. The level is as it was"
     # Otherwise Next Seed could never get past a seed that fails.
     keeps_failed_seed = True
 
@@ -60,7 +59,7 @@ class _Generator(LevelOperator):
             self._start(context)
         except GenerationError as error:
             return self._fail(error)
-        return self._finish()
+        return self.conclude()
 
     def invoke(self, context: Any, event: Any) -> Result:
         try:
@@ -72,38 +71,24 @@ class _Generator(LevelOperator):
             return {"CANCELLED"}
         self._is_shown = level_settings_of(self._generation.obj).show_search
         if not self._is_shown and self._generation.advance(watch.SLICE):
-            return self._finish()
+            return self.conclude()
         self._ticks = 0
-        self._timer = context.window_manager.event_timer_add(
-            0.04 if self._is_shown else 0.001, window=context.window
-        )
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        return self.go_on_in_slices(context, 0.04 if self._is_shown else 0.001)
 
-    def modal(self, context: Any, event: Any) -> Result:
-        if event.type == "ESC":
-            self.cancel(context)
-            self.report({"INFO"}, "Canceled. The level is as it was")
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"} if event.type.startswith(_LOOKING_AROUND) else {"RUNNING_MODAL"}
+    def take_slice(self, context: Any) -> str:
         generation = self._generation
         self._ticks += 1
         # A shown search starts a step at a time and speeds up, so that a long one still ends.
         if generation.advance(watch.SLICE, 1 + (self._ticks // 25) ** 3 if self._is_shown else None):
-            self.cancel(context)
-            return self._finish()
-        context.workspace.status_text_set(f"Generating: {generation.progress()}.    Esc: Cancel")
+            return ""
         if self._is_shown:
             self._status.searching = generation.partial()
             state.redraw()
-        return {"RUNNING_MODAL"}
+        return f"Generating: {generation.progress()}"
 
     def cancel(self, context: Any) -> None:
-        context.window_manager.event_timer_remove(self._timer)
-        context.workspace.status_text_set(None)
         self._status.searching = None
-        state.redraw()
+        super().cancel(context)
 
     def _start(self, context: Context) -> None:
         maker = self.subject(context)
@@ -115,7 +100,7 @@ class _Generator(LevelOperator):
             refresh(maker)
             raise
 
-    def _finish(self) -> Result:
+    def conclude(self) -> Result:
         generation = self._generation
         try:
             warnings = generation.finish()

@@ -1,6 +1,5 @@
-"""The Generate and Export panels."""
+"""The Generate panel, and those under it."""
 
-from pathlib import Path
 from typing import Any
 
 from bpy.types import Object
@@ -104,28 +103,9 @@ class UNDERCROFT_PT_materials(_SettingsPanel):
             column.prop(slot, "material", text=slot.name, translate=False)
 
 
-class UNDERCROFT_PT_export(LevelPanel):
-    bl_label = "Export"
-
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        column = layout.column(align=True)
-        row = column.row(align=True)
-        row.scale_y = 1.4
-        row.operator("undercroft.export_level", text="Export Level...", icon="EXPORT")
-        if path := level_settings_of(graph).export_path:
-            again = column.row(align=True)
-            again.operator_context = "EXEC_DEFAULT"
-            text = f"Again to {Path(path).name}"
-            again.operator(
-                "undercroft.export_level", text=text, translate=False, icon="FILE_TICK"
-            ).filepath = path
-        layout.operator("undercroft.export_spec", text="Export Spec...", icon="TEXT")
-
-
 CLASSES = (
     UNDERCROFT_PT_generate,
     UNDERCROFT_PT_layout,
     UNDERCROFT_PT_blockout,
     UNDERCROFT_PT_materials,
-    UNDERCROFT_PT_export,
 )

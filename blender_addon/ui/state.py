@@ -42,6 +42,7 @@ class Status:
     sources: set[int] = field(default_factory=set)
     searching: Level | GridLevel | None = None
     fill: FillView | None = None
+    figures: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
 
     @property
     def problems(self) -> list[Diagnostic]:

@@ -8,8 +8,8 @@ from support.scenes import add, census, exported, import_data, level, new_object
 from support.specs import CRYPT, TOWER, dungeon, pinned, random_dungeon
 from undercroft.blender_addon import cli
 from undercroft.blender_addon.export.data import write_data
-from undercroft.blender_addon.export.glb import unpack
 from undercroft.generator import generate, load, parse
+from undercroft.generator.gltf.container import unpack
 
 TOUCHING = [{"from": [x, 0], "to": [x + 1, 0]} for x in (1, 2, 3)] + [
     {"from": [0, 1], "to": [0, 4], "width": 1}

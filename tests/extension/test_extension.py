@@ -5,8 +5,8 @@ import zipfile
 
 from support.commands import run
 from support.specs import CRYPT, ROOT
-from undercroft.blender_addon.export.glb import unpack
 from undercroft.generator import generate, load
+from undercroft.generator.gltf.container import unpack
 
 
 def test_there_is_a_zip_with_the_right_wheels_for_each_platform_and_python(tmp_path):

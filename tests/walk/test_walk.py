@@ -10,8 +10,8 @@ import pytest
 
 from support.commands import undercroft
 from support.specs import CRYPT, ROOT, TOWER, dungeon, random_dungeon
-from undercroft.blender_addon.export.glb import unpack
 from undercroft.generator import generate, load
+from undercroft.generator.gltf.container import unpack
 from undercroft.generator.starter.themes import THEMES
 
 

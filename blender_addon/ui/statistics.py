@@ -1,0 +1,86 @@
+"""Tries many seeds without building them, and shows how the search fares."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from bpy.types import Context, Object
+
+from ...generator import GenerationError, check
+from ...generator.diagnostics import errors_in
+from ...generator.spec.model import MAX_SEED
+from ...generator.tally import Tally
+from ..authoring.dungeons import is_fill
+from ..authoring.level_properties import level_settings_of
+from ..authoring.snapshot import take_snapshot
+from ..filling.snapshot import take_fill_snapshot
+from . import state, watch
+from .checking import refresh
+from .operator import Result, refuse
+from .panel import LevelPanel, draw_aside
+from .sliced import SlicedOperator
+
+
+class UNDERCROFT_OT_try_seeds(SlicedOperator):
+    bl_idname = "undercroft.try_seeds"
+    bl_label = "Try Seeds"
+    bl_description = "Search with many seeds from the present one on, and tell how it goes. The level stays"
+    bl_options = set()
+    when_canceled = "Canceled. The figures are of the seeds that were finished"
+
+    def act(self, context: Context, graph: Object) -> None:
+        for _ in self._trials(graph):
+            pass
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        maker = self.subject(context)
+        assert maker
+        self._steps = self._trials(maker)
+        try:
+            next(self._steps)
+        except GenerationError as error:
+            return refuse(self, error.diagnostics)
+        return self.go_on_in_slices(context)
+
+    def take_slice(self, context: Any) -> str:
+        deadline = time.perf_counter() + 2 * watch.SLICE
+        return next((it for it in self._steps if time.perf_counter() > deadline), "")
+
+    def conclude(self) -> Result:
+        return {"FINISHED"}
+
+    def _trials(self, maker: Object) -> Iterator[str]:
+        """Raises `GenerationError`, if at all, before its first step."""
+        refresh(maker)
+        spec = (take_fill_snapshot(maker) if is_fill(maker) else take_snapshot(maker)).valid_spec()
+        if errors := errors_in(check(spec)):
+            raise GenerationError(errors)
+        settings, status, tally = level_settings_of(maker), state.status_of(maker), Tally(spec)
+        first, count = settings.seed, settings.seeds_to_try
+        for number in range(count):
+            yield (progress := f"Trying seed {number + 1} of {count}")
+            yield from (progress for _ in tally.trial((first + number) % (MAX_SEED + 1)))
+            status.figures = tally.tables()
+
+
+class UNDERCROFT_PT_statistics(LevelPanel):
+    bl_label = "Statistics"
+    bl_parent_id = "UNDERCROFT_PT_generate"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+        row = layout.row(align=True)
+        row.use_property_split = False
+        row.operator("undercroft.try_seeds", icon="SORTTIME")
+        row.prop(level_settings_of(graph), "seeds_to_try", text="")
+        for heading, rows in state.status_of(graph).figures.items():
+            column = layout.box().column(align=True)
+            column.scale_y = 0.8
+            column.label(text=heading, icon="DOT")
+            for label, figure in rows:
+                row = column.row()
+                row.label(text=label, translate=False)
+                draw_aside(row, figure)
+
+
+CLASSES = (UNDERCROFT_OT_try_seeds, UNDERCROFT_PT_statistics)
