@@ -40,7 +40,7 @@ def time_search(path: Path, seeds: int) -> str:
 def time_reroll(path: Path, seeds: int) -> str:
     """The Generate operator, and Blender's evaluation of the new meshes."""
     totals = []
-    with _add_on() as bpy:
+    with add_on() as bpy:
         operators = bpy.ops.undercroft
         operators.import_spec(filepath=str(path))
         for _ in range(seeds):
@@ -72,7 +72,7 @@ def time_sockets(modules: int = 100, cuts: int = 32) -> str:
     first = np.arange(len(x)).reshape(cuts + 1, -1)[:-1, :-1].ravel()
     faces = (first[:, None] + (0, cuts + 1, cuts + 2, 1)).tolist()
     for _ in range(_PROCESS_RUNS):
-        with _add_on() as bpy:
+        with add_on() as bpy:
             from undercroft.blender_addon.filling.snapshot import take_fill_snapshot
 
             bpy.ops.undercroft.add_fill(preset="EMPTY")
@@ -95,7 +95,7 @@ def time_sockets(modules: int = 100, cuts: int = 32) -> str:
 
 
 @contextmanager
-def _add_on() -> Iterator[Any]:
+def add_on() -> Iterator[Any]:
     """Gives `bpy`, with an empty file."""
     import bpy
 

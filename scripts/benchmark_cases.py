@@ -10,6 +10,8 @@ import shapely
 
 Data = dict[str, Any]
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
 _ROOMS: Data = {
     "square": {"size": [6, 6]},
     "oblong": {"size": [6, 9]},
@@ -49,16 +51,16 @@ def _dungeon(rooms: int, loops: int, corridors: bool = False) -> Data:
     }
 
 
-def _example(name: str, *size: int) -> Data:
-    data = tomllib.loads((Path(__file__).parents[1] / "examples" / f"{name}.toml").read_text("utf-8"))
+def example(name: str, *size: int) -> Data:
+    data = tomllib.loads((EXAMPLES / f"{name}.toml").read_text("utf-8"))
     return data | {"grid": data["grid"] | {"size": size}} if size else data
 
 
 GRID_CASES = {
-    "painted_48x34": _example("painted"),
-    "hex_32x32": _example("hex", 32, 32),
-    "ruins_20x20x8": _example("ruins", 20, 20, 8),
-    "dressed": _example("dressed"),
+    "painted_48x34": example("painted"),
+    "hex_32x32": example("hex", 32, 32),
+    "ruins_20x20x8": example("ruins", 20, 20, 8),
+    "dressed": example("dressed"),
 }
 CASES = {
     "tree_15": _dungeon(15, 0),
@@ -66,7 +68,7 @@ CASES = {
     "loops_41": _dungeon(41, 4),
     "corridors_41": _dungeon(41, 4, corridors=True),
     "loops_100": _dungeon(100, 10),
-    "tower_13": _example("tower"),
+    "tower_13": example("tower"),
 }
 
 LARGE_CASES = {f"loops_{rooms}": _dungeon(rooms, rooms // 10) for rooms in (300, 1000)}

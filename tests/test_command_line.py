@@ -6,15 +6,11 @@ import sys
 import pytest
 
 from support.commands import MAIN, run, undercroft
-from support.specs import CRYPT, dungeon, ring
+from support.specs import CRYPT, HOPELESS, dungeon
 from undercroft.blender_addon import cli
 from undercroft.generator import generate, load
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
-
-# Squares with a door in the middle of each wall cannot form a loop of five.
-MIDDLES = [([1, 0], [2, 0]), ([1, 3], [2, 3]), ([0, 1], [0, 2]), ([3, 1], [3, 2])]
-HOPELESS = dungeon(ring(5), {"square": {"size": [3, 3], "doors": [{"from": a, "to": b} for a, b in MIDDLES]}})
 
 
 def saved(folder, data):

@@ -15,9 +15,9 @@ from pathlib import Path
 from ...generator.diagnostics import quote, refusal
 from ..export.data import why_unwritten, writing
 from .arguments import export_options
+from .contact_sheet import write_report
 from .ledger import Ledger, Record, checksum
 from .pool import Worker, WorkerLost
-from .report import write_report
 from .source import Source
 from .talk import DONE, NO_SOLUTION, Progress, report, say
 

@@ -9,6 +9,8 @@ import traceback
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
+from queue import Queue
+from threading import Thread
 from typing import Any
 
 from ...generator import GenerationError
@@ -27,22 +29,25 @@ ANSWER = "undercroft-answer "
 def serve(stack: ExitStack) -> int:
     # The batch hears Ctrl-C too, and ends its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _end_with_parent()
+    tasks: Queue[Any] = Queue()
+    Thread(target=_listen, args=[tasks], daemon=True).start()
     sources: dict[str, Source] = {}
-    for task in map(json.loads, sys.stdin):
+    for task in iter(tasks.get, None):
         if task["path"] not in sources:
             sources[task["path"]] = Source(Path(task["path"]), task["dungeon"], task["overrides"], stack)
         record = _record_of(sources[task["path"]], task)
+        tasks.task_done()
         print(f"\n{ANSWER}{json.dumps(asdict(record))}", flush=True)
     return DONE
 
 
-def _end_with_parent() -> None:
-    """Otherwise a long search would outlive a batch that is killed."""
-    if sys.platform != "win32":
-        parent = os.getppid()
-        signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or os._exit(1))
-        signal.setitimer(signal.ITIMER_REAL, 1, 1)
+def _listen(tasks: Queue[Any]) -> None:
+    for line in sys.stdin:
+        tasks.put(json.loads(line))
+    # The batch was killed, and a long search must not outlive it.
+    if tasks.unfinished_tasks:
+        os._exit(1)
+    tasks.put(None)
 
 
 def _record_of(source: Source, task: dict[str, Any]) -> Record:

@@ -56,7 +56,7 @@ def layered(triangles: Floats) -> list[Floats] | None:
     for top, bottom in pairwise(levels):
         roofs, soffits = (plans[(ups * side > 0.9999) & (heights[:, 0] == top)] for side in (1, -1))
         rest = (
-            section.difference(shapely.union_all(soffits, grid_size=_GRID), _GRID)
+            section.difference(shapely.union_all(soffits, grid_size=_GRID), grid_size=_GRID)
             if len(soffits)
             else section
         )

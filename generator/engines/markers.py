@@ -2,11 +2,12 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..collision.hulls import prism
 from ..collision.prisms import convex_parts
@@ -75,7 +76,7 @@ def add_triggers(
     for item in (it for it in root.children if it.kind in ROOM_KINDS and it.extras.get("uc_room") in rooms):
         room = rooms.pop(item.extras["uc_room"])
         from_level = np.linalg.inv(places.get(room.id, item.matrix))
-        for number, volume in enumerate(_volumes(room, build), 1):
+        for number, volume in enumerate(_volumes(room, build, as_boxes), 1):
             name = f"{item.name}_trigger" + f"_{number}" * (number > 1)
             trigger = item.add(name, "trigger", uc_room=room.id)
             own = (volume @ from_level[:3, :3].T + from_level[:3, 3]).round(4)
@@ -88,9 +89,23 @@ def add_triggers(
                 trigger.model = Model(name, [welded(own, UNSEEN)])
 
 
-def _volumes(room: PlacedRoom, build: Build) -> list[Floats]:
+def _volumes(room: PlacedRoom, build: Build, as_boxes: bool) -> list[Floats]:
     floor = shapely.Polygon(room.outline).difference(
         shapely.union_all(list(map(shapely.Polygon, room.holes)))
     )
     bottom, top = room.floor * build.storey, room.floors[-1] * build.storey + build.wall_height
-    return [prism(ring * round(build.cell_size, 3), bottom, top) for ring in convex_parts(floor)]
+    rings = _rectangles(floor) if as_boxes else convex_parts(floor)
+    return [prism(ring * round(build.cell_size, 3), bottom, top) for ring in rings]
+
+
+def _rectangles(floor: BaseGeometry) -> Iterator[Floats]:
+    """Rows of cells, joined while they are alike. A slanted wall becomes steps."""
+    west, south, east, north = map(int, floor.bounds)
+    begun: dict[tuple[float, float], int] = {}
+    for y in range(south, north + 1):
+        row = shapely.get_parts(floor.intersection(shapely.LineString([(west, y + 0.5), (east, y + 0.5)])))
+        spans = [(it.bounds[0], it.bounds[2]) for it in row if it.length]
+        for left, right in [it for it in begun if it not in spans]:
+            first = begun.pop((left, right))
+            yield np.array(((left, first), (right, first), (right, y), (left, y)))
+        begun = dict.fromkeys(spans, y) | begun

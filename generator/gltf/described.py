@@ -1,6 +1,7 @@
 """Items from the nodes, meshes and materials that the generator describes."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from .tree import Entry, Item, Model, Primitive, steady
 
 # LINEAR and LINEAR_MIPMAP_LINEAR (glTF 2.0, section 5.26).
 _SMOOTH = {"magFilter": 9729, "minFilter": 9987}
+# As the objects of a scene are read, so that both give the same file.
+_BY_NAME = attrgetter("name")
 
 
 def level_item(title: str, nodes: Sequence[Node]) -> Item:
@@ -32,11 +35,11 @@ def level_item(title: str, nodes: Sequence[Node]) -> Item:
                 materials[it.name] = _material(it, grid)
             looks = [materials[it.name] for it in node.mesh.materials]
             item.model = flat_model(node.name, node.mesh, _fans(node.mesh), looks)
-        for child in node.children:
+        for child in sorted(node.children, key=_BY_NAME):
             add(child, item)
 
     root = Item(title, np.eye(4), {KIND: "level"})
-    for node in nodes:
+    for node in sorted(nodes, key=_BY_NAME):
         add(node, root)
     return root
 

@@ -58,6 +58,8 @@ class _Reader:
         return self._binary[start : start + view["byteLength"]]
 
     def _entry(self, table: str, number: int) -> Entry:
+        # Blender repeats a texture for each material that uses it.
+        number = self.document[table].index(self.document[table][number])
         if (table, number) not in self._entries:
             self._entries[table, number] = Entry(table, self._linked(self.document[table][number], ""))
         return self._entries[table, number]

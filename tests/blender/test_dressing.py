@@ -4,7 +4,18 @@ import bpy
 import numpy as np
 import pytest
 
-from support.scenes import activate, add, exported, level, of_kind, ops, problems, select, world
+from support.scenes import (
+    activate,
+    add,
+    exported,
+    level,
+    of_kind,
+    ops,
+    problems,
+    select,
+    visible_meshes,
+    world,
+)
 from support.specs import ROOT
 from undercroft.generator import load
 
@@ -31,7 +42,7 @@ def test_the_starter_kit_takes_the_place_of_the_blockout_and_gives_it_back(tmp_p
     assert level(graph) == layout
     assert {it.data for it in of_kind("piece")} <= kit
     assert all(not (it.data and it.data.polygons) for it in of_kind("room"))
-    assert len(exported(tmp_path)["meshes"]) <= len(kit)
+    assert len(set(visible_meshes(exported(tmp_path)))) <= len(kit)
     assert problems(graph) == []
     for _ in range(3):
         ops.remove_theme()

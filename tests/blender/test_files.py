@@ -4,10 +4,20 @@ import bpy
 import numpy as np
 import pytest
 
-from support.scenes import add, census, exported, import_data, level, new_object, ops, problems, wedge_mesh
+from support.scenes import (
+    activate,
+    add,
+    census,
+    exported,
+    import_data,
+    level,
+    new_object,
+    ops,
+    problems,
+    wedge_mesh,
+)
 from support.specs import CRYPT, TOWER, dungeon, pinned, random_dungeon
 from undercroft.blender_addon import cli
-from undercroft.blender_addon.export.data import write_data
 from undercroft.generator import generate, load, parse
 from undercroft.generator.gltf.container import unpack
 
@@ -103,6 +113,11 @@ def test_the_export_holds_the_level_alone_under_its_own_names(tmp_path):
     before = census()
     document = exported(tmp_path)
     names = {"spec", "chest", "a", long_name, "a_anchor", f"{long_name}_anchor", f"door_a_to_{long_name}"}
+    names |= {
+        "spawn",
+        "chest_solid",
+        *(f"{it}_{part}" for it in ("a", long_name) for part in ("solid", "trigger")),
+    }
     assert sorted(node["name"] for node in document["nodes"]) == sorted(names)
     assert "translation" not in document["nodes"][document["scenes"][0]["nodes"][0]]
     assert "undercroft" not in json.dumps(document)
@@ -153,7 +168,7 @@ def test_a_dungeon_imported_without_a_level_gets_its_first_one_beside_it(tmp_pat
     assert ops.export_level.poll()
 
 
-def test_the_writer_of_large_blockouts_agrees_with_blenders_exporter(tmp_path):
+def test_a_blockout_written_without_blender_agrees_with_blenders_exporter(tmp_path):
     def contents(path):
         document, binary = unpack(path.read_bytes())
 
@@ -163,7 +178,9 @@ def test_the_writer_of_large_blockouts_agrees_with_blenders_exporter(tmp_path):
             return np.frombuffer(binary, kind, accessor["count"] * width, start).reshape(-1, width)
 
         found = {}
-        for node in document["nodes"]:
+        for node in (it for it in document["nodes"] if it["name"] in bpy.data.objects):
+            if node["extras"]["uc_kind"] in ("level", "collider"):
+                continue
             figures = [
                 *node.get("translation", (0, 0, 0)),
                 *np.outer(*[node.get("rotation", (0, 0, 0, 1))] * 2).ravel(),
@@ -182,12 +199,15 @@ def test_the_writer_of_large_blockouts_agrees_with_blenders_exporter(tmp_path):
                     )
                     figures += list(np.average(values, 0, np.linalg.norm(areas, axis=1)))
                 figures += list(areas.sum(axis=0) / 100)
-            children = sorted(document["nodes"][it]["name"] for it in node.get("children", ()))
-            found[node["name"]] = (node["extras"], children, figures)
+            children = {document["nodes"][it]["name"] for it in node.get("children", ())}
+            extras = {key: it for key, it in node["extras"].items() if key != "uc_name"}
+            found[node["name"]] = (extras, children.intersection(bpy.data.objects.keys()), figures)
         return found
 
-    write_data(load(TOWER), generate(load(TOWER)), "tower", tmp_path / "own.glb")
+    cli.run(["build", str(TOWER), "-o", str(tmp_path / "own.glb")])
     ops.import_spec(filepath=str(TOWER))
-    exported(tmp_path)
+    activate(*bpy.context.active_object.undercroft.root.children_recursive)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "level.glb"), use_selection=True, export_extras=True)
     own, blenders = contents(tmp_path / "own.glb"), contents(tmp_path / "level.glb")
+    assert len(own) > 50
     assert own == {name: (*it[:2], pytest.approx(it[2], abs=2e-3)) for name, it in blenders.items()}

@@ -9,7 +9,18 @@ import pytest
 
 from support.commands import undercroft
 from support.kits import instances, loose_ridges, new_collection, ridge_ends, road_fill, show, tiles
-from support.scenes import activate, census, exported, new_object, of_kind, ops, problems, wedge_mesh, world
+from support.scenes import (
+    activate,
+    census,
+    exported,
+    new_object,
+    of_kind,
+    ops,
+    problems,
+    visible_meshes,
+    wedge_mesh,
+    world,
+)
 from support.specs import ROOT
 from undercroft.blender_addon.filling.filled import load_filled
 from undercroft.blender_addon.ui import checking, state
@@ -192,6 +203,6 @@ def test_the_gltf_shares_meshes_and_holds_no_kit(tmp_path):
     fill = road_fill()
     show("grass").weight = 2
     data = exported(tmp_path)
-    assert len(data["nodes"]) == 31
-    assert len(data["meshes"]) == len({module for module, _ in tiles(fill).values()})
+    assert len(visible_meshes(data)) == 30
+    assert len(set(visible_meshes(data))) == len({module for module, _ in tiles(fill).values()})
     assert "undercroft_" not in json.dumps(data)

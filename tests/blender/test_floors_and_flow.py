@@ -100,7 +100,7 @@ def test_a_level_with_stairs_has_a_collider_for_all_that_is_solid(tmp_path):
     nodes = exported(tmp_path)["nodes"]
     for node in (it for it in nodes if "mesh" in it and it["extras"]["uc_kind"] != "collider"):
         twins = [it for it in node.get("children", ()) if nodes[it]["name"] == f"{node['name']}_solid"]
-        assert len(twins) == (node["extras"]["uc_kind"] != "stairs")
+        assert len(twins) == (node["extras"]["uc_kind"] not in ("stairs", "trigger"))
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ NEVER_SHOWN |= {
     "built_by",
     "recipe",
     "recipe_graph",
+    "export",
     "export_path",
     "last_room_number",
     "last_template_number",
@@ -39,7 +40,7 @@ def test_every_operator_and_setting_has_a_tooltip():
     graph = add()
     dungeon = graph.undercroft
     groups = [dungeon, dungeon.templates[0], dungeon.templates[0].doors[0], graph.data.undercroft]
-    groups.append(dungeon.recipe)
+    groups += [dungeon.recipe, dungeon.export]
     ops.add_starter_kit()
     ops.add_fill(preset="MEADOW")
     fill = bpy.context.active_object

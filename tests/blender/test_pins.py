@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from support.kits import instances, loose_ridges, road_fill, show, tiles
-from support.scenes import activate, exported, of_kind, ops, problems, world
+from support.scenes import activate, exported, of_kind, ops, problems, visible_meshes, world
 
 
 def pinned(cell):
@@ -15,7 +15,7 @@ def pinned(cell):
 
 
 def modules_exported(folder):
-    return sum("mesh" in node for node in exported(folder)["nodes"])
+    return len(visible_meshes(exported(folder)))
 
 
 def test_a_disabled_pin_stays_after_reopening(tmp_path):

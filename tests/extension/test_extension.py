@@ -41,6 +41,8 @@ def test_blender_runs_the_command_line(blender, tmp_path):
     assert command("build", "a.blend", "-o", "a.json", "--seed", "4") == 0
     assert json.loads((tmp_path / "a.json").read_text()) == generate(load(CRYPT), 4).to_dict()
     assert command("check", "missing.toml") == 2
+    assert command("batch", "a.blend", "--seeds", "1-3", "--jobs", "2", "-o", "levels") == 0
+    assert len(list(tmp_path.glob("levels/a_?.glb"))) == 3
 
 
 def test_the_tutorial_in_a_real_window(window, tmp_path):

@@ -37,3 +37,21 @@ def area_vector(face):
 def volume(faces):
     """Positive if the normals point outward."""
     return sum(np.dot(face[0], area_vector(face)) for face in faces) / 3
+
+
+def distance_along(triangles, start, way):
+    """To the first triangle that a ray meets, from either side."""
+    a, edge, other = triangles[:, 0], triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
+    across, offset = np.cross(way, other), np.subtract(start, a)
+    up = np.cross(offset, edge)
+    with np.errstate(all="ignore"):
+        scale = 1 / (edge * across).sum(axis=1)
+        u, v, far = (offset * across).sum(axis=1) * scale, up @ way * scale, (other * up).sum(axis=1) * scale
+        return far[(u > -1e-6) & (v > -1e-6) & (u + v < 1 + 1e-6) & (far > 0)].min(initial=np.inf)
+
+
+def depth_in(piece, points):
+    """How far each point lies within a convex piece. It is negative outside."""
+    normals = np.cross(piece[:, 1] - piece[:, 0], piece[:, 2] - piece[:, 0])
+    normals /= np.linalg.norm(normals, axis=1)[:, None]
+    return ((normals * piece[:, 0]).sum(axis=1) - np.reshape(points, (-1, 3)) @ normals.T).min(axis=1)

@@ -123,3 +123,10 @@ def census():
 def exported(folder):
     ops.export_level(filepath=str(folder / "level.glb"))
     return unpack((folder / "level.glb").read_bytes())[0]
+
+
+def visible_meshes(document):
+    """The number of each node's mesh, but for colliders and triggers."""
+    unseen = ("collider", "trigger")
+    nodes = (it for it in document["nodes"] if it.get("extras", {}).get("uc_kind") not in unseen)
+    return [it["mesh"] for it in nodes if "mesh" in it]

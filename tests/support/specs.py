@@ -33,6 +33,13 @@ def ring(count):
     return [[f"r{index}", f"r{(index + 1) % count}"] for index in range(count)]
 
 
+# Squares with a door in the middle of each wall cannot form a loop of five.
+_MIDDLES = [([1, 0], [2, 0]), ([1, 3], [2, 3]), ([0, 1], [0, 2]), ([3, 1], [3, 2])]
+HOPELESS = dungeon(
+    ring(5), {"square": {"size": [3, 3], "doors": [{"from": a, "to": b} for a, b in _MIDDLES]}}
+)
+
+
 def lattice_graph(rng, count, loops):
     """A random tree on grid points, with some extra edges: always planar, and roomy enough to lay out."""
     names, edges = {(0, 0): "r0"}, []

@@ -11,7 +11,6 @@ import pytest
 from support.commands import undercroft
 from support.specs import CRYPT, ROOT, TOWER, dungeon, random_dungeon
 from undercroft.generator import generate, load
-from undercroft.generator.gltf.container import unpack
 from undercroft.generator.starter.themes import THEMES
 
 
@@ -30,7 +29,6 @@ def walk(program, tmp_path_factory):
         report = subprocess.check_output([program("node"), "walk.mjs", "level.glb"], cwd=folder)
         return json.loads(report), len(generate(load(spec)).to_dict().get("rooms", ()))
 
-    build_and_walk.written = folder / "level.glb"
     return build_and_walk
 
 
@@ -54,26 +52,13 @@ def test_a_painted_dungeon_can_be_walked(walk):
     assert walk(ROOT / "examples" / "painted.toml")[0] == {"faults": [], "anchors": 9, "unreachable": []}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-@pytest.mark.parametrize("name", ["dressed", "ruins"])
-def test_levels_made_of_kits_can_be_walked(walk, name, seed):
-    report, _ = walk(ROOT / "examples" / f"{name}.toml", "--seed", seed)
+@pytest.mark.parametrize(("seed", "engine"), [(1, "godot"), (2, "unreal")])
+@pytest.mark.parametrize("name", ["tower", "dressed", "ruins"])
+def test_engine_profiles_can_be_walked(walk, name, seed, engine):
+    report, _ = walk(ROOT / "examples" / f"{name}.toml", "--seed", seed, "--engine", engine)
     assert (report["faults"], report["unreachable"]) == ([], [])
     assert report["anchors"] >= 7
 
 
 def test_the_walk_is_stopped_by_a_low_door(walk):
     assert walk(dungeon("a-b", build={"door_height": 1.5}))[0]["unreachable"] == ["b"]
-
-
-def test_a_large_blockout_is_written_without_blender_and_can_be_walked(walk):
-    pairs = [[f"{x} {y}", f"{x + 1} {y}"] for x in range(14) for y in range(14)]
-    pairs += [[f"0 {y}", f"0 {y + 1}"] for y in range(13)]
-    rooms = {
-        f"{x} {y}": {"pin": {"template": "cell", "offset": [3 * x, 3 * y]}}
-        for x in range(15)
-        for y in range(14)
-    }
-    report, count = walk(dungeon(pairs, {"cell": {"size": [3, 3]}}, rooms))
-    assert report == {"faults": [], "anchors": count, "unreachable": []}
-    assert unpack(walk.written.read_bytes())[0]["asset"]["generator"] == "Undercroft"

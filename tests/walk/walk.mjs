@@ -50,13 +50,12 @@ function unreachable(solids, anchors) {
 const bytes = new Uint8Array(readFileSync(process.argv[2]));
 const { issues } = await validator.validateBytes(bytes, { maxIssues: 0 });
 const nodes = (await new NodeIO().readBinary(bytes)).getRoot().listNodes();
-const meshes = nodes.filter((node) => node.getMesh() && kindOf(node) !== 'door_leaf');
-const colliders = meshes.filter((node) => kindOf(node) === 'collider');
+const colliders = nodes.filter((node) => node.getMesh() && kindOf(node) === 'collider');
 const anchors = nodes.filter((node) => kindOf(node) === 'anchor');
 await init();
 console.log(JSON.stringify({
   faults: [...new Set(issues.messages.filter((it) => it.severity <= 1).map((it) => it.code))],
   anchors: new Set(anchors.map((anchor) => anchor.getWorldTranslation().join())).size,
-  unreachable: unreachable(colliders.length ? colliders : meshes, anchors)
+  unreachable: unreachable(colliders, anchors)
     .map((anchor) => anchor.getExtras().uc_room),
 }));

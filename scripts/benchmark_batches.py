@@ -1,0 +1,58 @@
+"""Time batches and a large export. Run as: python -m scripts.benchmark_batches. Needs `ps`."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from .benchmark import add_on
+from .benchmark_cases import EXAMPLES, example
+
+_COMMAND = str(Path(sys.executable).with_name("undercroft"))
+
+
+def time_batch(spec: Path, seeds: int, folder: Path) -> str:
+    """With the resident memory of the batch and its two workers, after each quarter of the time."""
+    command = [_COMMAND, "batch", str(spec), "--seeds", f"1-{seeds}", "--jobs", "2", "-o", str(folder)]
+    start, samples = time.perf_counter(), []
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as batch:
+        while batch.poll() is None:
+            table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
+            rows = [list(map(int, it.split())) for it in table.splitlines()]
+            if len(own := [size for *ids, size in rows if batch.pid in ids and size]) == 3:
+                samples.append(sum(own) >> 10)
+            time.sleep(0.25)
+    memory = ", ".join(str(samples[it * (len(samples) - 1) // 4]) for it in (1, 2, 3, 4))
+    return f"{time.perf_counter() - start:.1f} s, exit status {batch.returncode}, {memory} MB"
+
+
+def time_exports(spec: Path, output: Path) -> None:
+    """Of a fill that stands in the scene as an object for each module."""
+    with add_on() as bpy:
+        bpy.ops.undercroft.import_spec(filepath=str(spec))
+        fill = bpy.context.active_object.undercroft_fill
+        bpy.ops.undercroft.generate()
+        count = sum("uc_cell" in it for it in bpy.data.objects)
+        for engine in ("generic", "godot", "unity", "unreal"):
+            fill.export.engine, fill.export.merge, start = engine, "chunk", time.perf_counter()
+            bpy.ops.undercroft.export_level(filepath=str(output))
+            seconds = time.perf_counter() - start
+            print(
+                f"{count:,} modules, merged, for {engine}: {seconds:.1f} s, {output.stat().st_size >> 20} MB"
+            )
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for stem, seeds in (("crypt", 100), ("crypt", 1000), ("dressed", 200)):
+            figures = time_batch(EXAMPLES / f"{stem}.toml", seeds, folder / f"{stem}{seeds}")
+            print(f"{seeds:,} seeds of {stem}: {figures}", flush=True)
+        (folder / "village.json").write_text(json.dumps(example("village", 142, 142)))
+        time_exports(folder / "village.json", folder / "village.glb")
+
+
+if __name__ == "__main__":
+    main()

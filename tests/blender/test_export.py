@@ -1,0 +1,142 @@
+"""What becomes of the artist's own objects in an export."""
+
+import json
+
+import bpy
+import numpy as np
+import pytest
+
+from support.gltf import Glb
+from support.kits import road_fill, road_mesh
+from support.meshes import volume
+from support.scenes import activate, add, census, import_data, new_object, ops, wedge_mesh, world, world_faces
+from support.specs import dungeon
+from undercroft.blender_addon import cli
+from undercroft.blender_addon.ui.state import status_of
+
+
+@pytest.fixture
+def export(tmp_path):
+    def written(settings, **options):
+        for name, value in options.items():
+            setattr(settings.export, name, value)
+        ops.export_level(filepath=str(tmp_path / "level.glb"))
+        return Glb(tmp_path / "level.glb")
+
+    return written
+
+
+def corners(triangles):
+    return set(map(tuple, (np.reshape(triangles, (-1, 3)).round(2) + 0).tolist()))
+
+
+@pytest.mark.parametrize("engine", ["generic", "godot", "unity", "unreal"])
+def test_exporting_leaves_the_scene_as_it_was(export, engine):
+    def state():
+        objects = [
+            (it.name, it.select_get(), world(it).tolist(), it.keys()) for it in bpy.context.scene.objects
+        ]
+        return census(), bpy.context.active_object, [(*it[:3], list(it[3])) for it in objects]
+
+    graph = add()
+    prop = new_object("water_wheel", wedge_mesh(), bpy.data.objects["Hall"])
+    prop.modifiers.new("Bevel", "BEVEL")
+    activate(graph, prop)
+    before = state()
+    export(graph.undercroft, engine=engine, merge="room", split=True)
+    assert state() == before
+
+
+def test_a_mirrored_or_stretched_prop_keeps_its_shape_and_has_no_scale(export):
+    graph, mesh = add(), wedge_mesh()
+    graph.undercroft.root.location = 0, 0, 0
+    props = [new_object(f"prop{it}", mesh, bpy.data.objects["Hall"], (it, 1, 0)) for it in range(3)]
+    for prop, scale in zip(props, ((-1, 2, 1), (-1, 2, 1), (1, 1, 3)), strict=True):
+        prop.scale, prop.rotation_euler = scale, (0, 0, prop.location.x)
+    level = export(graph.undercroft)
+    assert not any("scale" in it for it in level.document["nodes"])
+    assert level["prop0"].mesh == level["prop1"].mesh != level["prop2"].mesh
+    for prop in props:
+        assert corners(level[prop.name].pieces) == corners(world_faces(prop))
+        assert volume(level[prop.name].pieces[0]) > 0
+
+
+@pytest.mark.parametrize(("engine", "most"), [("godot", 4), ("unity", 4), ("unreal", 160)])
+def test_markers_keep_their_properties_and_lights_are_tamed(export, engine, most):
+    graph = add()
+    marker = new_object("Goblin", None, bpy.data.objects["Hall"])
+    marker["health"], marker["loot"], marker["mood"] = 7, [1.5, 2], {"angry": True}
+    new_object("Lamp", bpy.data.lights.new("Lamp", "POINT"), bpy.data.objects["Hall"]).data.energy = 1000
+    new_object("Stray", wedge_mesh())
+    level = export(graph.undercroft, engine=engine, merge="room")
+    wanted = {"uc_kind": "marker", "health": 7, "loot": [1.5, 2], "mood": {"angry": True}}
+    extras = level["Goblin"].extras
+    assert (json.loads(extras["uc_json"]) if engine == "unity" else extras) == wanted
+    (light,) = level.document["extensions"]["KHR_lights_punctual"]["lights"]
+    assert most / 4 < light["intensity"] <= most
+    assert 5 < light["range"] <= 30
+    assert "Stray" not in json.dumps(level.document)
+
+
+@pytest.mark.parametrize("merged", [False, True])
+@pytest.mark.parametrize("name", ["UCX_grass_01", "shape-colonly", "grass collider"])
+def test_a_modules_own_collider_takes_the_place_of_the_made_one(export, name, merged):
+    fill = road_fill((1, 1, 1), generate=False)
+    for obj in [it for it in fill.undercroft_fill.kit.objects if it.name != "grass"]:
+        bpy.data.objects.remove(obj)
+    own = new_object(name, wedge_mesh(), bpy.data.objects["grass"], collection=fill.undercroft_fill.kit)
+    own.hide_render, fill.undercroft_fill.merge = True, merged
+    activate(fill)
+    ops.generate()
+    level = export(fill.undercroft_fill, engine="godot")
+    assert (len(level.triangles()), len(level.triangles("collider"))) == (12, 4)
+
+
+def test_a_property_chooses_the_collider(export):
+    graph = add()
+    for way in ("none", "Mesh"):
+        new_object(way, road_mesh(way, "enws"), bpy.data.objects["Hall"])["uc_collision"] = way
+    level = export(graph.undercroft)
+    assert corners(level["Mesh_solid"].pieces) == corners(level["Mesh"].pieces)
+    assert [it for it in level.nodes if it.parent is level["none"]] == []
+
+
+def test_a_trigger_follows_a_room_that_was_moved(export, tmp_path):
+    graph = import_data(dungeon("a-b"), tmp_path)
+    before = np.array(export(graph.undercroft)["a_trigger"].pieces)
+    bpy.data.objects["a"].location.x += 30
+    assert corners(export(graph.undercroft)["a_trigger"].pieces) == corners(before + np.array((30, 0, 0)))
+
+
+def test_engine_scripts_are_copied_but_never_over_an_edited_one(tmp_path):
+    add().undercroft.export.engine = "unity"
+    for _ in range(2):
+        ops.copy_engine_scripts(directory=str(tmp_path))
+    (script := tmp_path / "Editor" / "UndercroftPrefabs.cs").write_text(
+        edited := script.read_text() + "// Mine"
+    )
+    with pytest.raises(RuntimeError, match="differs"):
+        ops.copy_engine_scripts(directory=str(tmp_path))
+    assert script.read_text() == edited
+
+
+@pytest.mark.parametrize("make", [add, road_fill])
+def test_trying_seeds_changes_nothing(make):
+    maker = make()
+    before = census()
+    ops.try_seeds()
+    assert status_of(maker).figures["Search"][0] == ("Solved", "50 of 50 (100%)")
+    assert census() == before
+
+
+def test_set_changes_a_blend_file_as_it_does_a_spec(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.json").write_text(json.dumps(dungeon("a-b b-c")))
+    cli.run(["build", "a.json", "-o", "a.blend"])
+    changes = ["--set", "build.ceilings=true", "--set", "templates.square.weight=0"]
+    for source in ("json", "blend"):
+        assert cli.run(["build", f"a.{source}", "-o", f"{source}.glb", *changes]) == 0
+    assert (tmp_path / "json.glb").read_bytes() == (tmp_path / "blend.glb").read_bytes()
+    assert {it.extras["uc_template"] for it in Glb(tmp_path / "blend.glb").of_kind("room")} == {"oblong"}
+    assert cli.run(["check", "a.blend", "--set", "rooms.a.role=boss"]) == 2
+    assert "cannot change this" in capsys.readouterr().err

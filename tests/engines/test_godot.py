@@ -1,0 +1,75 @@
+"""The Godot profile in real Godots: a body follows the navigation mesh from the spawn to the goal."""
+
+import json
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from support.commands import run, undercroft
+from support.specs import ROOT, TOWER
+from undercroft.generator.starter.themes import THEMES
+
+SCRIPT = ROOT / "blender_addon" / "engine_scripts" / "godot" / "undercroft_import.gd"
+# Godot would take each for an order.
+NAMES = ["water_wheel", "Stone_Col_02", "x-noimp", "a$rigid", "b-navmesh"]
+
+
+@pytest.fixture(params=["blockout", "dressed", "merged"])
+def project(request, tmp_path):
+    data = tomllib.loads(TOWER.read_text()) | {"themes": THEMES if request.param != "blockout" else {}}
+    text = json.dumps(data)
+    for old, new in zip(("kitchen", "cellar", "belfry", "archive", "barracks"), NAMES, strict=True):
+        text = text.replace(f'"{old}"', f'"{new}"')
+    (tmp_path / "tower.json").write_text(text)
+    merge = "room" if request.param == "merged" else "none"
+    undercroft(
+        "build",
+        "tower.json",
+        "-o",
+        "level.glb",
+        "--engine",
+        "godot",
+        "--merge",
+        merge,
+        cwd=tmp_path,
+        check=True,
+    )
+    return tmp_path
+
+
+def played(project, script, *command):
+    shutil.copy(Path(__file__).with_name(script), project)
+    said = run(*command, "--fixed-fps", 60, "-s", script, cwd=project).stdout
+    report = json.loads(said.partition("REPORT ")[2].splitlines()[0])
+    assert report["left"] < 0.3
+    assert report["climbed"] > 7
+    classes = {
+        it for name, it in report["classes"].items() if name.startswith(tuple(NAMES)) and name.endswith("_uc")
+    }
+    assert classes <= {"MeshInstance", "Spatial", "MeshInstance3D", "Node3D"}
+    assert "x-noimp_uc" in report["classes"]
+    return report
+
+
+def test_godot_3(program, project):
+    (project / "project.godot").write_text("config_version=4\n")
+    # The one way to import and then quit. That there is no such preset does not matter.
+    run(program("godot3-server"), "--export-pack", "none", "none.pck", cwd=project)
+    classes = played(project, "play3.gd", program("godot3-server"))["classes"]
+    assert classes["navigation"] == "NavigationMeshInstance"
+
+
+@pytest.mark.skipif(not shutil.which("godot"), reason="godot, version 4, is not on the PATH")
+def test_godot_4_with_the_import_script(project):
+    defaults = f'[importer_defaults]\nscene={{"import_script/path": "res://{SCRIPT.name}"}}\n'
+    (project / "project.godot").write_text(f"config_version=5\n{defaults}")
+    shutil.copy(SCRIPT, project)
+    done = run("godot", "--headless", "--import", cwd=project, check=True)
+    assert "SCRIPT ERROR" not in done.stderr
+    report = played(project, "play4.gd", "godot", "--headless")
+    assert [report["entered"][it] for it in (0, -2, -1)] == ["gate", "landing", "crown"]
+    assert (report["classes"]["spawn"], report["classes"]["gate_trigger"]) == ("Marker3D", "Area3D")
+    assert report["metadata"]["door_landing_to_crown"]["uc_lock"] == "gold"
+    assert len(report["metadata"]["tower"]["uc_graph"]["rooms"]) == 16

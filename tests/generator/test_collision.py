@@ -1,0 +1,49 @@
+"""Convex pieces for detailed meshes."""
+
+import numpy as np
+import pytest
+
+from support.meshes import depth_in, distance_along
+from undercroft.generator.collision import simple_pieces
+from undercroft.generator.collision.hulls import box
+
+
+def boxes(*corners):
+    return np.concatenate([box(np.array(low, float), np.array(high, float)) for low, high in corners])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_wall_of_bricks_keeps_its_doorway_and_loses_its_joints(seed):
+    rng = np.random.default_rng(seed)
+    left, width = rng.choice([0.8, 1.2]), rng.choice([1.2, 1.6, 2.0])
+    spots = [(x, z) for x in np.arange(0, 3.9, 0.4) for z in np.arange(0, 3.9, 0.4)]
+    bricks = [
+        ((x, -0.3 - rng.random() / 30, z), (x + 0.39, 0.3 + rng.random() / 30, z + 0.39))
+        for x, z in spots
+        if z > 2.7 or not left - 0.1 < x < left + width - 0.1
+    ]
+    pieces, _ = simple_pieces(boxes(*bricks))
+    solid = np.concatenate(pieces)
+    assert len(solid) < len(bricks) * 12 / 5
+    assert all(depth_in(it, it).min() > -2e-3 for it in pieces)
+    for x, z in spots:
+        is_open = z < 2.7 and left - 0.1 < x < left + width - 0.1
+        assert (distance_along(solid, (x + 0.2, -1, z + 0.2), (0, 1, 0)) > 2) == is_open
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize(("count", "riser", "tread"), [(8, 0.2, 0.3), (5, 0.35, 0.5), (14, 0.15, 0.25)])
+def test_steps_get_a_ramp(turns, count, riser, tread):
+    turn = np.linalg.matrix_power(np.array(((0, 1, 0), (-1, 0, 0), (0, 0, 1))), turns)
+    steps = boxes(*(((0, n * tread, 0), (2, (n + 1) * tread, (n + 1) * riser)) for n in range(count)))
+    solid = np.concatenate(simple_pieces(steps @ turn)[0])
+    along = np.arange(-tread / 2, (count - 0.5) * tread, 0.02)
+    heights = [9 - distance_along(solid, (1, y, 9) @ turn, (0, 0, -1)) for y in along]
+    assert np.abs(np.diff(heights)).max() < 0.06
+    assert heights[-1] == pytest.approx(count * riser, abs=0.02)
+
+
+def test_no_piece_joins_two_posts_across_the_way_between_them():
+    floor = ((-2, -2, -1), (2, 2, 0))
+    posts = [((x, y, 0), (x + 0.25, y + 0.06, 0.55)) for x in (-1.2, 0.95) for y in (-2, 0, 1.94)]
+    assert distance_along(np.concatenate(simple_pieces(boxes(floor, *posts))[0]), (0, -3, 0.3), (0, 1, 0)) > 6
