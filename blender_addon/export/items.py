@@ -82,15 +82,15 @@ def _light(light: Any) -> dict[str, Any]:
 
 
 def _extras(obj: Object) -> dict[str, Any]:
+    return {key: _as_json(it) for key, it in obj.items() if key != NAME and not _is_setting(key)}
+
+
+def _is_setting(key: str) -> bool:
     """Before Blender 5, the settings of add-ons lie among the custom properties."""
-    settings = obj.bl_rna.properties
-    return {
-        key: _as_json(value)
-        for key, value in obj.items()
-        if key != NAME
-        and not key.startswith(("undercroft", "cycles", "_RNA_UI"))
-        and not (key in settings and settings[key].is_runtime)
-    }
+    if key.startswith("uc_"):
+        return False
+    setting = Object.bl_rna.properties.get(key)
+    return key.startswith(("undercroft", "cycles", "_RNA_UI")) or bool(setting and setting.is_runtime)
 
 
 def _as_json(value: Any) -> Any:

@@ -1,6 +1,8 @@
 """The steps from a level's items to its files."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +29,19 @@ class Layout(NamedTuple):
     places: Mapping[str, Floats] = {}
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A large level is a million small objects, which Python would search for cycles again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def export(root: Item, layout: Layout, options: ExportOptions, path: Path) -> list[str]:
     """Changes the items. Returns warnings. Raises `OSError`."""
     level, engine = layout.level, options.engine

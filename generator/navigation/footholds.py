@@ -16,6 +16,8 @@ _HEADROOM, _UNDERFOOT, _CLIMB = 1.9, 0.2, 0.12
 _FLATTEST_WALL = math.cos(math.radians(46))
 # In cells.
 _SMALLEST_ISLAND, _ANCHOR_REACH = 32, 3
+# Triangles whose samples fit in a processor's cache.
+_BATCH = 4000
 # East, north, west and south.
 WAYS = np.array(((1, 0), (0, 1), (-1, 0), (0, -1)))
 
@@ -71,8 +73,9 @@ class _Spans(NamedTuple):
 def footholds_on(triangles: Floats, bodies: Indices) -> Footholds:
     normals, hits = normals_of(triangles), hits_from_above(triangles, CELL)
     ups, keys = normals[hits.triangle, 2], keys_of(*hits[:3])
-    is_steep = np.abs(normals[:, 2]) < _FLATTEST_WALL
-    spans = _filled(hits, keys, ups, bodies), _walls(triangles[is_steep], normals[is_steep])
+    steep = np.flatnonzero(np.abs(normals[:, 2]) < _FLATTEST_WALL)
+    walls = (_walls(triangles[it], normals[it]) for it in np.array_split(steep, len(steep) // _BATCH + 1))
+    spans = _filled(hits, keys, ups, bodies), *walls
     bottoms, tops = (np.concatenate(it) for it in zip(*spans, strict=True))
     order = np.argsort(bottoms, kind="stable")
     own = np.flatnonzero(ups > _FLATTEST_WALL)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -33,9 +34,10 @@ def starter_set(spec: Spec | GridSpec) -> str:
     raise GenerationError([Diagnostic("bad-kit", ("kit", "collection"), message, fix, file=spec.file)])
 
 
-def starter_models(name: str) -> list[Model]:
+@cache
+def starter_models(name: str) -> tuple[Model, ...]:
     """All at once, since a set may go on shaping a model that it has yielded."""
-    return list(_SETS[name]())
+    return tuple(_SETS[name]())
 
 
 def starter_shapes(spec: Spec | GridSpec) -> dict[str, Shape]:
