@@ -47,8 +47,8 @@ _CLASSES = (
     *fill_panels.CONSTRAINT_CLASSES,
     *generate_panels.CLASSES,
     *fill_panels.UNDER_GENERATE,
-    *statistics.CLASSES,
     *export_panels.CLASSES,
+    *statistics.CLASSES,
 )
 _MODULES = (stored, selection, selected_properties, shown_module, menus, watch, overlay)
 _commands: list[Any] = []

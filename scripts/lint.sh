@@ -5,6 +5,7 @@ run() { uv run --group lint --no-sync "$@"; }
 uv sync --quiet --locked --group lint
 run ruff check
 run ruff format --check
+run gdlint blender_addon/engine_scripts
 
 # The two packages import each other through a parent that the repository does not have.
 mkdir -p build/lint/undercroft

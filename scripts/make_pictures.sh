@@ -1,5 +1,6 @@
 #!/bin/sh
-# Makes the pictures in docs/images. Run it from the project's folder. Needs blender, Xvfb and ImageMagick.
+# Makes the pictures in docs/images. Run it from the project's folder. Needs blender, Xvfb,
+# chromium and ImageMagick.
 set -eu
 shots=$(mktemp -d)
 trap 'rm -rf "$shots"' EXIT
@@ -12,6 +13,12 @@ uv run undercroft build examples/tower.toml -o docs/images/tower.svg
 for name in crypt tower painted kits; do
   convert "$shots/$name.png" -strip -depth 8 +dither -colors 255 "PNG8:docs/images/$name.png"
 done
+uv run undercroft batch examples/crypt.toml --seeds 1-8 -o "$shots/batch"
+# Chromium will not start as root with its sandbox.
+[ "$(id -u)" = 0 ] && set -- --no-sandbox || set --
+chromium "$@" --headless --disable-gpu --disable-background-networking --window-size=1400,920 \
+  --screenshot="$shots/report.png" "$shots/batch/report.html"
+convert "$shots/report.png" -strip +dither -colors 255 PNG8:docs/images/report.png
 CI=1 uv run pytest tests/extension -k "tutorial or a_fill or floors" --pictures "$shots"
 for name in start graph problem doors edits sockets floors; do
   convert "$shots/$name.png" -crop 1400x900+0+0 +repage -strip "docs/images/$name.png"

@@ -9,6 +9,7 @@ import pytest
 
 from support.commands import run
 from support.specs import CRYPT, ROOT
+from undercroft.generator.release import VERSION
 
 
 @pytest.fixture(scope="module")
@@ -45,4 +46,4 @@ def test_the_package_and_the_extension_have_one_version():
     project, manifest = (
         tomllib.loads((ROOT / it).read_text()) for it in ("pyproject.toml", "blender_manifest.toml")
     )
-    assert manifest["version"] == project["project"]["version"]
+    assert manifest["version"] == project["project"]["version"] == VERSION

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from ...generator.engines.options import CHUNK_SIZES, ENGINES, MERGES, ExportOptions
+from ...generator.release import VERSION
 from ...generator.spec.model import MAX_SEED
 from ...generator.spec.overrides import read_override
 
@@ -16,6 +17,7 @@ def parser() -> argparse.ArgumentParser:
     whole = argparse.ArgumentParser(
         prog="undercroft", description="Make playable 3D levels from a graph of rooms or a grid of modules."
     )
+    whole.add_argument("--version", action="version", version=f"Undercroft {VERSION}")
     commands = whole.add_subparsers(dest="command", required=True, metavar="COMMAND")
     build = commands.add_parser("build", help="lay out a level and write it")
     check = commands.add_parser("check", help="report every problem that can be found without solving")

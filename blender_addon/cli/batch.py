@@ -13,6 +13,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ...generator.diagnostics import quote, refusal
+from ...generator.release import VERSION
 from ..export.data import why_unwritten, writing
 from .arguments import export_options
 from .contact_sheet import write_report
@@ -80,7 +81,8 @@ def _digest(source: Source, options: Namespace, suffixes: list[str]) -> str:
     keys = source.stated and replace(source.stated, seed=0).to_dict()
     # By content alone, since another machine may see the files under other paths.
     contents = [checksum(file) for path in source.files() for file in _files_in(path, options.output)]
-    summary = keys, contents, options.dungeon, options.set * (not keys), export_options(options), suffixes
+    flags = options.dungeon, options.set * (not keys), export_options(options), suffixes
+    summary = VERSION, keys, contents, flags
     return hashlib.sha256(json.dumps(summary).encode()).hexdigest()
 
 

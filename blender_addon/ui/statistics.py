@@ -65,7 +65,6 @@ class UNDERCROFT_OT_try_seeds(SlicedOperator):
 
 class UNDERCROFT_PT_statistics(LevelPanel):
     bl_label = "Statistics"
-    bl_parent_id = "UNDERCROFT_PT_generate"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:

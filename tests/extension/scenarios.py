@@ -62,6 +62,15 @@ def start():
     yield from open_sidebar()
 
 
+def accept_browser(picture):
+    yield from until(lambda: len(bpy.context.window_manager.windows) == 2)
+    yield from shot(picture)
+    browser = bpy.context.window_manager.windows[1]
+    with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
+        bpy.ops.file.execute()
+    yield from until(lambda: len(bpy.context.window_manager.windows) == 1)
+
+
 def tutorial():
     yield from start()
     yield from click("add_dungeon", "LINEAR")
@@ -138,12 +147,9 @@ def tutorial():
     yield from shot("locked")
 
     bpy.ops.wm.save_as_mainfile(filepath=str(Path("level.blend").resolve()))
+    graph().undercroft.export.engine = "godot"
     yield from click("export_level")
-    yield from until(lambda: len(bpy.context.window_manager.windows) == 2)
-    yield 1
-    browser = bpy.context.window_manager.windows[1]
-    with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
-        bpy.ops.file.execute()
+    yield from accept_browser("export")
     yield from until(Path("Dungeon.glb").exists)
 
 
@@ -308,6 +314,23 @@ def floors():
     yield from shot("recipe")
     yield from click("keep_graph")
     assert not bpy.context.active_object.undercroft.recipe_graph
+
+
+def engines():
+    set_panels(opened=("statistics",), closed=("graph", "templates"))
+    yield from start()
+    with in_viewport():
+        bpy.ops.undercroft.add_dungeon(preset="LOOPS")
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("level.blend").resolve()))
+    graph().undercroft.export.engine = "godot"
+    with in_viewport():
+        bpy.ops.undercroft.copy_engine_scripts("INVOKE_DEFAULT", directory=f"{Path.cwd()}/")
+    yield from accept_browser("scripts")
+    yield from until(Path("undercroft_import.gd").exists)
+    yield from click("try_seeds", across=0.3)
+    yield from until(lambda: not window().modal_operators)
+    assert status_of(graph()).figures["Search"][0][1] == "50 of 50 (100%)"
+    yield from shot("statistics")
 
 
 def panels():

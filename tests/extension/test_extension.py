@@ -63,5 +63,9 @@ def test_floors_and_a_recipe_in_a_real_window(window):
     window("floors")
 
 
+def test_engine_scripts_and_statistics_in_a_real_window(window):
+    window("engines")
+
+
 def test_every_panel_draws(window):
     window("panels")
