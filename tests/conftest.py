@@ -8,9 +8,15 @@ from undercroft.blender_addon.cli import exit_at_once
 
 
 def pytest_addoption(parser):
+    parser.addoption("--soak", action="store_true", help="run the random tests for thousands of seeds")
     parser.addoption(
         "--pictures", help="folder for the screenshots that the window tests take (needs ImageMagick)"
     )
+
+
+def pytest_generate_tests(metafunc):
+    if mark := metafunc.definition.get_closest_marker("rounds"):
+        metafunc.parametrize("seed", range(mark.args[metafunc.config.getoption("--soak")]))
 
 
 def pytest_collection_modifyitems(items):

@@ -22,7 +22,7 @@ def template_problems(name: str, template: Template) -> Iterator[Diagnostic]:
         return
     if fault := holes_fault(template):
         yield problem(fault, "holes")
-    if name == ROUTED:
+    if name.strip().casefold() == ROUTED:
         yield problem(
             ("bad-name", f"The name {quote(name)} stands for routed corridors.", "Rename the template.")
         )

@@ -3,6 +3,7 @@
 The YAML is only composed into nodes, so no tag in a file can make anything run.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -55,8 +56,9 @@ class _Value(NamedTuple):
     def table(self, *known: str, needed: tuple[str, ...] = ()) -> dict[str, "_Value"]:
         """With no `known` keys, any are taken."""
         found: dict[str, _Value] = {}
+        spellings = {it.casefold(): it for it in (*known, *needed)}
         for key, value in self.pairs():
-            if (name := key.text()) in found:
+            if (name := spellings.get(key.text().casefold(), key.text())) in found:
                 raise key.refusal(f"The key {quote(name)} stands twice.", "Remove one.")
             if known and name not in known:
                 raise key.refusal(f"There is no key {quote(name)}.", _choices(name, known))
@@ -80,12 +82,9 @@ class _Value(NamedTuple):
         return str(self.node.value).strip()
 
     def whole(self) -> int:
-        try:
-            return int(self.text())
-        except ValueError as error:
-            raise self.refusal(
-                f"{quote(self.text())} is not a whole number.", "Write one, like 4."
-            ) from error
+        if not re.fullmatch(r"[-+]?\d{1,15}(\.0*)?", self.text()):
+            raise self.refusal(f"{quote(self.text())} is not a whole number.", "Write one, like 4.")
+        return int(self.number())
 
     def number(self) -> float:
         try:
@@ -262,11 +261,11 @@ def _template(shape: _Value, mode: _Value, selector: dict[str, _Value]) -> dict[
     )
     weight = selector["probability"].number() if "probability" in selector else 1.0
     doors: list[dict[str, Any]]
-    if mode.node.tag in _ANYWHERE:
+    if mode.node.tag.casefold() in map(str.casefold, _ANYWHERE):
         keys = mode.table("doorLength", "cornerDistance", needed=("doorLength",))
         distance = keys["cornerDistance"].whole() if "cornerDistance" in keys else 0
         doors = [{"width": keys["doorLength"].whole(), "corner_distance": distance}]
-    elif mode.node.tag in _EXACT:
+    elif mode.node.tag.casefold() in map(str.casefold, _EXACT):
         spans = mode.table("doorPositions", needed=("doorPositions",))["doorPositions"].items()
         doors = [{"from": a.point(), "to": b.point()} for a, b in (it.items(2) for it in spans)]
     else:

@@ -1,6 +1,7 @@
 """Specs from and to TOML and JSON."""
 
 import json
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,11 +11,14 @@ from typing import Any
 from ..atomic import write_text
 from ..diagnostics import Diagnostic, GenerationError, KeyPath, quote
 from .grid_model import GridSpec
-from .kinds import MAX_PROBLEMS, Place, Table, TooManyProblems
+from .kinds import MAX_PROBLEMS, Place, Schema, Table, TooManyProblems, either
 from .model import FORMAT, Spec, SpecFile
 
 SUFFIXES = (".toml", ".json")
 MAX_FILE_BYTES = 4 * 2**20
+# By which a JSON file tells an editor of its schema.
+_SCHEMA_KEY = "$schema"
+_MANY_DOTS = re.compile(r"""(?:\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*){64,}+[=\]]?""")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -35,24 +39,27 @@ def read_file(path: Path) -> object:
     suffix, content = _suffix_of(path), read_bytes(path)
     try:
         text = content.decode("utf-8-sig")
-        return tomllib.loads(text) if suffix == ".toml" else json.loads(text, object_pairs_hook=_once_each)
+        return _toml(text) if suffix == ".toml" else json.loads(text, object_pairs_hook=_once_each)
     except UnicodeDecodeError as error:
         raise _refusal(path, "syntax", "The file is not UTF-8 text.", "Save it as UTF-8.") from error
     except RecursionError as error:
-        raise _refusal(path, "over-limit", "Brackets are nested too deeply.", "Flatten them.") from error
+        raise _refusal(path, "over-limit", "Keys or brackets are nested too deeply.", "Flatten them.") from error
     except ValueError as error:
         raise _refusal(path, "syntax", f"{error}.", f"Correct the {suffix[1:].upper()} there.") from error
 
 
 def read_data(raw: object, file: str) -> tuple[Spec | GridSpec, list[Diagnostic]]:
     """As much of the spec as can be read, and what is wrong with the rest. Raises if nothing can be."""
-    version = raw.get("format") if isinstance(raw, Mapping) else None
+    if isinstance(raw, Mapping):
+        raw = {name: it for name, it in raw.items() if name != _SCHEMA_KEY}
+    keys = {str(name).casefold(): it for name, it in raw.items()} if isinstance(raw, Mapping) else {}
+    version = keys.get("format")
     if isinstance(version, int | float) and version > FORMAT:
         message = f"The spec has format {version}, and this release reads up to format {FORMAT}."
         raise _refusal(file, "newer-format", message, "Update Undercroft.", ("format",))
     place = Place((), [])
     try:
-        spec = place.read(Table(GridSpec if _is_grid(raw) else Spec), raw)
+        spec = place.read(Table(GridSpec if _is_grid(keys) else Spec), raw)
     except TooManyProblems:
         message = f"Reading stopped after {MAX_PROBLEMS} problems."
         place.problems.append(Diagnostic("over-limit", (), message, "Fix those, then check again."))
@@ -72,10 +79,17 @@ def write_file(spec: SpecFile, path: Path) -> None:
         write_text(path, json.dumps(spec.to_dict(), ensure_ascii=False, indent=1) + "\n")
 
 
-def _is_grid(raw: object) -> bool:
+def json_schema() -> Schema:
+    dungeon, grid = Table(Spec).schema(), Table(GridSpec).schema()
+    for table in (dungeon, grid):
+        table["properties"][_SCHEMA_KEY] = {"type": "string"}
+    head = {_SCHEMA_KEY: "http://json-schema.org/draft-07/schema#", "title": "Undercroft spec"}
+    return head | either(dungeon, grid)
+
+
+def _is_grid(keys: Mapping[str, object]) -> bool:
     """Also if `grid` itself is forgotten, so that the message says so."""
-    keys = {str(name).casefold() for name in raw} if isinstance(raw, Mapping) else set()
-    return "grid" in keys or (not keys.isdisjoint(("modules", "sample")) and "rooms" not in keys)
+    return "grid" in keys or (("modules" in keys or "sample" in keys) and "rooms" not in keys)
 
 
 def _suffix_of(path: Path) -> str:
@@ -83,6 +97,13 @@ def _suffix_of(path: Path) -> str:
         message = f"The suffix {quote(path.suffix)} is not that of a spec."
         raise _refusal(path, "bad-suffix", message, "Use a .toml or .json file.")
     return path.suffix.lower()
+
+
+def _toml(text: str) -> object:
+    """The time that a dotted key takes grows with its square. A drawing's row may look like part of one."""
+    if any(it[-1] in "=]" or it.count(".") > 4000 for it in _MANY_DOTS.findall(text)):
+        raise RecursionError
+    return tomllib.loads(text)
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 from ..diagnostics import listed
 from ..lattice import Position
 from .grid_kinds import SIDE, TRANSFORM, WALLS, Drawing, DrawingKind, Triple
-from .kinds import Choice, Kind, ListOf, Name, Place, Rejected, Table, Whole, expected, key
+from .kinds import Choice, Kind, ListOf, Name, Place, Rejected, Schema, Table, Whole, either, expected, key
 
 MAX_CELLS = 2**20
 MAX_VARIANTS = 10_000
@@ -117,3 +117,10 @@ class RuleKind(Kind):
 
     def write(self, value: Rule) -> object:
         return {"kind": KIND_OF[type(value)], **Table(type(value)).write(value)}
+
+    def schema(self) -> Schema:
+        tables = {kind: Table(rule).schema() for kind, rule in RULES.items()}
+        for kind, table in tables.items():
+            table["properties"]["kind"] = {"const": kind}
+            table["required"].append("kind")
+        return either(*tables.values())

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..diagnostics import quote
 from ..lattice import HEX, SQUARE, TRANSFORM_WORDS
-from .kinds import Choice, Kind, ListOf, Name, Place, Rejected, Whole, expected
+from .kinds import Choice, Kind, ListOf, Name, Place, Rejected, Schema, Whole, array_of, either, expected
 
 # Stands for every wall that is not named.
 WALLS = "sides"
@@ -35,6 +35,9 @@ class Triple(Kind):
     def write(self, value: tuple[Any, ...]) -> object:
         return list(value)
 
+    def schema(self) -> Schema:
+        return array_of(self.item, 2, 3)
+
 
 @dataclass(frozen=True)
 class BySide(Kind):
@@ -56,6 +59,10 @@ class BySide(Kind):
 
     def write(self, value: Mapping[str, Any]) -> object:
         return {side: self.item.write(item) for side, item in value.items()}
+
+    def schema(self) -> Schema:
+        item = self.item.schema()
+        return either({"type": "object", "propertyNames": SIDE.schema(), "additionalProperties": item}, item)
 
 
 class Socket(NamedTuple):
@@ -82,6 +89,9 @@ class SocketKind(Kind):
     def write(self, value: Socket) -> object:
         return str(value)
 
+    def schema(self) -> Schema:
+        return Name().schema()
+
 
 class Piece(NamedTuple):
     """What a letter or a color stands for. Without a transform it has no direction."""
@@ -101,6 +111,9 @@ class PieceKind(Kind):
     def write(self, value: Piece) -> object:
         return list(value) if value.transform else value.module
 
+    def schema(self) -> Schema:
+        return either(Name().schema(), array_of(Name(), 2, 2))
+
 
 class HexColor(Kind):
     def read(self, raw: object, place: Place) -> str:
@@ -108,12 +121,18 @@ class HexColor(Kind):
             raise expected('a color such as "#c8641e"', raw)
         return color
 
+    def schema(self) -> Schema:
+        return {"type": "string", "pattern": "^#[0-9a-fA-F]{6}$"}
+
 
 class FileName(Kind):
     def read(self, raw: object, place: Place) -> str:
         if not isinstance(raw, str) or not raw or not raw.isprintable():
             raise expected("the path of a file, in quotes", raw)
         return raw.replace("\\", "/")
+
+    def schema(self) -> Schema:
+        return {"type": "string", "minLength": 1}
 
 
 class DrawingKind(Kind):
@@ -142,17 +161,25 @@ class DrawingKind(Kind):
     def write(self, value: Drawing) -> object:
         return "\n\n".join("\n".join(reversed(layer)) for layer in value).split("\n")
 
+    def schema(self) -> Schema:
+        return {"type": ["string", "array"], "items": {"type": "string"}}
+
 
 class Axes(Kind):
     """True stands for x and y."""
 
+    _NAMES = ListOf(Choice(("x", "y", "z")), 8)
+
     def read(self, raw: object, place: Place) -> tuple[str, ...]:
         if isinstance(raw, bool):
             return ("x", "y") if raw else ()
-        return tuple(sorted(set(ListOf(Choice(("x", "y", "z")), 8).read(raw, place))))
+        return tuple(sorted(set(self._NAMES.read(raw, place))))
 
     def write(self, value: tuple[str, ...]) -> object:
         return list(value)
+
+    def schema(self) -> Schema:
+        return either({"type": "boolean"}, self._NAMES.schema())
 
 
 @dataclass(frozen=True)
@@ -161,3 +188,6 @@ class WholeOrWord(Whole):
 
     def read(self, raw: object, place: Place) -> Any:
         return Choice((self.word,)).read(raw, place) if isinstance(raw, str) else super().read(raw, place)
+
+    def schema(self) -> Schema:
+        return either(super().schema(), {"const": self.word})

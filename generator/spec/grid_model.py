@@ -36,8 +36,11 @@ from .kinds import (
     Name,
     Number,
     Place,
+    Schema,
     Table,
     Whole,
+    array_of,
+    either,
     expected,
     key,
     keys_of,
@@ -56,13 +59,18 @@ _EXITS = ListOf(SIDE, 16)
 
 
 class _Quad(Kind):
+    _VERTEX = Whole(0, 4 * MAX_CELLS)
+
     def read(self, raw: object, place: Place) -> tuple[int, ...]:
         if not isinstance(raw, list | tuple) or len(raw) != 4:
             raise expected("a face of four vertex numbers", raw)
-        return tuple(Whole(0, 4 * MAX_CELLS).read(it, place) for it in raw)
+        return tuple(self._VERTEX.read(it, place) for it in raw)
 
     def write(self, value: tuple[int, ...]) -> object:
         return list(value)
+
+    def schema(self) -> Schema:
+        return array_of(self._VERTEX, 4, 4)
 
 
 class _ModuleKind(Table):
@@ -83,6 +91,9 @@ class _ModuleKind(Table):
 class _Window(Triple):
     def read(self, raw: object, place: Place) -> tuple[Any, ...]:
         return super().read([raw] * 3 if isinstance(raw, int | float) else raw, place)
+
+    def schema(self) -> Schema:
+        return either(self.item.schema(), super().schema())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,8 @@ from ..diagnostics import Diagnostic, KeyPath, listed, nearest, quote
 MAX_NAME_BYTES = 200
 MAX_PROBLEMS = 200
 
+Schema = dict[str, Any]
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -65,6 +67,18 @@ class Kind(ABC):
     def write(self, value: Any) -> object:
         return value
 
+    @abstractmethod
+    def schema(self) -> Schema:
+        """The JSON Schema of its usual spelling."""
+
+
+def array_of(item: Kind, least: int, most: int) -> Schema:
+    return {"type": "array", "items": item.schema(), "minItems": least, "maxItems": most}
+
+
+def either(*schemas: Schema) -> Schema:
+    return {"anyOf": list(schemas)}
+
 
 def expected(what: str, raw: object) -> Rejected:
     return Rejected(f"{quote(raw)} is not {what}.", f"Write {what}.")
@@ -85,6 +99,9 @@ class Number(Kind):
             raise Rejected(f"{quote(raw)} is out of range.", f"Use a value {span}.", "out-of-range")
         return float(value)
 
+    def schema(self) -> Schema:
+        return {"type": "number", "minimum": self.low, "maximum": self.high}
+
 
 @dataclass(frozen=True)
 class Whole(Number):
@@ -96,6 +113,9 @@ class Whole(Number):
             raise expected("a whole number", raw)
         return int(value)
 
+    def schema(self) -> Schema:
+        return super().schema() | {"type": "integer"}
+
 
 class Flag(Kind):
     def read(self, raw: object, place: Place) -> bool:
@@ -103,12 +123,16 @@ class Flag(Kind):
             raise expected("true or false, without quotes", raw)
         return raw
 
+    def schema(self) -> Schema:
+        return {"type": "boolean"}
+
 
 @dataclass(frozen=True)
 class Name(Kind):
     may_be_empty: bool = False
 
     def read(self, raw: object, place: Place) -> str:
+        raw = int(raw) if isinstance(raw, float) and raw.is_integer() else raw
         if isinstance(raw, bool) or not isinstance(raw, str | int):
             raise expected("a name in quotes", raw)
         name = unicodedata.normalize("NFC", str(raw))
@@ -119,6 +143,9 @@ class Name(Kind):
         if len(name.encode()) > MAX_NAME_BYTES:
             raise Rejected(f"The name is over {MAX_NAME_BYTES} bytes long.", "Shorten it.", "over-limit")
         return name
+
+    def schema(self) -> Schema:
+        return {"type": ["string", "integer"]}
 
 
 @dataclass(frozen=True)
@@ -132,6 +159,9 @@ class Choice(Kind):
             fix = f"Did you mean {quote(close)}?" if close else f"The choices are {listed(self.words)}."
             raise Rejected(f"{quote(raw)} is not one of the choices.", fix)
         return word
+
+    def schema(self) -> Schema:
+        return {"enum": list(self.words)}
 
 
 @dataclass(frozen=True)
@@ -147,6 +177,9 @@ class Pair(Kind):
     def write(self, value: tuple[Any, Any]) -> object:
         return [self.item.write(half) for half in value]
 
+    def schema(self) -> Schema:
+        return array_of(self.item, 2, 2)
+
 
 def _refuse_past(limit: int, count: int) -> None:
     if count > limit:
@@ -161,7 +194,8 @@ class ListOf(Kind):
     limit: int
 
     def read(self, raw: object, place: Place) -> tuple[Any, ...]:
-        items = [raw] if isinstance(raw, str | Mapping) else raw
+        is_number_as_name = isinstance(raw, int | float) and isinstance(self.item, Name)
+        items = [raw] if isinstance(raw, str | Mapping) or is_number_as_name else raw
         if not isinstance(items, list | tuple):
             raise expected("a list in square brackets", raw)
         _refuse_past(self.limit, len(items))
@@ -170,6 +204,10 @@ class ListOf(Kind):
 
     def write(self, value: tuple[Any, ...]) -> object:
         return [self.item.write(item) for item in value]
+
+    def schema(self) -> Schema:
+        items = array_of(self.item, 0, self.limit)
+        return items if items["items"].get("type") == "array" else either(items, items["items"])
 
 
 @dataclass(frozen=True)
@@ -194,6 +232,9 @@ class ByName(Kind):
 
     def write(self, value: Mapping[str, Any]) -> object:
         return {name: self.item.write(item) for name, item in value.items()}
+
+    def schema(self) -> Schema:
+        return {"type": "object", "additionalProperties": self.item.schema(), "maxProperties": self.limit}
 
 
 @dataclass(frozen=True)
@@ -256,6 +297,33 @@ class Table(Kind):
             for name, it in keys_of(self.model).items()
             if (held := getattr(value, it.attribute)) != it.default
         }
+
+    def schema(self) -> Schema:
+        keys, properties = keys_of(self.model), {}
+        for name, it in keys.items():
+            properties[name] = {"description": it.about, **it.kind.schema()}
+            if it.default is not MISSING and it.default and not isinstance(it.kind, Table):
+                properties[name]["default"] = it.kind.write(it.default)
+        required = [name for name, it in keys.items() if it.default is MISSING]
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": required,
+            "additionalProperties": False,
+        }
+
+
+@dataclass(frozen=True)
+class TableOrValue(Table):
+    """A bare value stands for a table of the key `bare` alone."""
+
+    bare: str
+
+    def read(self, raw: object, place: Place) -> Any:
+        return super().read(raw if isinstance(raw, Mapping) else {self.bare: raw}, place)
+
+    def schema(self) -> Schema:
+        return either(super().schema(), keys_of(self.model)[self.bare].kind.schema())
 
 
 def _unknown_key(name: str, keys: Mapping[str, Key]) -> Rejected:

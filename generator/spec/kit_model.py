@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from .grid_kinds import BySide, FileName, Socket, SocketKind, Triple
-from .kinds import Choice, Flag, ListOf, Name, Number, Place, Table, Whole, key
+from .kinds import Choice, Flag, ListOf, Name, Number, TableOrValue, Whole, key
 
 MAX_PIECES = 2000
 MAX_THEME_PIECES = 100
@@ -45,12 +44,7 @@ class Item(Variant):
     sockets: Mapping[str, Socket] = key(BySide(SocketKind()), "Sides that must meet another piece's", {})
 
 
-class _TableOrName(Table):
-    def read(self, raw: object, place: Place) -> Any:
-        return super().read(raw if isinstance(raw, Mapping) else {"piece": raw}, place)
-
-
-_VARIANTS = ListOf(_TableOrName(Variant), MAX_THEME_PIECES)
+_VARIANTS = ListOf(TableOrValue(Variant, "piece"), MAX_THEME_PIECES)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +57,7 @@ class Theme:
     ceiling: tuple[Variant, ...] = key(_VARIANTS, "Pieces over each cell, if the level has ceilings", ())
     stairs: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each flight, stretched to fit it", ())
     interior: tuple[Item, ...] = key(
-        ListOf(_TableOrName(Item), MAX_THEME_PIECES), "Pieces inside the rooms", ()
+        ListOf(TableOrValue(Item, "piece"), MAX_THEME_PIECES), "Pieces inside the rooms", ()
     )
     clutter: float = key(Number(0, 0.95), "How much of a room the interior pieces try to fill", 0.3)
     symmetric: bool = key(Flag(), "Make one half of an interior mirror the other", False)

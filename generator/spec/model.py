@@ -7,7 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from ..plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, tidy_ring
-from .kinds import ByName, Choice, Flag, Kind, ListOf, Name, Number, Pair, Place, Rejected, Table, Whole, key
+from .kinds import (
+    ByName,
+    Choice,
+    Flag,
+    Kind,
+    ListOf,
+    Name,
+    Number,
+    Pair,
+    Place,
+    Rejected,
+    Schema,
+    Table,
+    TableOrValue,
+    Whole,
+    either,
+    key,
+)
 from .kit_model import KitSource, Theme
 
 FORMAT = 1
@@ -28,15 +45,28 @@ ROUTED = "routed"
 STAIRS = ("straight", "switchback", "shaft")
 DOOR_USES = ("any", "entrance", "exit")
 
+
+class _CorridorName(Name):
+    def read(self, raw: object, place: Place) -> str:
+        name = super().read(raw, place)
+        return ROUTED if name.strip().casefold() == ROUTED else name
+
+    def schema(self) -> Schema:
+        return super().schema() | {"examples": [ROUTED]}
+
+
 _POINT = Pair(Whole(-100_000, 100_000), "[3, 4]")
 _TEMPLATE_NAMES = ListOf(Name(), MAX_TEMPLATES)
+_CORRIDOR_NAMES = ListOf(_CorridorName(), MAX_TEMPLATES)
 _TAGS = ListOf(Name(), 16)
 _STAIRS = ListOf(Choice(STAIRS), 8)
 
 
 class _Transforms(Kind):
+    _WORDS = ListOf(Choice((*TRANSFORM_SETS, *TRANSFORMS)), 32)
+
     def read(self, raw: object, place: Place) -> tuple[str, ...]:
-        words = ListOf(Choice((*TRANSFORM_SETS, *TRANSFORMS)), 32).read(raw, place)
+        words = self._WORDS.read(raw, place)
         if raw in ([], ()):
             raise Rejected("The list is empty.", 'Write "none" to keep the template as it is drawn.')
         allowed = {name for word in words for name in TRANSFORM_SETS.get(word, (word,))}
@@ -44,6 +74,9 @@ class _Transforms(Kind):
 
     def write(self, value: tuple[str, ...]) -> object:
         return next((word for word, names in TRANSFORM_SETS.items() if names == value), list(value))
+
+    def schema(self) -> Schema:
+        return self._WORDS.schema()
 
 
 class _Rings(ListOf):
@@ -54,6 +87,9 @@ class _Rings(ListOf):
             case [[int() | float(), *_], *_]:
                 raw = [raw]
         return super().read(raw, place)
+
+    def schema(self) -> Schema:
+        return either(super().schema(), self.item.schema())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,6 +152,7 @@ class Pin:
 
 @dataclass(frozen=True, kw_only=True)
 class CorridorPin(Pin):
+    template: str = key(_CorridorName(), "The template to use, or the form of a route or of stairs")
     path: tuple[Point, ...] = key(ListOf(_POINT, MAX_ROUTE), "The ends and bends of a routed corridor", ())
 
 
@@ -157,7 +194,7 @@ _UNKNOWN = Room()
 class Connection:
     between: tuple[str, str] = key(Pair(Name(), '["gate", "vault"]'), "The two rooms to connect")
     corridors: tuple[str, ...] | None = key(
-        _TEMPLATE_NAMES, "Corridor templates for this connection; an empty list is a direct door", None
+        _CORRIDOR_NAMES, "Corridor templates for this connection; an empty list is a direct door", None
     )
     pin: CorridorPin | None = key(
         Table(CorridorPin), "Keeps the corridor between two pinned rooms in one place", None
@@ -168,15 +205,10 @@ class Connection:
     secret: bool = key(Flag(), "The connection is hidden", False)
 
 
-class _ConnectionOrPair(Table):
-    def read(self, raw: object, place: Place) -> Any:
-        return super().read(raw if isinstance(raw, Mapping) else {"between": raw}, place)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Layout:
     corridors: tuple[str, ...] = key(
-        _TEMPLATE_NAMES, "Corridor templates for every connection that names none of its own", ()
+        _CORRIDOR_NAMES, "Corridor templates for every connection that names none of its own", ()
     )
     min_room_distance: int = key(Whole(0, 64), "Least gap in cells between rooms with no direct door", 0)
     solver: str = key(Choice(("auto", "anneal")), "How to search for a layout", "auto")
@@ -254,7 +286,9 @@ class Spec(SpecFile):
     templates: Mapping[str, Template] = key(ByName(Table(Template), MAX_TEMPLATES), "Room shapes", {})
     rooms: Mapping[str, Room] = key(ByName(Table(Room), MAX_ROOMS), "The rooms of the level", {})
     connections: tuple[Connection, ...] = key(
-        ListOf(_ConnectionOrPair(Connection), 3 * MAX_ROOMS), "Pairs of rooms with a way between them", ()
+        ListOf(TableOrValue(Connection, "between"), 3 * MAX_ROOMS),
+        "Pairs of rooms with a way between them",
+        (),
     )
     recipe: Recipe | None = key(Table(Recipe), "Makes a new graph of rooms for each seed", None)
     themes: Mapping[str, Theme] = key(ByName(Table(Theme), 64), "Pieces of the kit to dress rooms with", {})

@@ -42,6 +42,8 @@ def read_tileset(path: Path, subset: str | None, folder: Path) -> GridSpec:
     except (ParseError, LookupError, ValueError) as error:
         problem = Diagnostic("syntax", (), f"The file is not a tile set: {error}.", "Correct the XML there.")
         raise GenerationError([problem]) from error
+    for element in root.iter():
+        element.tag, element.attrib = element.tag.lower(), {key.lower(): it for key, it in element.items()}
     tiles = _TileSet(root, subset)
     if tiles.problems:
         raise GenerationError(tiles.problems[:25])

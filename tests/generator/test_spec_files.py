@@ -3,10 +3,11 @@ import tomllib
 import unicodedata
 
 import pytest
+from jsonschema import Draft7Validator
 
-from support.specs import CRYPT, dungeon, pinned, random_dungeon
+from support.specs import CRYPT, ROOT, dungeon, pinned, random_dungeon
 from undercroft.generator import GenerationError, generate, load, parse
-from undercroft.generator.spec.files import MAX_FILE_BYTES, write_file
+from undercroft.generator.spec.files import MAX_FILE_BYTES, json_schema, write_file
 
 
 def test_toml_and_json_give_the_same_spec(tmp_path):
@@ -65,3 +66,25 @@ def test_an_unreadable_file_gets_one_message_that_names_it(tmp_path, name, conte
     (problem,) = caught.value.diagnostics
     assert name in str(problem)
     assert words in str(problem)
+
+
+def test_keywords_take_any_case_and_numbers_serve_as_names():
+    def data(word, four, one):
+        rooms = {"4": {"role": "start", "templates": one}, "部屋": {"keys": four}}
+        return dungeon([[four, "部屋"]], {"1": {"size": [5, 5]}}, layout={"corridors": word}) | {
+            "rooms": rooms
+        }
+
+    assert parse(data("Routed", 4.0, 1) | {"$schema": "spec.schema.json"}) == parse(data("routed", "4", "1"))
+
+
+def test_the_published_schema_is_current_and_agrees_with_the_reader():
+    schema = json.loads((ROOT / "docs" / "spec.schema.json").read_text("utf-8"))
+    assert schema == json.loads(json.dumps(json_schema())), "Run scripts/write_schema.py"
+    Draft7Validator.check_schema(schema)
+    is_valid = Draft7Validator(schema).is_valid
+    for path in (ROOT / "examples").glob("*.toml"):
+        assert is_valid(tomllib.loads(path.read_text("utf-8")))
+        assert is_valid(json.loads(json.dumps(load(path).to_dict())))
+    for fault in ({"sead": 1}, {"seed": -1}, {"layout": {"solver": "fast"}}, {"connections": [["a"]]}):
+        assert not is_valid(dungeon("a-b") | fault)

@@ -1,22 +1,9 @@
 import png
 import pytest
 
+from support.foreign import TILE_SET
 from undercroft.blender_addon import cli
 from undercroft.generator import generate, load
-
-# A pipe runs west to east, and an elbow from north to east.
-PIPES = """<set>
-<tiles>
-  <tile name="blank" weight="2"/> <tile name="pipe" symmetry="I" weight="0.5"/>
-  <tile name="elbow" symmetry="L"/> <tile name="flag" symmetry="F"/>
-</tiles>
-<neighbors>
-  <neighbor left="blank" right="blank"/> <neighbor left="pipe" right="pipe"/>
-  <neighbor left="blank" right="pipe 1"/> <neighbor left="elbow" right="pipe"/>
-  <neighbor left="blank" right="elbow"/> <neighbor left="flag 5" right="blank"/>
-</neighbors>
-<subsets><subset name="Plain"><tile name="blank"/><tile name="pipe"/></subset></subsets>
-</set>"""
 
 
 def imported(folder, content, *flags):
@@ -26,7 +13,7 @@ def imported(folder, content, *flags):
 
 
 def test_each_line_holds_under_all_eight_operations(tmp_path):
-    modules = imported(tmp_path, PIPES).modules
+    modules = imported(tmp_path, TILE_SET).modules
     assert len(modules) == 1 + 2 + 4 + 8
     assert [modules[it].weight for it in ("blank_0", "pipe_0", "pipe_1")] == [2, 0.5, 0.5]
     assert modules["pipe_0"].neighbors == {"+x": ("elbow_1", "elbow_2", "pipe_0"), "+y": ("blank_0",)}
@@ -38,7 +25,7 @@ def test_each_line_holds_under_all_eight_operations(tmp_path):
 def test_a_subset_drops_the_rest_and_images_beside_the_file_reach_the_plan(tmp_path):
     (tmp_path / "Pipes").mkdir()
     png.from_array([[0, 255]], "L").save(tmp_path / "Pipes" / "pipe.png")
-    spec = imported(tmp_path, PIPES, "--subset", "Plain")
+    spec = imported(tmp_path, TILE_SET, "--subset", "Plain")
     assert list(spec.modules) == ["blank_0", "pipe_0", "pipe_1"]
     assert (spec.modules["pipe_1"].image, spec.modules["pipe_1"].image_transform) == (
         "../Pipes/pipe.png",
@@ -51,19 +38,19 @@ def test_a_subset_drops_the_rest_and_images_beside_the_file_reach_the_plan(tmp_p
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_the_file_may_be_saved_by_any_editor(tmp_path, encoding):
-    assert imported(tmp_path, PIPES.replace("\n", "\r\n").encode(encoding)) == imported(tmp_path, PIPES)
+    assert imported(tmp_path, TILE_SET.replace("\n", "\r\n").encode(encoding)) == imported(tmp_path, TILE_SET)
 
 
 @pytest.mark.parametrize(
     ("content", "flags", "words"),
     [
-        (PIPES[:-9], [], "not a tile set"),
-        ('<!DOCTYPE set [<!ENTITY a "b">]>' + PIPES, [], "DOCTYPE"),
+        (TILE_SET[:-9], [], "not a tile set"),
+        ('<!DOCTYPE set [<!ENTITY a "b">]>' + TILE_SET, [], "DOCTYPE"),
         ("<samples/>", [], "has 0 tiles"),
-        (PIPES.replace('"pipe 1"', '"pipes 1"'), [], 'Did you mean "pipe"'),
-        (PIPES.replace('"L"', '"Q"'), [], 'symmetry "Q"'),
-        (PIPES.replace("0.5", "half"), [], 'weight "half"'),
-        (PIPES, ["--subset", "Fancy"], 'subsets are "Plain"'),
+        (TILE_SET.replace('"pipe 1"', '"pipes 1"'), [], 'Did you mean "pipe"'),
+        (TILE_SET.replace('"L"', '"Q"'), [], 'symmetry "Q"'),
+        (TILE_SET.replace("0.5", "half"), [], 'weight "half"'),
+        (TILE_SET, ["--subset", "Fancy"], 'subsets are "Plain"'),
     ],
 )
 def test_a_bad_file_exits_2_with_its_cause(tmp_path, capsys, content, flags, words):
