@@ -10,25 +10,19 @@ import bpy
 from bpy.types import Object
 from mathutils import Vector
 
-from ..generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Spec
-from ..generator.diagnostics import listed, quote
+from ..generator import Diagnostic, GridLevel, GridSpec, Level, Spec
+from ..generator.diagnostics import listed, quote, refusal
 from ..generator.engines.options import ExportOptions
 from .authoring import stored
-from .authoring.dungeons import is_fill, makers_in, root_of, title_of, why_unusable
-from .authoring.snapshot import take_snapshot
-from .building.built import load_built
-from .building.fingerprint import digest_of
-from .building.generation import Generation, add_built_dungeon, unlocked_edits
+from .authoring.dungeons import makers_in, root_of, title_of, why_unusable
+from .building.generation import add_built_dungeon
 from .building.materials import Materials
 from .building.objects import add_objects, new_root
-from .building.parts import ROOM_KINDS, survey
 from .export.data import plain_nodes
 from .export.gltf import export_level
 from .export.preview import render_level
-from .filling.filled import load_filled
-from .filling.generation import FillGeneration
 from .filling.importing import add_fill
-from .filling.snapshot import take_fill_snapshot
+from .makers import brought_up_to_date, snapshot_of
 from .overriding import override_settings
 
 
@@ -42,10 +36,6 @@ class Session:
 
     def open_maker(self, source: Path, name: str | None, overrides: Sequence[str]) -> Object:
         """A dungeon or fill of a .blend file, which is opened without running its scripts."""
-
-        def refusal(message: str, fix: str) -> GenerationError:
-            return GenerationError([Diagnostic("unreadable", (), message, fix)])
-
         try:
             with _quietly():
                 bpy.ops.wm.open_mainfile(filepath=str(source.resolve()), load_ui=False, use_scripts=False)
@@ -60,9 +50,11 @@ class Session:
         chosen = [graph for graph in scenes if name in (None, graph.name, title_of(graph))]
         if len(chosen) != 1:
             message = (
-                f"The file holds no dungeon {quote(name)}." if name else "The file holds several dungeons."
+                f"The file holds no dungeon or fill {quote(name)}."
+                if name
+                else "The file holds several dungeons or fills."
             )
-            raise refusal(message, f"Pick one with --dungeon: {listed([title_of(it) for it in scenes])}.")
+            raise refusal(message, f"Pick one with --level: {listed([title_of(it) for it in scenes])}.")
         if reason := why_unusable(chosen[0]):
             message, _, fix = reason.partition(". ")
             raise refusal(f"{message}.", f"{fix}.")
@@ -73,14 +65,13 @@ class Session:
 
     def checked_spec(self, maker: Object) -> tuple[Spec | GridSpec, list[Diagnostic]]:
         """Also the warnings met in reading the scene. Raises `GenerationError`."""
-        snapshot = take_fill_snapshot(maker) if is_fill(maker) else take_snapshot(maker)
+        snapshot = snapshot_of(maker)
         return snapshot.valid_spec(), snapshot.problems
 
     def bring_up_to_date(
         self, maker: Object, seed: int | None
     ) -> tuple[Spec | GridSpec, Level | GridLevel, list[Diagnostic]]:
-        """The saved level with its hand edits, unless the seed or what it is made from has changed."""
-        return _fill_up_to_date(maker, seed) if is_fill(maker) else _dungeon_up_to_date(maker, seed)
+        return brought_up_to_date(maker, seed)
 
     def new_maker(self, spec: Spec | GridSpec, level: Level | GridLevel | None, title: str) -> Object:
         """A dungeon or fill with its kit, in an empty file. Raises `GenerationError`."""
@@ -115,33 +106,6 @@ class Session:
     def used_files(self) -> list[Path]:
         """The libraries, images and so on of the open file."""
         return sorted(map(Path, set(bpy.utils.blend_paths(absolute=True, packed=True))))
-
-
-def _fill_up_to_date(fill: Object, seed: int | None) -> tuple[GridSpec, GridLevel, list[Diagnostic]]:
-    generation, filled = FillGeneration(fill, seed), load_filled(fill)
-    snapshot, digests = generation.snapshot, generation.digests
-    warnings = [*snapshot.problems, *(generation.search.warnings if generation.search else ())]
-    if not (filled and filled.is_current(digests, snapshot.pins)):
-        warnings += generation.finish()
-        filled = load_filled(fill)
-    assert filled
-    return snapshot.valid_spec(), filled.level, warnings
-
-
-def _dungeon_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, list[Diagnostic]]:
-    snapshot, built = take_snapshot(graph, seed=seed), load_built(graph)
-    spec, warnings = snapshot.valid_spec(), snapshot.problems
-    root, parts = root_of(graph), survey(graph)
-    needed = [root, *(part.obj for part in parts.values() if part.kind in ROOM_KINDS)]
-    is_whole = all(obj and obj.users_collection for obj in needed)
-    if not (built and is_whole and built.digest == digest_of(graph, spec)):
-        if built and (edits := unlocked_edits(snapshot.graph, built, parts)):
-            message = edits.message.replace("would be lost in a new level", "are not in the new level")
-            warnings.append(Diagnostic(edits.code, (), message, "Lock these rooms.", severity="warning"))
-        warnings += Generation(graph, seed, "DISCARD").finish()
-        built = load_built(graph)
-    assert built
-    return spec, built.level, warnings
 
 
 def _empty_file() -> bpy.types.Collection:

@@ -5,20 +5,19 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..generator import Diagnostic, GenerationError, GridSpec, Spec, parse
+from ..generator import GridSpec, parse
+from ..generator.diagnostics import refusal
 from ..generator.spec.overrides import apply_overrides, read_override
-from .authoring.dungeons import is_fill
 from .authoring.fill_properties import fill_of
 from .authoring.importing import copy_settings
 from .authoring.properties import settings_of
-from .authoring.snapshot import take_snapshot
 from .filling.importing import copy_grid_settings
-from .filling.snapshot import take_fill_snapshot
+from .makers import stated_spec
 
 
 def override_settings(maker: Object, overrides: Sequence[str]) -> None:
     """Raises `GenerationError`, also for a key that the scene holds as a mesh or a list."""
-    apply_overrides(data := _stated(maker).to_dict(), overrides)
+    apply_overrides(data := stated_spec(maker).to_dict(), overrides)
     wanted = parse(data)
     if isinstance(wanted, GridSpec):
         copy_grid_settings(wanted, fill_of(maker))
@@ -27,21 +26,14 @@ def override_settings(maker: Object, overrides: Sequence[str]) -> None:
         for template in (it for it in settings_of(maker).templates if it.name in wanted.templates):
             source = wanted.templates[template.name]
             template.weight, template.max_count = source.weight, source.max_count or 0
-    got = _stated(maker).to_dict()
+    got = stated_spec(maker).to_dict()
     for path, _ in map(read_override, overrides):
         if _at(got, path) != _at(wanted.to_dict(), path):
             message, fix = (
                 "In a .blend file, --set cannot change this.",
                 "Change it in Blender, or export a spec.",
             )
-            raise GenerationError([Diagnostic("bad-value", path, message, fix)])
-
-
-def _stated(maker: Object) -> Spec | GridSpec:
-    if not is_fill(maker):
-        return take_snapshot(maker).valid_spec()
-    snapshot = take_fill_snapshot(maker)
-    return snapshot.stated or snapshot.valid_spec()
+            raise refusal(message, fix, "bad-value", path)
 
 
 def _at(data: Any, path: Sequence[str]) -> Any:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 KeyPath = tuple[str | int, ...]
@@ -45,9 +46,10 @@ class GenerationError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
-def refusal(message: str, fix: str) -> GenerationError:
-    """One problem that is about no key of a spec."""
-    return GenerationError([Diagnostic("refused", (), message, fix)])
+def refusal(
+    message: str, fix: str, code: str = "refused", subject: KeyPath = (), file: Path | str = ""
+) -> GenerationError:
+    return GenerationError([Diagnostic(code, subject, message, fix, file=str(file))])
 
 
 def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:

@@ -21,6 +21,14 @@ class Tile(NamedTuple):
     part: Position | None = None
 
 
+class Form(NamedTuple):
+    """Of a cell, in meters. The shape is "square", "hex" or "mesh"."""
+
+    shape: str = "square"
+    cell_size: float = 1
+    cell_height: float = 1
+
+
 @dataclass(frozen=True, eq=False)
 class GridLevel:
     """A filled grid. Read it with `to_dict`; its attributes are private.
@@ -31,6 +39,7 @@ class GridLevel:
     seed: int
     tiles: tuple[Tile, ...]
     cells: NDArray[np.intp]
+    form: Form = Form()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, GridLevel) and self.to_dict() == other.to_dict()
@@ -57,7 +66,8 @@ class GridLevel:
             }
             for at, (module, transform, part) in self.placed()
         ]
-        return {"format": FORMAT, "seed": self.seed, "size": list(self.cells.shape[::-1]), "cells": cells}
+        size = list(self.cells.shape[::-1])
+        return {"format": FORMAT, "seed": self.seed, **self.form._asdict(), "size": size, "cells": cells}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "GridLevel":
@@ -68,4 +78,6 @@ class GridLevel:
         for cell in data["cells"]:
             tile = Tile(cell["module"], cell["transform"], tuple(cell["part"]) if "part" in cell else None)
             cells[tuple(cell["at"][::-1])] = numbers.setdefault(tile, len(numbers))
-        return cls(data["seed"], tuple(numbers), cells)
+        return cls(
+            data["seed"], tuple(numbers), cells, Form(**{it: data[it] for it in Form._fields if it in data})
+        )

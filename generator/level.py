@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from .diagnostics import Diagnostic, GenerationError
+from .diagnostics import refusal
+from .palette import CORRIDOR
 from .plane import SIDE_NAMES, Box, Point, bounds
 
 FORMAT = 1
@@ -13,7 +14,7 @@ FORMAT = 1
 def refuse_newer(data: Mapping[str, Any]) -> None:
     if data["format"] > FORMAT:
         message = f"The level has format {data['format']}, and this release reads up to format {FORMAT}."
-        raise GenerationError([Diagnostic("newer-format", ("format",), message, "Update Undercroft.")])
+        raise refusal(message, "Update Undercroft.", "newer-format", ("format",))
 
 
 class Flight(NamedTuple):
@@ -69,6 +70,11 @@ class PlacedRoom:
     def kind(self) -> Literal["room", "corridor"]:
         return "corridor" if self.connects else "room"
 
+    @property
+    def shown_role(self) -> str:
+        """What picks its color and its theme."""
+        return CORRIDOR if self.connects else self.role
+
 
 @dataclass(frozen=True)
 class Door:
@@ -92,6 +98,9 @@ class Level:
     seed: int
     rooms: tuple[PlacedRoom, ...]
     doors: tuple[Door, ...]
+    # In meters.
+    cell_size: float = 1
+    floor_height: float = 1
 
     @property
     def floors(self) -> list[int]:
@@ -107,13 +116,15 @@ class Level:
     def to_dict(self) -> dict[str, Any]:
         """The level as JSON data."""
         rooms, doors = list(map(_room_data, self.rooms)), list(map(_door_data, self.doors))
-        return {"format": FORMAT, "seed": self.seed, "rooms": rooms, "doors": doors}
+        scale = {"cell_size": self.cell_size, "floor_height": self.floor_height}
+        return {"format": FORMAT, "seed": self.seed, **scale, "rooms": rooms, "doors": doors}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Level":
         """The level that `to_dict` wrote. Raises `GenerationError` if a later release wrote it."""
         refuse_newer(data)
-        return cls(data["seed"], tuple(map(_room_from, data["rooms"])), tuple(map(_door_from, data["doors"])))
+        rooms, doors = tuple(map(_room_from, data["rooms"])), tuple(map(_door_from, data["doors"]))
+        return cls(data["seed"], rooms, doors, data.get("cell_size", 1), data.get("floor_height", 1))
 
 
 # Written only where they are set.

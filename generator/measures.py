@@ -34,10 +34,10 @@ def _of_dungeon(spec: Spec, level: Level) -> tuple[float, float, int]:
     cell, storey, doors = spec.build.cell_size, spec.build.storey, level.doors_by_room()
     ways: nx.DiGraph[object] = nx.DiGraph()
     for room in level.rooms:
-        x, y = (room.outline[0] if room.connects else in_level(anchor_of(spec, room), room))[:2]
-        spots: dict[object, Spot] = (
-            {} if room.connects else {room.id: (x * cell, y * cell, room.floor * storey)}
-        )
+        spots: dict[object, Spot] = {}
+        if not room.connects:
+            x, y = in_level(anchor_of(spec, room), room)
+            spots[room.id] = x * cell, y * cell, room.floor * storey
         spots |= {it: (*np.add(it.start, it.end) * cell / 2, it.floor * storey) for it in doors[room.id]}
         # A one-way door cannot be left into the room that it leads out of.
         barred = {it for it in doors[room.id] if it.one_way and it.between[0] == room.id}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar, cast, overload
 
 from .checking import examine
-from .diagnostics import Diagnostic, GenerationError, Outcome, errors_in
+from .diagnostics import Diagnostic, GenerationError, Outcome, errors_in, refusal
 from .grid_level import GridLevel
 from .kit.modules import Derived, derive_modules
 from .kit.shape import Kit
@@ -115,7 +115,7 @@ def with_modules(spec: GridSpec) -> Derived:
         return Derived(spec)
     if spec.kit.path:
         message, fix = "Reading a kit's files needs Blender.", "Use the command line, or Import Spec."
-        raise GenerationError([Diagnostic("needs-blender", ("kit", "path"), message, fix, file=spec.file)])
+        raise refusal(message, fix, "needs-blender", ("kit", "path"), spec.file)
     derived = derive_modules(spec, _starter_kit(spec))
     derived.valid_spec()
     return derived

@@ -17,7 +17,7 @@ NodeKind = Literal[
     "infill",
     "door",
     "module",
-    "storey",
+    "upper_floor",
     "stairs",
     "ladder",
     "railing",
@@ -30,6 +30,7 @@ NodeKind = Literal[
 KIND = "uc_kind"
 # On an object, asks for another kind of collider.
 COLLISION = "uc_collision"
+ROOM_KINDS = ("room", "corridor")
 ROUGHNESS = 0.9
 
 _PLASTER: Color = (0.86, 0.85, 0.82)

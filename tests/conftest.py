@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from undercroft import blender_addon
 from undercroft.blender_addon.cli import exit_at_once
 
 
@@ -38,3 +39,14 @@ def program():
         return path
 
     return find
+
+
+@pytest.fixture
+def addon():
+    # Only here, so that the tests that need no Blender do not wait for it.
+    import bpy
+
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    blender_addon.register()
+    yield
+    blender_addon.unregister()

@@ -89,6 +89,15 @@ def test_running_again_makes_only_what_is_missing_damaged_or_out_of_date(tmp_pat
     assert counts("--set build.wall_height=5 --engine unity").startswith("4 made")
 
 
+def test_another_format_or_a_failure_takes_no_file_away(tmp_path):
+    for words in ("", "--format svg"):
+        batch(f"a.json --seeds 1 -o out {words}", check=True)
+    assert sorted(reported(tmp_path / "out")[0]["files"]) == ["a_1.glb", "a_1.svg"]
+    assert "1 up to date" in batch("a.json --seeds 1 -o out").stderr
+    assert batch("a.json --seeds 1 -o out --set layout.budget=1").returncode == 1
+    assert list(levels(tmp_path / "out")) == ["a_1.glb"]
+
+
 def test_a_changed_kit_puts_its_levels_out_of_date(tmp_path):
     (tmp_path / "kit").mkdir()
     undercroft("build", "a.json", "-o", "kit/tile.glb", check=True)

@@ -67,6 +67,14 @@ def test_an_output_never_replaces_the_spec(tmp_path):
     assert load(spec).rooms
 
 
+def test_an_output_never_replaces_a_sample_or_a_piece_of_the_kit(tmp_path, capsys):
+    spec = saved(tmp_path, {"grid": {"size": [2, 2]}, "kit": {"path": "."}, "sample": {"image": "a.png"}})
+    for path in (tmp_path / "a.png", tmp_path / "wall.glb"):
+        path.write_text("mine")
+        assert (cli.run(["build", spec, "-o", str(path)]), path.read_text()) == (2, "mine")
+        assert "would replace" in capsys.readouterr().err
+
+
 def test_giving_up_exits_1_and_leaves_the_earlier_file(tmp_path, capsys):
     (tmp_path / "a.svg").write_text("earlier")
     spec = saved(tmp_path, HOPELESS | {"layout": {"budget": 500}})

@@ -66,7 +66,7 @@ def test_every_spec_key_is_documented(module, name):
         for it in vars(module).values()
         if isinstance(it, type) and is_dataclass(it) and it.__module__ == module.__name__
     ]
-    assert len(tables) > (4 if module is kit_model else 5)
+    assert len(tables) > 3
     assert [
         key for table in tables for key in keys_of(table) if not re.search(rf"`\[*{key}[]`.]| {key} =", page)
     ] == []

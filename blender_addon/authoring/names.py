@@ -47,9 +47,18 @@ def joined_tags(tags: Iterable[str]) -> str:
 
 def stands_for(object_name: str, wanted: str) -> bool:
     """Whether Blender made this name from the wanted one, and the artist has not renamed the object."""
-    stem = re.sub(r"\.\d{3,}$", "", object_name)
+    stem = without_number(object_name)
     is_cut = len(stem.encode()) >= _SHORTEST_CUT_NAME and wanted.startswith(stem)
     return is_cut or stem == re.sub(r"\.\d+$", "", wanted) or stem == wanted
+
+
+def is_bookkeeping(key: str) -> bool:
+    """Whether a custom property belongs to Undercroft or Blender, and not to the artist."""
+    return key.startswith("undercroft") or key in ("cycles", "cycles_visibility", "_RNA_UI")
+
+
+def without_number(name: str) -> str:
+    return re.sub(r"\.\d{3,}$", "", name)
 
 
 def meant_name(block: ID) -> str:

@@ -12,10 +12,10 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 from numpy.typing import NDArray
 
-from ...generator.geometry.meshes import Floats
+from ...generator.arrays import Floats
 from ...generator.kit.shape import Shape
 from ...generator.spec.grid_model import MODULE, Module
-from ...generator.spec.kinds import Place
+from ...generator.spec.kinds import Place, keys_of
 from .evaluation import WITH_SURFACES, array_of, evaluated
 from .names import cleaned, meant_name, unused
 from .sources import Source, children_by_parent, is_collider, sources_in
@@ -88,14 +88,20 @@ def families(pieces: Mapping[str, Object]) -> dict[str, list[Source]]:
 
 def module_settings(piece: Object) -> Module:
     """A value that was spoiled by hand gives way to its default."""
+    return Place((), []).read(MODULE, _stored(piece)) or Module()
+
+
+def _stored(piece: Object) -> dict[str, Any]:
     try:
-        return Place((), []).read(MODULE, json.loads(str(piece.get(MODULE_KEY, "{}")))) or Module()
-    except ValueError:
-        return Module()
+        return dict(json.loads(str(piece.get(MODULE_KEY, "{}"))))
+    except (ValueError, TypeError):
+        return {}
 
 
 def store_module_settings(piece: Object, module: Module) -> None:
-    piece[MODULE_KEY] = json.dumps(MODULE.write(module), ensure_ascii=False)
+    """Keys that a later release has left on the piece stay."""
+    later = {key: it for key, it in _stored(piece).items() if key not in keys_of(Module)}
+    piece[MODULE_KEY] = json.dumps(MODULE.write(module) | later, ensure_ascii=False)
     piece.update_tag()
 
 

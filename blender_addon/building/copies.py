@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
+from ..authoring.dungeons import lineage
 from ..authoring.evaluation import WITH_SURFACES, array_of
 from ..authoring.names import NAME
 from ..authoring.sources import Source
@@ -118,10 +119,7 @@ def _has_shape_keys(obj: Object) -> bool:
 
 
 def _depth(source: Source) -> tuple[int, int]:
-    depth, obj = 0, source.obj
-    while obj.parent:
-        depth, obj = depth + 1, obj.parent
-    return len(source.path), depth
+    return len(source.path), len(list(lineage(source.obj)))
 
 
 def _cut(source: bpy.types.Mesh, cuts: Sequence[Plane]) -> bpy.types.Mesh:

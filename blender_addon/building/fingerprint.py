@@ -1,7 +1,6 @@
 """Checksums that change when an artist edits something, and not when the file is saved or a mode entered."""
 
 import json
-import re
 import zlib
 from typing import Any
 
@@ -11,6 +10,7 @@ from bpy.types import Object
 
 from ...generator import Spec
 from ..authoring.evaluation import array_of
+from ..authoring.names import is_bookkeeping, without_number
 from ..authoring.pieces import families
 from ..authoring.properties import settings_of
 from ..authoring.sources import Source, sources_in
@@ -52,9 +52,7 @@ def settings_fingerprint(obj: Object) -> int:
         (it.link, it.material.name if it.material and it.link == "OBJECT" else "")
         for it in obj.material_slots
     ]
-    custom = {
-        key: _plain(value) for key, value in obj.items() if not key.startswith(("undercroft", "cycles"))
-    }
+    custom = {key: _plain(value) for key, value in obj.items() if not is_bookkeeping(key)}
     return checksum_of([stack, slots, custom, bool(obj.animation_data), obj.hide_render])
 
 
@@ -72,7 +70,7 @@ def material_state(material: Any) -> int:
         (it.from_node.name, it.from_socket.identifier, it.to_node.name, it.to_socket.identifier)
         for it in material.node_tree.links
     ]
-    return checksum_of([re.sub(r"\.\d{3,}$", "", material.name), material.use_backface_culling, nodes, links])
+    return checksum_of([without_number(material.name), material.use_backface_culling, nodes, links])
 
 
 def scene_sources(graph: Object) -> list[Source]:

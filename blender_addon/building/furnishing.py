@@ -10,7 +10,6 @@ from mathutils import Matrix, Vector
 from ...generator import Level
 from ...generator.dress import dress
 from ...generator.geometry.anchor import origin_of
-from ...generator.geometry.blockout import cell_meters
 from ...generator.geometry.doorways import free_spans, plug_mesh, used_spans
 from ...generator.level import Door, PlacedRoom
 from ...generator.plane import Segment, is_mirrored, length, lies_on, outward_side, walls
@@ -54,7 +53,7 @@ class Furnishing:
     ) -> None:
         self._dungeon, self._floors, self._copier = dungeon, snapshot.floors, copier
         self._spec = snapshot.valid_spec()
-        self._cell = cell_meters(self._spec)
+        self._cell = self._spec.build.cell
         self._templates = {it.name: it for it in dungeon.templates}
         self._props: dict[tuple[str, bool], list[Copy]] = {}
         self._fittings: dict[Object, list[Object]] = {}

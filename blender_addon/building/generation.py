@@ -10,6 +10,7 @@ from mathutils import Vector
 from ...generator import Diagnostic, GenerationError, Level, Search, Spec
 from ...generator.diagnostics import errors_in, listed
 from ...generator.kit.themes import theme_problems
+from ...generator.scene import ROOM_KINDS
 from ..authoring.graph import Graph
 from ..authoring.graph_mesh import read_graph, write_graph
 from ..authoring.importing import add_dungeon, refuse_unstorable
@@ -21,7 +22,7 @@ from .built import Built, load_built
 from .fingerprint import digest_of
 from .kit_files import loaded_kit, shelve_kit
 from .locks import lock, locked_owners
-from .parts import ROOM_KINDS, Part, edited_owners, survey
+from .parts import Part, edited_owners, survey
 from .rebuild import Rebuild
 from .root import ready_root
 from .run import Run

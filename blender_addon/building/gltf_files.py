@@ -10,9 +10,10 @@ import bpy
 from bpy.types import Collection, Image, Material, Object
 from mathutils import Matrix
 
-from ...generator import Diagnostic, GenerationError
+from ...generator.diagnostics import refusal
 from ..authoring.names import NAME, cleaned
 from .fingerprint import material_state
+from .stage import staged
 
 _SUFFIX = re.compile(r"(\.gltf|\.glb)+$", re.IGNORECASE)
 
@@ -29,39 +30,32 @@ def gltf_files(folder: Path) -> dict[str, Path]:
 
 def import_pieces(files: Mapping[str, Path], kit: Collection) -> None:
     """Raises `GenerationError`. Equal materials and images are shared between the pieces."""
-    window = bpy.context.window or bpy.data.window_managers[0].windows[0]
-    scene, view_layer = window.scene, window.view_layer
     materials, images = set(bpy.data.materials), set(bpy.data.images)
     # The importer selects, and adds collections, in the active scene.
-    window.scene = stage = bpy.data.scenes.new("Undercroft Import")
-    try:
-        with bpy.context.temp_override(window=window):
+    with staged(()) as stage:
+        try:
             for name, path in files.items():
                 for obj in _as_one_piece(name, _imported(path, stage)):
                     for holder in obj.users_collection:
                         holder.objects.unlink(obj)
                     kit.objects.link(obj)
-    finally:
-        window.scene, window.view_layer = scene, view_layer
-        bpy.data.batch_remove([*stage.collection.children_recursive, stage])
+        finally:
+            bpy.data.batch_remove(stage.collection.children_recursive)
     _merge({it: _content(it) for it in bpy.data.images if it not in images})
     _merge({it: material_state(it) for it in bpy.data.materials if it not in materials})
 
 
 def _imported(path: Path, stage: bpy.types.Scene) -> list[Object]:
-    def refusal(message: str, fix: str) -> GenerationError:
-        return GenerationError([Diagnostic("bad-kit", (), message, fix, file=str(path))])
-
     images = set(bpy.data.images)
     try:
         bpy.ops.import_scene.gltf(filepath=str(path))
     except RuntimeError as error:
         reason = str(error).strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
-        raise refusal(f"Blender cannot import it: {reason}.", "Mend the file, or skip that piece.") from error
+        message, fix = f"Blender cannot import it: {reason}.", "Mend the file, or skip that piece."
+        raise refusal(message, fix, "bad-kit", file=path) from error
     for image in (it for it in bpy.data.images if it not in images and not it.packed_file):
-        raise refusal(
-            f"Its texture {image.filepath or image.name} is missing.", "Copy the kit's folders whole."
-        )
+        message = f"Its texture {image.filepath or image.name} is missing."
+        raise refusal(message, "Copy the kit's folders whole.", "bad-kit", file=path)
     return list(stage.objects)
 
 
@@ -74,6 +68,10 @@ def _as_one_piece(name: str, objects: list[Object]) -> list[Object]:
             obj.parent, obj.matrix_parent_inverse = holder, Matrix()
         tops = [holder]
     tops[0].name = tops[0][NAME] = name
+    # Engines name their assets after meshes, which in a bought kit are called Cube.
+    for obj in objects:
+        if obj.data:
+            obj.data.name = obj.name
     return objects
 
 

@@ -13,8 +13,8 @@ import bpy
 from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
-from ...generator import Diagnostic, GenerationError, GridSpec, Spec
-from ...generator.diagnostics import listed, quote
+from ...generator import GenerationError, GridSpec, Spec
+from ...generator.diagnostics import listed, quote, refusal
 from ...generator.kit.modules import unknown_pieces
 from ...generator.spec.kit_model import MAX_PIECES, STRUCTURE, KitSource
 from ...generator.starter import starter_models, starter_set
@@ -92,7 +92,7 @@ def _all_data() -> set[bpy.types.ID]:
 
 
 def _bad_kit(spec: Spec | GridSpec, key: str, message: str, fix: str) -> GenerationError:
-    return GenerationError([Diagnostic("bad-kit", ("kit", key), message, fix, file=spec.file)])
+    return refusal(message, fix, "bad-kit", ("kit", key), spec.file)
 
 
 def _load(spec: Spec | GridSpec, source: KitSource) -> Collection:

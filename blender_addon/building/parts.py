@@ -13,7 +13,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...generator.scene import KIND
+from ...generator.scene import KIND, ROOM_KINDS
 from ..authoring.dungeons import lineage, root_of
 from ..authoring.level_properties import level_settings_of
 from ..authoring.names import meant_name
@@ -24,7 +24,6 @@ from .objects import local_matrix
 
 Numbers = tuple[int, ...]
 
-ROOM_KINDS = ("room", "corridor")
 # Made anew for each level. Other parts keep their object, with whatever the artist has set on it.
 COPY_KINDS = ("prop", "door_leaf", "blocker", "piece")
 

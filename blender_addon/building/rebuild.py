@@ -13,7 +13,7 @@ from ...generator.geometry.regions import Outline
 from ...generator.kit.themes import has_steps, has_structure
 from ...generator.level import PlacedRoom
 from ...generator.plane import is_mirrored
-from ...generator.scene import Mesh, Node
+from ...generator.scene import ROOM_KINDS, Mesh, Node
 from ..authoring.evaluation import evaluated
 from ..authoring.isolation import isolate
 from ..authoring.names import NAME, meant_name
@@ -29,10 +29,10 @@ from .furnishing import Furnishing, Group, Plug
 from .locks import locked_owners
 from .materials import Materials
 from .objects import apply_node, give_name, local_matrix, new_mesh, node_matrix
-from .parts import COPY_KINDS, ROOM_KINDS, Numbers, Part, copied_part, hang, key_of, room_key, store_parts
+from .parts import COPY_KINDS, Numbers, Part, copied_part, hang, key_of, room_key, store_parts
 from .root import ready_root
 
-_FITTED_KINDS = ("storey", "stairs", "ladder", "railing", "collider")
+_FITTED_KINDS = ("upper_floor", "stairs", "ladder", "railing", "collider")
 
 
 class Rebuild:
@@ -121,7 +121,7 @@ class Rebuild:
                 _, _, above = (*json.loads(part.key), 0)[:3]
                 part.setting = part.setting or kept.setting_of(self._before, before[part.owner], above)
                 setting = kept.setting_of(self._built, now[part.owner], above)
-                setting["doors"] = (setting if part.kind == "storey" else part.setting)["doors"]
+                setting["doors"] = (setting if part.kind == "upper_floor" else part.setting)["doors"]
                 self._warnings += kept.misfits(part.setting, setting, now[part.owner])
 
     def _hand_over(self, parts: list[Part]) -> None:

@@ -71,7 +71,7 @@ def export_options(options: argparse.Namespace) -> ExportOptions:
 
 def _add_source_flags(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "--dungeon", metavar="NAME", help="which dungeon or fill, if a .blend file holds several"
+        "--level", metavar="NAME", help="which dungeon or fill, if a .blend file holds several"
     )
     about = "change a key of the spec, such as build.ceilings=true; repeat for more"
     command.add_argument(

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ...generator.diagnostics import quote, refusal
 from ...generator.release import VERSION
-from ..export.data import why_unwritten, writing
+from ..export.failures import why_unwritten, writing
 from .arguments import export_options
 from .contact_sheet import write_report
 from .ledger import Ledger, Record, checksum
@@ -27,16 +27,16 @@ Task = tuple[Source, Record]
 
 def run_batch(options: Namespace, stack: ExitStack) -> int:
     paths = {it.resolve(): it for it in options.specs}.values()
-    sources = [Source(it, options.dungeon, options.set, stack) for it in paths]
+    sources = [Source(it, options.level, options.set, stack) for it in paths]
     suffixes = sorted({f".{it}" for it in options.format or ["glb"]})
     _refuse_clashes(sources, options.output, options.seeds, suffixes)
-    digests = [_digest(it, options, suffixes) for it in sources]
+    digests = [_digest(it, options) for it in sources]
     with writing(options.output):
         ledger = Ledger(options.output)
     tasks, failures = [], 0
     for source, digest in zip(sources, digests, strict=True):
         for record in (Record(source.path.stem, seed, digest) for seed in options.seeds):
-            if not (earlier := ledger.finished(record)):
+            if not (earlier := ledger.finished(record, suffixes)):
                 tasks.append((source, record))
             elif earlier.failure:
                 say(f"{earlier.name}: failed before: {earlier.failure}")
@@ -75,13 +75,13 @@ def _refuse_clashes(
         raise refusal(f"The batch would replace the spec {quote(name)}.", "Choose another folder.")
 
 
-def _digest(source: Source, options: Namespace, suffixes: list[str]) -> str:
+def _digest(source: Source, options: Namespace) -> str:
     """Also checks the source, so that a batch with bad input does not start."""
     report(source.checked()[1], source.path)
     keys = source.stated and replace(source.stated, seed=0).to_dict()
     # By content alone, since another machine may see the files under other paths.
     contents = [checksum(file) for path in source.files() for file in _files_in(path, options.output)]
-    flags = options.dungeon, options.set * (not keys), export_options(options), suffixes
+    flags = options.level, options.set * (not keys), export_options(options)
     summary = VERSION, keys, contents, flags
     return hashlib.sha256(json.dumps(summary).encode()).hexdigest()
 
@@ -125,7 +125,7 @@ class _Run:
         options = self._options
         try:
             drafts = self._ledger.new_drafts(record)
-            task = {"path": str(source.path), "dungeon": options.dungeon, "overrides": options.set}
+            task = {"path": str(source.path), "level": options.level, "overrides": options.set}
             task |= {"options": export_options(options), "suffixes": self._suffixes}
             try:
                 record = Record(**await worker.ask(task | {"record": asdict(record), "drafts": str(drafts)}))

@@ -1,29 +1,39 @@
 """The commands that run in this process."""
 
 from argparse import Namespace
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 from ...generator import Spec, check
 from ...generator.diagnostics import refusal
+from ...generator.gltf.container import SUFFIXES
 from ...generator.spec.files import write_file
 from ...generator.tally import Tally
-from ..export.data import writing
+from ..export.failures import writing
 from .arguments import export_options
 from .source import Source
-from .talk import BAD_INPUT, DONE, Progress, report, say
+from .talk import DONE, Progress, report, say
 
 
 def _source(options: Namespace, stack: ExitStack) -> Source:
-    return Source(options.spec, options.dungeon, options.set, stack)
+    return Source(options.spec, options.level, options.set, stack)
+
+
+def _refuse_replacing(inputs: Sequence[Path], outputs: Iterable[Path]) -> None:
+    for path in (it for it in outputs if it.exists()):
+        if any(it.exists() and it.samefile(path) for it in inputs):
+            raise refusal(
+                "This output would replace a file that it is made from.", "Choose another name.", file=path
+            )
 
 
 def _build(options: Namespace, stack: ExitStack) -> int:
     source = _source(options, stack)
-    for path in options.output:
-        if path.exists() and source.path.exists() and path.samefile(source.path):
-            say(f"{path}: error: This output would replace the spec.\n  fix: Choose another name.")
-            return BAD_INPUT
+    named = [source.path, *source.named_files()]
+    pieces = (file for it in named if it.is_dir() for file in it.iterdir() if file.suffix.lower() in SUFFIXES)
+    _refuse_replacing([*named, *pieces], options.output)
     made = source.make(options.seed, options.output)
     report(made.warnings, source.path)
     # A .blend file is saved first, before a render leaves its result in it.

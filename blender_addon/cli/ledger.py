@@ -46,11 +46,16 @@ class Ledger:
         self.folder, self._own = folder, folder / ".undercroft"
         self._own.mkdir(parents=True, exist_ok=True)
 
-    def finished(self, wanted: Record) -> Record | None:
-        """Its record, if making it again would give the same."""
+    def finished(self, wanted: Record, suffixes: Collection[str]) -> Record | None:
+        """Its record, if making it again would give nothing else."""
         record = self._read(self._own / f"{wanted.name}.json")
-        is_current = record and record.digest == wanted.digest
-        return record if record and is_current and len(self._intact(record)) == len(record.files) else None
+        if not record or record.digest != wanted.digest:
+            return None
+        asked = [it for it in record.files if Path(it).suffix in suffixes]
+        is_whole = {Path(it).suffix for it in asked} == set(suffixes) and set(asked) <= set(
+            self._intact(record)
+        )
+        return record if record.failure or is_whole else None
 
     def records(self) -> list[Record]:
         """But for those whose files have been deleted."""
@@ -73,16 +78,19 @@ class Ledger:
         shutil.rmtree(self._drafts(record), ignore_errors=True)
 
     def enter(self, record: Record, drafts: Path, suffixes: Collection[str]) -> None:
-        """Move its files into place, parts first. Those of the same kinds that it had before go."""
+        """Move its files into place, parts first. They oust its earlier ones of the same kinds."""
         earlier = self._read(self._own / f"{record.name}.json")
         for name in sorted(record.files, key=lambda it: "/" not in it):
             (self.folder / name).parent.mkdir(exist_ok=True)
             (drafts / name).replace(self.folder / name)
-        if record.files:
+        if not record.failure:
             (drafts / PLAN).replace(self.plan(record))
-        for name in self._intact(earlier) if earlier else ():
-            if name not in record.files and Path(name).suffix in suffixes:
-                (self.folder / name).unlink()
+        if earlier:
+            for name in (it for it in self._intact(earlier) if it not in record.files):
+                if not record.failure and Path(name).suffix in suffixes:
+                    (self.folder / name).unlink()
+                elif record.failure or earlier.digest == record.digest:
+                    record.files[name] = earlier.files[name]
         write_text(self._own / f"{record.name}.json", json.dumps(asdict(record)))
 
     def _drafts(self, record: Record) -> Path:

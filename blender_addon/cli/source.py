@@ -32,14 +32,15 @@ class Made(NamedTuple):
 class Source:
     """Its methods raise `GenerationError`."""
 
-    def __init__(self, path: Path, dungeon: str | None, overrides: Sequence[str], stack: ExitStack) -> None:
-        self.path, self.title = path, dungeon or path.stem
-        self._dungeon, self._overrides, self._stack = dungeon, overrides, stack
+    def __init__(self, path: Path, level: str | None, overrides: Sequence[str], stack: ExitStack) -> None:
+        self.path, self._is_blend = path, path.suffix.lower() == ".blend"
+        self.title = (self._is_blend and level) or path.stem
+        self._level, self._overrides, self._stack = level, overrides, stack
 
     @cached_property
     def stated(self) -> Spec | GridSpec | None:
         """None for a .blend file."""
-        return None if self.path.suffix.lower() == ".blend" else load_with(self.path, self._overrides)
+        return None if self._is_blend else load_with(self.path, self._overrides)
 
     @property
     def needs_blender(self) -> bool:
@@ -85,14 +86,17 @@ class Source:
 
     def files(self) -> list[Path]:
         """What its levels depend on, besides a text spec's own keys. Call it right after `checked`."""
-        spec = self.stated
-        if not spec:
-            return [self.path, *self._blender.used_files()]
+        used = self._blender.used_files() if self.needs_blender else []
+        return [*self.named_files(), *used] if self.stated else [self.path, *used]
+
+    def named_files(self) -> list[Path]:
+        """The kit and the images that a text spec names."""
+        if not (spec := self.stated):
+            return []
         named = [spec.kit and spec.kit.path]
         if isinstance(spec, GridSpec):
             named += *(it.image for it in spec.modules.values()), *(spec.sample.image if spec.sample else ())
-        used = self._blender.used_files() if self.needs_blender else []
-        return [*(spec.path(it) for it in named if it), *used]
+        return [spec.path(it) for it in named if it]
 
     def _named(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:
         return [replace(it, file=it.file or str(self.path)) for it in problems]
@@ -101,7 +105,7 @@ class Source:
         """In a fresh file, so that no level depends on the one before."""
         if self.stated:
             return self._blender.new_maker(self.stated, None, self.title)
-        return self._blender.open_maker(self.path, self._dungeon, self._overrides)
+        return self._blender.open_maker(self.path, self._level, self._overrides)
 
     @cached_property
     def _blender(self) -> "Session":

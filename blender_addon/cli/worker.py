@@ -17,7 +17,7 @@ from ...generator import GenerationError
 from ...generator.engines.options import ExportOptions
 from ...generator.measures import measures_of
 from ...generator.plan import plan_svg
-from ..export.data import why_unwritten
+from ..export.failures import why_unwritten
 from .ledger import PLAN, Record, checksum
 from .source import Source
 from .talk import DONE
@@ -34,7 +34,7 @@ def serve(stack: ExitStack) -> int:
     sources: dict[str, Source] = {}
     for task in iter(tasks.get, None):
         if task["path"] not in sources:
-            sources[task["path"]] = Source(Path(task["path"]), task["dungeon"], task["overrides"], stack)
+            sources[task["path"]] = Source(Path(task["path"]), task["level"], task["overrides"], stack)
         record = _record_of(sources[task["path"]], task)
         tasks.task_done()
         print(f"\n{ANSWER}{json.dumps(asdict(record))}", flush=True)

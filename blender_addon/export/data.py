@@ -1,12 +1,9 @@
-"""The outputs that need no Blender, and the reason when an output cannot be written."""
+"""The outputs that need no Blender."""
 
 import json
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from ...generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Spec
+from ...generator import GridLevel, GridSpec, Level, Spec
 from ...generator.atomic import write_text
 from ...generator.engines.export import Layout, export
 from ...generator.engines.options import ExportOptions
@@ -39,19 +36,3 @@ def write_data(spec: Spec | GridSpec, level: Level | GridLevel, title: str, path
         write_text(path, plan_svg(spec, level, title))
     else:
         write_text(path, json.dumps(level.to_dict(), ensure_ascii=False) + "\n")
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    """Turns a failure to write into a `GenerationError`."""
-    try:
-        yield
-    except (OSError, RuntimeError) as error:
-        message, fix = f"Cannot write the file: {why_unwritten(error)}.", "Check the folder and its space."
-        raise GenerationError([Diagnostic("unwritable", (), message, fix, file=str(path))]) from error
-
-
-def why_unwritten(error: OSError | RuntimeError) -> str:
-    """Blender's operators raise RuntimeError, whose text may be a whole traceback."""
-    reasons = re.findall(r"^\w*Error: (?:\[Errno \d+\] )?(.+)", str(error), re.MULTILINE)
-    return getattr(error, "strerror", None) or (reasons[-1] if reasons else str(error)).strip()

@@ -21,10 +21,13 @@ from ...generator.gltf.reading import read_items
 from ...generator.gltf.tree import Entry, Item, Model
 from ...generator.scene import Mesh
 from ..authoring.evaluation import array_of
-from ..authoring.names import NAME
+from ..authoring.names import NAME, is_bookkeeping
 from ..building.objects import world_matrix
-from .stage import staged
+from ..building.stage import staged
+from .extras import extras_of
 
+# The kinds of instancer that repeat their children.
+INSTANCING_CHILDREN = ("VERTS", "FACES")
 _NUMBER = "undercroft_number"
 
 
@@ -32,7 +35,7 @@ def give_models(shown: Sequence[tuple[Item, Object]]) -> None:
     """Each item gets its object's mesh, and children for what that object instances."""
     alike: defaultdict[object, list[tuple[Item, Object]]] = defaultdict(list)
     for item, obj in shown:
-        is_own = obj.modifiers or obj.instance_type != "NONE"
+        is_own = obj.modifiers or obj.instance_type in INSTANCING_CHILDREN
         alike[obj if is_own else (obj.data, *_materials(obj))].append((item, obj))
     firsts = [group[0][1] for group in alike.values()]
     intricate = [it for it in firsts if not _is_flat(it)]
@@ -83,9 +86,9 @@ def _flat(obj: Object, looks: dict[Material, Entry | None]) -> Model | None:
         (),
     )
     triangles = array_of(mesh.loop_triangles, "loops", np.int32, 3)
-    return flat_model(
-        mesh.name, description, triangles, [looks.get(it) if it else None for it in _materials(obj)] or [None]
-    )
+    materials = [looks.get(it) if it else None for it in _materials(obj)] or [None]
+    model = flat_model(mesh.name, description, triangles, materials)
+    return model and replace(model, extras=extras_of(mesh))
 
 
 def _adopt(item: Item, content: Item) -> None:
@@ -131,14 +134,14 @@ def _drop_own_keys(item: Item) -> None:
             *(it.material.data.get("extras", {}) for it in item.model.primitives if it.material),
         )
     for extras in tables:
-        for key in [it for it in extras if it == NAME or it.startswith("undercroft")]:
+        for key in [it for it in extras if it == NAME or is_bookkeeping(it)]:
             del extras[key]
 
 
 @contextmanager
 def _stand_ins(objects: Sequence[Object], materials: Sequence[Material]) -> Iterator[list[Object]]:
     made: list[Object] = []
-    meshes = []
+    meshes, repeated = [], []
     try:
         for obj in objects:
             made.append(copy := obj.copy())
@@ -147,6 +150,15 @@ def _stand_ins(objects: Sequence[Object], materials: Sequence[Material]) -> Iter
             # A modifier may refer to where other objects stand.
             copy.parent, copy.matrix_world = None, world_matrix(obj)
             copy.hide_viewport = copy.hide_render = False
+            if copy.type == "MESH" and getattr(copy.data, "shape_keys", None):
+                # Without a modifier, the exporter would take the basis.
+                idle: Any = copy.modifiers.new("Undercroft", "DISPLACE")
+                idle.strength = 0
+            if obj.instance_type not in INSTANCING_CHILDREN:
+                copy.instance_type = "NONE"
+            for child in obj.children if obj.instance_type in INSTANCING_CHILDREN else ():
+                repeated.append(twin := child.copy())
+                twin.parent, twin.matrix_parent_inverse = copy, child.matrix_parent_inverse
         for material in materials:
             meshes.append(mesh := bpy.data.meshes.new("Undercroft Swatch"))
             mesh.from_pydata(np.eye(3).tolist(), [], [(0, 1, 2)])
@@ -155,6 +167,6 @@ def _stand_ins(objects: Sequence[Object], materials: Sequence[Material]) -> Iter
             made.append(bpy.data.objects.new(mesh.name, mesh))
         for number, obj in enumerate(made):
             obj[_NUMBER] = number
-        yield made
+        yield made + repeated
     finally:
-        bpy.data.batch_remove([*made, *meshes])
+        bpy.data.batch_remove([*made, *repeated, *meshes])

@@ -9,11 +9,12 @@ import numpy as np
 from mathutils import Euler
 from numpy.typing import NDArray
 
+from ...generator.arrays import moved
 from ...generator.atomic import replacing
 from ...generator.scene import KIND
 from ..building.materials import node_tree_of
 from ..building.objects import descendants
-from .stage import staged
+from ..building.stage import staged
 
 _WIDTH, _HEIGHT = 1600, 1100
 _TILT = math.radians(35)
@@ -28,7 +29,7 @@ def render_level(root: bpy.types.Object, path: Path) -> None:
     shown = [obj for obj in descendants(root) if obj.get(KIND) not in ("ceiling", "collider")]
     with replacing(path) as draft, staged([root, *shown]) as scene:
         depsgraph = bpy.context.evaluated_depsgraph_get()
-        camera = _framing_camera(_corners([obj.evaluated_get(depsgraph) for obj in shown]))
+        camera = _framing_camera(_corners([obj.evaluated_get(depsgraph) for obj in shown or [root]]))
         heading = camera.rotation_euler.z
         # The fill light shines along the view, so it lights all that is seen, and without noise.
         rig = [
@@ -50,7 +51,7 @@ def render_level(root: bpy.types.Object, path: Path) -> None:
 
 def _corners(objects: list[bpy.types.Object]) -> NDArray[np.float64]:
     boxes = [(np.array(obj.bound_box), np.array(obj.matrix_world)) for obj in objects]
-    return np.concatenate([box @ matrix[:3, :3].T + matrix[:3, 3] for box, matrix in boxes])
+    return np.concatenate([moved(box, matrix) for box, matrix in boxes])
 
 
 def _framing_camera(corners: NDArray[np.float64]) -> bpy.types.Object:

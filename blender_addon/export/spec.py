@@ -1,7 +1,6 @@
 """The spec of a dungeon or fill, with a kit that the command line can find."""
 
 import json
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,7 +42,10 @@ def write_spec(maker: Object, path: Path) -> list[str]:
             warnings.append("A spec holds no props, doors or meshes. Build from the .blend file for those")
     if spec.kit and (kit := level_settings_of(maker).kit):
         if holder := bpy.path.abspath(kit.library.filepath) if kit.library else bpy.data.filepath:
-            spec = replace(spec, kit=replace(spec.kit, path=_seen_from(path, holder), collection=kit.name))
+            spec = replace(
+                spec,
+                kit=replace(spec.kit, path=files.path_from(path.parent, Path(holder)), collection=kit.name),
+            )
             if bpy.data.is_dirty and not kit.library:
                 warnings.append("The spec reads its kit from this .blend file, so save that too")
         else:
@@ -58,7 +60,7 @@ def _with_origin(spec: Spec | GridSpec, kit: Collection, path: Path) -> Spec | G
         raise refusal("The spec would name a kit that is in no file.", "Save the .blend file first.")
     assert spec.kit
     origin, used = json.loads(kit[ORIGIN_KEY]), set(pieces_in(kit).values())
-    origin["path"] = origin["path"] and _seen_from(path, origin["path"])
+    origin["path"] = origin["path"] and files.path_from(path.parent, Path(origin["path"]))
     skip = sorted(meant_name(it) for it in kit.all_objects if not it.parent and it not in used)
     spec = replace(spec, kit=replace(spec.kit, **origin, skip=tuple(skip)))
     if isinstance(spec, GridSpec):
@@ -67,9 +69,3 @@ def _with_origin(spec: Spec | GridSpec, kit: Collection, path: Path) -> Spec | G
         }
         spec = replace(spec, modules={**spec.modules, **own})
     return spec
-
-
-def _seen_from(spec_file: Path, target: str) -> str:
-    """Relative, so that the two can be moved together. No such path leads to another drive."""
-    folder, place = spec_file.resolve().parent, Path(target).resolve()
-    return Path(os.path.relpath(place, folder) if place.drive == folder.drive else place).as_posix()

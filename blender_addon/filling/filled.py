@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ...generator import GridLevel
 from ...generator.diagnostics import refusal
-from ...generator.grid_level import Tile
+from ...generator.grid_level import Form, Tile
 from ...generator.spec.grid_model import Grid
 from ...generator.spec.kinds import Table
 from ..authoring.fill_properties import fill_of
@@ -100,8 +100,8 @@ def load_filled(obj: Object) -> Filled | None:
     cells = np.frombuffer(zlib.decompress(base64.b64decode(data["cells"])), "<i4").reshape(data["size"][::-1])
     tiles = tuple(Tile(module, transform, part and tuple(part)) for module, transform, part in data["tiles"])
     return Filled(
-        GridLevel(data["seed"], tiles, cells.astype(np.intp)),
-        Digests(*data["digests"]),
+        GridLevel(data["seed"], tiles, cells.astype(np.intp), Form(**data["form"])),
+        Digests(**data["digests"]),
         data["is_linked"],
         data["is_patched"],
     )
@@ -112,6 +112,5 @@ def store_filled(obj: Object, filled: Filled) -> None:
     level = filled.level
     cells = base64.b64encode(zlib.compress(level.cells.astype("<i4").tobytes())).decode()
     data = {"seed": level.seed, "size": level.cells.shape[::-1], "tiles": level.tiles, "cells": cells}
-    fill_of(obj).built = json.dumps(
-        data | {"digests": filled.digests, "is_linked": filled.is_linked, "is_patched": filled.is_patched}
-    )
+    data |= {"form": level.form._asdict(), "digests": filled.digests._asdict()}
+    fill_of(obj).built = json.dumps(data | {"is_linked": filled.is_linked, "is_patched": filled.is_patched})

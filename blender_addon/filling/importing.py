@@ -37,8 +37,8 @@ def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> 
     """With no level yet. Raises `GenerationError` if its kit cannot be loaded."""
     with loaded_kit(spec, parent) if spec.kit else nullcontext() as kit:
         obj, data = new_fill(title, parent, corner), spec.to_dict()
-    fill, grid, source = fill_of(obj), spec.grid, spec.kit or KitSource()
-    fill.seed, fill.kit, fill.origin, fill.tolerance = spec.seed, kit, source.origin, source.tolerance
+    fill, grid = fill_of(obj), spec.grid
+    fill.kit = kit
     copy_grid_settings(spec, fill)
     fill.volume = "surface" if grid.mesh else "hex" if grid.shape == "hex" else "box"
     if grid.mesh:
@@ -53,7 +53,8 @@ def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> 
 
 
 def copy_grid_settings(spec: GridSpec, fill: Fill) -> None:
-    grid = spec.grid
+    grid, source = spec.grid, spec.kit or KitSource()
+    fill.seed, fill.origin, fill.tolerance = spec.seed, source.origin, source.tolerance
     fill.cell_size, fill.cell_height = spec.build.cell_size, spec.build.cell_height or 0
     fill.size, fill.wrap, fill.order = grid.extent, set(grid.wrap), grid.order
     fill.budget = _MOST_STEPS if grid.budget == "unlimited" else min(grid.budget or 0, _MOST_STEPS)

@@ -9,8 +9,8 @@ import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
 import bmesh
 import numpy as np
 
+from ...generator.arrays import Floats, moved
 from ...generator.geometry.cells import translation
-from ...generator.geometry.meshes import Floats
 from ...generator.scene import Placement
 from ..authoring.evaluation import array_of
 from ..authoring.pieces import Pieces
@@ -55,7 +55,7 @@ class Merger:
                 part, own = self._part(source.obj, is_flipped)
                 place = place @ np.array(MIRROR) if is_flipped else place
                 whole.from_mesh(part, face_normals=False, vertex_normals=False)
-                points.append(warp(own @ place[:3, :3].T + place[:3, 3], placement))
+                points.append(warp(moved(own, place), placement))
         mesh: Any = bpy.data.meshes.new(name)
         whole.to_mesh(mesh)
         whole.free()

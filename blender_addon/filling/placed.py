@@ -1,7 +1,6 @@
 """Finds copies of a kit's modules in the scene, and the cell and turn that each stands for."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -12,11 +11,12 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ...generator import GridSpec
+from ...generator.arrays import Floats
 from ...generator.geometry.cells import corners_of, part_centers, transform_matrix, translation
-from ...generator.geometry.meshes import Floats
 from ...generator.lattice import Position
 from ...generator.scene import KIND
 from ..authoring.dungeons import lineage
+from ..authoring.names import without_number
 from ..authoring.pieces import Pieces, families, pieces_in
 from ..building.copies import FLIPPED, MIRROR
 from ..building.fingerprint import mesh_fingerprint
@@ -49,7 +49,7 @@ def modules_in(kit: Collection | None) -> dict[str, Object]:
 
 
 def _stem(name: str) -> str:
-    return re.sub(r"\.\d{3,}$", "", name)
+    return without_number(name)
 
 
 def _look(obj: Object) -> object:

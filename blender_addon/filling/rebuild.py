@@ -9,9 +9,9 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...generator import Diagnostic, GridLevel
+from ...generator.arrays import Floats
 from ...generator.geometry.cells import bent, centers_of, corners_of, kit_frame
 from ...generator.geometry.grid import describe_grid, grid_placements, pose_of
-from ...generator.geometry.meshes import Floats
 from ...generator.scene import KIND, Node, Placement
 from ..authoring.evaluation import evaluated
 from ..authoring.fill_properties import fill_of

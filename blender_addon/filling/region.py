@@ -7,6 +7,7 @@ from bpy.types import Object
 from numpy.typing import NDArray
 
 from ...generator import GridLevel
+from ...generator.arrays import moved
 from ...generator.diagnostics import refusal
 from ...generator.geometry.cells import corners_of
 from ...generator.scene import KIND
@@ -35,7 +36,7 @@ def selected_cells(
         if obj.get(KIND) == "chunk":
             # Its middles lie above a flat module.
             box[:, 2] += np.sign(box[:, 2] - box[:, 2].mean() + 1e-9) * spec.build.layer_height / 2
-        points = middles @ to_box[:3, :3].T + to_box[:3, 3]
+        points = moved(middles, to_box)
         chosen |= (
             ((points >= box.min(axis=0)) & (points <= box.max(axis=0))).all(axis=1).reshape(chosen.shape)
         )

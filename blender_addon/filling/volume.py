@@ -8,8 +8,8 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
+from ...generator.arrays import Floats, Indices
 from ...generator.diagnostics import quote
-from ...generator.geometry.meshes import Floats, Indices
 from ...generator.spec.grid_constraints import MAX_CELLS
 from ...generator.spec.grid_kinds import DrawingKind
 from ...generator.spec.kinds import Rejected

@@ -1,8 +1,8 @@
 """The Export panel."""
 
-from pathlib import Path
 from typing import Any
 
+import bpy
 from bpy.types import Object
 
 from ..authoring.dungeons import is_fill
@@ -33,7 +33,7 @@ class UNDERCROFT_PT_export(LevelPanel):
         if path := settings.export_path:
             again = column.row(align=True)
             again.operator_context = "EXEC_DEFAULT"
-            text = f"Again to {Path(path).name}"
+            text = f"Again to {bpy.path.basename(path)}"
             again.operator(
                 "undercroft.export_level", text=text, translate=False, icon="FILE_TICK"
             ).filepath = path

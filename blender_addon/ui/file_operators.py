@@ -9,24 +9,23 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Operator
 
-from ...generator import GenerationError, GridLevel, GridSpec, Level, Search, Spec, load
+from ...generator import GenerationError, GridSpec, Level, Search, Spec, load
 from ...generator.diagnostics import refusal
 from ...generator.spec import files
-from ...generator.spec.model import Build
-from ..authoring.dungeons import is_fill, root_of, title_of
+from ..authoring.dungeons import root_of, title_of
 from ..authoring.fields import setting, with_properties
 from ..authoring.level_properties import level_settings_of
-from ..building.built import has_level, load_built
+from ..building.built import has_level
 from ..building.generation import add_built_dungeon
-from ..export.data import write_data, writing
+from ..export.data import write_data
 from ..export.engine_scripts import ENGINES_WITH_SCRIPTS, copy_scripts
+from ..export.failures import writing
 from ..export.gltf import export_level
 from ..export.preview import render_level
 from ..export.spec import write_spec
-from ..filling.filled import digests_of, level_of_volume, load_filled
 from ..filling.generation import FillGeneration
 from ..filling.importing import add_fill
-from ..filling.snapshot import take_fill_snapshot
+from ..makers import stored_level
 from . import view
 from .export_panels import draw_gltf_options
 from .graph_operators import free_center, show_dungeon
@@ -163,17 +162,17 @@ class _Exporter(LevelOperator):
         self.report({"INFO"}, f"Wrote {path}")
 
 
+def _kept_with_file(path: Path) -> str:
+    """Relative, so that a copy of the project does not export over the original's level."""
+    return (
+        f"//{files.path_from(Path(bpy.data.filepath).parent, path)}"
+        if bpy.data.filepath and path.anchor == Path(bpy.data.filepath).anchor
+        else str(path)
+    )
+
+
 def _check_existing() -> Any:
     return setting("Bool", "Check Existing", "Warn before replacing a file", default=True, options={"HIDDEN"})
-
-
-def _stored_level(maker: Object) -> tuple[Spec | GridSpec, Level | GridLevel]:
-    if not is_fill(maker):
-        built = load_built(maker)
-        assert built
-        return Spec(build=Build(cell_size=built.cell)), built.level
-    snapshot = take_fill_snapshot(maker)
-    return snapshot.valid_spec(), level_of_volume(load_filled(maker), digests_of(maker, snapshot))
 
 
 @with_properties
@@ -215,13 +214,13 @@ class UNDERCROFT_OT_export_level(_Exporter):
         root, suffix = root_of(graph), path.suffix.lower()
         assert root
         if suffix in (".svg", ".json"):
-            write_data(*_stored_level(graph), title_of(graph), path)
+            write_data(*stored_level(graph), title_of(graph), path)
         elif suffix == ".png":
             render_level(root, path)
         else:
             for warning in export_level(graph, level_settings_of(graph).export.options(), path):
                 self.report({"WARNING"}, warning)
-            level_settings_of(graph).export_path = str(path)
+            level_settings_of(graph).export_path = _kept_with_file(path)
 
 
 @with_properties

@@ -8,8 +8,8 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...generator import GridLevel, GridSpec
+from ...generator.arrays import Floats
 from ...generator.geometry.cells import corners_of, kit_frame
-from ...generator.geometry.meshes import Floats
 from ...generator.kit.modules import Face
 from ...generator.kit.sockets import AIR
 from ...generator.lattice import Position

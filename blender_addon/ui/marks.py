@@ -8,7 +8,7 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...generator import Level
-from ...generator.palette import CORRIDOR, Color, key_color, mixed, role_color
+from ...generator.palette import Color, key_color, mixed, role_color
 from ...generator.plane import NORMALS, Point, bounds, box_ring, length
 from ...generator.spec.doors import Stretch, rule_stretches
 from ...generator.spec.model import DoorRule, Layout
@@ -178,7 +178,7 @@ def _mark_search(marks: Marks, level: Level, place: Matrix, dungeon: Dungeon) ->
     for room in level.rooms:
         corners = [place @ Vector((x * cell, y * cell, room.floor * storey)) for x, y in room.outline]
         marks.outline(corners, DARK, 6)
-        marks.outline(corners, role_color(CORRIDOR if room.connects else room.role), 3)
+        marks.outline(corners, role_color(room.shown_role), 3)
         if not room.connects:
             marks.labels.append(Label(sum(corners, Vector()) / len(corners), room.id, TEXT))
 

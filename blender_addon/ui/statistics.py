@@ -10,10 +10,8 @@ from ...generator import GenerationError, check
 from ...generator.diagnostics import errors_in
 from ...generator.spec.model import MAX_SEED
 from ...generator.tally import Tally
-from ..authoring.dungeons import is_fill
 from ..authoring.level_properties import level_settings_of
-from ..authoring.snapshot import take_snapshot
-from ..filling.snapshot import take_fill_snapshot
+from ..makers import snapshot_of
 from . import state, watch
 from .checking import refresh
 from .operator import Result, refuse
@@ -52,7 +50,7 @@ class UNDERCROFT_OT_try_seeds(SlicedOperator):
     def _trials(self, maker: Object) -> Iterator[str]:
         """Raises `GenerationError`, if at all, before its first step."""
         refresh(maker)
-        spec = (take_fill_snapshot(maker) if is_fill(maker) else take_snapshot(maker)).valid_spec()
+        spec = snapshot_of(maker).valid_spec()
         if errors := errors_in(check(spec)):
             raise GenerationError(errors)
         settings, status, tally = level_settings_of(maker), state.status_of(maker), Tally(spec)

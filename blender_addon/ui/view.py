@@ -9,6 +9,8 @@ import numpy as np
 from bpy.types import Context, Object
 from mathutils import Quaternion
 
+from ...generator.arrays import moved
+
 # Enough to show the walls.
 TILT = math.radians(35)
 _MARGIN = 1.14
@@ -45,7 +47,7 @@ def frame(context: Any, objects: Iterable[Object], least_size: float = 0, tilt: 
     boxes = [(np.array(it.bound_box), np.array(it.matrix_world)) for it in objects]
     if not boxes or not context.area or context.area.type != "VIEW_3D":
         return
-    corners = np.concatenate([box @ matrix[:3, :3].T + matrix[:3, 3] for box, matrix in boxes])
+    corners = np.concatenate([moved(box, matrix) for box, matrix in boxes])
     low, high = corners.min(axis=0), corners.max(axis=0)
     space, regions = context.space_data, {region.type: region for region in context.area.regions}
     window = regions["WINDOW"]

@@ -63,7 +63,7 @@ def _check_all() -> None:
         if not status.needs_check or why_unusable(graph):
             continue
         refresh(graph, may_rebuild=True)
-        gave_up = any(it.code in ("gave-up", "exhausted", "impossible") for it in status.met)
+        gave_up = any(it.code in ("exhausted", "impossible") for it in status.met)
         is_ready = not errors_in(status.found) and not gave_up and not has_part_in_edit_mode(graph)
         if level_settings_of(graph).live_update and status.is_out_of_date and is_ready:
             try:

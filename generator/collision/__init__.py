@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..geometry.meshes import Floats, Indices
+from ..arrays import Floats, Indices
 from .carving import carved
 from .prisms import convex_shells, layered
 from .ramps import ramps_over, smoothed

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.meshes import Floats
+from ..arrays import Floats
 from .hulls import box, hull
 from .ramps import ramp_normal
 from .triangles import areas_along_normals, normals_of, split

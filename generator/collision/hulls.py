@@ -6,8 +6,7 @@ from itertools import combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.meshes import Floats, Indices, distinct_rows
-from .triangles import cross
+from ..arrays import Floats, Indices, cross, distinct_rows
 
 Wholes = NDArray[np.int64]
 

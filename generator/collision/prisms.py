@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from ..geometry.meshes import Floats, Indices, distinct_rows
+from ..arrays import Floats, Indices, components, distinct_rows
 from .hulls import prism
-from .triangles import components, normals_of
+from .triangles import normals_of
 
 Corner = tuple[float, ...]
 

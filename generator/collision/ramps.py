@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ..geometry.meshes import Floats
+from ..arrays import Floats
 from .hulls import prism
 from .prisms import convex_parts
 from .triangles import hits_from_above, normals_of, with_area

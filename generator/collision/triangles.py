@@ -1,16 +1,14 @@
 """Cutting and sampling triangles, which are arrays of three corners each."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..geometry.meshes import Floats, Indices, unit
+from ..arrays import Floats, Indices, cross, runs, unit
 
 # Keeps samples off the edges of meshes, which like round numbers.
 _ASKEW = np.array((0.5 + 1.37e-4, 0.5 + 2.91e-4))
 _FLAT = 1e-5
-_NEXT, _LAST = np.array((1, 2, 0)), np.array((2, 0, 1))
 
 
 class Hits(NamedTuple):
@@ -20,11 +18,6 @@ class Hits(NamedTuple):
     y: Indices
     z: Floats
     triangle: Indices
-
-
-def cross(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
-    """Of rows. On small arrays `np.cross` takes three times as long."""
-    return np.asarray(a.take(_NEXT, 1) * b.take(_LAST, 1) - a.take(_LAST, 1) * b.take(_NEXT, 1))
 
 
 def areas_along_normals(triangles: Floats) -> Floats:
@@ -37,12 +30,6 @@ def normals_of(triangles: Floats) -> Floats:
 
 def with_area(triangles: Floats) -> Floats:
     return np.asarray(triangles[np.abs(areas_along_normals(triangles)).max(axis=1) > 1e-9])
-
-
-def runs(counts: Indices) -> tuple[Indices, Indices]:
-    """For runs of these lengths laid end to end: the run of each place, and the place within it."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
 
 
 def hits_from_above(triangles: Floats, cell: float) -> Hits:
@@ -96,15 +83,3 @@ def split(triangles: Floats, axis: int, at: float) -> tuple[Floats, Floats]:
         np.concatenate((triangles[reaches_down & ~crosses], flat[faces_up], with_area(parts[~is_up]))),
         np.concatenate((triangles[reaches_up & ~crosses], flat[~faces_up], with_area(parts[is_up]))),
     )
-
-
-def components(count: int, ones: Indices, others: Indices) -> Indices:
-    """For each of `count` things, the least of those that the links join it to."""
-    labels = np.arange(count)
-    while (differ := labels[ones] != labels[others]).any():
-        ones, others = ones[differ], others[differ]
-        low, high = np.sort((labels[ones], labels[others]), axis=0)
-        labels[high] = low
-        while ((jumped := labels[labels]) != labels).any():
-            labels = jumped
-    return labels

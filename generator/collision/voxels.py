@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.meshes import Floats, Indices
+from ..arrays import Floats, Indices
 from .triangles import edge_points, hits_from_above, normals_of
 
 # In meters.

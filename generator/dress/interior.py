@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..arrays import Floats
 from ..diagnostics import GenerationError
 from ..geometry.cells import translation
-from ..geometry.meshes import Floats
 from ..grid_level import GridLevel
 from ..kit.shape import HEADROOM
 from ..kit.themes import fitted, has_structure

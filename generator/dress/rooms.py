@@ -7,10 +7,9 @@ from functools import cache, cached_property
 import numpy as np
 import shapely
 
+from ..arrays import Floats
 from ..geometry.anchor import anchor_of, origin_of
-from ..geometry.blockout import cell_meters
 from ..geometry.cells import transform_matrix, translation
-from ..geometry.meshes import Floats
 from ..kit.shape import Kit
 from ..kit.themes import Fitted, fitted, theme_of
 from ..lattice import SQUARE
@@ -58,7 +57,7 @@ class RoomPlan:
 
     def __init__(self, site: Site, room: PlacedRoom, floor: int) -> None:
         spec = site.spec
-        self.site, self.spec, self.kit, self.cell = site, spec, site.kit, cell_meters(spec)
+        self.site, self.spec, self.kit, self.cell = site, spec, site.kit, spec.build.cell
         self.room, self.floor = room, floor
         self.theme, self.turns = theme_of(spec, room), quarter_turns(room.transform)
         self.pieces: dict[str, list[Fitted]] = {

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ..geometry.meshes import Floats
+from ..arrays import Floats
 from ..gltf.tree import Item, Model, reshaped
 
 

@@ -6,19 +6,26 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..geometry.meshes import Floats
+from ..arrays import Floats
 from ..gltf.tree import Item
 from ..grid_level import GridLevel
 from ..level import Level
+from ..scene import ROOM_KINDS
 from ..spec.model import Build
 from .baking import bake_scales
-from .colliders import add_collider_nodes, add_navigation, give_solids
-from .files import write_level
+from .colliders import add_collider_nodes
+from .files import split_off, write_files
 from .lights import tame_lights
-from .markers import add_markers, add_triggers
+from .markers import add_markers, copy_extras_as_text
 from .merging import group_by_chunk, merge_meshes
 from .names import rename
+from .navmesh import add_navigation
 from .options import ExportOptions
+from .solids import give_solids
+from .triggers import add_triggers
+
+# Of the extras. A key that is added does not change it.
+_FORMAT = 1
 
 
 class Layout(NamedTuple):
@@ -45,7 +52,7 @@ def _without_garbage_collection() -> Iterator[None]:
 def export(root: Item, layout: Layout, options: ExportOptions, path: Path) -> list[str]:
     """Changes the items. Returns warnings. Raises `OSError`."""
     level, engine = layout.level, options.engine
-    root.extras |= {"uc_engine": engine, "uc_seed": level.seed}
+    root.extras |= {"uc_format": _FORMAT, "uc_engine": engine, "uc_seed": level.seed}
     if isinstance(level, Level):
         add_triggers(root, level, layout.build, layout.places, as_boxes=engine == "unreal")
     bake_scales(root)
@@ -59,5 +66,9 @@ def export(root: Item, layout: Layout, options: ExportOptions, path: Path) -> li
     merge_meshes(root, everywhere=options.merge != "none", keeps_pieces=engine == "unreal")
     rename(root, engine)
     add_collider_nodes(root, engine)
-    write_level(root, path, (("room", "corridor") if by_room else ("chunk",)) if options.split else ())
+    parts = split_off(root, path, ROOM_KINDS if by_room else ("chunk",)) if options.split else {}
+    files = {path: root, **parts}
+    for top in files.values() if engine == "unity" else ():
+        copy_extras_as_text(top)
+    write_files(files, path)
     return warnings

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -24,17 +24,23 @@ def parts_folder(path: Path) -> Path:
     return path.with_name(f"{path.stem}_parts")
 
 
-def write_level(root: Item, path: Path, split_kinds: Collection[str]) -> None:
-    """No file is replaced until all are written."""
-    files, stems, earlier = {path: root}, set[str](), _listed_parts(path)
-    for item in (it for it in root.children if it.kind in split_kinds):
+def split_off(root: Item, path: Path, kinds: Collection[str]) -> dict[Path, Item]:
+    """Takes the parts out of the level, and returns the root of each by its file."""
+    files, stems = {}, set[str]()
+    for item in (it for it in root.children if it.kind in kinds):
         own = [it for it in item.children if it.kind not in _ALWAYS_LOADED]
         if item.model or own:
             target = parts_folder(path) / (unused(_stem(item.name), stems) + path.suffix)
-            top = {KIND: "part", "uc_engine": root.extras["uc_engine"]}
+            top = {KIND: "part"} | {key: root.extras[key] for key in ("uc_engine", "uc_format")}
             files[target] = Item(root.name, root.matrix, top, children=[replace(item, children=own)])
             item.model, item.children = None, [it for it in item.children if it.kind in _ALWAYS_LOADED]
             item.extras = item.extras | {"uc_file": f"{target.parent.name}/{target.name}"}
+    return files
+
+
+def write_files(files: Mapping[Path, Item], path: Path) -> None:
+    """`path` is the main one. No file is replaced until all are written, and that one last."""
+    earlier = _listed_parts(path)
     with ExitStack() as drafts:
         for target, item in files.items():
             drafts.enter_context(replacing(target)).write_bytes(encoded(*document_of(item), target))

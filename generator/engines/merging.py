@@ -5,17 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..arrays import Floats
 from ..geometry.cells import translation
-from ..geometry.meshes import Floats
 from ..gltf.tree import Item, Model, Primitive, joined, placed
-from ..scene import KIND
-from .markers import ROOM_KINDS
+from ..scene import KIND, ROOM_KINDS
 
 _MERGED = (
     "piece",
     "prop",
     "blocker",
-    "storey",
+    "upper_floor",
     "infill",
     "stairs",
     "ladder",
@@ -32,6 +31,7 @@ def group_by_chunk(root: Item, size: float) -> None:
     for room in [it for it in root.children if it.kind in ROOM_KINDS and it.model]:
         room.children.append(Item(room.name, room.matrix, {KIND: "piece"}, room.model, solid=room.solid))
         room.model = room.solid = None
+    is_merged = any(it.is_merged for it in root.children if it.kind == "chunk")
     for chunk in (it for it in root.children if it.kind == "chunk"):
         chunk.extras[KIND] = "piece"
     members = _taken_from(root, keeps_families=True)
@@ -42,16 +42,17 @@ def group_by_chunk(root: Item, size: float) -> None:
                 "_".join(map(str, ("chunk", *at))), translation(*np.multiply(at, size)), {KIND: "chunk"}
             )
         chunks[at].children.append(item)
+        chunks[at].is_merged = is_merged
     root.children += (chunks[at] for at in sorted(chunks))
 
 
 def merge_meshes(root: Item, everywhere: bool, keeps_pieces: bool) -> None:
     """Else only in chunks that were merged in Blender. Ceilings stay apart, so that they can be hidden."""
     for holder in root.children:
-        if (everywhere and holder.kind in (*ROOM_KINDS, "chunk")) or holder.extras.get("uc_merged"):
+        if (everywhere and holder.kind in (*ROOM_KINDS, "chunk")) or holder.is_merged:
             members = _taken_from(holder, keeps_families=False)
             if ceilings := [it for it in members if it.kind == "ceiling"]:
-                room = {key: it for key, it in holder.extras.items() if key == "uc_room"}
+                room = {key: it for key, it in holder.extras.items() if key in ("uc_room", "uc_floor")}
                 _merge(holder.add(f"{holder.name}_ceiling", "ceiling", **room), ceilings, keeps_pieces)
             _merge(holder, [holder, *(it for it in members if it.kind != "ceiling")], keeps_pieces)
 
@@ -60,11 +61,11 @@ def _taken_from(holder: Item, keeps_families: bool) -> list[Item]:
     """Takes out what has nothing to it but its looks. A marker or light below that moves up."""
     taken, left, waiting = list[Item](), [], holder.children
     for item in waiting:
-        is_plain = all(key.startswith("uc_") for key in item.extras) and item.kind in (*_MERGED, "ceiling")
+        is_plain = not item.has_own_properties and item.kind in (*_MERGED, "ceiling")
         if not is_plain or not (item.model or item.solid or item.children):
             left.append(item)
             taken += _taken_from(item, keeps_families) if item.kind in ROOM_KINDS else ()
-        elif keeps_families and not item.extras.get("uc_merged") and (item.model or item.solid):
+        elif keeps_families and not item.is_merged and (item.model or item.solid):
             taken.append(item)
         else:
             taken.append(item)

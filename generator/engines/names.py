@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import count
 
-from ..gltf.tree import Item
-from .markers import UNSEEN
+from ..gltf.tree import UNSEEN, Item
+from ..scene import ROOM_KINDS
 
-_HINTS = "col|colonly|convcol|convcolonly|navmesh|noimp|occ|occonly|rigid|vehicle|wheel|alpha|vcol"
+_HINTS = "col|colonly|convcol|convcolonly|navmesh|noimp|occ|occonly|rigid|vehicle|wheel"
 # Godot ignores case and a trailing number. It puts "SCENE_" before a mesh's name.
 _GODOT_SUFFIX = re.compile(rf"(^|[-_])({_HINTS})[\d\s._]*$", re.IGNORECASE)
+_GODOT_MATERIAL = re.compile(r"\$(alpha|vcol)|[-_](alpha|vcol)(?=[\d\s._]*$)", re.IGNORECASE)
 _GODOT_INFIX = re.compile(rf"\$(?={_HINTS})", re.IGNORECASE)
 _UNREAL_PREFIX = re.compile(r"^(UBX|UCP|UCX|USP|MCDCX|SOCKET|LOD\d*)_", re.IGNORECASE)
 _FORBIDDEN = {"godot": re.compile(r'[.:@/"%]'), "unity": re.compile("/"), "unreal": re.compile(r"[^\w-]")}
@@ -19,7 +20,7 @@ _FORBIDDEN = {"godot": re.compile(r'[.:@/"%]'), "unity": re.compile("/"), "unrea
 def rename(root: Item, engine: str) -> None:
     """A node whose name had to change keeps the old one in `uc_name`. Rooms choose first."""
     items, node_name, mesh_name = root.family(), _namer(engine), _namer(engine)
-    for item in sorted(items, key=lambda it: (it.kind not in ("room", "corridor"), it.kind == "level")):
+    for item in sorted(items, key=lambda it: (it.kind not in ROOM_KINDS, it.kind == "level")):
         if (name := node_name(item.name)) != item.name:
             item.name, item.extras["uc_name"] = name, item.name
     users = Counter(it.model for it in items)
@@ -29,7 +30,9 @@ def rename(root: Item, engine: str) -> None:
             model.name = mesh_name(item.name if users[model] == 1 else model.name)
     for material in {it.material for model in users if model for it in model.primitives} - {UNSEEN}:
         if material:
-            material.data["name"] = _defused(material.data.get("name", ""))
+            material.data["name"] = _GODOT_MATERIAL.sub(
+                lambda it: f" {it[0][1:]}", material.data.get("name", "")
+            )
 
 
 def unused(name: str, taken: set[str]) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 import shapely
 
 from ..level import Door, Level, PlacedRoom
-from ..palette import CORRIDOR
 from ..plane import NORMALS, is_mirrored, length, lies_on, outward_side, quarter_turns, walls
 from ..scene import Mesh, Node, NodeKind, make_names_unique
 from ..spec.model import Spec
@@ -20,11 +19,6 @@ from .steps import flight_meshes
 
 # In meters.
 _KEY_HEIGHT, _KEY_SPACING = 1.0, 0.4
-
-
-def cell_meters(spec: Spec) -> float:
-    """The cell size as it is built, to the millimeter."""
-    return round(spec.build.cell_size, 3)
 
 
 def has_blockout(spec: Spec, room: PlacedRoom) -> bool:
@@ -51,7 +45,7 @@ def describe(
     for room in (it for it in level.rooms if it.flights):
         node = nodes[room.id]
         for kind, floor, mesh in flight_meshes(
-            room, node, cell_meters(spec), spec.build, with_meshes, with_steps
+            room, node, spec.build.cell, spec.build, with_meshes, with_steps
         ):
             node.children.append(_part(node, kind, mesh, floor))
     by_id = {room.id: room for room in level.rooms}
@@ -78,14 +72,14 @@ def _add_storey(
         # A ceiling and the slab above it share the space between two floors.
         build = replace(build, floor_thickness=build.floor_thickness / 2)
     settings = {index: kept[it.id] for index, it in enumerate(rooms) if it.id in kept and it.floor == floor}
-    regions = cut_plan(storey, settings, round(cell_meters(spec) * 1000), round(build.wall_thickness * 500))
+    regions = cut_plan(storey, settings, round(spec.build.cell * 1000), round(build.wall_thickness * 500))
     skin, owners = skin_of(regions, build), [nodes[room.id] for room in rooms]
     vertices = skin.vertices + np.array((0, 0, floor * spec.build.storey))
-    materials = [surface_materials(CORRIDOR if room.connects else room.role.casefold()) for room in rooms]
+    materials = [surface_materials(room.shown_role.casefold()) for room in rooms]
     for index, mesh in meshes_by_owner(vertices, skin.body, owners, materials):
         if index in settings or floor > rooms[index].floor:
             owners[index].children.append(
-                _part(owners[index], "infill" if index in settings else "storey", mesh, floor)
+                _part(owners[index], "infill" if index in settings else "upper_floor", mesh, floor)
             )
         else:
             owners[index].mesh = mesh
@@ -96,7 +90,7 @@ def _add_storey(
 
 
 def _room_node(spec: Spec, room: PlacedRoom) -> Node:
-    origin, cell = origin_of(spec, room), cell_meters(spec)
+    origin, cell = origin_of(spec, room), spec.build.cell
     x, y = in_level(origin, room)
     position = (x * cell, y * cell, room.floor * spec.build.storey)
     node = Node(room.id, room.kind, room.connects or (room.id,), position, quarter_turns(room.transform))
@@ -138,7 +132,7 @@ def _door_node(spec: Spec, door: Door, rooms: Mapping[str, PlacedRoom], with_mes
     """On the threshold, with +y pointing out of the room that the door is named for."""
     room, beyond = sorted((rooms[name] for name in door.between), key=lambda room: room.kind == "corridor")
     target = next(name for name in beyond.connects or (beyond.id,) if name != room.id)
-    span, cell, build = (door.start, door.end), cell_meters(spec), spec.build
+    span, cell, build = (door.start, door.end), spec.build.cell, spec.build
     side = next(outward_side(wall) for wall in walls(room.outline) if lies_on(span, wall))
     x, y = ((a + b) / 2 * cell for a, b in zip(*span, strict=True))
     width = round(length(span) * cell - build.wall_thickness, 3)

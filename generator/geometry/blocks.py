@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..arrays import Floats
 from ..scene import Material, Mesh
-from .meshes import Floats, world_uvs
+from .meshes import world_uvs
 
 # Corners of a block are numbered by bits: 1 is east, 2 is north and 4 is up.
 _FACES = np.array(((0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)))

@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from ..arrays import Floats, Indices, distinct_rows
 from ..grid_level import GridLevel
 from ..palette import module_color
 from ..scene import Material, Node
 from ..spec.grid_model import GridSpec
 from .cells import corners_of
-from .meshes import Faces, Floats, Indices, distinct_rows, meshes_by_owner
+from .meshes import Faces, meshes_by_owner
 
 _STEPS_PER_METER = 10_000
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from ..arrays import Floats, Indices, unit
 from ..lattice import Lattice
 from ..spec.grid_model import GridSpec, Module, QuadMesh
 from ..spec.kit_model import KitSource
-from .meshes import Floats, Indices, unit
 
 
 def ring_of(walls: int, across: float) -> Floats:

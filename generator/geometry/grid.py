@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from ..arrays import Floats, Indices
 from ..grid_level import GridLevel
 from ..scene import Node, Placement, make_names_unique
 from ..spec.grid_model import GridSpec
 from .boxes import box_nodes
 from .cells import centers_of, corners_of, part_centers, transform_matrix, translation
-from .meshes import Floats, Indices
 from .walled import walled_nodes
 
 # In cells. A walled blockout gets an anchor in each square of this side, unless modules ask for their own.

@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats, Indices, unit
 from ..plane import ROTATIONS, transformed
 from ..scene import Material, Mesh, Node
-
-Indices = NDArray[np.intp]
-Floats = NDArray[np.float64]
 
 
 class Faces(NamedTuple):
@@ -57,24 +55,9 @@ def meshes_by_owner(
         yield index, mesh
 
 
-def unit(vectors: Floats) -> Floats:
-    """A zero vector stays zero."""
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))
-
-
 def world_uvs(faces: Floats) -> Floats:
     """Meters along the level's axes, so that the grid runs on from room to room. None is mirrored."""
     nx, ny, nz = unit(np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 1])).T[:, :, None]
     x, y, z = faces.transpose(2, 0, 1)
     is_flat = np.abs(nz) > 0.5
     return np.stack((np.where(is_flat, x * nz, y * nx - x * ny), np.where(is_flat, y, z)), axis=2)
-
-
-def distinct_rows(rows: NDArray[np.int64]) -> tuple[Indices, Indices]:
-    """Where each different row first stands, and each row's number among those. Quicker than `np.unique`."""
-    order = np.lexsort(rows.T)
-    is_new = np.ones(len(rows), bool)
-    is_new[1:] = np.diff(rows[order], axis=0).any(axis=1)
-    numbers = np.empty(len(rows), np.intp)
-    numbers[order] = is_new.cumsum() - 1
-    return order[is_new], numbers

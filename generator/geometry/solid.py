@@ -11,10 +11,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from ..arrays import Indices
 from ..palette import Color
 from ..scene import Material, Surface
 from ..spec.model import Build
-from .meshes import Faces, Indices, joined
+from .meshes import Faces, joined
 from .regions import DOORWAY, FLOOR, KINDS, OPEN, UNROOFED, WALL, WELL, Regions
 
 _SURFACES: tuple[Surface, ...] = ("floor", "wall", "trim", "ceiling")

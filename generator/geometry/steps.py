@@ -8,15 +8,14 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from ..arrays import Floats, moved
 from ..lattice import SQUARE
 from ..level import Flight, PlacedRoom
-from ..palette import CORRIDOR
 from ..plane import Segment, bounds, box_ring, walls
 from ..scene import Material, Mesh, Node, NodeKind
 from ..spec.model import STEP_HEIGHT, Build
 from .blocks import block, block_mesh
 from .cells import transform_matrix, translation
-from .meshes import Floats
 
 # In meters.
 _LADDER_WIDTH, _RUNG_SPACING, _RAIL, _HANDHOLD = 0.6, 0.3, 0.06, 1.0
@@ -44,13 +43,13 @@ def flight_meshes(
                 count = math.ceil(round(rise / STEP_HEIGHT, 6))
                 made["stairs"] = _run(width, run, rise, count, is_grounded, build.floor_thickness)
         for kind, own in made.items():
-            blocks[kind, math.floor(flight.bottom)] += (it @ place[:3, :3].T + place[:3, 3] for it in own)
+            blocks[kind, math.floor(flight.bottom)] += (moved(it, place) for it in own)
     for floor in room.floors if with_meshes else ():
         for x0, y0, x1, y1 in (np.multiply(bounds(it), cell) for it in railings(room, floor)):
             half, base = _RAILING_THICKNESS / 2, floor * build.storey
             rail = block((x0 - half, y0 - half, base), (x1 + half, y1 + half, base + RAILING_HEIGHT))
-            blocks["railing", floor].append(rail @ from_level[:3, :3].T + from_level[:3, 3])
-    role = CORRIDOR if room.connects else room.role.casefold()
+            blocks["railing", floor].append(moved(rail, from_level))
+    role = room.shown_role.casefold()
     looks = {
         "collider": [_UNSEEN],
         "ladder": [Material("trim")],

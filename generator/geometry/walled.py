@@ -5,13 +5,14 @@ from dataclasses import asdict
 import numpy as np
 import shapely
 
+from ..arrays import Floats
 from ..grid_level import GridLevel
 from ..palette import module_color
 from ..scene import Node
 from ..spec.grid_model import GridSpec
 from ..spec.model import Build
 from .cells import corners_of
-from .meshes import Floats, meshes_by_owner
+from .meshes import meshes_by_owner
 from .regions import cut_open_plan
 from .solid import skin_of, surface_materials
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Indices, distinct_floats, runs, unit
 from ..geometry import texture
 from ..geometry.cells import transform_matrix, translation
-from ..geometry.meshes import Indices, distinct_rows, unit
 from ..lattice import SQUARE
 from ..palette import linear
 from ..scene import KIND, ROUGHNESS, Material, Mesh, Node
@@ -61,12 +61,8 @@ def flat_model(name: str, mesh: Mesh, triangles: Indices, materials: Sequence[En
             normals[slots == slot].repeat(3, axis=0),
             mesh.uvs[corners] * (1, -1) + (0, 1),
         )
-        # Adding zero makes the two zeros one.
-        rows = np.hstack(columns).astype(np.float32) + 0
-        firsts, numbers = distinct_rows(rows.view(np.int32).astype(np.int64))
-        attributes = dict(
-            zip(("POSITION", "NORMAL", "TEXCOORD_0"), np.hsplit(rows[firsts], (3, 6)), strict=True)
-        )
+        rows, numbers = distinct_floats(np.hstack(columns))
+        attributes = dict(zip(("POSITION", "NORMAL", "TEXCOORD_0"), np.hsplit(rows, (3, 6)), strict=True))
         primitives.append(
             Primitive(attributes, numbers.reshape(-1, 3), materials[min(slot, len(materials) - 1)])
         )
@@ -75,10 +71,9 @@ def flat_model(name: str, mesh: Mesh, triangles: Indices, materials: Sequence[En
 
 
 def _fans(mesh: Mesh) -> Indices:
-    counts = np.diff(mesh.face_starts, append=len(mesh.corners)) - 2
-    firsts = np.repeat(mesh.face_starts, counts)
-    seconds = firsts + 1 + np.arange(len(firsts)) - np.repeat(counts.cumsum() - counts, counts)
-    return np.column_stack((firsts, seconds, seconds + 1))
+    faces, steps = runs(np.diff(mesh.face_starts, append=len(mesh.corners)) - 2)
+    firsts = mesh.face_starts[faces]
+    return np.column_stack((firsts, firsts + steps + 1, firsts + steps + 2))
 
 
 def _material(material: Material, grid: Entry) -> Entry:

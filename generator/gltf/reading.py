@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.meshes import Floats
+from ..arrays import Floats
 from .container import COMPONENTS, unpack
 from .tree import Entry, Item, Model, Primitive
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.meshes import Floats, Indices, distinct_rows, unit
+from ..arrays import Floats, Indices, distinct_floats, unit
 from ..scene import KIND
 
 
@@ -18,6 +18,12 @@ class Entry:
 
     table: str
     data: dict[str, Any]
+
+
+UNSEEN = Entry(
+    "materials",
+    {"name": "Unseen", "alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0]}},
+)
 
 
 class Primitive(NamedTuple):
@@ -56,10 +62,16 @@ class Item:
     solid: Model | None = None
     light: dict[str, Any] | None = None
     scale: tuple[float, ...] = (1, 1, 1)
+    # Its children stand for one mesh in Blender, and are to be one in the file.
+    is_merged: bool = False
 
     @property
     def kind(self) -> str:
         return str(self.extras.get(KIND, ""))
+
+    @property
+    def has_own_properties(self) -> bool:
+        return not all(key.startswith("uc_") for key in self.extras)
 
     def family(self) -> list["Item"]:
         """Itself and all below it, parents first."""
@@ -82,9 +94,8 @@ def steady(local: Any) -> Floats:
 
 def welded(triangles: Floats, material: Entry | None) -> Primitive:
     """With positions alone."""
-    points = triangles.reshape(-1, 3).astype(np.float32) + 0
-    firsts, numbers = distinct_rows(points.view(np.int32).astype(np.int64))
-    return Primitive({"POSITION": points[firsts]}, numbers.reshape(-1, 3), material)
+    points, numbers = distinct_floats(triangles.reshape(-1, 3))
+    return Primitive({"POSITION": points}, numbers.reshape(-1, 3), material)
 
 
 def reshaped(model: Model, stretch: Floats) -> Model:

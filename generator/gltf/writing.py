@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry.meshes import Floats
+from ..arrays import Floats
+from ..release import VERSION
 from .container import COMPONENTS, Document
 from .tree import Entry, Item, Model, Primitive
 
@@ -35,7 +36,7 @@ def document_of(root: Item) -> tuple[Document, bytes]:
 
 class _Writer:
     def __init__(self) -> None:
-        self.document: Document = {"asset": {"version": "2.0", "generator": "Undercroft"}}
+        self.document: Document = {"asset": {"version": "2.0", "generator": f"Undercroft {VERSION}"}}
         self.chunks: list[bytes] = []
         self.length = 0
         self.extensions: set[str] = set()

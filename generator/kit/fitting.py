@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..arrays import Floats
 from ..geometry.cells import centers_of, part_centers, transform_matrix
-from ..geometry.meshes import Floats
 from ..grid_level import Tile
 from ..spec.grid_model import Grid, GridSpec
 from ..spec.parts import cells_of

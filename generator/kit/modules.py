@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats, unit
 from ..diagnostics import Diagnostic, GenerationError, KeyPath, errors_in, listed, nearest, quote
 from ..geometry.cells import kit_frame, part_centers, ring_of, transform_matrix
-from ..geometry.meshes import Floats, unit
 from ..lattice import Position
 from ..spec.grid_kinds import Socket
 from ..spec.grid_model import GridSpec, Module, Part, Profile

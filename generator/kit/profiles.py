@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ..geometry.meshes import Floats, unit
+from ..arrays import Floats, runs, unit
 
 _NOISE = 1e-5
 _MOST_UNMERGED = 24
@@ -139,8 +139,8 @@ def difference(one: Floats, other: Floats, size: float) -> float:
     worst = 0.0
     for own, far in ((one, other), (other, one)):
         counts = np.ceil(_lengths(own) / (size * _SAMPLE_SPACING)).astype(int) + 1
-        owners = np.repeat(np.arange(len(own)), counts)
-        shares = (np.arange(len(owners)) - (counts.cumsum() - counts)[owners]) / (counts[owners] - 1)
+        owners, numbers = runs(counts)
+        shares = numbers / (counts[owners] - 1)
         steps, far_along = own[:, 1] - own[:, 0], unit(far[:, 1] - far[:, 0])
         points = own[owners, 0] + steps[owners] * shares[:, None]
         for rows in np.array_split(np.arange(len(points)), 1 + len(points) * len(far) // _MOST_PAIRS_AT_ONCE):

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats, moved
 from ..geometry.cells import transform_matrix
-from ..geometry.meshes import Floats
 from ..lattice import Lattice
 from ..spec.grid_model import Module
 
@@ -38,7 +38,7 @@ class Shape:
     def moved(self, matrix: Floats) -> "Shape":
         return replace(
             self,
-            triangles=(self.triangles.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).reshape(-1, 3, 3),
+            triangles=(moved(self.triangles.reshape(-1, 3), matrix)).reshape(-1, 3, 3),
         )
 
     def symmetries(self, lattice: Lattice, center: Floats, tolerance: float) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry.meshes import Floats
+from ..arrays import Floats
 from ..spec.grid_kinds import Socket
 from .profiles import Profile, difference, distances, posed
 

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..diagnostics import Diagnostic, listed, quote
 from ..geometry.cells import transform_matrix, translation
-from ..geometry.meshes import Floats
 from ..lattice import SQUARE
 from ..level import PlacedRoom
-from ..palette import CORRIDOR
 from ..seeds import Stream
 from ..spec.check_grid import bad
 from ..spec.grid_kinds import WALLS
@@ -72,7 +71,7 @@ def has_steps(spec: Spec) -> bool:
 
 def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
     """A role's theme has the main one's structure where it names none. Corridors are bare by default."""
-    role, main = CORRIDOR if room.connects else room.role.casefold(), main_theme(spec)
+    role, main = room.shown_role.casefold(), main_theme(spec)
     for theme in spec.themes.values():
         if role in map(str.casefold, theme.roles):
             return replace(theme, **{slot: getattr(theme, slot) or getattr(main, slot) for slot in STRUCTURE})

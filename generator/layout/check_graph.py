@@ -1,5 +1,6 @@
 """Whether the graph of rooms is in one piece, and each floor of it can be drawn without a crossing."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -65,10 +66,7 @@ def _crossing(spec: Spec) -> Diagnostic:
     # Breadth first, so that the least prefix that is not planar is one neighborhood.
     depth = {name: index for index, name in enumerate(name for part in _parts(spec) for name in part)}
     edges.sort(key=lambda edge: max(depth[edge[0]], depth[edge[1]]))
-    low, high = 0, len(edges)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if nx.is_planar(nx.Graph(edges[:middle])) else (low, middle)
+    high = bisect_left(range(len(edges)), True, key=lambda it: not nx.is_planar(nx.Graph(edges[:it])))
     culprit, rooms = edges[high - 1], list(edges[high - 1])
     graph = nx.k_core(nx.Graph(edges[:high]), 2)
     if graph.number_of_edges() <= _MOST_CONNECTIONS_TO_SHRINK:

@@ -15,7 +15,7 @@ def explain(
     gave_up = f"No layout was found in {steps:,} steps."
     if not +dead_ends:
         message = f"{gave_up} That is too few to place all {len(problem.names)} rooms."
-        return Diagnostic("gave-up", ("layout", "budget"), message, "Raise layout.budget.")
+        return Diagnostic("exhausted", ("layout", "budget"), message, "Raise layout.budget.")
     ranked = dead_ends.most_common(3)
     rooms = [room for room, count in ranked if 3 * count >= ranked[0][1]]
     loop = max(
@@ -40,7 +40,7 @@ def explain(
     remedies = others + remedies if problem.routed else remedies + others
     names = tuple(dict.fromkeys(problem.names[room] for room in rooms))
     fix = f"Relax one of these: {'; '.join(remedies)}. Or try another seed or a larger layout.budget."
-    return Diagnostic("gave-up", ("rooms", names[0]), message, fix, names)
+    return Diagnostic("exhausted", ("rooms", names[0]), message, fix, names)
 
 
 def _listed(problem: Problem, rooms: Sequence[int]) -> str:

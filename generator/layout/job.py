@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..diagnostics import Diagnostic
 from ..level import Level
@@ -23,13 +24,12 @@ class LayoutJob:
     def __init__(self, problem: Problem, loops: list[tuple[int, ...]], seed: int) -> None:
         self._problem, self._loops, self._seed = problem, loops, seed
         layout = problem.spec.layout
-        base, per_room = _BUDGETS[layout.solver]
-        self.budget: int = layout.budget or base + per_room * len(problem.spec.rooms) + _PER_ROUTE * len(
-            problem.routed
-        )
-        self.steps = 0
         # Annealing knows nothing of routes.
         anneals = layout.solver == "anneal" and not problem.routed
+        base, per_room = _BUDGETS["anneal" if anneals else "auto"]
+        usual = base + per_room * len(problem.spec.rooms) + _PER_ROUTE * len(problem.routed)
+        self.budget: int = layout.budget or usual
+        self.steps = 0
         self._solver = self._started(AnnealSolver if anneals else DirectSolver)
         self._dead_ends: Counter[int] = Counter()
         self._solved = False
@@ -44,7 +44,9 @@ class LayoutJob:
 
     def level(self) -> Level:
         """With no doors until it is solved."""
-        return (level_of if self._solved else partial_level)(self._solver.arrangement, self._seed)
+        level = (level_of if self._solved else partial_level)(self._solver.arrangement, self._seed)
+        build = self._problem.spec.build
+        return replace(level, cell_size=build.cell, floor_height=round(build.storey, 6))
 
     def failure(self) -> Diagnostic | None:
         return None if self._solved else explain(self._problem, self._loops, self._dead_ends, self.steps)

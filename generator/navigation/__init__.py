@@ -1,6 +1,6 @@
 """A navigation mesh from collision triangles, by way of a grid, as Recast makes one (Mononen, 2009)."""
 
-from ..geometry.meshes import Floats, Indices
+from ..arrays import Floats, Indices
 from .footholds import footholds_on
 from .tiling import tiled
 

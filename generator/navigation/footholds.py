@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..collision.triangles import Hits, components, hits_from_above, normals_of, runs
-from ..geometry.meshes import Floats, Indices
+from ..arrays import Floats, Indices, components, runs
+from ..collision.triangles import Hits, hits_from_above, normals_of
+from ..plane import NORMALS
 
 # In meters. Godot joins the edges of a navigation mesh on a grid of this size.
 CELL = 0.25
@@ -18,8 +19,6 @@ _FLATTEST_WALL = math.cos(math.radians(46))
 _SMALLEST_ISLAND, _ANCHOR_REACH = 32, 3
 # Triangles whose samples fit in a processor's cache.
 _BATCH = 4000
-# East, north, west and south.
-WAYS = np.array(((1, 0), (0, 1), (-1, 0), (0, -1)))
 
 
 def keys_of(x: Indices, y: Indices, z: Floats) -> NDArray[np.int64]:
@@ -123,7 +122,7 @@ def _walls(triangles: Floats, normals: Floats) -> _Spans:
 
 def _steps(x: Indices, y: Indices, z: Floats, slopes: Floats) -> Indices:
     keys, beside = keys_of(x, y, z), np.full((4, len(x)), -1)
-    for way, (dx, dy) in enumerate(WAYS[:2]):
+    for way, (dx, dy) in enumerate(NORMALS[:2]):
         others = _near(keys, keys_of(x + dx, y + dy, z))
         # The gaps between the two faces, at each one's middle. They differ in sign where the faces meet.
         here, there = z[others] - slopes[others, way] - z, z[others] - slopes[:, way] - z

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from ..geometry.meshes import Floats, distinct_rows
+from ..arrays import Floats, distinct_rows
 from .footholds import CELL, Footholds, keys_of
 
 # In cells. Small patches keep triangles short, which gives straighter paths.

@@ -10,7 +10,7 @@ import shapely
 from ..geometry.anchor import open_spot
 from ..geometry.regions import is_pillar
 from ..level import Door, Flight, Level, PlacedRoom
-from ..palette import CORRIDOR, hex_code, key_color, mixed, role_color
+from ..palette import hex_code, key_color, mixed, role_color
 from ..plane import Box, Point, bounds, box_ring, lies_on, outward_side, walls
 from .page import HEADER, INK, LEAST_WIDTH, LETTER, MARGIN, PAPER, add, finished, letters, new_page
 
@@ -46,7 +46,7 @@ def dungeon_svg(level: Level, title: str, cell_size: float) -> str:
         sheet = add(svg, "g", transform=f"translate({left - west * scale} {top + north * scale})")
         _draw_storey(sheet, level, floor, scale)
 
-    roles = dict.fromkeys(CORRIDOR if room.connects else room.role for room in level.rooms)
+    roles = dict.fromkeys(room.shown_role for room in level.rooms)
     swatches = {role: _fill(role) for role in roles if role}
     swatches |= {f"lock: {it.lock}": hex_code(key_color(it.lock)) for it in level.doors if it.lock}
     return finished(svg, width, top + up * scale, scale, cell_size, swatches)
@@ -76,7 +76,7 @@ def _draw_floor(sheet: Element, room: PlacedRoom, floor: int, scale: int, wall: 
     points, group = _points(room.outline, scale), add(sheet, "g", class_=room.kind)
     depth = "" if room.depth is None else f", depth {room.depth}{', main path' * room.main_path}"
     SubElement(group, "title").text = f"{room.id} ({room.template}, {room.transform}{depth})"
-    add(group, "polygon", points=points, fill=_fill(CORRIDOR if room.connects else room.role))
+    add(group, "polygon", points=points, fill=_fill(room.shown_role))
     if openings := room.openings_on(floor):
         area = shapely.union_all([shapely.box(*it) for it in openings]).intersection(
             shapely.Polygon(room.outline)
@@ -162,7 +162,7 @@ def _draw_door(sheet: Element, door: Door, first: PlacedRoom, scale: int, wall: 
 def _draw_name(sheet: Element, room: PlacedRoom, scale: int, keys: Sequence[str]) -> None:
     """As large as fits at the room's most open spot: wrapped if that helps, upright if that helps much."""
     x, y = open_spot(room.outline, (*room.holes, *(box_ring(it.box) for it in room.flights[:1])))
-    floor, best = shapely.Polygon(room.outline, room.holes), (0.0, 0.0, [room.id], 0, x, y)
+    floor, best = shapely.Polygon(room.outline, room.holes), (0.0, 0.0, [room.id], 0)
     for angle, cut in ((0, [(x - 999, y), (x + 999, y)]), (-90, [(x, y - 999), (x, y + 999)])):
         parts = shapely.get_parts(floor.intersection(shapely.LineString(cut)))
         run = min(parts, key=shapely.Point(x, y).distance)
@@ -172,8 +172,8 @@ def _draw_name(sheet: Element, room: PlacedRoom, scale: int, keys: Sequence[str]
             lines = textwrap.wrap(room.id, -(-len(room.id) // count) + 1, break_long_words=False) or [room.id]
             size = min(_LARGEST_FONT, reach / (LETTER * max(map(letters, lines))), depth / (1.2 * len(lines)))
             if (merit := size / (1.4 if angle else 1) - 0.5 * len(lines) + 10) > best[0]:
-                best = (merit, size, lines, angle, x, y)
-    _, size, lines, angle, x, y = best
+                best = (merit, size, lines, angle)
+    _, size, lines, angle = best
     size = round(max(size, _SMALLEST_FONT), 1)
     place = f"translate({x * scale:g} {-y * scale:g}) rotate({angle})"
     label = add(sheet, "g", class_="name", transform=place, font_size=size, text_anchor="middle", fill=INK)

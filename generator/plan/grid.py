@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
+from ..arrays import Floats
 from ..geometry.cells import corners_of, ring_of
-from ..geometry.meshes import Floats
 from ..grid_level import NO_TILE, GridLevel, Tile
 from ..palette import hex_code, module_color
 from ..spec.check_grid import is_usable_image

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from ..diagnostics import Diagnostic, GenerationError, listed, nearest, quote
+from ..diagnostics import GenerationError, listed, nearest, quote, refusal
 from ..plane import ROTATIONS, Point, bounds, transformed
 from .files import read_bytes, read_data
 from .model import MAX_ROOMS, MAX_TEMPLATES, Spec
@@ -115,7 +115,7 @@ def read_edgar_map(path: Path) -> Spec:
 
 
 def _refusal(file: Path, message: str, fix: str) -> GenerationError:
-    return GenerationError([Diagnostic("bad-map", (), message, fix, file=str(file))])
+    return refusal(message, fix, "bad-map", file=file)
 
 
 def _choices(name: str, known: tuple[str, ...]) -> str:

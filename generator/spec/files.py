@@ -1,6 +1,7 @@
 """Specs from and to TOML and JSON."""
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..atomic import write_text
-from ..diagnostics import Diagnostic, GenerationError, KeyPath, quote
+from ..diagnostics import Diagnostic, GenerationError, KeyPath, quote, refusal
 from .grid_model import GridSpec
 from .kinds import MAX_PROBLEMS, Place, Schema, Table, TooManyProblems, either
 from .model import FORMAT, Spec, SpecFile
@@ -43,7 +44,9 @@ def read_file(path: Path) -> object:
     except UnicodeDecodeError as error:
         raise _refusal(path, "syntax", "The file is not UTF-8 text.", "Save it as UTF-8.") from error
     except RecursionError as error:
-        raise _refusal(path, "over-limit", "Keys or brackets are nested too deeply.", "Flatten them.") from error
+        raise _refusal(
+            path, "over-limit", "Keys or brackets are nested too deeply.", "Flatten them."
+        ) from error
     except ValueError as error:
         raise _refusal(path, "syntax", f"{error}.", f"Correct the {suffix[1:].upper()} there.") from error
 
@@ -77,6 +80,12 @@ def write_file(spec: SpecFile, path: Path) -> None:
         write_text(path, tomlkit.dumps(spec.to_dict()))
     else:
         write_text(path, json.dumps(spec.to_dict(), ensure_ascii=False, indent=1) + "\n")
+
+
+def path_from(folder: Path, file: Path) -> str:
+    """Relative, unless they are on different drives."""
+    folder, file = folder.resolve(), file.resolve()
+    return Path(os.path.relpath(file, folder) if folder.anchor == file.anchor else file).as_posix()
 
 
 def json_schema() -> Schema:
@@ -116,4 +125,4 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _refusal(file: Path | str, code: str, message: str, fix: str, subject: KeyPath = ()) -> GenerationError:
-    return GenerationError([Diagnostic(code, subject, message, fix, file=str(file))])
+    return refusal(message, fix, code, subject, file)

@@ -251,6 +251,11 @@ class Slabs:
     floor_thickness: float = key(Number(0.01, 50), "Thickness of floors and ceilings, in meters", 0.3)
     ceilings: bool = key(Flag(), "Close each room with a ceiling", False)
 
+    @property
+    def cell(self) -> float:
+        """The cell size as it is built, to the millimeter."""
+        return round(self.cell_size, 3)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Build(Slabs):

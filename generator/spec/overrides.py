@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from ..diagnostics import Diagnostic, GenerationError, quote
+from ..diagnostics import quote, refusal
 
 
 def read_override(text: str) -> tuple[tuple[str, ...], Any]:
@@ -40,7 +40,7 @@ def apply_overrides(data: Any, overrides: Iterable[str]) -> None:
             is_entry = isinstance(holder, list) and name.isdecimal() and int(name) < len(holder)
             if not is_entry and not isinstance(holder, dict):
                 message = f"It has no {quote(name)} for --set to change."
-                raise GenerationError([Diagnostic("bad-value", path[:depth], message, "Check the key.")])
+                raise refusal(message, "Check the key.", "bad-value", path[:depth])
             key = int(name) if is_entry else name
             if depth + 1 == len(path):
                 holder[key] = value

@@ -7,7 +7,7 @@ lead only back, so the level can always be finished.
 from dataclasses import replace
 from itertools import pairwise
 
-from ..diagnostics import Diagnostic, GenerationError
+from ..diagnostics import GenerationError, refusal
 from ..palette import KEY_COLORS
 from ..plane import NORMALS
 from ..seeds import Stream
@@ -49,7 +49,7 @@ def with_graph(spec: Spec, seed: int) -> Spec:
 
 
 def _refusal(spec: Spec, keys: tuple[str, ...], message: str, fix: str) -> GenerationError:
-    return GenerationError([Diagnostic("bad-recipe", ("recipe", *keys), message, fix, file=spec.file)])
+    return refusal(message, fix, "bad-recipe", ("recipe", *keys), spec.file)
 
 
 def _key_name(zone: int) -> str:

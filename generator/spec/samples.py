@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..diagnostics import Diagnostic, GenerationError, KeyPath, quote
+from ..diagnostics import GenerationError, KeyPath, quote, refusal
 from ..lattice import SQUARE
 from .grid_constraints import MAX_VARIANTS
 from .grid_model import MAX_SAMPLE_CELLS, GridSpec, size_of
@@ -100,4 +100,4 @@ def _refuse_past_limit(width: int, depth: int, layers: int) -> None:
 
 
 def _refusal(subject: KeyPath, message: str, fix: str, code: str = "bad-sample") -> GenerationError:
-    return GenerationError([Diagnostic(code, subject, message, fix)])
+    return refusal(message, fix, code, subject)

@@ -1,16 +1,15 @@
 """Reads a tile set of Maxim Gumin's WaveFunctionCollapse: a module for each variant, with its pairs."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
-from ..diagnostics import Diagnostic, GenerationError, listed, nearest, quote
+from ..diagnostics import Diagnostic, GenerationError, listed, nearest, quote, refusal
 from ..lattice import SQUARE
 from .check_grid import is_usable_image
-from .files import read_bytes, read_data
+from .files import path_from, read_bytes, read_data
 from .grid_constraints import MAX_VARIANTS
 from .grid_model import GridSpec
 
@@ -40,8 +39,7 @@ def read_tileset(path: Path, subset: str | None, folder: Path) -> GridSpec:
         parser.feed(read_bytes(path))
         root = parser.close()
     except (ParseError, LookupError, ValueError) as error:
-        problem = Diagnostic("syntax", (), f"The file is not a tile set: {error}.", "Correct the XML there.")
-        raise GenerationError([problem]) from error
+        raise refusal(f"The file is not a tile set: {error}.", "Correct the XML there.", "syntax") from error
     for element in root.iter():
         element.tag, element.attrib = element.tag.lower(), {key.lower(): it for key, it in element.items()}
     tiles = _TileSet(root, subset)
@@ -86,7 +84,7 @@ class _TileSet:
                 }
                 image = images / (f"{tile} {number}.png" if self._is_unique else f"{tile}.png")
                 if image.parent == images and is_usable_image(image):
-                    module["image"] = _path_from(folder, image)
+                    module["image"] = path_from(folder, image)
                     module["image_transform"] = SQUARE.transforms[0 if self._is_unique else transform]
                 yield name, module
 
@@ -145,9 +143,3 @@ class _TileSet:
                 side = SQUARE.sides[SQUARE.turned_side(0, transform)]
                 first, second = (a, b) if side[0] == "+" else (b, a)
                 self._beside[first, f"+{side[1]}"].add(second)
-
-
-def _path_from(folder: Path, file: Path) -> str:
-    """Relative, unless they are on different drives."""
-    folder, file = folder.resolve(), file.resolve()
-    return Path(os.path.relpath(file, folder) if folder.anchor == file.anchor else file).as_posix()

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from ..diagnostics import Diagnostic, GenerationError, listed, quote
+from ..diagnostics import listed, quote, refusal
 from ..kit.shape import Shape
 from ..lattice import HEX, SQUARE
 from ..spec.grid_model import GridSpec
@@ -31,7 +31,7 @@ def starter_set(spec: Spec | GridSpec) -> str:
     if found := [name for name in _SETS if name.casefold() == wanted.casefold()]:
         return found[0]
     message, fix = f"The starter kit has no {quote(wanted)}.", f"Give a path, or pick {listed(list(_SETS))}."
-    raise GenerationError([Diagnostic("bad-kit", ("kit", "collection"), message, fix, file=spec.file)])
+    raise refusal(message, fix, "bad-kit", ("kit", "collection"), spec.file)
 
 
 @cache

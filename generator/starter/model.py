@@ -9,8 +9,9 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ..arrays import Floats, moved
 from ..geometry.cells import translation
-from ..geometry.meshes import Floats, world_uvs
+from ..geometry.meshes import world_uvs
 from ..kit.shape import Shape
 from ..palette import module_color
 from ..scene import Material, Mesh
@@ -203,7 +204,7 @@ class Model:
         self._paints[-1] = top or paint
 
     def _add(self, points: Floats, faces: Sequence[Sequence[int]], paint: str) -> None:
-        self._points.append(points @ self._frame[:3, :3].T + self._frame[:3, 3])
+        self._points.append(moved(points, self._frame))
         self._faces += ([self._count + it for it in face] for face in faces)
         self._paints += [paint] * len(faces)
         self._count += len(points)

@@ -1,9 +1,9 @@
-"""The public interface for constraints, which the built-in ones use too."""
+"""The base of all constraints. The built-in ones also reach past `Cells`, for speed."""
 
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ..diagnostics import Diagnostic, GenerationError, quote
+from ..diagnostics import quote, refusal
 from ..lattice import Position
 from ..seeds import Stream
 from ..spec.grid_model import GridSpec
@@ -41,7 +41,7 @@ class Cells:
         names = self._spec.named(modules)
         for name in (it for it in names if it not in self._rules.by_module and it not in self._spec.modules):
             message = f"A constraint asks for the module {quote(name)}, and there is none."
-            raise GenerationError([Diagnostic("unknown-module", (), message, "Correct the name.")])
+            raise refusal(message, "Correct the name.", "unknown-module")
         return self._rules.of_modules(names)
 
     def position(self, cell: int) -> Position:

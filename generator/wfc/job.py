@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from ..diagnostics import Diagnostic
-from ..grid_level import NO_TILE, GridLevel
+from ..grid_level import NO_TILE, Form, GridLevel
 from ..spec.grid_model import GridSpec
 from . import explain
 from .constraint import Constraint
@@ -53,7 +53,9 @@ class GridJob:
             for held in set(options)
         }
         by_cell = np.fromiter(map(shown.__getitem__, options), np.intp, len(options))
-        return GridLevel(self._seed, tuple(numbers), by_cell[problem.topology.numbers])
+        grid, build = self._spec.grid, self._spec.build
+        form = Form("mesh" if grid.mesh else grid.shape, build.cell_size, build.layer_height)
+        return GridLevel(self._seed, tuple(numbers), by_cell[problem.topology.numbers], form)
 
     def failure(self) -> Diagnostic | None:
         spec, problem, solver = self._spec, self._problem, self._solver

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..diagnostics import Diagnostic, GenerationError
+from ..diagnostics import refusal
 from ..grid_level import Tile
 from ..spec.grid_constraints import MAX_VARIANTS
 
@@ -71,4 +71,4 @@ def refuse_past_limits(variants: int, cells: int, section: str, fix: str) -> Non
         fix += " Or shrink the grid."
     else:
         return
-    raise GenerationError([Diagnostic("over-limit", (section,), message, fix)])
+    raise refusal(message, fix, "over-limit", (section,))

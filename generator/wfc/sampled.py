@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ..diagnostics import Diagnostic, GenerationError
+from ..diagnostics import refusal
 from ..grid_level import Tile
 from ..lattice import SQUARE
 from ..spec.grid_model import GridSpec
@@ -65,7 +65,7 @@ def sampled_rules(spec: GridSpec, example: Example, topology: Topology) -> Rules
     census = Census(example, (1, 1, 1) if is_adjacent else window_shape(example))
     if not census.counts:
         message = "The window is larger than the sample."
-        raise GenerationError([Diagnostic("bad-sample", ("sample", "window"), message, "Shrink the window.")])
+        raise refusal(message, "Shrink the window.", "bad-sample", ("sample", "window"))
     weights = _with_offcuts(spec, census, topology)
     patterns = list(weights)
     numbers = {pattern: number for number, pattern in enumerate(patterns)}

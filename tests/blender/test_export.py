@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support.gltf import Glb
-from support.kits import road_fill, road_mesh
+from support.kits import new_collection, road_fill, road_mesh
 from support.meshes import volume
 from support.scenes import activate, add, census, import_data, new_object, ops, wedge_mesh, world, world_faces
 from support.specs import dungeon
@@ -85,7 +85,7 @@ def test_a_modules_own_collider_takes_the_place_of_the_made_one(export, name, me
     for obj in [it for it in fill.undercroft_fill.kit.objects if it.name != "grass"]:
         bpy.data.objects.remove(obj)
     own = new_object(name, wedge_mesh(), bpy.data.objects["grass"], collection=fill.undercroft_fill.kit)
-    own.hide_render, fill.undercroft_fill.merge = True, merged
+    own.hide_render, fill.undercroft_fill.chunk = True, 4 * merged
     activate(fill)
     ops.generate()
     level = export(fill.undercroft_fill, engine="godot")
@@ -99,6 +99,60 @@ def test_a_property_chooses_the_collider(export):
     level = export(graph.undercroft)
     assert corners(level["Mesh_solid"].pieces) == corners(level["Mesh"].pieces)
     assert [it for it in level.nodes if it.parent is level["none"]] == []
+
+
+def test_what_shows_in_a_render_is_what_is_exported(export):
+    graph = add()
+    hall, cutters, lantern = bpy.data.objects["Hall"], new_collection("Cutters"), new_collection("Lantern")
+    cutters.hide_render = lantern.hide_render = True
+    new_object("cutter", wedge_mesh(), hall, collection=cutters)
+    morphed = new_object("morphed", wedge_mesh(), hall)
+    morphed.shape_key_add()
+    key = morphed.shape_key_add()
+    key.data[3].co.z, key.value = 3, 1
+    body = new_object("body", wedge_mesh(), None, (0, 0, 1), lantern)
+    new_object("UCX_body", road_mesh("slab", ""), body, collection=lantern)
+    new_object("flame", bpy.data.lights.new("flame", "POINT"), body, (0, 0, 1), lantern)
+    instance = new_object("lantern", None, hall, (0, 0, 0.5))
+    instance.instance_type, instance.instance_collection = "COLLECTION", lantern
+    (scatter := new_object("scatter", road_mesh("points", ""), hall)).instance_type = "VERTS"
+    new_object("pebble", wedge_mesh(), scatter)
+    level = export(graph.undercroft)
+    assert "cutter" not in json.dumps(level.document)
+    assert np.max(level["morphed"].pieces, axis=(0, 1, 2))[2] == pytest.approx(3)
+    assert (level["flame"].kind, level["flame"].position[2]) == ("light", pytest.approx(2.5))
+    assert len(level["body_solid"].pieces[0]) == 12
+    assert (
+        len({tuple(it.position) for it in level.nodes if it.parent is level["scatter"] and it.kind == ""})
+        == 8
+    )
+
+
+def test_properties_and_names_that_are_harmless_stay(export):
+    graph = add()
+    cart = new_object("cart", wedge_mesh(), bpy.data.objects["Hall"])
+    cart["cycles_to_open"], cart.data["surface"] = 3, "wood"
+    cart.data.uv_layers.new(), cart.data.shade_flat()
+    cart.data.materials.append(bpy.data.materials.new("cart_wheel"))
+    level = export(graph.undercroft)
+    assert level["cart"].extras == {"cycles_to_open": 3}
+    assert level.document["meshes"][level["cart"].mesh]["extras"] == {"surface": "wood"}
+    assert "cart_wheel" in [it["name"] for it in level.document["materials"]]
+
+
+def test_a_fill_that_is_merged_in_blender_stays_so_when_split(export, tmp_path):
+    fill = road_fill(generate=False)
+    fill.undercroft_fill.chunk = 3
+    ops.generate()
+    (chunk,) = export(fill.undercroft_fill, split=True).of_kind("chunk")
+    assert [it.kind for it in Glb(tmp_path / chunk.extras["uc_file"]).nodes] == ["part", "chunk", "collider"]
+
+
+def test_a_copy_of_the_project_exports_again_into_its_own_folder(export, tmp_path):
+    graph = add()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    export(graph.undercroft)
+    assert graph.undercroft.export_path == "//level.glb"
 
 
 def test_a_trigger_follows_a_room_that_was_moved(export, tmp_path):

@@ -87,9 +87,9 @@ def test_a_blend_file_with_no_dungeon_or_several_is_explained(tmp_path, capsys):
     add("LINEAR"), add("HUB")
     bpy.ops.wm.save_as_mainfile(filepath=path)
     assert cli.run(["check", path]) == 2
-    assert cli.run(["check", path, "--dungeon", "Dungeon.001"]) == 0
+    assert cli.run(["check", path, "--level", "Dungeon.001"]) == 0
     said = capsys.readouterr().err
-    for words in ("not supported", "no dungeon", '--dungeon: "Dungeon" and "Dungeon.001"', "9 rooms"):
+    for words in ("not supported", "no dungeon", '--level: "Dungeon" and "Dungeon.001"', "9 rooms"):
         assert words in said
 
 

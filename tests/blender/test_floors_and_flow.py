@@ -90,7 +90,7 @@ def test_isolating_a_floor_hides_the_others_and_exports_them_all(tmp_path):
     assert len(exported(tmp_path)["nodes"]) == whole
     ops.generate(step="NEXT")
     assert {it.name for it in of_kind("room") if it.visible_get()} == {"Watch", "Gallery", "Archive", "Vault"}
-    assert {it["uc_floor"] for it in of_kind("storey") if it.visible_get()} == {1}
+    assert {it["uc_floor"] for it in of_kind("upper_floor") if it.visible_get()} == {1}
     graph.undercroft.isolate_floor = False
     assert [it.name for it in of_kind("room") if not it.visible_get()] == ["Market"]
 
@@ -197,7 +197,7 @@ def test_an_edgar_map_is_imported(tmp_path):
 def test_an_edited_upper_floor_or_flight_warns_when_it_no_longer_fits(tmp_path):
     data = dungeon("a-b", {"t": {"size": [7, 7]}}, {"a": {"floors": 2}, "b": {"floor": 1}})
     graph = import_data(data, tmp_path)
-    for name in ("a_storey_1", "a_stairs"):
+    for name in ("a_upper_floor_1", "a_stairs"):
         bpy.data.objects[name].data.vertices[0].co.z -= 0.1
     ops.generate(step="NEXT", edits="LOCK")
     assert problems(graph) == []

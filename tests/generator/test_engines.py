@@ -136,7 +136,12 @@ def test_merging_and_splitting_keep_every_face_and_marker_in_place(build, tmp_pa
     files = [level, *(Glb(tmp_path / it.extras["uc_file"]) for it in level.nodes if "uc_file" in it.extras)]
     assert markers(files) == markers(plain)
     assert list(moments(files)) == pytest.approx(list(moments(plain)), rel=1e-4)
-    assert len(files) > 4 if "split" in options else not level.of_kind("storey", "stairs")
+    assert len(files) > 4 if "split" in options else not level.of_kind("upper_floor", "stairs")
+
+
+def test_unitys_copy_of_the_extras_names_the_parts(build):
+    room = build(dungeon("a-b"), "--engine", "unity", "--split")["a"]
+    assert json.loads(room.extras["uc_json"])["uc_file"] == "level_parts/a.glb"
 
 
 def test_parts_stay_in_their_folder_and_a_new_export_removes_only_its_own(build, tmp_path):

@@ -48,7 +48,7 @@ def test_random_towers_are_sound_and_closed_on_every_floor(seed):
         name: it["floor"] for name, it in data["rooms"].items()
     }
     nodes = describe(spec, level)
-    assert unmatched_edges(faces_of(nodes, ("room", "corridor", "storey"))) == []
+    assert unmatched_edges(faces_of(nodes, ("room", "corridor", "upper_floor"))) == []
     assert doubled_faces(faces_of(nodes[:1], ("room",))) == []
     ElementTree.fromstring(plan_svg(spec, level, "tower"))
 
@@ -98,7 +98,7 @@ def test_steps_and_ramps_suit_every_engine(form, rise, build):
 def test_a_shaft_has_a_ladder_and_no_ramp():
     spec = parse(two_floors(2, stairs="shaft"))
     kinds = [it.kind for it in describe(spec, generate(spec))[2].children]
-    assert kinds == ["anchor", "storey", "storey", "ladder"]
+    assert kinds == ["anchor", "upper_floor", "upper_floor", "ladder"]
 
 
 def test_a_tall_room_gets_a_gallery_only_up_to_its_highest_door():

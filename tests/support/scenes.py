@@ -97,7 +97,9 @@ def world(obj):
 
 def world_faces(obj):
     matrix = world(obj)
-    points = np.array([vertex.co for vertex in obj.data.vertices]) @ matrix[:3, :3].T + matrix[:3, 3]
+    points = (
+        np.reshape([vertex.co for vertex in obj.data.vertices], (-1, 3)) @ matrix[:3, :3].T + matrix[:3, 3]
+    )
     return [points[list(face.vertices)] for face in obj.data.polygons]
 
 

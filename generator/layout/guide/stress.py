@@ -11,6 +11,7 @@ from collections.abc import Generator, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import runs
 from ...seeds import Stream
 from .graph import FEW_ROOMS, SLACK, Graph, Points
 
@@ -154,8 +155,8 @@ class _Faces:
         self._clusters = np.array([numbers.setdefault(joined[it], len(numbers)) for it in faces], np.intp)
         self._graph, self._rooms = graph, np.array([room for face in faces for room in face], np.intp)
         self._sizes = sizes = np.array(list(map(len, faces)), np.intp)
-        self._owners, self._starts = np.repeat(np.arange(len(faces)), sizes), sizes.cumsum() - sizes
-        turns = (np.arange(len(self._rooms)) - self._starts[self._owners]) / sizes[self._owners]
+        (self._owners, steps), self._starts = runs(sizes), sizes.cumsum() - sizes
+        turns = steps / sizes[self._owners]
         radii = graph.typical * SLACK / (2 * np.sin(np.pi / sizes))
         self._corners = np.rint(np.exp(2j * np.pi * turns) * radii[self._owners])
         self._weights = 1 + _FACE_WEIGHT * np.bincount(self._rooms, minlength=graph.count)

@@ -1,4 +1,4 @@
-"""A scene of its own for a level, so that exporting or rendering it touches nothing else."""
+"""A scene of its own so that importing, exporting or rendering touches nothing else."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,0 +1,61 @@
+"""What numpy lacks, or does slowly."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+_NEXT, _LAST = np.array((1, 2, 0)), np.array((2, 0, 1))
+
+
+def unit(vectors: Floats) -> Floats:
+    """A zero vector stays zero."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))
+
+
+def cross(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
+    """Of rows. On small arrays `np.cross` takes three times as long."""
+    return np.asarray(a.take(_NEXT, 1) * b.take(_LAST, 1) - a.take(_LAST, 1) * b.take(_NEXT, 1))
+
+
+def moved(points: NDArray[Any], matrix: NDArray[Any]) -> Floats:
+    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def distinct_rows(rows: NDArray[np.int64]) -> tuple[Indices, Indices]:
+    """Where each different row first stands, and each row's number among those. Quicker than `np.unique`."""
+    order = np.lexsort(rows.T)
+    is_new = np.ones(len(rows), bool)
+    is_new[1:] = np.diff(rows[order], axis=0).any(axis=1)
+    numbers = np.empty(len(rows), np.intp)
+    numbers[order] = is_new.cumsum() - 1
+    return order[is_new], numbers
+
+
+def distinct_floats(rows: NDArray[Any]) -> tuple[NDArray[np.float32], Indices]:
+    """The different rows in single precision, and each row's number among those."""
+    # Adding zero makes the two zeros one.
+    singles = rows.astype(np.float32) + 0
+    firsts, numbers = distinct_rows(singles.view(np.int32).astype(np.int64))
+    return singles[firsts], numbers
+
+
+def runs(counts: Indices) -> tuple[Indices, Indices]:
+    """For runs of these lengths laid end to end: the run of each place, and the place within it."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+
+
+def components(count: int, ones: Indices, others: Indices) -> Indices:
+    """For each of `count` things, the least of those that the links join it to."""
+    labels = np.arange(count)
+    while (differ := labels[ones] != labels[others]).any():
+        ones, others = ones[differ], others[differ]
+        low, high = np.sort((labels[ones], labels[others]), axis=0)
+        labels[high] = low
+        while ((jumped := labels[labels]) != labels).any():
+            labels = jumped
+    return labels
