@@ -91,6 +91,10 @@ def _floor_warnings(template: Template, floor: Floor) -> Iterator[Diagnostic]:
     def warning(code: str, message: str, fix: str) -> Diagnostic:
         return Diagnostic(code, ("templates", template.name), message, fix, (), (template.name,), "warning")
 
+    # A deleted object lingers while something points to it.
+    if template.floor and not (template.floor.users_collection or template.floor.library):
+        message = f"The floor of {quote(template.name)} was deleted, but rooms are still made from it."
+        yield warning("deleted-floor", message, "Remove the template from the list, or pick another floor.")
     if floor.strays:
         message = f"The floor of {quote(template.name)} is up to {floor.footprint.worst_miss:.2f} m off the "
         message += f"grid at {len(floor.strays)} of its corners, which were snapped."

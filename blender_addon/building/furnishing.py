@@ -21,7 +21,12 @@ from ..authoring.templates import props_of
 from .copies import MIRROR, Copier, Copy
 
 # What a piece of dressing is exported as, where that is not just a piece.
-_KINDS_BY_SPOT: dict[object, str] = {"ceiling": "ceiling", "stairs": "stairs", "secret": "door_leaf"}
+_KINDS_BY_SPOT: dict[object, str] = {
+    "floor": "floor",
+    "ceiling": "ceiling",
+    "stairs": "stairs",
+    "secret": "door_leaf",
+}
 
 
 class Group(NamedTuple):

@@ -132,6 +132,11 @@ def survey(graph: Object) -> dict[str, Part]:
 def store_parts(graph: Object, parts: Iterable[Part]) -> None:
     stored_parts, known = level_settings_of(graph).parts, dict[bpy.types.ID, int]()
     stored_parts.clear()
+    parts = list(parts)
+    # A copy of a selected object is selected too.
+    new = {it.obj for it in parts if it.obj and it.fingerprint is None and it.kind in COPY_KINDS}
+    for obj in new.intersection(bpy.context.selected_objects or ()):
+        obj.select_set(False)
     for part in parts:
         if part.fingerprint is None:
             part.fingerprint = part.current_fingerprint(known)

@@ -35,7 +35,7 @@ def run_batch(options: Namespace, stack: ExitStack) -> int:
         ledger = Ledger(options.output)
     tasks, failures = [], 0
     for source, digest in zip(sources, digests, strict=True):
-        for record in (Record(source.path.stem, seed, digest) for seed in options.seeds):
+        for record in (Record(source.stem, seed, digest) for seed in options.seeds):
             if not (earlier := ledger.finished(record, suffixes)):
                 tasks.append((source, record))
             elif earlier.failure:
@@ -65,12 +65,12 @@ def run_batch(options: Namespace, stack: ExitStack) -> int:
 def _refuse_clashes(
     sources: Sequence[Source], folder: Path, seeds: Sequence[int], suffixes: list[str]
 ) -> None:
-    for stem, count in Counter(it.path.stem.casefold() for it in sources).items():
+    for stem, count in Counter(it.stem.casefold() for it in sources).items():
         if count > 1:
             message = f"{count} specs are called {quote(stem)}, so their levels would replace each other."
             raise refusal(message, "Rename one, or give each a batch and a folder of its own.")
     beside = {it.path.name.casefold() for it in sources if it.path.resolve().parent == folder.resolve()}
-    outputs = (f"{it.path.stem}_{seed}{suffix}" for it in sources for seed in seeds for suffix in suffixes)
+    outputs = (f"{it.stem}_{seed}{suffix}" for it in sources for seed in seeds for suffix in suffixes)
     for name in (it for it in ("report.json", *(outputs if beside else ())) if it.casefold() in beside):
         raise refusal(f"The batch would replace the spec {quote(name)}.", "Choose another folder.")
 

@@ -1,5 +1,6 @@
 """A spec or a .blend file, and the levels and files that come of it. Blender is loaded only if need be."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -35,6 +36,8 @@ class Source:
     def __init__(self, path: Path, level: str | None, overrides: Sequence[str], stack: ExitStack) -> None:
         self.path, self._is_blend = path, path.suffix.lower() == ".blend"
         self.title = (self._is_blend and level) or path.stem
+        # What its levels' files are named after.
+        self.stem = path.stem + re.sub(r"[^\w-]", "_", f"_{level}") if self._is_blend and level else path.stem
         self._level, self._overrides, self._stack = level, overrides, stack
 
     @cached_property

@@ -65,7 +65,7 @@ class _Reader:
     def _is_helper(self, obj: Object, kind: str, among: Container[Object]) -> bool:
         """Such as a Boolean's cutter. A collection that is instanced is often disabled itself."""
         if kind or among is not self.present:
-            return obj.hide_render and kind in ("", "prop", "piece")
+            return obj.hide_render and kind in ("", "prop", "piece", "floor")
         own = self._root.users_collection
         return obj.hide_render or all(it.hide_render and it not in own for it in obj.users_collection)
 

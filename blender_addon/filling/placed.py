@@ -13,6 +13,7 @@ from mathutils import Matrix
 from ...generator import GridSpec
 from ...generator.arrays import Floats
 from ...generator.geometry.cells import corners_of, part_centers, transform_matrix, translation
+from ...generator.grid_level import Form
 from ...generator.lattice import Position
 from ...generator.scene import KIND
 from ..authoring.dungeons import lineage
@@ -37,19 +38,21 @@ class Placed(NamedTuple):
 def modules_in(kit: Collection | None) -> dict[str, Object]:
     """The pieces, less plain duplicates of one: Blender puts those that are placed by hand into the kit."""
     pieces = pieces_in(kit)
-    numbered = {name: obj for name, obj in pieces.items() if _stem(name) != name and _stem(name) in pieces}
-    kin = families({name: pieces[name] for it in numbered for name in (it, _stem(it))})
+    numbered = {
+        name: obj
+        for name, obj in pieces.items()
+        if without_number(name) != name and without_number(name) in pieces
+    }
+    kin = families({name: pieces[name] for it in numbered for name in (it, without_number(it))})
 
     def looks(name: str) -> list[object]:
         return [_look(it.obj) for it in kin[name]]
 
     return {
-        name: obj for name, obj in pieces.items() if name not in numbered or looks(name) != looks(_stem(name))
+        name: obj
+        for name, obj in pieces.items()
+        if name not in numbered or looks(name) != looks(without_number(name))
     }
-
-
-def _stem(name: str) -> str:
-    return without_number(name)
 
 
 def _look(obj: Object) -> object:
@@ -61,12 +64,12 @@ def copies_among(objects: Iterable[Object], modules: Mapping[str, Object]) -> It
     """With the module of each. What hangs from a copy, or from a module, is a part of that."""
     own = set(modules.values())
     by_data = {obj.data: name for name, obj in modules.items() if obj.data}
-    by_name = {_stem(obj.name): name for name, obj in modules.items()} | {it: it for it in modules}
+    by_name = {without_number(obj.name): name for name, obj in modules.items()} | {it: it for it in modules}
 
     def module_of(obj: Object) -> str | None:
         if obj.get(MODULE) in modules and obj.get(KIND) == "piece":
             return str(obj[MODULE])
-        if (name := by_name.get(_stem(obj.name))) and _look(obj) == _look(modules[name]):
+        if (name := by_name.get(without_number(obj.name))) and _look(obj) == _look(modules[name]):
             return name
         return by_data.get(obj.data) if obj.data else None
 
@@ -94,10 +97,11 @@ class Locator:
             place @ self._unframe @ translation(*part_centers(self._spec, self._spec.module(module))[0])
         )
 
-    def on_lattice(self, obj: Object, module: str) -> Placed:
+    def on_lattice(self, obj: Object, module: str, form: Form | None = None) -> Placed:
         """The nearest cell, whether the grid has it or not."""
         pose, build = self.pose(obj, module), self._spec.build
-        x, y, z = (pose[:3, 3] / (build.cell_size, build.cell_size, build.layer_height)).tolist()
+        _, size, height = form or ((), build.cell_size, build.layer_height)
+        x, y, z = (pose[:3, 3] / (size, size, height)).tolist()
         if self._lattice.walls == 6:
             y = round((y * math.sqrt(3) - 1) / 1.5)
             x -= y % 2 / 2
@@ -108,9 +112,23 @@ class Locator:
         if grid.mesh or obj.get(BENT):
             return self._on_mesh(obj, module) if grid.mesh else None
         placed = self.on_lattice(obj, module)
-        (x, y, z), mask = placed.cell, grid.mask
-        is_inside = all(0 <= it < length for it, length in zip(placed.cell, grid.extent, strict=True))
-        return placed if is_inside and (not mask or mask[z % len(mask)][y][x] != ".") else None
+        return placed if self._has(placed.cell) else None
+
+    def left_in_cell(self, obj: Object, module: str, earlier: Form) -> Placed | None:
+        """A pin that has not been moved keeps its cell when the cells change their size."""
+        if self._spec.grid.mesh or obj.get(BENT) or obj.get(CELL) is None:
+            return None
+        placed = self.on_lattice(obj, module, earlier)
+        return placed if placed.cell == tuple(obj[CELL]) and self._has(placed.cell) else None
+
+    def hovers(self, obj: Object, module: str) -> bool:
+        x, y, z = self.on_lattice(obj, module).cell
+        return not self._spec.grid.mesh and self._has((x, y, 0)) and not 0 <= z < self._spec.grid.extent[2]
+
+    def _has(self, cell: Position) -> bool:
+        (x, y, z), grid = cell, self._spec.grid
+        is_inside = all(0 <= it < length for it, length in zip(cell, grid.extent, strict=True))
+        return is_inside and (not grid.mask or grid.mask[z % len(grid.mask)][y][x] != ".")
 
     def _transform(self, axes: Floats) -> str:
         """`axes` has the module's x and y as columns."""

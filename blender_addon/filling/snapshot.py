@@ -12,6 +12,7 @@ from mathutils import Matrix
 from ...generator import Diagnostic, GenerationError, GridSpec, parse
 from ...generator.diagnostics import errors_in, listed, quote
 from ...generator.geometry.cells import kit_frame
+from ...generator.grid_level import Form
 from ...generator.kit.modules import Derived, Face, derive_modules
 from ...generator.scene import KIND
 from ...generator.spec.grid_constraints import PinRule
@@ -78,8 +79,7 @@ def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
             )
         snapshot.unpinned = spec
         locator = Locator(spec, pieces, kit_frame(stated), world_matrix(obj) @ snapshot.corner)
-        found = (locator.in_grid(*it) for it in copies_among(_loose_objects(obj, snapshot), modules))
-        snapshot.pins = [it for it in found if it]
+        _find_pins(obj, snapshot, modules, locator)
         if strays := [it.name for it in strays_of(obj, snapshot)]:
             message = f"The level holds {listed(strays)}, which can no longer pin a cell."
             fix = "Unpin or delete them. A pin must be in the volume, in renders, and a module of the kit."
@@ -96,6 +96,22 @@ def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
     except GenerationError as error:
         snapshot.problems += error.diagnostics
     return snapshot
+
+
+def _find_pins(obj: Object, snapshot: FillSnapshot, modules: dict[str, Object], locator: Locator) -> None:
+    earlier = json.loads(fill_of(obj).built or "{}").get("form")
+    hovering = []
+    for copy, module in copies_among(_loose_objects(obj, snapshot), modules):
+        if pin := (earlier and locator.left_in_cell(copy, module, Form(**earlier))) or locator.in_grid(
+            copy, module
+        ):
+            snapshot.pins.append(pin)
+        elif copy.parent != obj and locator.hovers(copy, module):
+            hovering.append(copy.name)
+    if hovering:
+        message = f"{listed(hovering)} would pin a cell, but for standing above or below the volume."
+        fix = "Set its height to that of a layer. To move it at one height, press G and then Shift Z."
+        snapshot.problems.append(Diagnostic("stray", (), message, fix, severity="warning"))
 
 
 def strays_of(obj: Object, snapshot: FillSnapshot) -> list[Object]:

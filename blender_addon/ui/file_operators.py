@@ -26,7 +26,7 @@ from ..export.spec import write_spec
 from ..filling.generation import FillGeneration
 from ..filling.importing import add_fill
 from ..makers import stored_level
-from . import view
+from . import state, view
 from .export_panels import draw_gltf_options
 from .graph_operators import free_center, show_dungeon
 from .operator import LevelOperator, Result, refuse
@@ -151,15 +151,18 @@ class _Exporter(LevelOperator):
         path = Path(bpy.path.abspath(self.filepath))
         return path if path.suffix.lower() in self.suffixes else Path(f"{path}.{self.file_format.lower()}")
 
-    def write(self, graph: Object, path: Path) -> None:
+    def write(self, graph: Object, path: Path) -> list[str]:
         raise NotImplementedError
 
     def act(self, context: Context, graph: Object) -> None:
         if not self.filepath or Path(bpy.path.abspath(self.filepath)).is_dir():
             raise refusal("No file is named.", "Type a file name.")
         with writing(path := self._path()):
-            self.write(graph, path)
+            warnings = self.write(graph, path)
         self.report({"INFO"}, f"Wrote {path}")
+        # Last, since the status bar shows only the last report.
+        for warning in warnings:
+            self.report({"WARNING"}, warning)
 
 
 def _kept_with_file(path: Path) -> str:
@@ -210,17 +213,19 @@ class UNDERCROFT_OT_export_level(_Exporter):
             self.layout.prop(level_settings_of(maker).export, "engine")
             draw_gltf_options(self.layout, maker)
 
-    def write(self, graph: Object, path: Path) -> None:
-        root, suffix = root_of(graph), path.suffix.lower()
+    def write(self, graph: Object, path: Path) -> list[str]:
+        root, suffix, status = root_of(graph), path.suffix.lower(), state.status_of(graph)
         assert root
+        is_stale = status.is_out_of_date and not status.needs_check
+        warnings = ["The level is out of date. Generate it to export your latest changes"] * is_stale
         if suffix in (".svg", ".json"):
             write_data(*stored_level(graph), title_of(graph), path)
         elif suffix == ".png":
             render_level(root, path)
         else:
-            for warning in export_level(graph, level_settings_of(graph).export.options(), path):
-                self.report({"WARNING"}, warning)
+            warnings += export_level(graph, level_settings_of(graph).export.options(), path)
             level_settings_of(graph).export_path = _kept_with_file(path)
+        return warnings
 
 
 @with_properties
@@ -243,9 +248,8 @@ class UNDERCROFT_OT_export_spec(_Exporter):
         ],
     )
 
-    def write(self, graph: Object, path: Path) -> None:
-        for warning in write_spec(graph, path):
-            self.report({"WARNING"}, warning)
+    def write(self, graph: Object, path: Path) -> list[str]:
+        return write_spec(graph, path)
 
 
 @with_properties

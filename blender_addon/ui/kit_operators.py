@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Context, Object
+from bpy.types import Context, Object, Operator
 
 from ...generator import Spec
 from ...generator.diagnostics import refusal
 from ...generator.kit.guessing import guessed_cell_size, guessed_theme, slot_of
+from ...generator.kit.shape import Kit
 from ...generator.spec import kit_model
 from ...generator.spec.kinds import Place, Table
 from ...generator.starter.themes import THEMES
@@ -40,8 +41,28 @@ def _give_kit(context: Any, maker: Object, source: kit_model.KitSource) -> None:
     for piece, heir in heirs.items():
         if heir.get(MODULE_KEY, "{}") == "{}":
             heir[MODULE_KEY] = piece.get(MODULE_KEY, "{}")
+    meshes = {piece.data: heir.data for piece, heir in heirs.items() if piece.type == heir.type == "MESH"}
+    for pin in (it for it in maker.children if it.data in meshes) if is_fill(maker) else ():
+        pin.data = meshes[pin.data]
     for entry in () if is_fill(maker) else (it for theme in settings_of(maker).themes for it in theme.pieces):
         entry.piece = heirs.get(entry.piece, entry.piece) if entry.piece else None
+
+
+def _measure(operator: Operator, maker: Object) -> bool:
+    settings = fill_of(maker) if is_fill(maker) else settings_of(maker)
+    is_hex = is_fill(maker) and fill_of(maker).volume == "hex"
+    if size := guessed_cell_size(read_pieces(pieces_in(settings.kit)).shapes, is_hex):
+        settings.cell_size = size
+        operator.report({"INFO"}, f"The cell size is {size:g} m")
+    return bool(size)
+
+
+def _first_theme(kit: Kit, cell: float) -> kit_model.Theme:
+    theme, own = guessed_theme(kit, cell), guessed_cell_size(kit)
+    if own and not theme.floor and guessed_theme(kit, own).floor:
+        fix = f"Click the ruler beside Cell Size, or load the kit with a Scale of {cell / own:.3g}."
+        raise refusal(f"The kit is made for cells of {own:g} m, and these are {cell:.3g} m.", fix)
+    return theme
 
 
 @with_properties
@@ -71,7 +92,11 @@ class UNDERCROFT_OT_load_kit(LevelOperator):
         path = Path(bpy.path.abspath(self.filepath))
         path = path.parent if path.suffix.lower() in (".glb", ".gltf") else path
         source = kit_model.KitSource(path=str(path), collection=self.collection or None, scale=self.scale)
+        is_first = not level_settings_of(graph).kit
         _give_kit(context, graph, source)
+        # A dungeon's own floors were drawn for its present cell, so there it is left to the ruler.
+        if is_first and is_fill(graph):
+            _measure(self, graph)
 
 
 class UNDERCROFT_OT_measure_cell(LevelOperator):
@@ -84,12 +109,8 @@ class UNDERCROFT_OT_measure_cell(LevelOperator):
         return "" if pieces_in(level_settings_of(graph).kit) else _NO_KIT
 
     def act(self, context: Context, graph: Object) -> None:
-        settings = fill_of(graph) if is_fill(graph) else settings_of(graph)
-        is_hex = is_fill(graph) and fill_of(graph).volume == "hex"
-        if not (size := guessed_cell_size(read_pieces(pieces_in(settings.kit)).shapes, is_hex)):
+        if not _measure(self, graph):
             raise refusal("The kit's pieces have no faces.", "Type the cell size.")
-        settings.cell_size = size
-        self.report({"INFO"}, f"The cell size is {size:g} m")
 
 
 class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
@@ -133,7 +154,7 @@ class UNDERCROFT_OT_add_theme(DungeonOperator):
     def act(self, context: Context, graph: Object) -> None:
         dungeon, theme = settings_of(graph), kit_model.Theme()
         if not dungeon.themes:
-            theme = guessed_theme(read_pieces(pieces_in(dungeon.kit)).shapes, dungeon.cell_size)
+            theme = _first_theme(read_pieces(pieces_in(dungeon.kit)).shapes, dungeon.cell_size)
         add_themes(dungeon, dungeon.kit, {"Theme": theme})
         dungeon.active_theme = len(dungeon.themes) - 1
 

@@ -65,6 +65,7 @@ class FillOperator(LevelOperator):
 
 
 def refuse(operator: Operator, problems: Sequence[Diagnostic]) -> Result:
+    problems = sorted(problems, key=lambda it: it.severity != "error")
     lines = [str(it) if it.file else f"{told(it)} {for_artists(it.fix)}" for it in problems[:_MOST_REPORTED]]
     more = [f"And {len(problems) - len(lines)} more."] if len(problems) > len(lines) else []
     operator.report({"ERROR"}, "\n".join(lines + more))

@@ -162,7 +162,7 @@ class UNDERCROFT_OT_edit_floor(_TemplateOperator):
     def why_not(cls, context: Context, graph: Object) -> str:
         if reason := super().why_not(context, graph):
             return reason
-        if not (floor := _shown(graph).floor):
+        if not (floor := _shown(graph).floor) or not (floor.users_collection or floor.library):
             return "The template has no floor"
         if floor.library or (floor.data and floor.data.library):
             return "The floor is linked. Edit it in its own file"

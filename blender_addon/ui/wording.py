@@ -47,9 +47,13 @@ def told(problem: Diagnostic) -> str:
     """Its message, after the constraint and the key that it is about if it does not name them."""
     table, index, *keys = *problem.subject, "", ""
     if table == "constraints" and isinstance(index, int) and not re.search(_CONSTRAINT, problem.message):
-        place = ", ".join(filter(None, (f"Constraint {index + 1}", str(keys[0]).replace("_", " ").title())))
+        place = ", ".join(filter(None, (f"Constraint {index + 1}", _field(str(keys[0])))))
         return f"{place}: {for_artists(problem.message)}"
     return for_artists(problem.message)
+
+
+def _field(key: str) -> str:
+    return "Beyond" if key == "outside" else key.replace("_", " ").title()
 
 
 def _reworded(found: re.Match[str]) -> str:

@@ -125,6 +125,8 @@ def _corner_piece(
     # A pillar stands as far above the walls as it was made to, unless it would come up through a floor.
     is_covered = shapely.intersects_xy(plan.site.footprint(plan.floor + 1), *corner)
     height = plan.stretch(piece if is_covered else plan.pieces["wall"][0])
+    # A pillar overlaps its walls, and tops of one height would flicker.
+    height *= 1 if _arms(piece, plan.cell) else 1.001
     place = plan.place(x, y, turn - plan.turns) @ np.diag((1, 1, height, 1))
     return plan, Placement(piece.variant.piece, piece.at(place), plan.spot("corner", x, y))
 

@@ -16,7 +16,7 @@ from .baking import bake_scales
 from .colliders import add_collider_nodes
 from .files import split_off, write_files
 from .lights import tame_lights
-from .markers import add_markers, copy_extras_as_text
+from .markers import add_markers, copy_extras_as_text, hang_leaves
 from .merging import group_by_chunk, merge_meshes
 from .names import rename
 from .navmesh import add_navigation
@@ -55,6 +55,7 @@ def export(root: Item, layout: Layout, options: ExportOptions, path: Path) -> li
     root.extras |= {"uc_format": _FORMAT, "uc_engine": engine, "uc_seed": level.seed}
     if isinstance(level, Level):
         add_triggers(root, level, layout.build, layout.places, as_boxes=engine == "unreal")
+        hang_leaves(root)
     bake_scales(root)
     add_markers(root, level)
     tame_lights(root, engine)

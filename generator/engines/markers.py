@@ -4,12 +4,14 @@ import json
 import math
 from typing import Any
 
+import numpy as np
+
 from ..arrays import Floats
 from ..geometry.cells import translation
 from ..gltf.tree import Item
 from ..grid_level import GridLevel
 from ..level import Level
-from ..scene import KIND
+from ..scene import KIND, ROOM_KINDS
 
 _ROOM_KEYS = (
     "id",
@@ -31,7 +33,7 @@ def add_markers(root: Item, level: Level | GridLevel) -> None:
     items = root.family()
     for item in items[1:]:
         is_bare = not (item.model or item.children or "uc_module" in item.extras)
-        if item.light or (is_bare and item.kind in ("", "prop", "piece")):
+        if item.light or (is_bare and item.kind in ("", "prop", "piece", "floor")):
             item.extras[KIND] = "light" if item.light else "marker"
     anchors = [(parent, it) for parent in items for it in parent.children if it.kind == "anchor"]
     roles = {it.id: it.role.casefold() for it in level.rooms} if isinstance(level, Level) else {}
@@ -46,6 +48,18 @@ def add_markers(root: Item, level: Level | GridLevel) -> None:
             parent.add(kind, kind, uc_room=room).matrix = _facing(anchor.matrix[:3, 3], doors)
     if isinstance(level, Level):
         root.extras["uc_graph"] = json.dumps(_graph(level), ensure_ascii=False, separators=(",", ":"))
+
+
+def hang_leaves(root: Item) -> None:
+    """A leaf in a kit's doorway goes under its door, where a game looks for it, in place of a lock's slab."""
+    doors = [it for it in root.children if it.kind == "door"]
+    spots = np.array([it.matrix[:3, 3] for it in doors])
+    for room in (it for it in root.children if it.kind in ROOM_KINDS and doors):
+        for parent in room.family():
+            for leaf in [it for it in parent.children if it.kind == "door_leaf" != parent.kind]:
+                door = doors[int(np.linalg.norm(spots - leaf.matrix[:3, 3], axis=1).argmin())]
+                parent.children.remove(leaf)
+                door.children = [*(it for it in door.children if it.name != f"{door.name}_leaf"), leaf]
 
 
 def _facing(spot: Floats, doors: list[Item]) -> Floats:
@@ -69,7 +83,7 @@ def _graph(level: Level) -> dict[str, list[dict[str, Any]]]:
 def copy_extras_as_text(root: Item) -> None:
     """Unity's own JSON reader can only fill fields that it knows."""
     for item in root.family():
-        if item.kind not in ("", "piece", "collider") or item.has_own_properties:
+        if item.kind not in ("", "piece", "floor", "collider") or item.has_own_properties:
             item.extras = item.extras | {
                 "uc_json": json.dumps(item.extras, ensure_ascii=False, sort_keys=True)
             }

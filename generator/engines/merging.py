@@ -12,6 +12,7 @@ from ..scene import KIND, ROOM_KINDS
 
 _MERGED = (
     "piece",
+    "floor",
     "prop",
     "blocker",
     "upper_floor",

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Floats, moved
-from ..collision import exact_pieces, ramps, simple_pieces
+from ..collision import exact_pieces, ramps, simple_pieces, slab
 from ..collision.triangles import with_area
 from ..gltf.tree import UNSEEN, Item, Model, welded
 from ..scene import COLLISION, ROOM_KINDS
@@ -42,6 +42,8 @@ def give_solids(root: Item, is_convex: bool) -> None:
 def _way_of(item: Item) -> str:
     if (wish := str(item.extras.get(COLLISION, "")).strip().casefold()) in ("none", "mesh", "simple"):
         return wish
+    if item.kind == "floor":
+        return "slab"
     is_blockout = item.kind in _BLOCKOUT and ("uc_room" in item.extras or item.kind == "module")
     return "none" if item.kind in _INTANGIBLE else "blockout" if is_blockout else "simple"
 
@@ -50,7 +52,9 @@ def _solid(model: Model, way: str, up: int, is_convex: bool) -> Model | None:
     """`up` is the model's axis that stands upright, counted from 1, and negative if it points down."""
     upright = np.roll(np.eye(3), 3 - abs(up), axis=0) * np.array((1, np.sign(up), np.sign(up)))[:, None]
     triangles = model.triangles() @ upright.T
-    if way == "simple":
+    if way == "slab":
+        pieces = slab(triangles)
+    elif way == "simple":
         pieces, is_close = simple_pieces(triangles)
         if not is_convex and not (is_close and sum(map(len, pieces)) <= 2 * len(triangles)):
             pieces = [triangles, *ramps(triangles)]

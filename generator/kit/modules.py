@@ -99,6 +99,15 @@ class _Deriver:
             result.problems += unknown_pieces([name], kit, ("modules", name))
         used = {it.module for it in spec.legend.values()} if spec.sample else set(kit)
         modules = {name: self._module(name) for name in sorted(used & set(kit) - set(self._source.skip))}
+        widest = max((float(np.ptp(kit[it].bounds, axis=0)[:2].max()) for it in modules), default=0)
+        if 0 < widest < (1 - _MOST_OVERHANG) * spec.build.cell_size:
+            message = (
+                f"The widest module is {widest:.3g} m, so none fills a cell of {spec.build.cell_size:g} m."
+            )
+            fix = "Set cell_size to the kit's, or scale the kit."
+            result.problems.append(
+                Diagnostic("too-small", ("build", "cell_size"), message, fix, severity="warning")
+            )
         modules |= {name: it for name, it in spec.modules.items() if name not in kit}
         result.spec = spec = replace(spec, kit=None, modules=modules)
         if self._has_layers and not spec.sample and not any(map(spec.is_empty, modules)):

@@ -1,8 +1,9 @@
 """The cells in which a player can stand, and the steps between them."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,14 +44,42 @@ class Footholds:
 
     def eroded(self) -> "Footholds":
         """By two cells, but by one where the second would close a way."""
-        sides = self.beside
-        corners = [sides[(way + 1) % 4][sides[way]] for way in range(4)]
-        left = self.only(((sides >= 0) & (np.array(corners) >= 0)).all(axis=0))
+        left = self.only(self._has_blocks().all(axis=0))._without_needless_squeezes()
         for way in range(4):
             ahead, one, back, other = np.roll(left.beside, -way, axis=0)
             has_detour = ((one < 0) | (back[one] >= 0)) & ((other < 0) | (back[other] >= 0))
             left = left.only((ahead >= 0) | (back < 0) | ~has_detour)
         return left
+
+    def _has_blocks(self) -> NDArray[np.bool_]:
+        """Toward each corner, whether a cell is in a block of two by two."""
+        sides = self.beside
+        corners = [sides[(way + 1) % 4][sides[way]] for way in range(4)]
+        return np.asarray((sides >= 0) & (np.roll(sides, -1, axis=0) >= 0) & (np.array(corners) >= 0))
+
+    def _without_needless_squeezes(self) -> "Footholds":
+        """A way of one cell's width may be too narrow for a body, so it stays only if there is no other."""
+        # Only here, to keep it out of every command's start-up time.
+        from networkx.utils import UnionFind
+
+        is_kept = self._has_blocks().any(axis=0)
+        ways, ones = np.nonzero(self.beside >= 0)
+        others = self.beside[ways, ones]
+        is_alike = is_kept[ones] == is_kept[others]
+        labels = components(len(self.x), ones[is_alike], others[is_alike])
+        is_mouth = ~is_alike & is_kept[others]
+        ends = defaultdict(set)
+        for squeeze, area in zip(
+            labels[ones[is_mouth]].tolist(), labels[others[is_mouth]].tolist(), strict=True
+        ):
+            ends[squeeze].add(area)
+        sizes, needed = np.bincount(labels), []
+        areas: Any = UnionFind()
+        for squeeze in sorted(ends, key=lambda it: (sizes[it], it)):
+            if len({areas[it] for it in ends[squeeze]}) > 1:
+                areas.union(*ends[squeeze])
+                needed.append(squeeze)
+        return self.only(is_kept | np.isin(labels, needed))
 
     def reached_from(self, anchors: Floats) -> "Footholds":
         """If none is near an anchor, all but the smallest islands."""

@@ -2,7 +2,9 @@
 
 import base64
 import math
+import statistics
 from collections import Counter
+from functools import cached_property
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
@@ -12,7 +14,7 @@ from ..geometry.cells import corners_of, ring_of
 from ..grid_level import NO_TILE, GridLevel, Tile
 from ..palette import hex_code, module_color
 from ..spec.check_grid import is_usable_image
-from ..spec.grid_model import GridSpec
+from ..spec.grid_model import GridSpec, per_side
 from ..spec.parts import cells_of
 from .page import HEADER, INK, LEAST_WIDTH, MARGIN, PAPER, add, finished, letters, new_page
 
@@ -107,8 +109,29 @@ class _Symbols:
             add(group, "text", y=0.2, font_size=0.55, text_anchor="middle", fill=INK).text = name
         elif not spec.module(name).floor:
             cell = next(it for it in cells_of(spec.module(name), lattice) if tile.part in (None, it.at))
-            self._draw_exits(group, [lattice.turned_side(side, transform) for side in cell.exits])
+            sides = cell.exits or self._odd_sides(name)
+            self._draw_exits(group, [lattice.turned_side(side, transform) for side in sides])
         return symbol
+
+    def _odd_sides(self, name: str) -> list[int]:
+        """If no module has exits, the walls without the commonest socket show how a module is turned."""
+        if not self._commonest or len(self._spec.module(name).parts) > 1:
+            return []
+        return [side for side, it in enumerate(self._walls(name)) if it not in ("", self._commonest)]
+
+    @cached_property
+    def _commonest(self) -> str:
+        modules = self._spec.modules
+        if any(it.exits or it.floor or it.cells for it in modules.values()):
+            return ""
+        return statistics.mode([socket for name in modules for socket in self._walls(name) if socket] or [""])
+
+    def _walls(self, name: str) -> list[str]:
+        lattice = self._spec.grid.lattice
+        return [
+            it.name if it else ""
+            for it in per_side(self._spec.module(name).sockets, lattice)[: lattice.walls]
+        ]
 
     def _draw_exits(self, group: Element, sides: list[int]) -> None:
         """A line to each wall that a path leaves by, and a dot if it goes up or down."""

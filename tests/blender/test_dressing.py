@@ -21,7 +21,7 @@ from undercroft.generator import load
 
 
 def pieces(room=None):
-    chosen = (it for it in of_kind("piece") if room in (None, it.parent.name))
+    chosen = (it for it in of_kind("piece", "floor") if room in (None, it.parent.name))
     return sorted((it.data.name, *(world(it).round(3) + 0).ravel().tolist()) for it in chosen)
 
 
@@ -40,7 +40,7 @@ def test_the_starter_kit_takes_the_place_of_the_blockout_and_gives_it_back(tmp_p
     ops.generate()
     kit = {it.data for it in graph.undercroft.kit.objects}
     assert level(graph) == layout
-    assert {it.data for it in of_kind("piece")} <= kit
+    assert {it.data for it in of_kind("piece", "floor")} <= kit
     assert all(not (it.data and it.data.polygons) for it in of_kind("room"))
     assert len(set(visible_meshes(exported(tmp_path)))) <= len(kit)
     assert problems(graph) == []
@@ -62,7 +62,7 @@ def test_rerolling_the_dressing_leaves_the_layout_and_locked_rooms(graph):
 
 
 def test_a_moved_piece_is_a_hand_edit(graph):
-    piece = of_kind("piece")[0]
+    piece = of_kind("piece", "floor")[0]
     piece.location.z += 1
     place = world(piece)
     with pytest.raises(RuntimeError, match="Hand edits"):
@@ -103,7 +103,7 @@ def test_a_kit_that_is_loaded_again_takes_over(graph, tmp_path):
     ops.load_kit(filepath=str(tmp_path / "kit.blend"))
     ops.generate()
     assert (len(pieces()), problems(graph)) == (count, [])
-    assert {it.data for it in of_kind("piece")}.isdisjoint(it.data for it in old.objects)
+    assert {it.data for it in of_kind("piece", "floor")}.isdisjoint(it.data for it in old.objects)
 
 
 def test_ceilings_with_no_piece_are_a_warning(graph):

@@ -194,3 +194,42 @@ def test_set_changes_a_blend_file_as_it_does_a_spec(tmp_path, capsys, monkeypatc
     assert {it.extras["uc_template"] for it in Glb(tmp_path / "blend.glb").of_kind("room")} == {"oblong"}
     assert cli.run(["check", "a.blend", "--set", "rooms.a.role=boss"]) == 2
     assert "cannot change this" in capsys.readouterr().err
+
+
+def test_a_kits_floors_are_flush_and_its_leaves_hang_from_their_doors(export, tmp_path):
+    graph = import_data(
+        dungeon(
+            [{"between": ["a", "b"], "lock": "red"}],
+            None,
+            {"a": {"role": "start", "keys": "red"}, "b": {"role": "goal"}},
+        ),
+        tmp_path,
+    )
+    ops.add_starter_kit()
+    for piece in (it for it in graph.undercroft.kit.objects if it.name.startswith("floor")):
+        for vertex in piece.data.vertices:
+            vertex.co.z += 0.05
+    leaf = new_object(
+        "oak", road_mesh("oak", ""), bpy.data.objects["doorway"], (0, 0, 0), graph.undercroft.kit
+    )
+    leaf.scale = 0.6, 0.05, 10
+    ops.generate()
+    level = export(graph.undercroft)
+    tops = {
+        round(float(np.max(it.pieces, axis=(0, 1, 2))[2]), 4)
+        for it in level.of_kind("collider")
+        if it.parent.kind == "floor"
+    }
+    assert tops == {0}
+    assert [(it.parent.extras["uc_lock"], it.name[-3:]) for it in level.of_kind("door_leaf")] == [
+        ("red", "oak")
+    ]
+
+
+def test_a_first_theme_for_a_kit_of_another_size_is_refused():
+    graph = add()
+    ops.add_starter_kit()
+    graph.undercroft.themes.clear()
+    graph.undercroft.cell_size = 4
+    with pytest.raises(RuntimeError, match="made for cells of 2 m"):
+        ops.add_theme()

@@ -142,7 +142,7 @@ def test_floor_pieces_end_at_slanted_walls(tmp_path):
     graph = import_data(
         dungeon("a-b", {"t": OCTAGON | {"transforms": ["mirror_rot90"]}}, themes=THEMES), tmp_path
     )
-    tiles = [it for it in of_kind("piece") if it.parent.name == "a" and "floor" in it.name]
+    tiles = [it for it in of_kind("piece", "floor") if it.parent.name == "a" and "floor" in it.name]
     corners = [face[:, :2] for it in tiles for face in world_faces(it)]
     covered = shapely.multipoints(np.concatenate(corners)).convex_hull
     assert (

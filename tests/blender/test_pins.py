@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from support.kits import instances, loose_ridges, road_fill, show, tiles
-from support.scenes import activate, exported, of_kind, ops, problems, visible_meshes, world
+from support.scenes import activate, exported, new_object, of_kind, ops, problems, visible_meshes, world
 
 
 def pinned(cell):
@@ -75,3 +75,34 @@ def test_pins_on_a_mesh_go_by_where_they_stand(tmp_path):
     ops.generate(step="REROLL")
     assert [tiles(fill)[by_place[it]][0] for it in ((5, 1), (5, 5))] == [module, "fork"]
     assert (modules_exported(tmp_path), loose_ridges(fill)) == (16, [])
+
+
+def test_a_pin_keeps_its_cell_when_the_kit_is_loaded_again_at_another_scale(tmp_path):
+    fill = road_fill()
+    obj, tile = pinned((4, 3, 0)), tiles(fill)[4, 3, 0]
+    bpy.data.libraries.write(str(tmp_path / "kit.blend"), {fill.undercroft_fill.kit})
+    ops.load_kit(filepath=str(tmp_path / "kit.blend"), scale=2)
+    ops.measure_cell()
+    for _ in range(2):
+        ops.generate(step="NEXT")
+        assert (instances()[4, 3, 0], tiles(fill)[4, 3, 0]) == (obj, tile)
+        assert (*obj.location, obj.dimensions.x) == pytest.approx((18, 14, 0, 4))
+        assert (
+            obj.data
+            == next(it for it in fill.undercroft_fill.kit.objects if it.name.startswith(tile[0])).data
+        )
+
+
+def test_a_copy_that_hovers_and_cells_that_are_too_large_get_a_warning():
+    fill = road_fill()
+    new_object("grass.001", bpy.data.objects["grass"].data, location=(3, 3, 3.4))
+    activate(fill)
+    fill.undercroft_fill.cell_size = 3
+    assert {"stray", "too-small"} <= {it.code for it in problems(fill)}
+
+
+def test_what_is_generated_from_a_selected_module_is_not_selected():
+    fill = road_fill(generate=False)
+    activate(*fill.undercroft_fill.kit.objects)
+    ops.generate()
+    assert set(bpy.context.selected_objects) == set(fill.undercroft_fill.kit.objects)

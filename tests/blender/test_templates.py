@@ -141,7 +141,7 @@ def test_changing_the_cell_size_keeps_the_preset_floors_on_the_grid():
     graph.undercroft.cell_size = 3.3
     ops.generate()
     assert problems(graph) == []
-    assert level(graph) == before
+    assert (level(graph).rooms, level(graph).cell_size) == (before.rooms, 3.3)
 
 
 def test_selected_edges_become_the_only_doors_and_the_overlay_shows_them():
@@ -304,3 +304,10 @@ def test_used_doorways_get_the_door_and_unused_ones_the_blocker():
         outward = world(blocker)[:3, 3] - world(blocker.parent)[:3, 3]
         assert np.allclose(world(blocker)[:3, 1] * 5, outward, atol=1e-3)
         assert tuple(world(blocker)[:2, 3].round(3)) not in thresholds
+
+
+def test_a_deleted_floor_gets_a_warning():
+    graph = add()
+    activate(graph.undercroft.templates[0].floor)
+    bpy.ops.object.delete()
+    assert "was deleted" in problems(graph)[0].message

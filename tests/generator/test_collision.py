@@ -6,6 +6,7 @@ import pytest
 from support.meshes import depth_in, distance_along
 from undercroft.generator.collision import simple_pieces
 from undercroft.generator.collision.hulls import box
+from undercroft.generator.navigation import navigation_triangles
 
 
 def boxes(*corners):
@@ -47,3 +48,12 @@ def test_no_piece_joins_two_posts_across_the_way_between_them():
     floor = ((-2, -2, -1), (2, 2, 0))
     posts = [((x, y, 0), (x + 0.25, y + 0.06, 0.55)) for x in (-1.2, 0.95) for y in (-2, 0, 1.94)]
     assert distance_along(np.concatenate(simple_pieces(boxes(floor, *posts))[0]), (0, -3, 0.3), (0, 1, 0)) > 6
+
+
+@pytest.mark.parametrize("has_way_around", [False, True])
+def test_the_navigation_mesh_takes_a_tight_gap_only_if_it_must(has_way_around):
+    far = 8 if has_way_around else 12
+    solid = boxes(((0, 0, -1), (12, 12, 0)), ((0, 5, 0), (3.05, 6, 3)), ((4.05, 5, 0), (far, 6, 3)))
+    mesh = navigation_triangles(solid, np.arange(36) // 12, np.array([(2.0, 2, 0)]))
+    assert distance_along(mesh, (2, 9, 1), (0, 0, -1)) == pytest.approx(1)
+    assert (distance_along(mesh, (3.6, 5.5, 1), (0, 0, -1)) > 2) == has_way_around

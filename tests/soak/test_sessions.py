@@ -26,7 +26,7 @@ class Artist:
         return makers_in(bpy.context.scene)[0]
 
     def _pick(self, *kinds):
-        found = sorted((it for kind in kinds for it in of_kind(kind)), key=lambda it: it.name)
+        found = sorted(of_kind(*kinds), key=lambda it: it.name)
         return self.rng.choice(found) if found else None
 
     def generate(self):

@@ -103,8 +103,8 @@ def world_faces(obj):
     return [points[list(face.vertices)] for face in obj.data.polygons]
 
 
-def of_kind(kind):
-    return [obj for obj in bpy.context.scene.objects if obj.get("uc_kind") == kind]
+def of_kind(*kinds):
+    return [obj for obj in bpy.context.scene.objects if obj.get("uc_kind") in kinds]
 
 
 def census():
