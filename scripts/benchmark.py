@@ -109,9 +109,9 @@ def add_on() -> Iterator[Any]:
         blender_addon.unregister()
 
 
-def time_command(path: Path, output: Path) -> str:
+def time_command(path: Path, output: Path, runs: int) -> str:
     totals, peak = [], 0
-    for seed in range(_PROCESS_RUNS):
+    for seed in range(runs):
         command = [str(Path(sys.executable).with_name("undercroft")), "build", str(path), "-o", str(output)]
         start = time.perf_counter()
         process = subprocess.Popen([*command, "--seed", str(seed)], stderr=subprocess.DEVNULL)
@@ -135,6 +135,7 @@ def main() -> None:
     parser.add_argument("--grids", action="store_true", help="time the built-in grids, not the dungeons")
     parser.add_argument("--large", action="store_true", help="time hundreds of rooms, and routed corridors")
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--runs", type=int, default=_PROCESS_RUNS, help="of each command")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         cases = GRID_CASES if options.grids else LARGE_CASES if options.large else CASES
@@ -144,7 +145,8 @@ def main() -> None:
         # Commands first: a child's peak memory starts from that of this process.
         for path in paths:
             for suffix in ("json", "glb"):
-                print(f"{path.stem:22} to {suffix:5} {time_command(path, Path(folder, f'level.{suffix}'))}")
+                figures = time_command(path, Path(folder, f"level.{suffix}"), options.runs)
+                print(f"{path.stem:22} to {suffix:5} {figures}")
         for label, measure in (("search", time_search), ("reroll", time_reroll)):
             for path in paths:
                 print(f"{path.stem:22} {label:8} {measure(path, options.seeds)}", flush=True)

@@ -1,6 +1,8 @@
 """Time batches and a large export. Run as: python -m scripts.benchmark_batches. Needs `ps`."""
 
+import argparse
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -24,7 +26,7 @@ def time_batch(spec: Path, seeds: int, folder: Path) -> str:
             if len(own := [size for *ids, size in rows if batch.pid in ids and size]) == 3:
                 samples.append(sum(own) >> 10)
             time.sleep(0.25)
-    memory = ", ".join(str(samples[it * (len(samples) - 1) // 4]) for it in (1, 2, 3, 4))
+    memory = ", ".join(str(samples[it * (len(samples) - 1) // 4]) for it in (1, 2, 3, 4) if samples)
     return f"{time.perf_counter() - start:.1f} s, exit status {batch.returncode}, {memory} MB"
 
 
@@ -45,12 +47,17 @@ def time_exports(spec: Path, output: Path) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--share", type=float, default=1, help="of the full number of seeds and modules")
+    share = parser.parse_args().share
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for stem, seeds in (("crypt", 100), ("crypt", 1000), ("dressed", 200)):
-            figures = time_batch(EXAMPLES / f"{stem}.toml", seeds, folder / f"{stem}{seeds}")
+        for stem, full in (("crypt", 100), ("crypt", 1000), ("dressed", 100)):
+            seeds = math.ceil(full * share)
+            figures = time_batch(EXAMPLES / f"{stem}.toml", seeds, folder / f"{stem}{full}")
             print(f"{seeds:,} seeds of {stem}: {figures}", flush=True)
-        (folder / "village.json").write_text(json.dumps(example("village", 142, 142)))
+        side = max(round(142 * share**0.5), 16)
+        (folder / "village.json").write_text(json.dumps(example("village", side, side)))
         time_exports(folder / "village.json", folder / "village.glb")
 
 

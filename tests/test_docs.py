@@ -1,5 +1,6 @@
 """The examples in the docs run, and the docs cover what there is."""
 
+import json
 import re
 import shlex
 import shutil
@@ -10,12 +11,13 @@ from dataclasses import is_dataclass
 import pytest
 
 from support.commands import run, undercroft
+from support.foreign import EDGAR_MAP, EDGAR_SET, TILE_SET
 from support.specs import ROOT
-from undercroft.generator import generate, parse
+from undercroft.generator import GridLevel, Level, generate, parse
 from undercroft.generator.spec import grid_constraints, grid_model, kit_model, model
 from undercroft.generator.spec.kinds import keys_of
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language):
@@ -26,6 +28,13 @@ def blocks(language):
 @pytest.fixture
 def clone(tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for name, text in {
+        "Maps/castle.yml": EDGAR_MAP,
+        "Rooms/halls.yml": EDGAR_SET,
+        "Pipes.xml": TILE_SET,
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
     return tmp_path
 
 
@@ -70,6 +79,36 @@ def test_every_spec_key_is_documented(module, name):
     assert [
         key for table in tables for key in keys_of(table) if not re.search(rf"`\[*{key}[]`.]| {key} =", page)
     ] == []
+
+
+@pytest.mark.parametrize("text", blocks("json"), ids=lambda _: "")
+def test_levels(text):
+    data = json.loads(text)
+    assert (GridLevel if "cells" in data else Level).from_dict(data).to_dict() == data
+
+
+@pytest.mark.parametrize(
+    "words", ["benchmark examples/sudoku.toml --seeds 1 --runs 1", "benchmark_batches --share 0.003"]
+)
+def test_the_benchmarks_in_a_small_form(words):
+    done = run(sys.executable, "-m", *f"scripts.{words}".split(), cwd=ROOT, timeout=300)
+    assert (done.returncode, "failed" in done.stdout, "status 1" in done.stdout) == (0, False, False), (
+        done.stderr
+    )
+
+
+def test_every_code_of_a_problem_is_in_the_troubleshooting_page():
+    page = (ROOT / "docs" / "troubleshooting.md").read_text("utf-8")
+    files = (it for name in ("generator", "blender_addon") for it in (ROOT / name).rglob("*.py"))
+    source = "".join(it.read_text("utf-8") for it in files if it.parent.name != "plan")
+    codes = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', source))
+    assert len(codes) > 40
+    assert [it for it in codes if f"`{it}`" not in page] == []
+
+
+def test_every_picture_is_made_by_the_script():
+    script = (ROOT / "scripts" / "make_pictures.sh").read_text()
+    assert [it.name for it in (ROOT / "docs" / "images").iterdir() if it.stem not in script] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -23,6 +23,7 @@ from .copies import MIRROR, Copier, Copy
 # What a piece of dressing is exported as, where that is not just a piece.
 _KINDS_BY_SPOT: dict[object, str] = {
     "floor": "floor",
+    "landing": "floor",
     "ceiling": "ceiling",
     "stairs": "stairs",
     "secret": "door_leaf",

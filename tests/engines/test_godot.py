@@ -1,7 +1,9 @@
 """The Godot profile in real Godots: a body follows the navigation mesh from the spawn to the goal."""
 
 import json
+import re
 import shutil
+import textwrap
 import tomllib
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from undercroft.generator.starter.themes import THEMES
 SCRIPT = ROOT / "blender_addon" / "engine_scripts" / "godot" / "undercroft_import.gd"
 # Godot would take each for an order.
 NAMES = ["water_wheel", "Stone_Col_02", "x-noimp", "a$rigid", "b-navmesh"]
+
+needs_godot_4 = pytest.mark.skipif(not shutil.which("godot"), reason="godot, version 4, is not on the PATH")
 
 
 @pytest.fixture(params=["blockout", "dressed", "merged"])
@@ -61,15 +65,37 @@ def test_godot_3(program, project):
     assert classes["navigation"] == "NavigationMeshInstance"
 
 
-@pytest.mark.skipif(not shutil.which("godot"), reason="godot, version 4, is not on the PATH")
-def test_godot_4_with_the_import_script(project):
+def import_into_godot_4(project):
     defaults = f'[importer_defaults]\nscene={{"import_script/path": "res://{SCRIPT.name}"}}\n'
     (project / "project.godot").write_text(f"config_version=5\n{defaults}")
     shutil.copy(SCRIPT, project)
     done = run("godot", "--headless", "--import", cwd=project, check=True)
     assert "SCRIPT ERROR" not in done.stderr
+
+
+@needs_godot_4
+def test_godot_4_with_the_import_script(project):
+    import_into_godot_4(project)
     report = played(project, "play4.gd", "godot", "--headless")
     assert [report["entered"][it] for it in (0, -2, -1)] == ["gate", "landing", "crown"]
     assert (report["classes"]["spawn"], report["classes"]["gate_trigger"]) == ("Marker3D", "Area3D")
     assert report["metadata"]["door_landing_to_crown"]["uc_lock"] == "gold"
     assert len(report["metadata"]["tower"]["uc_graph"]["rooms"]) == 16
+
+
+@needs_godot_4
+def test_the_snippets_in_the_docs_load_a_split_level(tmp_path):
+    undercroft("build", TOWER, "-o", tmp_path / "level.glb", "--engine", "godot", "--split", check=True)
+    import_into_godot_4(tmp_path)
+    snippets = re.findall(
+        r"```gdscript\n(.*?)```", (ROOT / "docs" / "engines.md").read_text("utf-8"), re.DOTALL
+    )
+    body = textwrap.indent("".join(snippets), "\t")
+    (tmp_path / "game.gd").write_text(f"extends Node3D\nfunc _ready():\n\tvar player = self\n{body}")
+    play = Path(__file__).with_name("play4.gd").read_text()
+    play = play.replace(
+        "\tframes += 1\n", '\tframes += 1\n\tif frames == 1: root.add_child(load("res://game.gd").new())\n'
+    )
+    (tmp_path / "play.gd").write_text(play)
+    said = run("godot", "--headless", "--fixed-fps", 60, "-s", "play.gd", cwd=tmp_path).stdout
+    assert "Entered crown" in said
