@@ -40,7 +40,7 @@ class Artist:
         ] = True
 
     def delete(self):
-        if obj := self._pick("room", "corridor", "door", "piece", "level"):
+        if (obj := self._pick("room", "corridor", "door", "piece", "level")) and obj != self.maker:
             activate(obj)
             bpy.ops.object.delete()
 
