@@ -34,7 +34,7 @@ def time_search(path: Path, seeds: int) -> str:
         except GenerationError as error:
             print(error, file=sys.stderr)
         totals.append(time.perf_counter() - start)
-    return f"{_spread(totals)}, longest step {longest_step * 1e3:.0f} ms, solved {solved} of {seeds}"
+    return f"{spread(totals)}, longest step {longest_step * 1e3:.0f} ms, solved {solved} of {seeds}"
 
 
 def time_reroll(path: Path, seeds: int) -> str:
@@ -48,7 +48,7 @@ def time_reroll(path: Path, seeds: int) -> str:
             operators.generate(step="NEXT")
             bpy.context.evaluated_depsgraph_get()
             totals.append(time.perf_counter() - start)
-    return _spread(totals)
+    return spread(totals)
 
 
 def time_routing(graphs: int = 200) -> str:
@@ -60,7 +60,7 @@ def time_routing(graphs: int = 200) -> str:
         except GenerationError as error:
             print(f"graph {seed}: {error}", file=sys.stderr)
         totals.append(time.perf_counter() - start)
-    return f"{_spread(totals)}, solved {solved} of {graphs}"
+    return f"{spread(totals)}, solved {solved} of {graphs}"
 
 
 def time_sockets(modules: int = 100, cuts: int = 32) -> str:
@@ -91,7 +91,7 @@ def time_sockets(modules: int = 100, cuts: int = 32) -> str:
             start = time.perf_counter()
             take_fill_snapshot(fill).valid_spec()
             totals.append(time.perf_counter() - start)
-    return f"{modules} modules of {2 * len(faces)} triangles: {_spread(totals)}"
+    return f"{modules} modules of {2 * len(faces)} triangles: {spread(totals)}"
 
 
 @contextmanager
@@ -120,10 +120,10 @@ def time_command(path: Path, output: Path, runs: int) -> str:
             return f"failed on seed {seed}"
         totals.append(time.perf_counter() - start)
         peak = max(peak, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10))
-    return f"{_spread(totals)}, {peak} MB"
+    return f"{spread(totals)}, {peak} MB"
 
 
-def _spread(seconds: list[float]) -> str:
+def spread(seconds: list[float]) -> str:
     return f"median {statistics.median(seconds) * 1e3:.0f} ms, worst {max(seconds) * 1e3:.0f} ms"
 
 

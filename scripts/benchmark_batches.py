@@ -9,10 +9,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from .benchmark import add_on
+from .benchmark import add_on, spread
 from .benchmark_cases import EXAMPLES, example
 
 _COMMAND = str(Path(sys.executable).with_name("undercroft"))
+_EXPORTS = 3
 
 
 def time_batch(spec: Path, seeds: int, folder: Path) -> str:
@@ -38,12 +39,13 @@ def time_exports(spec: Path, output: Path) -> None:
         bpy.ops.undercroft.generate()
         count = sum("uc_cell" in it for it in bpy.data.objects)
         for engine in ("generic", "godot", "unity", "unreal"):
-            fill.export.engine, fill.export.merge, start = engine, "chunk", time.perf_counter()
-            bpy.ops.undercroft.export_level(filepath=str(output))
-            seconds = time.perf_counter() - start
-            print(
-                f"{count:,} modules, merged, for {engine}: {seconds:.1f} s, {output.stat().st_size >> 20} MB"
-            )
+            fill.export.engine, fill.export.merge, totals = engine, "chunk", []
+            for _ in range(_EXPORTS):
+                start = time.perf_counter()
+                bpy.ops.undercroft.export_level(filepath=str(output))
+                totals.append(time.perf_counter() - start)
+            figures = f"{spread(totals)}, {output.stat().st_size >> 20} MB"
+            print(f"{count:,} modules, merged, for {engine}: {figures}")
 
 
 def main() -> None:

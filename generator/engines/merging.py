@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -91,10 +92,19 @@ def _copies(
     for model, matrix in places:
         if model:
             by_model[model].append(matrix)
+    copies = list[Primitive]()
+    for model, matrices in by_model.items():
+        local = from_level @ np.array(matrices)
+        together = [placed(it, local) for it in model.primitives]
+        each = zip(*map(_one_by_one, together, model.primitives), strict=True) if apart else [together]
+        copies += chain.from_iterable(each)
+    return copies
+
+
+def _one_by_one(together: Primitive, original: Primitive) -> list[Primitive]:
+    """Cutting the copies apart is several times as quick as placing each alone."""
+    size = len(original.attributes["POSITION"])
     return [
-        placed(primitive, group)
-        for model, matrices in by_model.items()
-        for local in [from_level @ np.array(matrices)]
-        for group in (local[:, None] if apart else [local])
-        for primitive in model.primitives
+        original._replace(attributes={name: it[at : at + size] for name, it in together.attributes.items()})
+        for at in range(0, len(together.attributes["POSITION"]), size)
     ]

@@ -1,5 +1,6 @@
 """Items as the content of a glTF file."""
 
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,13 +19,14 @@ _ESSENTIAL = {"EXT_texture_webp"}
 _VERTICES, _INDICES = 34962, 34963
 _COMPONENT_NUMBERS = {np.dtype(kind): number for number, kind in COMPONENTS.items()}
 _TO_Y_UP = np.array(((1.0, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
+_Y_UP_AXES = np.array((0, 2, 1))
 
 
 def document_of(root: Item) -> tuple[Document, bytes]:
     writer = _Writer()
     document = writer.document
     # Godot numbers a node that has the scene's name.
-    document["scene"] = writer.add("scenes", {"nodes": [writer.add_item(root, np.eye(4))]})
+    document["scene"] = writer.add("scenes", {"nodes": [writer.add_item(root, *_places([root], np.eye(4)))]})
     if writer.length:
         writer.add("buffers", {"byteLength": writer.length})
     if lights := document.pop("lights", None):
@@ -46,18 +48,11 @@ class _Writer:
         self.document.setdefault(table, []).append(entry)
         return len(self.document[table]) - 1
 
-    def add_item(self, item: Item, from_level: Floats) -> int:
-        # A light shines along its own -z in both, so its axes stay as they are.
-        matrix = _TO_Y_UP @ item.matrix @ (np.eye(4) if item.light else _TO_Y_UP.T)
-        local = (from_level @ matrix).round(6) + 0
-        node: dict[str, Any] = {"name": item.name}
+    def add_item(self, item: Item, place: dict[str, list[float]]) -> int:
+        node: dict[str, Any] = {"name": item.name, **place}
         number = self.add("nodes", node)
-        if any(position := local[:3, 3].round(5).tolist()):
-            node["translation"] = position
-        if (rotation := _quaternion(local[:3, :3].tobytes()))[3] != 1:
-            node["rotation"] = rotation
         if item.scale != (1, 1, 1):
-            node["scale"] = [item.scale[it] for it in (0, 2, 1)]
+            node["scale"] = [item.scale[it] for it in _Y_UP_AXES]
         if item.extras:
             node["extras"] = dict(sorted(item.extras.items()))
         if item.model:
@@ -65,8 +60,8 @@ class _Writer:
         if item.light:
             node |= self._unlinked({"extensions": {_LIGHTS: {"light": self.add("lights", item.light)}}})
         if item.children:
-            inverse = np.linalg.inv(matrix)
-            node["children"] = [self.add_item(it, inverse) for it in item.children]
+            places = _places(item.children, np.linalg.inv(_y_up([item])[0]))
+            node["children"] = list(map(self.add_item, item.children, places))
         return number
 
     def _mesh(self, model: Model) -> int:
@@ -81,13 +76,12 @@ class _Writer:
         attributes = {}
         for name, values in primitive.attributes.items():
             if name in ("POSITION", "NORMAL"):
-                values = np.column_stack((values[:, 0], values[:, 2], 0 - values[:, 1]))
+                values = values.take(_Y_UP_AXES, axis=1)
+                values[:, 2] = 0 - values[:, 2]
             attributes[name] = self._accessor(values, f"VEC{values.shape[1]}", _VERTICES)
             if name == "POSITION":
-                box = {
-                    "min": [float(it.min()) for it in values.T],
-                    "max": [float(it.max()) for it in values.T],
-                }
+                axes = values.T.copy()
+                box = {"min": axes.min(axis=1).tolist(), "max": axes.max(axis=1).tolist()}
                 self.document["accessors"][-1] |= box
         # The largest index of each size is reserved.
         size = np.uint16 if len(primitive.attributes["POSITION"]) < 2**16 else np.uint32
@@ -116,6 +110,21 @@ class _Writer:
             self.extensions.update(value.get("extensions", ()))
             return {key: it if key == "extras" else self._unlinked(it) for key, it in sorted(value.items())}
         return self._view(value) if isinstance(value, bytes) else value
+
+
+def _y_up(items: Sequence[Item]) -> Floats:
+    """A light shines along its own -z in Blender and in glTF, so its axes stay as they are."""
+    matrices = _TO_Y_UP @ np.array([it.matrix for it in items])
+    is_light = np.array([bool(it.light) for it in items])
+    return np.where(is_light[:, None, None], matrices, matrices @ _TO_Y_UP.T)
+
+
+def _places(items: Sequence[Item], from_level: Floats) -> Iterator[dict[str, list[float]]]:
+    """Each one's translation and rotation, where it has any."""
+    local = (from_level @ _y_up(items)).round(6) + 0
+    for position, turn in zip(local[:, :3, 3].round(5).tolist(), local[:, :3, :3], strict=True):
+        place, rotation = {"translation": position} if any(position) else {}, _quaternion(turn.tobytes())
+        yield place if rotation[3] == 1 else place | {"rotation": rotation}
 
 
 @lru_cache(1024)
