@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bpy.types import Object
 
-from ...generator.engines.export import Layout, export
+from ...generator.engines.export import Layout, export, without_garbage_collection
 from ...generator.engines.options import ExportOptions
 from ...generator.gltf.tree import steady
 from ...generator.spec.model import Build
@@ -17,6 +17,7 @@ from ..filling.filled import load_filled
 from .items import read_level
 
 
+@without_garbage_collection()
 def export_level(maker: Object, options: ExportOptions, path: Path) -> list[str]:
     """Returns warnings."""
     root = root_of(maker)

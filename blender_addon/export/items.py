@@ -42,7 +42,8 @@ class _Reader:
             if obj.constraints or obj.parent_type != "OBJECT":
                 place = steady(self._root.matrix_world.inverted_safe() @ obj.matrix_world)
             else:
-                place = frame @ steady(local_matrix(obj))
+                # numpy reads tuples four times as fast as it reads a Matrix.
+                place = frame @ steady([row[:] for row in local_matrix(obj)])
             self._add(obj, holder, place, among)
 
     def _add(self, obj: Object, holder: Item, place: Floats, among: Container[Object]) -> None:

@@ -37,7 +37,7 @@ class Layout(NamedTuple):
 
 
 @contextmanager
-def _without_garbage_collection() -> Iterator[None]:
+def without_garbage_collection() -> Iterator[None]:
     """A large level is a million small objects, which Python would search for cycles again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -48,7 +48,7 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_without_garbage_collection()
+@without_garbage_collection()
 def export(root: Item, layout: Layout, options: ExportOptions, path: Path) -> list[str]:
     """Changes the items. Returns warnings. Raises `OSError`."""
     level, engine = layout.level, options.engine

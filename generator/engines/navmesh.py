@@ -4,10 +4,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..arrays import Floats, moved
+from ..arrays import Floats
 from ..collision.triangles import areas_along_normals
 from ..gltf.tree import UNSEEN, Item, Model, welded
 from ..navigation import navigation_triangles
+from ..navigation.sampling import Body
 
 # In square meters of faces that look up.
 _LARGEST_NAVIGATION = 600_000
@@ -19,16 +20,11 @@ def add_navigation(root: Item) -> list[str]:
     for item in items:
         if item.solid:
             places[item.solid].append(item.matrix)
-    shapes = [(solid.triangles(), np.array(matrices)) for solid, matrices in places.items()]
-    area = sum(areas_along_normals(own)[:, 2].clip(0).sum() * len(matrices) for own, matrices in shapes)
+    bodies = [Body(solid.triangles(), np.array(matrices)) for solid, matrices in places.items()]
+    area = sum(areas_along_normals(own)[:, 2].clip(0).sum() * len(matrices) for own, matrices in bodies)
     if area > _LARGEST_NAVIGATION:
         return [f"The level has over {_LARGEST_NAVIGATION:,} m² of floor, so it gets no navigation mesh."]
-    copies = [moved(own, it) for own, matrices in shapes for it in matrices]
-    if copies:
-        anchors = np.array([it.matrix[:3, 3] for it in items if it.kind in ("anchor", "spawn")]).reshape(
-            -1, 3
-        )
-        bodies = np.repeat(np.arange(len(copies)), list(map(len, copies)))
-        if len(triangles := navigation_triangles(np.concatenate(copies), bodies, anchors)):
-            root.add("navigation", "navmesh", Model("navigation", [welded(triangles, UNSEEN)]))
+    anchors = np.array([it.matrix[:3, 3] for it in items if it.kind in ("anchor", "spawn")]).reshape(-1, 3)
+    if bodies and len(triangles := navigation_triangles(bodies, anchors)):
+        root.add("navigation", "navmesh", Model("navigation", [welded(triangles, UNSEEN)]))
     return []

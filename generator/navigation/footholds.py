@@ -1,30 +1,21 @@
 """The cells in which a player can stand, and the steps between them."""
 
-import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Indices, components, runs
-from ..collision.triangles import Hits, hits_from_above, normals_of
+from ..arrays import Floats, Indices, components
 from ..plane import NORMALS
+from .sampling import CELL, Body, keys_of, samples_of
 
-# In meters. Godot joins the edges of a navigation mesh on a grid of this size.
-CELL = 0.25
+# In meters.
 _HEADROOM, _UNDERFOOT, _CLIMB = 1.9, 0.2, 0.12
-_FLATTEST_WALL = math.cos(math.radians(46))
 # In cells.
 _SMALLEST_ISLAND, _ANCHOR_REACH = 32, 3
-# Triangles whose samples fit in a processor's cache.
-_BATCH = 4000
-
-
-def keys_of(x: Indices, y: Indices, z: Floats) -> NDArray[np.int64]:
-    """Numbers that sort by column and then by height, in millimeters."""
-    return np.asarray((x * 2**19 + y) * 2**23 + np.rint(z * 1000).astype(np.int64))
 
 
 @dataclass(frozen=True)
@@ -93,60 +84,15 @@ class Footholds:
         return self.only(np.bincount(islands)[islands] >= _SMALLEST_ISLAND)
 
 
-class _Spans(NamedTuple):
-    bottoms: NDArray[np.int64]
-    tops: NDArray[np.int64]
-
-
-def footholds_on(triangles: Floats, bodies: Indices) -> Footholds:
-    normals, hits = normals_of(triangles), hits_from_above(triangles, CELL)
-    ups, keys = normals[hits.triangle, 2], keys_of(*hits[:3])
-    steep = np.flatnonzero(np.abs(normals[:, 2]) < _FLATTEST_WALL)
-    walls = (_walls(triangles[it], normals[it]) for it in np.array_split(steep, len(steep) // _BATCH + 1))
-    spans = _filled(hits, keys, ups, bodies), *walls
-    bottoms, tops = (np.concatenate(it) for it in zip(*spans, strict=True))
-    order = np.argsort(bottoms, kind="stable")
-    own = np.flatnonzero(ups > _FLATTEST_WALL)
-    own = own[np.argsort(keys[own], kind="stable")]
+def footholds_on(bodies: Sequence[Body]) -> Footholds:
+    floors, spans = samples_of(bodies)
+    order, keys = np.argsort(spans.bottoms, kind="stable"), keys_of(floors.x, floors.y, floors.z)
+    own = np.argsort(keys, kind="stable")
     own = own[np.diff(keys[own], append=2**62) > _UNDERFOOT * 1000]
-    last_below_head = np.searchsorted(bottoms[order], keys[own] + round(_HEADROOM * 1000)) - 1
-    own = own[np.maximum.accumulate(tops[order])[last_below_head] <= keys[own] + round(_UNDERFOOT * 1000)]
-    slopes = -normals[hits.triangle[own], :2] / ups[own, None] * CELL
-    x, y, z = (it[own] for it in hits[:3])
+    last_below_head = np.searchsorted(spans.bottoms[order], keys[own] + round(_HEADROOM * 1000)) - 1
+    highest = np.maximum.accumulate(spans.tops[order])[last_below_head]
+    x, y, z, slopes = (it[own[highest <= keys[own] + round(_UNDERFOOT * 1000)]] for it in floors)
     return Footholds(x, y, z, slopes, _steps(x, y, z, slopes))
-
-
-def _filled(hits: Hits, keys: NDArray[np.int64], ups: Floats, bodies: Indices) -> _Spans:
-    """Each hit, up to the next of its body if that is solid in between."""
-    columns, owners = keys_of(hits.x, hits.y, np.zeros(1)), bodies[hits.triangle]
-    order = np.lexsort((keys, owners))
-    is_last = (np.diff(columns[order], append=2**62) != 0) | (np.diff(owners[order], append=-1) != 0)
-    entered = -np.sign(ups[order]).astype(np.intp)
-    depths, is_first = entered.cumsum(), np.roll(is_last, 1)
-    depths -= (depths - entered)[is_first][is_first.cumsum() - 1]
-    return _Spans(keys[order], np.where((depths > 0) & ~is_last, np.roll(keys[order], -1), keys[order]))
-
-
-def _walls(triangles: Floats, normals: Floats) -> _Spans:
-    """Upright faces can pass between the middles of cells, so they are followed along the ground."""
-    along = np.einsum("ncj,nj->nc", triangles[:, :, :2], normals[:, 1::-1] * (-1, 1))
-    order = along.argsort(axis=1)
-    along = np.take_along_axis(along, order, axis=1)
-    corners = np.take_along_axis(triangles, order[:, :, None], axis=1) - normals[:, None] * (1e-3, 1e-3, 0)
-    lengths = np.maximum(along[:, 2] - along[:, 0], 1e-9)
-    counts = np.ceil(lengths / CELL * 1.5).astype(np.intp) + 1
-    owners, steps = runs(counts)
-    shares = np.clip(steps / (counts - 1)[owners], 1e-4, 1 - 1e-4)
-    bends = ((along[:, 1] - along[:, 0]) / lengths)[owners]
-    first, middle, last = corners[owners].swapaxes(0, 1)
-    on_base = first + (last - first) * shares[:, None]
-    toward_tip = np.where(shares < bends, shares / bends.clip(1e-9), (1 - shares) / (1 - bends).clip(1e-9))
-    heights = (
-        on_base[:, 2],
-        on_base[:, 2] + toward_tip * (middle - first - (last - first) * bends[:, None])[:, 2],
-    )
-    x, y = np.floor(on_base[:, :2].T / CELL).astype(np.intp)
-    return _Spans(keys_of(x, y, np.minimum(*heights)), keys_of(x, y, np.maximum(*heights)))
 
 
 def _steps(x: Indices, y: Indices, z: Floats, slopes: Floats) -> Indices:

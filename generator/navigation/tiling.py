@@ -4,7 +4,8 @@ import numpy as np
 import shapely
 
 from ..arrays import Floats, distinct_rows
-from .footholds import CELL, Footholds, keys_of
+from .footholds import Footholds
+from .sampling import CELL, keys_of
 
 # In cells. Small patches keep triangles short, which gives straighter paths.
 _PATCH = 64

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from support.meshes import depth_in, distance_along
+from undercroft.generator.arrays import moved
 from undercroft.generator.collision import simple_pieces
 from undercroft.generator.collision.hulls import box
 from undercroft.generator.navigation import navigation_triangles
+from undercroft.generator.navigation.sampling import Body
 
 
 def boxes(*corners):
@@ -54,6 +56,21 @@ def test_no_piece_joins_two_posts_across_the_way_between_them():
 def test_the_navigation_mesh_takes_a_tight_gap_only_if_it_must(has_way_around):
     far = 8 if has_way_around else 12
     solid = boxes(((0, 0, -1), (12, 12, 0)), ((0, 5, 0), (3.05, 6, 3)), ((4.05, 5, 0), (far, 6, 3)))
-    mesh = navigation_triangles(solid, np.arange(36) // 12, np.array([(2.0, 2, 0)]))
+    mesh = navigation_triangles(
+        [Body(it, np.eye(4)[None]) for it in np.split(solid, 3)], np.array([(2.0, 2, 0)])
+    )
     assert distance_along(mesh, (2, 9, 1), (0, 0, -1)) == pytest.approx(1)
     assert (distance_along(mesh, (3.6, 5.5, 1), (0, 0, -1)) > 2) == has_way_around
+
+
+def test_copies_of_a_body_give_the_navigation_mesh_of_separate_bodies():
+    places = np.tile(np.eye(4), (6, 1, 1))
+    places[:, :3, 3] = (-7, -7, 0), (-2, 3.25, 0), (4, -6, 0), (4.125, 2, 0), (-8, 5, 2.5), (1, -2, 0)
+    places[-1, :2, :2] = (0, -1), (1, 0)
+    ground, crate = boxes(((-9, -9, -1), (9, 9, 0))), boxes(((0.05, 0.05, 0), (3.1, 1.6, 1)))
+    floor, still, nowhere = Body(ground, np.eye(4)[None]), np.eye(4)[None], np.empty((0, 3))
+    shared = navigation_triangles([floor, Body(crate, places)], nowhere)
+    apart = navigation_triangles([floor, *(Body(moved(crate, it), still) for it in places)], nowhere)
+    np.testing.assert_allclose(shared, apart, atol=1e-9)
+    assert distance_along(shared, (-0.6, 4.1, 0.5), (0, 0, -1)) == np.inf
+    assert distance_along(shared, (-0.6, 6.1, 0.5), (0, 0, -1)) == pytest.approx(0.5)
