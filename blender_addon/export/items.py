@@ -43,7 +43,8 @@ class _Reader:
                 place = steady(self._root.matrix_world.inverted_safe() @ obj.matrix_world)
             else:
                 # numpy reads tuples four times as fast as it reads a Matrix.
-                place = frame @ steady([row[:] for row in local_matrix(obj)])
+                rows: Any = local_matrix(obj)
+                place = frame @ steady([it[:] for it in rows])
             self._add(obj, holder, place, among)
 
     def _add(self, obj: Object, holder: Item, place: Floats, among: Container[Object]) -> None:

@@ -167,6 +167,7 @@ def saved_as_blend(folder):
 
 
 def saved_as_gltf(folder):
+    (folder / "roads").mkdir()
     for obj in road_kit().objects:
         obj.location = 0, 0, 0
         activate(obj)
