@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..arrays import Floats
+import numpy as np
+
+from ..arrays import Floats, moved
 from ..diagnostics import GenerationError
 from ..geometry.cells import translation
 from ..grid_level import GridLevel
@@ -56,8 +58,16 @@ def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
                 pits.add((x, y))
             if part in (None, (0, 0, 0)):
                 place = plan.place(x + 0.5, y + 0.5, SQUARE.transforms.index(transform))
-                placements.append(Placement(piece.item.piece, place @ piece.matrix, ("interior", x, y)))
+                matrix = _under_the_next_floor(plan, piece.item, place @ piece.matrix)
+                placements.append(Placement(piece.item.piece, matrix, ("interior", x, y)))
     return placements, pits
+
+
+def _under_the_next_floor(plan: RoomPlan, item: Item, matrix: Floats) -> Floats:
+    """A piece that would come up through a floor is made lower. A tall room's well has more height."""
+    corners = moved(plan.kit[item.piece].bounds, matrix)
+    top, height = float(corners[:, 2].max()), plan.clear_height(corners[:, :2])
+    return np.diag((1, 1, height / top, 1)) @ matrix if top > height else matrix
 
 
 def _measured(item: Item, plan: RoomPlan) -> _Piece:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import cache, cached_property
+from itertools import count
 
 import numpy as np
 import shapely
@@ -29,6 +30,9 @@ from ..plane import (
 from ..seeds import Stream
 from ..spec.kit_model import STRUCTURE
 from ..spec.model import Pin, Spec
+
+# In meters, between a piece and the floor above it.
+_GAP = 0.01
 
 
 class Site:
@@ -126,10 +130,19 @@ class RoomPlan:
         """In a level of several floors, an upright piece ends just below the one above it."""
         bottom, top = (piece.bounds[:, 2] + piece.variant.offset[2]).tolist()
         return (
-            float((self.spec.build.storey - 0.01) / max(top - min(bottom, 0), 0.01))
+            float((self.spec.build.storey - _GAP) / max(top - min(bottom, 0), 0.01))
             if len(self.site.floors) > 1
             else 1
         )
+
+    def clear_height(self, points: Floats) -> float:
+        """Over all of these points, which are in meters from the room's node."""
+        if len(self.site.floors) == 1:
+            return math.inf
+        cells = {(x, y) for x, y in np.floor(points / self.cell + self._origin).astype(int).tolist()}
+        above = count(self.floor + 1)
+        closed = next(it for it in above if not cells <= self.cells_in(self.room.openings_on(it)))
+        return (closed - self.floor) * self.spec.build.storey - _GAP
 
     def cells_at(self, x: float, y: float) -> set[Point]:
         """Those that touch the point, in the room or not."""

@@ -215,6 +215,23 @@ def test_dressing_covers_every_floor_and_leaves_the_stairs_open():
     assert outline.difference(built).length == pytest.approx(2, abs=0.05)
 
 
+@pytest.mark.parametrize(("rise", "floors", "tops"), [(1, 1, {1.99}), (1, 3, {1.99, None}), (0, 1, {None})])
+def test_furniture_does_not_come_up_through_a_floor(rise, floors, tops):
+    kit, theme = starter_shapes(Spec()), THEMES["Crypt"] | {"interior": ["column"], "clutter": 0.6}
+    data = dungeon(
+        "a-b",
+        {"t": {"size": [9, 9]}},
+        {"a": {"floors": floors}, "b": {"floor": rise}},
+        build={"wall_height": 1.7, "door_height": 1.5},
+        themes={"all": theme},
+    )
+    spec, own = parse(data), kit["column"].bounds[1, 2]
+    columns = [it for it in dress(spec, generate(spec), kit)["a"] if it.spot[0] == "interior"]
+    found = {round(kit["column"].moved(it.matrix).bounds[1, 2], 3) for it in columns}
+    assert found == {it or round(own, 3) for it in tops}
+    assert own > 2
+
+
 def test_a_gallery_and_its_stairs_are_wide_enough_with_small_cells():
     templates = {"hall": {"size": [14, 8], "doors": [{"width": 2}], "transforms": "none"}}
     data = dungeon("a-b", templates, {"a": {"floors": 3}, "b": {"floor": 2}}, build={"cell_size": 1})
