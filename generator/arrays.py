@@ -52,10 +52,10 @@ def runs(counts: Indices) -> tuple[Indices, Indices]:
 def components(count: int, ones: Indices, others: Indices) -> Indices:
     """For each of `count` things, the least of those that the links join it to."""
     labels = np.arange(count)
-    while (differ := labels[ones] != labels[others]).any():
+    while (differ := ones != others).any():
         ones, others = ones[differ], others[differ]
-        low, high = np.sort((labels[ones], labels[others]), axis=0)
-        labels[high] = low
+        labels[np.maximum(ones, others)] = np.minimum(ones, others)
         while ((jumped := labels[labels]) != labels).any():
             labels = jumped
+        ones, others = labels[ones], labels[others]
     return labels

@@ -31,10 +31,10 @@ def unpack(glb: bytes) -> tuple[Document, bytes]:
 def pack(document: Document, binary: bytes) -> bytes:
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text
+    chunks = [struct.pack("<I4s", len(text), b"JSON"), text]
     if binary:
-        chunks += struct.pack("<I4s", len(binary), b"BIN") + binary
-    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+        chunks += struct.pack("<I4s", len(binary), b"BIN"), binary
+    return b"".join((struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, chunks))), *chunks))
 
 
 def as_text(document: Document, binary: bytes) -> bytes:

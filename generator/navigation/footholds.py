@@ -29,9 +29,12 @@ class Footholds:
     beside: Indices
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Footholds":
-        numbers = np.append(np.where(is_kept, is_kept.cumsum() - 1, -1), -1)
-        beside = numbers[self.beside[:, is_kept]]
-        return Footholds(self.x[is_kept], self.y[is_kept], self.z[is_kept], self.slopes[is_kept], beside)
+        if is_kept.all():
+            return self
+        kept, numbers = np.flatnonzero(is_kept), np.full(len(is_kept) + 1, -1)
+        numbers[kept] = np.arange(len(kept))
+        beside = numbers[self.beside.take(kept, axis=1)]
+        return Footholds(self.x[kept], self.y[kept], self.z[kept], self.slopes.take(kept, axis=0), beside)
 
     def eroded(self) -> "Footholds":
         """By two cells, but by one where the second would close a way."""
