@@ -94,7 +94,8 @@ def footholds_on(bodies: Sequence[Body]) -> Footholds:
     own = own[np.diff(keys[own], append=2**62) > _UNDERFOOT * 1000]
     last_below_head = np.searchsorted(spans.bottoms[order], keys[own] + round(_HEADROOM * 1000)) - 1
     highest = np.maximum.accumulate(spans.tops[order])[last_below_head]
-    x, y, z, slopes = (it[own[highest <= keys[own] + round(_UNDERFOOT * 1000)]] for it in floors)
+    own = own[highest <= keys[own] + round(_UNDERFOOT * 1000)]
+    x, y, z, slopes = (it[own] for it in floors)
     return Footholds(x, y, z, slopes, _steps(x, y, z, slopes))
 
 

@@ -58,12 +58,12 @@ def samples_of(bodies: Sequence[Body]) -> tuple[Floors, Spans]:
     offsets = keys_of(shifts[:, 0], shifts[:, 1], np.zeros(1))[copies]
     spans = Spans(bottoms[samples] + offsets, tops[samples] + offsets)
 
-    x, y, z, faces = (it[ups > _FLATTEST_WALL] for it in hits)
+    is_floor = ups > _FLATTEST_WALL
+    x, y, z, faces = (it[is_floor] for it in hits)
     slopes = -normals[faces, :2] / normals[faces, 2:] * CELL
     samples, copies = _repeated(owners[faces], originals)
-    return Floors(
-        x[samples] + shifts[copies, 0], y[samples] + shifts[copies, 1], z[samples], slopes[samples]
-    ), spans
+    dx, dy = shifts[copies].T
+    return Floors(x[samples] + dx, y[samples] + dy, z[samples], slopes[samples]), spans
 
 
 def _originals(bodies: Sequence[Body]) -> tuple[Floats, Indices, Indices, Indices]:
