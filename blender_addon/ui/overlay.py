@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-import blf
 import bpy
+import blf
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader

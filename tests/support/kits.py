@@ -1,7 +1,7 @@
 """A small kit of roads, built in the scene, and reading a fill's level."""
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 
 from support.scenes import activate, new_object, of_kind, ops
