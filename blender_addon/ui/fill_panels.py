@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.types import Object, UIList
+from bpy.types import Object, UILayout, UIList
 
 from ...generator.spec.grid_kinds import WALLS
 from ..authoring.dungeons import why_unusable
@@ -39,20 +39,26 @@ class UNDERCROFT_PT_fill(SidebarPanel):
             column.prop(fill, "size", index=2, text="Layers")
 
 
+def constraint_title(fill: Any, constraint: Any) -> str:
+    """With the number that messages give it, which counts only those that are enabled."""
+    enabled, keys = [it for it in fill.constraints if it.enabled], widgets_of(constraint)
+    number = f"{enabled.index(constraint) + 1}. " if constraint.enabled else ""
+    kind = UILayout.enum_item_name(constraint, "kind", constraint.kind)
+    about = next(
+        (it for key in ("modules", "outside") if key in keys and (it := getattr(constraint, key))), ""
+    )
+    return number + ": ".join(filter(None, (kind, about)))
+
+
 class UNDERCROFT_UL_constraints(UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
-        keys = widgets_of(item)
-        about = next((it for key in ("modules", "outside") if key in keys and (it := getattr(item, key))), "")
         layout.use_property_split = False
         layout.prop(
             item, "enabled", text="", emboss=False, icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT"
         )
-        layout.label(
-            text=": ".join(filter(None, (layout.enum_item_name(item, "kind", item.kind), about))),
-            translate=False,
-        )
+        layout.label(text=constraint_title(data, item), translate=False)
 
 
 class UNDERCROFT_PT_constraints(FillPanel):

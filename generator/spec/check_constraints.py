@@ -36,6 +36,10 @@ def _absent(grid: Grid, cells: Iterable[Position], subject: KeyPath) -> Iterator
             yield bad(subject, f"The mask leaves out {[x, y, z]}.", "Name a cell that the grid has.")
 
 
+def _no_module(subject: KeyPath) -> Diagnostic:
+    return Diagnostic("missing-key", (*subject, "modules"), "No module is named.", "List one or more.")
+
+
 def _region_problems(
     spec: GridSpec, rule: rules.RegionRule, subject: KeyPath, words: Vocabulary
 ) -> Iterator[Diagnostic]:
@@ -51,7 +55,7 @@ def _region_problems(
         )
         yield from _outside(spec.grid, [(x, y, z)], (*subject, "drawing"))
     elif not rule.modules:
-        yield Diagnostic("missing-key", (*subject, "modules"), "No module is named.", "List one or more.")
+        yield _no_module(subject)
     elif isinstance(rule, rules.PinRule):
         yield from words.transforms([rule.transform], (*subject, "transform"))
         yield from _absent(spec.grid, [rule.at] if rule.at else [], subject)
@@ -64,6 +68,8 @@ def _other_problems(
 ) -> Iterator[Diagnostic]:
     grid = spec.grid
     match rule:
+        case rules.LayersRule(modules=()) | rules.SeparationRule(modules=()):
+            yield _no_module(subject)
         case rules.BorderRule():
             yield from words.sides(rule.sides, (*subject, "sides"))
             if not rule.modules and not rule.outside:

@@ -2,14 +2,15 @@
 
 import math
 
-import bmesh
 import bpy
+import bmesh
 import numpy as np
 import pytest
 
 from support.kits import ROADS, loose_ridges, new_collection, road_fill, road_kit, show, tiles
 from support.scenes import activate, census, import_data, new_object, of_kind, ops, problems
 from undercroft.blender_addon.filling.snapshot import take_fill_snapshot
+from undercroft.blender_addon.ui.fill_panels import constraint_title
 
 
 def sockets(fill):
@@ -109,9 +110,14 @@ def test_a_pair_with_a_piece_that_is_gone_is_a_warning():
     ]
 
 
-def test_a_bad_constraint_is_named():
-    road_fill(generate=False)
-    ops.add_constraint(kind="count")
+@pytest.mark.parametrize("kind", ["pin", "ban", "count", "layers", "separation"])
+def test_a_constraint_without_modules_is_named_by_its_number_in_the_list(kind):
+    fill = road_fill(generate=False).undercroft_fill
+    ops.add_constraint(kind="mirror")
+    ops.add_constraint(kind=kind)
+    fill.constraints[0].enabled = False
+    label = "Only" if kind == "pin" else kind.title()
+    assert [constraint_title(fill, it) for it in fill.constraints] == ["Mirror", f"1. {label}"]
     with pytest.raises(RuntimeError, match="Constraint 1, Modules: No module is named"):
         ops.generate()
 
