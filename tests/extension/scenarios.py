@@ -4,10 +4,12 @@ import json
 import time
 from itertools import pairwise
 from pathlib import Path
+from unittest.mock import patch
 
 import bpy
 from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph, select_rooms
 from bl_ext.user_default.undercroft.blender_addon.registration import _CLASSES
+from bl_ext.user_default.undercroft.blender_addon.ui.generate_operators import UNDERCROFT_OT_generate
 from bl_ext.user_default.undercroft.blender_addon.ui.kit_panels import UNDERCROFT_PT_kit
 from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
 from hands import (
@@ -53,6 +55,25 @@ def generate(*words, across=0.25):
     yield from click("generate", *words, across=across)
     yield from until(lambda: not is_searching())
     yield 0.3
+
+
+def cancel_shown_search(maker, is_far_enough, picture):
+    """The search is held where it is far enough, or on a fast machine it would end before Esc comes."""
+    take_slice = UNDERCROFT_OT_generate.take_slice
+
+    def is_held():
+        return (shown := status_of(maker).searching) and is_far_enough(shown)
+
+    def held_slice(self, context):
+        return "Held" if is_held() else take_slice(self, context)
+
+    with patch.object(UNDERCROFT_OT_generate, "take_slice", held_slice):
+        yield from click("generate", "NEXT", across=0.84)
+        yield from until(is_held)
+        yield from shot(picture)
+        assert is_searching()
+        yield from press("ESC")
+        yield from until(lambda: not is_searching())
 
 
 def start():
@@ -190,10 +211,7 @@ def searching():
 
     yield from click("show_search", across=0.7)
     before = layout(), graph().undercroft.seed, graph().undercroft.built
-    yield from click("generate", "NEXT", across=0.84)
-    yield from until(lambda: (shown := status_of(graph()).searching) and len(shown.rooms) > 2)
-    yield from press("ESC")
-    yield from until(lambda: not is_searching())
+    yield from cancel_shown_search(graph(), lambda shown: len(shown.rooms) > 2, "placing")
     assert (layout(), graph().undercroft.seed, graph().undercroft.built) == before
     assert status_of(graph()).searching is None
 
@@ -262,12 +280,7 @@ def kits():
 
     fill = bpy.data.objects["Hex"]
     yield from click("show_search", across=0.7)
-    yield from click("generate", "NEXT", across=0.84)
-    yield 1
-    yield from shot("filling")
-    assert is_searching()
-    yield from press("ESC")
-    yield from until(lambda: not is_searching())
+    yield from cancel_shown_search(fill, lambda shown: len(list(shown.placed())) > 10, "filling")
     assert modules() == before
 
     for name, x in (("river", 9), ("lane", 11)):
