@@ -14,6 +14,11 @@ _PROPERTIES = {"from": "start", "to": "end"}
 _WORDS = ("modules", "others", "outside")
 
 
+def enabled_constraints(fill: Fill) -> list[FillConstraint]:
+    """Those that reach the spec, so a message's number is a place in this list."""
+    return [it for it in fill.constraints if it.enabled]
+
+
 def _keys(constraint: FillConstraint) -> list[str]:
     table: type = RULES[constraint.kind]
     return list(keys_of(table))

@@ -25,7 +25,7 @@ from ..authoring.pieces import STAND_IN, Pieces, read_pieces
 from ..authoring.sources import children_by_parent
 from ..building.objects import local_matrix, world_matrix
 from ..building.parts import Part, survey
-from .constraints import constraint_data
+from .constraints import constraint_data, enabled_constraints
 from .drawings import Legend
 from .placed import MODULE, Locator, Placed, copies_among, modules_in
 from .volume import grid_data
@@ -174,7 +174,7 @@ def _stated(obj: Object, snapshot: FillSnapshot, seed: int) -> GridSpec:
         | {
             "seed": seed,
             "grid": grid,
-            "constraints": [constraint_data(it) for it in fill.constraints if it.enabled],
+            "constraints": [constraint_data(it) for it in enabled_constraints(fill)],
         }
     )
     assert isinstance(spec, GridSpec)

@@ -7,7 +7,7 @@ from bpy.types import Object, UILayout, UIList
 from ...generator.spec.grid_kinds import WALLS
 from ..authoring.dungeons import why_unusable
 from ..authoring.fill_properties import fill_of
-from ..filling.constraints import widgets_of
+from ..filling.constraints import enabled_constraints, widgets_of
 from ..filling.modules import lattice_of
 from . import state
 from .panel import FillPanel, SidebarPanel, draw_chooser, draw_triple, paragraph
@@ -40,8 +40,8 @@ class UNDERCROFT_PT_fill(SidebarPanel):
 
 
 def constraint_title(fill: Any, constraint: Any) -> str:
-    """With the number that messages give it, which counts only those that are enabled."""
-    enabled, keys = [it for it in fill.constraints if it.enabled], widgets_of(constraint)
+    """With the number that messages give it."""
+    enabled, keys = enabled_constraints(fill), widgets_of(constraint)
     number = f"{enabled.index(constraint) + 1}. " if constraint.enabled else ""
     kind = UILayout.enum_item_name(constraint, "kind", constraint.kind)
     about = next(

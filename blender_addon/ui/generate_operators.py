@@ -17,6 +17,7 @@ from ..building.generation import Edits, Generation
 from ..building.objects import descendants
 from ..building.parts import has_part_in_edit_mode
 from ..building.run import Run
+from ..filling.constraints import enabled_constraints
 from ..filling.generation import FillGeneration
 from ..filling.placed import modules_in
 from ..filling.region import selected_cells
@@ -229,9 +230,9 @@ def _show_in_dungeon(context: Context, graph: Object, problem: Diagnostic) -> No
 
 def _show_in_fill(context: Context, obj: Object, problem: Diagnostic) -> None:
     fill, (table, entry, *_) = fill_of(obj), (*problem.subject, "", "")
-    enabled = [index for index, it in enumerate(fill.constraints) if it.enabled]
+    enabled = enabled_constraints(fill)
     if table == "constraints" and isinstance(entry, int) and entry < len(enabled):
-        fill.active_constraint = enabled[entry]
+        fill.active_constraint = list(fill.constraints).index(enabled[entry])
     if table == "modules" and (piece := modules_in(fill.kit).get(str(entry))):
         choose_module(context, obj, piece)
         view.frame(context, [piece], least_size=4 * fill.cell_size, tilt=view.TILT)

@@ -120,6 +120,9 @@ def test_a_constraint_without_modules_is_named_by_its_number_in_the_list(kind):
     assert [constraint_title(fill, it) for it in fill.constraints] == ["Mirror", f"1. {label}"]
     with pytest.raises(RuntimeError, match="Constraint 1, Modules: No module is named"):
         ops.generate()
+    fill.active_constraint = 0
+    ops.show_problem()
+    assert fill.active_constraint == 1
 
 
 def test_a_face_can_be_overridden_and_given_back():
