@@ -11,8 +11,8 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ..generator import Diagnostic, GridLevel, GridSpec, Level, Spec
-from ..generator.diagnostics import listed, quote, refusal
-from ..generator.engines.options import ExportOptions
+from ..generator.common.diagnostics import listed, quote, refusal
+from ..generator.export.options import ExportOptions
 from .authoring import stored
 from .authoring.dungeons import makers_in, root_of, title_of, why_unusable
 from .building.generation import add_built_dungeon

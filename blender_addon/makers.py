@@ -3,8 +3,8 @@
 from bpy.types import Object
 
 from ..generator import Diagnostic, GridLevel, GridSpec, Level, Spec
-from ..generator.scene import ROOM_KINDS
-from ..generator.spec.model import Build
+from ..generator.dungeon.spec import Build
+from ..generator.scene.nodes import ROOM_KINDS
 from .authoring.dungeons import is_fill, root_of
 from .authoring.snapshot import Snapshot, take_snapshot
 from .building.built import load_built

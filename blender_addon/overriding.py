@@ -6,8 +6,8 @@ from typing import Any
 from bpy.types import Object
 
 from ..generator import GridSpec, parse
-from ..generator.diagnostics import refusal
-from ..generator.spec.overrides import apply_overrides, read_override
+from ..generator.common.diagnostics import refusal
+from ..generator.schema.overrides import apply_overrides, read_override
 from .authoring.fill_properties import fill_of
 from .authoring.importing import copy_settings
 from .authoring.properties import settings_of

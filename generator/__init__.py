@@ -3,13 +3,13 @@
 The names in `__all__` are public and stay compatible. Every submodule is private.
 """
 
-from .diagnostics import Diagnostic, GenerationError
-from .grid_level import GridLevel
-from .level import Level
-from .pipeline import Search, check, generate, load, parse
-from .spec.grid_model import GridSpec
-from .spec.model import Spec
-from .wfc.constraint import Cells, Constraint
+from .api import Search, check, generate, load, parse
+from .common.diagnostics import Diagnostic, GenerationError
+from .dungeon.level import Level
+from .dungeon.spec import Spec
+from .grid.level import GridLevel
+from .grid.spec import GridSpec
+from .grid.wfc.constraint import Cells, Constraint
 
 __all__ = [
     "Cells",

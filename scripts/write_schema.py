@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from undercroft.generator.spec.files import json_schema
+from undercroft.generator.spec_reading import json_schema
 
 if __name__ == "__main__":
     target = Path(__file__).parents[1] / "docs" / "spec.schema.json"

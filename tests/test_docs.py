@@ -14,8 +14,13 @@ from support.commands import run, undercroft
 from support.foreign import EDGAR_MAP, EDGAR_SET, TILE_SET
 from support.specs import ROOT
 from undercroft.generator import GridLevel, Level, generate, parse
-from undercroft.generator.spec import grid_constraints, grid_model, kit_model, model
-from undercroft.generator.spec.kinds import keys_of
+from undercroft.generator.dungeon import spec as dungeon_spec
+from undercroft.generator.dungeon import theme_spec
+from undercroft.generator.grid import constraint_spec
+from undercroft.generator.grid import spec as grid_spec
+from undercroft.generator.kits import module_spec
+from undercroft.generator.schema import shared_keys
+from undercroft.generator.schema.values import keys_of
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -65,17 +70,24 @@ def test_specs(text):
 
 
 @pytest.mark.parametrize(
-    ("module", "name"),
-    [(model, "spec"), (grid_model, "grids"), (grid_constraints, "grids"), (kit_model, "kits")],
+    ("module", "pages"),
+    [
+        (dungeon_spec, "spec"),
+        (shared_keys, "spec kits"),
+        (module_spec, "grids"),
+        (grid_spec, "grids"),
+        (constraint_spec, "grids"),
+        (theme_spec, "kits"),
+    ],
 )
-def test_every_spec_key_is_documented(module, name):
-    page = (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+def test_every_spec_key_is_documented(module, pages):
+    page = "".join((ROOT / "docs" / f"{name}.md").read_text("utf-8") for name in pages.split())
     tables = [
         it
         for it in vars(module).values()
         if isinstance(it, type) and is_dataclass(it) and it.__module__ == module.__name__
     ]
-    assert len(tables) > 3
+    assert len(tables) >= 2
     assert [
         key for table in tables for key in keys_of(table) if not re.search(rf"`\[*{key}[]`.]| {key} =", page)
     ] == []
@@ -100,7 +112,7 @@ def test_the_benchmarks_in_a_small_form(words):
 def test_every_code_of_a_problem_is_in_the_troubleshooting_page():
     page = (ROOT / "docs" / "troubleshooting.md").read_text("utf-8")
     files = (it for name in ("generator", "blender_addon") for it in (ROOT / name).rglob("*.py"))
-    source = "".join(it.read_text("utf-8") for it in files if it.parent.name != "plan")
+    source = "".join(it.read_text("utf-8") for it in files if not it.stem.startswith("plan"))
     codes = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)"', source))
     assert len(codes) > 40
     assert [it for it in codes if f"`{it}`" not in page] == []

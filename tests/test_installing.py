@@ -9,7 +9,7 @@ import pytest
 
 from support.commands import run
 from support.specs import CRYPT, ROOT
-from undercroft.generator.release import VERSION
+from undercroft.generator.common.release import VERSION
 
 
 @pytest.fixture(scope="module")

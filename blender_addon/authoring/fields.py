@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import bpy
 
-from ...generator.spec.kinds import Flag, Number, Whole, keys_of
+from ...generator.schema.values import Flag, Number, Whole, keys_of
 
 Class = TypeVar("Class", bound=type)
 Item = TypeVar("Item", covariant=True)

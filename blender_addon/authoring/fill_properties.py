@@ -7,10 +7,10 @@ from typing import Any
 
 from bpy.types import Collection, Context, Object, PropertyGroup
 
-from ...generator.lattice import HEX, SQUARE
-from ...generator.spec import grid_constraints as rules
-from ...generator.spec import grid_model
-from ...generator.spec.kit_model import KitSource
+from ...generator.common.lattice import HEX, SQUARE
+from ...generator.grid import constraint_spec as rules
+from ...generator.grid import spec as grid_spec
+from ...generator.schema.shared_keys import KitSource
 from .fields import Items, item_at, props, setting, spec_setting, with_properties
 from .level_properties import LevelSettings
 from .names import joined_tags, split_tags
@@ -95,9 +95,9 @@ def _length(table: type, name: str, label: str, **options: Any) -> Any:
 
 @with_properties
 class Fill(LevelSettings, PropertyGroup):
-    cell_size: float = _length(grid_model.GridBuild, "cell_size", "Cell Size")
+    cell_size: float = _length(grid_spec.GridBuild, "cell_size", "Cell Size")
     cell_height: float = _length(
-        grid_model.GridBuild,
+        grid_spec.GridBuild,
         "cell_height",
         "Cell Height",
         default=0,
@@ -130,9 +130,9 @@ class Fill(LevelSettings, PropertyGroup):
         description="A collection with copies of the modules, arranged by hand",
     )
     window: int = setting(
-        "Int", "Patch Size", "Cells along each side of a patch", default=2, min=1, max=grid_model.MAX_WINDOW
+        "Int", "Patch Size", "Cells along each side of a patch", default=2, min=1, max=grid_spec.MAX_WINDOW
     )
-    symmetry: int = spec_setting(grid_model.Sample, "symmetry", "Symmetry")
+    symmetry: int = spec_setting(grid_spec.Sample, "symmetry", "Symmetry")
     example_wraps: bool = setting("Bool", "Repeats", "The example's last row and column are beside its first")
     air_weight: float = setting(
         "Float",

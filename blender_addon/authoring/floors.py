@@ -9,9 +9,9 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
-from ...generator.geometry.footprint import Footprint, footprint_of, snap
-from ...generator.plane import Point, Segment, lies_on, walls
-from ...generator.spec.model import MAX_TEMPLATES
+from ...generator.common.plane import Point, Segment, lies_on, walls
+from ...generator.dungeon.footprint import Footprint, footprint_of, snap
+from ...generator.dungeon.spec import MAX_TEMPLATES
 from .evaluation import array_of
 from .properties import Template
 

@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...generator.plane import Point, Segment
-from ...generator.spec import model
-from ...generator.spec.flow import Flow
+from ...generator.common.plane import Point, Segment
+from ...generator.dungeon import spec as dungeon_spec
+from ...generator.dungeon.flow import Flow
 from .names import unused
 
 UNIQUE_ROLES = ("start", "goal")
@@ -93,9 +93,9 @@ class Graph:
     @cached_property
     def main_path(self) -> list[Link]:
         """The way from the start to the goal, if there is one."""
-        rooms = {room.name: model.Room(role=room.role) for room in self.in_order()}
+        rooms = {room.name: dungeon_spec.Room(role=room.role) for room in self.in_order()}
         connections = [
-            model.Connection(
+            dungeon_spec.Connection(
                 between=(it.ends[0].name, it.ends[1].name), one_way=bool(it.source), secret=it.is_secret
             )
             for it in self.links

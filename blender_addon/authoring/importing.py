@@ -9,10 +9,10 @@ from bpy.types import Collection, Object
 from mathutils import Vector
 
 from ...generator import Diagnostic, GenerationError, Level, Spec, check
-from ...generator.diagnostics import errors_in
-from ...generator.plane import bounds
-from ...generator.spec.model import ROUTED, Build, Recipe
-from ...generator.spec.recipe import with_graph
+from ...generator.common.diagnostics import errors_in
+from ...generator.common.plane import bounds
+from ...generator.dungeon.recipe import with_graph
+from ...generator.dungeon.spec import ROUTED, Build, Recipe
 from .graph import Placement
 from .graph_mesh import MOST_BYTES, draw_graph, is_storable
 from .level_properties import VERSION

@@ -9,8 +9,8 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Context, Object, PropertyGroup
 
-from ...generator.engines.options import CHUNK_SIZES, ExportOptions
-from ...generator.spec.model import SpecFile
+from ...generator.export.options import CHUNK_SIZES, ExportOptions
+from ...generator.schema.shared_keys import SpecFile
 from .fields import Items, props, setting, spec_setting, with_properties
 
 VERSION = 1

@@ -9,7 +9,7 @@ from itertools import count
 
 from bpy.types import ID
 
-from ...generator.spec.kinds import MAX_NAME_BYTES
+from ...generator.schema.values import MAX_NAME_BYTES
 
 # The custom property with the name that is meant, which Blender may have had to shorten or number.
 NAME = "uc_name"

@@ -12,10 +12,10 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 from numpy.typing import NDArray
 
-from ...generator.arrays import Floats
-from ...generator.kit.shape import Shape
-from ...generator.spec.grid_model import MODULE, Module
-from ...generator.spec.kinds import Place, keys_of
+from ...generator.common.arrays import Floats
+from ...generator.kits.module_spec import MODULE, Module
+from ...generator.kits.shape import Shape
+from ...generator.schema.values import Place, keys_of
 from .evaluation import WITH_SURFACES, array_of, evaluated
 from .names import cleaned, meant_name, unused
 from .sources import Source, children_by_parent, is_collider, sources_in

@@ -4,9 +4,9 @@ from itertools import pairwise
 from typing import Any
 
 from ...generator import Spec
-from ...generator.pipeline import parse_dungeon
-from ...generator.plane import box_ring
-from ...generator.spec.model import Template
+from ...generator.api import parse_dungeon
+from ...generator.common.plane import box_ring
+from ...generator.dungeon.spec import Template
 
 Data = dict[str, Any]
 

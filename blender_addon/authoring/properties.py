@@ -8,8 +8,8 @@ from typing import Any
 
 from bpy.types import Collection, Context, Object, PropertyGroup
 
-from ...generator.plane import TRANSFORMS
-from ...generator.spec import model
+from ...generator.common.plane import TRANSFORMS
+from ...generator.dungeon import spec as dungeon_spec
 from .fields import Items, item_at, props, setting, spec_setting, with_properties
 from .isolation import isolate
 from .level_properties import LevelSettings
@@ -49,11 +49,11 @@ def _rule_changed(rule: "DoorRule", _: Context) -> None:
 class DoorRule(PropertyGroup):
     # The floor's edge attribute that marks where doors may be. With none, they may be on any wall.
     attribute: str = props.StringProperty()
-    width: int = spec_setting(model.DoorRule, "width", "Width", default=1, min=1, update=_rule_changed)
+    width: int = spec_setting(dungeon_spec.DoorRule, "width", "Width", default=1, min=1, update=_rule_changed)
     corner_distance: int = spec_setting(
-        model.DoorRule, "corner_distance", "Corner Distance", update=_rule_changed
+        dungeon_spec.DoorRule, "corner_distance", "Corner Distance", update=_rule_changed
     )
-    socket: str = spec_setting(model.DoorRule, "socket", "Socket", update=_rule_changed)
+    socket: str = spec_setting(dungeon_spec.DoorRule, "socket", "Socket", update=_rule_changed)
     use: str = setting(
         "Enum",
         "Use",
@@ -98,13 +98,16 @@ class Template(PropertyGroup):
     by_default: bool = setting(
         "Bool", "Any Connection", "Connections that name no corridor may use this one", default=True
     )
-    weight: float = spec_setting(model.Template, "weight", "Weight", soft_max=10)
+    weight: float = spec_setting(dungeon_spec.Template, "weight", "Weight", soft_max=10)
     max_count: int = spec_setting(
-        model.Template, "max_count", "Max Count", about="Most times that one level may use it. 0 is no limit"
+        dungeon_spec.Template,
+        "max_count",
+        "Max Count",
+        about="Most times that one level may use it. 0 is no limit",
     )
-    beside_itself: bool = spec_setting(model.Template, "beside_itself", "Beside Itself")
+    beside_itself: bool = spec_setting(dungeon_spec.Template, "beside_itself", "Beside Itself")
     blockout: bool = spec_setting(
-        model.Template,
+        dungeon_spec.Template,
         "blockout",
         "Blockout",
         about="Build a floor and walls. When off, the template's own meshes are the room",
@@ -145,7 +148,7 @@ def _cell_resized(dungeon: "Dungeon", _: Context) -> None:
 
 
 def _length(name: str, label: str, **options: Any) -> Any:
-    return spec_setting(model.Build, name, label, subtype="DISTANCE", **options)
+    return spec_setting(dungeon_spec.Build, name, label, subtype="DISTANCE", **options)
 
 
 def _isolation_changed(dungeon: "Dungeon", _: Context) -> None:
@@ -154,18 +157,18 @@ def _isolation_changed(dungeon: "Dungeon", _: Context) -> None:
 
 
 def _route_limit(label: str, about: str, default: int) -> Any:
-    return setting("Int", label, about, default=default, min=1, max=model.MAX_ROUTE)
+    return setting("Int", label, about, default=default, min=1, max=dungeon_spec.MAX_ROUTE)
 
 
 @with_properties
 class Recipe(PropertyGroup):
-    main_path: int = spec_setting(model.Recipe, "main_path", "Main Path", soft_max=40)
-    branches: int = spec_setting(model.Recipe, "branches", "Branches", soft_max=20)
-    branch_length: int = spec_setting(model.Recipe, "branch_length", "Branch Length")
-    loops: int = spec_setting(model.Recipe, "loops", "Loops", soft_max=10)
-    shortcuts: int = spec_setting(model.Recipe, "shortcuts", "Shortcuts", soft_max=5)
-    locks: int = spec_setting(model.Recipe, "locks", "Locks", soft_max=8)
-    floors: int = spec_setting(model.Recipe, "floors", "Floors", soft_max=6)
+    main_path: int = spec_setting(dungeon_spec.Recipe, "main_path", "Main Path", soft_max=40)
+    branches: int = spec_setting(dungeon_spec.Recipe, "branches", "Branches", soft_max=20)
+    branch_length: int = spec_setting(dungeon_spec.Recipe, "branch_length", "Branch Length")
+    loops: int = spec_setting(dungeon_spec.Recipe, "loops", "Loops", soft_max=10)
+    shortcuts: int = spec_setting(dungeon_spec.Recipe, "shortcuts", "Shortcuts", soft_max=5)
+    locks: int = spec_setting(dungeon_spec.Recipe, "locks", "Locks", soft_max=8)
+    floors: int = spec_setting(dungeon_spec.Recipe, "floors", "Floors", soft_max=6)
 
 
 @with_properties
@@ -177,13 +180,13 @@ class Dungeon(LevelSettings, PropertyGroup):
         "Bool", "Routed", "Find a path for each corridor, in place of the corridor templates"
     )
     shortest_route: int = _route_limit("Shortest", "Least cells along a routed corridor", 1)
-    longest_route: int = _route_limit("Longest", "Most cells along a routed corridor", model.MAX_ROUTE)
+    longest_route: int = _route_limit("Longest", "Most cells along a routed corridor", dungeon_spec.MAX_ROUTE)
     stairs: set[str] = setting(
         "Enum",
         "Stairs",
         "What may join rooms on different floors. Shift-click to pick several",
         items=STAIRS,
-        default=set(model.Layout().stairs),
+        default=set(dungeon_spec.Layout().stairs),
         options={"ENUM_FLAG"},
     )
     use_bounds: bool = setting("Bool", "Bounds", "Keep the level within a rectangle around its origin")
@@ -196,7 +199,7 @@ class Dungeon(LevelSettings, PropertyGroup):
         min=1,
         max=100_000,
     )
-    compactness: float = spec_setting(model.Layout, "compactness", "Compactness", subtype="FACTOR")
+    compactness: float = spec_setting(dungeon_spec.Layout, "compactness", "Compactness", subtype="FACTOR")
     recipe: Recipe = props.PointerProperty(type=Recipe)
     # The checksum of the graph as the recipe last drew it. Empty once the graph is the artist's own.
     recipe_graph: str = props.StringProperty()
@@ -207,10 +210,10 @@ class Dungeon(LevelSettings, PropertyGroup):
         update=_isolation_changed,
     )
     shown_floor: int = spec_setting(
-        model.Room, "floor", "Floor", about="The floor to show", update=_isolation_changed
+        dungeon_spec.Room, "floor", "Floor", about="The floor to show", update=_isolation_changed
     )
-    min_room_distance: int = spec_setting(model.Layout, "min_room_distance", "Room Distance")
-    follow_sketch: bool = spec_setting(model.Layout, "follow_sketch", "Follow Sketch")
+    min_room_distance: int = spec_setting(dungeon_spec.Layout, "min_room_distance", "Room Distance")
+    follow_sketch: bool = spec_setting(dungeon_spec.Layout, "follow_sketch", "Follow Sketch")
     solver: str = setting(
         "Enum",
         "Solver",
@@ -221,7 +224,7 @@ class Dungeon(LevelSettings, PropertyGroup):
         ],
     )
     budget: int = spec_setting(
-        model.Layout,
+        dungeon_spec.Layout,
         "budget",
         "Search Budget",
         about="Steps to take before giving up. 0 suits the dungeon's size",
@@ -231,7 +234,7 @@ class Dungeon(LevelSettings, PropertyGroup):
     wall_thickness: float = _length("wall_thickness", "Wall Thickness")
     door_height: float = _length("door_height", "Door Height")
     floor_thickness: float = _length("floor_thickness", "Floor Thickness")
-    ceilings: bool = spec_setting(model.Build, "ceilings", "Ceilings")
+    ceilings: bool = spec_setting(dungeon_spec.Build, "ceilings", "Ceilings")
     door: Object | None = _object("Door", _DOOR_ABOUT)
     blocker: Object | None = _object("Blocker", _BLOCKER_ABOUT)
 
@@ -244,7 +247,7 @@ class Dungeon(LevelSettings, PropertyGroup):
 
     themes: Items[Theme] = props.CollectionProperty(type=Theme)
     active_theme: int = setting("Int", "Theme", "Theme to edit", min=0)
-    dressing_seed: int = spec_setting(model.Spec, "dressing_seed", "Dressing Seed")
+    dressing_seed: int = spec_setting(dungeon_spec.Spec, "dressing_seed", "Dressing Seed")
 
     collection: Collection | None = props.PointerProperty(type=Collection)
     root: Object | None = props.PointerProperty(type=Object)

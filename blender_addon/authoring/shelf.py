@@ -7,7 +7,7 @@ import bpy
 import shapely
 from bpy.types import Object
 
-from ...generator.plane import Point, bounds
+from ...generator.common.plane import Point, bounds
 from .dungeons import title_of
 from .properties import settings_of
 

@@ -8,13 +8,13 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ...generator import Diagnostic, GenerationError, Spec, check
-from ...generator.diagnostics import errors_in, quote
-from ...generator.kit.themes import theme_problems
-from ...generator.pipeline import parse_dungeon
-from ...generator.plane import length
-from ...generator.spec.kinds import Rejected
-from ...generator.spec.model import ROUTED, STAIRS, Build, Recipe
-from ...generator.spec.recipe import with_graph
+from ...generator.api import parse_dungeon
+from ...generator.common.diagnostics import errors_in, quote
+from ...generator.common.plane import length
+from ...generator.dungeon.dressing.themes import theme_problems
+from ...generator.dungeon.recipe import with_graph
+from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Recipe
+from ...generator.schema.values import Rejected
 from .evaluation import evaluated
 from .floors import Floor, read_floor
 from .graph import FORM_NUMBERS, Graph, Link, Placement, Room

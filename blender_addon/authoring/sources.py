@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...generator.scene import KIND
+from ...generator.scene.nodes import KIND
 from .names import NAME
 
 _DEEPEST_INSTANCE = 8

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from bpy.types import Object
 
 from ...generator import Level, Spec
-from ...generator.plane import bounds
-from ...generator.spec.model import ROUTED, Pin
+from ...generator.common.plane import bounds
+from ...generator.dungeon.spec import ROUTED, Pin
 from .graph import FORM_NUMBERS, Graph, Link, Placement, Room
 from .graph_mesh import draw_graph, read_graph, stored_texts
 from .properties import Dungeon, settings_of

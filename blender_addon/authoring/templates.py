@@ -9,8 +9,8 @@ import bpy
 from bpy.types import Collection, Object
 from mathutils import Matrix
 
-from ...generator.plane import TRANSFORM_SETS, Segment, length, lies_on
-from ...generator.spec import model
+from ...generator.common.plane import TRANSFORM_SETS, Segment, length, lies_on
+from ...generator.dungeon import spec as dungeon_spec
 from .graph_mesh import MOST_TEMPLATE_NUMBERS, opened, read_graph, write_graph
 from .names import joined_tags
 from .properties import DOORS_KEY, DoorRule, Template, settings_of
@@ -38,7 +38,7 @@ def add_template(graph: Object, name: str, floor: Object, collection: Collection
     return template
 
 
-def add_spec_template(graph: Object, name: str, source: model.Template) -> Template:
+def add_spec_template(graph: Object, name: str, source: dungeon_spec.Template) -> Template:
     spans = [(rule, (rule.start, rule.end)) for rule in source.doors if rule.start and rule.end]
     floor = new_floor(graph, name, source.ring, source.hole_rings, [end for _, span in spans for end in span])
     template = add_template(graph, name, floor)
@@ -62,7 +62,7 @@ def add_spec_template(graph: Object, name: str, source: model.Template) -> Templ
     return template
 
 
-def _groups(spans: list[tuple[model.DoorRule, Segment]]) -> list[_Group]:
+def _groups(spans: list[tuple[dungeon_spec.DoorRule, Segment]]) -> list[_Group]:
     """Stretches of one kind share a rule, unless they touch: marked edges that touch read as one stretch."""
     groups: list[_Group] = []
     for rule, span in spans:

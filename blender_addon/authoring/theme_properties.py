@@ -7,7 +7,7 @@ from typing import Any
 
 from bpy.types import Context, Object, PropertyGroup
 
-from ...generator.spec import kit_model
+from ...generator.dungeon import theme_spec
 from .fields import Items, item_at, props, setting, spec_setting, with_properties
 from .names import cleaned, unused
 from .pieces import pieces_in
@@ -29,7 +29,7 @@ def _is_in_kit(entry: "ThemePiece", obj: Object) -> bool:
 
 
 def _item(name: str, label: str, **options: Any) -> Any:
-    return spec_setting(kit_model.Item, name, label, **options)
+    return spec_setting(theme_spec.Item, name, label, **options)
 
 
 @with_properties
@@ -79,8 +79,8 @@ class Theme(PropertyGroup):
     roles: str = setting(
         "String", "Roles", "Roles of the rooms that it dresses, between commas. Empty for all other rooms"
     )
-    clutter: float = spec_setting(kit_model.Theme, "clutter", "Clutter", subtype="FACTOR")
-    symmetric: bool = spec_setting(kit_model.Theme, "symmetric", "Symmetric")
+    clutter: float = spec_setting(theme_spec.Theme, "clutter", "Clutter", subtype="FACTOR")
+    symmetric: bool = spec_setting(theme_spec.Theme, "symmetric", "Symmetric")
     pieces: Items[ThemePiece] = props.CollectionProperty(type=ThemePiece)
     active_piece: int = setting("Int", "Piece", "Piece to edit", min=0)
 

@@ -6,8 +6,8 @@ from typing import Any
 from bpy.types import Collection, Object
 
 from ...generator import Diagnostic
-from ...generator.diagnostics import quote
-from ...generator.spec import kit_model
+from ...generator.common.diagnostics import quote
+from ...generator.dungeon import theme_spec
 from .names import joined_tags, split_tags
 from .pieces import STAND_IN, Pieces, pieces_in
 from .properties import Dungeon
@@ -59,7 +59,7 @@ def _entry_data(entry: ThemePiece) -> dict[str, Any]:
     return data
 
 
-def add_themes(dungeon: Dungeon, kit: Collection | None, themes: Mapping[str, kit_model.Theme]) -> None:
+def add_themes(dungeon: Dungeon, kit: Collection | None, themes: Mapping[str, theme_spec.Theme]) -> None:
     dungeon.kit, pieces = kit, pieces_in(kit)
     for name, source in themes.items():
         theme = dungeon.themes.add()
@@ -70,10 +70,10 @@ def add_themes(dungeon: Dungeon, kit: Collection | None, themes: Mapping[str, ki
                 _add_piece(theme, slot, pieces.get(variant.piece), variant)
 
 
-def _add_piece(theme: Theme, slot: str, obj: Object | None, variant: kit_model.Variant) -> None:
+def _add_piece(theme: Theme, slot: str, obj: Object | None, variant: theme_spec.Variant) -> None:
     entry = theme.pieces.add()
     entry.piece, entry.slot = obj, slot
     entry.weight, entry.offset, entry.turn = variant.weight, variant.offset, variant.turn
-    if isinstance(variant, kit_model.Item):
+    if isinstance(variant, theme_spec.Item):
         entry.place, entry.spacing, entry.max_count = variant.place, variant.spacing, variant.max_count or 0
         entry.sockets = joined_tags(f"{side} {socket}" for side, socket in variant.sockets.items())

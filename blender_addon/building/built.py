@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Object
 
 from ...generator import Level
-from ...generator.level import PlacedRoom
+from ...generator.dungeon.level import PlacedRoom
 from ..authoring.dungeons import root_of
 from ..authoring.level_properties import level_settings_of
 from ..authoring.properties import settings_of

@@ -7,7 +7,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...generator import Diagnostic
-from ...generator.diagnostics import listed
+from ...generator.common.diagnostics import listed
 from ..authoring.dungeons import lineage
 from .objects import local_matrix
 from .parts import Part

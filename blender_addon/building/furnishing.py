@@ -8,12 +8,12 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...generator import Level
-from ...generator.dress import dress
-from ...generator.geometry.anchor import origin_of
-from ...generator.geometry.doorways import free_spans, plug_mesh, used_spans
-from ...generator.level import Door, PlacedRoom
-from ...generator.plane import Segment, is_mirrored, length, lies_on, outward_side, walls
-from ...generator.scene import Mesh, Node
+from ...generator.common.plane import Segment, is_mirrored, length, lies_on, outward_side, walls
+from ...generator.dungeon.anchor import origin_of
+from ...generator.dungeon.blockout.doorways import free_spans, plug_mesh, used_spans
+from ...generator.dungeon.dressing.placements import dress
+from ...generator.dungeon.level import Door, PlacedRoom
+from ...generator.scene.nodes import Mesh, Node
 from ..authoring.properties import Dungeon
 from ..authoring.snapshot import Snapshot
 from ..authoring.sources import sources_in

@@ -8,9 +8,9 @@ from bpy.types import Collection, Object
 from mathutils import Vector
 
 from ...generator import Diagnostic, GenerationError, Level, Search, Spec
-from ...generator.diagnostics import errors_in, listed
-from ...generator.kit.themes import theme_problems
-from ...generator.scene import ROOM_KINDS
+from ...generator.common.diagnostics import errors_in, listed
+from ...generator.dungeon.dressing.themes import theme_problems
+from ...generator.scene.nodes import ROOM_KINDS
 from ..authoring.graph import Graph
 from ..authoring.graph_mesh import read_graph, write_graph
 from ..authoring.importing import add_dungeon, refuse_unstorable

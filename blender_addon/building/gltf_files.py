@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Collection, Image, Material, Object
 from mathutils import Matrix
 
-from ...generator.diagnostics import refusal
+from ...generator.common.diagnostics import refusal
 from ..authoring.names import NAME, cleaned
 from .fingerprint import material_state
 from .stage import staged

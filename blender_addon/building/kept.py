@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...generator import Diagnostic
-from ...generator.diagnostics import quote
-from ...generator.geometry.blockout import surroundings
-from ...generator.level import PlacedRoom
-from ...generator.plane import Point, box_ring, transformed, untransformed
+from ...generator.common.diagnostics import quote
+from ...generator.common.plane import Point, box_ring, transformed, untransformed
+from ...generator.dungeon.blockout.nodes import surroundings
+from ...generator.dungeon.level import PlacedRoom
 from .built import Built
 
 Setting = dict[str, Any]

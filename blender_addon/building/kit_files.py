@@ -14,10 +14,11 @@ from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
 from ...generator import GenerationError, GridSpec, Spec
-from ...generator.diagnostics import listed, quote, refusal
-from ...generator.kit.modules import unknown_pieces
-from ...generator.spec.kit_model import MAX_PIECES, STRUCTURE, KitSource
-from ...generator.starter import starter_models, starter_set
+from ...generator.common.diagnostics import listed, quote, refusal
+from ...generator.dungeon.theme_spec import STRUCTURE
+from ...generator.kits.shape import unknown_pieces
+from ...generator.kits.starter import starter_models, starter_set
+from ...generator.schema.shared_keys import MAX_PIECES, KitSource
 from ..authoring.dungeons import is_fill
 from ..authoring.names import NAME, meant_name
 from ..authoring.pieces import MODULE_KEY, pieces_in, read_pieces, store_module_settings

@@ -4,9 +4,17 @@ import math
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from ...generator.level import PlacedRoom
-from ...generator.plane import ROTATIONS, TRANSFORMS, Point, bounds, is_mirrored, quarter_turns, transformed
-from ...generator.spec.model import MAX_FLOOR, Build
+from ...generator.common.plane import (
+    ROTATIONS,
+    TRANSFORMS,
+    Point,
+    bounds,
+    is_mirrored,
+    quarter_turns,
+    transformed,
+)
+from ...generator.dungeon.level import PlacedRoom
+from ...generator.dungeon.spec import MAX_FLOOR, Build
 from ..authoring.graph import FORM_NUMBERS, Graph, Placement
 from ..authoring.graph_mesh import is_storable
 from .built import Built

@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ...generator.geometry import texture
-from ...generator.palette import linear, mixed
-from ...generator.scene import ROUGHNESS, Material
+from ...generator.common.palette import linear, mixed
+from ...generator.scene import texture
+from ...generator.scene.nodes import ROUGHNESS, Material
 from ..authoring.level_properties import LevelSettings
 
 # Marks the grid image, so that it is found again after it is renamed.

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...generator.scene import KIND, Mesh, Node
+from ...generator.scene.nodes import KIND, Mesh, Node
 from ..authoring.names import NAME, stands_for
 from .materials import Materials
 

@@ -13,7 +13,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...generator.scene import KIND, ROOM_KINDS
+from ...generator.scene.nodes import KIND, ROOM_KINDS
 from ..authoring.dungeons import lineage, root_of
 from ..authoring.level_properties import level_settings_of
 from ..authoring.names import meant_name

@@ -8,12 +8,12 @@ import bpy
 from bpy.types import Object
 
 from ...generator import Diagnostic
-from ...generator.geometry.blockout import describe
-from ...generator.geometry.regions import Outline
-from ...generator.kit.themes import has_steps, has_structure
-from ...generator.level import PlacedRoom
-from ...generator.plane import is_mirrored
-from ...generator.scene import ROOM_KINDS, Mesh, Node
+from ...generator.common.plane import is_mirrored
+from ...generator.dungeon.blockout.floor_plan import Outline
+from ...generator.dungeon.blockout.nodes import describe
+from ...generator.dungeon.dressing.themes import has_steps, has_structure
+from ...generator.dungeon.level import PlacedRoom
+from ...generator.scene.nodes import ROOM_KINDS, Mesh, Node
 from ..authoring.evaluation import evaluated
 from ..authoring.isolation import isolate
 from ..authoring.names import NAME, meant_name

@@ -4,10 +4,10 @@ import argparse
 import re
 from pathlib import Path
 
-from ...generator.engines.options import CHUNK_SIZES, ENGINES, MERGES, ExportOptions
-from ...generator.release import VERSION
-from ...generator.spec.model import MAX_SEED
-from ...generator.spec.overrides import read_override
+from ...generator.common.release import VERSION
+from ...generator.export.options import CHUNK_SIZES, ENGINES, MERGES, ExportOptions
+from ...generator.schema.overrides import read_override
+from ...generator.schema.shared_keys import MAX_SEED
 
 _OUTPUTS = (".blend", ".glb", ".gltf", ".png", ".json", ".svg")
 _MOST_SEEDS, _MOST_JOBS = 100_000, 256

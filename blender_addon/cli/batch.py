@@ -12,8 +12,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ...generator.diagnostics import quote, refusal
-from ...generator.release import VERSION
+from ...generator.common.diagnostics import quote, refusal
+from ...generator.common.release import VERSION
 from ..export.failures import why_unwritten, writing
 from .arguments import export_options
 from .contact_sheet import write_report

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...generator import Spec, check
-from ...generator.diagnostics import refusal
-from ...generator.gltf.container import SUFFIXES
-from ...generator.spec.files import write_file
-from ...generator.tally import Tally
+from ...generator.common.diagnostics import refusal
+from ...generator.export.gltf.container import SUFFIXES
+from ...generator.schema.files import write_file
+from ...generator.seed_statistics import Tally
 from ..export.failures import writing
 from .arguments import export_options
 from .source import Source
@@ -72,8 +72,8 @@ def _stats(options: Namespace, stack: ExitStack) -> int:
 
 
 def _import(options: Namespace, _: ExitStack) -> int:
-    from ...generator.spec import edgar_yaml
-    from ...generator.spec.tileset_xml import read_tileset
+    from ...generator.importers import edgar_yaml
+    from ...generator.importers.tileset_xml import read_tileset
 
     source, subset, output = options.spec, options.subset, options.output
     is_map = source.suffix.lower() in edgar_yaml.SUFFIXES

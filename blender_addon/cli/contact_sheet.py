@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ...generator.atomic import replacing, write_text
+from ...generator.common.atomic import replacing, write_text
 from .ledger import Ledger, Record
 
 _FORMAT = 1

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ...generator.atomic import write_text
+from ...generator.common.atomic import write_text
 
 # Among a level's drafts, the plan for the report.
 PLAN = ".plan"

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Search, Spec, check
-from ...generator.diagnostics import errors_in
-from ...generator.engines.options import ExportOptions
-from ...generator.gltf.container import SUFFIXES
-from ...generator.pipeline import load_with
+from ...generator.api import load_with
+from ...generator.common.diagnostics import errors_in
+from ...generator.export.gltf.container import SUFFIXES
+from ...generator.export.options import ExportOptions
 from ..export.data import write_data, write_plain_level
 
 if TYPE_CHECKING:

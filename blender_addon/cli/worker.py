@@ -14,9 +14,9 @@ from threading import Thread
 from typing import Any
 
 from ...generator import GenerationError
-from ...generator.engines.options import ExportOptions
+from ...generator.export.options import ExportOptions
 from ...generator.measures import measures_of
-from ...generator.plan import plan_svg
+from ...generator.plans import plan_svg
 from ..export.failures import why_unwritten
 from .ledger import PLAN, Record, checksum
 from .source import Source

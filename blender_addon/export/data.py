@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 
 from ...generator import GridLevel, GridSpec, Level, Spec
-from ...generator.atomic import write_text
-from ...generator.engines.export import Layout, export
-from ...generator.engines.options import ExportOptions
-from ...generator.geometry.blockout import describe
-from ...generator.geometry.grid import describe_grid
-from ...generator.gltf.described import level_item
-from ...generator.plan import plan_svg
-from ...generator.scene import Node
+from ...generator.common.atomic import write_text
+from ...generator.dungeon.blockout.nodes import describe
+from ...generator.export.gltf.from_scene import level_item
+from ...generator.export.options import ExportOptions
+from ...generator.export.steps import Layout, export
+from ...generator.grid.description import describe_grid
+from ...generator.plans import plan_svg
+from ...generator.scene.nodes import Node
 
 
 def plain_nodes(spec: Spec | GridSpec, level: Level | GridLevel) -> list[Node]:

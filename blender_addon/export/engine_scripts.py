@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from ...generator.atomic import replacing
-from ...generator.diagnostics import refusal
+from ...generator.common.atomic import replacing
+from ...generator.common.diagnostics import refusal
 
 ENGINES_WITH_SCRIPTS = ("godot", "unity")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...generator.diagnostics import refusal
+from ...generator.common.diagnostics import refusal
 
 
 @contextmanager

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from bpy.types import Object
 
-from ...generator.engines.export import Layout, export, without_garbage_collection
-from ...generator.engines.options import ExportOptions
-from ...generator.gltf.tree import steady
-from ...generator.spec.model import Build
+from ...generator.dungeon.spec import Build
+from ...generator.export.gltf.tree import steady
+from ...generator.export.options import ExportOptions
+from ...generator.export.steps import Layout, export, without_garbage_collection
 from ..authoring.dungeons import is_fill, root_of
 from ..authoring.level_properties import level_settings_of
 from ..building.built import load_built

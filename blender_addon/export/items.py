@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...generator.arrays import Floats
-from ...generator.geometry.cells import translation
-from ...generator.gltf.tree import Item, steady
-from ...generator.scene import KIND
+from ...generator.common.arrays import Floats
+from ...generator.common.matrices import translation
+from ...generator.export.gltf.tree import Item, steady
+from ...generator.scene.nodes import KIND
 from ..authoring.names import meant_name
 from ..authoring.sources import children_by_parent, is_collider
 from ..building.objects import local_matrix, world_matrix

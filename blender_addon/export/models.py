@@ -16,10 +16,10 @@ import bpy
 import numpy as np
 from bpy.types import Material, Object
 
-from ...generator.gltf.described import flat_model
-from ...generator.gltf.reading import read_items
-from ...generator.gltf.tree import Entry, Item, Model
-from ...generator.scene import Mesh
+from ...generator.export.gltf.from_scene import flat_model
+from ...generator.export.gltf.reading import read_items
+from ...generator.export.gltf.tree import Entry, Item, Model
+from ...generator.scene.nodes import Mesh
 from ..authoring.evaluation import array_of
 from ..authoring.names import NAME, is_bookkeeping
 from ..building.objects import world_matrix

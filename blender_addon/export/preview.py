@@ -9,9 +9,9 @@ import numpy as np
 from mathutils import Euler
 from numpy.typing import NDArray
 
-from ...generator.arrays import moved
-from ...generator.atomic import replacing
-from ...generator.scene import KIND
+from ...generator.common.arrays import moved
+from ...generator.common.atomic import replacing
+from ...generator.scene.nodes import KIND
 from ..building.materials import node_tree_of
 from ..building.objects import descendants
 from ..building.stage import staged

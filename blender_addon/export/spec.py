@@ -8,9 +8,9 @@ import bpy
 from bpy.types import Collection, Object
 
 from ...generator import GridSpec, Spec
-from ...generator.diagnostics import refusal
-from ...generator.kit.modules import overridden
-from ...generator.spec import files
+from ...generator.common.diagnostics import refusal
+from ...generator.grid.modules.deriving import overridden
+from ...generator.schema import files
 from ..authoring.dungeons import is_fill
 from ..authoring.level_properties import level_settings_of
 from ..authoring.names import meant_name

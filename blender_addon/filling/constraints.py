@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from ...generator.spec.grid_constraints import MAX_CELLS, RULES
-from ...generator.spec.kinds import keys_of
+from ...generator.grid.constraint_spec import MAX_CELLS, RULES
+from ...generator.schema.values import keys_of
 from ..authoring.fill_properties import Fill, FillConstraint
 from ..authoring.names import joined_tags, split_tags
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ...generator.diagnostics import listed
-from ...generator.lattice import Position
-from ...generator.spec.grid_kinds import Drawing, Piece
-from ...generator.spec.grid_model import MAX_SAMPLE_CELLS
-from ...generator.spec.kinds import Rejected
+from ...generator.common.diagnostics import listed
+from ...generator.common.lattice import Position
+from ...generator.grid.spec import MAX_SAMPLE_CELLS
+from ...generator.schema.grid_values import Drawing, Piece
+from ...generator.schema.values import Rejected
 from .placed import Placed
 
 # Where the letters go on when those of the keyboard run out: 20,000 in a row that no tool rewrites.

@@ -10,10 +10,10 @@ import numpy as np
 from bpy.types import Object
 
 from ...generator import GridLevel
-from ...generator.diagnostics import refusal
-from ...generator.grid_level import Form, Tile
-from ...generator.spec.grid_model import Grid
-from ...generator.spec.kinds import Table
+from ...generator.common.diagnostics import refusal
+from ...generator.grid.level import Form, Tile
+from ...generator.grid.spec import Grid
+from ...generator.schema.values import Table
 from ..authoring.fill_properties import fill_of
 from ..building.fingerprint import checksum_of, settings_fingerprint
 from .placed import CELL, MODULE, TRANSFORM, Placed

@@ -5,10 +5,10 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...generator.geometry.cells import kit_frame
-from ...generator.geometry.grid import pose_of
-from ...generator.kit.fitting import fitting
-from ...generator.scene import KIND
+from ...generator.grid.cells import kit_frame
+from ...generator.grid.description import pose_of
+from ...generator.grid.modules.fitting import fitting
+from ...generator.scene.nodes import KIND
 from ..authoring.evaluation import evaluated
 from ..authoring.sources import children_by_parent
 from ..building.clearing import remove_parts, remove_unused

@@ -8,8 +8,8 @@ from bpy.types import Object
 from numpy.typing import NDArray
 
 from ...generator import Diagnostic, GridLevel, Search
-from ...generator.grid_level import NO_TILE
-from ...generator.wfc.constraints.fixed import Keep
+from ...generator.grid.level import NO_TILE
+from ...generator.grid.wfc.constraints.fixed import Keep
 from ..building.run import Run
 from .filled import Filled, digests_of, level_of_volume, load_filled
 from .rebuild import FillRebuild

@@ -9,9 +9,9 @@ from bpy.types import Collection, Object
 from mathutils import Vector
 
 from ...generator import GridSpec
-from ...generator.kit.modules import overridden
-from ...generator.spec.grid_model import QuadMesh
-from ...generator.spec.kit_model import KitSource
+from ...generator.grid.modules.deriving import overridden
+from ...generator.grid.spec import QuadMesh
+from ...generator.schema.shared_keys import KitSource
 from ..authoring.fill_properties import Fill, fill_of
 from ..authoring.level_properties import VERSION
 from ..authoring.pieces import module_settings, pieces_in, store_module_settings

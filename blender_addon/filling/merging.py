@@ -9,9 +9,9 @@ import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
 import bmesh
 import numpy as np
 
-from ...generator.arrays import Floats, moved
-from ...generator.geometry.cells import translation
-from ...generator.scene import Placement
+from ...generator.common.arrays import Floats, moved
+from ...generator.common.matrices import translation
+from ...generator.scene.nodes import Placement
 from ..authoring.evaluation import array_of
 from ..authoring.pieces import Pieces
 from ..authoring.sources import Source, is_collider

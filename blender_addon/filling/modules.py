@@ -4,10 +4,10 @@ import json
 
 from bpy.types import Object
 
-from ...generator.kit.modules import overridden
-from ...generator.lattice import HEX, SQUARE, Lattice
-from ...generator.spec.grid_model import MODULE, Module
-from ...generator.spec.kinds import Place
+from ...generator.common.lattice import HEX, SQUARE, Lattice
+from ...generator.grid.modules.deriving import overridden
+from ...generator.kits.module_spec import MODULE, Module
+from ...generator.schema.values import Place
 from ..authoring.fill_properties import fill_of
 from ..authoring.pieces import module_settings, store_module_settings
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ...generator.scene import KIND
+from ...generator.scene.nodes import KIND
 from ..authoring.dungeons import lineage
 from ..authoring.evaluation import evaluated
 from ..authoring.pieces import families

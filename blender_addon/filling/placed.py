@@ -11,11 +11,12 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ...generator import GridSpec
-from ...generator.arrays import Floats
-from ...generator.geometry.cells import corners_of, part_centers, transform_matrix, translation
-from ...generator.grid_level import Form
-from ...generator.lattice import Position
-from ...generator.scene import KIND
+from ...generator.common.arrays import Floats
+from ...generator.common.lattice import Position
+from ...generator.common.matrices import transform_matrix, translation
+from ...generator.grid.cells import corners_of, part_centers
+from ...generator.grid.level import Form
+from ...generator.scene.nodes import KIND
 from ..authoring.dungeons import lineage
 from ..authoring.names import without_number
 from ..authoring.pieces import Pieces, families, pieces_in

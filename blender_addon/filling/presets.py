@@ -6,7 +6,7 @@ from bpy.types import Collection, Object
 from mathutils import Vector
 
 from ...generator import GridSpec, parse
-from ...generator.geometry.ball import ball_of_quads
+from ...generator.grid.meshes.ball import ball_of_quads
 from .importing import add_fill
 
 # Its radius in meters, and the faces along an edge of the cube that it is made from.

@@ -9,10 +9,10 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...generator import Diagnostic, GridLevel
-from ...generator.arrays import Floats
-from ...generator.geometry.cells import bent, centers_of, corners_of, kit_frame
-from ...generator.geometry.grid import describe_grid, grid_placements, pose_of
-from ...generator.scene import KIND, Node, Placement
+from ...generator.common.arrays import Floats
+from ...generator.grid.cells import bent, centers_of, corners_of, kit_frame
+from ...generator.grid.description import describe_grid, grid_placements, pose_of
+from ...generator.scene.nodes import KIND, Node, Placement
 from ..authoring.evaluation import evaluated
 from ..authoring.fill_properties import fill_of
 from ..authoring.names import NAME, meant_name

@@ -7,11 +7,11 @@ from bpy.types import Object
 from numpy.typing import NDArray
 
 from ...generator import GridLevel
-from ...generator.arrays import moved
-from ...generator.diagnostics import refusal
-from ...generator.geometry.cells import corners_of
-from ...generator.scene import KIND
-from ...generator.wfc.topology import Topology
+from ...generator.common.arrays import moved
+from ...generator.common.diagnostics import refusal
+from ...generator.grid.cells import corners_of
+from ...generator.grid.topology import Topology
+from ...generator.scene.nodes import KIND
 from ..authoring.dungeons import lineage
 from .placed import CELL
 from .snapshot import FillSnapshot

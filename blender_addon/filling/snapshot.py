@@ -10,15 +10,15 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...generator import Diagnostic, GenerationError, GridSpec, parse
-from ...generator.diagnostics import errors_in, listed, quote
-from ...generator.geometry.cells import kit_frame
-from ...generator.grid_level import Form
-from ...generator.kit.modules import Derived, Face, derive_modules
-from ...generator.scene import KIND
-from ...generator.spec.grid_constraints import PinRule
-from ...generator.spec.grid_kinds import DrawingKind, Piece
-from ...generator.spec.grid_model import Sample, size_of
-from ...generator.spec.kinds import Place, Rejected
+from ...generator.common.diagnostics import errors_in, listed, quote
+from ...generator.grid.cells import kit_frame
+from ...generator.grid.constraint_spec import PinRule
+from ...generator.grid.level import Form
+from ...generator.grid.modules.deriving import Derived, Face, derive_modules
+from ...generator.grid.spec import Sample, size_of
+from ...generator.scene.nodes import KIND
+from ...generator.schema.grid_values import DrawingKind, Piece
+from ...generator.schema.values import Place, Rejected
 from ..authoring.dungeons import lineage
 from ..authoring.fill_properties import Fill, fill_of
 from ..authoring.pieces import STAND_IN, Pieces, read_pieces

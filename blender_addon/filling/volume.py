@@ -8,11 +8,11 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 
-from ...generator.arrays import Floats, Indices
-from ...generator.diagnostics import quote
-from ...generator.spec.grid_constraints import MAX_CELLS
-from ...generator.spec.grid_kinds import DrawingKind
-from ...generator.spec.kinds import Rejected
+from ...generator.common.arrays import Floats, Indices
+from ...generator.common.diagnostics import quote
+from ...generator.grid.constraint_spec import MAX_CELLS
+from ...generator.schema.grid_values import DrawingKind
+from ...generator.schema.values import Rejected
 from ..authoring.evaluation import array_of, evaluated
 from ..authoring.fill_properties import fill_of
 

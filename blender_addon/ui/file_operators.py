@@ -10,8 +10,8 @@ import bpy
 from bpy.types import Context, Object, Operator
 
 from ...generator import GenerationError, GridSpec, Level, Search, Spec, load
-from ...generator.diagnostics import refusal
-from ...generator.spec import files
+from ...generator.common.diagnostics import refusal
+from ...generator.schema import files
 from ..authoring.dungeons import root_of, title_of
 from ..authoring.fields import setting, with_properties
 from ..authoring.level_properties import level_settings_of
@@ -110,7 +110,7 @@ class UNDERCROFT_OT_import_edgar(_Importer):
 
     def read(self, path: Path) -> Spec | GridSpec:
         # Only here, to keep YAML out of Blender's start-up time.
-        from ...generator.spec.edgar_yaml import read_edgar_map
+        from ...generator.importers.edgar_yaml import read_edgar_map
 
         return read_edgar_map(path)
 

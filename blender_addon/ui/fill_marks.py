@@ -8,12 +8,12 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...generator import GridLevel, GridSpec
-from ...generator.arrays import Floats
-from ...generator.geometry.cells import corners_of, kit_frame
-from ...generator.kit.modules import Face
-from ...generator.kit.sockets import AIR
-from ...generator.lattice import Position
-from ...generator.palette import Color, module_color, socket_colors
+from ...generator.common.arrays import Floats
+from ...generator.common.lattice import Position
+from ...generator.common.palette import Color, module_color, socket_colors
+from ...generator.grid.cells import corners_of, kit_frame
+from ...generator.grid.modules.deriving import Face
+from ...generator.kits.sockets import AIR
 from .marks import DARK, DOOR, ERROR, LINK, MAIN_PATH, TEXT, WARNING, Dot, Label, Line, Marks
 from .state import FillView, Status
 

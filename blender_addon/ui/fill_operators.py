@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Object, Operator
 
-from ...generator.diagnostics import refusal
+from ...generator.common.diagnostics import refusal
 from ..authoring.fields import setting, with_properties
 from ..authoring.fill_properties import KINDS, fill_of
 from ..filling.generation import FillGeneration

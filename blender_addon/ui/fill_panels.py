@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Object, UILayout, UIList
 
-from ...generator.spec.grid_kinds import WALLS
+from ...generator.schema.grid_values import WALLS
 from ..authoring.dungeons import why_unusable
 from ..authoring.fill_properties import fill_of
 from ..filling.constraints import enabled_constraints, widgets_of

@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Context, Object
 
 from ...generator import Diagnostic, GenerationError
-from ...generator.spec.model import MAX_SEED
+from ...generator.schema.shared_keys import MAX_SEED
 from ..authoring.dungeons import is_fill
 from ..authoring.fields import setting, with_properties
 from ..authoring.fill_properties import fill_of

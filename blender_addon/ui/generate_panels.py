@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...generator.diagnostics import errors_in
+from ...generator.common.diagnostics import errors_in
 from ..authoring.level_properties import level_settings_of
 from ..authoring.properties import settings_of
 from ..building.built import has_level

@@ -5,8 +5,8 @@ from typing import Any
 from bpy.types import Context, Object, Operator
 
 from ...generator import generate
-from ...generator.diagnostics import quote, refusal
-from ...generator.layout.failure import ROUTE_FIX
+from ...generator.common.diagnostics import quote, refusal
+from ...generator.dungeon.layout.failure import ROUTE_FIX
 from ..authoring.dungeons import is_fill, makers_in, root_of
 from ..authoring.fields import setting, with_properties
 from ..authoring.level_properties import level_settings_of

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Object, UIList
 
-from ...generator.spec.model import Recipe
+from ...generator.dungeon.spec import Recipe
 from ..authoring.dungeons import why_unusable
 from ..authoring.properties import settings_of
 from ..authoring.spec_graph import follows_recipe

@@ -8,12 +8,13 @@ import bpy
 from bpy.types import Context, Object, Operator
 
 from ...generator import Spec
-from ...generator.diagnostics import refusal
-from ...generator.kit.guessing import guessed_cell_size, guessed_theme, slot_of
-from ...generator.kit.shape import Kit
-from ...generator.spec import kit_model
-from ...generator.spec.kinds import Place, Table
-from ...generator.starter.themes import THEMES
+from ...generator.common.diagnostics import refusal
+from ...generator.dungeon import theme_spec
+from ...generator.dungeon.dressing.guessing import guessed_cell_size, guessed_theme, slot_of
+from ...generator.kits.shape import Kit
+from ...generator.kits.starter.themes import THEMES
+from ...generator.schema.shared_keys import KitSource
+from ...generator.schema.values import Place, Table
 from ..authoring.dungeons import is_fill
 from ..authoring.fields import setting, with_properties
 from ..authoring.fill_properties import fill_of
@@ -30,7 +31,7 @@ _STARTER_CELL = 2
 _NO_KIT = "Pick a kit that holds pieces"
 
 
-def _give_kit(context: Any, maker: Object, source: kit_model.KitSource) -> None:
+def _give_kit(context: Any, maker: Object, source: KitSource) -> None:
     view.leave_edit_mode(context)
     with loaded_kit(Spec(kit=source), context.scene.collection) as kit:
         shelve_kit(kit, maker)
@@ -57,7 +58,7 @@ def _measure(operator: Operator, maker: Object) -> bool:
     return bool(size)
 
 
-def _first_theme(kit: Kit, cell: float) -> kit_model.Theme:
+def _first_theme(kit: Kit, cell: float) -> theme_spec.Theme:
     theme, own = guessed_theme(kit, cell), guessed_cell_size(kit)
     if own and not theme.floor and guessed_theme(kit, own).floor:
         fix = f"Click the ruler beside Cell Size, or load the kit with a Scale of {cell / own:.3g}."
@@ -91,7 +92,7 @@ class UNDERCROFT_OT_load_kit(LevelOperator):
             raise refusal("No file is named.", "Pick a folder of glTF files or a .blend file.")
         path = Path(bpy.path.abspath(self.filepath))
         path = path.parent if path.suffix.lower() in (".glb", ".gltf") else path
-        source = kit_model.KitSource(path=str(path), collection=self.collection or None, scale=self.scale)
+        source = KitSource(path=str(path), collection=self.collection or None, scale=self.scale)
         is_first = not level_settings_of(graph).kit
         _give_kit(context, graph, source)
         # A dungeon's own floors were drawn for its present cell, so there it is left to the ruler.
@@ -127,8 +128,8 @@ class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
 
     def act(self, context: Context, graph: Object) -> None:
         dungeon = settings_of(graph)
-        _give_kit(context, graph, kit_model.KitSource(scale=round(dungeon.cell_size, 3) / _STARTER_CELL))
-        themes = {name: Table(kit_model.Theme).read(data, Place((), [])) for name, data in THEMES.items()}
+        _give_kit(context, graph, KitSource(scale=round(dungeon.cell_size, 3) / _STARTER_CELL))
+        themes = {name: Table(theme_spec.Theme).read(data, Place((), [])) for name, data in THEMES.items()}
         dungeon.themes.clear()
         add_themes(dungeon, dungeon.kit, themes)
         dungeon.active_theme = 0
@@ -152,7 +153,7 @@ class UNDERCROFT_OT_add_theme(DungeonOperator):
         return "" if pieces_in(settings_of(graph).kit) else _NO_KIT
 
     def act(self, context: Context, graph: Object) -> None:
-        dungeon, theme = settings_of(graph), kit_model.Theme()
+        dungeon, theme = settings_of(graph), theme_spec.Theme()
         if not dungeon.themes:
             theme = _first_theme(read_pieces(pieces_in(dungeon.kit)).shapes, dungeon.cell_size)
         add_themes(dungeon, dungeon.kit, {"Theme": theme})

@@ -4,8 +4,8 @@ from typing import Any
 
 from bpy.types import Object, UIList
 
-from ...generator.kit import editing
-from ...generator.spec.grid_kinds import WALLS
+from ...generator.grid.modules import editing
+from ...generator.schema.grid_values import WALLS
 from ..authoring.fill_properties import fill_of
 from ..authoring.names import joined_tags
 from ..filling.fits import fits_in

@@ -8,10 +8,10 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...generator import Level
-from ...generator.palette import Color, key_color, mixed, role_color
-from ...generator.plane import NORMALS, Point, bounds, box_ring, length
-from ...generator.spec.doors import Stretch, rule_stretches
-from ...generator.spec.model import DoorRule, Layout
+from ...generator.common.palette import Color, key_color, mixed, role_color
+from ...generator.common.plane import NORMALS, Point, bounds, box_ring, length
+from ...generator.dungeon.door_rules import Stretch, rule_stretches
+from ...generator.dungeon.spec import DoorRule, Layout
 from ..authoring.dungeons import root_of
 from ..authoring.floors import Floor
 from ..authoring.graph import Graph, Link, Room

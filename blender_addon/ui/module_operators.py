@@ -6,11 +6,11 @@ import bpy
 from bpy.types import Context, Object
 
 from ...generator import GenerationError
-from ...generator.diagnostics import refusal
-from ...generator.kit import editing
-from ...generator.kit.modules import Face
-from ...generator.spec.grid_kinds import WALLS, SocketKind
-from ...generator.spec.kinds import Place, Rejected
+from ...generator.common.diagnostics import refusal
+from ...generator.grid.modules import editing
+from ...generator.grid.modules.deriving import Face
+from ...generator.schema.grid_values import WALLS, SocketKind
+from ...generator.schema.values import Place, Rejected
 from ..authoring.fields import setting, with_properties
 from ..authoring.fill_properties import SIDES, fill_of, module_words
 from ..authoring.names import split_tags

@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Object, Panel
 
 from ...generator import Diagnostic
-from ...generator.layout.failure import ROUTE_FIX
+from ...generator.dungeon.layout.failure import ROUTE_FIX
 from ..authoring.dungeons import is_fill, title_of, why_unusable
 from . import state, watch
 from .selection import interface_of

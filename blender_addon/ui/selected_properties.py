@@ -9,9 +9,9 @@ from typing import Any
 import bpy
 from bpy.types import Context, PropertyGroup
 
-from ...generator.palette import ROLES
-from ...generator.spec import model
-from ...generator.spec.kinds import keys_of
+from ...generator.common.palette import ROLES
+from ...generator.dungeon import spec as dungeon_spec
+from ...generator.schema.values import keys_of
 from ..authoring.fields import props, setting, spec_setting, with_properties
 from ..authoring.graph import UNIQUE_ROLES, Room
 from ..authoring.graph_mesh import MOST_BYTES
@@ -90,7 +90,7 @@ def _floor_setting(name: str, label: str) -> Any:
     def read(_: Any) -> int:
         return min((getattr(it, name) for it in shown_selection(bpy.context).rooms), default=1)
 
-    return spec_setting(model.Room, name, label, get=read, set=_floor_setter(name))
+    return spec_setting(dungeon_spec.Room, name, label, get=read, set=_floor_setter(name))
 
 
 def _stairs_mask(forms: Collection[str]) -> int:
@@ -171,7 +171,7 @@ class Selected(PropertyGroup):
     role: str = setting(
         "String",
         "Role",
-        keys_of(model.Room)["role"].about,
+        keys_of(dungeon_spec.Room)["role"].about,
         get=_room_text(lambda it: it.role),
         set=_setter(_set_role),
         search=_roles,
@@ -209,7 +209,7 @@ class Selected(PropertyGroup):
         set=_setter(_set_one_way),
     )
     secret: bool = spec_setting(
-        model.Connection, "secret", "Secret", **_for_all("links", "is_secret", bool, bool, False)
+        dungeon_spec.Connection, "secret", "Secret", **_for_all("links", "is_secret", bool, bool, False)
     )
     stairs: set[str] = setting(
         "Enum",

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Context, Object, PropertyGroup
 
-from ...generator.lattice import TRANSFORM_WORDS
-from ...generator.spec.grid_model import MAX_MODULE_SIDE, Module
+from ...generator.common.lattice import TRANSFORM_WORDS
+from ...generator.kits.module_spec import MAX_MODULE_SIDE, Module
 from ..authoring.dungeons import lineage
 from ..authoring.fields import props, setting, spec_setting, with_properties
 from ..authoring.fill_properties import fill_of

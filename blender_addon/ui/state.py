@@ -8,8 +8,8 @@ from bpy.types import Context, Object
 from mathutils import Matrix
 
 from ...generator import Diagnostic, GridLevel, GridSpec, Level
-from ...generator.kit.modules import Face
-from ...generator.lattice import Position
+from ...generator.common.lattice import Position
+from ...generator.grid.modules.deriving import Face
 from ..authoring.dungeons import is_fill, makers_in, owns
 from ..authoring.floors import Floor
 from ..authoring.graph import Graph

@@ -7,9 +7,9 @@ from typing import Any
 from bpy.types import Context, Object
 
 from ...generator import GenerationError, check
-from ...generator.diagnostics import errors_in
-from ...generator.spec.model import MAX_SEED
-from ...generator.tally import Tally
+from ...generator.common.diagnostics import errors_in
+from ...generator.schema.shared_keys import MAX_SEED
+from ...generator.seed_statistics import Tally
 from ..authoring.level_properties import level_settings_of
 from ..makers import snapshot_of
 from . import state, watch

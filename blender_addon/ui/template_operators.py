@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Context, Object
 
-from ...generator.diagnostics import quote, refusal
-from ...generator.spec import model
+from ...generator.common.diagnostics import quote, refusal
+from ...generator.dungeon import spec as dungeon_spec
 from ..authoring import templates
 from ..authoring.dungeons import is_dungeon
 from ..authoring.fields import setting, spec_setting, with_properties
@@ -33,12 +33,12 @@ SHAPES = {
 class _AddingOperator(DungeonOperator):
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
-        is_full = len(settings_of(graph).templates) >= model.MAX_TEMPLATES
-        return f"A dungeon has at most {model.MAX_TEMPLATES} templates" if is_full else ""
+        is_full = len(settings_of(graph).templates) >= dungeon_spec.MAX_TEMPLATES
+        return f"A dungeon has at most {dungeon_spec.MAX_TEMPLATES} templates" if is_full else ""
 
 
 def _cells(label: str, about: str) -> Any:
-    limits = {"min": 1, "max": model.MAX_TEMPLATE_SIDE, "soft_max": 32}
+    limits = {"min": 1, "max": dungeon_spec.MAX_TEMPLATE_SIDE, "soft_max": 32}
     return setting("Int", label, about, default=5, options={"SKIP_SAVE"}, **limits)
 
 
@@ -198,8 +198,8 @@ class UNDERCROFT_OT_mark_doors(DungeonOperator):
     bl_description = "Allow doors along the selected wall edges of the floor"
     bl_options = {"REGISTER", "UNDO"}
 
-    width: int = spec_setting(model.DoorRule, "width", "Width", default=1, min=1)
-    socket: str = spec_setting(model.DoorRule, "socket", "Socket")
+    width: int = spec_setting(dungeon_spec.DoorRule, "width", "Width", default=1, min=1)
+    socket: str = spec_setting(dungeon_spec.DoorRule, "socket", "Socket")
     only_marked: bool = setting(
         "Bool", "Only on Marked Edges", "Remove the rules that allow doors on any wall", default=True
     )

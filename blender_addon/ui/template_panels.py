@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Object, UIList
 
-from ...generator.diagnostics import errors_in
+from ...generator.common.diagnostics import errors_in
 from ..authoring.properties import Template, settings_of
 from . import state
 from .panel import DungeonPanel, draw_aside, paragraph

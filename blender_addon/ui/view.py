@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Context, Object
 from mathutils import Quaternion
 
-from ...generator.arrays import moved
+from ...generator.common.arrays import moved
 
 # Enough to show the walls.
 TILT = math.radians(35)

@@ -7,7 +7,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object
 
 from ...generator import GenerationError
-from ...generator.diagnostics import errors_in
+from ...generator.common.diagnostics import errors_in
 from ..authoring.dungeons import is_fill, makers_in, why_unusable
 from ..authoring.level_properties import level_settings_of
 from ..building.generation import Generation

@@ -19,7 +19,7 @@ from support.scenes import (
 from support.specs import CRYPT, TOWER, dungeon, pinned, random_dungeon
 from undercroft.blender_addon import cli
 from undercroft.generator import generate, load, parse
-from undercroft.generator.gltf.container import unpack
+from undercroft.generator.export.gltf.container import unpack
 
 TOUCHING = [{"from": [x, 0], "to": [x + 1, 0]} for x in (1, 2, 3)] + [
     {"from": [0, 1], "to": [0, 4], "width": 1}

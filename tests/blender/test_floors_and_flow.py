@@ -28,7 +28,7 @@ from undercroft.blender_addon.ui import state
 from undercroft.blender_addon.ui.marks import marks_of
 from undercroft.blender_addon.ui.selection import shown_selection
 from undercroft.generator import generate, load, parse
-from undercroft.generator.starter.themes import THEMES
+from undercroft.generator.kits.starter.themes import THEMES
 
 
 def link(graph, *names):

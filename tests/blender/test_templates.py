@@ -26,8 +26,8 @@ from support.scenes import (
 )
 from undercroft.blender_addon.authoring.snapshot import take_snapshot
 from undercroft.blender_addon.ui import marks, selection, state
-from undercroft.generator.plane import transformed
-from undercroft.generator.spec.doors import stretches_of
+from undercroft.generator.common.plane import transformed
+from undercroft.generator.dungeon.door_rules import stretches_of
 
 ELL = [(0, 0), (7, 0), (7, 4), (4, 4), (4, 9), (0, 9)]
 

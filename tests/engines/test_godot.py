@@ -11,7 +11,7 @@ import pytest
 
 from support.commands import run, undercroft
 from support.specs import ROOT, TOWER
-from undercroft.generator.starter.themes import THEMES
+from undercroft.generator.kits.starter.themes import THEMES
 
 SCRIPT = ROOT / "blender_addon" / "engine_scripts" / "godot" / "undercroft_import.gd"
 # Godot would take each for an order.

@@ -6,7 +6,7 @@ import zipfile
 from support.commands import run
 from support.specs import CRYPT, ROOT
 from undercroft.generator import generate, load
-from undercroft.generator.gltf.container import unpack
+from undercroft.generator.export.gltf.container import unpack
 
 
 def test_there_is_a_zip_with_the_right_wheels_for_each_platform_and_python(tmp_path):

@@ -5,7 +5,7 @@ import shapely
 from support.meshes import area_vector, doubled_faces, faces_of, unmatched_edges, volume
 from support.specs import CRYPT, dungeon, pinned, random_dungeon
 from undercroft.generator import generate, load, parse
-from undercroft.generator.geometry.blockout import describe, surroundings
+from undercroft.generator.dungeon.blockout.nodes import describe, surroundings
 
 BUILD = {"cell_size": 2, "wall_height": 3, "wall_thickness": 0.4, "door_height": 2, "floor_thickness": 0.5}
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from support.meshes import depth_in, distance_along
-from undercroft.generator.arrays import moved
-from undercroft.generator.collision import simple_pieces
-from undercroft.generator.collision.hulls import box
-from undercroft.generator.navigation import navigation_triangles
-from undercroft.generator.navigation.sampling import Body
+from undercroft.generator.common.arrays import moved
+from undercroft.generator.scene.collision import simple_pieces
+from undercroft.generator.scene.collision.hulls import box
+from undercroft.generator.scene.navigation import navigation_triangles
+from undercroft.generator.scene.navigation.sampling import Body
 
 
 def boxes(*corners):

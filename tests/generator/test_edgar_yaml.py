@@ -3,7 +3,7 @@ import pytest
 from support.commands import undercroft
 from support.foreign import EDGAR_MAP, EDGAR_SET
 from undercroft.generator import GenerationError, generate, load
-from undercroft.generator.spec.edgar_yaml import read_edgar_map
+from undercroft.generator.importers.edgar_yaml import read_edgar_map
 
 
 @pytest.fixture

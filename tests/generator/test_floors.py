@@ -15,14 +15,14 @@ import shapely
 from support.meshes import area_vector, doubled_faces, faces_of, unmatched_edges
 from support.specs import OCTAGON, TOWER, dungeon, lattice_graph, random_tower
 from undercroft.generator import GenerationError, Level, Spec, check, generate, load, parse
-from undercroft.generator.dress import dress
-from undercroft.generator.geometry.blockout import describe
-from undercroft.generator.geometry.steps import railings
-from undercroft.generator.plan import plan_svg
-from undercroft.generator.plane import bounds, length
-from undercroft.generator.starter import starter_shapes
-from undercroft.generator.starter.themes import THEMES
-from undercroft.generator.verify.dungeon import faults
+from undercroft.generator.common.plane import bounds, length
+from undercroft.generator.dungeon.blockout.nodes import describe
+from undercroft.generator.dungeon.blockout.stairs import railings
+from undercroft.generator.dungeon.dressing.placements import dress
+from undercroft.generator.dungeon.verify.rooms import faults
+from undercroft.generator.kits.starter import starter_shapes
+from undercroft.generator.kits.starter.themes import THEMES
+from undercroft.generator.plans import plan_svg
 
 
 def two_floors(rise=1, **keys):

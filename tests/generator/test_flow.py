@@ -9,11 +9,11 @@ import pytest
 
 from support.specs import STRAIGHT, dungeon
 from undercroft.generator import GenerationError, check, generate, parse
-from undercroft.generator.geometry.blockout import describe
-from undercroft.generator.plane import untransformed
-from undercroft.generator.spec.check_flow import flow_problems
-from undercroft.generator.spec.recipe import with_graph
-from undercroft.generator.verify.dungeon import faults
+from undercroft.generator.common.plane import untransformed
+from undercroft.generator.dungeon.blockout.nodes import describe
+from undercroft.generator.dungeon.checks.flow import flow_problems
+from undercroft.generator.dungeon.recipe import with_graph
+from undercroft.generator.dungeon.verify.rooms import faults
 
 
 def game(text, **keys):

@@ -7,8 +7,8 @@ from support.grids import CUBE, ROADS, grid
 from support.meshes import area_vector, doubled_faces, faces_of, unmatched_edges, volume
 from support.specs import ROOT
 from undercroft.generator import generate, load, parse
-from undercroft.generator.geometry.grid import describe_grid
-from undercroft.generator.plan import plan_svg
+from undercroft.generator.grid.description import describe_grid
+from undercroft.generator.plans import plan_svg
 
 BOXES = {"empty": {}, "stone": {}, "brick": {}}
 

@@ -6,9 +6,9 @@ import pytest
 
 from support.grids import CUBE, ROADS, filled, grid, refusal
 from undercroft.generator import GridLevel, check, generate, load, parse
-from undercroft.generator.spec.files import write_file
-from undercroft.generator.verify.grid import grid_faults
-from undercroft.generator.wfc.problem import GridProblem
+from undercroft.generator.grid.verify.cells import grid_faults
+from undercroft.generator.grid.wfc.problem import GridProblem
+from undercroft.generator.schema.files import write_file
 
 ISLAND = ["~~~~~~", "~~ss~~", "~sggs~", "~sggs~", "~~ss~~", "~~~~~~"]
 

@@ -7,12 +7,12 @@ import pytest
 from support.grids import KINDS, ROADS, filled, grid, has_solution, random_modules, refusal, tiny_spec
 from support.specs import ROOT
 from undercroft.generator import Constraint, GenerationError, GridLevel, Search, generate, load, parse
-from undercroft.generator.lattice import HEX, SQUARE
-from undercroft.generator.wfc.bits import numbers_in
-from undercroft.generator.wfc.problem import GridProblem
-from undercroft.generator.wfc.tiled import tiled_rules
-from undercroft.generator.wfc.topology import Topology
-from undercroft.generator.wfc.wave import Wave
+from undercroft.generator.common.lattice import HEX, SQUARE
+from undercroft.generator.grid.topology import Topology
+from undercroft.generator.grid.wfc.bits import numbers_in
+from undercroft.generator.grid.wfc.problem import GridProblem
+from undercroft.generator.grid.wfc.tiled import tiled_rules
+from undercroft.generator.grid.wfc.wave import Wave
 
 
 def by_support_counters(wave, options):

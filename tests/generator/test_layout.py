@@ -10,8 +10,8 @@ import pytest
 from support.rules import assert_sound
 from support.specs import BEND, CRYPT, STRAIGHT, dungeon, pinned, random_dungeon, ring
 from undercroft.generator import GenerationError, Level, Search, generate, load, parse
-from undercroft.generator.layout.chains import chains_of, loops_of
-from undercroft.generator.plane import TRANSFORMS
+from undercroft.generator.common.plane import TRANSFORMS
+from undercroft.generator.dungeon.layout.chains import chains_of, loops_of
 
 SOLVERS = ["auto", "anneal"]
 

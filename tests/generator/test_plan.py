@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 from support.specs import CRYPT, dungeon
 from undercroft.generator import generate, load, parse
-from undercroft.generator.plan.dungeon import dungeon_svg
+from undercroft.generator.dungeon.plan import dungeon_svg
 
 
 def drawn(level, title="plan"):

@@ -10,10 +10,10 @@ import pytest
 from support.rules import assert_sound, cells_of
 from support.specs import STRAIGHT, dungeon, lattice_graph, pinned
 from undercroft.generator import GenerationError, Search, check, generate, parse
-from undercroft.generator.layout.guide.graph import SLACK, Graph
-from undercroft.generator.layout.guide.stress import distances_of
-from undercroft.generator.layout.problem import Problem
-from undercroft.generator.verify.dungeon import faults
+from undercroft.generator.dungeon.layout.guide.graph import SLACK, Graph
+from undercroft.generator.dungeon.layout.guide.stress import distances_of
+from undercroft.generator.dungeon.layout.problem import Problem
+from undercroft.generator.dungeon.verify.rooms import faults
 
 GRAPHS = {
     "triangle": nx.complete_graph(3),

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from undercroft.generator import parse
-from undercroft.generator.kit.modules import derive_modules
-from undercroft.generator.kit.shape import Shape
+from undercroft.generator.grid.modules.deriving import derive_modules
+from undercroft.generator.kits.shape import Shape
 
 SPEC = parse({"kit": {}, "grid": {"size": [4, 4]}})
 

@@ -7,7 +7,8 @@ from jsonschema import Draft7Validator
 
 from support.specs import CRYPT, ROOT, dungeon, pinned, random_dungeon
 from undercroft.generator import GenerationError, generate, load, parse
-from undercroft.generator.spec.files import MAX_FILE_BYTES, json_schema, write_file
+from undercroft.generator.schema.files import MAX_FILE_BYTES, write_file
+from undercroft.generator.spec_reading import json_schema
 
 
 def test_toml_and_json_give_the_same_spec(tmp_path):

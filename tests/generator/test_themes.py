@@ -8,10 +8,10 @@ import shapely
 
 from support.specs import dungeon, random_dungeon
 from undercroft.generator import Spec, check, generate, parse
-from undercroft.generator.dress import dress
-from undercroft.generator.dress.rooms import RoomPlan, Site
-from undercroft.generator.starter import starter_shapes
-from undercroft.generator.starter.themes import THEMES
+from undercroft.generator.dungeon.dressing.placements import dress
+from undercroft.generator.dungeon.dressing.rooms import RoomPlan, Site
+from undercroft.generator.kits.starter import starter_shapes
+from undercroft.generator.kits.starter.themes import THEMES
 
 KIT = starter_shapes(Spec())
 PLAYER_RADIUS = 0.4

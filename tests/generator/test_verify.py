@@ -6,9 +6,9 @@ import pytest
 
 from support.specs import STRAIGHT, dungeon
 from undercroft.generator import GenerationError, generate, parse
-from undercroft.generator.layout.job import LayoutJob
-from undercroft.generator.level import Door, Level, PlacedRoom
-from undercroft.generator.verify.dungeon import faults
+from undercroft.generator.dungeon.layout.job import LayoutJob
+from undercroft.generator.dungeon.level import Door, Level, PlacedRoom
+from undercroft.generator.dungeon.verify.rooms import faults
 
 SQUARE = {"size": [4, 4], "transforms": "none"}
 LYING = {"size": [2, 1], "doors": [{"from": [0, 0], "to": [0, 1]}, {"from": [2, 0], "to": [2, 1]}]}

@@ -16,7 +16,7 @@ from support.surface import public_names
 from undercroft import blender_addon
 from undercroft.blender_addon.filling.filled import load_filled
 from undercroft.generator import generate, parse
-from undercroft.generator.spec.files import write_file
+from undercroft.generator.schema.files import write_file
 
 
 def write(name, data):

@@ -13,12 +13,13 @@ from support.mutants import mutant_data, mutant_text
 from support.specs import ROOT, pinned, random_dungeon, random_tower
 from undercroft.blender_addon.export.data import write_data, write_plain_level
 from undercroft.generator import GenerationError, Search, check, generate, load, parse
-from undercroft.generator.engines.options import ENGINES, ExportOptions
+from undercroft.generator.api import with_modules
+from undercroft.generator.export.options import ENGINES, ExportOptions
+from undercroft.generator.importers.edgar_yaml import read_edgar_map
+from undercroft.generator.importers.tileset_xml import read_tileset
 from undercroft.generator.measures import measures_of
-from undercroft.generator.pipeline import with_modules
-from undercroft.generator.spec.edgar_yaml import read_edgar_map
-from undercroft.generator.spec.files import json_schema, write_file
-from undercroft.generator.spec.tileset_xml import read_tileset
+from undercroft.generator.schema.files import write_file
+from undercroft.generator.spec_reading import json_schema
 
 pytestmark = pytest.mark.timeout(120)
 

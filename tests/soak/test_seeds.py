@@ -12,8 +12,8 @@ from support.meshes import distance_along
 from support.specs import ROOT, random_dungeon, random_tower
 from undercroft.blender_addon.export.data import plain_nodes, write_plain_level
 from undercroft.generator import GenerationError, generate, load, parse
-from undercroft.generator.engines.options import ExportOptions
-from undercroft.generator.pipeline import with_modules
+from undercroft.generator.api import with_modules
+from undercroft.generator.export.options import ExportOptions
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))
 

@@ -5,10 +5,10 @@ import random
 import numpy as np
 
 from undercroft.generator import GenerationError, GridLevel, generate, parse
-from undercroft.generator.grid_level import NO_TILE, Tile
-from undercroft.generator.verify.fit import Fit
-from undercroft.generator.verify.grid import grid_faults
-from undercroft.generator.verify.seams import seams_of
+from undercroft.generator.grid.level import NO_TILE, Tile
+from undercroft.generator.grid.verify.cells import grid_faults
+from undercroft.generator.grid.verify.fit import Fit
+from undercroft.generator.grid.verify.seams import seams_of
 
 ROADS = {
     "grass": {"sockets": {"sides": "grass"}, "weight": 3},

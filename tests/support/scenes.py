@@ -8,7 +8,7 @@ import numpy as np
 from undercroft.blender_addon.authoring.graph_mesh import opened, read_graph, select_rooms
 from undercroft.blender_addon.building.built import load_built
 from undercroft.blender_addon.ui import checking, state
-from undercroft.generator.gltf.container import unpack
+from undercroft.generator.export.gltf.container import unpack
 
 ops = bpy.ops.undercroft
 

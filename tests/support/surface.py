@@ -8,7 +8,7 @@ import bpy
 from support.specs import ROOT
 from undercroft import generator
 from undercroft.blender_addon.cli.arguments import parser
-from undercroft.generator.spec.files import json_schema
+from undercroft.generator.spec_reading import json_schema
 
 MANUAL = (ROOT / "docs" / "python.md").read_text("utf-8")
 

@@ -11,7 +11,7 @@ import pytest
 from support.commands import undercroft
 from support.specs import CRYPT, ROOT, TOWER, dungeon, random_dungeon
 from undercroft.generator import generate, load
-from undercroft.generator.starter.themes import THEMES
+from undercroft.generator.kits.starter.themes import THEMES
 
 
 @pytest.fixture(scope="module")

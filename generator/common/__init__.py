@@ -1,0 +1,1 @@
+"""What every feature uses: diagnostics, seeds, plane geometry, arrays and files."""

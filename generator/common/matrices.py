@@ -1,0 +1,22 @@
+"""Matrices of four by four that move, turn and mirror."""
+
+import math
+
+import numpy as np
+
+from .arrays import Floats
+from .lattice import Lattice
+
+
+def translation(x: float, y: float, z: float) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, 3] = x, y, z
+    return matrix
+
+
+def transform_matrix(lattice: Lattice, transform: int) -> Floats:
+    angle, matrix = math.tau * transform / lattice.walls, np.eye(4)
+    cosine, sine = round(math.cos(angle), 15), round(math.sin(angle), 15)
+    matrix[:2, :2] = (cosine, -sine), (sine, cosine)
+    matrix[:2, 0] *= -1 if transform >= lattice.walls else 1
+    return matrix

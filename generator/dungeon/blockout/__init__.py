@@ -1,0 +1,1 @@
+"""Builds the plain floors, walls, stairs and doors of a dungeon."""

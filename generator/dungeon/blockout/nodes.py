@@ -1,0 +1,156 @@
+"""Describes a level as nodes: one for each room with its mesh and anchor, and a marker for each door."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from ...common.plane import NORMALS, is_mirrored, length, lies_on, outward_side, quarter_turns, walls
+from ...scene.meshing.faces import meshes_by_owner
+from ...scene.meshing.skin import skin_of, surface_materials
+from ...scene.nodes import Mesh, Node, NodeKind, make_names_unique
+from ..anchor import anchor_of, in_level, origin_of
+from ..level import Door, Level, PlacedRoom
+from ..spec import Spec
+from .doorways import leaf_mesh
+from .floor_plan import Outline, Storey, cut_plan
+from .stairs import flight_meshes
+
+# In meters.
+_KEY_HEIGHT, _KEY_SPACING = 1.0, 0.4
+
+
+def has_blockout(spec: Spec, room: PlacedRoom) -> bool:
+    return bool(room.form) or spec.templates[room.template].blockout
+
+
+def surroundings(level: Level, room: PlacedRoom) -> list[Outline]:
+    """What `describe` must be told in order to build other levels around this room's present mesh."""
+    floor, others = shapely.Polygon(room.outline), (it for it in level.rooms if room.floor in it.floors)
+    return [other.outline for other in others if floor.intersects(shapely.Polygon(other.outline))]
+
+
+def describe(
+    spec: Spec,
+    level: Level,
+    kept: Mapping[str, Sequence[Outline]] | None = None,
+    with_meshes: bool = True,
+    with_steps: bool = True,
+) -> list[Node]:
+    """The level's nodes. A room in `kept` has a mesh already, and gets only the infill that this lacks."""
+    nodes = {room.id: _room_node(spec, room) for room in level.rooms}
+    for floor in level.floors if with_meshes else ():
+        _add_storey(spec, level, floor, nodes, kept or {})
+    for room in (it for it in level.rooms if it.flights):
+        node = nodes[room.id]
+        for kind, floor, mesh in flight_meshes(
+            room, node, spec.build.cell, spec.build, with_meshes, with_steps
+        ):
+            node.children.append(_part(node, kind, mesh, floor))
+    by_id = {room.id: room for room in level.rooms}
+    found = [*nodes.values(), *(_door_node(spec, door, by_id, with_meshes) for door in level.doors)]
+    make_names_unique(found)
+    return found
+
+
+def _add_storey(
+    spec: Spec, level: Level, floor: int, nodes: Mapping[str, Node], kept: Mapping[str, Sequence[Outline]]
+) -> None:
+    """Each floor is closed on its own, so that it can be shown alone."""
+    rooms, build = [room for room in level.rooms if floor in room.floors], spec.build
+    storey = Storey(
+        rooms,
+        [has_blockout(spec, room) for room in rooms],
+        [door for door in level.doors if door.floor == floor],
+        [box for room in rooms for box in room.openings_on(floor)],
+        [box for room in rooms for box in room.openings_on(floor + 1)] if build.ceilings else (),
+    )
+    if not any(storey.has_blockout):
+        return
+    if build.ceilings and len(level.floors) > 1:
+        # A ceiling and the slab above it share the space between two floors.
+        build = replace(build, floor_thickness=build.floor_thickness / 2)
+    settings = {index: kept[it.id] for index, it in enumerate(rooms) if it.id in kept and it.floor == floor}
+    regions = cut_plan(storey, settings, round(spec.build.cell * 1000), round(build.wall_thickness * 500))
+    skin, owners = skin_of(regions, build, build.door_height), [nodes[room.id] for room in rooms]
+    vertices = skin.vertices + np.array((0, 0, floor * spec.build.storey))
+    materials = [surface_materials(room.shown_role.casefold()) for room in rooms]
+    for index, mesh in meshes_by_owner(vertices, skin.body, owners, materials):
+        if index in settings or floor > rooms[index].floor:
+            owners[index].children.append(
+                _part(owners[index], "infill" if index in settings else "upper_floor", mesh, floor)
+            )
+        else:
+            owners[index].mesh = mesh
+    if skin.ceilings:
+        ceilings = skin.ceilings._replace(built=np.zeros_like(skin.ceilings.built))
+        for index, mesh in meshes_by_owner(vertices, ceilings, owners, materials):
+            owners[index].children.append(_part(owners[index], "ceiling", mesh, floor))
+
+
+def _room_node(spec: Spec, room: PlacedRoom) -> Node:
+    origin, cell = origin_of(spec, room), spec.build.cell
+    x, y = in_level(origin, room)
+    position = (x * cell, y * cell, room.floor * spec.build.storey)
+    node = Node(room.id, room.kind, room.connects or (room.id,), position, quarter_turns(room.transform))
+    node.extras = {
+        "uc_room": room.id,
+        "uc_template": room.template,
+        "uc_transform": room.transform,
+        "uc_floor": room.floor,
+    }
+    node.extras |= _given(
+        uc_role=room.role, uc_form=room.form, uc_floors=len(room.floors) * bool(room.openings)
+    )
+    if room.depth is not None:
+        node.extras |= {"uc_depth": room.depth, "uc_main_path": room.main_path}
+    x, y = (np.subtract(anchor_of(spec, room), origin) * cell).tolist()
+    anchor = _part(node, "anchor")
+    anchor.position = (-x if is_mirrored(room.transform) and x else x, y, 0)
+    node.children.append(anchor)
+    for number, name in enumerate(dict.fromkeys(room.keys)):
+        position = (*anchor.position[:2], _KEY_HEIGHT + number * _KEY_SPACING)
+        extras = anchor.extras | {"uc_key": name}
+        node.children.append(Node(f"key_{name}", "key", node.rooms, position, extras=extras, detail=(name,)))
+    return node
+
+
+def _given(**extras: str | float) -> dict[str, str | float]:
+    return {name: value for name, value in extras.items() if value}
+
+
+def _part(room: Node, kind: NodeKind, mesh: Mesh | None = None, floor: int | None = None) -> Node:
+    """One on an upper floor of its room is numbered."""
+    above = 0 if floor is None else floor - int(room.extras["uc_floor"])
+    extras: dict[str, str | float] = {"uc_room": room.name, "uc_floor": int(room.extras["uc_floor"]) + above}
+    name = f"{room.name}_{kind}_{above}" if above else f"{room.name}_{kind}"
+    return Node(name, kind, room.rooms, mesh=mesh, extras=extras, detail=(above,) if above else ())
+
+
+def _door_node(spec: Spec, door: Door, rooms: Mapping[str, PlacedRoom], with_meshes: bool) -> Node:
+    """On the threshold, with +y pointing out of the room that the door is named for."""
+    room, beyond = sorted((rooms[name] for name in door.between), key=lambda room: room.kind == "corridor")
+    target = next(name for name in beyond.connects or (beyond.id,) if name != room.id)
+    span, cell, build = (door.start, door.end), spec.build.cell, spec.build
+    side = next(outward_side(wall) for wall in walls(room.outline) if lies_on(span, wall))
+    x, y = ((a + b) / 2 * cell for a, b in zip(*span, strict=True))
+    width = round(length(span) * cell - build.wall_thickness, 3)
+    name, turns = f"door_{room.id}_to_{target}", (side - 1) % len(NORMALS)
+    node = Node(name, "door", (room.id, target), (x, y, door.floor * build.storey), turns)
+    node.extras = {
+        "uc_from": room.id,
+        "uc_to": beyond.id,
+        "uc_width": width,
+        "uc_height": build.door_height,
+        "uc_floor": door.floor,
+    }
+    node.extras |= _given(
+        uc_socket=door.socket, uc_lock=door.lock, uc_one_way=door.one_way, uc_secret=door.secret
+    )
+    # Dressing hides a secret door behind a piece of its own wall.
+    if with_meshes if door.secret else door.lock:
+        node.children.append(
+            Node(f"{name}_leaf", "door_leaf", node.rooms, mesh=leaf_mesh(door, width, build, room.role))
+        )
+    return node

@@ -1,0 +1,1 @@
+"""Finds what is wrong with a dungeon spec, without a search."""

@@ -1,0 +1,172 @@
+"""Reasons, found without searching, why the templates cannot serve the graph."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from ...common.diagnostics import Diagnostic, listed, quote
+from ..layout.failure import ROUTE_FIX
+from ..layout.problem import Edge, Problem
+from ..layout.shapes import DoorKey, Mold, door_kinds, shapes_of
+from ..layout.stairs import flight_cells, lane_cells
+
+# Past this many pairs of shapes, the search is left to find out whether two rooms can meet.
+_MOST_PAIRS_TRIED = 2000
+
+
+def fit_problems(problem: Problem) -> Iterator[Diagnostic]:
+    yield from _too_few_doors(problem)
+    verdicts: dict[object, tuple[str, str] | None] = {}
+    for edge in problem.edges:
+        ends = problem.choices[edge.a], problem.choices[edge.b]
+        if all(ends):
+            case = (*ends[0], None, *ends[1], edge.passage, edge.is_routed)
+            if case not in verdicts:
+                verdicts[case] = _why_apart(problem, *ends, edge)
+            if verdict := verdicts[case]:
+                yield _cannot_connect(problem, edge, *verdict)
+    if any(mold.max_count for mold in problem.molds.values()):
+        yield from _too_few_uses(problem)
+    if problem.box and all(problem.choices):
+        yield from _too_large(problem)
+
+
+def _names(molds: Sequence[Mold]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(mold.name for mold in molds))
+
+
+def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
+    for room, (name, wanted) in enumerate(zip(problem.names, problem.wanted, strict=True)):
+        if problem.choices[room]:
+            continue
+        lacks, templates = {problem.lacks(room, mold) for mold in wanted}, _names(wanted)
+        if "stairs" in lacks:
+            lane = lane_cells(build := problem.spec.build)
+            message = f"Room {quote(name)} has doors above its floor, and no space for the stairs up to them."
+            length = flight_cells(build) + 2 * lane
+            fix = f"Give it a template with {length} by {3 * lane} cells of clear floor."
+            yield Diagnostic("no-space", ("rooms", name), message, fix, (name,), templates)
+            continue
+        use = max(lacks)
+        count, most = problem.door_needs(room)[use], max(mold.capacity_for(use) for mold in wanted)
+        has = f"has {count} connection" if use == "any" else f"needs {count} {use}"
+        message = f"Room {quote(name)} {has}{'s' * (count > 1)}, "
+        message += (
+            f"but the most {'door' if use == 'any' else use}s that fit in {listed(templates)} is {most}."
+        )
+        fix = "Add doors to a template, let the room use another template, or remove a connection."
+        yield Diagnostic("too-few-doors", ("rooms", name), message, fix, (name,), templates)
+    for mold in dict.fromkeys(mold for edge in problem.edges for mold in edge.passage.corridors):
+        if mold.capacity < 2:
+            message = f"Corridor {quote(mold.name)} has no space for two doors."
+            subject = ("templates", mold.name, "doors")
+            yield Diagnostic(
+                "too-few-doors", subject, message, "Give it a door at each end.", (), (mold.name,)
+            )
+
+
+def _doors(molds: Sequence[Mold]) -> set[DoorKey]:
+    return {door for mold in molds for shape in mold.shapes for door in shape.doors}
+
+
+def _kinds(molds: Sequence[Mold]) -> set[tuple[int, str]]:
+    return door_kinds(shapes_of(molds))
+
+
+def _described(molds: Sequence[Mold]) -> str:
+    kinds = [
+        f"{width} wide" + (f" with socket {quote(socket)}" if socket else "")
+        for width, socket in sorted(_kinds(molds))
+    ]
+    return f"the doors of {listed(_names(molds))} are {' or '.join(kinds)}"
+
+
+def _why_apart(problem: Problem, a: list[Mold], b: list[Mold], edge: Edge) -> tuple[str, str] | None:
+    """The reason and the fix, if no template of `a` can connect to one of `b`."""
+    passage, corridors = edge.passage, edge.passage.corridors
+    if any(mold.capacity < 2 for mold in corridors):
+        return None  # Reported once, on the corridor.
+    if len(a) == 1 and a == b and not a[0].beside_itself:
+        reason = f"both must use {quote(a[0].name)}, which may not be beside itself"
+        return reason, "Let one of them use another template, or set beside_itself = true."
+    for one, other in ((a, corridors), (corridors, b)) if corridors and not passage.stacked else ((a, b),):
+        if _kinds(one).isdisjoint(_kinds(other)):
+            return f"{_described(one)}, and {_described(other)}", "Give both a door of one width and socket."
+    if edge.is_routed:
+        gap, most = problem.spaces.gap, problem.spec.layout.route_length[1]
+        reason = f"a corridor of at most {most} cells cannot hold them {gap} cells apart"
+        return (
+            (reason, "Widen layout.route_length, or lower layout.min_room_distance.") if gap > most else None
+        )
+    wanted = {way for door in _doors(a) for way, _ in passage.ways_from(door)}
+    if wanted.isdisjoint(_doors(b)):
+        reason = f"the doors of {listed(_names([*a, *corridors, *b]))} never face each other"
+        return (
+            reason,
+            f'Let a template turn (transforms = "rotate"), add a door on the opposite wall, or {ROUTE_FIX}.',
+        )
+    pairs = product(shapes_of(a), shapes_of(b))
+    if any(problem.spaces.contact(*pair, passage) for pair in islice(pairs, _MOST_PAIRS_TRIED)):
+        return None
+    if next(pairs, None):
+        return None
+    if corridors and problem.spaces.gap:
+        reason = f"{listed(_names(corridors))} cannot hold them {problem.spaces.gap} cells apart"
+        return reason, f"Use a longer corridor, lower layout.min_room_distance, or {ROUTE_FIX}."
+    return (
+        "they overlap wherever their doors meet",
+        f"Add a door on an outer wall, use a longer corridor, or {ROUTE_FIX}.",
+    )
+
+
+def _cannot_connect(problem: Problem, edge: Edge, reason: str, fix: str) -> Diagnostic:
+    rooms = (problem.names[edge.a], problem.names[edge.b])
+    templates = _names([*problem.choices[edge.a], *edge.passage.corridors, *problem.choices[edge.b]])
+    message = f"Rooms {listed(rooms)} cannot connect: {reason}."
+    return Diagnostic("cannot-connect", ("connections", edge.index), message, fix, rooms, templates)
+
+
+def _too_large(problem: Problem) -> Iterator[Diagnostic]:
+    width, depth = problem.spec.layout.bounds or (0, 0)
+    subject, areas = ("layout", "bounds"), Counter[int]()
+    for name, room, molds in zip(problem.names, problem.rooms, problem.choices, strict=True):
+        if not any(it.width <= width and it.height <= depth for it in shapes_of(molds)):
+            message = f"No template of {quote(name)} fits in bounds of {width} by {depth} cells."
+            yield Diagnostic("no-space", subject, message, "Enlarge the bounds.", (name,), _names(molds))
+            return
+        areas.update(dict.fromkeys(range(room.floor, room.top + 1), min(mold.area for mold in molds)))
+    for floor, area in areas.most_common(1):
+        if area > width * depth:
+            message = (
+                f"The rooms of floor {floor} need {area:,} cells, and the bounds hold {width * depth:,}."
+            )
+            yield Diagnostic(
+                "no-space", subject, message, "Enlarge the bounds, or move rooms to another floor."
+            )
+
+
+def _too_few_uses(problem: Problem) -> Iterator[Diagnostic]:
+    """Finds templates whose max_count values cannot cover all who depend on them, by a minimum cut."""
+    lists = [*problem.choices, *(edge.passage.corridors for edge in problem.edges)]
+    demands = Counter(_names(molds) for molds in lists if molds and all(mold.max_count for mold in molds))
+    if not demands:
+        return
+    import networkx as nx
+
+    network: nx.DiGraph[object] = nx.DiGraph()
+    source, sink = 0, 1
+    for names, demand in demands.items():
+        network.add_edge(source, names, capacity=demand)
+        for name in names:
+            network.add_edge(names, name)
+            network.add_edge(name, sink, capacity=problem.molds[name].max_count)
+    if nx.maximum_flow_value(network, source, sink) == demands.total():
+        return
+    _, (_, starved) = nx.minimum_cut(network.reverse(), sink, source)
+    short = tuple(name for name in problem.molds if name in starved)
+    needed = sum(demand for names, demand in demands.items() if names in starved)
+    allowed = sum(problem.molds[name].max_count or 0 for name in short)
+    rooms = tuple(name for name, molds in zip(problem.names, lists, strict=False) if _names(molds) in starved)
+    message = f"{needed} rooms or corridors can only use {listed(short)}, but max_count allows {allowed}."
+    fix = f"Raise max_count, or let {listed(rooms) or 'the connections'} use other templates."
+    yield Diagnostic("too-few-uses", ("templates", short[0], "max_count"), message, fix, rooms, short)

@@ -1,0 +1,105 @@
+"""Whether every name in a spec refers to something, and its settings agree."""
+
+from collections.abc import Iterable, Iterator
+
+from ...common.diagnostics import Diagnostic, KeyPath, nearest, quote
+from ...schema.shared_keys import wall_problems
+from ..spec import ROUTED, STAIRS, Build, Connection, Layout, Room, Spec
+
+# Finding the nearest name is slow, and a few suggestions show the pattern.
+_MOST_SUGGESTIONS = 25
+# Rooms are kept half this far apart, and the solver's tables grow with that.
+_MOST_LEAST_ROUTE = 64
+
+
+class NameCheck:
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._suggestions_left = _MOST_SUGGESTIONS
+
+    def problems(self) -> Iterator[Diagnostic]:
+        spec = self._spec
+        if not spec.rooms:
+            yield Diagnostic("no-rooms", ("rooms",), "The dungeon has no rooms.", "Add a room.")
+        yield from self._corridor_problems(spec.layout.corridors, ("layout", "corridors"))
+        for name, room in spec.rooms.items():
+            yield from self._room_problems(name, room)
+        seen: set[frozenset[str]] = set()
+        for index, connection in enumerate(spec.connections):
+            yield from self._connection_problems(("connections", index), connection, seen)
+        undrawn = tuple(name for name, room in spec.rooms.items() if room.sketch is None)
+        for name in undrawn if spec.layout.follow_sketch else ():
+            message = f"The layout follows the sketch, and room {quote(name)} is not in it."
+            fix = "Give the room sketch = [x, y], or turn follow_sketch off."
+            yield Diagnostic("no-sketch", ("rooms", name, "sketch"), message, fix, (name,))
+        yield from _layout_problems(spec.layout)
+        yield from _build_problems(spec.build)
+
+    def _room_problems(self, name: str, room: Room) -> Iterator[Diagnostic]:
+        spec, subject = self._spec, ("rooms", name)
+        yield from self._unknown("template", room.templates or (), (*subject, "templates"), (name,))
+        yield from self._unknown("tag", room.tags, (*subject, "tags"), (name,))
+        if room.pin:
+            yield from self._unknown("template", [room.pin.template], (*subject, "pin", "template"), (name,))
+        if not room.tags and not spec.templates_of(room):
+            message = f"Room {quote(name)} has no template to use."
+            fix = "List one for the room, or add a template that is not a corridor."
+            yield Diagnostic("no-template", (*subject, "templates"), message, fix, (name,))
+
+    def _connection_problems(
+        self, subject: KeyPath, connection: Connection, seen: set[frozenset[str]]
+    ) -> Iterator[Diagnostic]:
+        a, b = ends = connection.between
+        yield from self._unknown("room", ends, subject, ends)
+        yield from self._corridor_problems(connection.corridors or (), (*subject, "corridors"), ends)
+        if connection.pin and connection.pin.template not in (ROUTED, *STAIRS):
+            yield from self._unknown("template", [connection.pin.template], (*subject, "pin"), ends)
+        if a == b:
+            message = f"Room {quote(a)} is connected to itself."
+            yield Diagnostic("bad-connection", subject, message, "Remove the connection.", (a,))
+        elif frozenset(ends) in seen:
+            message = f"Rooms {quote(a)} and {quote(b)} are connected twice."
+            fix = "Remove one connection, or put a room in the middle of it."
+            yield Diagnostic("bad-connection", subject, message, fix, ends)
+        seen.add(frozenset(ends))
+
+    def _corridor_problems(
+        self, names: tuple[str, ...], subject: KeyPath, rooms: tuple[str, ...] = ()
+    ) -> Iterator[Diagnostic]:
+        if ROUTED not in names:
+            yield from self._unknown("template", names, subject, rooms)
+        elif set(names) != {ROUTED}:
+            message = "Corridors are either routed or made from templates."
+            yield Diagnostic("bad-value", subject, message, 'Write "routed" alone, or leave it out.', rooms)
+
+    def _unknown(
+        self, what: str, names: Iterable[str], subject: KeyPath, rooms: tuple[str, ...] = ()
+    ) -> Iterator[Diagnostic]:
+        spec = self._spec
+        for name in dict.fromkeys(names):
+            known: Iterable[str] = spec.rooms if what == "room" else spec.templates
+            if what == "tag":
+                known = [tag for template in spec.templates.values() for tag in template.tags]
+            if name in known:
+                continue
+            self._suggestions_left -= 1
+            known = [*known, ROUTED] if subject[-1] == "corridors" else known
+            close = nearest(name, known) if self._suggestions_left >= 0 else None
+            fix = f"Did you mean {quote(close)}?" if close else f"Add that {what}, or correct the name."
+            yield Diagnostic(f"unknown-{what}", subject, f"There is no {what} {quote(name)}.", fix, rooms)
+
+
+def _layout_problems(layout: Layout) -> Iterator[Diagnostic]:
+    least, most = layout.route_length
+    if least > min(most, _MOST_LEAST_ROUTE):
+        message = f"Routed corridors are to be at least {least} and at most {most} cells long."
+        fix = f"Make the first number no more than the second, and no more than {_MOST_LEAST_ROUTE}."
+        yield Diagnostic("bad-size", ("layout", "route_length"), message, fix)
+
+
+def _build_problems(build: Build) -> Iterator[Diagnostic]:
+    if build.door_height > build.wall_height:
+        message = f"Doors of {build.door_height:g} m are taller than walls of {build.wall_height:g} m."
+        fix = "Lower door_height or raise wall_height."
+        yield Diagnostic("bad-size", ("build", "door_height"), message, fix)
+    yield from wall_problems(build)

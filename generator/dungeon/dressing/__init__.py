@@ -1,0 +1,1 @@
+"""Dresses a dungeon with a kit: structure pieces in place of the blockout, and interiors."""

@@ -1,0 +1,189 @@
+"""Furnishes a room by Wave Function Collapse. Its doors, its anchor and all open floor stay joined."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from ...api import generate
+from ...common.arrays import Floats, moved
+from ...common.diagnostics import GenerationError
+from ...common.lattice import SQUARE
+from ...common.matrices import translation
+from ...common.plane import NORMALS, Point, bounds
+from ...grid import constraint_spec as rules
+from ...grid.level import GridLevel
+from ...grid.spec import Grid, GridSpec
+from ...kits.module_spec import Module
+from ...kits.shape import HEADROOM
+from ...scene.nodes import Placement
+from ...schema.grid_values import WALLS, Piece, Socket
+from ..theme_spec import Item
+from .rooms import RoomPlan
+from .themes import fitted, has_structure
+
+# In meters: what a player steps over, and half the width that one needs.
+_STEP, _HALF_LANE = 0.15, 0.55
+_CLEAR = "clear"
+_OPEN = Socket("floor")
+_BACKS = {"wall": ("+y",), "corner": ("+y", "+x")}
+# By the number of walls at a piece's back. Only one of four turns fits there, and corners fill first.
+_PULL = (0.5, 4, 16)
+
+
+class _Piece(NamedTuple):
+    """`matrix` sets it in its cells, from the middle of the first."""
+
+    item: Item
+    matrix: Floats
+    size: tuple[int, int, int]
+    is_passable: bool
+
+
+def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
+    """Also the cells whose floor a pit takes the place of."""
+    # On an upper floor, a pit would hang into the room below.
+    may_dig = has_structure(plan.spec) and plan.floor == plan.site.floors[0]
+    items = [it for it in plan.theme.interior if it.place != "pit" or may_dig]
+    pieces = {str(index): _measured(item, plan) for index, item in enumerate(items)}
+    if not (pieces and plan.theme.clutter and plan.cells):
+        return [], set()
+    level = _solved(plan, pieces)
+    (west, south, _, _), placements, pits = bounds(plan.cells), [], set()
+    for (x, y, _), (name, transform, part) in level.placed() if level else ():
+        if piece := pieces.get(name):
+            x, y = x + west, y + south
+            if piece.item.place == "pit":
+                pits.add((x, y))
+            if part in (None, (0, 0, 0)):
+                place = plan.place(x + 0.5, y + 0.5, SQUARE.transforms.index(transform))
+                matrix = _under_the_next_floor(plan, piece.item, place @ piece.matrix)
+                placements.append(Placement(piece.item.piece, matrix, ("interior", x, y)))
+    return placements, pits
+
+
+def _under_the_next_floor(plan: RoomPlan, item: Item, matrix: Floats) -> Floats:
+    """A piece that would come up through a floor is made lower. A tall room's well has more height."""
+    corners = moved(plan.kit[item.piece].bounds, matrix)
+    top, height = float(corners[:, 2].max()), plan.clear_height(corners[:, :2])
+    return np.diag((1, 1, height / top, 1)) @ matrix if top > height else matrix
+
+
+def _measured(item: Item, plan: RoomPlan) -> _Piece:
+    fit, cell, backs = fitted(item, "interior", plan.kit), plan.cell, _BACKS.get(item.place, ())
+    wall = min(
+        (float(it.bounds[0, 1]) for it in plan.pieces["wall"]),
+        key=abs,
+        default=plan.spec.build.wall_thickness / 2,
+    )
+    size, shift = [], []
+    for axis, extent, offset in zip(("+x", "+y"), fit.size.tolist(), item.offset, strict=False):
+        taken = extent + (abs(wall) - offset if axis in backs else 2 * abs(offset))
+        size.append(cells := min(max(math.ceil(taken / cell - 0.02), 1), 8))
+        shift.append(
+            (cells - 0.5) * cell - abs(wall) - extent / 2 if axis in backs else (cells - 1) * cell / 2
+        )
+    matrix = fit.at(translation(shift[0], shift[1], 0))
+    triangles = plan.kit[item.piece].moved(matrix).triangles
+    is_passable = item.place != "pit" and not _blocks(triangles, backs, size == [1, 1])
+    return _Piece(item, matrix, (size[0], size[1], 1), is_passable)
+
+
+def _blocks(triangles: Floats, backs: tuple[str, ...], is_one_cell: bool) -> bool:
+    """Whether anything stands in the lanes that cross the cell's middle. None leads into a wall."""
+    low, high = triangles.min(axis=1), triangles.max(axis=1)
+    in_the_way = (high[:, 2] > _STEP) & (low[:, 2] < HEADROOM + _STEP)
+    if is_one_cell:
+        in_lane = (high[:, :2] > -_HALF_LANE) & (low[:, :2] < _HALF_LANE)
+        is_behind = (low[:, :2] >= _HALF_LANE) & ("+x" in backs, "+y" in backs)
+        in_the_way &= (in_lane & ~is_behind[:, ::-1]).any(axis=1)
+    return bool(in_the_way.any())
+
+
+def _solved(plan: RoomPlan, pieces: dict[str, _Piece]) -> GridLevel | None:
+    """None leaves the room bare, if its pieces' sockets allow nothing else."""
+    west, south, east, north = bounds(plan.cells)
+    spots = [
+        (x0 + (x1 - x0) * share, y0 + (y1 - y0) * share)
+        for (x0, y0), (x1, y1) in plan.doors
+        for share in _middles(x1 - x0 + y1 - y0)
+    ]
+    inside, kept = set(plan.cells), set().union(*(plan.cells_at(*it) for it in (*spots, plan.anchor)))
+    # A piece takes any cell that is not to be furnished for a wall, so none stands by stairs or a slant.
+    odd = plan.shares.keys() - inside
+    kept |= {(x + dx, y + dy) for x, y in odd for dx, dy in NORMALS}
+
+    def drawing(cells: set[Point]) -> tuple[tuple[str, ...]]:
+        rows = range(south, north + 1)
+        return (tuple("".join(".c"[(x, y) in cells] for x in range(west, east + 1)) for y in rows),)
+
+    constraints = [rules.PinRule(drawing=drawing(kept)), rules.ConnectedRule(), *_constraints(pieces)]
+    mirrors = [
+        axis
+        for axis, image in (
+            ("x", {(west + east - x, y) for x, y in inside}),
+            ("y", {(x, south + north - y) for x, y in inside}),
+        )
+        if plan.theme.symmetric and image == inside
+    ]
+    # Across the shorter side, so that the axis runs down a hall.
+    mirrored = [rules.MirrorRule(axis=mirrors[-1 if east - west > north - south else 0])] if mirrors else []
+    grid = Grid(mask=drawing(inside), budget=200 + 20 * len(inside))
+    for more in (mirrored, []) if mirrored else ([],):
+        spec = GridSpec(
+            grid=grid,
+            modules=_modules(plan, pieces),
+            legend={"c": Piece(_CLEAR)},
+            constraints=(*constraints, *more),
+        )
+        with suppress(GenerationError):
+            return generate(spec, plan.stream("interior").below(2**31))
+    return None
+
+
+def _middles(cells: int) -> list[float]:
+    return [(step + 0.5) / cells for step in range(cells)]
+
+
+def _modules(plan: RoomPlan, pieces: dict[str, _Piece]) -> dict[str, Module]:
+    clutter, solid = plan.theme.clutter, tuple(name for name, it in pieces.items() if not it.is_passable)
+    modules = {_CLEAR: Module(weight=(1 - clutter) / clutter, sockets={WALLS: _OPEN}, exits=(WALLS,))}
+    for name, (item, _, size, is_passable) in pieces.items():
+        backs = _BACKS.get(item.place, ())
+        rivals = sum(it.item.weight for it in pieces.values() if _BACKS.get(it.item.place, ()) == backs)
+        modules[name] = Module(
+            weight=item.weight / rivals * _PULL[len(backs)] * size[0] * size[1],
+            sockets={WALLS: _OPEN, **item.sockets},
+            # A back can touch no cell, so it lies at the room's edge. Nothing solid stands before a shelf.
+            exclude=dict.fromkeys(backs, (_CLEAR, *pieces))
+            | ({"-y": solid} if item.place == "wall" and not is_passable else {}),
+            exits=(WALLS,) if is_passable else (),
+            size=size,
+            # To the mirror constraint a piece is its own mirror image, so that no mesh need be mirrored.
+            symmetry=(_own_mirror(item),),
+        )
+    return modules
+
+
+def _own_mirror(item: Item) -> str:
+    north, east, south, west = (
+        item.sockets.get(it, item.sockets.get(WALLS, _OPEN)).name for it in ("+y", "+x", "-y", "-x")
+    )
+    is_diagonal = item.place == "corner" or (east != west and (north, south) == (east, west))
+    return "mirror_rot270" if is_diagonal else "mirror"
+
+
+def _constraints(pieces: dict[str, _Piece]) -> Iterator[rules.Rule]:
+    at_walls = [
+        name for name, it in pieces.items() if it.item.place not in ("open", "pit") and not it.item.sockets
+    ]
+    yield rules.BorderRule(
+        modules=(_CLEAR, *at_walls, *(name for name, it in pieces.items() if it.item.place in _BACKS))
+    )
+    for name, (item, *_) in pieces.items():
+        if item.spacing > 1:
+            yield rules.SeparationRule(modules=(name,), distance=item.spacing)
+        if item.max_count:
+            yield rules.CountRule(modules=(name,), max=item.max_count)

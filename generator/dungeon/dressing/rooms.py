@@ -1,0 +1,158 @@
+"""A placed room in the frame of its node, where its dressing stays the same when the room is moved."""
+
+import math
+from collections.abc import Iterable
+from functools import cache, cached_property
+from itertools import count
+
+import numpy as np
+import shapely
+
+from ...common.arrays import Floats
+from ...common.lattice import SQUARE
+from ...common.matrices import transform_matrix, translation
+from ...common.plane import (
+    ROTATIONS,
+    Box,
+    Point,
+    Segment,
+    bounds,
+    is_mirrored,
+    is_slanted,
+    quarter_turns,
+    untransformed,
+    walls,
+)
+from ...common.seeds import Stream
+from ...kits.shape import Kit
+from ..anchor import anchor_of, origin_of
+from ..level import Level, PlacedRoom
+from ..spec import Pin, Spec
+from ..theme_spec import STRUCTURE
+from .themes import Fitted, fitted, theme_of
+
+# In meters, between a piece and the floor above it.
+_GAP = 0.01
+
+
+class Site:
+    """What the plans of all rooms look up."""
+
+    def __init__(self, spec: Spec, level: Level, kit: Kit) -> None:
+        self.spec, self.level, self.kit, self.floors = spec, level, kit, level.floors
+        self.doors = level.doors_by_room()
+        self.pins: dict[frozenset[str], Pin | None] = {
+            frozenset(it.between): it.pin for it in spec.connections
+        }
+        self.pins |= {frozenset((name,)): room.pin for name, room in spec.rooms.items()}
+        self.footprint = cache(self._footprint)
+
+    def _footprint(self, floor: int) -> shapely.Geometry:
+        return shapely.union_all(
+            [shapely.Polygon(it.outline) for it in self.level.rooms if floor in it.floors]
+        )
+
+
+class RoomPlan:
+    """One floor of a room.
+
+    Local coordinates are the template's cells, mirrored if the room is, and named by their low corner.
+    """
+
+    def __init__(self, site: Site, room: PlacedRoom, floor: int) -> None:
+        spec = site.spec
+        self.site, self.spec, self.kit, self.cell = site, spec, site.kit, spec.build.cell
+        self.room, self.floor = room, floor
+        self.theme, self.turns = theme_of(spec, room), quarter_turns(room.transform)
+        self.pieces: dict[str, list[Fitted]] = {
+            slot: [fitted(it, slot, site.kit) for it in getattr(self.theme, slot)] for slot in STRUCTURE
+        }
+        pin = site.pins.get(frozenset(room.connects or (room.id,)))
+        self._seed = pin.dressing_seed if pin and pin.dressing_seed is not None else spec.dressing_seed
+        self._origin, self.anchor = (
+            (-x if is_mirrored(room.transform) else x, y)
+            for x, y in (origin_of(spec, room), anchor_of(spec, room))
+        )
+        self.doors = sorted(
+            sorted(self.local((it.start, it.end))) for it in site.doors[room.id] if it.floor == floor
+        )
+
+    def local(self, points: Iterable[Point]) -> list[Point]:
+        return untransformed(list(points), ROTATIONS[self.turns], self.room.offset)
+
+    def cells_in(self, boxes: Iterable[Box]) -> set[Point]:
+        """The boxes are in the level's coordinates."""
+        own = (bounds(self.local((box[:2], box[2:]))) for box in boxes)
+        return {(x, y) for x0, y0, x1, y1 in own for x in range(x0, x1) for y in range(y0, y1)}
+
+    @cached_property
+    def area(self) -> shapely.Polygon:
+        return shapely.Polygon(self.local(self.room.outline), list(map(self.local, self.room.holes)))
+
+    @cached_property
+    def shares(self) -> dict[Point, float]:
+        """How much of each cell is floor, if any. A slanted wall leaves a part."""
+        west, south, east, north = bounds(self.local(self.room.outline))
+        x, y = np.mgrid[west:east, south:north].reshape(2, -1)
+        shares = shapely.contains_xy(self.area, x + 0.5, y + 0.5).astype(float)
+        if self.slanted_walls:
+            shares = shapely.area(shapely.intersection(self.area, shapely.box(x, y, x + 1, y + 1))).round(6)
+        return {
+            (x, y): share
+            for x, y, share in zip(x.tolist(), y.tolist(), shares.tolist(), strict=True)
+            if share
+        }
+
+    @cached_property
+    def cells(self) -> list[Point]:
+        """Those that can be furnished."""
+        steps = self.cells_in(it.box for it in self.room.flights)
+        return [cell for cell, share in self.shares.items() if share == 1 and cell not in steps]
+
+    @cached_property
+    def walls(self) -> list[Segment]:
+        """In the level's coordinates, with the room on their left."""
+        return [
+            wall
+            for ring in (self.room.outline, *(it[::-1] for it in self.room.holes))
+            for wall in walls(ring)
+        ]
+
+    @cached_property
+    def slanted_walls(self) -> list[list[Point]]:
+        return [self.local(it) for it in self.walls if is_slanted(it)]
+
+    def spot(self, slot: str, *where: int) -> tuple[str | int, ...]:
+        above = self.floor - self.room.floor
+        return (slot, *where, "floor", above) if above else (slot, *where)
+
+    def stretch(self, piece: Fitted) -> float:
+        """In a level of several floors, an upright piece ends just below the one above it."""
+        bottom, top = (piece.bounds[:, 2] + piece.variant.offset[2]).tolist()
+        return (
+            float((self.spec.build.storey - _GAP) / max(top - min(bottom, 0), 0.01))
+            if len(self.site.floors) > 1
+            else 1
+        )
+
+    def clear_height(self, points: Floats) -> float:
+        """Over all of these points, which are in meters from the room's node."""
+        if len(self.site.floors) == 1:
+            return math.inf
+        cells = {(x, y) for x, y in np.floor(points / self.cell + self._origin).astype(int).tolist()}
+        above = count(self.floor + 1)
+        closed = next(it for it in above if not cells <= self.cells_in(self.room.openings_on(it)))
+        return (closed - self.floor) * self.spec.build.storey - _GAP
+
+    def cells_at(self, x: float, y: float) -> set[Point]:
+        """Those that touch the point, in the room or not."""
+        return {(math.floor(x + dx), math.floor(y + dy)) for dx in (-0.1, 0.1) for dy in (-0.1, 0.1)}
+
+    def place(self, x: float, y: float, turns: int = 0, height: float = 0) -> Floats:
+        height += (self.floor - self.room.floor) * self.spec.build.storey
+        position = translation((x - self._origin[0]) * self.cell, (y - self._origin[1]) * self.cell, height)
+        return position @ transform_matrix(SQUARE, turns % 4)
+
+    def stream(self, *purpose: object) -> Stream:
+        """Without the level's seed, so that a locked room keeps its dressing."""
+        return Stream(self._seed, f"{self.room.id}/{self.room.template}/{self.doors}/{purpose}")

@@ -1,0 +1,185 @@
+"""Walls and doorways on the edges of cells, and corner pieces where walls meet."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import shapely
+
+from ...common.plane import NORMALS, Point, Segment, is_slanted, length
+from ...scene.nodes import Placement
+from ..blockout.stairs import RAILING_HEIGHT, railings
+from ..level import Door
+from .rooms import RoomPlan
+from .themes import Fitted, drawn
+
+# As a share of a cell: a corner piece that reaches this far along a wall is a part of that wall.
+_ARM = 0.4
+
+
+@dataclass(eq=False)
+class _Span:
+    """One wall piece or doorway, with its room on the left. `trims` are meters to take off at each end."""
+
+    plan: RoomPlan
+    ends: tuple[Point, Point]
+    is_door: bool = False
+    is_secret: bool = False
+    trims: dict[Point, float] = field(default_factory=dict)
+
+    def side_from(self, corner: Point) -> int:
+        x, y = self.ends[self.ends[0] == corner]
+        return NORMALS.index((int(np.sign(x - corner[0])), int(np.sign(y - corner[1]))))
+
+
+class Walls:
+    """A wall between two rooms is built once: by a room before a corridor, and by a role's theme first."""
+
+    def __init__(self, plans: Sequence[RoomPlan], doors: Sequence[Door]) -> None:
+        self._plans = plans
+        self._slanted = [(plan, wall) for plan in plans for wall in plan.walls if is_slanted(wall)]
+        spans: dict[frozenset[Point], _Span] = {}
+        for plan in sorted(plans, key=lambda it: (bool(it.room.connects), not it.theme.roles)):
+            for edge in (edge for wall in plan.walls if not is_slanted(wall) for edge in _unit_edges(*wall)):
+                spans.setdefault(frozenset(edge), _Span(plan, edge))
+        for door in doors:
+            edges = [frozenset(it) for it in _unit_edges(door.start, door.end)]
+            if opened := [spans.pop(it) for it in edges if it in spans]:
+                ends = (door.start, door.end) if opened[0].ends[0] == door.start else (door.end, door.start)
+                spans[frozenset(ends)] = _Span(opened[0].plan, ends, is_door=True, is_secret=door.secret)
+        self._spans = list(spans.values())
+
+    def placements(self) -> Iterator[tuple[RoomPlan, Placement]]:
+        meeting: defaultdict[Point, dict[int, _Span]] = defaultdict(dict)
+        for span in self._spans:
+            for end in span.ends:
+                meeting[end][span.side_from(end)] = span
+        overlaps: dict[Point, float] = {}
+        slanted_ends = {end: plan for plan, wall in self._slanted for end in wall}
+        for corner, plan in slanted_ends.items():
+            pillars = {index: 0 for index, it in enumerate(plan.pieces["corner"]) if not _arms(it, plan.cell)}
+            if pillars:
+                yield _corner_piece(plan, corner, pillars, {})
+            else:
+                # Both walls run on as far as a miter of 45 degrees would, which closes the joint.
+                overlaps[corner] = 0.21 * min(float(it.size[1]) for it in plan.pieces["wall"])
+                for span in meeting.get(corner, {}).values():
+                    span.trims[corner] = -overlaps[corner]
+        for plan, wall in self._slanted:
+            yield from _free_wall(plan, wall, max(overlaps.get(it, 0) for it in wall))
+        for plan in self._plans:
+            for edge in railings(plan.room, plan.floor):
+                yield from _free_wall(plan, edge, is_railing=True)
+        for corner, around in meeting.items():
+            if corner not in slanted_ends and set(around) not in ({0, 2}, {1, 3}):
+                yield from _corner(corner, around)
+        for span in self._spans:
+            yield from _wall(span)
+
+
+def _unit_edges(start: Point, end: Point) -> list[tuple[Point, Point]]:
+    (x, y), count = start, length((start, end))
+    dx, dy = (end[0] - x) // count, (end[1] - y) // count
+    return [((x + n * dx, y + n * dy), (x + (n + 1) * dx, y + (n + 1) * dy)) for n in range(count)]
+
+
+def _arms(piece: Fitted, cell: float) -> dict[int, float]:
+    """By side, how far it reaches."""
+    (west, south, _), (east, north, _) = (piece.bounds + piece.variant.offset).tolist()
+    return {side: reach for side, reach in enumerate((east, north, -west, -south)) if reach >= _ARM * cell}
+
+
+def _corner(corner: Point, around: dict[int, _Span]) -> Iterator[tuple[RoomPlan, Placement]]:
+    """A piece whose arms are just these walls, or else a pillar. With neither, they make a butt joint."""
+    plan = next(iter(around.values())).plan
+    solid = {side for side, span in around.items() if not span.is_door}
+    turns = {
+        index: turn
+        for index, piece in enumerate(plan.pieces["corner"])
+        for turn in range(4)
+        if {(side + turn) % 4 for side in _arms(piece, plan.cell)} == solid == set(around)
+    } or {index: 0 for index, piece in enumerate(plan.pieces["corner"]) if not _arms(piece, plan.cell)}
+    if turns:
+        yield _corner_piece(plan, corner, turns, around)
+        return
+    half = min(float(it.size[1]) for span in around.values() for it in span.plan.pieces["wall"]) / 2
+    through = 1 if {1, 3} <= set(around) else 0
+    for side, span in around.items():
+        if side % 2 != through:
+            span.trims[corner] = half
+        elif (side + 2) % 4 not in around:
+            span.trims[corner] = -half
+
+
+def _corner_piece(
+    plan: RoomPlan, corner: Point, turns: dict[int, int], around: dict[int, _Span]
+) -> tuple[RoomPlan, Placement]:
+    """`turns` has the pieces to draw from, by their number. The walls around give way to its arms."""
+    ((x, y),) = plan.local([corner])
+    piece = drawn([plan.pieces["corner"][it] for it in turns], plan.stream("corner", x, y))
+    turn = next(turn for index, turn in turns.items() if plan.pieces["corner"][index] is piece)
+    for side, reach in _arms(piece, plan.cell).items():
+        around[(side + turn) % 4].trims[corner] = reach
+    # A pillar stands as far above the walls as it was made to, unless it would come up through a floor.
+    is_covered = shapely.intersects_xy(plan.site.footprint(plan.floor + 1), *corner)
+    height = plan.stretch(piece if is_covered else plan.pieces["wall"][0])
+    # A pillar overlaps its walls, and tops of one height would flicker.
+    height *= 1 if _arms(piece, plan.cell) else 1.001
+    place = plan.place(x, y, turn - plan.turns) @ np.diag((1, 1, height, 1))
+    return plan, Placement(piece.variant.piece, piece.at(place), plan.spot("corner", x, y))
+
+
+def _free_wall(
+    plan: RoomPlan, wall: Segment, overlap: float = 0, is_railing: bool = False
+) -> Iterator[tuple[RoomPlan, Placement]]:
+    """In equal pieces, each as near to a cell long as can be. A railing is a thin, low wall."""
+    start, end = plan.local(wall)
+    size, stream = math.dist(start, end), plan.stream(start, end)
+    count, (dx, dy) = round(size), np.subtract(start, end) / size
+    turn = np.eye(4)
+    turn[:2, :2] = (dx, -dy), (dy, dx)
+    each = (size + 2 * overlap / plan.cell) / count
+    for index in range(count):
+        piece, back = drawn(plan.pieces["wall"], stream), (index + 0.5) * each - overlap / plan.cell
+        place = plan.place(start[0] - dx * back, start[1] - dy * back) @ turn
+        # Where walls overlap, tops of one height would flicker.
+        height = plan.stretch(piece) * (0.997 if overlap else 1)
+        low = (0.5, RAILING_HEIGHT / max(float(piece.bounds[1, 2]), RAILING_HEIGHT))
+        stretch = np.diag((each, *(low if is_railing else (1, height)), 1))
+        yield (
+            plan,
+            Placement(piece.variant.piece, piece.at(place @ stretch), plan.spot("wall", *start, *end, index)),
+        )
+
+
+def _wall(span: _Span) -> Iterator[tuple[RoomPlan, Placement]]:
+    """Stretched to what is left of its span. A doorway is one of those nearest to the door's width."""
+    plan, slot, cells = (
+        span.plan,
+        "doorway" if span.is_door and not span.is_secret else "wall",
+        length(span.ends),
+    )
+    first, last = (span.trims.get(end, 0) / plan.cell for end in span.ends)
+    widths = [max(round(it.size[0] / plan.cell), 1) for it in plan.pieces[slot]]
+    if not widths or cells - first - last < 0.01:
+        return
+    width = min(widths, key=lambda it: abs(it - cells))
+    start, end = plan.local(span.ends)
+    piece = drawn(
+        [it for it, own in zip(plan.pieces[slot], widths, strict=True) if own == width],
+        plan.stream(start, end),
+    )
+    x, y = np.add(start, np.subtract(end, start) * (cells + first - last) / (2 * cells)).tolist()
+    # The front of a piece is its -y side, and faces the room.
+    place = plan.place(x, y, span.side_from(span.ends[1]) - plan.turns)
+    stretch = np.diag(((cells - first - last) / width, 1, plan.stretch(piece), 1))
+    yield (
+        plan,
+        Placement(
+            piece.variant.piece,
+            piece.at(place @ stretch),
+            plan.spot("secret" if span.is_secret else slot, *start, *end),
+        ),
+    )

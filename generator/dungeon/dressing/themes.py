@@ -1,0 +1,130 @@
+"""A dungeon's themes with their pieces measured: which theme a room gets, and how each piece is set."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...common.arrays import Floats
+from ...common.diagnostics import Diagnostic, bad, listed, quote
+from ...common.lattice import SQUARE
+from ...common.matrices import transform_matrix, translation
+from ...common.seeds import Stream
+from ...kits.shape import Kit, unknown_pieces
+from ...schema.grid_values import WALLS
+from ..level import PlacedRoom
+from ..spec import Spec
+from ..theme_spec import STRUCTURE, Theme, Variant
+
+# As a share of a cell.
+_MOST_MISFIT = 0.15
+
+
+class Fitted(NamedTuple):
+    """`matrix` turns and centers the piece, and `bounds` are its box after that. The offset is in neither."""
+
+    variant: Variant
+    matrix: Floats
+    bounds: Floats
+
+    @property
+    def size(self) -> Floats:
+        return np.asarray(self.bounds[1] - self.bounds[0])
+
+    def at(self, place: Floats) -> Floats:
+        return np.asarray(place @ translation(*self.variant.offset) @ self.matrix)
+
+
+def fitted(variant: Variant, slot: str, kit: Kit) -> Fitted:
+    """A wall runs along x. Its origin says where its middle plane is, and a corner's where the walls meet."""
+    bounds = kit[variant.piece].bounds
+    width, depth, _ = bounds[1] - bounds[0]
+    is_wall = slot in ("wall", "doorway")
+    turn = transform_matrix(
+        SQUARE, (variant.turn + (is_wall and depth > width and variant.turn % 2 == 0)) % 4
+    )
+    bounds = np.sort(bounds @ turn[:3, :3].T, axis=0)
+    shift = -bounds.mean(axis=0) * (slot != "corner", slot != "corner" and not is_wall, 0)
+    return Fitted(variant, translation(*shift) @ turn, bounds + shift)
+
+
+def drawn(choices: Sequence[Fitted], stream: Stream) -> Fitted:
+    return next(stream.by_weight(choices, [round(it.variant.weight * 1000) for it in choices]))
+
+
+def main_theme(spec: Spec) -> Theme:
+    return next((it for it in spec.themes.values() if not it.roles), Theme())
+
+
+def has_structure(spec: Spec) -> bool:
+    """Whether pieces take the place of the blockout."""
+    return bool(main_theme(spec).floor)
+
+
+def has_steps(spec: Spec) -> bool:
+    """Whether pieces take the place of the blockout's steps too."""
+    return has_structure(spec) and bool(main_theme(spec).stairs)
+
+
+def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
+    """A role's theme has the main one's structure where it names none. Corridors are bare by default."""
+    role, main = room.shown_role.casefold(), main_theme(spec)
+    for theme in spec.themes.values():
+        if role in map(str.casefold, theme.roles):
+            return replace(theme, **{slot: getattr(theme, slot) or getattr(main, slot) for slot in STRUCTURE})
+    return replace(main, interior=()) if room.connects else main
+
+
+def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
+    main, owners = main_theme(spec), dict[str, str]()
+    if spec.build.ceilings and main.floor and not main.ceiling:
+        message, fix = (
+            "The level is to have ceilings, but its theme has no piece for them.",
+            "Add one; a floor will do.",
+        )
+        yield Diagnostic("no-ceiling", ("themes",), message, fix, severity="warning")
+    for name, theme in spec.themes.items():
+        subject = ("themes", name)
+        for role in {it.casefold() for it in theme.roles} or {""}:
+            if owners.setdefault(role, name) != name:
+                message = f"{listed([owners[role], name])} both dress {quote(role) if role else 'the level'}."
+                yield bad((*subject, "roles"), message, "Give each theme roles of its own.")
+        if any(getattr(theme, slot) for slot in STRUCTURE) and not (main.floor and main.wall):
+            message = f"{quote(name)} has structure pieces, which take the place of the whole blockout."
+            yield bad(subject, message, "Give the theme that has no roles a floor and a wall.")
+        for slot in (*STRUCTURE, "interior"):
+            for variant in getattr(theme, slot):
+                where = (*subject, slot)
+                yield from list(unknown_pieces([variant.piece], kit, where)) or (
+                    bad(where, *it) for it in misfits(spec.build.cell_size, variant, slot, kit)
+                )
+        for item in theme.interior:
+            if any(
+                it.turn is not None or side not in (*SQUARE.sides, WALLS) for side, it in item.sockets.items()
+            ):
+                message = f"{quote(item.piece)} has a socket that is not one for a square cell's wall."
+                yield bad((*subject, "interior"), message, "Use +x, -x, +y, -y or sides, and no @.")
+
+
+def misfits(cell: float, variant: Variant, slot: str, kit: Kit) -> Iterator[tuple[str, str]]:
+    name = quote(variant.piece)
+    width, depth, _ = fitted(variant, slot, kit).size / cell
+    spans = {
+        "floor": (width, depth),
+        "ceiling": (width, depth),
+        "wall": (width,),
+        "doorway": (width / max(round(width), 1),),
+    }
+    if slot != "interior" and not len(kit[variant.piece].triangles):
+        yield f"{name} has no mesh, so it cannot be a {slot}.", "Pick another piece."
+    elif any(abs(it - 1) > _MOST_MISFIT for it in spans.get(slot, ())):
+        message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, "
+        message += f"and a {slot} must span a cell of {cell:g} m."
+        yield message, "Set cell_size to the kit's, or scale the kit."
+    elif max(width, depth) > (8 if slot == "interior" else 1 + _MOST_MISFIT) and slot not in (
+        "doorway",
+        "stairs",
+    ):
+        message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, too large for cells of {cell:g} m."
+        yield message, "Set cell_size to the kit's, or scale the kit."

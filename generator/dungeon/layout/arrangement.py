@@ -1,0 +1,202 @@
+"""A partial layout, and the positions at which one more room or corridor can join it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...common.plane import placed_box
+from ...common.seeds import Stream
+from ..spec import Template
+from .problem import Edge, Problem
+from .route import Route, pinned_route
+from .shapes import Mold, Shape
+from .spaces import DIRECT, Passage
+
+
+@dataclass(eq=False, slots=True)
+class Piece:
+    """A shape whose bounds start at (x, y). `room` is None for a corridor.
+
+    `mask` has a bit for each floor that it takes up, once it is put down.
+    """
+
+    shape: Shape
+    x: int
+    y: int
+    room: int | None = None
+    mask: int = 0
+
+
+class Tie(NamedTuple):
+    """A placed room to connect to. `shape` has the doors of it that this connection may use."""
+
+    piece: Piece
+    shape: Shape
+    passage: Passage
+
+
+class Arrangement:
+    """Starts with the pinned rooms. The solvers see to it that pieces do not overlap."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.spaces = problem.spaces
+        self.rooms: dict[int, Piece] = {}
+        self.corridors: dict[Edge, Piece] = {}
+        self.routes: dict[Edge, Route] = {}
+        self.uses: Counter[Mold] = Counter()
+        self._bucket_size = problem.longest_side + problem.spaces.reach
+        self._buckets: dict[tuple[int, int], list[Piece]] = {}
+        # Uses of a limited template that are kept for rooms with no other choice.
+        self._reserved = Counter(molds[0] for molds in problem.choices if len(molds) == 1)
+        for room, pin in problem.pins.items():
+            self.put(Piece(*pin, room))
+        for edge in problem.edges:
+            if edge.pinned_corridor:
+                self.put_corridor(edge, Piece(*edge.pinned_corridor))
+            elif route := pinned_route(edge, problem):
+                self.routes[edge] = route
+                block = Mold("", Template(size=(route.width, route.width))).shapes[0]
+                for x, y in route.steps():
+                    self._index(Piece(block, x, y, None, edge.mask), 1)
+
+    def put(self, piece: Piece) -> None:
+        assert piece.room is not None
+        self.rooms[piece.room], piece.mask = piece, self.problem.masks[piece.room]
+        self._index(piece, 1)
+
+    def put_corridor(self, edge: Edge, piece: Piece) -> None:
+        self.corridors[edge], piece.mask = piece, edge.mask
+        self._index(piece, 1)
+
+    def take(self, room: int) -> Piece:
+        """Remove a room with its corridors."""
+        for _, edge in self.problem.links[room]:
+            self.take_corridor(edge)
+        piece = self.rooms.pop(room)
+        self._index(piece, -1)
+        return piece
+
+    def take_corridor(self, edge: Edge) -> None:
+        if piece := self.corridors.pop(edge, None):
+            self._index(piece, -1)
+
+    def has_spare(self, mold: Mold) -> bool:
+        return mold.max_count is None or self.uses[mold] + self._reserved[mold] < mold.max_count
+
+    def allows(self, room: int, mold: Mold) -> bool:
+        """Whether the template's limits let this unplaced room use it."""
+        if len(self.problem.choices[room]) > 1 and not self.has_spare(mold):
+            return False
+        return mold.beside_itself or not any(
+            self.rooms[other].shape.mold is mold
+            if other in self.rooms
+            else self.problem.choices[other] == [mold]
+            for other in self.problem.neighbors[room]
+        )
+
+    def tie(self, room: int, edge: Edge, to_corridor: bool = False) -> Tie:
+        piece, passage = self.rooms[room], edge.passages[room]
+        return Tie(
+            piece, edge.pinned_doors.get(room, piece.shape), DIRECT[passage.way] if to_corridor else passage
+        )
+
+    def ties(self, room: int) -> list[Tie]:
+        links = self.problem.links[room]
+        return [self.tie(other, edge) for other, edge in links if other in self.rooms]
+
+    def near(self, piece: Piece, margin: int, mask: int) -> list[Piece]:
+        """The other pieces on these floors whose bounds come within `margin` of this one's."""
+        size, buckets, longest = self._bucket_size, self._buckets, self.problem.longest_side
+        west, south = piece.x - margin, piece.y - margin
+        east, north = piece.x + piece.shape.width + margin, piece.y + piece.shape.height + margin
+        rows = range((south - longest) // size, north // size + 1)
+        return [
+            other
+            for column in range((west - longest) // size, east // size + 1)
+            for row in rows
+            for other in buckets.get((column, row), ())
+            if west - other.shape.width < other.x < east
+            and south - other.shape.height < other.y < north
+            and other.mask & mask
+            and other is not piece
+        ]
+
+    def obstacles(self, ties: Sequence[Tie], longest: int, mask: int) -> list[Piece]:
+        """What could be in the way of a piece of this size that is tied to these rooms."""
+        found = self.near(ties[0].piece, longest + self.spaces.reach + self.spaces.gap, mask)
+        tied = [tie.piece for tie in ties]
+        return found if len(ties) == 1 else [piece for piece in found if piece not in tied]
+
+    def connecting(self, shape: Shape, ties: Sequence[Tie]) -> int:
+        """The board of positions that connect to every tie, in the frame of the first."""
+        spaces, (first, first_shape, passage) = self.spaces, ties[0]
+        for other, other_shape, _ in ties[1:]:
+            # Most shapes are ruled out by their bounds, which saves building their boards.
+            apart_x = max(other.x - first.x - first_shape.width, first.x - other.x - other_shape.width)
+            apart_y = max(other.y - first.y - first_shape.height, first.y - other.y - other_shape.height)
+            if apart_x > shape.width + 2 * spaces.reach or apart_y > shape.height + 2 * spaces.reach:
+                return 0
+        board = spaces.contact(first_shape, shape, passage)
+        for other, other_shape, passage in ties[1:]:
+            if board:
+                contact = spaces.contact(other_shape, shape, passage)
+                board &= spaces.moved(contact, other.x - first.x, other.y - first.y)
+        return board
+
+    def clear_of(self, board: int, shape: Shape, frame: Piece, obstacles: Iterable[Piece], gap: int) -> int:
+        """The positions of `board`, in the frame of that piece, that are in bounds and on no obstacle."""
+        spaces, margin = self.spaces, self.spaces.reach + gap
+        if box := self.problem.box:
+            board &= spaces.window(shape, placed_box(box, "identity", (-frame.x, -frame.y)))
+        west, south = frame.x - shape.width - margin, frame.y - shape.height - margin
+        east = frame.x + frame.shape.width + shape.width + margin
+        north = frame.y + frame.shape.height + shape.height + margin
+        for other in obstacles:
+            if not board:
+                break
+            fixed = other.shape
+            if west - fixed.width < other.x < east and south - fixed.height < other.y < north:
+                overlap = spaces.overlap(fixed, shape, 0 if other.room is None else gap)
+                board ^= board & spaces.moved(overlap, other.x - frame.x, other.y - frame.y)
+        return board
+
+    def fit_corridor(self, edge: Edge, stream: Stream, favorite: Mold | None = None) -> bool:
+        """Join the edge's two placed rooms with one of its corridors, if one fits."""
+        ties = [self.tie(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
+        frame, obstacles = ties[0].piece, None
+        for mold in _corridor_order(edge.passage, stream, favorite):
+            for shape in stream.shuffled(mold.shapes) if self.has_spare(mold) else ():
+                if board := self.connecting(shape, ties):
+                    if obstacles is None:
+                        obstacles = self.obstacles(ties, 0, edge.mask)
+                    if board := self.clear_of(board, shape, frame, obstacles, 0):
+                        dx, dy = self.spaces.sample(board, shape, stream.fraction())
+                        self.put_corridor(edge, Piece(shape, frame.x + dx, frame.y + dy))
+                        return True
+        return False
+
+    def fit_corridors(self, room: int, stream: Stream, favorite: Mold | None = None) -> bool:
+        """Fit every corridor that is still missing between a placed room and its placed neighbors."""
+        return all(
+            self.fit_corridor(edge, stream, favorite)
+            for other, edge in self.problem.links[room]
+            if edge.passage.corridors and other in self.rooms and edge not in self.corridors
+        )
+
+    def _index(self, piece: Piece, change: int) -> None:
+        bucket = self._buckets.setdefault((piece.x // self._bucket_size, piece.y // self._bucket_size), [])
+        if change > 0:
+            bucket.append(piece)
+        else:
+            bucket.remove(piece)
+        self.uses[piece.shape.mold] += change
+        if piece.room is not None and len(self.problem.choices[piece.room]) == 1:
+            self._reserved[piece.shape.mold] -= change
+
+
+def _corridor_order(passage: Passage, stream: Stream, favorite: Mold | None) -> Iterator[Mold]:
+    if favorite:
+        yield favorite
+    yield from (mold for mold in stream.by_weight(passage.corridors, passage.weights) if mold is not favorite)

@@ -1,0 +1,325 @@
+"""Direct placement: each room goes to a legal position near its place in a guide, so nothing ever overlaps.
+
+At a dead end the rooms around it are ripped up, more of them each time; after too many, all starts over.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from heapq import heappop, heappush
+from itertools import count, islice
+from typing import NamedTuple
+
+from ...common.seeds import Stream
+from .arrangement import Piece, Tie
+from .chains import core_of, tight_loops_first
+from .guide import Guide
+from .guide.graph import FEW_ROOMS
+from .problem import Problem
+from .routing import Router
+from .shapes import Mold, Shape
+from .solver import Solver
+
+# Dead ends allowed in the first attempt, besides some for each room; later attempts get more.
+_PATIENCE = 30
+# A part this small that a rip-up cuts loose is cheaper to place again than to reconnect.
+_LOOSE_ROOMS = 8
+# A large graph is given up only when it stops growing by this many rooms.
+_PROGRESS, _MOST_PATIENCE = 3, 700
+# A loop of fewer rooms leaves them little play.
+_TIGHT_LOOP = 13
+_MOLDS_PER_STEP = 8
+_SPOTS_LOOKED_PAST = 6
+
+
+class _Spot(NamedTuple):
+    """A shape's legal position, (dx, dy) on its board, and the square of how far that misses the aim."""
+
+    miss: float
+    shape: Shape
+    board: int
+    dx: int
+    dy: int
+
+
+class DirectSolver(Solver):
+    stream_name = "direct"
+
+    def __init__(self, problem: Problem, loops: Sequence[tuple[int, ...]], stream: Stream) -> None:
+        super().__init__(problem, loops, stream)
+        self._core = core_of(problem.neighbors, problem.pins)
+        self._is_large = len(problem.names) > FEW_ROOMS
+        self._loop_sizes = [_TIGHT_LOOP] * len(problem.names)
+        for loop in loops:
+            for room in loop:
+                self._loop_sizes[room] = min(self._loop_sizes[room], len(loop))
+        self._order = [room for chain in self.chains for room in chain.rooms]
+        if self._is_large and not problem.pins:
+            self._order = tight_loops_first(problem.neighbors, self._order[0], self._loop_sizes, self._core)
+        self._rank = {room: rank for rank, room in enumerate(self._order)}
+        self._longest = [
+            max(max(mold.shapes[0].width, mold.shapes[0].height) for mold in molds)
+            for molds in problem.choices
+        ]
+        self._favorites: list[Mold] = []
+        self._guide: list[list[float]] = []
+        self._failures: Counter[int] = Counter()
+        self._frontier: list[tuple[int, int]] = []
+        self._wander = 0.0
+
+    def steps(self) -> Iterator[None]:
+        for attempt in count():
+            is_placed = self._start_over() and (yield from self._attempt(attempt))
+            if is_placed and (yield from Router(self.arrangement, self.dead_ends).run()):
+                return
+            yield
+
+    def _attempt(self, attempt: int) -> Generator[None, None, bool]:
+        problem, size, layout = self.problem, len(self.problem.names), self.problem.spec.layout
+        self._favorites = [
+            next(self.stream.by_weight(molds, weights))
+            for molds, weights in zip(problem.choices, problem.weights, strict=True)
+        ]
+        # A sketch may be impossible, as when its connections cross, so some later attempts do without it.
+        follow_sketch = layout.follow_sketch and (attempt < 8 or attempt % 2 == 0)
+        spans = [mold.span for mold in self._favorites]
+        guide = Guide(problem, spans, self.stream, attempt)
+        yield from guide.draw(self.loops, follow_sketch)
+        self._guide = guide.centers()
+        is_led = follow_sketch or problem.routed or problem.box or layout.compactness
+        # In a large graph, side branches that stray from the guide would run into each other.
+        self._wander = 0.1 if is_led else min(1.0, FEW_ROOMS / size) ** 2 / (1 + attempt % 3)
+        self._failures.clear()
+        self._frontier.clear()
+        for room in problem.pins:
+            self._enqueue(problem.neighbors[room])
+        patience, record, stalled = (_PATIENCE + min(size, _MOST_PATIENCE)) * (2 + attempt) // 2, 0, 0
+        while (placed := len(self.arrangement.rooms)) < size:
+            if self._is_large and placed > record + _PROGRESS:
+                record, stalled = placed, 0
+                self._failures.clear()
+            room = self._next_room()
+            if (yield from self._place(room)):
+                self._enqueue(problem.neighbors[room])
+            else:
+                self.dead_ends[room] += 1
+                if (stalled := stalled + 1) > patience:
+                    return False
+                self._rip_up(room)
+            yield
+        return True
+
+    def _placed_neighbors(self, room: int) -> list[int]:
+        """Those that tie it to a position."""
+        placed = self.arrangement.rooms
+        return [other for other, _ in self.problem.links[room] if other in placed]
+
+    def _enqueue(self, rooms: Iterable[int]) -> None:
+        for room in rooms:
+            if room not in self.arrangement.rooms:
+                ties = len(self._placed_neighbors(room))
+                if ties or self.problem.routed:
+                    heappush(self._frontier, (-ties, self._rank[room]))
+
+    def _next_room(self) -> int:
+        """The room with the most placed neighbors, so that a loop is closed as soon as it can be."""
+        while self._frontier:
+            ties, rank = heappop(self._frontier)
+            room = self._order[rank]
+            if room not in self.arrangement.rooms and len(self._placed_neighbors(room)) == -ties:
+                return room
+        return next(room for room in self._order if room not in self.arrangement.rooms)
+
+    def _aim(self, room: int) -> tuple[float, float]:
+        """The room's place in the guide, moved as far as the rooms around it have strayed from theirs."""
+        placed, links, centers = self.arrangement.rooms, self.problem.links, self._guide
+        around = self._placed_neighbors(room)
+        if room in self._core:
+            around += [
+                far for near, _ in links[room] if near not in placed for far in self._placed_neighbors(near)
+            ]
+        dx = dy = 0.0
+        for other in around:
+            piece = placed[other]
+            dx += (piece.x + piece.shape.width / 2 - centers[other][0]) / len(around)
+            dy += (piece.y + piece.shape.height / 2 - centers[other][1]) / len(around)
+        span = self._favorites[room].span
+        if (dx or dy) and (self._is_large or self._wander <= 0.1):
+            # Some of the way back, or a long loop would never close. Much at once would squash a tight one.
+            is_free = len(links[room]) <= 2 and self._loop_sizes[room] == _TIGHT_LOOP
+            kept = 1 - min(0.5, span * (0.4 if is_free else 0.12) / math.sqrt(dx * dx + dy * dy))
+            dx, dy = dx * kept, dy * kept
+        stray = self._wander * (0.3 if room in self._core else 1.0)
+        stray += (
+            min(0.9, 0.06 * self._failures[room]) if self._is_large else min(1.5, 0.15 * self._failures[room])
+        )
+        x, y = centers[room]
+        return x + dx + self.stream.around_zero(int(stray * span)), y + dy + self.stream.around_zero(
+            int(stray * span)
+        )
+
+    def _molds(self, room: int) -> Iterator[Mold]:
+        """The allowed templates by weight. The guide's comes first, until it has been ripped up."""
+        first = None if self._failures[room] else self._favorites[room]
+        if first and self.arrangement.allows(room, first):
+            yield first
+        for mold in self.stream.by_weight(self.problem.choices[room], self.problem.weights[room]):
+            if mold is not first and self.arrangement.allows(room, mold):
+                yield mold
+
+    def _place(self, room: int) -> Generator[None, None, bool]:
+        arrangement, stream = self.arrangement, self.stream
+        aim, ties = self._aim(room), arrangement.ties(room)
+        if not ties:
+            return any(
+                self._place_freely(room, it, aim)
+                for mold in self._molds(room)
+                for it in stream.shuffled(mold.shapes)
+            )
+        obstacles = arrangement.obstacles(ties, self._longest[room], self.problem.masks[room])
+        options: list[tuple[list[Tie], Mold | None]] = [(ties, None)]
+        if len(ties) == 1 and len((passage := ties[0].passage).corridors) > 1:
+            # Draw the corridor first, or the one that reaches the most positions would win.
+            corridor = next(stream.by_weight(passage.corridors, passage.weights))
+            options.insert(
+                0, ([ties[0]._replace(passage=self.problem.passage([corridor], passage.way))], corridor)
+            )
+        # In a large graph, keeping to the guide matters more than which template a room gets.
+        molds, tried = self._molds(room), 0
+        while batch := list(islice(molds, _MOLDS_PER_STEP if self._is_large else 1)):
+            for option, favorite in options:
+                if self._place_best(
+                    room, self._spots(batch, aim, option, obstacles), option[0].piece, favorite
+                ):
+                    return True
+            if (tried := tried + len(batch)) % _MOLDS_PER_STEP == 0:
+                yield
+        return False
+
+    def _place_freely(self, room: int, shape: Shape, aim: tuple[float, float]) -> bool:
+        arrangement, problem, spaces = self.arrangement, self.problem, self.problem.spaces
+        frame = Piece(shape, *_corner(aim, shape), room)
+        if box := problem.box:
+            frame.x = min(max(frame.x, box[0]), box[2] - shape.width)
+            frame.y = min(max(frame.y, box[1]), box[3] - shape.height)
+        obstacles = arrangement.near(frame, self._longest[room] + problem.clearance, problem.masks[room])
+        board = spaces.window(shape, (-shape.width, -shape.height, 2 * shape.width, 2 * shape.height))
+        if board := arrangement.clear_of(board, shape, frame, obstacles, problem.clearance):
+            dx, dy = spaces.nearest(board, shape, 0, 0)
+            arrangement.put(Piece(shape, frame.x + dx, frame.y + dy, room))
+        return bool(board)
+
+    def _spots(
+        self, molds: list[Mold], aim: tuple[float, float], ties: list[Tie], obstacles: list[Piece]
+    ) -> Iterator[_Spot]:
+        arrangement, spaces, frame = self.arrangement, self.problem.spaces, ties[0].piece
+        for shape in (it for mold in molds for it in self.stream.shuffled(mold.shapes)):
+            board = arrangement.connecting(shape, ties)
+            if board and (board := arrangement.clear_of(board, shape, frame, obstacles, spaces.gap)):
+                x, y = _corner(aim, shape)
+                dx, dy = spaces.nearest(board, shape, x - frame.x, y - frame.y)
+                yield _Spot((frame.x + dx - x) ** 2 + (frame.y + dy - y) ** 2, shape, board, dx, dy)
+
+    def _place_best(self, room: int, spots: Iterable[_Spot], frame: Piece, corridor: Mold | None) -> bool:
+        """The first spot that is near enough, or else the nearest. In a tight place, small rooms lead."""
+        is_tight, others = self._is_large and self._failures[room] > 1, []
+        for spot in spots:
+            mold = spot.shape.mold
+            if not is_tight and spot.miss <= mold.span * mold.span / (12 if self._is_large else 3):
+                if self._settle(room, frame, corridor, spot, looks_ahead=self._is_large):
+                    return True
+                if not self._is_large:
+                    continue
+            others.append(
+                spot._replace(miss=spot.miss + mold.area * self.stream.fraction()) if self._is_large else spot
+            )
+        others.sort(key=lambda spot: spot.miss)
+        wary = others[:_SPOTS_LOOKED_PAST] if self._is_large else ()
+        return any(self._settle(room, frame, corridor, it, looks_ahead=True) for it in wary) or any(
+            self._settle(room, frame, corridor, it, looks_ahead=False) for it in others
+        )
+
+    def _settle(self, room: int, frame: Piece, corridor: Mold | None, spot: _Spot, looks_ahead: bool) -> bool:
+        """Put the room on the spot or, if a corridor will not fit there, elsewhere on the spot's board."""
+        arrangement, spaces, (_, shape, board, dx, dy) = self.arrangement, self.problem.spaces, spot
+        for _ in range(1 if looks_ahead else 3):
+            arrangement.put(Piece(shape, frame.x + dx, frame.y + dy, room))
+            if arrangement.fit_corridors(room, self.stream, corridor) and not (
+                looks_ahead and any(self._is_shut_out(other) for other, _ in self.problem.links[room])
+            ):
+                return True
+            arrangement.take(room)
+            if looks_ahead or not (board := board ^ spaces.bit(shape, dx, dy)):
+                break
+            dx, dy = spaces.sample(board, shape, self.stream.fraction())
+        return False
+
+    def _is_shut_out(self, room: int) -> bool:
+        """Whether it is to close a loop, and has no position left."""
+        if room in self.arrangement.rooms or len(ties := self.arrangement.ties(room)) < 2:
+            return False
+        obstacles = self.arrangement.obstacles(ties, self._longest[room], self.problem.masks[room])
+        return not any(self._spots(self.problem.choices[room][:_MOLDS_PER_STEP], (0, 0), ties, obstacles))
+
+    def _rip_up(self, room: int) -> None:
+        arrangement, problem = self.arrangement, self.problem
+        self._failures[room] += 1
+        failures, tied = self._failures[room], self._placed_neighbors(room)
+        if len(tied) > 1 and failures % 3:
+            doomed = [self.stream.pick(tied)]
+        else:
+            doomed = self._within(
+                room, 1 + self.stream.below(1 + min(failures // 3, 4 if self._is_large else 6))
+            )
+            if tied and failures % 2 == 0:
+                crowd = arrangement.near(
+                    arrangement.rooms[self.stream.pick(tied)], problem.spaces.reach + 2, problem.masks[room]
+                )
+                doomed += [piece.room for piece in crowd if piece.room is not None]
+        taken = self._take([*doomed, *self._holder_of_limited_template(room)])
+        for cut in (other for gone in list(taken) for other in problem.neighbors[gone]):
+            taken += self._take(self._loose_part(cut))
+        self._enqueue((room, *taken, *(other for gone in taken for other in problem.neighbors[gone])))
+
+    def _take(self, rooms: Iterable[int]) -> list[int]:
+        taken = []
+        for room in rooms:
+            if room in self.arrangement.rooms and room not in self.problem.pins:
+                self.arrangement.take(room)
+                self._failures[room] += 1
+                taken.append(room)
+        return taken
+
+    def _within(self, room: int, steps: int) -> list[int]:
+        """The placed rooms up to this many connections away."""
+        found, ring = {room: None}, [room]
+        for _ in range(steps):
+            ring = [other for near in ring for other in self._placed_neighbors(near) if other not in found]
+            found.update(dict.fromkeys(ring))
+        return list(found)
+
+    def _loose_part(self, room: int) -> list[int]:
+        """The placed rooms joined to this one, if they are few, unpinned and not all that is placed."""
+        if room not in self.arrangement.rooms:
+            return []
+        part = [room]
+        for member in part:
+            if len(part) > _LOOSE_ROOMS or member in self.problem.pins:
+                return []
+            part += [other for other in self._placed_neighbors(member) if other not in part]
+        return part if 2 * len(part) <= len(self.arrangement.rooms) else []
+
+    def _holder_of_limited_template(self, room: int) -> list[int]:
+        """A room that has used up a template which this room or its corridors could take."""
+        arrangement, problem = self.arrangement, self.problem
+        corridors = (mold for _, edge in problem.links[room] for mold in edge.passage.corridors)
+        spent = [mold for mold in (*problem.choices[room], *corridors) if not arrangement.has_spare(mold)]
+        if not spent:
+            return []
+        holders = [other for other, piece in arrangement.rooms.items() if piece.shape.mold in spent]
+        holders += [edge.b for edge, piece in arrangement.corridors.items() if piece.shape.mold in spent]
+        return [self.stream.pick(holders)] if holders else []
+
+
+def _corner(center: tuple[float, float], shape: Shape) -> tuple[int, int]:
+    return round(center[0] - shape.width / 2), round(center[1] - shape.height / 2)

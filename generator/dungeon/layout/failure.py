@@ -1,0 +1,83 @@
+"""Explains a search that spent its budget."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ...common.diagnostics import Diagnostic, listed, quote
+from .problem import Problem
+
+ROUTE_FIX = 'set corridors = "routed"'
+
+
+def explain(
+    problem: Problem, loops: Sequence[tuple[int, ...]], dead_ends: Counter[int], steps: int
+) -> Diagnostic:
+    gave_up = f"No layout was found in {steps:,} steps."
+    if not +dead_ends:
+        message = f"{gave_up} That is too few to place all {len(problem.names)} rooms."
+        return Diagnostic("exhausted", ("layout", "budget"), message, "Raise layout.budget.")
+    ranked = dead_ends.most_common(3)
+    rooms = [room for room, count in ranked if 3 * count >= ranked[0][1]]
+    loop = max(
+        (loop for loop in loops if rooms[0] in loop),
+        key=lambda loop: sum(dead_ends[room] for room in loop) / len(loop),
+        default=None,
+    )
+    if loop:
+        rooms = list(loop)
+        message = f"{gave_up} It kept failing to close the loop through {_listed(problem, rooms)}."
+        remedies = ["add a room to the loop or remove one of its connections"]
+    else:
+        hub = max(problem.neighbors[rooms[0]] or rooms, key=lambda room: len(problem.neighbors[room]))
+        rooms = [room for room in rooms if room != hub] or rooms
+        message = (
+            f"{gave_up} It kept failing to fit {_listed(problem, rooms)} beside {_listed(problem, [hub])}."
+        )
+        remedies = [f"give {quote(problem.names[hub])} a larger template or fewer connections"]
+        rooms.append(hub)
+    # With routed corridors, the graph itself is seldom at fault.
+    others = _remedies(problem, rooms)
+    remedies = others + remedies if problem.routed else remedies + others
+    names = tuple(dict.fromkeys(problem.names[room] for room in rooms))
+    fix = f"Relax one of these: {'; '.join(remedies)}. Or try another seed or a larger layout.budget."
+    return Diagnostic("exhausted", ("rooms", names[0]), message, fix, names)
+
+
+def _listed(problem: Problem, rooms: Sequence[int]) -> str:
+    return listed([problem.names[room] for room in rooms])
+
+
+def _remedies(problem: Problem, rooms: list[int]) -> list[str]:
+    """Only those that bear on these rooms."""
+    molds = list(dict.fromkeys(mold for room in rooms for mold in problem.choices[room]))
+    edges = [edge for room in rooms for other, edge in problem.all_links[room] if other in rooms]
+    molds_by_remedy = {
+        "allow doors in more places on": [it for it in molds if all(door.is_exact for door in it.stretches)],
+        "allow turning": [it for it in molds if len(it.template.transforms) == 1],
+        "raise max_count of": [it for it in molds if it.max_count],
+        "set beside_itself = true on": [it for it in molds if not it.beside_itself],
+    }
+    remedies = [f"{text} {listed([it.name for it in its])}" for text, its in molds_by_remedy.items() if its]
+    if pinned := [
+        room for room in problem.pins if room in rooms or set(problem.neighbors[room]) & set(rooms)
+    ]:
+        remedies.insert(0, f"unpin {_listed(problem, pinned)}")
+    if problem.spaces.gap:
+        remedies.append("lower layout.min_room_distance")
+    if problem.box:
+        remedies.insert(0, "enlarge layout.bounds")
+    if problem.spec.layout.compactness:
+        remedies.append("lower layout.compactness")
+    if any(edge.is_routed for edge in edges):
+        remedies.insert(0, "widen layout.route_length")
+    if any(edge.passage.stacked for edge in edges):
+        remedies.append("allow other kinds of stairs")
+    if rigid := [edge for edge in edges if not edge.is_routed and not edge.passage.stacked]:
+        has_corridors = any(edge.passage.corridors for edge in rigid)
+        remedies += (
+            ROUTE_FIX,
+            "add corridors of other lengths, and one with a bend"
+            if has_corridors
+            else "connect these rooms with corridors",
+        )
+    return [*remedies, "let these rooms use more templates"]

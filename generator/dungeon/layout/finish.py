@@ -1,0 +1,138 @@
+"""Turns an arrangement into a level: picks the doors and transforms, and names the corridors."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...common.plane import Point, Segment, placed_ring, transformed
+from ...common.seeds import Stream
+from ..level import Door, Level, PlacedRoom
+from ..spec import ROUTED
+from .arrangement import Arrangement, Piece, Tie
+from .problem import Edge
+from .shapes import Shape, facing
+from .stairs import Climb
+
+
+def level_of(arrangement: Arrangement, seed: int) -> Level:
+    """A complete arrangement, centered on the origin unless it has pins or bounds."""
+    finish = _Finish(arrangement, Stream(seed, "finish"))
+    rooms, doors = [finish.room(index) for index in range(len(arrangement.rooms))], list[Door]()
+    for edge in arrangement.problem.edges:
+        corridor = finish.corridor(edge)
+        rooms += [corridor] if corridor else []
+        doors += finish.doors(edge, corridor)
+    return Level(seed, tuple(rooms), tuple(doors))
+
+
+def partial_level(arrangement: Arrangement, seed: int) -> Level:
+    """The rooms placed so far, with no doors. While annealing they may overlap."""
+    finish = _Finish(arrangement, Stream(seed, "watch"))
+    corridors = filter(None, map(finish.corridor, (*arrangement.corridors, *arrangement.routes)))
+    return Level(seed, (*map(finish.room, arrangement.rooms), *corridors), ())
+
+
+class _Finish:
+    def __init__(self, arrangement: Arrangement, stream: Stream) -> None:
+        self._arrangement, self._problem, self._stream = arrangement, arrangement.problem, stream
+        is_fixed = self._problem.pins or self._problem.box or not arrangement.rooms
+        self._shift = (0, 0) if is_fixed else _centering(arrangement)
+        self._taken = set(self._problem.names)
+        self._main_path = {name: index for index, name in enumerate(self._problem.flow.main_path)}
+
+    def room(self, index: int) -> PlacedRoom:
+        problem, piece = self._problem, self._arrangement.rooms[index]
+        name, room = problem.names[index], problem.rooms[index]
+        climb = problem.climb(index, piece.shape.mold) if room.floors > 1 else None
+        depth, is_main = problem.flow.depths.get(name), name in self._main_path
+        return self._placed(
+            piece, name, room.floor, climb, role=room.role, keys=room.keys, depth=depth, main_path=is_main
+        )
+
+    def corridor(self, edge: Edge) -> PlacedRoom | None:
+        """It is as deep as the room that it leaves."""
+        piece, route = self._arrangement.corridors.get(edge), self._arrangement.routes.get(edge)
+        if not piece and not route:
+            return None
+        problem, floor = self._problem, min(edge.floors.values())
+        ends = a, b = problem.names[edge.a], problem.names[edge.b]
+        name = f"{a}-{b}"
+        while name in self._taken:
+            name += "+"
+        self._taken.add(name)
+        more: dict[str, Any] = {
+            "connects": ends,
+            "depth": problem.flow.depths.get(problem.flow.direction(problem.spec.connections[edge.index])[0]),
+            "main_path": abs(self._main_path.get(a, -9) - self._main_path.get(b, -9)) == 1,
+        }
+        if piece:
+            mold = piece.shape.mold
+            return self._placed(piece, name, floor, mold.climb, form=mold.name if mold.climb else "", **more)
+        assert route
+        outline, path = (
+            placed_ring(it, "identity", self._shift) for it in (route.outline() or (), route.path)
+        )
+        return PlacedRoom(
+            name, ROUTED, "identity", (0, 0), outline, floor=floor, form=ROUTED, path=path, **more
+        )
+
+    def doors(self, edge: Edge, corridor: PlacedRoom | None) -> list[Door]:
+        """A lock, a secret and one way only are all on the door that a player meets first."""
+        arrangement, names, doors = self._arrangement, self._problem.names, []
+        connection = self._problem.spec.connections[edge.index]
+        first = self._problem.flow.direction(connection)[0]
+        for end in (edge.a, edge.b) if corridor else (edge.a,):
+            tie, other = arrangement.tie(end, edge), edge.a + edge.b - end
+            if route := arrangement.routes.get(edge):
+                span, socket = route.doors[end == edge.b], route.socket
+            elif piece := arrangement.corridors.get(edge):
+                span, socket = self._shared_door(tie, piece, piece.shape)
+            else:
+                span, socket = self._shared_door(tie, *arrangement.tie(other, edge)[:2])
+            pair = (names[end], corridor.id if corridor else names[other])
+            start, stop = transformed(span, "identity", self._shift)
+            door = Door(pair if end == edge.a else pair[::-1], start, stop, socket, edge.floors[end])
+            if first in pair and (connection.lock or connection.one_way or connection.secret):
+                between = pair if first == pair[0] else pair[::-1]
+                door = replace(
+                    door,
+                    between=between,
+                    lock=connection.lock,
+                    one_way=connection.one_way,
+                    secret=connection.secret,
+                )
+            doors.append(door)
+        return doors
+
+    def _placed(self, piece: Piece, name: str, floor: int, climb: Climb | None, **more: Any) -> PlacedRoom:
+        mold = piece.shape.mold
+        transform, (x, y) = self._stream.pick(piece.shape.poses)
+        offset = (piece.x + x + self._shift[0], piece.y + y + self._shift[1])
+        outline, *holes = (
+            placed_ring(it, transform, offset) for it in (mold.template.ring, *mold.template.hole_rings)
+        )
+        more |= climb.placed(transform, offset, floor)._asdict() if climb else {}
+        return PlacedRoom(
+            name, mold.name, transform, offset, outline, floor=floor, holes=tuple(holes), **more
+        )
+
+    def _shared_door(self, tie: Tie, b: Piece, shape_b: Shape) -> tuple[Segment, str]:
+        """A door in the middle of one of the stretches that both sides allow, and its socket."""
+        a, options = tie.piece, []
+        for door, boxes in tie.shape.doors.items():
+            for met in facing(door, tie.passage.way):
+                for bx0, by0, bx1, by1 in shape_b.doors.get(met, ()):
+                    for ax0, ay0, ax1, ay1 in boxes:
+                        x0, x1 = max(a.x + ax0, b.x + bx0), min(a.x + ax1, b.x + bx1)
+                        if x0 <= x1:
+                            y0, y1 = max(a.y + ay0, b.y + by0), min(a.y + ay1, b.y + by1)
+                            if y0 <= y1:
+                                options.append((door, (x0 + x1) // 2, (y0 + y1) // 2))
+        (side, width, socket, _), x, y = self._stream.pick(options)
+        return ((x, y), (x + width, y) if side % 2 else (x, y + width)), socket
+
+
+def _centering(arrangement: Arrangement) -> Point:
+    pieces = arrangement.rooms.values()
+    west, east = min(it.x for it in pieces), max(it.x + it.shape.width for it in pieces)
+    south, north = min(it.y for it in pieces), max(it.y + it.shape.height for it in pieces)
+    return -((west + east) // 2), -((south + north) // 2)

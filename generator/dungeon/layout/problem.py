@@ -1,0 +1,208 @@
+"""A well-formed spec, compiled for the solvers. Rooms and connections are numbered."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...common.plane import Point, Segment, length, lies_on, transformed
+from ..flow import Flow
+from ..spec import DOOR_USES, MAX_FLOOR, Connection, Pin, Spec
+from .shapes import Mold, Shape, door_kinds, shapes_of
+from .spaces import DIRECT, Passage, Spaces
+from .stairs import Climb, galleries, stairwell
+
+_PassageKey = tuple[tuple[Mold, ...], int]
+
+
+class Pinned(NamedTuple):
+    shape: Shape
+    x: int
+    y: int
+
+
+@dataclass(eq=False, slots=True)
+class Edge:
+    """A connection between rooms `a` and `b`; `index` is its place in the spec.
+
+    `passages` and `floors` are by room: the way from it, and the floor of its door. `pinned_doors` holds,
+    for an end whose door is pinned, that room's shape with no other door.
+    """
+
+    index: int
+    a: int
+    b: int
+    passages: dict[int, Passage]
+    floors: dict[int, int]
+    is_routed: bool
+    pinned_doors: dict[int, Shape]
+    pinned_corridor: Pinned | None = None
+    pinned_path: tuple[Point, ...] = ()
+
+    @property
+    def passage(self) -> Passage:
+        return self.passages[self.a]
+
+    @property
+    def mask(self) -> int:
+        return floor_mask(*self.floors.values())
+
+
+def floor_mask(*floors: int) -> int:
+    """A bit for each floor from the lowest of these to the highest."""
+    return (2 << max(floors) + MAX_FLOOR) - (1 << min(floors) + MAX_FLOOR)
+
+
+class Problem:
+    """`links` leaves out the routed connections, which tie no room to a position; `all_links` has them."""
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec, self.box = spec, spec.layout.box
+        self.names, self.rooms = list(spec.rooms), list(spec.rooms.values())
+        self.flow = Flow(spec.rooms, spec.connections)
+        self.molds: dict[str, Mold] = {}
+        self._template_order = {name: index for index, name in enumerate(spec.templates)}
+        self._passages = dict[_PassageKey, Passage]({((), way): it for way, it in DIRECT.items()})
+        self._lists: dict[tuple[str, ...], tuple[Mold, ...]] = {}
+        self._stairs: dict[object, Mold] = {}
+        self._climbs: dict[object, Climb | None] = {}
+        self._is_directed = any(rule.use != "any" for it in spec.templates.values() for rule in it.doors)
+        self.masks = [floor_mask(room.floor, room.top) for room in self.rooms]
+        self.pins = {
+            index: _pinned(self._mold(room.pin.template), room.pin)
+            for index, room in enumerate(self.rooms)
+            if room.pin
+        }
+        # What each room asks for, and of those what has enough doors and space for its stairs.
+        self.wanted = [
+            (self._mold(room.pin.template),) if room.pin else self._molds(spec.templates_of(room))
+            for room in self.rooms
+        ]
+        number = {name: index for index, name in enumerate(self.names)}
+        edges = (self._edge(index, it, number) for index, it in enumerate(spec.connections))
+        # Sorted by room, so that the order in which connections are listed does not change the level.
+        self.edges = sorted(edges, key=lambda edge: (edge.a, edge.b))
+        self.routed = [edge for edge in self.edges if edge.is_routed]
+        self.all_links: list[list[tuple[int, Edge]]] = [[] for _ in self.rooms]
+        for edge in self.edges:
+            self.all_links[edge.a].append((edge.b, edge))
+            self.all_links[edge.b].append((edge.a, edge))
+        self.links = [[it for it in links if not it[1].is_routed] for links in self.all_links]
+        self.neighbors = [[other for other, _ in links] for links in self.all_links]
+        self.choices = [
+            _with_weight([mold for mold in molds if not self.lacks(room, mold)])
+            for room, molds in enumerate(self.wanted)
+        ]
+        self.weights = [[mold.weight for mold in molds] for molds in self.choices]
+        corridors = [mold for molds, _ in self._passages for mold in molds]
+        self.longest_side = _longest_side([*self.molds.values(), *corridors])
+        gap = spec.layout.min_room_distance
+        # Between a room that is placed freely and all others.
+        self.clearance = max(gap, (spec.layout.route_length[0] + 1) // 2) if self.routed else gap
+        self.spaces = Spaces(self.longest_side, max(_longest_side(corridors), self.clearance), gap)
+
+    def passage(self, corridors: Sequence[Mold], way: int) -> Passage:
+        if (key := (tuple(corridors), way)) not in self._passages:
+            self._passages[key] = Passage(*key)
+        return self._passages[key]
+
+    def door_needs(self, room: int) -> dict[str, int]:
+        """The most doors that it has on one floor: of any use, and of those entrances and exits."""
+        links = self.all_links[room]
+        if not self._is_directed and self.rooms[room].floors == 1:
+            return {"any": len(links)}
+        needs = dict.fromkeys(DOOR_USES, 0)
+        for floor in {edge.floors[room] for _, edge in links}:
+            ways = [edge.passages[room].way for _, edge in links if edge.floors[room] == floor]
+            here = {"any": len(ways), "entrance": ways.count(-1), "exit": ways.count(1)}
+            needs = {use: max(needs[use], here[use]) for use in needs}
+        return needs
+
+    def lacks(self, room: int, mold: Mold) -> str:
+        """Why the room cannot use the template: the use of which it has too few doors, or "stairs"."""
+        for use, count in self.door_needs(room).items():
+            if mold.capacity_for(use) < count:
+                return use
+        return "stairs" if self.rooms[room].floors > 1 and self.climb(room, mold) is None else ""
+
+    def climb(self, room: int, mold: Mold) -> Climb | None:
+        """The galleries and stairs of a tall room."""
+        own = self.rooms[room]
+        count = max((edge.floors[room] - own.floor for _, edge in self.all_links[room]), default=0)
+        if (key := (mold, count, own.floors)) not in self._climbs:
+            self._climbs[key] = galleries(mold.template, mold.boxes, count, own.floors, self.spec.build)
+        return self._climbs[key]
+
+    def _edge(self, index: int, connection: Connection, number: Mapping[str, int]) -> Edge:
+        spec, pin = self.spec, connection.pin
+        ends = [number[name] for name in connection.between]
+        (a, b), floors = sorted(ends), dict(zip(ends, spec.door_floors(connection), strict=True))
+        doors = {}
+        for end, other in ((a, b), (b, a)):
+            if (held := self.rooms[end].pin) and (door := held.doors.get(self.names[other])):
+                doors[end] = self._with_one_door(held, door)
+        rise, way = floors[b] - floors[a], 0
+        if self._is_directed or rise:
+            way = 1 if self.flow.direction(connection)[0] == self.names[a] else -1
+        if rise:
+            kinds = set.intersection(
+                *(door_kinds([doors[it]] if it in doors else shapes_of(self.wanted[it])) for it in ends)
+            )
+            corridors = [
+                self._stairwell(form, width, socket, abs(rise), rise * way > 0)
+                for form in spec.stairs_of(connection)
+                for width, socket in sorted(kinds) or [(1, "")]
+            ]
+        else:
+            corridors = list(self._molds(spec.corridors_of(connection)))
+        chosen = [mold for mold in corridors if pin and mold.name == pin.template][:1]
+        usable = chosen or _with_weight([mold for mold in corridors if mold.capacity >= 2] or corridors)
+        passages = {a: self.passage(usable, way), b: self.passage(usable, -way)}
+        edge = Edge(index, a, b, passages, floors, spec.is_routed(connection), doors)
+        if pin:
+            edge.pinned_corridor = _pinned(chosen[0], pin) if chosen else None
+            edge.pinned_path = pin.path if edge.is_routed else ()
+        return edge
+
+    def _stairwell(self, form: str, width: int, socket: str, rise: int, leads_up: bool) -> Mold:
+        if (key := (form, width, socket, rise, leads_up)) not in self._stairs:
+            self._stairs[key] = Mold(form, *stairwell(*key, self.spec.build))
+        return self._stairs[key]
+
+    def _mold(self, name: str) -> Mold:
+        if name not in self.molds:
+            self.molds[name] = Mold(name, self.spec.templates[name])
+        return self.molds[name]
+
+    def _molds(self, names: tuple[str, ...]) -> tuple[Mold, ...]:
+        if names not in self._lists:
+            self._lists[names] = tuple(
+                map(self._mold, sorted(set(names), key=self._template_order.__getitem__))
+            )
+        return self._lists[names]
+
+    def _with_one_door(self, pin: Pin, door: Segment) -> Shape:
+        """The pinned shape with this door alone, or with none if the template allows no door there."""
+        mold, stretches = self._mold(pin.template), []
+        for stretch in mold.stretches:
+            low, high = transformed((stretch.low, stretch.high), pin.transform, pin.offset)
+            if stretch.width == length(door) and lies_on(door, (low, high)):
+                # A transform keeps distances, so measure along the stretch from its first end.
+                steps = sorted(length((low, end)) for end in door)
+                (x, y), upright = stretch.low, stretch.side % 2 == 0
+                ends = [(x, y + step) if upright else (x + step, y) for step in steps]
+                stretches.append(stretch._replace(low=ends[0], high=ends[1]))
+        return mold.posed(pin.transform, stretches)
+
+
+def _pinned(mold: Mold, pin: Pin) -> Pinned:
+    shape = mold.posed(pin.transform, mold.stretches)
+    origin: Point = shape.poses[0][1]
+    return Pinned(shape, pin.offset[0] - origin[0], pin.offset[1] - origin[1])
+
+
+def _with_weight(molds: list[Mold]) -> list[Mold]:
+    return [mold for mold in molds if mold.template.weight > 0] or molds
+
+
+def _longest_side(molds: Iterable[Mold]) -> int:
+    return max((max(mold.shapes[0].width, mold.shapes[0].height) for mold in molds), default=0)

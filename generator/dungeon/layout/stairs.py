@@ -1,0 +1,134 @@
+"""Designs what leads from floor to floor: stairwells, shafts, and the galleries of tall rooms."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from ...common.plane import NORMALS, Box, Point, bounds, placed_box, transformed
+from ..level import Flight
+from ..spec import STEP_DEPTH, STEP_HEIGHT, Build, DoorRule, Template
+
+_EAST, _NORTH, _, _SOUTH = range(4)
+# In meters.
+_LEAST_LANE = 1.5
+
+
+class Climb(NamedTuple):
+    """As in a placed room, but in a template's coordinates and from floor 0."""
+
+    flights: tuple[Flight, ...] = ()
+    openings: tuple[tuple[Box, ...], ...] = ()
+
+    def placed(self, transform: str, offset: Point, floor: int) -> "Climb":
+        normals = transformed(NORMALS, transform)
+        return Climb(
+            tuple(
+                Flight(
+                    placed_box(box, transform, offset),
+                    NORMALS.index(normals[side]),
+                    floor + low,
+                    floor + high,
+                )
+                for box, side, low, high in self.flights
+            ),
+            tuple(tuple(placed_box(it, transform, offset) for it in boxes) for boxes in self.openings),
+        )
+
+
+def flight_cells(build: Build, floors: float = 1) -> int:
+    steps = math.ceil(round(floors * build.storey / STEP_HEIGHT, 6))
+    return math.ceil(round(steps * STEP_DEPTH / build.cell_size, 6))
+
+
+def lane_cells(build: Build) -> int:
+    """The width of a gallery and of its stairs."""
+    return math.ceil(round(_LEAST_LANE / build.cell_size, 6))
+
+
+def stairwell(
+    form: str, width: int, socket: str, rise: int, leads_up: bool, build: Build
+) -> tuple[Template, Climb]:
+    """Its lower landing is at the origin. It is entered there if it `leads_up`, and else left there."""
+    w, flights, openings = width, list[Flight](), list[tuple[Box, ...]]()
+    lower = upper = [((0, 0), (w, 0)), ((0, 0), (0, w)), ((w, 0), (w, w))]
+    if form == "straight":
+        pitch = w + flight_cells(build)
+        size = (w, end := rise * pitch + w)
+        for floor in range(rise):
+            top = (floor + 1) * pitch
+            flights.append(Flight((0, floor * pitch + w, w, top), _NORTH, floor, floor + 1))
+            openings.append(((0, 0, w, top), *[(0, top + w, w, end)] * (top + w < end)))
+        upper = [((0, end), (w, end)), ((0, end - w), (0, end)), ((w, end - w), (w, end))]
+    elif form == "switchback":
+        turn = w + flight_cells(build, 0.5)
+        size = (2 * w, turn + w)
+        for floor in range(rise):
+            flights += [
+                Flight((0, w, w, turn), _NORTH, floor, floor + 0.5),
+                Flight((0, turn, *size), _EAST, floor + 0.5, floor + 0.5),
+                Flight((w, w, 2 * w, turn), _SOUTH, floor + 0.5, floor + 1),
+            ]
+        openings = [((0, w, *size),)] * rise
+        lower = upper = [((0, 0), (2 * w, 0)), ((0, 0), (0, w)), ((2 * w, 0), (2 * w, w))]
+    else:
+        size = (w, 2 * w)
+        flights, openings = [Flight((0, w, *size), _SOUTH, 0, rise)], [((0, w, *size),)] * rise
+    uses = ("entrance", "exit") if leads_up else ("exit", "entrance")
+    doors = tuple(
+        DoorRule(start=start, end=end, width=w, socket=socket, use=use)
+        for spans, use in zip((lower, upper), uses, strict=True)
+        for start, end in spans
+    )
+    transforms = ("mirror", "mirror_rot90", "mirror_rot180", "mirror_rot270") * (form == "switchback")
+    template = Template(size=size, doors=doors, transforms=Template().transforms + transforms)
+    return template, Climb(tuple(flights), tuple(openings))
+
+
+def galleries(
+    template: Template, cover: Sequence[Box], count: int, floors: int, build: Build
+) -> Climb | None:
+    """A tall room with a walkway along its walls on `count` upper floors, and stairs up to each.
+
+    `cover` tiles its floor. None if it has no space for the stairs.
+    """
+    open_floors = (tuple(cover),) * (floors - 1 - count)
+    if not count or not template.blockout:
+        return Climb((), (tuple(cover),) * (floors - 1))
+    west, south, east, north = bounds(template.ring)
+    (x, y), w, run = np.mgrid[west:east, south:north].reshape(2, -1), lane_cells(build), flight_cells(build)
+    inner = shapely.covers(shapely.Polygon(template.ring), shapely.box(x - w, y - w, x + w + 1, y + w + 1))
+    well = set(zip(x[inner].tolist(), y[inner].tolist(), strict=True))
+    floor = shapely.Polygon(template.ring, template.hole_rings)
+    lanes = []
+    for axis in (0, 1):
+        rows = set(_runs(well, axis))
+        for row in rows:
+            # The stairs cross the well, in rows that lie side by side and end together.
+            strip = [placed_box(row, "identity", (it * axis, it * (1 - axis))) for it in range(w)]
+            box = (*row[:2], *strip[-1][2:])
+            if (
+                rows.issuperset(strip)
+                and box[2 + axis] - box[axis] >= run
+                and floor.covers(shapely.box(*box))
+            ):
+                lanes.append((box[2 + axis] - box[axis], axis, box, strip))
+    if not lanes:
+        return None
+    _, axis, (x0, y0, x1, y1), strip = min(lanes)
+    steps = (x1 - run, y0, x1, y1) if axis == 0 else (x0, y1 - run, x1, y1)
+    # Where the stairs go on, the rest of their lane is a bridge to their foot.
+    bridged = (steps, *(it for it in _runs(well, axis) if it not in strip))
+    flights = tuple(Flight(steps, axis, it, it + 1) for it in range(count))
+    return Climb(flights, (*(bridged,) * (count - 1), tuple(_runs(well, axis)), *open_floors))
+
+
+def _runs(cells: set[Point], axis: int) -> Iterator[Box]:
+    """The cells as unbroken rows along x, or columns along y."""
+    ordered = sorted(cells, key=lambda it: (it[1 - axis], it[axis]))
+    for _, members in groupby(enumerate(ordered), lambda it: (it[1][1 - axis], it[1][axis] - it[0])):
+        (_, (x0, y0)), *_ = run = list(members)
+        yield x0, y0, run[-1][1][0] + 1, run[-1][1][1] + 1

@@ -1,0 +1,167 @@
+"""A solved level, in cells. It is stored as it is, because a seed need not survive a release."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from ..common.level_format import FORMAT, refuse_newer
+from ..common.palette import CORRIDOR
+from ..common.plane import SIDE_NAMES, Box, Point, bounds
+
+
+class Flight(NamedTuple):
+    """Steps that fill `box` and climb toward `side`, between heights counted in floors.
+
+    One that does not climb is a landing, and one in a shaft is a ladder at that side of its box.
+    """
+
+    box: Box
+    side: int
+    bottom: float
+    top: float
+
+
+@dataclass(frozen=True)
+class PlacedRoom:
+    """A template's point p lies at transform(p) + offset. The outline and the holes run counterclockwise.
+
+    `form` names a corridor that has no template: a routed one, with its `path`, or a kind of stairs.
+    `openings` has, for each floor above the first, the boxes in which there is nothing to stand on.
+    """
+
+    id: str
+    template: str
+    transform: str
+    offset: Point
+    outline: tuple[Point, ...]
+    role: str = ""
+    connects: tuple[str, str] | None = None
+    floor: int = 0
+    holes: tuple[tuple[Point, ...], ...] = ()
+    form: str = ""
+    path: tuple[Point, ...] = ()
+    flights: tuple[Flight, ...] = ()
+    openings: tuple[tuple[Box, ...], ...] = ()
+    keys: tuple[str, ...] = ()
+    depth: int | None = None
+    main_path: bool = False
+
+    @property
+    def floors(self) -> range:
+        return range(self.floor, self.floor + 1 + len(self.openings))
+
+    @property
+    def path_width(self) -> int:
+        """Of a routed corridor."""
+        return bounds(self.outline)[2] - bounds(self.path)[2]
+
+    def openings_on(self, floor: int) -> tuple[Box, ...]:
+        return self.openings[floor - self.floor - 1] if floor in self.floors[1:] else ()
+
+    @property
+    def kind(self) -> Literal["room", "corridor"]:
+        return "corridor" if self.connects else "room"
+
+    @property
+    def shown_role(self) -> str:
+        """What picks its color and its theme."""
+        return CORRIDOR if self.connects else self.role
+
+
+@dataclass(frozen=True)
+class Door:
+    """An opening from `start` to `end` in the wall that two rooms share.
+
+    A one-way door leads from the first of them to the second.
+    """
+
+    between: tuple[str, str]
+    start: Point
+    end: Point
+    socket: str = ""
+    floor: int = 0
+    lock: str = ""
+    one_way: bool = False
+    secret: bool = False
+
+
+@dataclass(frozen=True)
+class Level:
+    seed: int
+    rooms: tuple[PlacedRoom, ...]
+    doors: tuple[Door, ...]
+    # In meters.
+    cell_size: float = 1
+    floor_height: float = 1
+
+    @property
+    def floors(self) -> list[int]:
+        return sorted({floor for room in self.rooms for floor in room.floors})
+
+    def doors_by_room(self) -> dict[str, list[Door]]:
+        doors: dict[str, list[Door]] = {room.id: [] for room in self.rooms}
+        for door in self.doors:
+            for name in door.between:
+                doors.setdefault(name, []).append(door)
+        return doors
+
+    def to_dict(self) -> dict[str, Any]:
+        """The level as JSON data."""
+        rooms, doors = list(map(_room_data, self.rooms)), list(map(_door_data, self.doors))
+        scale = {"cell_size": self.cell_size, "floor_height": self.floor_height}
+        return {"format": FORMAT, "seed": self.seed, **scale, "rooms": rooms, "doors": doors}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Level":
+        """The level that `to_dict` wrote. Raises `GenerationError` if a later release wrote it."""
+        refuse_newer(data)
+        rooms, doors = tuple(map(_room_from, data["rooms"])), tuple(map(_door_from, data["doors"]))
+        return cls(data["seed"], rooms, doors, data.get("cell_size", 1), data.get("floor_height", 1))
+
+
+# Written only where they are set.
+_ROOM_EXTRAS = ("role", "connects", "holes", "form", "path", "openings", "keys")
+_DOOR_EXTRAS = ("socket", "lock", "one_way", "secret")
+
+
+def _nested(value: Any, kind: type) -> Any:
+    """With lists or tuples throughout."""
+    return kind(_nested(it, kind) for it in value) if isinstance(value, list | tuple) else value
+
+
+def _room_data(room: PlacedRoom) -> dict[str, Any]:
+    names = ("id", "kind", "template", "transform", "offset", "floor", "outline")
+    data = {name: _nested(getattr(room, name), list) for name in names}
+    data |= {name: _nested(value, list) for name in _ROOM_EXTRAS if (value := getattr(room, name))}
+    if room.openings:
+        data["floors"] = len(room.floors)
+    if room.flights:
+        data["flights"] = [
+            {"box": list(box), "toward": SIDE_NAMES[side], "bottom": bottom, "top": top}
+            for box, side, bottom, top in room.flights
+        ]
+    return data if room.depth is None else data | {"depth": room.depth, "main_path": room.main_path}
+
+
+def _room_from(data: Mapping[str, Any]) -> PlacedRoom:
+    names = ("id", "template", "transform", "offset", "floor", "outline", "depth", "main_path", *_ROOM_EXTRAS)
+    flights = tuple(
+        Flight(tuple(it["box"]), SIDE_NAMES.index(it["toward"]), it["bottom"], it["top"])
+        for it in data.get("flights", ())
+    )
+    return PlacedRoom(**{name: _nested(data[name], tuple) for name in names if name in data}, flights=flights)
+
+
+def _door_data(door: Door) -> dict[str, Any]:
+    data = {
+        "between": list(door.between),
+        "from": list(door.start),
+        "to": list(door.end),
+        "floor": door.floor,
+    }
+    return data | {name: value for name in _DOOR_EXTRAS if (value := getattr(door, name))}
+
+
+def _door_from(data: Mapping[str, Any]) -> Door:
+    more = {name: data[name] for name in ("floor", *_DOOR_EXTRAS) if name in data}
+    return Door(tuple(data["between"]), tuple(data["from"]), tuple(data["to"]), **more)

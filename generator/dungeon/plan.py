@@ -1,0 +1,205 @@
+"""Draws a dungeon's rooms, stairs, doors, keys and names."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement
+
+import shapely
+
+from ..common.palette import hex_code, key_color, mixed, role_color
+from ..common.plan_page import (
+    HEADER,
+    INK,
+    LEAST_WIDTH,
+    LETTER,
+    MARGIN,
+    PAPER,
+    add,
+    finished,
+    letters,
+    new_page,
+)
+from ..common.plane import Box, Point, bounds, box_ring, lies_on, outward_side, walls
+from .anchor import open_spot
+from .blockout.floor_plan import is_pillar
+from .level import Door, Flight, Level, PlacedRoom
+
+_DOOR, _GHOST = "#c8641e", "#e9e7e1"
+_LARGEST_FONT, _SMALLEST_FONT = 15.0, 7.0
+_KEY = "M-2 0a3 3 0 1 0 -6 0a3 3 0 1 0 6 0H8v4M4 0v3"
+_CAPTION = 26
+_PAGE = 1100
+
+
+def dungeon_svg(level: Level, title: str, cell_size: float) -> str:
+    """A panel for each floor, all at one scale and with one origin."""
+    west, south, east, north = bounds([corner for room in level.rooms for corner in room.outline])
+    floors, across, up = level.floors, east - west, north - south
+    columns = min(math.ceil(math.sqrt(2 * len(floors) * up / across)), len(floors))
+    # Pixels per cell: a page-sized drawing, unless that would make doors too small to see.
+    scale = min(max(int(_PAGE / math.sqrt(columns)) // max(across, up), 8), 40)
+    caption, gap = (_CAPTION, MARGIN) if len(floors) > 1 else (0, 0)
+    pitch, rise = across * scale + gap, up * scale + caption + gap
+    width = max(columns * pitch - gap + 2 * MARGIN, LEAST_WIDTH)
+    svg = new_page(title, level.seed)
+    pattern = add(SubElement(svg, "defs"), "pattern", id="cells", width=scale, height=scale)
+    pattern.set("patternUnits", "userSpaceOnUse")
+    add(pattern, "path", d=f"M0 {scale}V0H{scale}", fill="none", stroke=INK, stroke_opacity=0.14)
+
+    for index, floor in enumerate(floors):
+        left = (width - columns * pitch + gap) // 2 + index % columns * pitch
+        top = HEADER + MARGIN // 2 + caption + index // columns * rise
+        if caption:
+            add(
+                svg, "text", class_="floor", x=left, y=top - 10, font_size=15, fill=INK
+            ).text = f"Floor {floor}"
+        sheet = add(svg, "g", transform=f"translate({left - west * scale} {top + north * scale})")
+        _draw_storey(sheet, level, floor, scale)
+
+    roles = dict.fromkeys(room.shown_role for room in level.rooms)
+    swatches = {role: _fill(role) for role in roles if role}
+    swatches |= {f"lock: {it.lock}": hex_code(key_color(it.lock)) for it in level.doors if it.lock}
+    return finished(svg, width, top + up * scale, scale, cell_size, swatches)
+
+
+def _draw_storey(sheet: Element, level: Level, floor: int, scale: int) -> None:
+    rooms, wall = {room.id: room for room in level.rooms if floor in room.floors}, max(2.0, scale / 6)
+    for below in (it for it in level.rooms if it.floors[-1] == floor - 1):
+        add(sheet, "polygon", class_="below", points=_points(below.outline, scale), fill=_GHOST)
+    for room in rooms.values():
+        _draw_floor(sheet, room, floor, scale, wall)
+    for door in (it for it in level.doors if it.floor == floor):
+        _draw_door(sheet, door, rooms[door.between[0]], scale, wall)
+    for room in (it for it in rooms.values() if not it.connects):
+        _draw_name(sheet, room, scale, room.keys if floor == room.floor else ())
+
+
+def _points(ring: Sequence[Point], scale: int) -> str:
+    return " ".join(f"{x * scale},{-y * scale}" for x, y in ring)
+
+
+def _fill(role: str) -> str:
+    return hex_code(mixed(role_color(role), (1, 1, 1), 0.35))
+
+
+def _draw_floor(sheet: Element, room: PlacedRoom, floor: int, scale: int, wall: float) -> None:
+    points, group = _points(room.outline, scale), add(sheet, "g", class_=room.kind)
+    depth = "" if room.depth is None else f", depth {room.depth}{', main path' * room.main_path}"
+    SubElement(group, "title").text = f"{room.id} ({room.template}, {room.transform}{depth})"
+    add(group, "polygon", points=points, fill=_fill(room.shown_role))
+    if openings := room.openings_on(floor):
+        area = shapely.union_all([shapely.box(*it) for it in openings]).intersection(
+            shapely.Polygon(room.outline)
+        )
+        rings = (it.coords for it in shapely.get_rings(shapely.get_parts(area)))
+        outline = "".join(f"M{_points([(round(x), round(y)) for x, y in it], scale)}Z" for it in rings)
+        add(
+            group,
+            "path",
+            class_="opening",
+            d=outline,
+            fill=PAPER,
+            fill_opacity=0.8,
+            fill_rule="evenodd",
+            stroke=INK,
+            stroke_dasharray="3 2",
+        )
+    # On each floor the stairs that leave it, and on the last those that arrive.
+    for flight in [it for it in room.flights if it.bottom < floor + 1 and floor < it.top] or [
+        it for it in room.flights if floor - 1 < it.top <= floor
+    ]:
+        _draw_flight(group, flight, room.form == "shaft", scale)
+    add(group, "polygon", points=points, fill="url(#cells)", stroke=INK, stroke_width=wall)
+    for hole in room.holes:
+        add(
+            group,
+            "polygon",
+            class_="hole",
+            points=_points(hole, scale),
+            fill=INK if is_pillar(hole) else PAPER,
+            stroke=INK,
+            stroke_width=wall,
+        )
+
+
+def _draw_flight(group: Element, flight: Flight, is_ladder: bool, scale: int) -> None:
+    """Steps with an arrow that points up them, or a cross for a shaft."""
+    (x0, y0, x1, y1), runs_east = (it * scale for it in flight.box), flight.side % 2 == 0
+    lines = f"M{_points(box_ring(flight.box), scale)}Z"
+    if is_ladder:
+        lines += f"M{x0} {-y0}L{x1} {-y1}M{x0} {-y1}L{x1} {-y0}"
+    elif flight.top > flight.bottom:
+        treads = range(*((x0, x1) if runs_east else (y0, y1)), max(scale // 3, 3))
+        lines += "".join(f"M{it} {-y0}V{-y1}" if runs_east else f"M{x0} {-it}H{x1}" for it in treads)
+    add(group, "path", class_="flight", d=lines, fill="none", stroke=INK, stroke_width=0.7)
+    if flight.top > flight.bottom and not is_ladder:
+        _draw_arrow(group, flight.box, flight.side, scale, INK).set("class", "up")
+
+
+def _draw_arrow(parent: Element, box: Box, side: int, scale: int, color: str) -> Element:
+    x, y = (box[0] + box[2]) * scale / 2, (box[1] + box[3]) * scale / 2
+    place = f"translate({x:g} {-y:g}) rotate({-90 * side})"
+    half = max(scale * 0.4, 4)
+    points = f"{half * 1.3:g},0 {-half:g},{half:g} {-half:g},{-half:g}"
+    return add(parent, "polygon", transform=place, points=points, fill=color, stroke=PAPER)
+
+
+def _draw_door(sheet: Element, door: Door, first: PlacedRoom, scale: int, wall: float) -> None:
+    """A lock has its key's color, a secret is dashed, and one way only is an arrow."""
+    x0, y0, x1, y1 = box = bounds(span := (door.start, door.end))
+    reach = wall * (1.5 if door.lock else 0.8)
+    dx, dy = (-reach, wall / 2) if x0 == x1 else (wall / 2, -reach)
+    size = {"width": (x1 - x0) * scale - 2 * dx, "height": (y1 - y0) * scale - 2 * dy}
+    mark = add(sheet, "rect", class_="door", x=x0 * scale + dx, y=-y1 * scale + dy, **size)
+    mark.attrib |= {"fill": "#fff", "stroke": _DOOR, "stroke-width": "1.2"}
+    if door.lock:
+        mark.attrib |= {"fill": hex_code(key_color(door.lock)), "stroke": INK}
+    if door.secret:
+        mark.attrib |= {
+            "stroke": hex_code(role_color("secret")),
+            "stroke-width": "2.5",
+            "stroke-dasharray": "2 2",
+        }
+    notes = (
+        [f"locked by {door.lock}"] * bool(door.lock) + ["one-way"] * door.one_way + ["secret"] * door.secret
+    )
+    SubElement(mark, "title").text = ", ".join((" to ".join(door.between), *notes))
+    if door.one_way:
+        side = next(outward_side(it) for it in walls(first.outline) if lies_on(span, it))
+        _draw_arrow(sheet, box, side, scale, _DOOR).set("class", "one-way")
+
+
+def _draw_name(sheet: Element, room: PlacedRoom, scale: int, keys: Sequence[str]) -> None:
+    """As large as fits at the room's most open spot: wrapped if that helps, upright if that helps much."""
+    x, y = open_spot(room.outline, (*room.holes, *(box_ring(it.box) for it in room.flights[:1])))
+    floor, best = shapely.Polygon(room.outline, room.holes), (0.0, 0.0, [room.id], 0)
+    for angle, cut in ((0, [(x - 999, y), (x + 999, y)]), (-90, [(x, y - 999), (x, y + 999)])):
+        parts = shapely.get_parts(floor.intersection(shapely.LineString(cut)))
+        run = min(parts, key=shapely.Point(x, y).distance)
+        reach = min(shapely.Point(x, y).distance(run.boundary) * 2 * scale - 6, 400)
+        depth = floor.boundary.distance(shapely.Point(x, y)) * 2 * scale
+        for count in (1, 2, 3):
+            lines = textwrap.wrap(room.id, -(-len(room.id) // count) + 1, break_long_words=False) or [room.id]
+            size = min(_LARGEST_FONT, reach / (LETTER * max(map(letters, lines))), depth / (1.2 * len(lines)))
+            if (merit := size / (1.4 if angle else 1) - 0.5 * len(lines) + 10) > best[0]:
+                best = (merit, size, lines, angle)
+    _, size, lines, angle = best
+    size = round(max(size, _SMALLEST_FONT), 1)
+    place = f"translate({x * scale:g} {-y * scale:g}) rotate({angle})"
+    label = add(sheet, "g", class_="name", transform=place, font_size=size, text_anchor="middle", fill=INK)
+    for index, line in enumerate(lines):
+        add(label, "text", y=round((index - (len(lines) - 1) / 2) * size * 1.15 + size * 0.35, 1)).text = line
+    for index, key in enumerate(keys):
+        place = f"translate({(index - (len(keys) - 1) / 2) * 20:g} {len(lines) * size * 0.6 + 6:.1f})"
+        mark = add(
+            label,
+            "path",
+            class_="key",
+            transform=place,
+            d=_KEY,
+            fill="none",
+            stroke=hex_code(key_color(key)),
+            stroke_width=2.2,
+        )
+        SubElement(mark, "title").text = key

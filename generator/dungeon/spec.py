@@ -1,0 +1,306 @@
+"""Every key of a dungeon spec, with its default and limits. Lengths are cells unless a key says meters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..common.plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, tidy_ring
+from ..schema.shared_keys import MAX_SEED, Slabs, SpecFile
+from ..schema.values import (
+    ByName,
+    Choice,
+    Flag,
+    Kind,
+    ListOf,
+    Name,
+    Number,
+    Pair,
+    Place,
+    Rejected,
+    Schema,
+    Table,
+    TableOrValue,
+    Whole,
+    either,
+    key,
+)
+from .theme_spec import Theme
+
+MAX_ROOMS = 2000
+MAX_TEMPLATES = 500
+MAX_TEMPLATE_SIDE = 256
+MAX_CORNERS = 128
+MAX_HOLES = 64
+MAX_FLOOR = 64
+MAX_ROUTE = 1000
+MAX_KEYS = 32
+# In meters: the highest and the shallowest step. Their ramp is under 35 degrees.
+STEP_HEIGHT, STEP_DEPTH = 0.2, 0.3
+
+# Stands in place of a list of corridor templates.
+ROUTED = "routed"
+STAIRS = ("straight", "switchback", "shaft")
+DOOR_USES = ("any", "entrance", "exit")
+
+
+class _CorridorName(Name):
+    def read(self, raw: object, place: Place) -> str:
+        name = super().read(raw, place)
+        return ROUTED if name.strip().casefold() == ROUTED else name
+
+    def schema(self) -> Schema:
+        return super().schema() | {"examples": [ROUTED]}
+
+
+_POINT = Pair(Whole(-100_000, 100_000), "[3, 4]")
+_TEMPLATE_NAMES = ListOf(Name(), MAX_TEMPLATES)
+_CORRIDOR_NAMES = ListOf(_CorridorName(), MAX_TEMPLATES)
+_TAGS = ListOf(Name(), 16)
+_STAIRS = ListOf(Choice(STAIRS), 8)
+
+
+class _Transforms(Kind):
+    _WORDS = ListOf(Choice((*TRANSFORM_SETS, *TRANSFORMS)), 32)
+
+    def read(self, raw: object, place: Place) -> tuple[str, ...]:
+        words = self._WORDS.read(raw, place)
+        if raw in ([], ()):
+            raise Rejected("The list is empty.", 'Write "none" to keep the template as it is drawn.')
+        allowed = {name for word in words for name in TRANSFORM_SETS.get(word, (word,))}
+        return tuple(name for name in TRANSFORMS if name in allowed)
+
+    def write(self, value: tuple[str, ...]) -> object:
+        return next((word for word, names in TRANSFORM_SETS.items() if names == value), list(value))
+
+    def schema(self) -> Schema:
+        return self._WORDS.schema()
+
+
+class _Rings(ListOf):
+    """A lone outline stands for a list of one."""
+
+    def read(self, raw: object, place: Place) -> tuple[Any, ...]:
+        match raw:
+            case [[int() | float(), *_], *_]:
+                raw = [raw]
+        return super().read(raw, place)
+
+    def schema(self) -> Schema:
+        return either(super().schema(), self.item.schema())
+
+
+@dataclass(frozen=True, kw_only=True)
+class DoorRule:
+    start: Point | None = key(_POINT, "One end of the door, or of the stretch it may lie in", None, "from")
+    end: Point | None = key(_POINT, "The other end", None, "to")
+    width: int | None = key(Whole(1, MAX_TEMPLATE_SIDE), "Width of the door in cells", None)
+    corner_distance: int = key(
+        Whole(0, MAX_TEMPLATE_SIDE), "Cells of wall to keep between the door and a corner", 1
+    )
+    socket: str = key(Name(may_be_empty=True), "The door meets only doors with the same socket", "")
+    use: str = key(Choice(DOOR_USES), "Whether the way from the start enters or leaves by the door", "any")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Template:
+    outline: tuple[Point, ...] | None = key(ListOf(_POINT, 4096), "Corners of the floor, in order", None)
+    size: Point | None = key(
+        Pair(Whole(1, MAX_TEMPLATE_SIDE), "[8, 6]"), "Width and depth of a rectangular floor", None
+    )
+    holes: tuple[tuple[Point, ...], ...] = key(
+        _Rings(ListOf(_POINT, 4096), MAX_HOLES), "Outlines of courtyards and pillars within the floor", ()
+    )
+    transforms: tuple[str, ...] = key(
+        _Transforms(), "How the template may be turned and mirrored", TRANSFORM_SETS["rotate"]
+    )
+    weight: float = key(
+        Number(0, 10_000),
+        "How often the template is chosen, relative to the others. "
+        "At 0 it is used only where nothing with a weight is allowed",
+        1.0,
+    )
+    max_count: int | None = key(Whole(1, 3 * MAX_ROOMS), "Most times that one level may use it", None)
+    beside_itself: bool = key(Flag(), "Two connected rooms may both use this template", True)
+    tags: tuple[str, ...] = key(_TAGS, "Words by which rooms can ask for the template", ())
+    blockout: bool = key(Flag(), "Build a floor and walls for rooms that use this template", True)
+    doors: tuple[DoorRule, ...] = key(ListOf(Table(DoorRule), 256), "Where doors may be", (DoorRule(),))
+
+    @cached_property
+    def ring(self) -> tuple[Point, ...]:
+        """The corners, counterclockwise."""
+        if self.size:
+            width, depth = self.size
+            return (0, 0), (width, 0), (width, depth), (0, depth)
+        return tidy_ring(self.outline or ())
+
+    @cached_property
+    def hole_rings(self) -> tuple[tuple[Point, ...], ...]:
+        """Each counterclockwise, in an order that does not depend on how they were listed."""
+        return tuple(sorted(map(tidy_ring, self.holes)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pin:
+    template: str = key(Name(), "The template to use")
+    transform: str = key(Choice(TRANSFORMS), "How the template is turned and mirrored", "identity")
+    offset: Point = key(_POINT, "Where the template's origin lies in the level", (0, 0))
+    dressing_seed: int | None = key(Whole(0, MAX_SEED), "Takes the place of the spec's, for this room", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorridorPin(Pin):
+    template: str = key(_CorridorName(), "The template to use, or the form of a route or of stairs")
+    path: tuple[Point, ...] = key(ListOf(_POINT, MAX_ROUTE), "The ends and bends of a routed corridor", ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoomPin(Pin):
+    doors: Mapping[str, Segment] = key(
+        ByName(Pair(_POINT, "[[3, 6], [3, 7]]"), MAX_ROOMS),
+        "For a connected room, the ends of the door that leads to it, in level coordinates",
+        {},
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Room:
+    role: str = key(
+        Name(may_be_empty=True),
+        "What the room is for. It sets the color; start and goal end the main path",
+        "",
+    )
+    templates: tuple[str, ...] | None = key(_TEMPLATE_NAMES, "Templates that the room may use", None)
+    tags: tuple[str, ...] = key(_TAGS, "The room may use every template that has one of these tags", ())
+    sketch: tuple[float, float] | None = key(
+        Pair(Number(-1e6, 1e6, digits=17), "[1.5, -2]"), "Where the room is drawn, in any unit", None
+    )
+    pin: RoomPin | None = key(Table(RoomPin), "Keeps the room in one place for every seed", None)
+    floor: int = key(Whole(-MAX_FLOOR, MAX_FLOOR), "The floor that the room stands on", 0)
+    floors: int = key(Whole(1, 8), "How many floors tall the room is", 1)
+    keys: tuple[str, ...] = key(ListOf(Name(), MAX_KEYS), "Keys that lie in the room", ())
+
+    @property
+    def top(self) -> int:
+        return self.floor + self.floors - 1
+
+
+_UNKNOWN = Room()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connection:
+    between: tuple[str, str] = key(Pair(Name(), '["gate", "vault"]'), "The two rooms to connect")
+    corridors: tuple[str, ...] | None = key(
+        _CORRIDOR_NAMES, "Corridor templates for this connection; an empty list is a direct door", None
+    )
+    pin: CorridorPin | None = key(
+        Table(CorridorPin), "Keeps the corridor between two pinned rooms in one place", None
+    )
+    stairs: tuple[str, ...] = key(_STAIRS, "What may join the rooms, if they are on different floors", ())
+    lock: str = key(Name(may_be_empty=True), "The key that opens the connection", "")
+    one_way: bool = key(Flag(), "The connection leads only from its first room to its second", False)
+    secret: bool = key(Flag(), "The connection is hidden", False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    corridors: tuple[str, ...] = key(
+        _CORRIDOR_NAMES, "Corridor templates for every connection that names none of its own", ()
+    )
+    min_room_distance: int = key(Whole(0, 64), "Least gap in cells between rooms with no direct door", 0)
+    solver: str = key(Choice(("auto", "anneal")), "How to search for a layout", "auto")
+    follow_sketch: bool = key(Flag(), "Lay the rooms out as they are drawn in the graph", False)
+    budget: int | None = key(Whole(1, 10**9), "Search steps to take before giving up", None)
+    stairs: tuple[str, ...] = key(_STAIRS, "What may join rooms on different floors", STAIRS[:2])
+    route_length: tuple[int, int] = key(
+        Pair(Whole(1, MAX_ROUTE), "[2, 30]"), "Least and most cells along a routed corridor", (1, MAX_ROUTE)
+    )
+    bounds: Point | None = key(
+        Pair(Whole(1, 100_000), "[60, 40]"), "Width and depth that the level must stay within", None
+    )
+    compactness: float = key(Number(0, 1), "How strongly the rooms are drawn together", 0.0)
+
+    @property
+    def box(self) -> Box | None:
+        """The bounds, which are centered on the origin."""
+        if not self.bounds:
+            return None
+        width, depth = self.bounds
+        return -(width // 2), -(depth // 2), width - width // 2, depth - depth // 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    main_path: int = key(Whole(2, 500), "Rooms on the way from the start to the goal", 8)
+    branches: int = key(Whole(0, 100), "Dead ends that leave the other rooms", 3)
+    branch_length: int = key(Whole(1, 6), "Most rooms in one branch", 2)
+    loops: int = key(Whole(0, 100), "Side ways that come back", 1)
+    shortcuts: int = key(Whole(0, 50), "One-way routes back toward the start", 0)
+    locks: int = key(Whole(0, MAX_KEYS), "Locks on the main path, each with a key before it", 1)
+    floors: int = key(Whole(1, 32), "Floors that the main path climbs through", 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Build(Slabs):
+    door_height: float = key(Number(0.1, 100), "From the floor to the lintel, in meters", 2.6)
+
+    @property
+    def storey(self) -> float:
+        """From one floor to the next."""
+        return self.wall_height + self.floor_thickness
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec(SpecFile):
+    """A dungeon as the artist describes it. Get one from `load` or `parse`; its attributes are private."""
+
+    layout: Layout = key(Table(Layout), "How rooms are laid out", Layout())
+    build: Build = key(Table(Build), "Sizes of the blockout", Build())
+    templates: Mapping[str, Template] = key(ByName(Table(Template), MAX_TEMPLATES), "Room shapes", {})
+    rooms: Mapping[str, Room] = key(ByName(Table(Room), MAX_ROOMS), "The rooms of the level", {})
+    connections: tuple[Connection, ...] = key(
+        ListOf(TableOrValue(Connection, "between"), 3 * MAX_ROOMS),
+        "Pairs of rooms with a way between them",
+        (),
+    )
+    recipe: Recipe | None = key(Table(Recipe), "Makes a new graph of rooms for each seed", None)
+    themes: Mapping[str, Theme] = key(ByName(Table(Theme), 64), "Pieces of the kit to dress rooms with", {})
+    dressing_seed: int = key(Whole(0, MAX_SEED), "Picks the variants and interiors, and leaves the layout", 0)
+
+    def corridors_of(self, connection: Connection) -> tuple[str, ...]:
+        """The templates that it may use. Stairs and routed corridors have none."""
+        names = self._asked_for(connection)
+        return () if not names or ROUTED in names or self.stairs_of(connection) else names
+
+    def is_routed(self, connection: Connection) -> bool:
+        return ROUTED in self._asked_for(connection) and not self.stairs_of(connection)
+
+    def stairs_of(self, connection: Connection) -> tuple[str, ...]:
+        """Empty if its rooms share a floor."""
+        first, second = self.door_floors(connection)
+        if first == second:
+            return ()
+        return tuple(it for it in STAIRS if it in (connection.stairs or self.layout.stairs or STAIRS[:2]))
+
+    def door_floors(self, connection: Connection) -> tuple[int, int]:
+        """For each end: the lowest floor that the rooms share, or else its nearest to the other room."""
+        first, second = connection.between
+        a, b = self.rooms.get(first, _UNKNOWN), self.rooms.get(second, _UNKNOWN)
+        lowest = max(a.floor, b.floor)
+        return min(lowest, a.top), min(lowest, b.top)
+
+    def _asked_for(self, connection: Connection) -> tuple[str, ...]:
+        return self.layout.corridors if connection.corridors is None else connection.corridors
+
+    def templates_of(self, room: Room) -> tuple[str, ...]:
+        """The names that a room asks for, by list or by tag, or else all that are not corridors."""
+        if room.templates is None and not room.tags:
+            return self._room_templates
+        tagged = [name for name, it in self.templates.items() if room.tags and set(it.tags) & set(room.tags)]
+        return (*(room.templates or ()), *tagged)
+
+    @cached_property
+    def _room_templates(self) -> tuple[str, ...]:
+        corridors = set(self.layout.corridors).union(*(it.corridors or () for it in self.connections))
+        return tuple(name for name in self.templates if name not in corridors)

@@ -1,0 +1,47 @@
+"""The keys that name a kit, and those of the themes that dress a dungeon with it. Lengths are meters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..schema.grid_values import BySide, Socket, SocketKind, Triple
+from ..schema.shared_keys import Vector
+from ..schema.values import Choice, Flag, ListOf, Name, Number, TableOrValue, Whole, key
+
+MAX_THEME_PIECES = 100
+STRUCTURE = ("floor", "wall", "doorway", "corner", "ceiling", "stairs")
+PLACES = ("anywhere", "open", "wall", "corner", "pit")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant:
+    piece: str = key(Name(), "The name of the piece in the kit")
+    weight: float = key(Number(0.001, 1000), "How often the piece is chosen, relative to the others", 1.0)
+    offset: Vector = key(Triple(Number(-100, 100), 0), "Moves the piece from its place", (0.0, 0.0, 0.0))
+    turn: int = key(Whole(0, 3), "Quarter turns that make the piece's front face -Y", 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item(Variant):
+    place: str = key(Choice(PLACES), "Where in a room the piece may stand", "anywhere")
+    spacing: int = key(Whole(1, 16), "Fewest steps from cell to cell between two of them", 1)
+    max_count: int | None = key(Whole(1, 10_000), "Most times that one room may hold it", None)
+    sockets: Mapping[str, Socket] = key(BySide(SocketKind()), "Sides that must meet another piece's", {})
+
+
+_VARIANTS = ListOf(TableOrValue(Variant, "piece"), MAX_THEME_PIECES)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Theme:
+    roles: tuple[str, ...] = key(ListOf(Name(), 64), "Roles of the rooms that it dresses; else the rest", ())
+    floor: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each cell", ())
+    wall: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each edge of a cell that has a wall", ())
+    doorway: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each door", ())
+    corner: tuple[Variant, ...] = key(_VARIANTS, "Pillars or corner pieces for where walls meet", ())
+    ceiling: tuple[Variant, ...] = key(_VARIANTS, "Pieces over each cell, if the level has ceilings", ())
+    stairs: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each flight, stretched to fit it", ())
+    interior: tuple[Item, ...] = key(
+        ListOf(TableOrValue(Item, "piece"), MAX_THEME_PIECES), "Pieces inside the rooms", ()
+    )
+    clutter: float = key(Number(0, 0.95), "How much of a room the interior pieces try to fill", 0.3)
+    symmetric: bool = key(Flag(), "Make one half of an interior mirror the other", False)

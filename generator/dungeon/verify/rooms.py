@@ -1,0 +1,168 @@
+"""Checks a finished dungeon."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+
+from ...common.diagnostics import quote
+from ...common.plane import is_slanted, transformed, walls
+from ..level import Door, Level, PlacedRoom
+from ..spec import ROUTED, Connection, Pin, Spec
+from .corridors import way_faults
+from .flow import door_uses, flow_faults
+
+
+def faults(spec: Spec, level: Level) -> Iterator[str]:
+    """Every way in which the level breaks its spec."""
+    rooms = {room.id: room for room in level.rooms}
+    proper = [room.id for room in level.rooms if not room.connects]
+    if len(rooms) != len(level.rooms) or sorted(proper) != sorted(spec.rooms):
+        yield "the level's rooms are not those of the spec"
+        return
+    if any(room.template not in spec.templates and not room.form for room in level.rooms):
+        yield "a room has an unknown template"
+        return
+    yield from _template_faults(spec, level)
+    yield from _connection_faults(spec, level, rooms)
+    uses = door_uses(spec, level)
+    for door in level.doors:
+        sides = [
+            _door_side(spec, rooms[name], door, uses.get(pair)) if name in rooms else 0
+            for name, pair in zip(door.between, (door.between, door.between[::-1]), strict=True)
+        ]
+        if sides[0] * sides[1] != -1:
+            yield f"the door between {quote(door.between)} is not where both rooms allow one"
+    yield from _spacing_faults(spec, level)
+    yield from way_faults(spec, level)
+    yield from flow_faults(spec, level)
+
+
+def _breaks(pin: Pin | None, room: PlacedRoom) -> bool:
+    return bool(
+        pin and (pin.template, pin.transform, pin.offset) != (room.template, room.transform, room.offset)
+    )
+
+
+def _strays(connection: Connection, corridor: PlacedRoom) -> bool:
+    if connection.pin and corridor.form == ROUTED:
+        return corridor.path not in (connection.pin.path, connection.pin.path[::-1])
+    return _breaks(connection.pin, corridor)
+
+
+def _template_faults(spec: Spec, level: Level) -> Iterator[str]:
+    templated = [room for room in level.rooms if not room.form]
+    for room in templated:
+        template = spec.templates[room.template]
+        if room.transform not in template.transforms:
+            yield f"{quote(room.id)} has a transform that its template does not allow"
+            continue
+        corners = transformed(template.ring, room.transform, room.offset)
+        if list(room.outline) not in (corners, corners[::-1]):
+            yield f"the outline of {quote(room.id)} is not that of its template"
+        holes = {frozenset(transformed(it, room.transform, room.offset)) for it in template.hole_rings}
+        if set(map(frozenset, room.holes)) != holes:
+            yield f"the holes of {quote(room.id)} are not those of its template"
+        if not room.connects:
+            if room.floors != range(spec.rooms[room.id].floor, spec.rooms[room.id].top + 1):
+                yield f"{quote(room.id)} is not on its floors"
+            if room.template not in spec.templates_of(spec.rooms[room.id]):
+                yield f"{quote(room.id)} has a template that it may not use"
+            if _breaks(spec.rooms[room.id].pin, room):
+                yield f"{quote(room.id)} is not where it is pinned"
+    for name, count in Counter(room.template for room in templated).items():
+        if count > (spec.templates[name].max_count or count):
+            yield f"{quote(name)} is used more than max_count times"
+
+
+def _connection_faults(spec: Spec, level: Level, rooms: dict[str, PlacedRoom]) -> Iterator[str]:
+    corridors = {frozenset(room.connects): room for room in level.rooms if room.connects}
+    doors = {frozenset(door.between): door for door in level.doors}
+    needed, corridor_count = set(), 0
+    for connection in spec.connections:
+        a, b = ends = connection.between
+        beyond = {a: b, b: a}
+        forms = (ROUTED,) if spec.is_routed(connection) else spec.stairs_of(connection)
+        if allowed := forms or spec.corridors_of(connection):
+            corridor_count += 1
+            corridor = corridors.get(frozenset(ends))
+            if (
+                not corridor
+                or (corridor.form if forms else corridor.template) not in allowed
+                or _strays(connection, corridor)
+            ):
+                yield f"{quote(ends)} lack the corridor that they ask for"
+                continue
+            beyond = dict.fromkeys(ends, corridor.id)
+        for end, other, floor in zip(ends, (b, a), spec.door_floors(connection), strict=True):
+            needed.add(pair := frozenset((end, beyond[end])))
+            pin, door = spec.rooms[end].pin, doors.get(pair)
+            if door and not (door.floor == floor and floor in rooms[beyond[end]].floors):
+                yield f"the door of {quote(end)} to {quote(other)} is on the wrong floor"
+            if pin and door and other in pin.doors and {door.start, door.end} != set(pin.doors[other]):
+                yield f"the door of {quote(end)} to {quote(other)} is not where it is pinned"
+        if rooms[a].template == rooms[b].template and not spec.templates[rooms[a].template].beside_itself:
+            yield f"{quote(ends)} share a template that may not be beside itself"
+    if needed != doors.keys() or len(doors) != len(level.doors):
+        yield "the doors are not one for each end of each connection"
+    if len(level.rooms) != len(spec.rooms) + corridor_count:
+        yield "the corridors are not one for each connection that has one"
+
+
+def _door_side(spec: Spec, room: PlacedRoom, door: Door, use: str | None) -> int:
+    """Which way the room's wall runs at the door, as 1 or -1; 0 if the room allows no such door."""
+    along = int(door.start[0] == door.end[0])
+    line = door.start[1 - along]
+    low, high = sorted((door.start[along], door.end[along]))
+    if door.end[1 - along] != line:
+        return 0
+    previous = room.outline[-1]
+    for corner in room.outline:
+        first, last = previous[along], corner[along]
+        margin = min(low - min(first, last), max(first, last) - high)
+        if previous[1 - along] == line == corner[1 - along] and margin >= 0:
+            break
+        previous = corner
+    else:
+        return 0
+    if room.form:
+        return 1 if last > first else -1
+    for rule in (it for it in spec.templates[room.template].doors if it.use in ("any", use)):
+        if rule.start is None or rule.end is None:
+            fits = high - low == (rule.width or 1) and margin >= rule.corner_distance
+        else:
+            a, b = sorted(transformed((rule.start, rule.end), room.transform, room.offset))
+            fits = a[1 - along] == line == b[1 - along] and a[along] <= low and high <= b[along]
+            fits = fits and high - low == (rule.width or b[along] - a[along])
+        if fits and rule.socket == door.socket:
+            return 1 if last > first else -1
+    return 0
+
+
+def _spacing_faults(spec: Spec, level: Level) -> Iterator[str]:
+    rooms, gap = level.rooms, spec.layout.min_room_distance
+    corners = np.array([corner for room in rooms for corner in room.outline], np.float64)
+    owners = np.repeat(np.arange(len(rooms)), [len(room.outline) for room in rooms])
+    floors = np.asarray(shapely.polygons(shapely.linearrings(corners, indices=owners)))
+    boxes = shapely.bounds(floors)
+    if (box := spec.layout.box) and ((boxes[:, :2] < box[:2]).any() or (boxes[:, 2:] > box[2:]).any()):
+        yield "the level is not within its bounds"
+    reaches = shapely.box(*(boxes + np.array([-gap, -gap, gap, gap])).T)
+    first, second = shapely.STRtree(floors).query(reaches)
+    apart = np.maximum(boxes[first, :2] - boxes[second, 2:], boxes[second, :2] - boxes[first, 2:]).max(axis=1)
+    suspect = (first < second) & (apart < gap)
+    joined = {frozenset(door.between) for door in level.doors}
+    for i, j, bounds_apart in zip(*(it[suspect].tolist() for it in (first, second, apart)), strict=True):
+        a, b = rooms[i], rooms[j]
+        if max(a.floor, b.floor) >= min(a.floors.stop, b.floors.stop):
+            continue
+        if bounds_apart < 0 and shapely.relate_pattern(floors[i], floors[j], "2********"):
+            yield f"{quote(a.id)} and {quote(b.id)} overlap"
+        elif gap and not a.connects and not b.connects and frozenset((a.id, b.id)) not in joined:
+            # Half a cell less than the gap, so that rooms exactly that far apart do not touch.
+            # A miter on a slanted corner would reach too far.
+            is_square = not any(map(is_slanted, walls(a.outline)))
+            surround = floors[i].buffer(gap - 0.5, join_style="mitre" if is_square else "round")
+            if surround.intersects(floors[j]):
+                yield f"{quote(a.id)} and {quote(b.id)} are closer than {gap}"

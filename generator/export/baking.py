@@ -1,0 +1,36 @@
+"""Moves scale, shear and mirroring from nodes into meshes, since physics and lighting go wrong on them."""
+
+from functools import cache
+
+import numpy as np
+
+from ..common.arrays import Floats
+from .gltf.tree import Item, Model, reshaped
+
+
+def bake_scales(root: Item) -> None:
+    """Copies that are scaled alike still share a model. A marker keeps its size, which may mean something."""
+    parts, baked = cache(_parts), cache(_baked)
+    for item in root.family():
+        if split := parts((item.matrix[:3, :3].round(5) + 0).tobytes()):
+            turn, stretch = split
+            item.matrix = item.matrix.copy()
+            item.matrix[:3, :3] = turn
+            if item.model:
+                item.model = baked(item.model, stretch.tobytes())
+            elif not item.children and not item.light:
+                item.scale = tuple(np.linalg.norm(stretch, axis=0).round(4).clip(1e-4).tolist())
+
+
+def _parts(content: bytes) -> tuple[Floats, Floats] | None:
+    """A rotation and what comes before it, unless that is nothing. A mirror image is taken in x."""
+    turn, stretch = np.linalg.qr(np.frombuffer(content).reshape(3, 3)[:, ::-1])
+    turn, stretch = turn[:, ::-1], stretch[::-1, ::-1]
+    signs = np.where(stretch.diagonal() < 0, -1, 1)
+    signs[0] *= round(np.linalg.det(turn * signs))
+    stretch = (stretch * signs[:, None]).round(5) + 0
+    return None if np.allclose(stretch, np.eye(3), atol=1e-4) else (turn * signs, stretch)
+
+
+def _baked(model: Model, stretch: bytes) -> Model:
+    return reshaped(model, np.frombuffer(stretch).reshape(3, 3))

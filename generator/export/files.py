@@ -1,0 +1,63 @@
+"""Writes a level as one file, or as a file for each room or chunk and one that lists them."""
+
+import re
+import struct
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from ..common.atomic import replacing
+from ..scene.nodes import KIND
+from .gltf.container import encoded, read_document
+from .gltf.tree import Item
+from .gltf.writing import document_of
+from .names import unused
+
+# A game needs these before it has loaded their room.
+_ALWAYS_LOADED = ("anchor", "spawn", "goal", "key", "trigger")
+_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+_LONGEST_STEM = 48
+
+
+def parts_folder(path: Path) -> Path:
+    return path.with_name(f"{path.stem}_parts")
+
+
+def split_off(root: Item, path: Path, kinds: Collection[str]) -> dict[Path, Item]:
+    """Takes the parts out of the level, and returns the root of each by its file."""
+    files, stems = {}, set[str]()
+    for item in (it for it in root.children if it.kind in kinds):
+        own = [it for it in item.children if it.kind not in _ALWAYS_LOADED]
+        if item.model or own:
+            target = parts_folder(path) / (unused(_stem(item.name), stems) + path.suffix)
+            top = {KIND: "part"} | {key: root.extras[key] for key in ("uc_engine", "uc_format")}
+            files[target] = Item(root.name, root.matrix, top, children=[replace(item, children=own)])
+            item.model, item.children = None, [it for it in item.children if it.kind in _ALWAYS_LOADED]
+            item.extras = item.extras | {"uc_file": f"{target.parent.name}/{target.name}"}
+    return files
+
+
+def write_files(files: Mapping[Path, Item], path: Path) -> None:
+    """`path` is the main one. No file is replaced until all are written, and that one last."""
+    earlier = _listed_parts(path)
+    with ExitStack() as drafts:
+        for target, item in files.items():
+            drafts.enter_context(replacing(target)).write_bytes(encoded(*document_of(item), target))
+    for stale in earlier.difference(files):
+        if not any(it.name.casefold() == stale.name.casefold() and it.samefile(stale) for it in files):
+            stale.unlink()
+
+
+def _stem(name: str) -> str:
+    stem = re.sub(r"[^\w-]", "_", name)[:_LONGEST_STEM]
+    return f"{stem}_" if _WINDOWS_DEVICES.fullmatch(stem) else stem
+
+
+def _listed_parts(path: Path) -> set[Path]:
+    """Those that an earlier export to this file wrote. Any other file in their folder is the user's."""
+    with suppress(OSError, ValueError, KeyError, struct.error):
+        present = {f"{it.parent.name}/{it.name}": it for it in parts_folder(path).iterdir()}
+        listed = (it.get("extras", {}).get("uc_file") for it in read_document(path)["nodes"])
+        return {present[it] for it in listed if it in present}
+    return set()

@@ -1,0 +1,89 @@
+"""Items from a GLB file of Blender's exporter, written with z up."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...common.arrays import Floats
+from .container import COMPONENTS, unpack
+from .tree import Entry, Item, Model, Primitive
+
+_TRIANGLES = 4
+
+
+def read_items(glb: bytes) -> list[Item]:
+    """Those with no parent."""
+    reader = _Reader(glb)
+    return [reader.item(it, np.eye(4)) for it in reader.document["scenes"][0].get("nodes", ())]
+
+
+class _Reader:
+    def __init__(self, glb: bytes) -> None:
+        self.document, self._binary = unpack(glb)
+        self._entries: dict[tuple[str, int], Entry] = {}
+        self._models = [self._model(it) for it in self.document.get("meshes", ())]
+
+    def item(self, number: int, parent: Floats) -> Item:
+        node = self.document["nodes"][number]
+        matrix, model = parent @ _matrix(node), self._models[node["mesh"]] if "mesh" in node else None
+        children = [self.item(it, matrix) for it in node.get("children", ())]
+        return Item(node.get("name", ""), matrix, node.get("extras", {}), model, children)
+
+    def _model(self, mesh: dict[str, Any]) -> Model | None:
+        primitives = [
+            Primitive(
+                {name: self._floats(number) for name, number in it["attributes"].items()},
+                self._values(it["indices"]).astype(np.intp).reshape(-1, 3),
+                self._entry("materials", it["material"]) if "material" in it else None,
+            )
+            for it in mesh["primitives"]
+            if it.get("mode", _TRIANGLES) == _TRIANGLES
+        ]
+        return Model(mesh.get("name", ""), primitives, mesh.get("extras", {})) if primitives else None
+
+    def _floats(self, number: int) -> NDArray[np.float32]:
+        values = self._values(number)
+        whole = np.iinfo(values.dtype).max if self.document["accessors"][number].get("normalized") else 1
+        return values.astype(np.float32) / np.float32(whole)
+
+    def _values(self, number: int) -> NDArray[Any]:
+        accessor = self.document["accessors"][number]
+        values = np.frombuffer(self._bytes(accessor["bufferView"]), COMPONENTS[accessor["componentType"]])
+        return values.reshape(accessor["count"], -1)
+
+    def _bytes(self, number: int) -> bytes:
+        view = self.document["bufferViews"][number]
+        start = view.get("byteOffset", 0)
+        return self._binary[start : start + view["byteLength"]]
+
+    def _entry(self, table: str, number: int) -> Entry:
+        # Blender repeats a texture for each material that uses it.
+        number = self.document[table].index(self.document[table][number])
+        if (table, number) not in self._entries:
+            self._entries[table, number] = Entry(table, self._linked(self.document[table][number], ""))
+        return self._entries[table, number]
+
+    def _linked(self, value: Any, key: str, holder: str = "") -> Any:
+        if key == "extras":
+            return value
+        if isinstance(value, dict):
+            return {name: self._linked(it, name, key) for name, it in value.items()}
+        if isinstance(value, list):
+            return [self._linked(it, "") for it in value]
+        if key == "index" and holder.endswith("Texture"):
+            return self._entry("textures", value)
+        if key in ("source", "sampler"):
+            return self._entry("images" if key == "source" else "samplers", value)
+        if key == "bufferView":
+            return self._bytes(value)
+        return round(value, 6) if isinstance(value, float) else value
+
+
+def _matrix(node: dict[str, Any]) -> Floats:
+    x, y, z, w = node.get("rotation", (0, 0, 0, 1))
+    cross = np.array(((0, -z, y), (z, 0, -x), (-y, x, 0)))
+    matrix = np.eye(4)
+    matrix[:3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * node.get("scale", 1)
+    matrix[:3, 3] = node.get("translation", 0)
+    return matrix

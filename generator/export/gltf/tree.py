@@ -1,0 +1,143 @@
+"""What is exported, in meters with z up. Items share models, and models share materials."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...common.arrays import Floats, Indices, distinct_floats, unit
+from ...scene.nodes import KIND
+
+
+@dataclass(eq=False)
+class Entry:
+    """A material, texture, image or sampler. Its data has entries for indices, and bytes for buffer views."""
+
+    table: str
+    data: dict[str, Any]
+
+
+UNSEEN = Entry(
+    "materials",
+    {"name": "Unseen", "alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0]}},
+)
+
+
+class Primitive(NamedTuple):
+    attributes: dict[str, NDArray[np.float32]]
+    triangles: Indices
+    material: Entry | None
+
+
+@dataclass(eq=False)
+class Model:
+    """`joints` numbers the corners of all triangles by the vertex that they are in the artist's mesh."""
+
+    name: str
+    primitives: list[Primitive]
+    extras: dict[str, Any] = field(default_factory=dict)
+    joints: Indices | None = None
+
+    def triangles(self) -> Floats:
+        return np.concatenate(
+            [it.attributes["POSITION"][it.triangles] for it in self.primitives], dtype=float
+        )
+
+
+@dataclass(eq=False)
+class Item:
+    """A node. `matrix` leads to the level's frame, not to the parent's.
+
+    `solid` is what collides. `light` is an entry of KHR_lights_punctual, with Blender's watts as intensity.
+    """
+
+    name: str
+    matrix: Floats
+    extras: dict[str, Any]
+    model: Model | None = None
+    children: list["Item"] = field(default_factory=list)
+    solid: Model | None = None
+    light: dict[str, Any] | None = None
+    scale: tuple[float, ...] = (1, 1, 1)
+    # Its children stand for one mesh in Blender, and are to be one in the file.
+    is_merged: bool = False
+
+    @property
+    def kind(self) -> str:
+        return str(self.extras.get(KIND, ""))
+
+    @property
+    def has_own_properties(self) -> bool:
+        return not all(key.startswith("uc_") for key in self.extras)
+
+    def family(self) -> list["Item"]:
+        """Itself and all below it, parents first."""
+        found = [self]
+        for item in found:
+            found += item.children
+        return found
+
+    def add(self, name: str, kind: str, model: Model | None = None, /, **extras: Any) -> "Item":
+        self.children.append(child := Item(name, self.matrix, {KIND: kind, **extras}, model))
+        return child
+
+
+def steady(local: Any) -> Floats:
+    """As exact as Blender keeps it, so that a level gives the same file with and without Blender."""
+    matrix = np.array(local, np.float32).astype(float)
+    matrix[:3, :3] = matrix[:3, :3].round(6)
+    return matrix
+
+
+def welded(triangles: Floats, material: Entry | None) -> Primitive:
+    """With positions alone."""
+    points, numbers = distinct_floats(triangles.reshape(-1, 3))
+    return Primitive({"POSITION": points}, numbers.reshape(-1, 3), material)
+
+
+def reshaped(model: Model, stretch: Floats) -> Model:
+    """With a scale, shear or mirror image baked in."""
+    order = slice(None, None, -1 if np.linalg.det(stretch) < 0 else 1)
+    primitives = []
+    for attributes, triangles, material in model.primitives:
+        changed = {"POSITION": (attributes["POSITION"] @ stretch.T).astype(np.float32)}
+        if "NORMAL" in attributes:
+            normals = unit(attributes["NORMAL"] @ np.linalg.pinv(stretch))
+            changed["NORMAL"] = np.where(normals.any(axis=1)[:, None], normals, (0, 0, 1)).astype(np.float32)
+        primitives.append(Primitive(attributes | changed, triangles[:, order], material))
+    return replace(
+        model, primitives=primitives, joints=None if model.joints is None else model.joints[:, order]
+    )
+
+
+def placed(primitive: Primitive, matrices: Floats) -> Primitive:
+    """A copy for each matrix, which must be rigid."""
+    attributes, turns = {}, matrices[:, :3, :3].transpose(0, 2, 1).astype(np.float32)
+    for name, values in primitive.attributes.items():
+        if name in ("POSITION", "NORMAL"):
+            moved = values @ turns + matrices[:, None, :3, 3].astype(np.float32) * (name == "POSITION")
+            attributes[name] = moved.reshape(-1, 3)
+        else:
+            attributes[name] = np.tile(values, (len(matrices), 1))
+    firsts = np.arange(len(matrices))[:, None, None] * len(primitive.attributes["POSITION"])
+    return Primitive(attributes, (primitive.triangles + firsts).reshape(-1, 3), primitive.material)
+
+
+def joined(primitives: Iterable[Primitive]) -> Iterator[Primitive]:
+    """One for each material and set of attributes."""
+    groups: defaultdict[object, list[Primitive]] = defaultdict(list)
+    for it in primitives:
+        groups[it.material, *((name, values.shape[1]) for name, values in it.attributes.items())].append(it)
+    return map(_concatenated, groups.values())
+
+
+def _concatenated(group: Sequence[Primitive]) -> Primitive:
+    firsts = np.cumsum([0, *(len(it.attributes["POSITION"]) for it in group)])
+    return Primitive(
+        {name: np.concatenate([it.attributes[name] for it in group]) for name in group[0].attributes},
+        np.concatenate([it.triangles + first for it, first in zip(group, firsts, strict=False)]),
+        group[0].material,
+    )

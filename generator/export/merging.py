@@ -1,0 +1,110 @@
+"""Joins the meshes of a room or a chunk, for fewer nodes and draw calls."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from ..common.arrays import Floats
+from ..common.matrices import translation
+from ..scene.nodes import KIND, ROOM_KINDS
+from .gltf.tree import Item, Model, Primitive, joined, placed
+
+_MERGED = (
+    "piece",
+    "floor",
+    "prop",
+    "blocker",
+    "upper_floor",
+    "infill",
+    "stairs",
+    "ladder",
+    "railing",
+    "collider",
+    "module",
+    "",
+)
+
+
+def group_by_chunk(root: Item, size: float) -> None:
+    """What could be merged goes into the cube that holds its origin. A room stays, without its mesh."""
+    chunks: dict[tuple[int, ...], Item] = {}
+    for room in [it for it in root.children if it.kind in ROOM_KINDS and it.model]:
+        room.children.append(Item(room.name, room.matrix, {KIND: "piece"}, room.model, solid=room.solid))
+        room.model = room.solid = None
+    is_merged = any(it.is_merged for it in root.children if it.kind == "chunk")
+    for chunk in (it for it in root.children if it.kind == "chunk"):
+        chunk.extras[KIND] = "piece"
+    members = _taken_from(root, keeps_families=True)
+    spots = np.array([it.matrix[:3, 3] for it in members]).reshape(-1, 3)
+    for item, at in zip(members, map(tuple, np.floor(spots / size + 1e-4).astype(int).tolist()), strict=True):
+        if at not in chunks:
+            chunks[at] = Item(
+                "_".join(map(str, ("chunk", *at))), translation(*np.multiply(at, size)), {KIND: "chunk"}
+            )
+        chunks[at].children.append(item)
+        chunks[at].is_merged = is_merged
+    root.children += (chunks[at] for at in sorted(chunks))
+
+
+def merge_meshes(root: Item, everywhere: bool, keeps_pieces: bool) -> None:
+    """Else only in chunks that were merged in Blender. Ceilings stay apart, so that they can be hidden."""
+    for holder in root.children:
+        if (everywhere and holder.kind in (*ROOM_KINDS, "chunk")) or holder.is_merged:
+            members = _taken_from(holder, keeps_families=False)
+            if ceilings := [it for it in members if it.kind == "ceiling"]:
+                room = {key: it for key, it in holder.extras.items() if key in ("uc_room", "uc_floor")}
+                _merge(holder.add(f"{holder.name}_ceiling", "ceiling", **room), ceilings, keeps_pieces)
+            _merge(holder, [holder, *(it for it in members if it.kind != "ceiling")], keeps_pieces)
+
+
+def _taken_from(holder: Item, keeps_families: bool) -> list[Item]:
+    """Takes out what has nothing to it but its looks. A marker or light below that moves up."""
+    taken, left, waiting = list[Item](), [], holder.children
+    for item in waiting:
+        is_plain = not item.has_own_properties and item.kind in (*_MERGED, "ceiling")
+        if not is_plain or not (item.model or item.solid or item.children):
+            left.append(item)
+            taken += _taken_from(item, keeps_families) if item.kind in ROOM_KINDS else ()
+        elif keeps_families and not item.is_merged and (item.model or item.solid):
+            taken.append(item)
+        else:
+            taken.append(item)
+            waiting += item.children
+            item.children = []
+    holder.children = left
+    return [it for it in taken if it.model or it.solid]
+
+
+def _merge(holder: Item, members: Sequence[Item], keeps_pieces: bool) -> None:
+    from_level = np.linalg.inv(holder.matrix)
+    looks = list(joined(_copies([(it.model, it.matrix) for it in members], from_level, False)))
+    solids = _copies([(it.solid, it.matrix) for it in members], from_level, keeps_pieces)
+    holder.model = Model(holder.name, looks) if looks else None
+    holder.solid = Model(holder.name, solids if keeps_pieces else list(joined(solids))) if solids else None
+
+
+def _copies(
+    places: Sequence[tuple[Model | None, Floats]], from_level: Floats, apart: bool
+) -> list[Primitive]:
+    by_model = defaultdict(list)
+    for model, matrix in places:
+        if model:
+            by_model[model].append(matrix)
+    copies = list[Primitive]()
+    for model, matrices in by_model.items():
+        local = from_level @ np.array(matrices)
+        together = [placed(it, local) for it in model.primitives]
+        each = zip(*map(_one_by_one, together, model.primitives), strict=True) if apart else [together]
+        copies += chain.from_iterable(each)
+    return copies
+
+
+def _one_by_one(together: Primitive, original: Primitive) -> list[Primitive]:
+    """Cutting the copies apart is several times as quick as placing each alone."""
+    size = len(original.attributes["POSITION"])
+    return [
+        original._replace(attributes={name: it[at : at + size] for name, it in together.attributes.items()})
+        for at in range(0, len(together.attributes["POSITION"]), size)
+    ]

@@ -1,0 +1,56 @@
+"""Names that an engine takes as they are: each one valid, used once, and no hint to its importer."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import count
+
+from ..scene.nodes import ROOM_KINDS
+from .gltf.tree import UNSEEN, Item
+
+_HINTS = "col|colonly|convcol|convcolonly|navmesh|noimp|occ|occonly|rigid|vehicle|wheel"
+# Godot ignores case and a trailing number. It puts "SCENE_" before a mesh's name.
+_GODOT_SUFFIX = re.compile(rf"(^|[-_])({_HINTS})[\d\s._]*$", re.IGNORECASE)
+_GODOT_MATERIAL = re.compile(r"\$(alpha|vcol)|[-_](alpha|vcol)(?=[\d\s._]*$)", re.IGNORECASE)
+_GODOT_INFIX = re.compile(rf"\$(?={_HINTS})", re.IGNORECASE)
+_UNREAL_PREFIX = re.compile(r"^(UBX|UCP|UCX|USP|MCDCX|SOCKET|LOD\d*)_", re.IGNORECASE)
+_FORBIDDEN = {"godot": re.compile(r'[.:@/"%]'), "unity": re.compile("/"), "unreal": re.compile(r"[^\w-]")}
+
+
+def rename(root: Item, engine: str) -> None:
+    """A node whose name had to change keeps the old one in `uc_name`. Rooms choose first."""
+    items, node_name, mesh_name = root.family(), _namer(engine), _namer(engine)
+    for item in sorted(items, key=lambda it: (it.kind not in ROOM_KINDS, it.kind == "level")):
+        if (name := node_name(item.name)) != item.name:
+            item.name, item.extras["uc_name"] = name, item.name
+    users = Counter(it.model for it in items)
+    # Unreal takes a mesh's name from its node if there is only one.
+    for model, item in {it.model: it for it in sorted(items, key=lambda it: users[it.model] > 1)}.items():
+        if model:
+            model.name = mesh_name(item.name if users[model] == 1 else model.name)
+    for material in {it.material for model in users if model for it in model.primitives} - {UNSEEN}:
+        if material:
+            material.data["name"] = _GODOT_MATERIAL.sub(
+                lambda it: f" {it[0][1:]}", material.data.get("name", "")
+            )
+
+
+def unused(name: str, taken: set[str]) -> str:
+    """Takes it too. Some engines and file systems ignore case."""
+    if name.casefold() in taken:
+        name = next(it for number in count(2) if (it := f"{name}_{number}").casefold() not in taken)
+    taken.add(name.casefold())
+    return name
+
+
+def _namer(engine: str) -> Callable[[str], str]:
+    taken: set[str] = set()
+    forbidden = _FORBIDDEN.get(engine)
+    return lambda name: unused(_defused((forbidden.sub("_", name) if forbidden else name) or "_"), taken)
+
+
+def _defused(name: str) -> str:
+    name = _GODOT_INFIX.sub("_", name)
+    # What is named after this one must be safe as well.
+    name = f"uc_{name}" if _UNREAL_PREFIX.match(f"{name}_") else name
+    return f"{name}_uc" if _GODOT_SUFFIX.search(name) else name

@@ -1,0 +1,30 @@
+"""Adds the navigation mesh."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from ..common.arrays import Floats
+from ..scene.collision.triangles import areas_along_normals
+from ..scene.navigation import navigation_triangles
+from ..scene.navigation.sampling import Body
+from .gltf.tree import UNSEEN, Item, Model, welded
+
+# In square meters of faces that look up.
+_LARGEST_NAVIGATION = 600_000
+
+
+def add_navigation(root: Item) -> list[str]:
+    """Returns warnings."""
+    items, places = root.family(), defaultdict[Model, list[Floats]](list)
+    for item in items:
+        if item.solid:
+            places[item.solid].append(item.matrix)
+    bodies = [Body(solid.triangles(), np.array(matrices)) for solid, matrices in places.items()]
+    area = sum(areas_along_normals(own)[:, 2].clip(0).sum() * len(matrices) for own, matrices in bodies)
+    if area > _LARGEST_NAVIGATION:
+        return [f"The level has over {_LARGEST_NAVIGATION:,} m² of floor, so it gets no navigation mesh."]
+    anchors = np.array([it.matrix[:3, 3] for it in items if it.kind in ("anchor", "spawn")]).reshape(-1, 3)
+    if bodies and len(triangles := navigation_triangles(bodies, anchors)):
+        root.add("navigation", "navmesh", Model("navigation", [welded(triangles, UNSEEN)]))
+    return []

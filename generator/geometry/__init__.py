@@ -1,1 +1,0 @@
-"""Builds the blockout of a level. Plan coordinates here are whole millimeters, so that edges meet exactly."""

@@ -1,0 +1,1 @@
+"""Grids, which the add-on calls fills: cells are filled with modules by Wave Function Collapse."""

@@ -1,0 +1,63 @@
+"""Where the cells of a grid stand, in meters."""
+
+import math
+
+import numpy as np
+
+from ..common.arrays import Floats, Indices, unit
+from ..common.lattice import ring_of
+from ..common.matrices import translation
+from ..kits.module_spec import Module
+from ..schema.shared_keys import KitSource
+from .spec import GridSpec, QuadMesh
+
+
+def centers_of(spec: GridSpec, positions: Indices) -> Floats:
+    """The middle of each cell's bottom, on a square or hexagonal grid."""
+    x, y, z = positions.T
+    if spec.grid.shape == "hex":
+        plan = x + 0.5 + y % 2 / 2, (1.5 * y + 1) / math.sqrt(3)
+    else:
+        plan = x + 0.5, y + 0.5
+    return np.column_stack((*(it * spec.build.cell_size for it in plan), z * spec.build.layer_height))
+
+
+def corners_of(spec: GridSpec, positions: Indices) -> Floats:
+    """By cell, bottom or top, and corner as in `ring_of`."""
+    height = spec.build.layer_height
+    if mesh := spec.grid.mesh:
+        points, faces = np.array(mesh.vertices), np.roll(mesh.faces, -1, axis=1)[positions[:, 0]]
+        lifts = (positions[:, 2:] + (0, 1)) * height
+        return np.asarray(points[faces][:, None] + lifts[:, :, None, None] * _normals(mesh)[faces][:, None])
+    ring = np.pad(ring_of(spec.grid.lattice.walls, spec.build.cell_size), ((0, 0), (0, 1)))
+    return np.asarray(centers_of(spec, positions)[:, None, None] + (ring, np.add(ring, (0, 0, height))))
+
+
+def _normals(mesh: QuadMesh) -> Floats:
+    points, faces = np.array(mesh.vertices), np.array(mesh.faces)
+    a, b, c, d = points[faces.T]
+    sums = np.zeros_like(points)
+    np.add.at(sums, faces, unit(np.cross(c - a, d - b))[:, None])
+    return unit(sums)
+
+
+def kit_frame(spec: GridSpec) -> Floats:
+    """From a piece's origin to the middle of the bottom of its cell [0, 0, 0]."""
+    x, y, z = (spec.kit or KitSource()).origin
+    return translation(
+        (x - 0.5) * spec.build.cell_size, (y - 0.5) * spec.build.cell_size, z * spec.build.layer_height
+    )
+
+
+def part_centers(spec: GridSpec, module: Module) -> Floats:
+    """From the module's cell [0, 0, 0] to each of its cells."""
+    centers = centers_of(spec, np.array([(0, 0, 0), *(part.at for part in module.parts)]))
+    return np.asarray(centers[1:] - centers[0])
+
+
+def bent(points: Floats, corners: Floats, spec: GridSpec) -> Floats:
+    """Points from the middle of a square cell's bottom, carried into each cell that has these corners."""
+    x, y = (points[:, :2] / spec.build.cell_size + 0.5).T
+    z = points[:, 2] / spec.build.layer_height
+    flat = np.column_stack((x * (1 - y), x * y, (1 - x) * y, (1 - x) * (1 - y)))
+    return np.asarray(np.hstack((flat * (1 - z[:, None]), flat * z[:, None])) @ corners.reshape(-1, 8, 3))

@@ -1,0 +1,136 @@
+"""The keys of each kind of constraint in a grid spec."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..common.diagnostics import listed
+from ..common.lattice import Position
+from ..schema.grid_values import MAX_VARIANTS, MODULES, SIDE, TRANSFORM, WALLS, Drawing, DrawingKind, Triple
+from ..schema.values import (
+    Choice,
+    Kind,
+    ListOf,
+    Place,
+    Rejected,
+    Schema,
+    Table,
+    Whole,
+    either,
+    expected,
+    key,
+)
+
+MAX_CELLS = 2**20
+MAX_SEPARATION = 64
+
+EXTENT = Triple(Whole(1, MAX_CELLS), 1)
+_COORDINATE = Whole(-MAX_CELLS, MAX_CELLS)
+_CELL = Triple(_COORDINATE, 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """A constraint as the spec states it. A negative coordinate counts from the far end, which is -1."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegionRule(Rule):
+    modules: tuple[str, ...] = key(MODULES, "Names or tags of modules", ())
+    at: Position | None = key(_CELL, "The one cell that this is about", None)
+    start: Position = key(_CELL, "One corner of the box of cells", (0, 0, 0), "from")
+    end: Position = key(Triple(_COORDINATE, -1), "The opposite corner, which is included", (-1, -1, -1), "to")
+
+    def box(self, size: Position) -> tuple[range, ...]:
+        ends = zip(self.at or self.start, self.at or self.end, size, strict=True)
+        return tuple(range(min(a % n, b % n), max(a % n, b % n) + 1) for a, b, n in ends)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PinRule(RegionRule):
+    transform: str | None = key(TRANSFORM, "How the module is turned and mirrored", None)
+    drawing: Drawing | None = key(DrawingKind(), "A letter for each pinned cell and a dot for the rest", None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BanRule(RegionRule):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountRule(RegionRule):
+    min: int = key(Whole(0, MAX_CELLS), "Fewest times that the modules appear", 0)
+    max: int = key(Whole(0, MAX_CELLS), "Most times that the modules appear", MAX_CELLS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BorderRule(Rule):
+    sides: tuple[str, ...] = key(ListOf(SIDE, 16), "Which borders", (WALLS,))
+    modules: tuple[str, ...] = key(MODULES, "The cells at the border hold one of these", ())
+    outside: tuple[str, ...] = key(MODULES, "The cells at the border fit one of these beyond it", ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class LayersRule(Rule):
+    modules: tuple[str, ...] = key(MODULES, "Names or tags of modules")
+    min: int = key(_COORDINATE, "Lowest layer for the modules", 0)
+    max: int = key(_COORDINATE, "Highest layer for the modules", -1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeparationRule(Rule):
+    modules: tuple[str, ...] = key(MODULES, "Names or tags of modules")
+    others: tuple[str, ...] = key(MODULES, "What they keep away from, if not from each other", ())
+    distance: int = key(Whole(1, MAX_SEPARATION), "Fewest steps from cell to cell between two of them")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MirrorRule(Rule):
+    axis: str = key(Choice(("x", "y")), "The axis that the mirror reverses", "x")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConnectedRule(Rule):
+    ends: tuple[Position, ...] = key(ListOf(_CELL, 1000), "Cells that the network must reach", ())
+    min_cells: int = key(Whole(1, MAX_CELLS), "Fewest cells in the network", 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AllDifferentRule(Rule):
+    block: Position | None = key(EXTENT, "Cuts the grid into blocks, in which no module repeats", None)
+    cells: tuple[Position, ...] = key(ListOf(_CELL, MAX_VARIANTS), "Cells in which no module repeats", ())
+
+
+RULES: dict[str, type[Rule]] = {
+    "pin": PinRule,
+    "ban": BanRule,
+    "border": BorderRule,
+    "layers": LayersRule,
+    "count": CountRule,
+    "separation": SeparationRule,
+    "mirror": MirrorRule,
+    "connected": ConnectedRule,
+    "all_different": AllDifferentRule,
+}
+KIND_OF = {rule: kind for kind, rule in RULES.items()}
+
+
+class RuleKind(Kind):
+    def read(self, raw: object, place: Place) -> Any:
+        if not isinstance(raw, Mapping):
+            raise expected("a table of keys", raw)
+        name = next((name for name in raw if str(name).casefold() == "kind"), None)
+        if name is None:
+            raise Rejected("The constraint has no kind.", f"Add one of {listed(list(RULES))}.", "missing-key")
+        kind = (place / "kind").read(Choice(tuple(RULES)), raw[name])
+        return kind and Table(RULES[kind]).read({it: raw[it] for it in raw if it != name}, place)
+
+    def write(self, value: Rule) -> object:
+        return {"kind": KIND_OF[type(value)], **Table(type(value)).write(value)}
+
+    def schema(self) -> Schema:
+        tables = {kind: Table(rule).schema() for kind, rule in RULES.items()}
+        for kind, table in tables.items():
+            table["properties"]["kind"] = {"const": kind}
+            table["required"].append("kind")
+        return either(*tables.values())

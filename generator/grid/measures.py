@@ -1,0 +1,34 @@
+"""Figures by which to compare filled grids."""
+
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+
+from .cells import corners_of
+from .level import GridLevel
+from .spec import GridSpec
+from .verify.seams import Looks, seams_of
+
+
+def grid_measures(spec: GridSpec, level: GridLevel) -> tuple[float, float, int]:
+    """Of the cells that paths or floors take up, or else of all that are not empty."""
+    looks, sides = Looks(spec), len(spec.grid.lattice.sides)
+    exits = [
+        [it.is_exit or spec.module(tile.module).floor for it in looks.sides(tile)] for tile in level.tiles
+    ]
+    flat = np.array([*exits, [False] * sides])[level.cells.ravel()]
+    paths: nx.Graph[int] = nx.Graph()
+    for side, facing, cells, others in seams_of(spec.grid, level):
+        both = flat[cells, side] & flat[others, facing]
+        paths.add_edges_from(zip(cells[both].tolist(), others[both].tolist(), strict=True))
+    is_filled = np.array([*(not spec.is_empty(it.module) for it in level.tiles), False])[level.cells.ravel()]
+    counted = np.flatnonzero(flat.any(axis=1) if flat.any() else is_filled)
+    rings = corners_of(spec, np.column_stack(np.unravel_index(counted, level.cells.shape)[::-1]))[:, 0]
+    area = np.linalg.norm(np.cross(rings, np.roll(rings, -1, axis=1)).sum(axis=1), axis=1).sum() / 2
+    steps = 0
+    if paths:
+        largest: set[int] = max(nx.connected_components(paths), key=len)
+        near = nx.single_source_shortest_path_length(paths, min(largest))
+        steps = max(nx.single_source_shortest_path_length(paths, max(near, key=near.__getitem__)).values())
+    return float(area), steps * spec.build.cell_size, Counter(degree for _, degree in paths.degree)[1]

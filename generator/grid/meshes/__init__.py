@@ -1,0 +1,1 @@
+"""Meshes for grids that have no kit."""

@@ -1,0 +1,199 @@
+"""Every key of a grid spec, with its default and limits. Constraints are in `grid_constraints`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+from ..common.lattice import HEX, SQUARE, Lattice, Position
+from ..kits.module_spec import MODULE, Module
+from ..schema.grid_values import (
+    MAX_VARIANTS,
+    TRANSFORMS,
+    WALLS,
+    Axes,
+    Drawing,
+    DrawingKind,
+    FileName,
+    Piece,
+    PieceKind,
+    Triple,
+    WholeOrWord,
+)
+from ..schema.shared_keys import Slabs, SpecFile
+from ..schema.values import (
+    ByName,
+    Choice,
+    Flag,
+    Kind,
+    ListOf,
+    Number,
+    Place,
+    Schema,
+    Table,
+    Whole,
+    array_of,
+    either,
+    expected,
+    key,
+)
+from .constraint_spec import EXTENT, MAX_CELLS, Rule, RuleKind
+
+MAX_WINDOW = 6
+MAX_SAMPLE_CELLS = 2**16
+MAX_CONSTRAINTS = 1000
+
+Value = TypeVar("Value")
+
+
+class _Quad(Kind):
+    _VERTEX = Whole(0, 4 * MAX_CELLS)
+
+    def read(self, raw: object, place: Place) -> tuple[int, ...]:
+        if not isinstance(raw, list | tuple) or len(raw) != 4:
+            raise expected("a face of four vertex numbers", raw)
+        return tuple(self._VERTEX.read(it, place) for it in raw)
+
+    def write(self, value: tuple[int, ...]) -> object:
+        return list(value)
+
+    def schema(self) -> Schema:
+        return array_of(self._VERTEX, 4, 4)
+
+
+class _Window(Triple):
+    def read(self, raw: object, place: Place) -> tuple[Any, ...]:
+        return super().read([raw] * 3 if isinstance(raw, int | float) else raw, place)
+
+    def schema(self) -> Schema:
+        return either(self.item.schema(), super().schema())
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuadMesh:
+    vertices: tuple[tuple[float, float, float], ...] = key(
+        ListOf(Triple(Number(-1e6, 1e6, digits=9), 0), 4 * MAX_CELLS), "Points in meters"
+    )
+    faces: tuple[tuple[int, ...], ...] = key(
+        ListOf(_Quad(), MAX_CELLS), "Four vertex numbers each, counterclockwise seen from above"
+    )
+    layers: int = key(Whole(1, MAX_CELLS), "Cells stacked on each face", 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grid:
+    size: Position | None = key(EXTENT, "Cells along x, y and z", None)
+    shape: str = key(Choice(("square", "hex")), "The shape of a cell", "square")
+    wrap: tuple[str, ...] = key(Axes(), "Axes along which the last cell is beside the first", ())
+    mask: Drawing | None = key(DrawingKind(), "A dot where there is no cell, and else any letter", None)
+    mesh: QuadMesh | None = key(Table(QuadMesh), "Faces to use as cells", None)
+    order: str = key(Choice(("scanline", "entropy")), "Which cell is decided next", "scanline")
+    budget: int | Literal["unlimited"] | None = key(
+        WholeOrWord(1, 10**12, word="unlimited"), "Search steps to take before giving up", None
+    )
+
+    @property
+    def lattice(self) -> Lattice:
+        return HEX if self.shape == "hex" else SQUARE
+
+    @property
+    def extent(self) -> Position:
+        """The faces of a mesh count as one row."""
+        if self.mesh:
+            return len(self.mesh.faces), 1, self.mesh.layers
+        return self.size or (size_of(self.mask) if self.mask else (1, 1, 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    symmetry: tuple[str, ...] = key(TRANSFORMS, "Transforms that leave a top or bottom profile the same", ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample:
+    drawing: Drawing | None = key(DrawingKind(), "The example, with one letter for each cell", None)
+    image: tuple[str, ...] = key(ListOf(FileName(), 64), "The example as a PNG file for each layer", ())
+    model: str = key(Choice(("overlapping", "adjacent")), "What is learned from it", "overlapping")
+    window: Position = key(_Window(Whole(1, MAX_WINDOW), 1), "Size of the patches to copy", (3, 3, 3))
+    symmetry: int = key(Whole(1, 8), "How many of its turns and mirror images count as examples", 1)
+    wrap: tuple[str, ...] = key(Axes(), "Axes along which the example repeats", ("x", "y"))
+    ground: bool = key(Flag(), "What lies at its bottom lies at the bottom of the result", False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GridBuild(Slabs):
+    cell_height: float | None = key(Number(0.1, 100), "Height of a layer, in meters", None)
+
+    @property
+    def layer_height(self) -> float:
+        return self.cell_height or self.cell_size
+
+
+@dataclass(frozen=True, kw_only=True)
+class GridSpec(SpecFile):
+    """A grid to fill with modules. Get one from `load` or `parse`; its attributes are private."""
+
+    grid: Grid = key(Table(Grid), "The cells to fill")
+    build: GridBuild = key(Table(GridBuild), "Sizes of what is built", GridBuild())
+    modules: Mapping[str, Module] = key(ByName(MODULE, MAX_VARIANTS), "What a cell can hold", {})
+    sockets: Mapping[str, Profile] = key(ByName(Table(Profile), MAX_VARIANTS), "Symmetries of sockets", {})
+    legend: Mapping[str, Piece] = key(ByName(PieceKind(), MAX_VARIANTS), "What letters and colors mean", {})
+    sample: Sample | None = key(Table(Sample), "An example to learn the rules from", None)
+    constraints: tuple[Rule, ...] = key(ListOf(RuleKind(), MAX_CONSTRAINTS), "What else must hold", ())
+
+    def module(self, name: str) -> Module:
+        """A sample may hold modules that the spec says nothing about."""
+        return self.modules.get(name, _PLAIN)
+
+    def named(self, words: Iterable[str]) -> list[str]:
+        """The modules that these names and tags stand for."""
+        return [name for word in words for name in self._meanings.get(word, (word,))]
+
+    def piece(self, symbol: str) -> Piece:
+        return self._legend.get(_symbol(symbol), Piece(symbol))
+
+    def is_empty(self, name: str) -> bool:
+        stated = self.module(name).empty
+        return bool(re.fullmatch(r"(?i)(empty|air)([ _.-]?r?\d+)?", name)) if stated is None else stated
+
+    @cached_property
+    def mirror_images(self) -> dict[tuple[str, str], str]:
+        """By module and axis, for the pairs that are stated from either side."""
+        stated = [(name, *entry) for name, it in self.modules.items() for entry in it.mirrors.items()]
+        return {(b, axis): a for a, axis, b in stated} | {(a, axis): b for a, axis, b in stated}
+
+    @cached_property
+    def _legend(self) -> dict[str, Piece]:
+        return {_symbol(symbol): piece for symbol, piece in self.legend.items()}
+
+    @cached_property
+    def _meanings(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, module in self.modules.items():
+            for tag in module.tags:
+                found.setdefault(tag, [tag] if tag in self.modules else []).append(name)
+        return found
+
+
+_PLAIN = Module()
+
+
+def _symbol(text: str) -> str:
+    """Case counts in a letter, but not in a color."""
+    return text if len(text) == 1 else text.lower()
+
+
+def size_of(drawing: Drawing) -> Position:
+    return len(drawing[0][0]), len(drawing[0]), len(drawing)
+
+
+def per_side(table: Mapping[str, Value], lattice: Lattice) -> list[Value | None]:
+    rest = table.get(WALLS)
+    return [
+        table.get(name, rest if side < lattice.walls else None) for side, name in enumerate(lattice.sides)
+    ]
+
+
+def sides_named(names: Iterable[str], lattice: Lattice) -> list[int]:
+    return [side for side, it in enumerate(per_side(dict.fromkeys(names, True), lattice)) if it]

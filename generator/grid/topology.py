@@ -1,0 +1,117 @@
+"""Which cell lies beside which. Squares, hexagons and mesh faces all become one kind of table."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common.lattice import Position
+from .spec import Grid, QuadMesh
+
+Numbers = NDArray[np.intp]
+
+
+class Link(NamedTuple):
+    """`beyond[cell]` is the cell whose side `facing` meets this `side`, or else the number of cells."""
+
+    side: int
+    facing: int
+    beyond: list[int]
+
+
+class Topology:
+    """Cells are numbered in the order in which a scan decides them. `numbers[z, y, x]` is -1 off the mask."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.lattice, self.size = grid.lattice, grid.extent
+        width, depth, layers = self.size
+        present = np.ones((layers, depth, width), bool)
+        if grid.mask:
+            present &= np.array([[list(row) for row in layer] for layer in grid.mask]) != "."
+        across = _faces_across(grid.mesh) if grid.mesh else None
+        columns = _breadth_first(across) if across is not None else np.arange(width * depth)
+        spots = (columns[:, None] + np.arange(layers) * width * depth).ravel()
+        self._z, self._y, self._x = np.unravel_index(spots[present.ravel()[spots]], present.shape)
+        self.count = len(self._x)
+        self.numbers = np.full(present.shape, -1)
+        self.numbers[self._z, self._y, self._x] = np.arange(self.count)
+        tables = [*(self._mesh_links(across) if across is not None else ()), *self._grid_links(grid)]
+        # Through objects, so that all the lists share one integer for each cell.
+        shared = np.arange(self.count + 1).astype(object)
+        self.links = [Link(a, b, shared[cells].tolist()) for a, b, cells in tables if cells.max() >= 0]
+
+    def position(self, cell: int) -> Position:
+        return int(self._x[cell]), int(self._y[cell]), int(self._z[cell])
+
+    def cell_at(self, position: Position) -> int | None:
+        number = int(self.numbers[position[::-1]])
+        return number if number >= 0 else None
+
+    def cells_in(self, box: Iterable[range]) -> list[int]:
+        numbers = self.numbers[tuple(slice(it.start, it.stop) for it in box)[::-1]]
+        return np.sort(numbers[numbers >= 0]).tolist()  # type: ignore[no-any-return]
+
+    def around(self, cell: int) -> Iterator[tuple[Link, int]]:
+        return ((link, link.beyond[cell]) for link in self.links if link.beyond[cell] != self.count)
+
+    def rings(self, center: int) -> Iterator[list[int]]:
+        """The cell itself, then those one step away, and so on."""
+        seen, ring = {center, self.count}, [center]
+        while ring:
+            yield ring
+            reached = (link.beyond[cell] for link in self.links for cell in ring)
+            ring = [cell for cell in dict.fromkeys(reached) if cell not in seen]
+            seen.update(ring)
+
+    @cached_property
+    def borders(self) -> list[list[int]]:
+        """For each side, the cells with nothing beyond it."""
+        is_open = np.ones((len(self.lattice.sides), self.count), bool)
+        for link in self.links:
+            is_open[link.side] &= np.array(link.beyond) == self.count
+        return [np.flatnonzero(row).tolist() for row in is_open]
+
+    def _grid_links(self, grid: Grid) -> Iterator[tuple[int, int, Numbers]]:
+        lattice = self.lattice
+        for side in range(lattice.walls if grid.mesh else 0, len(lattice.sides)):
+            dx, dy, dz = lattice.step(side)
+            y = self._y + dy
+            x = self._x + dx + (y // 2 - self._y // 2 if lattice.walls == 6 else 0)
+            beyond, inside = (x, y, self._z + dz), np.ones(self.count, bool)
+            for axis, coordinates, length in zip("xyz", beyond, self.size, strict=True):
+                if axis not in grid.wrap:
+                    inside &= (coordinates >= 0) & (coordinates < length)
+            wrapped = tuple(it % length for it, length in zip(beyond, self.size, strict=True))
+            yield side, lattice.opposite(side), np.where(inside, self.numbers[wrapped[::-1]], -1)
+
+    def _mesh_links(self, across: Numbers) -> Iterator[tuple[int, int, Numbers]]:
+        for side, facing in product(range(4), repeat=2):
+            edges = across[self._x, side]
+            meets = (edges >= 0) & (edges % 4 == facing)
+            yield side, facing, np.where(meets, self.numbers[self._z, 0, edges // 4], -1)
+
+
+def _faces_across(mesh: QuadMesh) -> Numbers:
+    """For each face and side, 4 * face + side of what it meets, or -1. A face's first edge is its -y side."""
+    edges = {
+        (face[(side + 1) % 4], face[(side + 2) % 4]): 4 * number + side
+        for number, face in enumerate(mesh.faces)
+        for side in range(4)
+    }
+    return np.array([edges.get((end, start), -1) for start, end in edges]).reshape(-1, 4)
+
+
+def _breadth_first(across: Numbers) -> Numbers:
+    """Faces in an order that grows from one front, however they are stored."""
+    neighbors, seen = (across // 4).tolist(), {-1: None}
+    for first in range(len(neighbors)):
+        front = [] if first in seen else [first]
+        seen[first] = None
+        for face in front:
+            fresh = dict.fromkeys(it for it in neighbors[face] if it not in seen)
+            seen |= fresh
+            front += fresh
+    return np.array(list(seen)[1:])

@@ -1,0 +1,66 @@
+"""Whether two tiles may touch, by their modules' rules or by the sample."""
+
+from functools import cache
+
+import numpy as np
+
+from ...common.lattice import SQUARE
+from ..level import Tile
+from ..samples import Example
+from ..spec import GridSpec, per_side
+from .seams import Looks, is_mirrored
+
+
+class Fit:
+    def __init__(self, spec: GridSpec) -> None:
+        self.looks, self.example = Looks(spec), Example(spec) if spec.sample else None
+        self._spec, self._lattice = spec, spec.grid.lattice
+        self._is_free = not any(it.neighbors or it.is_turned for it in spec.modules.values())
+        self._lists, self._shown = cache(self._lists_of), cache(self._shown_along)
+
+    def allows(self, tile: Tile, side: int, other: Tile, facing: int) -> bool:
+        if self.example:
+            return self._is_shown(tile, side, other)
+        looks = self.looks
+        near, far = looks.sides(tile)[side], looks.sides(other)[facing]
+        if near.is_inner or far.is_inner:
+            poses = looks.pose(tile.transform), looks.pose(other.transform)
+            agree = (
+                poses[0] == poses[1]
+                if side >= self._lattice.walls
+                else len(set(map(is_mirrored, poses))) == 1
+            )
+            continues = looks.cell(tile).inner.get(near.own) == other.part and tile.module == other.module
+            return agree and continues and far.own == self._lattice.opposite(near.own)
+        listed, excluded = self._lists(tile.module, near.own)
+        listed_back, excluded_back = self._lists(other.module, far.own)
+        if other.module in excluded or tile.module in excluded_back:
+            return False
+        is_listed = other.module in listed or tile.module in listed_back
+        if is_listed and facing == self._lattice.opposite(side):
+            return True
+        return self._is_free or (near.socket is not None and near.socket == far.mate)
+
+    def _lists_of(self, name: str, side: int) -> tuple[set[str], set[str]]:
+        module, lattice = self._spec.modules[name], self._lattice
+        listed, excluded = (
+            set(self._spec.named(per_side(table, lattice)[side] or ())) if table else set()
+            for table in (module.neighbors, module.exclude)
+        )
+        return listed, excluded
+
+    def _is_shown(self, tile: Tile, side: int, other: Tile) -> bool:
+        assert self.example
+        name = SQUARE.sides[side]
+        if name[1] == "z" and len(self.example.views[0].cells) == 1:
+            return True
+        pair = [(it.module, SQUARE.transforms.index(it.transform)) for it in (tile, other)]
+        return tuple(pair[:: 1 if name[0] == "+" else -1]) in self._shown("zyx".index(name[1]))
+
+    def _shown_along(self, axis: int) -> set[tuple[tuple[str, int], ...]]:
+        assert self.example
+        found = set()
+        for cells, wraps in self.example.views:
+            pairs = np.moveaxis(np.stack((cells, np.roll(cells, -1, axis)), 3), axis, 0)
+            found |= set(map(tuple, pairs[: None if wraps[axis] else -1].reshape(-1, 2).tolist()))
+        return {tuple(self.example.looks[it] for it in pair) for pair in found}

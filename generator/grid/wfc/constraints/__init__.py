@@ -1,0 +1,32 @@
+"""The built-in constraints."""
+
+from ... import constraint_spec as spec
+from ..constraint import Constraint
+from .all_different import AllDifferent
+from .connected import Connected
+from .count import Count
+from .fixed import Ban, Border, Layers, Pin
+from .mirror import Mirror
+from .separation import Separation
+
+
+def constraint_for(rule: spec.Rule) -> Constraint:
+    match rule:
+        case spec.PinRule():
+            return Pin(rule)
+        case spec.BanRule():
+            return Ban(rule)
+        case spec.BorderRule():
+            return Border(rule)
+        case spec.LayersRule():
+            return Layers(rule)
+        case spec.CountRule():
+            return Count(rule)
+        case spec.SeparationRule():
+            return Separation(rule)
+        case spec.MirrorRule():
+            return Mirror(rule)
+        case spec.ConnectedRule():
+            return Connected(rule)
+    assert isinstance(rule, spec.AllDifferentRule)
+    return AllDifferent(rule)

@@ -1,0 +1,125 @@
+"""All cells with exits form one network.
+
+The cells that may still be path are kept in one piece. Only where a link was lost can that piece have split,
+so the search for a split starts there, and ends as soon as the loose ends have found each other.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+
+from ...constraint_spec import ConnectedRule
+from ..constraint import Cells, Constraint
+from .paths import Paths
+from .routing import Router
+
+
+class Connected(Constraint):
+    def __init__(self, rule: ConnectedRule) -> None:
+        self._rule = rule
+
+    def start(self, cells: Cells) -> None:
+        self._paths = Paths(cells)
+        self._router = Router(self._paths)
+        self._possible = self._certain = 0
+        # Since the cells were last seen in one piece: those that lost a link, and those that came back.
+        self._suspects: dict[int, None] = {}
+        self._fresh: set[int] = set()
+        for end in map(cells._topology.cell_at, self._rule.ends):
+            assert end is not None
+            cells.keep(end, self._paths.with_exits)
+
+    def update(self, cells: Cells, changed: Sequence[int]) -> None:
+        for cell in changed:
+            self._take_in(cell)
+        least = self._rule.min_cells
+        if self._possible < least:
+            cells.fail(changed[0], f"only {self._possible:,} cells can be path, of the {least:,} needed")
+        if self._certain and self._suspects:
+            if islands := self._islands():
+                self._keep_one_piece(cells, islands)
+            else:
+                self._suspects.clear()
+                self._fresh.clear()
+
+    def _suggest(self, cells: Cells, cell: int) -> tuple[int, int] | None:
+        return self._router.next_step(grow=self._certain < self._rule.min_cells)
+
+    def _take_in(self, cell: int) -> None:
+        paths = self._paths
+        before, now = paths.exits[cell], paths.exits_of[paths.cells._options[cell]]
+        if before == now:
+            return
+        if lost := before.may & ~now.may:
+            for side, facing, beyond in paths.links:
+                if lost & side and paths.exits[beyond[cell]].may & facing:
+                    self._suspects[cell] = self._suspects[beyond[cell]] = None
+        if now.may and not before.may:
+            self._suspects[cell] = None
+            self._fresh.add(cell)
+        if before[1:] != now[1:]:
+            self._router.changed[cell] = None
+        paths.exits[cell] = now
+        self._possible += bool(now.may) - bool(before.may)
+        self._certain += now.is_path - before.is_path
+
+    def _islands(self) -> list[list[int]]:
+        """Every piece but one, if there are several. Floods grow in turn and merge when they meet."""
+        paths, fresh = self._paths, self._fresh
+        flood_of = {cell: _Flood(cell, cell not in fresh) for cell in self._suspects if paths.exits[cell].may}
+        turns, growing, islands = deque(flood_of.values()), len(flood_of), []
+        while turns:
+            flood = turns.popleft()
+            if not flood.front:
+                continue
+            if growing == 1 and flood.is_on_mainland:
+                break
+            is_waiting = False
+            for cell in paths.maybe_joined(flood.front.popleft()):
+                if (met := flood_of.get(cell)) is None:
+                    flood_of[cell] = flood
+                    flood.add(cell, cell not in fresh)
+                elif met is not flood:
+                    # The smaller one is renamed, or the work would be quadratic.
+                    if len(met.cells) > len(flood.cells):
+                        flood, met, is_waiting = met, flood, True
+                    flood_of |= dict.fromkeys(met.cells, flood)
+                    flood.absorb(met)
+                    growing -= 1
+            if not flood.front:
+                growing -= 1
+                islands.append(flood.cells)
+            elif not is_waiting:
+                turns.append(flood)
+        if sum(map(len, islands)) == self._possible:
+            islands.remove(max(islands, key=len))
+        return islands
+
+    def _keep_one_piece(self, cells: Cells, islands: list[list[int]]) -> None:
+        exits, no_path = self._paths.exits, ~self._paths.with_exits
+        needed = [cell for island in islands for cell in island if exits[cell].is_path]
+        outcasts = [cell for island in islands for cell in island]
+        if needed:
+            home = set(next(island for island in islands if needed[0] in island))
+            if sum(cell in home for cell in needed) < self._certain or len(home) < self._rule.min_cells:
+                cells.fail(needed[0], "the path there is cut off from the rest")
+            outcasts = [cell for cell in range(len(cells)) if exits[cell].may and cell not in home]
+        for cell in outcasts:
+            cells.keep(cell, no_path)
+
+
+class _Flood:
+    """It `is_on_mainland` once it holds a cell of the piece that was last known to be whole."""
+
+    def __init__(self, cell: int, is_on_mainland: bool) -> None:
+        self.cells, self.front, self.is_on_mainland = [cell], deque([cell]), is_on_mainland
+
+    def add(self, cell: int, is_on_mainland: bool) -> None:
+        self.cells.append(cell)
+        self.front.append(cell)
+        self.is_on_mainland |= is_on_mainland
+
+    def absorb(self, other: "_Flood") -> None:
+        self.cells += other.cells
+        self.front += other.front
+        self.is_on_mainland |= other.is_on_mainland
+        other.front.clear()

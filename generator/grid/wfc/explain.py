@@ -1,0 +1,117 @@
+"""Puts a grid's troubles into words."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+
+from ...common.diagnostics import Diagnostic, KeyPath, listed, quote
+from ..constraint_spec import KIND_OF
+from ..modules.cells import cells_of
+from ..spec import GridSpec
+from .bits import mask_of, numbers_in
+from .constraint import Constraint
+from .constraints.fixed import Keep
+from .wave import Scene, Wave
+
+_MOST_WARNINGS = 25
+_MOST_OPTIONS_NAMED = 3
+
+
+def name_of(spec: GridSpec, constraints: Sequence[Constraint], index: int) -> str:
+    if index < len(spec.constraints):
+        return f"constraints[{index}] ({KIND_OF[type(spec.constraints[index])]})"
+    if isinstance(constraints[index], Keep):
+        return "the part of the level that is kept"
+    return f"the constraint {type(constraints[index]).__name__}"
+
+
+def subject_of(spec: GridSpec, index: int | None) -> KeyPath:
+    if index is None:
+        return ("sample",) if spec.sample else ("modules",)
+    return ("constraints", index) if index < len(spec.constraints) else ()
+
+
+def index_of(constraints: Sequence[Constraint], scene: Scene) -> int | None:
+    return next((index for index, it in enumerate(constraints) if it is scene.conflict.constraint), None)
+
+
+def describe(spec: GridSpec, wave: Wave, constraints: Sequence[Constraint], scene: Scene) -> str:
+    """The cell, what ruled out its last option, and those of its neighbors that are narrowed down."""
+    topology, conflict = wave.topology, scene.conflict
+    at, index = list(topology.position(conflict.cell)), index_of(constraints, scene)
+    if index is None:
+        text = f"no module at {at} fits its neighbors"
+    else:
+        text = f"at {at} {name_of(spec, constraints, index)} "
+        text += f"fails: {conflict.reason}" if conflict.reason else f"rules out {_options(wave, scene.held)}"
+    around = [
+        f"{topology.lattice.sides[link.side]} {_options(wave, held)}"
+        for link, held in zip(topology.links, scene.around, strict=True)
+        if held and (held.bit_count() == 1 or held != wave.rules.everything)
+    ]
+    return f"{text}. Beside it: {'; '.join(around)}." if around else f"{text}."
+
+
+def _options(wave: Wave, held: int) -> str:
+    names = wave.rules.modules_in(held)
+    if len(names) > _MOST_OPTIONS_NAMED:
+        return f"any of {len(names)} modules"
+    transforms = {wave.rules.tiles[it].transform for it in numbers_in(held)}
+    turn = f" as {transforms.pop()}" if len(transforms) == 1 and "identity" not in transforms else ""
+    return " or ".join(map(quote, names)) + turn
+
+
+def lone_faces(spec: GridSpec, wave: Wave) -> list[Diagnostic]:
+    """Faces that nothing fits, unless the constraints already keep them to the border."""
+    if spec.sample and spec.sample.model == "overlapping":
+        return []
+    topology, rules, lattice = wave.topology, wave.rules, wave.topology.lattice
+    lone: dict[int, int] = {}
+    for link, table in zip(topology.links, rules.allowed, strict=True):
+        lone[link.side] = lone.get(link.side, -1) & mask_of(it for it, row in enumerate(table) if not row)
+    faces: dict[str, dict[str, None]] = {}
+    for side, variants in lone.items():
+        border = set(topology.borders[side]) if variants else set()
+        inland = {held for cell, held in enumerate(wave.options) if cell not in border} if variants else {0}
+        for name, transform, part in (rules.tiles[it] for it in numbers_in(variants & reduce(or_, inland))):
+            turn = lattice.transforms.index(transform)
+            own = next(it for it in range(len(lattice.sides)) if lattice.turned_side(it, turn) == side)
+            cell = next(it for it in cells_of(spec.module(name), lattice) if part in (None, it.at))
+            # A solid bottom with no partner simply stands on the lowest layer.
+            is_ground = lattice.sides[own] == "-z" and str(cell.sockets[own]) == "solid"
+            if own not in cell.inner and not is_ground:
+                socket = f" (socket {quote(str(cell.sockets[own]))})" if cell.sockets[own] else ""
+                faces.setdefault(name, {})[lattice.sides[own] + socket] = None
+    fix = (
+        "Show it there in the sample." if spec.sample else "Give another module a matching socket or list it."
+    )
+    return _capped(
+        _warning("no-partner", name, f"Nothing fits {quote(name)} on {', '.join(sorted(sides))}.", fix)
+        for name, sides in faces.items()
+    )
+
+
+def never_placed(spec: GridSpec, wave: Wave, banned: int) -> list[Diagnostic]:
+    """`banned` are the variants that the constraints rule out on purpose."""
+    possible = set(wave.rules.modules_in(reduce(or_, set(wave.options)) | banned))
+    fix = "Put it into the sample." if spec.sample else "Check its size, its rules and its neighbors' rules."
+    return _capped(
+        _warning("never-placed", name, f"{quote(name)} can never be placed in this grid.", fix)
+        for name in dict.fromkeys((*spec.modules, *wave.rules.by_module))
+        if name not in possible
+    )
+
+
+def _warning(code: str, module: str, message: str, fix: str) -> Diagnostic:
+    return Diagnostic(code, ("modules", module), message, fix, severity="warning")
+
+
+def _capped(warnings: Iterator[Diagnostic]) -> list[Diagnostic]:
+    found = list(warnings)
+    if rest := found[_MOST_WARNINGS:]:
+        message = f"The same goes for {listed([str(it.subject[1]) for it in rest])}."
+        return [
+            *found[:_MOST_WARNINGS],
+            Diagnostic(rest[0].code, ("modules",), message, rest[0].fix, severity="warning"),
+        ]
+    return found

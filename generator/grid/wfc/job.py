@@ -1,0 +1,90 @@
+"""One search for a grid, from its spec to its level."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from ...common.diagnostics import Diagnostic
+from ..level import NO_TILE, Form, GridLevel
+from ..spec import GridSpec
+from . import explain
+from .constraint import Constraint
+from .problem import GridProblem
+from .solver import Solver
+from .wave import Wave
+
+# The default budget, as steps and further steps for each cell.
+_BUDGET = 50_000, 20
+# One step is too short to be worth a turn of the caller's loop.
+_STEPS_AT_ONCE = 16
+
+
+class GridJob:
+    def __init__(
+        self, spec: GridSpec, seed: int, more: Iterable[Constraint], earlier: Sequence[Diagnostic]
+    ) -> None:
+        self._spec, self._seed = spec, seed
+        self._problem = problem = GridProblem(spec, seed, more, earlier)
+        self._solver = Solver(problem.wave, problem.constraints, spec.grid.order, seed)
+        budget = spec.grid.budget or _BUDGET[0] + _BUDGET[1] * problem.topology.count
+        self.budget = sys.maxsize if budget == "unlimited" else budget
+        self.warnings: list[Diagnostic] = problem.warnings
+        self.steps = 0
+
+    def search(self) -> Iterator[int]:
+        steps = self._solver.steps()
+        # A step is counted before it is taken, so the one past the budget is not.
+        while taken := len(list(islice(steps, min(_STEPS_AT_ONCE, self.budget + 1 - self.steps)))):
+            is_spent = self.steps + taken > self.budget
+            self.steps += taken - is_spent
+            yield self._solver.progress
+            if is_spent:
+                return
+
+    def level(self) -> GridLevel:
+        """Of the cells that are decided."""
+        problem, options = self._problem, self._problem.wave.options
+        numbers = {tile: number for number, tile in enumerate(problem.rules.by_tile)}
+        shown = {
+            held: numbers[problem.rules.tiles[held.bit_length() - 1]] if held.bit_count() == 1 else NO_TILE
+            for held in set(options)
+        }
+        by_cell = np.fromiter(map(shown.__getitem__, options), np.intp, len(options))
+        grid, build = self._spec.grid, self._spec.build
+        form = Form("mesh" if grid.mesh else grid.shape, build.cell_size, build.layer_height)
+        return GridLevel(self._seed, tuple(numbers), by_cell[problem.topology.numbers], form)
+
+    def failure(self) -> Diagnostic | None:
+        spec, problem, solver = self._spec, self._problem, self._solver
+        if solver.is_solved:
+            return None
+        if solver.is_impossible:
+            code, message, fix = "impossible", "There is no solution, for any seed.", "Relax"
+        else:
+            code, message = "exhausted", f"No solution was found in {self.steps:,} steps."
+            fix = "Try another seed, raise grid.budget, or relax"
+        for cell, _ in solver.dead_ends.most_common(1):
+            scene = solver.scenes[cell]
+            message += f" Most often {explain.describe(spec, problem.wave, problem.constraints, scene)}"
+            index = explain.index_of(problem.constraints, scene)
+            fix += " the rules of these modules." if index is None else " that constraint."
+            return Diagnostic(
+                code, explain.subject_of(spec, index), message, fix, cells=(problem.topology.position(cell),)
+            )
+        return Diagnostic(code, ("grid", "budget"), message, "Raise the budget.")
+
+    def dead_ends(self) -> Counter[str]:
+        position = self._problem.topology.position
+        return Counter({str(position(cell)): count for cell, count in self._solver.dead_ends.items()})
+
+    def own_faults(self) -> Iterator[str]:
+        """A caller's constraints have no verifier, so they see the finished grid once more, afresh."""
+        problem = self._problem
+        for constraint in problem.constraints[len(self._spec.constraints) :]:
+            wave = Wave(self._spec, problem.topology, problem.rules, self._seed)
+            wave.options[:] = problem.wave.options
+            if wave.restrict(constraint) or wave.settle(()):
+                yield f"the constraint {type(constraint).__name__} does not hold"

@@ -1,0 +1,74 @@
+"""What every model compiles to."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...common.diagnostics import refusal
+from ...schema.grid_values import MAX_VARIANTS
+from ..level import Tile
+
+# A domain takes a bit for each variant.
+MAX_CELLS_TIMES_VARIANTS = 2 * 10**9
+# A module of weight 0 is chosen only where nothing else fits.
+_LEAST_WEIGHT = 1e-12
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Lists are by variant, except where noted. Several variants may show the same tile."""
+
+    tiles: list[Tile]
+    weights: list[float]
+    # By link of the topology: the variants that may stand beyond it.
+    allowed: list[list[int]]
+    # By side: the variants that a path leaves by it.
+    exits: list[int]
+    # The variants that count as one use of their module.
+    heads: int
+    # By cell: the variants that the model itself allows there.
+    start: list[int]
+    # The variants that may stand beyond a side of this one, on a regular grid.
+    beside: Callable[[int, int], int]
+    # The tile that looks like this one under a transform, if there is one.
+    turned: Callable[[Tile, int], Tile | None]
+
+    @cached_property
+    def everything(self) -> int:
+        return (1 << len(self.tiles)) - 1
+
+    @cached_property
+    def chances(self) -> list[float]:
+        return [max(weight, _LEAST_WEIGHT) for weight in self.weights]
+
+    @cached_property
+    def by_tile(self) -> dict[Tile, int]:
+        masks: defaultdict[Tile, int] = defaultdict(int)
+        for variant, tile in enumerate(self.tiles):
+            masks[tile] |= 1 << variant
+        return dict(masks)
+
+    @cached_property
+    def by_module(self) -> dict[str, int]:
+        masks: defaultdict[str, int] = defaultdict(int)
+        for tile, mask in self.by_tile.items():
+            masks[tile.module] |= mask
+        return dict(masks)
+
+    def of_modules(self, names: Iterable[str]) -> int:
+        return sum(self.by_module.get(name, 0) for name in set(names))
+
+    def modules_in(self, mask: int) -> list[str]:
+        return [name for name, own in self.by_module.items() if own & mask]
+
+
+def refuse_past_limits(variants: int, cells: int, section: str, fix: str) -> None:
+    if variants > MAX_VARIANTS:
+        message = f"There are over {MAX_VARIANTS:,} variants."
+    elif variants * cells > MAX_CELLS_TIMES_VARIANTS:
+        message = f"{cells:,} cells times {variants:,} variants is over {MAX_CELLS_TIMES_VARIANTS:,}."
+        fix += " Or shrink the grid."
+    else:
+        return
+    raise refusal(message, fix, "over-limit", (section,))

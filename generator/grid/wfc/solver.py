@@ -1,0 +1,147 @@
+"""The search. It takes turns between two methods, for ever longer.
+
+Mending decides cell after cell, and at a dead end clears the area around it and fills that again. That is
+fast on large grids, but proves nothing. Backtracking tries everything in turn, so it finds a solution or
+proves that there is none.
+"""
+
+from bisect import bisect
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import count, islice
+
+from ...common.seeds import Stream
+from .constraint import Constraint, Contradiction
+from .memos import choices_memo, entropy_memo
+from .orders import least_first, scanline
+from .wave import Conflict, Scene, Wave
+
+_TRIES_PER_CELL = 3
+_LEAST_BACKTRACKING_STEPS = 2000
+
+
+class Solver:
+    """`dead_ends` counts the conflicts at each cell, and `scenes` holds the last with its surroundings."""
+
+    def __init__(self, wave: Wave, constraints: Sequence[Constraint], order: str, seed: int) -> None:
+        self._wave, self._constraints, self._order = wave, constraints, order
+        self._stream, self._choices = Stream(seed, "grid"), choices_memo(wave.rules)
+        self._advisers = [it for it in constraints if type(it)._suggest is not Constraint._suggest]
+        self._start = wave.options.copy()
+        self.is_solved = self.is_impossible = False
+        self.dead_ends: Counter[int] = Counter()
+        self.scenes: dict[int, Scene] = {}
+
+    def steps(self) -> Iterator[None]:
+        """Yields before each choice, and ends when the grid is solved or known to be impossible."""
+        cells = self._wave.topology.count
+        for turn in count():
+            yield from self._mend()
+            if self.is_solved:
+                return
+            self._start_over()
+            with closing(self._backtrack()) as backtracking:
+                yield from islice(backtracking, max(cells, _LEAST_BACKTRACKING_STEPS) << turn)
+            if self.is_solved or self.is_impossible:
+                return
+            self._start_over()
+
+    @property
+    def progress(self) -> int:
+        """How many cells are decided, judged from at most a hundred."""
+        options, cells = self._wave.options, self._wave.topology.count
+        asked = options[: cells : cells // 100 + 1]
+        return sum(not held & (held - 1) for held in asked) * cells // len(asked)
+
+    def _start_over(self) -> None:
+        wave = self._wave
+        wave.reset(list(range(wave.topology.count)), self._start)
+        wave.settle(())
+        wave.widened.clear()
+
+    def _choose(self, cell: int) -> int:
+        bits, limits, total = self._choices[self._wave.options[cell]]
+        return bits[bisect(limits, self._stream.fraction() * total)]
+
+    def _note(self, conflict: Conflict) -> None:
+        self.dead_ends[conflict.cell] += 1
+        self.scenes[conflict.cell] = self._wave.scene_of(conflict)
+
+    def _mend(self) -> Iterator[None]:
+        wave, advisers, entropy = self._wave, self._advisers, entropy_memo(self._wave.rules)
+        narrow, forget, choose = wave.narrow, wave.trail.clear, self._choose
+        tries: Counter[int] = Counter()
+        clearings: Counter[int] = Counter()
+        is_scan = self._order == "scanline"
+        for cell in scanline(wave) if is_scan else least_first(wave, lambda _, it: entropy[it], self._stream):
+            yield
+            forget()
+            advice = self._advice(cell) if advisers else None
+            if isinstance(advice, Conflict):
+                conflict: Conflict | None = advice
+            else:
+                cell, choice = advice or (cell, choose(cell))
+                if not (conflict := narrow(cell, choice)):
+                    continue
+                wave.undo(0)
+                tries[cell] += 1
+                if tries[cell] % _TRIES_PER_CELL:
+                    conflict = narrow(cell, ~choice)
+            while conflict:
+                self._note(conflict)
+                wave.undo(0)
+                if not (area := self._area_around(conflict.cell, clearings)):
+                    return
+                conflict = self._clear(area)
+                if conflict:
+                    yield
+        self.is_solved = True
+
+    def _advice(self, cell: int) -> tuple[int, int] | Conflict | None:
+        for constraint in self._advisers:
+            try:
+                advice = constraint._suggest(self._wave.cells, cell)
+            except Contradiction as contradiction:
+                return Conflict(contradiction.cell, constraint, contradiction.reason)
+            if advice and 0 != (held := self._wave.options[advice[0]]) & advice[1] != held:
+                return advice
+        return None
+
+    def _area_around(self, center: int, clearings: Counter[int]) -> list[list[int]]:
+        """As rings, the last being the rim. It grows where clearing has not helped, until it is none."""
+        radius = 1 + clearings[center] // 2
+        rings = list(islice(self._wave.topology.rings(center), radius + 2))
+        for ring in rings[:-1]:
+            clearings.update(ring)
+        return rings if len(rings) == radius + 2 else []
+
+    def _clear(self, rings: list[list[int]]) -> Conflict | None:
+        wave = self._wave
+        cells, rim = [cell for ring in rings[:-1] for cell in ring], rings[-1]
+        for constraint in self._constraints:
+            twins = [twin for cell in cells for twin in constraint._tied(cell)]
+            cells += twins
+            rim += (other for twin in twins for _, other in wave.topology.around(twin))
+        wave.reset(cells, self._start)
+        return wave.settle(rim)
+
+    def _backtrack(self) -> Generator[None, None, None]:
+        wave, dead_ends = self._wave, self.dead_ends
+        # Cells with few options and many conflicts go first, which makes a proof short.
+        order = least_first(wave, lambda cell, held: held.bit_count() / (1 + dead_ends[cell]), self._stream)
+        choices: list[tuple[int, int, int]] = []
+        with closing(order):
+            for cell in order:
+                yield
+                choices.append((len(wave.trail), cell, choice := self._choose(cell)))
+                conflict = wave.narrow(cell, choice)
+                while conflict:
+                    self._note(conflict)
+                    if not choices:
+                        self.is_impossible = True
+                        return
+                    length, cell, choice = choices.pop()
+                    wave.undo(length)
+                    conflict = wave.narrow(cell, ~choice)
+        self.is_solved = True

@@ -1,0 +1,112 @@
+"""The tiled model: rules from the modules' sockets and lists of neighbors."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+from functools import cache
+
+from ..level import Tile
+from ..spec import GridSpec, per_side
+from ..topology import Topology
+from .bits import mask_of
+from .rules import Rules, refuse_past_limits
+from .variants import Forms, Variant
+
+_FIX = "Use fewer modules or turns."
+
+
+def tiled_rules(spec: GridSpec, topology: Topology) -> Rules:
+    lattice = topology.lattice
+    least = sum(len(it.cells) or math.prod(it.size) for it in spec.modules.values())
+    refuse_past_limits(least, topology.count, "modules", _FIX)
+    forms: dict[str, Forms] = {}
+    variants: list[Variant] = []
+    weights: list[float] = []
+    heads = 0
+    for name, module in spec.modules.items():
+        own = forms[name] = Forms(spec, name)
+        count = len(own.transforms) * len(own.cells)
+        refuse_past_limits(len(variants) + count, topology.count, "modules", _FIX)
+        weights += [module.weight / count] * count
+        for transform in own.transforms:
+            heads |= 1 << len(variants)
+            variants += own.variants(transform)
+    fits = _Fits(spec, variants)
+
+    def turned(tile: Tile, transform: int) -> Tile | None:
+        for axis in "xy":
+            if transform == lattice.mirror_of(axis) and (
+                image := spec.mirror_images.get((tile.module, axis))
+            ):
+                return Tile(image)
+        return forms[tile.module].turned(tile, transform)
+
+    start = [(1 << len(variants)) - 1] * topology.count
+    for side, cut in enumerate(fits.inner):
+        for cell in topology.borders[side] if cut else ():
+            start[cell] &= ~cut
+    table = cache(fits.table)
+    return Rules(
+        [variant.tile for variant in variants],
+        weights,
+        [table(link.side, link.facing) for link in topology.links],
+        [
+            mask_of(n for n, it in enumerate(variants) if side in it.exits)
+            for side in range(len(lattice.sides))
+        ],
+        heads,
+        start,
+        lambda variant, side: table(side, lattice.opposite(side))[variant],
+        turned,
+    )
+
+
+class _Fits:
+    """Two faces fit if their sockets match or either lists the other, unless either excludes the other."""
+
+    def __init__(self, spec: GridSpec, variants: list[Variant]) -> None:
+        self._spec, self._variants, self._lattice = spec, variants, spec.grid.lattice
+        sides = range(len(self._lattice.sides))
+        self._numbers: defaultdict[str, list[int]] = defaultdict(list)
+        self._with_socket: list[defaultdict[Hashable, int]] = [defaultdict(int) for _ in sides]
+        self._excluding: list[defaultdict[str, int]] = [defaultdict(int) for _ in sides]
+        self.inner = [0 for _ in sides]
+        for number, variant in enumerate(variants):
+            self._numbers[variant.tile.module].append(number)
+            for side, face in enumerate(variant.faces):
+                if face.socket:
+                    self._with_socket[side][face.socket] |= 1 << number
+                    self.inner[side] |= face.inner << number
+                for name in face.excluded:
+                    self._excluding[side][name] |= 1 << number
+        self._masks = {name: mask_of(numbers) for name, numbers in self._numbers.items()}
+        self._listed = self._listed_pairs()
+        # With no rules at all, only the constraints decide.
+        is_free = not any(it.neighbors or it.is_turned for it in spec.modules.values())
+        self._free = (1 << len(variants)) - 1 if is_free else 0
+
+    def table(self, side: int, facing: int) -> list[int]:
+        sockets, excluding, inner = self._with_socket[facing], self._excluding[facing], self.inner[facing]
+        listed = self._listed[side] if facing == self._lattice.opposite(side) else {}
+        rows = []
+        for variant in self._variants:
+            face, name = variant.faces[side], variant.tile.module
+            row = sockets.get(face.wants, 0)
+            if not face.inner:
+                banned = excluding.get(name, 0) | sum(self._masks[it] for it in face.excluded)
+                row = (row | listed.get(name, 0) | self._free) & ~(banned | inner)
+            rows.append(row)
+        return rows
+
+    def _listed_pairs(self) -> list[dict[str, int]]:
+        """By side and module."""
+        masks, lattice = self._masks, self._lattice
+        listed = [dict.fromkeys(masks, 0) for _ in lattice.sides]
+        for name, module in self._spec.modules.items():
+            for side, words in enumerate(per_side(module.neighbors, lattice)):
+                back, own, row = listed[lattice.opposite(side)], masks[name], 0
+                for other in self._spec.named(words) if words else ():
+                    row |= masks[other]
+                    back[other] |= own
+                listed[side][name] |= row
+        return listed

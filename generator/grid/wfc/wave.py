@@ -1,0 +1,138 @@
+"""Each cell's remaining variants, kept consistent with its neighbors and with the constraints."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..spec import GridSpec
+from ..topology import Topology
+from .constraint import Cells, Constraint, Contradiction
+from .memos import supports_memo
+from .rules import Rules
+
+
+class Conflict(NamedTuple):
+    """`constraint` is None if the cell's neighbors left it nothing."""
+
+    cell: int
+    constraint: Constraint | None = None
+    reason: str = ""
+
+
+class Scene(NamedTuple):
+    """A conflict with the last options of its cell, and of the cell beyond each link."""
+
+    conflict: Conflict
+    held: int
+    around: list[int]
+
+
+class Wave:
+    """Methods that narrow return the conflict that they met, if any. After one, only `undo` is of use."""
+
+    def __init__(self, spec: GridSpec, topology: Topology, rules: Rules, seed: int) -> None:
+        self.topology, self.rules = topology, rules
+        # The last entry stands for no cell. It is empty, so nothing ever narrows it.
+        self.options = [*rules.start, 0]
+        self.cells = Cells(spec, topology, rules, self.options, seed)
+        # Runs of cells in the order in which they changed, each with what those cells held before.
+        self.trail: list[tuple[list[int], list[int]]] = []
+        # Each list is told of every change, and is emptied by its reader.
+        self.inboxes: list[list[int]] = []
+        self.widened: list[int] = []
+        self.supports = supports_memo(rules, topology.links)
+        self._watching: list[tuple[Constraint, list[int]]] = []
+        self._is_queued = [False] * topology.count
+
+    def restrict(self, constraint: Constraint) -> Conflict | None:
+        """Start a constraint. `settle` must follow."""
+        self.cells._changed, self.cells._before = [], []
+        try:
+            constraint.start(self.cells)
+        except Contradiction as contradiction:
+            return Conflict(contradiction.cell, constraint, contradiction.reason)
+        if type(constraint).update is not Constraint.update:
+            self.inboxes.append(inbox := list(range(self.topology.count)))
+            self._watching.append((constraint, inbox))
+        return None
+
+    def settle(self, cells: Iterable[int]) -> Conflict | None:
+        """Draw the consequences of what these cells hold."""
+        return self._spread(list(cells), [], []) or self._consult()
+
+    def narrow(self, cell: int, variants: int) -> Conflict | None:
+        """The cell must keep some of its options."""
+        before = self.options[cell]
+        self.options[cell] = before & variants
+        conflict = self._spread([cell], [cell], [before])
+        return conflict or (self._consult() if self._watching else None)
+
+    def scene_of(self, conflict: Conflict) -> Scene:
+        around = [self.options[link.beyond[conflict.cell]] for link in self.topology.links]
+        return Scene(conflict, self.options[conflict.cell], around)
+
+    def undo(self, length: int) -> None:
+        """Back to when the trail was this long."""
+        options = self.options
+        while len(self.trail) > length:
+            changed, before = self.trail.pop()
+            for cell, held in zip(reversed(changed), reversed(before), strict=True):
+                options[cell] = held
+            self._announce_widened(changed)
+
+    def reset(self, cells: list[int], start: Sequence[int]) -> None:
+        """Give cells their first options back, for good. `settle` must follow, from the cells around them."""
+        self.trail.clear()
+        for cell in cells:
+            self.options[cell] = start[cell]
+        self._announce_widened(cells)
+
+    def _announce_widened(self, cells: list[int]) -> None:
+        for inbox in (self.widened, *self.inboxes):
+            inbox += cells
+
+    def _spread(self, queue: list[int], changed: list[int], before: list[int]) -> Conflict | None:
+        """The inner loop of the whole search."""
+        options, supports, is_queued = self.options, self.supports, self._is_queued
+        self.trail.append((changed, before))
+        for cell in queue:
+            is_queued[cell] = False
+            for beyond, allowed in supports[options[cell]]:
+                held = options[other := beyond[cell]]
+                if (left := held & allowed) != held:
+                    if not left:
+                        for waiting in queue:
+                            is_queued[waiting] = False
+                        return Conflict(other)
+                    options[other] = left
+                    changed.append(other)
+                    before.append(held)
+                    if not is_queued[other]:
+                        is_queued[other] = True
+                        queue.append(other)
+        for inbox in self.inboxes:
+            inbox += changed
+        return None
+
+    def _consult(self) -> Conflict | None:
+        """Let the constraints narrow in turn, until none has anything new to look at."""
+        cells, is_quiet = self.cells, False
+        while not is_quiet:
+            is_quiet = True
+            for constraint, inbox in self._watching:
+                if not inbox:
+                    continue
+                news = list(dict.fromkeys(inbox))
+                cells._changed, cells._before = [], []
+                changed, before = cells._changed, cells._before
+                try:
+                    constraint.update(cells, news)
+                except Contradiction as contradiction:
+                    # The inbox stays full, since the constraint may not have read all of it.
+                    self.trail.append((changed, before))
+                    return Conflict(contradiction.cell, constraint, contradiction.reason)
+                inbox.clear()
+                if changed:
+                    is_quiet = False
+                    if conflict := self._spread(changed.copy(), changed, before):
+                        return conflict
+        return None

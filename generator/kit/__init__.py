@@ -1,1 +1,0 @@
-"""Reads rules from the shapes of a kit's pieces."""

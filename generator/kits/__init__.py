@@ -1,0 +1,1 @@
+"""Kits: the shapes of their pieces, the sockets that those have, and the starter kit."""

@@ -1,0 +1,102 @@
+"""A piece of a kit as triangles, and what can be measured on it."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common.arrays import Floats, moved
+from ..common.diagnostics import Diagnostic, KeyPath, nearest, quote
+from ..common.lattice import Lattice
+from ..common.matrices import transform_matrix
+from .module_spec import Module
+
+HEADROOM = 2.0
+
+_HASH = np.array([0x1B873593C2B2AE35, 0x27D4EB2F165667C5, 0x165667B19E3779F9], np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """In meters from the piece's origin. Corners that look different have different `paints`.
+
+    `settings` are what the artist has set on the piece.
+    """
+
+    triangles: Floats
+    paints: NDArray[np.int64]
+    settings: Module = field(default_factory=Module)
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The lowest and the highest corner."""
+        points = self.triangles.reshape(-1, 3)
+        return np.array([(it.min(), it.max()) for it in points.T]).T if len(points) else np.zeros((2, 3))
+
+    def moved(self, matrix: Floats) -> "Shape":
+        return replace(
+            self,
+            triangles=(moved(self.triangles.reshape(-1, 3), matrix)).reshape(-1, 3, 3),
+        )
+
+    def symmetries(self, lattice: Lattice, center: Floats, tolerance: float) -> tuple[str, ...]:
+        """The transforms that take every corner to one that looks the same."""
+        points, paints = self.triangles.reshape(-1, 3) - center, self.paints.ravel()
+        _, distinct = np.unique(_keys(points, paints, tolerance / 8, 0), return_index=True)
+        points, paints = points[distinct], paints[distinct]
+        # Two points this close share a box in at least one of four staggered grids.
+        known = [np.sort(_keys(points, paints, tolerance, shift)) for shift in range(4)]
+
+        def holds(transform: int, stride: int) -> bool:
+            images, looks = (
+                points[::stride] @ transform_matrix(lattice, transform)[:3, :3].T,
+                paints[::stride],
+            )
+            is_lone = np.ones(len(images), bool)
+            for shift, keys in enumerate(known):
+                wanted = _keys(images[is_lone], looks[is_lone], tolerance, shift)
+                is_lone[is_lone] = keys[np.searchsorted(keys, wanted) % max(len(keys), 1)] != wanted
+            return not is_lone.any()
+
+        # A few points rule out most transforms.
+        strides = 1 + len(points) // 32, 1
+        numbered = enumerate(lattice.transforms)
+        return tuple(
+            name for number, name in numbered if not number or all(holds(number, it) for it in strides)
+        )
+
+    def floor_height(self) -> float:
+        """Of the lowest surface over the origin on which there is room to stand."""
+        # Slightly off center, where edges seldom run.
+        corners = self.triangles[:, :, :2] - (0.0013, 0.0007)
+        (x0, y0), (x1, y1) = (np.roll(corners, it, axis=1).transpose(2, 0, 1) for it in (-1, -2))
+        areas = x0 * y1 - y0 * x1
+        is_hit = (areas > 0).all(axis=1) | (areas < 0).all(axis=1)
+        areas = areas[is_hit]
+        heights = (areas * self.triangles[is_hit, :, 2]).sum(axis=1) / areas.sum(axis=1)
+        hits = sorted(zip(heights.round(4).tolist(), (areas[:, 0] < 0).tolist(), strict=True))
+        for (height, faces_down), (above, _) in zip(hits, [*hits[1:], (math.inf, True)], strict=False):
+            if not faces_down and above - height >= HEADROOM:
+                return float(height)
+        return 0.0
+
+
+Kit = Mapping[str, Shape]
+
+
+def _keys(points: Floats, paints: NDArray[np.int64], tolerance: float, shift: int) -> NDArray[np.int64]:
+    return np.asarray(np.floor(points / (4 * tolerance) + shift / 4).astype(np.int64) @ _HASH + paints)
+
+
+def unknown_pieces(names: Iterable[str], kit: Iterable[str], subject: KeyPath) -> Iterator[Diagnostic]:
+    for name in (it for it in names if it not in kit):
+        close = nearest(name, kit)
+        fix = (
+            f"Did you mean {quote(close)}?"
+            if close
+            else "Name an object of the kit, or a file without its suffix."
+        )
+        yield Diagnostic("unknown-piece", subject, f"The kit has no piece {quote(name)}.", fix)

@@ -1,0 +1,1 @@
+"""A level as plain data in meters, and the geometry that is worked out from it."""

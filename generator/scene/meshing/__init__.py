@@ -1,0 +1,1 @@
+"""Makes meshes from blocks and plans. Plans are in whole millimeters, so that edges meet exactly."""

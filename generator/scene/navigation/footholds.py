@@ -1,0 +1,118 @@
+"""The cells in which a player can stand, and the steps between them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...common.arrays import Floats, Indices, components
+from ...common.plane import NORMALS
+from .sampling import CELL, Body, keys_of, samples_of
+
+# In meters.
+_HEADROOM, _UNDERFOOT, _CLIMB = 1.9, 0.2, 0.12
+# In cells.
+_SMALLEST_ISLAND, _ANCHOR_REACH = 32, 3
+
+
+@dataclass(frozen=True)
+class Footholds:
+    """In the order of their keys. `beside[way]` has each one's neighbor that way, or -1."""
+
+    x: Indices
+    y: Indices
+    z: Floats
+    slopes: Floats
+    beside: Indices
+
+    def only(self, is_kept: NDArray[np.bool_]) -> "Footholds":
+        if is_kept.all():
+            return self
+        kept, numbers = np.flatnonzero(is_kept), np.full(len(is_kept) + 1, -1)
+        numbers[kept] = np.arange(len(kept))
+        beside = numbers[self.beside.take(kept, axis=1)]
+        return Footholds(self.x[kept], self.y[kept], self.z[kept], self.slopes.take(kept, axis=0), beside)
+
+    def eroded(self) -> "Footholds":
+        """By two cells, but by one where the second would close a way."""
+        left = self.only(self._has_blocks().all(axis=0))._without_needless_squeezes()
+        for way in range(4):
+            ahead, one, back, other = np.roll(left.beside, -way, axis=0)
+            has_detour = ((one < 0) | (back[one] >= 0)) & ((other < 0) | (back[other] >= 0))
+            left = left.only((ahead >= 0) | (back < 0) | ~has_detour)
+        return left
+
+    def _has_blocks(self) -> NDArray[np.bool_]:
+        """Toward each corner, whether a cell is in a block of two by two."""
+        sides = self.beside
+        corners = [sides[(way + 1) % 4][sides[way]] for way in range(4)]
+        return np.asarray((sides >= 0) & (np.roll(sides, -1, axis=0) >= 0) & (np.array(corners) >= 0))
+
+    def _without_needless_squeezes(self) -> "Footholds":
+        """A way of one cell's width may be too narrow for a body, so it stays only if there is no other."""
+        # Only here, to keep it out of every command's start-up time.
+        from networkx.utils import UnionFind
+
+        is_kept = self._has_blocks().any(axis=0)
+        ways, ones = np.nonzero(self.beside >= 0)
+        others = self.beside[ways, ones]
+        is_alike = is_kept[ones] == is_kept[others]
+        labels = components(len(self.x), ones[is_alike], others[is_alike])
+        is_mouth = ~is_alike & is_kept[others]
+        ends = defaultdict(set)
+        for squeeze, area in zip(
+            labels[ones[is_mouth]].tolist(), labels[others[is_mouth]].tolist(), strict=True
+        ):
+            ends[squeeze].add(area)
+        sizes, needed = np.bincount(labels), []
+        areas: Any = UnionFind()
+        for squeeze in sorted(ends, key=lambda it: (sizes[it], it)):
+            if len({areas[it] for it in ends[squeeze]}) > 1:
+                areas.union(*ends[squeeze])
+                needed.append(squeeze)
+        return self.only(is_kept | np.isin(labels, needed))
+
+    def reached_from(self, anchors: Floats) -> "Footholds":
+        """If none is near an anchor, all but the smallest islands."""
+        ways, ones = np.nonzero(self.beside[:2] >= 0)
+        islands = components(len(self.x), ones, self.beside[ways, ones])
+        offsets = np.indices((2 * _ANCHOR_REACH + 1,) * 2).reshape(2, 1, -1) - _ANCHOR_REACH
+        x, y = np.floor(anchors[:, :2].T / CELL).astype(np.intp)[:, :, None] + offsets
+        found = _near(keys_of(self.x, self.y, self.z), keys_of(x, y, anchors[:, 2:]).ravel())
+        if (found >= 0).any():
+            return self.only(np.isin(islands, islands[found[found >= 0]]))
+        return self.only(np.bincount(islands)[islands] >= _SMALLEST_ISLAND)
+
+
+def footholds_on(bodies: Sequence[Body]) -> Footholds:
+    floors, spans = samples_of(bodies)
+    order, keys = np.argsort(spans.bottoms, kind="stable"), keys_of(floors.x, floors.y, floors.z)
+    own = np.argsort(keys, kind="stable")
+    own = own[np.diff(keys[own], append=2**62) > _UNDERFOOT * 1000]
+    last_below_head = np.searchsorted(spans.bottoms[order], keys[own] + round(_HEADROOM * 1000)) - 1
+    highest = np.maximum.accumulate(spans.tops[order])[last_below_head]
+    own = own[highest <= keys[own] + round(_UNDERFOOT * 1000)]
+    x, y, z, slopes = (it[own] for it in floors)
+    return Footholds(x, y, z, slopes, _steps(x, y, z, slopes))
+
+
+def _steps(x: Indices, y: Indices, z: Floats, slopes: Floats) -> Indices:
+    keys, beside = keys_of(x, y, z), np.full((4, len(x)), -1)
+    for way, (dx, dy) in enumerate(NORMALS[:2]):
+        others = _near(keys, keys_of(x + dx, y + dy, z))
+        # The gaps between the two faces, at each one's middle. They differ in sign where the faces meet.
+        here, there = z[others] - slopes[others, way] - z, z[others] - slopes[:, way] - z
+        is_smooth = (here * there <= 0) | (np.minimum(np.abs(here), np.abs(there)) < _CLIMB)
+        ones = np.flatnonzero((others >= 0) & is_smooth)
+        beside[way, ones], beside[way + 2, others[ones]] = others[ones], ones
+    return beside
+
+
+def _near(keys: NDArray[np.int64], wanted: NDArray[np.int64]) -> Indices:
+    """The foothold in the same column at about that height, or -1."""
+    reach = round(_HEADROOM * 1000 / 3)
+    found = np.searchsorted(keys, wanted - reach)
+    return np.where(np.append(keys, 2**62)[found] < wanted + reach, found, -1)

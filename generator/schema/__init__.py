@@ -1,0 +1,1 @@
+"""How a spec key is declared, read, written and overridden."""

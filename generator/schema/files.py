@@ -1,0 +1,87 @@
+"""Reads and writes the TOML and JSON files that hold specs."""
+
+import json
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ..common.atomic import write_text
+from ..common.diagnostics import GenerationError, KeyPath, quote, refusal
+from .shared_keys import SpecFile
+
+SUFFIXES = (".toml", ".json")
+MAX_FILE_BYTES = 4 * 2**20
+_MANY_DOTS = re.compile(r"""(?:\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*){64,}+[=\]]?""")
+
+
+def read_bytes(path: Path) -> bytes:
+    """Raises `GenerationError`."""
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise _refusal(path, "unreadable", f"{error.strerror}.", "Check the path.") from error
+    if len(content) > MAX_FILE_BYTES:
+        limit = f"{MAX_FILE_BYTES >> 20} MB"
+        raise _refusal(path, "over-limit", f"The file is over {limit}.", f"Keep it under {limit}.")
+    return content
+
+
+def read_file(path: Path) -> object:
+    """The raw data of a spec file. Raises `GenerationError`."""
+    suffix, content = _suffix_of(path), read_bytes(path)
+    try:
+        text = content.decode("utf-8-sig")
+        return _toml(text) if suffix == ".toml" else json.loads(text, object_pairs_hook=_once_each)
+    except UnicodeDecodeError as error:
+        raise _refusal(path, "syntax", "The file is not UTF-8 text.", "Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise _refusal(
+            path, "over-limit", "Keys or brackets are nested too deeply.", "Flatten them."
+        ) from error
+    except ValueError as error:
+        raise _refusal(path, "syntax", f"{error}.", f"Correct the {suffix[1:].upper()} there.") from error
+
+
+def write_file(spec: SpecFile, path: Path) -> None:
+    if _suffix_of(path) == ".toml":
+        import tomlkit  # Only here, to keep it out of every command's start-up time.
+
+        write_text(path, tomlkit.dumps(spec.to_dict()))
+    else:
+        write_text(path, json.dumps(spec.to_dict(), ensure_ascii=False, indent=1) + "\n")
+
+
+def path_from(folder: Path, file: Path) -> str:
+    """Relative, unless they are on different drives."""
+    folder, file = folder.resolve(), file.resolve()
+    return Path(os.path.relpath(file, folder) if folder.anchor == file.anchor else file).as_posix()
+
+
+def _suffix_of(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        message = f"The suffix {quote(path.suffix)} is not that of a spec."
+        raise _refusal(path, "bad-suffix", message, "Use a .toml or .json file.")
+    return path.suffix.lower()
+
+
+def _toml(text: str) -> object:
+    """The time that a dotted key takes grows with its square. A drawing's row may look like part of one."""
+    if any(it[-1] in "=]" or it.count(".") > 4000 for it in _MANY_DOTS.findall(text)):
+        raise RecursionError
+    return tomllib.loads(text)
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in table:
+            raise ValueError(f"The key {quote(name)} stands twice in one table")
+        table[name] = value
+    return table
+
+
+def _refusal(file: Path | str, code: str, message: str, fix: str, subject: KeyPath = ()) -> GenerationError:
+    return refusal(message, fix, code, subject, file)
