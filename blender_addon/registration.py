@@ -4,37 +4,32 @@ from typing import Any
 
 import bpy
 
-from . import cli
-from .authoring import stored
-from .ui import (
-    dressing_panels,
-    export_panels,
-    file_operators,
-    fill_operators,
-    fill_panels,
-    generate_operators,
-    generate_panels,
-    graph_operators,
-    graph_panels,
-    kit_operators,
-    kit_panels,
-    menus,
-    module_operators,
-    overlay,
-    selected_properties,
-    selection,
-    shown_module,
-    statistics,
-    template_operators,
-    template_panels,
-    watch,
-)
+from . import cli, stored_properties
+from .dungeon import panels as dungeon_panels
+from .dungeon.dressing import operators as dressing_operators
+from .dungeon.dressing import panels as dressing_panels
+from .dungeon.graph import operators as graph_operators
+from .dungeon.graph import panels as graph_panels
+from .dungeon.graph import selected_properties, selection
+from .dungeon.templates import operators as template_operators
+from .dungeon.templates import panels as template_panels
+from .export import operators as export_operators
+from .export import panels as export_panels
+from .fill import operators as fill_operators
+from .fill import panels as fill_panels
+from .fill.modules import operators as module_operators
+from .fill.modules import panels as module_panels
+from .fill.modules import shown as shown_module
+from .kits import operators as kit_operators
+from .ui import generate_operators, generate_panels, import_operators, menus, overlay, statistics, watch
 
 _CLASSES = (
     *graph_operators.CLASSES,
     *template_operators.CLASSES,
     *generate_operators.CLASSES,
-    *file_operators.CLASSES,
+    *import_operators.CLASSES,
+    *export_operators.CLASSES,
+    *dressing_operators.CLASSES,
     *fill_operators.CLASSES,
     *kit_operators.CLASSES,
     *module_operators.CLASSES,
@@ -43,14 +38,15 @@ _CLASSES = (
     *template_panels.CLASSES,
     *dressing_panels.CLASSES,
     *fill_panels.CLASSES,
-    *kit_panels.CLASSES,
+    *module_panels.CLASSES,
     *fill_panels.CONSTRAINT_CLASSES,
     *generate_panels.CLASSES,
+    *dungeon_panels.CLASSES,
     *fill_panels.UNDER_GENERATE,
     *export_panels.CLASSES,
     *statistics.CLASSES,
 )
-_MODULES = (stored, selection, selected_properties, shown_module, menus, watch, overlay)
+_MODULES = (stored_properties, selection, selected_properties, shown_module, menus, watch, overlay)
 _commands: list[Any] = []
 
 

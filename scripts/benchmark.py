@@ -73,7 +73,7 @@ def time_sockets(modules: int = 100, cuts: int = 32) -> str:
     faces = (first[:, None] + (0, cuts + 1, cuts + 2, 1)).tolist()
     for _ in range(_PROCESS_RUNS):
         with add_on() as bpy:
-            from undercroft.blender_addon.filling.snapshot import take_fill_snapshot
+            from undercroft.blender_addon.fill.snapshot import take_fill_snapshot
 
             bpy.ops.undercroft.add_fill(preset="EMPTY")
             fill = bpy.context.active_object

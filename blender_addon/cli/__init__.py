@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from .talk import BAD_INPUT, DONE, INTERRUPTED, NO_SOLUTION, report, say
+from .console import BAD_INPUT, DONE, INTERRUPTED, NO_SOLUTION, report, say
 
 
 def main() -> int:
@@ -53,11 +53,11 @@ def _carry_out(options: argparse.Namespace) -> int:
         with ExitStack() as stack:
             # Imported late, so that each command loads only what it needs.
             if options.command == "batch":
-                from .batch import run_batch
+                from .batch.run import run_batch
 
                 return run_batch(options, stack)
             if options.command == "worker":
-                from .worker import serve
+                from .batch.worker import serve
 
                 return serve(stack)
             from .commands import COMMANDS

@@ -13,8 +13,8 @@ from ...generator.schema.files import write_file
 from ...generator.seed_statistics import Tally
 from ..export.failures import writing
 from .arguments import export_options
-from .source import Source
-from .talk import DONE, Progress, report, say
+from .console import DONE, Progress, report, say
+from .input_file import Source
 
 
 def _source(options: Namespace, stack: ExitStack) -> Source:

@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import ID
 
-from ..authoring.names import NAME, is_bookkeeping, meant_name
+from ..common.names import NAME, is_bookkeeping, meant_name
 
 
 def extras_of(block: ID) -> dict[str, Any]:

@@ -9,11 +9,11 @@ from ...generator.dungeon.spec import Build
 from ...generator.export.gltf.tree import steady
 from ...generator.export.options import ExportOptions
 from ...generator.export.steps import Layout, export, without_garbage_collection
-from ..authoring.dungeons import is_fill, root_of
-from ..authoring.level_properties import level_settings_of
-from ..building.built import load_built
-from ..building.parts import room_key
-from ..filling.filled import load_filled
+from ..dungeon.stored_level import load_built
+from ..fill.stored_level import load_filled
+from ..levels.finding import is_fill, root_of
+from ..levels.properties import level_settings_of
+from ..sync.parts import room_key
 from .items import read_level
 
 

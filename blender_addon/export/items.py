@@ -12,10 +12,10 @@ from ...generator.common.arrays import Floats
 from ...generator.common.matrices import translation
 from ...generator.export.gltf.tree import Item, steady
 from ...generator.scene.nodes import KIND
-from ..authoring.names import meant_name
-from ..authoring.sources import children_by_parent, is_collider
-from ..building.objects import local_matrix, world_matrix
-from ..filling.merging import members_of
+from ..common.hierarchy import children_by_parent, local_matrix, world_matrix
+from ..common.names import meant_name
+from ..common.source_objects import is_collider
+from ..sync.merging import members_of
 from .extras import extras_of
 from .models import INSTANCING_CHILDREN, give_models
 

@@ -20,10 +20,10 @@ from ...generator.export.gltf.from_scene import flat_model
 from ...generator.export.gltf.reading import read_items
 from ...generator.export.gltf.tree import Entry, Item, Model
 from ...generator.scene.nodes import Mesh
-from ..authoring.evaluation import array_of
-from ..authoring.names import NAME, is_bookkeeping
-from ..building.objects import world_matrix
-from ..building.stage import staged
+from ..common.evaluation import array_of
+from ..common.hierarchy import world_matrix
+from ..common.names import NAME, is_bookkeeping
+from ..common.stage import staged
 from .extras import extras_of
 
 # The kinds of instancer that repeat their children.

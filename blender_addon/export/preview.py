@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from ...generator.common.arrays import moved
 from ...generator.common.atomic import replacing
 from ...generator.scene.nodes import KIND
-from ..building.materials import node_tree_of
-from ..building.objects import descendants
-from ..building.stage import staged
+from ..common.hierarchy import descendants
+from ..common.stage import staged
+from ..sync.materials import node_tree_of
 
 _WIDTH, _HEIGHT = 1600, 1100
 _TILT = math.radians(35)

@@ -11,16 +11,16 @@ from ...generator import GridSpec, Spec
 from ...generator.common.diagnostics import refusal
 from ...generator.grid.modules.deriving import overridden
 from ...generator.schema import files
-from ..authoring.dungeons import is_fill
-from ..authoring.level_properties import level_settings_of
-from ..authoring.names import meant_name
-from ..authoring.pieces import module_settings, pieces_in
-from ..authoring.snapshot import take_snapshot
-from ..building.fingerprint import fitting_sources
-from ..building.kit_files import ORIGIN_KEY
-from ..filling.filled import load_filled
-from ..filling.placed import modules_in
-from ..filling.snapshot import take_fill_snapshot
+from ..common.names import meant_name
+from ..dungeon.digest import fitting_sources
+from ..dungeon.snapshot import take_snapshot
+from ..fill.pins.locating import modules_in
+from ..fill.snapshot import take_fill_snapshot
+from ..fill.stored_level import load_filled
+from ..kits.loading import ORIGIN_KEY
+from ..kits.pieces import module_settings, pieces_in
+from ..levels.finding import is_fill
+from ..levels.properties import level_settings_of
 
 
 def write_spec(maker: Object, path: Path) -> list[str]:

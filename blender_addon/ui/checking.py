@@ -4,16 +4,16 @@ import bpy
 from bpy.types import ID, Object
 
 from ...generator import check
-from ..authoring.dungeons import is_fill
-from ..authoring.fill_properties import fill_of
-from ..authoring.graph_mesh import write_graph
-from ..authoring.properties import settings_of
-from ..authoring.snapshot import Snapshot, take_snapshot
-from ..building.built import load_built
-from ..building.fingerprint import digest_of, scene_sources
-from ..filling.filled import digests_of, load_filled
-from ..filling.generation import freshen
-from ..filling.snapshot import FillSnapshot, take_fill_snapshot
+from ..dungeon.digest import digest_of, scene_sources
+from ..dungeon.graph.mesh import write_graph
+from ..dungeon.properties import settings_of
+from ..dungeon.snapshot import Snapshot, take_snapshot
+from ..dungeon.stored_level import load_built
+from ..fill.generation import freshen
+from ..fill.properties import fill_of
+from ..fill.snapshot import FillSnapshot, take_fill_snapshot
+from ..fill.stored_level import digests_of, load_filled
+from ..levels.finding import is_fill
 from . import state
 
 

@@ -8,24 +8,24 @@ from bpy.types import Context, Object
 
 from ...generator import Diagnostic, GenerationError
 from ...generator.schema.shared_keys import MAX_SEED
-from ..authoring.dungeons import is_fill
-from ..authoring.fields import setting, with_properties
-from ..authoring.fill_properties import fill_of
-from ..authoring.level_properties import level_settings_of
-from ..authoring.properties import settings_of
-from ..building.generation import Edits, Generation
-from ..building.objects import descendants
-from ..building.parts import has_part_in_edit_mode
-from ..building.run import Run
-from ..filling.constraints import enabled_constraints
-from ..filling.generation import FillGeneration
-from ..filling.placed import modules_in
-from ..filling.region import selected_cells
+from ..common.fields import setting, with_properties
+from ..common.hierarchy import descendants
+from ..dungeon.generation import Edits, Generation
+from ..dungeon.graph.selection import choose_rooms
+from ..dungeon.properties import settings_of
+from ..fill.constraints import enabled_constraints
+from ..fill.generation import FillGeneration
+from ..fill.modules.shown import choose_module
+from ..fill.pins.locating import modules_in
+from ..fill.properties import fill_of
+from ..fill.region import selected_cells
+from ..levels.finding import is_fill
+from ..levels.generation import Run
+from ..levels.properties import level_settings_of
+from ..sync.parts import has_part_in_edit_mode
 from . import state, view, watch
 from .checking import note_dungeon, refresh
 from .operator import FillOperator, LevelOperator, Result, refuse
-from .selection import choose_rooms
-from .shown_module import choose_module
 from .sliced import SlicedOperator
 from .wording import for_artists
 

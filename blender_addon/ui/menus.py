@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.types import Menu
 
-from ..authoring.dungeons import makers_in, title_of
-from .template_operators import SHAPES
+from ..dungeon.templates.operators import SHAPES
+from ..levels.finding import makers_in, title_of
 
 
 class UNDERCROFT_MT_add_dungeon(Menu):

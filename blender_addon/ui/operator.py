@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Context, Object, Operator
 
 from ...generator import Diagnostic, GenerationError
-from ..authoring.dungeons import why_unusable
+from ..levels.finding import why_unusable
 from . import state
 from .wording import for_artists, told
 

@@ -13,12 +13,13 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 from numpy.typing import NDArray
 
-from ..authoring.dungeons import is_fill, makers_in, why_unusable
+from ..dungeon.graph.selection import interface_of, selection_in
+from ..dungeon.overlay import marks_of
+from ..fill.modules.shown import shown_module
+from ..fill.overlay import fill_marks
+from ..levels.finding import is_fill, makers_in, why_unusable
 from . import state, watch
-from .fill_marks import fill_marks
-from .marks import DARK, Dot, Label, Line, marks_of
-from .selection import interface_of, selection_in
-from .shown_module import shown_module
+from .marks import DARK, Dot, Label, Line
 
 _FONT, _FONT_SIZE = 0, 12
 _RIM = np.array([(math.cos(it), math.sin(it)) for it in np.linspace(0, math.tau, 25)])

@@ -8,9 +8,9 @@ from bpy.types import Object, Panel
 
 from ...generator import Diagnostic
 from ...generator.dungeon.layout.failure import ROUTE_FIX
-from ..authoring.dungeons import is_fill, title_of, why_unusable
+from ..dungeon.graph.selection import interface_of
+from ..levels.finding import is_fill, title_of, why_unusable
 from . import state, watch
-from .selection import interface_of
 from .wording import for_artists, told
 
 # Width of a typical letter and of a panel's margins, in pixels at a scale of 1.

@@ -10,11 +10,11 @@ from mathutils import Matrix
 from ...generator import Diagnostic, GridLevel, GridSpec, Level
 from ...generator.common.lattice import Position
 from ...generator.grid.modules.deriving import Face
-from ..authoring.dungeons import is_fill, makers_in, owns
-from ..authoring.floors import Floor
-from ..authoring.graph import Graph
-from ..authoring.graph_mesh import read_graph
-from ..authoring.level_properties import level_settings_of
+from ..dungeon.graph.mesh import read_graph
+from ..dungeon.graph.model import Graph
+from ..dungeon.templates.floor_meshes import Floor
+from ..levels.finding import is_fill, makers_in, owns
+from ..levels.properties import level_settings_of
 
 
 @dataclass(frozen=True)

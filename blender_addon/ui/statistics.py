@@ -10,8 +10,8 @@ from ...generator import GenerationError, check
 from ...generator.common.diagnostics import errors_in
 from ...generator.schema.shared_keys import MAX_SEED
 from ...generator.seed_statistics import Tally
-from ..authoring.level_properties import level_settings_of
-from ..makers import snapshot_of
+from ..levels.makers import snapshot_of
+from ..levels.properties import level_settings_of
 from . import state, watch
 from .checking import refresh
 from .operator import Result, refuse

@@ -8,12 +8,12 @@ from bpy.types import Depsgraph, Object
 
 from ...generator import GenerationError
 from ...generator.common.diagnostics import errors_in
-from ..authoring.dungeons import is_fill, makers_in, why_unusable
-from ..authoring.level_properties import level_settings_of
-from ..building.generation import Generation
-from ..building.parts import has_part_in_edit_mode
-from ..building.run import Run
-from ..filling.generation import FillGeneration
+from ..dungeon.generation import Generation
+from ..fill.generation import FillGeneration
+from ..levels.finding import is_fill, makers_in, why_unusable
+from ..levels.generation import Run
+from ..levels.properties import level_settings_of
+from ..sync.parts import has_part_in_edit_mode
 from . import state
 from .checking import refresh
 

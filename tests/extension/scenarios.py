@@ -7,10 +7,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import bpy
-from bl_ext.user_default.undercroft.blender_addon.authoring.graph_mesh import read_graph, select_rooms
+from bl_ext.user_default.undercroft.blender_addon.dungeon.graph.mesh import read_graph, select_rooms
+from bl_ext.user_default.undercroft.blender_addon.fill.modules.panels import UNDERCROFT_PT_kit
 from bl_ext.user_default.undercroft.blender_addon.registration import _CLASSES
 from bl_ext.user_default.undercroft.blender_addon.ui.generate_operators import UNDERCROFT_OT_generate
-from bl_ext.user_default.undercroft.blender_addon.ui.kit_panels import UNDERCROFT_PT_kit
 from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
 from hands import (
     click,

@@ -14,7 +14,7 @@ from support.scenes import activate, level, new_object, ops, select
 from support.specs import TOWER, pinned
 from support.surface import public_names
 from undercroft import blender_addon
-from undercroft.blender_addon.filling.filled import load_filled
+from undercroft.blender_addon.fill.stored_level import load_filled
 from undercroft.generator import generate, parse
 from undercroft.generator.schema.files import write_file
 

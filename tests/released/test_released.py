@@ -12,7 +12,7 @@ from support.kits import tiles
 from support.scenes import activate, level, ops, problems, rooms, world
 from support.surface import public_names
 from undercroft.blender_addon import cli
-from undercroft.blender_addon.filling.filled import load_filled
+from undercroft.blender_addon.fill.stored_level import load_filled
 from undercroft.generator import GridLevel, Level, check, generate, load
 
 pytestmark = pytest.mark.parametrize(

@@ -16,7 +16,7 @@ import pytest
 from support.commands import run
 from support.specs import ROOT, random_dungeon, random_tower
 from undercroft.blender_addon.cli import exit_at_once
-from undercroft.blender_addon.cli.source import Source
+from undercroft.blender_addon.cli.input_file import Source
 from undercroft.generator import generate, parse
 
 

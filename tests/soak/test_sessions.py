@@ -9,7 +9,7 @@ import pytest
 
 from support.kits import ROADS, road_fill, show
 from support.scenes import activate, add, new_object, of_kind, ops, rooms, select, wedge_mesh, world_faces
-from undercroft.blender_addon.authoring.dungeons import makers_in
+from undercroft.blender_addon.levels.finding import makers_in
 from undercroft.blender_addon.ui import state, watch
 
 STEPS = 14

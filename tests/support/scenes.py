@@ -5,8 +5,8 @@ import json
 import bpy
 import numpy as np
 
-from undercroft.blender_addon.authoring.graph_mesh import opened, read_graph, select_rooms
-from undercroft.blender_addon.building.built import load_built
+from undercroft.blender_addon.dungeon.graph.mesh import opened, read_graph, select_rooms
+from undercroft.blender_addon.dungeon.stored_level import load_built
 from undercroft.blender_addon.ui import checking, state
 from undercroft.generator.export.gltf.container import unpack
 

@@ -1,1 +1,0 @@
-"""Turns the description of a level into Blender objects."""

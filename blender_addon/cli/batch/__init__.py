@@ -1,0 +1,1 @@
+"""The `batch` command: its worker processes, its records and its report."""

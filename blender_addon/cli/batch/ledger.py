@@ -1,0 +1,112 @@
+"""What a batch's folder holds. Each level has a record of its own, so that runs can share the folder."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from ....generator.common.atomic import write_text
+
+# Among a level's drafts, the plan for the report.
+PLAN = ".plan"
+
+
+@dataclass
+class Record:
+    """`digest` sums up what the level is made from, and is empty if trying again may help.
+
+    `files` has the checksum of each, by its path in the folder.
+    """
+
+    spec: str
+    seed: int
+    digest: str = ""
+    failure: str = ""
+    seconds: float = 0
+    measures: dict[str, float] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return f"{self.spec}_{self.seed}"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+class Ledger:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._own = folder, folder / ".undercroft"
+        self._own.mkdir(parents=True, exist_ok=True)
+
+    def finished(self, wanted: Record, suffixes: Collection[str]) -> Record | None:
+        """Its record, if making it again would give nothing else."""
+        record = self._read(self._own / f"{wanted.name}.json")
+        if not record or record.digest != wanted.digest:
+            return None
+        asked = [it for it in record.files if Path(it).suffix in suffixes]
+        is_whole = {Path(it).suffix for it in asked} == set(suffixes) and set(asked) <= set(
+            self._intact(record)
+        )
+        return record if record.failure or is_whole else None
+
+    def records(self) -> list[Record]:
+        """But for those whose files have been deleted."""
+        found = (it for it in map(self._read, self._own.glob("*.json")) if it)
+        present = (
+            it for it in found if it.failure or any((self.folder / name).exists() for name in it.files)
+        )
+        return sorted(present, key=lambda it: (it.spec, it.seed))
+
+    def plan(self, record: Record) -> Path:
+        return self._own / f"{record.name}.svg"
+
+    def new_drafts(self, record: Record) -> Path:
+        """An empty folder that a worker left over from a killed run cannot be writing to."""
+        self.drop_drafts(record)
+        self._drafts(record).mkdir(exist_ok=True)
+        return Path(tempfile.mkdtemp(dir=self._drafts(record)))
+
+    def drop_drafts(self, record: Record) -> None:
+        shutil.rmtree(self._drafts(record), ignore_errors=True)
+
+    def enter(self, record: Record, drafts: Path, suffixes: Collection[str]) -> None:
+        """Move its files into place, parts first. They oust its earlier ones of the same kinds."""
+        earlier = self._read(self._own / f"{record.name}.json")
+        for name in sorted(record.files, key=lambda it: "/" not in it):
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            (drafts / name).replace(self.folder / name)
+        if not record.failure:
+            (drafts / PLAN).replace(self.plan(record))
+        if earlier:
+            for name in (it for it in self._intact(earlier) if it not in record.files):
+                if not record.failure and Path(name).suffix in suffixes:
+                    (self.folder / name).unlink()
+                elif record.failure or earlier.digest == record.digest:
+                    record.files[name] = earlier.files[name]
+        write_text(self._own / f"{record.name}.json", json.dumps(asdict(record)))
+
+    def _drafts(self, record: Record) -> Path:
+        return self._own / f"{record.name}.drafts"
+
+    def _intact(self, record: Record) -> list[str]:
+        folder = self.folder.resolve()
+        inside = {
+            name: path for name in record.files if folder in (path := (folder / name).resolve()).parents
+        }
+        return [
+            name for name, path in inside.items() if path.is_file() and checksum(path) == record.files[name]
+        ]
+
+    def _read(self, path: Path) -> Record | None:
+        with suppress(OSError, ValueError, TypeError):
+            record = Record(**json.loads(path.read_bytes()))
+            return record if f"{record.name}.json".casefold() == path.name.casefold() else None
+        return None

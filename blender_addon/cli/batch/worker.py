@@ -1,0 +1,77 @@
+"""A process that makes a batch's levels. It reads a task from each line, and answers each with a line."""
+
+import json
+import os
+import signal
+import sys
+import time
+import traceback
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from queue import Queue
+from threading import Thread
+from typing import Any
+
+from ....generator import GenerationError
+from ....generator.export.options import ExportOptions
+from ....generator.measures import measures_of
+from ....generator.plans import plan_svg
+from ...export.failures import why_unwritten
+from ..console import DONE
+from ..input_file import Source
+from .ledger import PLAN, Record, checksum
+
+# Tells an answer from what Blender prints.
+ANSWER = "undercroft-answer "
+
+
+def serve(stack: ExitStack) -> int:
+    # The batch hears Ctrl-C too, and ends its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tasks: Queue[Any] = Queue()
+    Thread(target=_listen, args=[tasks], daemon=True).start()
+    sources: dict[str, Source] = {}
+    for task in iter(tasks.get, None):
+        if task["path"] not in sources:
+            sources[task["path"]] = Source(Path(task["path"]), task["level"], task["overrides"], stack)
+        record = _record_of(sources[task["path"]], task)
+        tasks.task_done()
+        print(f"\n{ANSWER}{json.dumps(asdict(record))}", flush=True)
+    return DONE
+
+
+def _listen(tasks: Queue[Any]) -> None:
+    for line in sys.stdin:
+        tasks.put(json.loads(line))
+    # The batch was killed, and a long search must not outlive it.
+    if tasks.unfinished_tasks:
+        os._exit(1)
+    tasks.put(None)
+
+
+def _record_of(source: Source, task: dict[str, Any]) -> Record:
+    record, drafts, start = Record(**task["record"]), Path(task["drafts"]), time.perf_counter()
+    outputs = [drafts / f"{record.name}{suffix}" for suffix in task["suffixes"]]
+    try:
+        made = source.make(record.seed, outputs)
+        record.warnings = [it.message for it in made.warnings]
+        for path in outputs:
+            record.warnings += source.write(made, path, ExportOptions(*task["options"]))
+        written = sorted(it for it in drafts.rglob("*") if it.is_file())
+        (drafts / PLAN).write_text(plan_svg(made.spec, made.level, source.title), encoding="utf-8")
+        record.measures = measures_of(made.spec, made.level)
+        record.files = {it.relative_to(drafts).as_posix(): checksum(it) for it in written}
+    except GenerationError as error:
+        record.failure = " ".join(
+            f"{it.message} {it.fix}" for it in error.diagnostics if it.severity == "error"
+        )
+        # A search that failed will fail again, but a file that could not be read may be back.
+        record.digest *= error.outcome != "invalid"
+    except OSError as error:
+        record.failure, record.digest = f"Cannot write its files: {why_unwritten(error)}.", ""
+    except Exception as error:
+        reason = traceback.format_exception_only(error)[-1].strip()
+        record.failure, record.digest = f"Undercroft failed with {reason}. Please report this.", ""
+    record.seconds = round(time.perf_counter() - start, 3)
+    return record

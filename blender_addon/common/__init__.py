@@ -1,0 +1,1 @@
+"""What every feature uses: names, property declarations, and reading objects."""

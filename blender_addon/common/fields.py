@@ -1,0 +1,73 @@
+"""Declaring Blender properties with their Python types, and from the spec's own keys."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+import bpy
+
+from ...generator.schema.values import Flag, Number, Whole, keys_of
+
+Class = TypeVar("Class", bound=type)
+Item = TypeVar("Item", covariant=True)
+
+# The stubs say that these functions return nothing.
+props: Any = bpy.props
+
+
+if TYPE_CHECKING:
+
+    class Items(Protocol[Item]):
+        """A collection property."""
+
+        def __iter__(self) -> Iterator[Item]: ...
+        def __len__(self) -> int: ...
+        def __getitem__(self, index: int) -> Item: ...
+        def add(self) -> Item: ...
+        def remove(self, index: int) -> None: ...
+        def clear(self) -> None: ...
+
+else:
+    # `typing` would cache the item classes, and bpy 4 hangs at exit while anything still holds it.
+    Items = list
+
+
+def item_at(items: "Items[Item]", index: int) -> Item | None:
+    return items[index] if index < len(items) else None
+
+
+def with_properties(cls: Class) -> Class:
+    """Lets a class say `seed: int = IntProperty()`, where Blender wants the property as the annotation."""
+    declared = {name: it for name, it in vars(cls).items() if isinstance(it, props._PropertyDeferred)}
+    for name in declared:
+        delattr(cls, name)
+    cls.__annotations__ = declared
+    return cls
+
+
+def setting(kind: str, label: str, about: str, **options: Any) -> Any:
+    """A property of the kind "Int", "Enum" and so on, that cannot be animated."""
+    return getattr(props, f"{kind}Property")(name=label, description=about, **{"options": set(), **options})
+
+
+def spec_setting(table: type, name: str, label: str, **options: Any) -> Any:
+    """A property with a spec key's default, limits and description. 0 stands for a number left out."""
+    key = keys_of(table)[name]
+    about = options.pop("about", key.about)
+    if isinstance(key.kind, Whole):
+        low = 0 if key.default is None else int(key.kind.low)
+        options = {"default": key.default or 0, "min": low, "max": int(key.kind.high), **options}
+        return setting("Int", label, about, **options)
+    if isinstance(key.kind, Number):
+        options = {"default": key.default or 0, "min": key.kind.low, "max": key.kind.high, **options}
+        return setting("Float", label, about, **options)
+    return setting(
+        "Bool" if isinstance(key.kind, Flag) else "String", label, about, default=key.default, **options
+    )
+
+
+def file_path_setting() -> Any:
+    return setting("String", "File Path", "Path of the file", subtype="FILE_PATH", options={"SKIP_SAVE"})
+
+
+def file_filter_setting(pattern: str) -> Any:
+    return setting("String", "Filter", "Files to show", default=pattern, options={"HIDDEN"})

@@ -1,0 +1,57 @@
+"""Finds the artist's objects that are to be copied."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from bpy.types import Object
+from mathutils import Matrix
+
+from ...generator.scene.nodes import KIND
+from .names import NAME
+
+_DEEPEST_INSTANCE = 8
+# The habits of Unreal's users, of Godot's, and of everyone else.
+_COLLIDER_NAME = re.compile(
+    r"^U(BX|CP|CX|SP)_|(-(conv)?colonly|(^|[-_ .])colli(der|sion))[\d\s._]*$", re.IGNORECASE
+)
+
+
+class Source(NamedTuple):
+    """An object to copy. `path` names the collection instances that it is in, outermost first."""
+
+    obj: Object
+    path: tuple[Object, ...] = ()
+
+    def world(self, worlds: Mapping[Object, Matrix]) -> Matrix:
+        """Where it shows, given the world matrix of each object."""
+        place = worlds[self.obj]
+        for instancer in reversed(self.path):
+            assert instancer.instance_collection
+            place = (
+                worlds[instancer] @ Matrix.Translation(-instancer.instance_collection.instance_offset) @ place
+            )
+        return place
+
+
+def is_collider(obj: Object) -> bool:
+    """Only a name that the artist gave to a child counts: a piece or a room may be called anything."""
+    if kind := obj.get(KIND):
+        return bool(kind == "collider")
+    return bool(obj.type == "MESH" and obj.parent and _COLLIDER_NAME.search(obj.get(NAME, obj.name)))
+
+
+def sources_in(objects: list[Object]) -> list[Source]:
+    """These objects, and what their collection instances show."""
+
+    def expanded(objects: list[Object], path: tuple[Object, ...]) -> Iterator[Source]:
+        for obj in (it for it in objects if not it.hide_render or is_collider(it)):
+            yield Source(obj, path)
+            if (
+                obj.instance_type == "COLLECTION"
+                and obj.instance_collection
+                and len(path) < _DEEPEST_INSTANCE
+            ):
+                yield from expanded(obj.instance_collection.all_objects[:], (*path, obj))
+
+    return list(expanded(objects, ()))

@@ -1,0 +1,1 @@
+"""The themes that dress a dungeon with a kit's pieces."""

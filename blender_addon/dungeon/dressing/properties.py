@@ -1,0 +1,91 @@
+"""What a .blend file stores about a dungeon's themes.
+
+Stored files must keep opening: rename nothing, change no default, and only append to an enum.
+"""
+
+from typing import Any
+
+from bpy.types import Context, Object, PropertyGroup
+
+from ....generator.dungeon import theme_spec
+from ...common.fields import Items, item_at, props, setting, spec_setting, with_properties
+from ...common.names import cleaned, unused
+from ...kits.pieces import pieces_in
+
+SLOTS = [
+    ("floor", "Floor", "Goes on each cell", "MESH_PLANE", 0),
+    ("wall", "Wall", "Goes on each edge of a cell that has a wall", "MOD_BUILD", 1),
+    ("doorway", "Doorway", "Goes on each door, stretched to its width", "SPHERECURVE", 2),
+    ("corner", "Corner", "A pillar, or a piece with arms, for where walls meet", "MOD_BEVEL", 3),
+    ("ceiling", "Ceiling", "Goes over each cell, if the level has ceilings", "TRIA_UP_BAR", 4),
+    ("stairs", "Stairs", "Climbs along +Y, and is stretched to each flight", "IPO_CONSTANT", 6),
+    ("interior", "Interior", "Stands inside the rooms, and never blocks the way", "HOME", 5),
+]
+
+
+def _is_in_kit(entry: "ThemePiece", obj: Object) -> bool:
+    graph: Any = entry.id_data
+    return obj in pieces_in(graph.undercroft.kit).values()
+
+
+def _item(name: str, label: str, **options: Any) -> Any:
+    return spec_setting(theme_spec.Item, name, label, **options)
+
+
+@with_properties
+class ThemePiece(PropertyGroup):
+    piece: Object | None = props.PointerProperty(
+        type=Object, name="Piece", description="A piece of the kit", poll=_is_in_kit
+    )
+    slot: str = setting("Enum", "Use", "What the piece is for", items=SLOTS, default="interior")
+    weight: float = _item("weight", "Weight", soft_max=10)
+    offset: tuple[float, float, float] = setting(
+        "FloatVector", "Offset", "Moves the piece from its place", subtype="TRANSLATION", min=-100, max=100
+    )
+    turn: int = _item("turn", "Turns")
+    place: str = setting(
+        "Enum",
+        "Place",
+        "Where in a room the piece may stand",
+        items=[
+            ("anywhere", "Anywhere", "On any cell"),
+            ("open", "In the Open", "Away from the walls"),
+            ("wall", "At a Wall", "With its back, which is +Y, to a wall"),
+            ("corner", "In a Corner", "With +X and +Y to walls"),
+            ("pit", "In the Floor", "In place of the floor, away from the walls"),
+        ],
+    )
+    spacing: int = _item("spacing", "Spacing")
+    max_count: int = _item(
+        "max_count", "Max Count", about="Most times that one room may hold it. 0 is no limit"
+    )
+    sockets: str = setting(
+        "String",
+        "Sockets",
+        'Sides that must meet the same socket on another piece, such as "+x rim>, -y water"',
+    )
+
+
+def _theme_renamed(theme: "Theme", _: Context) -> None:
+    graph: Any = theme.id_data
+    others = {it.name for it in graph.undercroft.themes if it != theme}
+    if (name := unused(cleaned(theme.name) or "Theme", others)) != theme.name:
+        theme.name = name
+
+
+@with_properties
+class Theme(PropertyGroup):
+    name: str = setting("String", "Name", "Name of the theme", update=_theme_renamed)
+    roles: str = setting(
+        "String", "Roles", "Roles of the rooms that it dresses, between commas. Empty for all other rooms"
+    )
+    clutter: float = spec_setting(theme_spec.Theme, "clutter", "Clutter", subtype="FACTOR")
+    symmetric: bool = spec_setting(theme_spec.Theme, "symmetric", "Symmetric")
+    pieces: Items[ThemePiece] = props.CollectionProperty(type=ThemePiece)
+    active_piece: int = setting("Int", "Piece", "Piece to edit", min=0)
+
+    def shown_piece(self) -> ThemePiece | None:
+        return item_at(self.pieces, self.active_piece)
+
+
+CLASSES = (ThemePiece, Theme)

@@ -1,0 +1,117 @@
+"""Turns a spec into a dungeon in the scene, which gives the same level for every seed."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import fields
+
+import bpy
+from bpy.types import Collection, Object
+from mathutils import Vector
+
+from ...generator import Diagnostic, GenerationError, Level, Spec, check
+from ...generator.common.diagnostics import errors_in
+from ...generator.common.plane import bounds
+from ...generator.dungeon.recipe import with_graph
+from ...generator.dungeon.spec import ROUTED, Build, Recipe
+from ..common.names import joined_tags
+from ..levels.properties import VERSION
+from .dressing.themes import add_themes
+from .graph.from_spec import draw_recipe_graph, graph_from
+from .graph.mesh import MOST_BYTES, draw_graph, is_storable
+from .graph.model import Placement
+from .properties import settings_of
+from .templates.editing import add_spec_template
+from .templates.new_floor_meshes import shelf_of
+
+# A dungeon can hold these problems, and they are easiest to mend where they can be seen.
+_MENDABLE = (
+    "unreachable",
+    "not-planar",
+    "too-few-doors",
+    "cannot-connect",
+    "too-few-uses",
+    "bad-pin",
+    "bad-size",
+    "no-space",
+    "no-start",
+    "no-goal",
+    "no-key",
+    "no-way",
+    "key-behind-lock",
+    "stranded",
+)
+# In cells.
+_MARGIN = 5
+
+
+def refuse_unstorable(spec: Spec) -> None:
+    """Raises `GenerationError`."""
+    if problems := [*(it for it in errors_in(check(spec)) if it.code not in _MENDABLE), *_unstorable(spec)]:
+        raise GenerationError(problems)
+
+
+def add_dungeon(
+    spec: Spec, level: Level | None, kit: Collection | None, title: str, parent: Collection, center: Vector
+) -> Object:
+    """The graph goes west and the floors south of `center`, leaving room for a level such as this one."""
+    collection = bpy.data.collections.new(title)
+    parent.children.link(collection)
+    name = f"{collection.name} Graph"
+    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    obj.hide_render, obj.display_type = True, "WIRE"
+    collection.objects.link(obj)
+    copy_settings(spec, obj)
+    _add_templates(spec, obj)
+    add_themes(settings_of(obj), kit, spec.themes)
+    graph = graph_from(with_graph(spec, level.seed if level else spec.seed), level, settings_of(obj))
+    (draw_recipe_graph if spec.recipe else draw_graph)(obj, graph)
+
+    (xs, ys, _), cell = zip(*(room.position for room in graph.rooms), strict=True), spec.build.cell_size
+    corners = [corner for room in level.rooms for corner in room.outline] if level else []
+    reach = 1.2 * max(map(abs, bounds(corners))) if corners else 10 * math.sqrt(len(xs))
+    edge = round(reach + _MARGIN) * cell
+    obj.location = center + Vector((round(-edge - max(xs)), -round((min(ys) + max(ys)) / 2), 0))
+    south = max(edge, round((max(ys) - min(ys)) / 2 / cell + _MARGIN) * cell)
+    shelf_of(obj).location = center + Vector((-edge - round((max(xs) - min(xs)) / cell) * cell, -south, 0))
+    return obj
+
+
+def _unstorable(spec: Spec) -> Iterator[Diagnostic]:
+    for name, room in spec.rooms.items():
+        for key in (
+            it for it in ("tags", "keys") if len(joined_tags(getattr(room, it)).encode()) > MOST_BYTES
+        ):
+            message = f"In Blender a room's {key} may take up at most {MOST_BYTES} bytes."
+            yield Diagnostic("over-limit", ("rooms", name, key), message, f"Use fewer {key}.", file=spec.file)
+    for index, pin in enumerate(it.pin for it in spec.connections):
+        if pin and not is_storable(Placement(-1, pin.transform, pin.offset, pin.dressing_seed, pin.path)):
+            message, fix = "In Blender a pinned corridor cannot have so many bends.", "Unpin it."
+            yield Diagnostic("over-limit", ("connections", index, "pin"), message, fix, file=spec.file)
+
+
+def copy_settings(spec: Spec, obj: Object) -> None:
+    dungeon, layout = settings_of(obj), spec.layout
+    dungeon.version, dungeon.seed, dungeon.use_corridors = VERSION, spec.seed, bool(layout.corridors)
+    dungeon.route_corridors, dungeon.stairs = ROUTED in layout.corridors, set(layout.stairs)
+    dungeon.shortest_route, dungeon.longest_route = layout.route_length
+    dungeon.use_bounds, dungeon.compactness = bool(layout.bounds), layout.compactness
+    dungeon.bounds = layout.bounds or dungeon.bounds
+    for key in fields(Recipe) if spec.recipe else ():
+        setattr(dungeon.recipe, key.name, getattr(spec.recipe, key.name))
+    dungeon.min_room_distance, dungeon.follow_sketch = layout.min_room_distance, layout.follow_sketch
+    dungeon.solver, dungeon.budget = layout.solver, layout.budget or 0
+    for key in fields(Build):
+        setattr(dungeon, key.name, getattr(spec.build, key.name))
+    dungeon.dressing_seed = spec.dressing_seed
+
+
+def _add_templates(spec: Spec, obj: Object) -> None:
+    dungeon, layout = settings_of(obj), spec.layout
+    corridors = set(layout.corridors).union(*(it.corridors or () for it in spec.connections))
+    for name, source in spec.templates.items():
+        template = add_spec_template(obj, name, source)
+        template.is_corridor = name in corridors
+        template.by_default = (
+            name in layout.corridors or name not in corridors or not set(layout.corridors) - {ROUTED}
+        )
+    dungeon.active_template = 0

@@ -1,0 +1,197 @@
+"""Keeps the graph in a mesh: a vertex for each room and an edge for each connection.
+
+Their data is in string attributes, which Blender's mesh tools copy whole and never blend, and which the
+undo of Edit Mode covers.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
+
+# isort: split
+import bmesh
+
+from ...common.names import joined_tags, split_tags
+from ..properties import settings_of
+from .model import Graph, Link, Placement, Room
+
+# Of one string attribute.
+MOST_BYTES = 255
+# A list of templates is a bit mask in hexadecimal, which must fit in one.
+MOST_TEMPLATE_NUMBERS = 1000
+
+_ROOM_LAYERS = (
+    "uc_number",
+    "uc_name",
+    "uc_role",
+    "uc_templates",
+    "uc_tags",
+    "uc_pin",
+    "uc_floors",
+    "uc_keys",
+)
+_LINK_LAYERS = ("uc_corridors", "uc_corridor_pin", "uc_doors", "uc_way", "uc_lock")
+
+
+@contextmanager
+def opened(obj: bpy.types.Object, write: bool = False) -> Iterator[Any]:
+    """The object's mesh as a BMesh, in any mode."""
+    mesh: Any = obj.data
+    if mesh.is_editmode:
+        yield bmesh.from_edit_mesh(mesh)
+        if write:
+            bmesh.update_edit_mesh(mesh)
+        return
+    copy = bmesh.new()
+    try:
+        copy.from_mesh(mesh)
+        yield copy
+        if write:
+            copy.to_mesh(mesh)
+            mesh.update()
+    finally:
+        copy.free()
+
+
+def read_graph(obj: bpy.types.Object) -> Graph:
+    with opened(obj) as mesh:
+        rooms = {it: _room(it, *texts) for it, texts in _texts(mesh.verts, _ROOM_LAYERS)}
+        links = [_link(it, rooms, *texts) for it, texts in _texts(mesh.edges, _LINK_LAYERS)]
+        graph = Graph(list(rooms.values()), links)
+    graph.settle(settings_of(obj).last_room_number)
+    return graph
+
+
+def write_graph(obj: bpy.types.Object, graph: Graph) -> None:
+    """Store the data of a graph that was read from this mesh. Its shape and selection stay as they are."""
+    with opened(obj, write=True) as mesh:
+        rooms, links = stored_texts(graph)
+        _store(mesh.verts, _ROOM_LAYERS, rooms)
+        _store(mesh.edges, _LINK_LAYERS, links)
+
+
+def stored_texts(graph: Graph) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
+    return list(map(_room_texts, graph.rooms)), list(map(_link_texts, graph.links))
+
+
+def is_storable(pin: Placement) -> bool:
+    """A routed corridor may have too many bends."""
+    return len(_placement_text(pin)) <= MOST_BYTES
+
+
+def draw_graph(obj: bpy.types.Object, graph: Graph) -> None:
+    """In place of all that the mesh holds."""
+    with opened(obj, write=True) as mesh:
+        mesh.clear()
+        vertices = {room: mesh.verts.new(room.position) for room in graph.rooms}
+        for room, vertex in vertices.items():
+            room.position = tuple(vertex.co)
+        for link in graph.links:
+            mesh.edges.new((vertices[link.a], vertices[link.b]))
+    write_graph(obj, graph)
+
+
+def select_rooms(obj: bpy.types.Object, chosen: list[bool]) -> None:
+    """Select the vertices that are true in `chosen`, and the edges between them."""
+    with opened(obj, write=True) as mesh:
+        mesh.select_history.clear()
+        for element in (*mesh.faces, *mesh.edges):
+            element.select = False
+        for vertex, is_chosen in zip(mesh.verts, chosen, strict=True):
+            vertex.select = is_chosen
+        mesh.select_flush(True)
+
+
+def _texts(elements: Any, names: tuple[str, ...]) -> Iterator[tuple[Any, list[str]]]:
+    layers = [elements.layers.string.get(name) for name in names]
+    return ((it, [it[layer].decode() if layer else "" for layer in layers]) for it in elements)
+
+
+def _store(elements: Any, names: tuple[str, ...], rows: list[tuple[str, ...]]) -> None:
+    for name in set(names).difference(elements.layers.string.keys()):
+        elements.layers.string.new(name)
+    layers = [elements.layers.string[name] for name in names]
+    for element, texts in zip(elements, rows, strict=True):
+        for layer, text in zip(layers, texts, strict=True):
+            element[layer] = text.encode()
+
+
+def _room(
+    vertex: Any,
+    identity: str,
+    name: str,
+    role: str,
+    templates: str,
+    tags: str,
+    pin: str,
+    floors: str,
+    keys: str,
+) -> Room:
+    number, *home = json.loads(identity or "[0]")
+    data = (number, name, role, _numbers(templates), split_tags(tags) if tags else (), _placement(pin))
+    room = Room(tuple(vertex.co), *data, vertex.select, tuple(home), keys=split_tags(keys) if keys else ())
+    room.floor, room.floors = json.loads(floors) if floors else (0, 1)
+    return room
+
+
+def _room_texts(room: Room) -> tuple[str, ...]:
+    identity, pin = json.dumps([room.number, *room.position]), _placement_text(room.pin)
+    floors = "" if (room.floor, room.floors) == (0, 1) else json.dumps([room.floor, room.floors])
+    tags, keys = joined_tags(room.tags), joined_tags(room.keys)
+    return identity, room.name, room.role, _mask(room.templates), tags, pin, floors, keys
+
+
+def _link(
+    edge: Any, rooms: Mapping[Any, Room], corridors: str, pin: str, doors: str, way: str, lock: str
+) -> Link:
+    a, b = (rooms[vertex] for vertex in edge.verts)
+    ends = {number: (tuple(start), tuple(end)) for number, (start, end) in json.loads(doors or "[]")}
+    link, more = (
+        Link(a, b, _numbers(corridors), _placement(pin), ends, edge.select, lock=lock),
+        json.loads(way or "{}"),
+    )
+    link.is_routed, link.is_secret, link.stairs = (
+        "routed" in more,
+        "secret" in more,
+        tuple(more.get("stairs", ())),
+    )
+    if "one_way" in more:
+        # Subdividing leaves an edge between a room and its copy, or between two copies.
+        first, last = more["one_way"]
+        link.source = min(
+            (a, b), key=lambda it: (it.number == last, it.is_home * (-1 if it.number == first else 1))
+        )
+    return link
+
+
+def _link_texts(link: Link) -> tuple[str, ...]:
+    doors = json.dumps(list(link.doors.items())) if link.doors else ""
+    one_way = [it.number for it in link.ends] if link.source else ()
+    more = {"routed": link.is_routed, "secret": link.is_secret, "stairs": link.stairs, "one_way": one_way}
+    way = json.dumps({key: it for key, it in more.items() if it}) if any(more.values()) else ""
+    return _mask(link.corridors), _placement_text(link.pin), doors, way, link.lock
+
+
+def _placement(text: str) -> Placement | None:
+    if not text:
+        return None
+    pin = Placement(*json.loads(text))
+    return pin._replace(offset=(pin.offset[0], pin.offset[1]), path=tuple((x, y) for x, y in pin.path))
+
+
+def _placement_text(pin: Placement | None) -> str:
+    return json.dumps(pin, separators=(",", ":")) if pin else ""
+
+
+def _numbers(mask: str) -> frozenset[int] | None:
+    if not mask:
+        return None
+    bits = int(mask, 16)
+    return frozenset(number for number in range(bits.bit_length()) if bits >> number & 1)
+
+
+def _mask(numbers: frozenset[int] | None) -> str:
+    return "" if numbers is None else f"{sum(1 << number for number in numbers):x}"

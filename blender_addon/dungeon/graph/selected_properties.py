@@ -1,0 +1,256 @@
+"""Properties that edit all the selected rooms or connections at once.
+
+They hang from the graph's mesh: in Edit Mode, Blender makes an undo step only for such a one.
+"""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import bpy
+from bpy.types import Context, PropertyGroup
+
+from ....generator.common.palette import ROLES
+from ....generator.dungeon import spec as dungeon_spec
+from ....generator.schema.values import keys_of
+from ...common.fields import props, setting, spec_setting, with_properties
+from ...common.names import cleaned, joined_tags, split_tags, unused
+from ...ui import state
+from ..properties import STAIRS, settings_of
+from .mesh import MOST_BYTES
+from .model import UNIQUE_ROLES, Room
+from .selection import Selection, edit_selection, shown_selection
+
+
+def _shared(values: Collection[Any], mixed: Any) -> Any:
+    return next(iter(values)) if len(values) == 1 else mixed
+
+
+def _room_text(read: Callable[[Room], str]) -> Callable[[Any], str]:
+    return lambda _: _shared({read(room) for room in shown_selection(bpy.context).rooms}, "")
+
+
+def _setter(change: Callable[[Selection, Any], None]) -> Callable[[Any, Any], None]:
+    return lambda _, value: edit_selection(bpy.context, lambda selection: change(selection, value))
+
+
+def _rename(selection: Selection, text: str) -> None:
+    if name := cleaned(text):
+        taken = {room.name for room in selection.graph.rooms if room not in selection.rooms}
+        for room in sorted(selection.rooms, key=lambda room: room.number):
+            room.name = unused(name, taken)
+            taken.add(room.name)
+
+
+def _set_role(selection: Selection, text: str) -> None:
+    role = cleaned(text).strip()
+    for room in selection.graph.rooms:
+        if room in selection.rooms:
+            room.role = role
+        elif role.casefold() in UNIQUE_ROLES and room.role.casefold() == role.casefold() and selection.rooms:
+            room.role = ""
+
+
+def _words(text: str) -> tuple[str, ...]:
+    words = split_tags(text)
+    while len(joined_tags(words).encode()) > MOST_BYTES:
+        words = words[:-1]
+    return words
+
+
+def _for_all(
+    items: str, name: str, shown: Callable[[Any], Any], stored: Callable[[Any], Any], mixed: Any
+) -> dict[str, Any]:
+    """The getter and setter of one attribute of the selected "rooms" or "links"."""
+
+    def read(_: Any) -> Any:
+        return _shared(
+            {shown(getattr(it, name)) for it in getattr(shown_selection(bpy.context), items)}, mixed
+        )
+
+    def write(selection: Selection, value: Any) -> None:
+        for item in getattr(selection, items):
+            setattr(item, name, stored(value))
+
+    return {"get": read, "set": _setter(write)}
+
+
+def _floor_setter(name: str) -> Callable[[Any, int], None]:
+    def write(selection: Selection, value: int) -> None:
+        for room in selection.rooms:
+            setattr(room, name, value)
+        for link in selection.graph.links:
+            link.pin = None if link.a in selection.rooms or link.b in selection.rooms else link.pin
+
+    return _setter(write)
+
+
+def _floor_setting(name: str, label: str) -> Any:
+    """Of rooms that differ, it shows the least."""
+
+    def read(_: Any) -> int:
+        return min((getattr(it, name) for it in shown_selection(bpy.context).rooms), default=1)
+
+    return spec_setting(dungeon_spec.Room, name, label, get=read, set=_floor_setter(name))
+
+
+def _stairs_mask(forms: Collection[str]) -> int:
+    return sum(bit for form, _, _, bit in STAIRS if form in forms)
+
+
+def _set_stairs(selection: Selection, mask: int) -> None:
+    for link in selection.links:
+        link.stairs, link.pin = tuple(form for form, _, _, bit in STAIRS if mask & bit), None
+
+
+def _set_one_way(selection: Selection, is_one_way: bool) -> None:
+    """At first it leads away from the older room."""
+    for link in selection.links:
+        link.source = (link.source or min(link.ends, key=lambda it: it.number)) if is_one_way else None
+
+
+def _key_names(_: Any, context: Context, text: str) -> list[str]:
+    graph = shown_selection(context).graph
+    return sorted({key for it in graph.rooms for key in it.keys}.union(it.lock for it in graph.links) - {""})
+
+
+def _roles(_: Any, context: Context, text: str) -> list[str]:
+    own = sorted({room.role for room in shown_selection(context).graph.rooms} - {"", *ROLES})
+    return [*ROLES, *own]
+
+
+def _numbers_of_kind(is_corridor: bool) -> frozenset[int]:
+    obj = state.active_dungeon(bpy.context)
+    templates = settings_of(obj).templates if obj else ()
+    return frozenset(it.number for it in templates if it.is_corridor == is_corridor)
+
+
+def _get_any_template(_: Any) -> bool:
+    return all(room.templates is None for room in shown_selection(bpy.context).rooms)
+
+
+def _set_any_template(selection: Selection, is_any: bool) -> None:
+    for room in selection.rooms:
+        room.templates = None if is_any else room.templates or _numbers_of_kind(is_corridor=False)
+
+
+_DEFAULT, _DIRECT, _CORRIDOR, _MIXED, _ROUTED = range(5)
+
+
+def _get_passage(_: Any) -> int:
+    links = shown_selection(bpy.context).links
+    kinds = {
+        _ROUTED
+        if it.is_routed
+        else _DEFAULT
+        if it.corridors is None
+        else _CORRIDOR
+        if it.corridors
+        else _DIRECT
+        for it in links
+    }
+    kind: int = _shared(kinds, _MIXED)
+    return kind
+
+
+def _set_passage(selection: Selection, kind: int) -> None:
+    for link in selection.links if kind != _MIXED else ():
+        corridors = link.corridors or _numbers_of_kind(is_corridor=True)
+        link.corridors = {_DIRECT: frozenset[int](), _CORRIDOR: corridors}.get(kind)
+        link.pin, link.is_routed = None, kind == _ROUTED
+
+
+@with_properties
+class Selected(PropertyGroup):
+    room_name: str = setting(
+        "String",
+        "Name",
+        "Name of the room. Several get numbers",
+        get=_room_text(lambda it: it.name),
+        set=_setter(_rename),
+    )
+    role: str = setting(
+        "String",
+        "Role",
+        keys_of(dungeon_spec.Room)["role"].about,
+        get=_room_text(lambda it: it.role),
+        set=_setter(_set_role),
+        search=_roles,
+        search_options={"SUGGESTION"},
+    )
+    tags: str = setting(
+        "String",
+        "Tags",
+        "Words, between commas. The room uses the templates that have one of them, and those ticked below",
+        **_for_all("rooms", "tags", joined_tags, _words, ""),
+    )
+    floor: int = _floor_setting("floor", "Floor")
+    floors: int = _floor_setting("floors", "Height")
+    held_keys: str = setting(
+        "String",
+        "Keys",
+        "Names of the keys that lie in the room, between commas",
+        search=_key_names,
+        search_options={"SUGGESTION"},
+        **_for_all("rooms", "keys", joined_tags, _words, ""),
+    )
+    lock: str = setting(
+        "String",
+        "Needs Key",
+        "Locks the connection: the name of the key that opens it",
+        search=_key_names,
+        search_options={"SUGGESTION"},
+        **_for_all("links", "lock", str, lambda text: cleaned(text).strip(), ""),
+    )
+    one_way: bool = setting(
+        "Bool",
+        "One-Way",
+        "The connection leads only the way that its arrow points",
+        get=lambda _: all(it.source for it in shown_selection(bpy.context).links),
+        set=_setter(_set_one_way),
+    )
+    secret: bool = spec_setting(
+        dungeon_spec.Connection, "secret", "Secret", **_for_all("links", "is_secret", bool, bool, False)
+    )
+    stairs: set[str] = setting(
+        "Enum",
+        "Stairs",
+        "What may join the rooms. With none, the Stairs setting under Generate decides",
+        items=STAIRS,
+        options={"ENUM_FLAG"},
+        get=lambda _: _shared({_stairs_mask(it.stairs) for it in shown_selection(bpy.context).links}, 0),
+        set=_setter(_set_stairs),
+    )
+    any_template: bool = setting(
+        "Bool",
+        "Any Template",
+        "Use any room template, or any with one of the room's tags. Turn this off to tick templates",
+        get=_get_any_template,
+        set=_setter(_set_any_template),
+    )
+    passage: str = setting(
+        "Enum",
+        "Passage",
+        "How the rooms are joined",
+        items=[
+            ("DEFAULT", "Default", "Follow the Corridors setting under Generate", _DEFAULT),
+            ("DIRECT", "Door", "A door in a wall that the rooms share", _DIRECT),
+            ("CORRIDOR", "Corridor", "One of the corridors ticked below", _CORRIDOR),
+            ("MIXED", "Mixed", "The selected connections differ", _MIXED),
+            ("ROUTED", "Routed", "A corridor that finds its own path", _ROUTED),
+        ],
+        get=_get_passage,
+        set=_setter(_set_passage),
+    )
+
+
+_MESH: Any = bpy.types.Mesh
+
+
+def register() -> None:
+    bpy.utils.register_class(Selected)
+    _MESH.undercroft = props.PointerProperty(type=Selected)
+
+
+def unregister() -> None:
+    del _MESH.undercroft
+    bpy.utils.unregister_class(Selected)

@@ -1,0 +1,97 @@
+"""Locks rooms where they stand. A room that the artist has moved or turned is locked at its new place."""
+
+import math
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from ...generator.common.plane import (
+    ROTATIONS,
+    TRANSFORMS,
+    Point,
+    bounds,
+    is_mirrored,
+    quarter_turns,
+    transformed,
+)
+from ...generator.dungeon.level import PlacedRoom
+from ...generator.dungeon.spec import MAX_FLOOR, Build
+from ..common.hierarchy import local_matrix
+from ..sync.parts import Numbers, Part, room_key
+from .graph.mesh import is_storable
+from .graph.model import FORM_NUMBERS, Graph, Placement
+from .stored_level import Built
+
+
+class _Move(NamedTuple):
+    turns: int = 0
+    shift: Point = (0, 0)
+    floors: int = 0
+
+    def of(self, points: Iterable[Point]) -> list[Point]:
+        return transformed(list(points), ROTATIONS[self.turns], self.shift)
+
+
+def locked_owners(graph: Graph) -> set[Numbers]:
+    rooms: set[Numbers] = {(room.number,) for room in graph.rooms if room.pin}
+    return rooms | {link.numbers for link in graph.links if link.pin}
+
+
+def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, Part]) -> int:
+    """Pin these rooms with their doors, and their corridors to other locked rooms. Returns how many."""
+    placed = built.by_numbers()
+    moves = {owner: _move_of(parts.get(room_key(owner)), built) for owner in placed}
+    doors = {frozenset(door.between): door for door in built.level.doors}
+
+    def placement(owner: Numbers, before: Placement | None) -> Placement:
+        room = placed[owner]
+        moved = _moved(room, (FORM_NUMBERS if room.form else built.templates)[room.template], moves[owner])
+        kept = before.dressing_seed if before else None
+        return moved._replace(dressing_seed=built.dressing_seed if kept is None else kept)
+
+    rooms = [room for room in graph.rooms if room.number in numbers and (room.number,) in placed]
+    for room in rooms:
+        room.pin = placement((room.number,), room.pin)
+        if floors := moves[room.number,].floors:
+            room.floor = min(max(placed[room.number,].floor + floors, -MAX_FLOOR), MAX_FLOOR)
+    for link in graph.links:
+        ends = [end for end in (link.a, link.b) if end in rooms]
+        for end in ends:
+            beyond = placed.get(link.numbers) or placed.get((sum(link.numbers) - end.number,))
+            if beyond and (door := doors.get(frozenset((placed[end.number,].id, beyond.id)))):
+                start, stop = moves[end.number,].of((door.start, door.end))
+                link.doors[end.number] = start, stop
+        if ends and link.a.pin and link.b.pin and link.numbers in placed:
+            together = {moves[owner] for owner in (link.numbers, (link.a.number,), (link.b.number,))}
+            link.pin = placement(link.numbers, link.pin) if len(together) == 1 else None
+            link.pin = link.pin if link.pin and is_storable(link.pin) else None
+    return len(rooms)
+
+
+def unlock(graph: Graph, numbers: Collection[int]) -> None:
+    for room in graph.rooms:
+        if room.number in numbers:
+            room.pin = None
+    graph.drop_stale_pins()
+
+
+def _move_of(part: Part | None, built: Built) -> _Move:
+    """To the nearest quarter turn, whole cell and floor."""
+    if not part or not part.obj or not part.is_moved:
+        return _Move()
+    now, before = local_matrix(part.obj), part.placed
+    turns = round((now.to_euler().z - before.to_euler().z) / (math.pi / 2)) % 4
+    ((x, y),) = transformed([(before.translation.x, before.translation.y)], ROTATIONS[turns])
+    shift = round((now.translation.x - x) / built.cell), round((now.translation.y - y) / built.cell)
+    return _Move(
+        turns, shift, round((now.translation.z - before.translation.z) / Build(**built.build).storey)
+    )
+
+
+def _moved(room: PlacedRoom, template: int, move: _Move) -> Placement:
+    if room.path:
+        # The path has low corners, which a turn takes to other corners.
+        width = room.path_width
+        squares = (bounds(move.of(((x, y), (x + width, y + width)))) for x, y in room.path)
+        return Placement(template, room.transform, room.offset, path=tuple(it[:2] for it in squares))
+    turns = (quarter_turns(room.transform) + move.turns) % 4
+    return Placement(template, TRANSFORMS[4 * is_mirrored(room.transform) + turns], move.of([room.offset])[0])

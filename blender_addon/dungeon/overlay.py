@@ -1,0 +1,199 @@
+"""What the overlay shows for a dungeon, as lines, dots and labels in the world."""
+
+from collections.abc import Sequence
+
+from bpy.types import Object
+from mathutils import Matrix, Vector
+
+from ...generator import Level
+from ...generator.common.palette import Color, key_color, mixed, role_color
+from ...generator.common.plane import NORMALS, Point, bounds, box_ring, length
+from ...generator.dungeon.door_rules import Stretch, rule_stretches
+from ...generator.dungeon.spec import DoorRule, Layout
+from ..levels.finding import root_of
+from ..sync.parts import room_key
+from ..ui.marks import DARK, DOOR, ERROR, LINK, MAIN_PATH, SELECTED, TEXT, WARNING, Dot, Label, Line, Marks
+from ..ui.state import Status
+from .graph.model import Graph, Link, Room
+from .graph.selection import Selection
+from .properties import Dungeon, Template, settings_of
+from .root import place_of_level
+from .templates.floor_meshes import Floor
+
+
+def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
+    marks, dungeon = Marks(), settings_of(obj)
+    rooms: dict[str, Color] = {}
+    templates: dict[str, Color] = {}
+    for problem in reversed(status.problems):
+        color = ERROR if problem.severity == "error" else WARNING
+        rooms |= dict.fromkeys(problem.rooms, color)
+        templates |= dict.fromkeys(problem.templates, color)
+    if obj.visible_get():
+        _mark_graph(marks, obj, selection, rooms)
+    for template in dungeon.templates:
+        if template.floor and template.floor.visible_get():
+            plain = TEXT if template == dungeon.shown_template() else LINK
+            floor = status.floors.get(template.name)
+            _mark_template(marks, template, floor, dungeon.cell_size, templates.get(template.name, plain))
+    if dungeon.use_bounds and (box := Layout(bounds=(dungeon.bounds[0], dungeon.bounds[1])).box):
+        place = place_of_level(obj)
+        marks.outline(
+            [place @ (Vector((x, y, 0)) * dungeon.cell_size) for x, y in box_ring(box)], WARNING, 1.5
+        )
+    if isinstance(status.searching, Level):
+        _mark_search(marks, status.searching, place_of_level(obj), dungeon)
+    elif root_of(obj):
+        _mark_level(marks, obj, selection.graph, rooms)
+    return marks
+
+
+def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[str, Color]) -> None:
+    graph, dungeon = selection.graph, settings_of(obj)
+    spots = {room: obj.matrix_world @ Vector(room.position) for room in graph.rooms}
+    has_default = dungeon.use_corridors and (
+        dungeon.route_corridors or any(it.is_corridor and it.by_default for it in dungeon.templates)
+    )
+    main_path, chosen = set(graph.main_path), {*selection.rooms, *selection.links}
+    has_floors = any(it.has_stairs for it in graph.links) or any(it.floors > 1 for it in graph.rooms)
+
+    def toned(color: Color, *rooms: Room) -> Color:
+        """Dimmed if it is not on the floor that is shown alone."""
+        is_shown = not dungeon.isolate_floor or any(
+            0 <= dungeon.shown_floor - it.floor < it.floors for it in rooms
+        )
+        return color if is_shown else mixed(color, DARK, 0.45)
+
+    for link in graph.links:
+        color = role_color("secret") if link.is_secret else MAIN_PATH if link in main_path else LINK
+        has_corridor = link.is_routed or bool(has_default if link.corridors is None else link.corridors)
+        start, end = (spots[it] for it in link.ends)
+        _mark_link(marks, link, start, end, toned(color, *link.ends), has_corridor, link in chosen)
+    for room in sorted(graph.rooms, key=lambda room: (room not in chosen, room.name not in troubled)):
+        spot = spots[room]
+        if room.name in troubled:
+            marks.dots.append(Dot(spot, troubled[room.name], 16))
+        if room in chosen:
+            marks.dots.append(Dot(spot, SELECTED, 13))
+        marks.dots += [Dot(spot, DARK, 10.5), Dot(spot, toned(role_color(room.role), room), 9)]
+        if room.pin:
+            marks.dots.append(Dot(spot, DARK, 3.5))
+        marks.labels.append(Label(spot, room.name, troubled.get(room.name, toned(TEXT, room)), 23))
+        floors = (
+            f"floor {room.floor}"
+            if room.floors == 1
+            else f"floors {room.floor}-{room.floor + room.floors - 1}"
+        )
+        notes = [(floors, toned(LINK, room))] * has_floors + [*_key_notes(room)]
+        marks.labels += [Label(spot, *note, 37 + 14 * row) for row, note in enumerate(notes)]
+
+
+def _key_notes(room: Room) -> list[tuple[str, Color]]:
+    return [(f"key: {it}", mixed(key_color(it), TEXT, 0.4)) for it in room.keys]
+
+
+def _mark_link(
+    marks: Marks, link: Link, start: Vector, end: Vector, color: Color, has_corridor: bool, is_chosen: bool
+) -> None:
+    """Stairs are rungs, a corridor is its two walls, and a direct door is one line with the door on it."""
+    middle, across = start.lerp(end, 0.5), Vector((start.y - end.y, end.x - start.x, 0))
+    across = across.normalized() * min(across.length / 10, 1.5)
+    if is_chosen:
+        marks.lines += [Line(start, end, SELECTED, 11), Line(start, end, DARK, 8)]
+    if link.has_stairs:
+        rungs = (middle + (end - start).normalized() * across.length * it for it in (-1.5, -0.5, 0.5, 1.5))
+        marks.lines += [
+            Line(start, end, color, 2.5),
+            *(Line(it - across, it + across, color, 2.5) for it in rungs),
+        ]
+    elif has_corridor:
+        marks.lines += [Line(start, end, color, 7), Line(start, end, DARK, 2.5)]
+    else:
+        marks.lines.append(Line(start, end, color, 2.5))
+        marks.dots.append(Dot(middle, DOOR, 3.5))
+    if link.source:
+        tip, back = start.lerp(end, 0.75), (start - end).normalized() * across.length * 1.5
+        marks.lines += [Line(tip + back + across * side, tip, color, 3.5) for side in (-1, 1)]
+    if link.lock:
+        marks.dots += [Dot(middle, DARK, 8), Dot(middle, key_color(link.lock), 6.5), Dot(middle, DARK, 2)]
+        marks.labels.append(Label(middle, f"needs {link.lock}", mixed(key_color(link.lock), TEXT, 0.4), -16))
+
+
+def _mark_level(marks: Marks, obj: Object, graph: Graph, troubled: dict[str, Color]) -> None:
+    objects = {part.key: part.object for part in settings_of(obj).parts}
+    for room in graph.rooms:
+        if (built := objects.get(room_key((room.number,)))) and built.visible_get():
+            spot, color = built.matrix_world.to_translation(), troubled.get(room.name, TEXT)
+            marks.labels.append(Label(spot, room.name, color))
+            notes = [("locked", MAIN_PATH)] * bool(room.pin) + [*_key_notes(room)]
+            marks.labels += [Label(spot, *note, 15 * row) for row, note in enumerate(notes, 1)]
+
+
+def _mark_search(marks: Marks, level: Level, place: Matrix, dungeon: Dungeon) -> None:
+    cell, storey = dungeon.cell_size, dungeon.wall_height + dungeon.floor_thickness
+    for room in level.rooms:
+        corners = [place @ Vector((x * cell, y * cell, room.floor * storey)) for x, y in room.outline]
+        marks.outline(corners, DARK, 6)
+        marks.outline(corners, role_color(room.shown_role), 3)
+        if not room.connects:
+            marks.labels.append(Label(sum(corners, Vector()) / len(corners), room.id, TEXT))
+
+
+def _mark_template(marks: Marks, template: Template, floor: Floor | None, cell: float, color: Color) -> None:
+    assert template.floor
+    if not floor or not floor.footprint.ring:
+        marks.labels.append(Label(template.floor.matrix_world.to_translation(), template.name, color))
+        return
+    ring, frame = floor.footprint.ring, floor.frame
+
+    def at(x: float, y: float) -> Vector:
+        return frame @ Vector((x * cell, y * cell, 0))
+
+    # In Edit Mode it would cover the selected edges.
+    if template.floor.mode != "EDIT":
+        for outline in (ring, *floor.footprint.holes):
+            marks.outline([at(*corner) for corner in outline], color, 2)
+    west, south, east, _ = bounds(ring)
+    marks.labels.append(Label(at((west + east) / 2, south - 0.4), template.name, color, 10))
+    marks.dots += [dot for stray in floor.strays for dot in (Dot(stray, DARK, 7), Dot(stray, WARNING, 5.5))]
+    for row, stretches in enumerate(_possible_doors(template, floor)):
+        for side, width, socket, low, high, use in stretches:
+            # A row of bars for each rule: one for each cell of a stretch, or one for an exact door.
+            out_x, out_y = (0.22 * (row % 4 + 1) * it for it in NORMALS[side])
+            span, (dx, dy) = length((low, high)), (side % 2, 1 - side % 2)
+            color = role_color(socket) if socket else DOOR
+            step = width if span == width else 1
+            for start in range(0, span, step):
+                ends = (
+                    at(low[0] + dx * it + out_x, low[1] + dy * it + out_y)
+                    for it in (start + 0.1, start + step - 0.1)
+                )
+                marks.lines.append(Line(next(ends), next(ends), color, 3.5))
+            if use != "any":
+                # An arrowhead shows which way the door is passed.
+                middle, out = (
+                    at(*((a + b) / 2 for a, b in zip(low, high, strict=True))),
+                    at(out_x, out_y) - at(0, 0),
+                )
+                ahead, aside = (
+                    out.normalized() * cell * (0.3 if use == "exit" else -0.3),
+                    (at(dx, dy) - at(0, 0)) * 0.3,
+                )
+                tip = middle + out + out.normalized() * cell * 0.5 + ahead
+                marks.lines += [Line(tip - ahead * 1.5 + aside * it, tip, color, 2.5) for it in (-1, 1)]
+
+
+def _possible_doors(template: Template, floor: Floor) -> list[list[Stretch]]:
+    """For each rule."""
+    ring = floor.footprint.ring
+    found = []
+    for rule, marked in zip(template.doors, floor.marked, strict=False):
+        spans: Sequence[tuple[Point | None, Point | None]] = marked if rule.attribute else [(None, None)]
+        keys = {
+            "width": rule.width,
+            "corner_distance": rule.corner_distance,
+            "socket": rule.socket,
+            "use": rule.use,
+        }
+        found.append([it for a, b in spans for it in rule_stretches(DoorRule(start=a, end=b, **keys), ring)])  # type: ignore[arg-type]
+    return found

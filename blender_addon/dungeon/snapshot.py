@@ -1,0 +1,210 @@
+"""The spec that a dungeon in the scene stands for. Taking it changes nothing in the scene."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from bpy.types import Object
+from mathutils import Vector
+
+from ...generator import Diagnostic, GenerationError, Spec, check
+from ...generator.api import parse_dungeon
+from ...generator.common.diagnostics import errors_in, quote
+from ...generator.common.plane import length
+from ...generator.dungeon.dressing.themes import theme_problems
+from ...generator.dungeon.recipe import with_graph
+from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Recipe
+from ...generator.schema.values import Rejected
+from ..common.evaluation import evaluated
+from ..common.names import split_tags
+from ..kits.pieces import Pieces, read_pieces
+from .dressing.themes import stray_pieces, themes_data, used_pieces
+from .graph.from_spec import follows_recipe, graph_from
+from .graph.mesh import read_graph
+from .graph.model import FORM_NUMBERS, Graph, Link, Placement, Room
+from .properties import Dungeon, Template, settings_of
+from .templates.floor_meshes import Floor, read_floor
+
+Data = dict[str, Any]
+
+
+@dataclass
+class Snapshot:
+    """`problems` are those met in reading the scene. With an error among them there is no spec."""
+
+    graph: Graph
+    floors: dict[str, Floor] = field(default_factory=dict)
+    problems: list[Diagnostic] = field(default_factory=list)
+    spec: Spec | None = None
+    pieces: Pieces = field(default_factory=Pieces)
+
+    def valid_spec(self) -> Spec:
+        if not self.spec:
+            raise GenerationError(self.problems)
+        return self.spec
+
+
+def take_snapshot(
+    obj: Object, graph: Graph | None = None, seed: int | None = None, dressing_seed: int | None = None
+) -> Snapshot:
+    dungeon = settings_of(obj)
+    snapshot = Snapshot(graph or read_graph(obj))
+    _read_floors(dungeon, snapshot)
+    data = _spec_data(obj, snapshot) | {"seed": dungeon.seed if seed is None else seed}
+    data["dressing_seed"] = dungeon.dressing_seed if dressing_seed is None else dressing_seed
+    if dungeon.themes:
+        snapshot.pieces = read_pieces(used_pieces(dungeon))
+        data |= themes_data(dungeon, snapshot.pieces)
+    try:
+        spec = parse_dungeon(data)
+        if spec.recipe:
+            snapshot.graph = graph_from(with_graph(spec, spec.seed), None, dungeon)
+        snapshot.problems += (
+            *stray_pieces(dungeon, snapshot.pieces),
+            *theme_problems(spec, snapshot.pieces.shapes),
+        )
+        if errors_in(snapshot.problems):
+            raise GenerationError(check(spec))
+        snapshot.spec = spec
+    except GenerationError as error:
+        snapshot.problems += [it for it in error.diagnostics if it.code != "no-outline"]
+    return snapshot
+
+
+def _read_floors(dungeon: Dungeon, snapshot: Snapshot) -> None:
+    with evaluated(it.floor for it in dungeon.templates if it.floor) as objects:
+        for template in dungeon.templates:
+            try:
+                if not template.floor:
+                    raise Rejected("The template has no floor.", "Pick a floor mesh, or remove the template.")
+                floor = read_floor(template, objects[template.floor], round(dungeon.cell_size, 3))
+                snapshot.floors[template.name] = floor
+                snapshot.problems += _floor_warnings(template, floor)
+            except Rejected as fault:
+                name = template.name
+                snapshot.problems.append(
+                    Diagnostic("bad-floor", ("templates", name), fault.message, fault.fix, (), (name,))
+                )
+
+
+def _floor_warnings(template: Template, floor: Floor) -> Iterator[Diagnostic]:
+    def warning(code: str, message: str, fix: str) -> Diagnostic:
+        return Diagnostic(code, ("templates", template.name), message, fix, (), (template.name,), "warning")
+
+    # A deleted object lingers while something points to it.
+    if template.floor and not (template.floor.users_collection or template.floor.library):
+        message = f"The floor of {quote(template.name)} was deleted, but rooms are still made from it."
+        yield warning("deleted-floor", message, "Remove the template from the list, or pick another floor.")
+    if floor.strays:
+        message = f"The floor of {quote(template.name)} is up to {floor.footprint.worst_miss:.2f} m off the "
+        message += f"grid at {len(floor.strays)} of its corners, which were snapped."
+        yield warning("off-grid", message, "Make its walls whole cells long, or change the cell size.")
+    if floor.footprint.has_unusable_holes:
+        message = f"The floor of {quote(template.name)} has a hole too small or too near its edge."
+        yield warning(
+            "floor-hole", message, "It is left out. Make it whole cells and a cell clear of the edge."
+        )
+    for rule, stretches in zip(template.doors, floor.marked, strict=True):
+        if rule.attribute and not any(length(it) >= rule.width for it in stretches):
+            message = (
+                f"{quote(template.name)} has no marked wall edge with room for a door {rule.width} wide."
+            )
+            yield warning("no-doorway", message, "Mark edges on the outline, or remove that door rule.")
+
+
+def _spec_data(obj: Object, snapshot: Snapshot) -> Data:
+    dungeon, graph = settings_of(obj), snapshot.graph
+    names = {it.number: it.name for it in dungeon.templates}
+    is_routed, has_recipe = dungeon.use_corridors and dungeon.route_corridors, follows_recipe(obj, graph)
+    corridors = [it.name for it in dungeon.templates if it.is_corridor and it.by_default]
+    corridors = corridors if dungeon.use_corridors and not is_routed else []
+    links = sorted(graph.links, key=lambda link: link.numbers)
+    connections = [_connection_data(link, names, is_routed) for link in links]
+    # A spec takes every template for a room that no connection uses, so it must be told of other corridors.
+    in_use = set(corridors).union(*(it["corridors"] or () for it in connections)) - {ROUTED}
+    is_implied = in_use == {it.name for it in dungeon.templates if it.is_corridor}
+    any_room = None if is_implied else [it.name for it in dungeon.templates if not it.is_corridor]
+    as_seen = obj.matrix_world.to_3x3()
+    rooms: dict[str, Data] = {
+        room.name: _room_data(room, names, any_room) | {"sketch": (as_seen @ Vector(room.position))[:2]}
+        for room in graph.in_order()
+    }
+    for link in links:
+        for end, other in ((link.a, link.b), (link.b, link.a)):
+            if (pin := rooms[end.name]["pin"]) and end.number in link.doors:
+                pin.setdefault("doors", {})[other.name] = link.doors[end.number]
+    # A recipe's rooms take every template that is in the spec and not in use as a corridor.
+    templates = [it for it in dungeon.templates if not (has_recipe and it.is_corridor) or it.name in in_use]
+    recipe = {key.name: getattr(dungeon.recipe, key.name) for key in fields(Recipe)}
+    return {
+        "layout": {
+            "corridors": [ROUTED] if is_routed else corridors,
+            "stairs": [it for it in STAIRS if it in dungeon.stairs] or None,
+            "route_length": (dungeon.shortest_route, dungeon.longest_route),
+            "bounds": dungeon.bounds[:] if dungeon.use_bounds else None,
+            "compactness": dungeon.compactness,
+            "min_room_distance": dungeon.min_room_distance,
+            "solver": dungeon.solver,
+            "follow_sketch": dungeon.follow_sketch,
+            "budget": dungeon.budget or None,
+        },
+        "build": {key.name: getattr(dungeon, key.name) for key in fields(Build)},
+        "templates": {it.name: _template_data(it, snapshot.floors.get(it.name)) for it in templates},
+        **({"recipe": recipe} if has_recipe else {"rooms": rooms, "connections": connections}),
+    }
+
+
+def _template_data(template: Template, floor: Floor | None) -> Data:
+    doors: list[Data] = []
+    for rule, stretches in zip(template.doors, floor.marked if floor else (), strict=False):
+        kind = {"socket": rule.socket, "use": rule.use}
+        if not rule.attribute:
+            width = rule.width if rule.width > 1 else None
+            doors.append({"width": width, "corner_distance": rule.corner_distance, **kind})
+        for low, high in (it for it in stretches if length(it) >= rule.width):
+            width = rule.width if rule.width < length((low, high)) else None
+            doors.append({"from": low, "to": high, "width": width, **kind})
+    return {
+        "outline": floor.footprint.ring if floor else None,
+        "holes": floor.footprint.holes if floor else None,
+        "transforms": list(template.chosen_transforms)
+        if template.transforms == "chosen"
+        else template.transforms,
+        "weight": template.weight,
+        "max_count": template.max_count or None,
+        "beside_itself": template.beside_itself,
+        "tags": split_tags(template.tags),
+        "blockout": template.blockout,
+        "doors": doors,
+    }
+
+
+def _listed(numbers: frozenset[int] | None, names: Mapping[int, str]) -> list[str] | None:
+    return None if numbers is None else [name for number, name in names.items() if number in numbers]
+
+
+def _pin_data(pin: Placement | None, names: Mapping[int, str]) -> Data | None:
+    if not pin or pin.template not in names:
+        return None
+    return {key: it for key, it in pin._asdict().items() if it != ()} | {"template": names[pin.template]}
+
+
+def _room_data(room: Room, names: Mapping[int, str], any_room: list[str] | None) -> Data:
+    templates = any_room if room.templates is None and not room.tags else _listed(room.templates, names)
+    own = {key: getattr(room, key) for key in ("role", "tags", "floor", "floors", "keys")}
+    return own | {"templates": templates, "pin": _pin_data(room.pin, names)}
+
+
+def _connection_data(link: Link, names: Mapping[int, str], routes_by_default: bool) -> Data:
+    """A corridor's pin counts only while the connection is of the kind that was locked."""
+    is_routed = link.is_routed or (routes_by_default and link.corridors is None)
+    forms = STAIRS if link.has_stairs else (ROUTED,) if is_routed else ()
+    return {
+        "between": [it.name for it in link.ends],
+        "corridors": [ROUTED] if link.is_routed else _listed(link.corridors, names),
+        "pin": _pin_data(link.pin, {FORM_NUMBERS[it]: it for it in forms} or names),
+        "stairs": link.stairs if link.has_stairs else (),
+        "lock": link.lock,
+        "one_way": bool(link.source),
+        "secret": link.is_secret,
+    }

@@ -1,0 +1,1 @@
+"""Room templates: their floor meshes, door rules and props."""

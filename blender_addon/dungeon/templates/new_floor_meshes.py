@@ -1,0 +1,75 @@
+"""Makes floor meshes for templates, and lays them out in rows below the graph."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import bpy
+import shapely
+from bpy.types import Object
+
+from ....generator.common.plane import Point, bounds
+from ...levels.finding import title_of
+from ..properties import settings_of
+
+# In cells.
+_ROW_WIDTH = 90
+_GAP = 4
+# A larger floor is cut only where it must be, not at every cell.
+_MOST_CELLS_ACROSS = 48
+
+
+def shelf_of(graph: Object) -> Object:
+    dungeon = settings_of(graph)
+    if not dungeon.shelf or not dungeon.shelf.users_collection:
+        collection = bpy.data.collections.new(f"{title_of(graph)} Templates")
+        collection.hide_render = True
+        graph.users_collection[0].children.link(collection)
+        dungeon.shelf = dungeon.shelf or bpy.data.objects.new(collection.name, None)
+        dungeon.shelf.scale = (round(dungeon.cell_size, 3),) * 3
+        collection.objects.link(dungeon.shelf)
+    return dungeon.shelf
+
+
+def new_floor(
+    graph: Object, name: str, ring: Sequence[Point], holes: Sequence[Sequence[Point]], cuts: Iterable[Point]
+) -> Object:
+    """A grid of faces, so that cells can be selected, extruded and deleted. Edges end at the `cuts`."""
+    corners = (*ring, *(corner for hole in holes for corner in hole), *cuts)
+    xs, ys = (_lines(set(coordinates)) for coordinates in zip(*corners, strict=True))
+    cells = [shapely.box(x0, y0, x1, y1) for y0, y1 in pairwise(ys) for x0, x1 in pairwise(xs)]
+    parts = shapely.orient_polygons(
+        shapely.get_parts(shapely.intersection(shapely.Polygon(ring, holes), cells))
+    )
+    numbers: dict[tuple[float, float], int] = {}
+    faces = [
+        [numbers.setdefault((round(x, 6), round(y, 6)), len(numbers)) for x, y in part.exterior.coords[:-1]]
+        for part in parts
+        if part.area
+    ]
+    mesh = bpy.data.meshes.new(f"{name} floor")
+    mesh.from_pydata([(x, y, 0) for x, y in numbers], [], faces)
+    floor, shelf = bpy.data.objects.new(mesh.name, mesh), shelf_of(graph)
+    west, _, east, north = bounds(ring)
+    left, top = _free_corner(shelf, east - west)
+    floor.parent, floor.location, floor.show_wire = shelf, (left - west, top - north, 0), True
+    shelf.users_collection[0].objects.link(floor)
+    return floor
+
+
+def _lines(needed: set[int]) -> list[int]:
+    low, high = min(needed), max(needed)
+    return list(range(low, high + 1)) if high - low <= _MOST_CELLS_ACROSS else sorted(needed)
+
+
+def _free_corner(shelf: Object, width: int) -> Point:
+    """Right of the last floor, or at the start of a new row."""
+    boxes = []
+    for floor in shelf.children:
+        if isinstance(floor.data, bpy.types.Mesh) and floor.data.vertices:
+            corners = (floor.matrix_basis @ vertex.co for vertex in floor.data.vertices)
+            boxes.append(bounds([(round(corner.x), round(corner.y)) for corner in corners]))
+    if not boxes:
+        return 0, 0
+    top = min(box[3] for box in boxes)
+    left = max(box[2] for box in boxes if box[1] < top) + _GAP if any(box[1] < top for box in boxes) else 0
+    return (left, top) if left + width <= _ROW_WIDTH else (0, min(box[1] for box in boxes) - _GAP)

@@ -1,0 +1,190 @@
+"""Operators that read a spec, and write a spec or a level."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Context, Object
+
+from ...generator.common.diagnostics import refusal
+from ...generator.schema import files
+from ..common.fields import file_filter_setting, file_path_setting, setting, with_properties
+from ..dungeon.stored_level import has_level
+from ..levels.finding import root_of, title_of
+from ..levels.makers import stored_level
+from ..levels.properties import level_settings_of
+from ..ui import state
+from ..ui.operator import LevelOperator, Result
+from .data import write_data
+from .engine_scripts import ENGINES_WITH_SCRIPTS, copy_scripts
+from .failures import writing
+from .gltf import export_level
+from .panels import draw_gltf_options
+from .preview import render_level
+from .spec import write_spec
+
+
+class _Exporter(LevelOperator):
+    """A suffix that is typed wins over the format that is picked."""
+
+    bl_options = set()
+    suffixes: tuple[str, ...]
+    filepath: str
+    file_format: str
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        graph = self.subject(context)
+        assert graph
+        if not self.filepath:
+            last = Path(
+                bpy.path.abspath(
+                    level_settings_of(graph).export_path or f"//{bpy.path.clean_name(title_of(graph))}.glb"
+                )
+            )
+            self.filepath = str(last.with_suffix(f".{self.file_format.lower()}"))
+        self._picked = self.file_format
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, context: Any) -> bool:
+        """Keeps the name in the file browser true, so that Blender warns before replacing a file."""
+        before, path = (self.filepath, self.file_format), self._path()
+        if self.file_format != self._picked:
+            path = path.with_suffix(f".{self.file_format.lower()}")
+        if Path(self.filepath).name and not Path(self.filepath).is_dir():
+            self.filepath, self.file_format = str(path), path.suffix[1:].upper()
+        self._picked = self.file_format
+        return before != (self.filepath, self.file_format)
+
+    def _path(self) -> Path:
+        path = Path(bpy.path.abspath(self.filepath))
+        return path if path.suffix.lower() in self.suffixes else Path(f"{path}.{self.file_format.lower()}")
+
+    def write(self, graph: Object, path: Path) -> list[str]:
+        raise NotImplementedError
+
+    def act(self, context: Context, graph: Object) -> None:
+        if not self.filepath or Path(bpy.path.abspath(self.filepath)).is_dir():
+            raise refusal("No file is named.", "Type a file name.")
+        with writing(path := self._path()):
+            warnings = self.write(graph, path)
+        self.report({"INFO"}, f"Wrote {path}")
+        # Last, since the status bar shows only the last report.
+        for warning in warnings:
+            self.report({"WARNING"}, warning)
+
+
+def _kept_with_file(path: Path) -> str:
+    """Relative, so that a copy of the project does not export over the original's level."""
+    return (
+        f"//{files.path_from(Path(bpy.data.filepath).parent, path)}"
+        if bpy.data.filepath and path.anchor == Path(bpy.data.filepath).anchor
+        else str(path)
+    )
+
+
+def _check_existing() -> Any:
+    return setting("Bool", "Check Existing", "Warn before replacing a file", default=True, options={"HIDDEN"})
+
+
+@with_properties
+class UNDERCROFT_OT_export_level(_Exporter):
+    bl_idname = "undercroft.export_level"
+    bl_label = "Export Level"
+    bl_description = "Write the level as it stands, with your edits and whatever you parented to its rooms"
+    suffixes = (".glb", ".gltf", ".png", ".svg", ".json")
+
+    filepath: str = file_path_setting()
+    filter_glob: str = file_filter_setting("*.glb;*.gltf;*.png;*.svg;*.json")
+    check_existing: bool = _check_existing()
+    file_format: str = setting(
+        "Enum",
+        "Format",
+        "Kind of file to write",
+        items=[
+            ("GLB", "glTF Binary (.glb)", "For Godot, Unity and Unreal"),
+            ("GLTF", "glTF Text (.gltf)", "The same as one text file"),
+            ("PNG", "3D View (.png)", "A rendered picture, which takes some seconds"),
+            ("SVG", "Plan (.svg)", "A floor plan with names and doors"),
+            ("JSON", "Level Data (.json)", "Each room's outline and each door, in cells"),
+        ],
+    )
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        root = root_of(graph)
+        return "" if root and root.users_collection and has_level(graph) else "Generate a level first"
+
+    def draw(self: Any, context: Any) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.prop(self, "file_format")
+        if (maker := self.subject(context)) and self.file_format in ("GLB", "GLTF"):
+            self.layout.prop(level_settings_of(maker).export, "engine")
+            draw_gltf_options(self.layout, maker)
+
+    def write(self, graph: Object, path: Path) -> list[str]:
+        root, suffix, status = root_of(graph), path.suffix.lower(), state.status_of(graph)
+        assert root
+        is_stale = status.is_out_of_date and not status.needs_check
+        warnings = ["The level is out of date. Generate it to export your latest changes"] * is_stale
+        if suffix in (".svg", ".json"):
+            write_data(*stored_level(graph), title_of(graph), path)
+        elif suffix == ".png":
+            render_level(root, path)
+        else:
+            warnings += export_level(graph, level_settings_of(graph).export.options(), path)
+            level_settings_of(graph).export_path = _kept_with_file(path)
+        return warnings
+
+
+@with_properties
+class UNDERCROFT_OT_export_spec(_Exporter):
+    bl_idname = "undercroft.export_spec"
+    bl_label = "Export Spec"
+    bl_description = "Write all that the level is made from as text, for the command line"
+    suffixes = files.SUFFIXES
+
+    filepath: str = file_path_setting()
+    filter_glob: str = file_filter_setting("*.toml;*.json")
+    check_existing: bool = _check_existing()
+    file_format: str = setting(
+        "Enum",
+        "Format",
+        "Kind of file to write",
+        items=[
+            ("TOML", "TOML (.toml)", "Easier to edit by hand"),
+            ("JSON", "JSON (.json)", "Easier for programs"),
+        ],
+    )
+
+    def write(self, graph: Object, path: Path) -> list[str]:
+        return write_spec(graph, path)
+
+
+@with_properties
+class UNDERCROFT_OT_copy_engine_scripts(LevelOperator):
+    bl_idname = "undercroft.copy_engine_scripts"
+    bl_label = "Copy Engine Scripts"
+    bl_description = "Put the scripts that set up markers and triggers into a folder of your game's project"
+    bl_options = set()
+
+    directory: str = setting("String", "Folder", "Where to put them", subtype="DIR_PATH")
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        engine = level_settings_of(graph).export.engine
+        return "" if engine in ENGINES_WITH_SCRIPTS else "Choose Godot or Unity as the engine first"
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: Context, graph: Object) -> None:
+        if not self.directory:
+            raise refusal("No folder is named.", "Choose one in your game's project.")
+        with writing(folder := Path(bpy.path.abspath(self.directory))):
+            copies = copy_scripts(level_settings_of(graph).export.engine, folder)
+        self.report({"INFO"}, f"Wrote {', '.join(map(str, copies))}")
+
+
+CLASSES = (UNDERCROFT_OT_copy_engine_scripts, UNDERCROFT_OT_export_level, UNDERCROFT_OT_export_spec)

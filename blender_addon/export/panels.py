@@ -1,0 +1,47 @@
+"""The Export panel."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ..levels.finding import is_fill
+from ..levels.properties import level_settings_of
+from ..ui.panel import LevelPanel
+from .engine_scripts import ENGINES_WITH_SCRIPTS
+
+
+def draw_gltf_options(layout: Any, maker: Object) -> None:
+    export, column = level_settings_of(maker).export, layout.column()
+    column.use_property_split = True
+    column.prop(export, "merge")
+    column.prop(export, "split")
+    if export.merge == "chunk" or (is_fill(maker) and (export.split or export.merge != "none")):
+        column.prop(export, "chunk_size")
+
+
+class UNDERCROFT_PT_export(LevelPanel):
+    bl_label = "Export"
+
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+        layout.use_property_split = False
+        settings, column = level_settings_of(graph), layout.column(align=True)
+        row = column.split(factor=0.62, align=True)
+        row.scale_y = 1.4
+        row.operator("undercroft.export_level", text="Export Level...", icon="EXPORT")
+        row.prop(settings.export, "engine", text="")
+        if path := settings.export_path:
+            again = column.row(align=True)
+            again.operator_context = "EXEC_DEFAULT"
+            text = f"Again to {bpy.path.basename(path)}"
+            again.operator(
+                "undercroft.export_level", text=text, translate=False, icon="FILE_TICK"
+            ).filepath = path
+        draw_gltf_options(layout, graph)
+        column = layout.column(align=True)
+        if settings.export.engine in ENGINES_WITH_SCRIPTS:
+            column.operator("undercroft.copy_engine_scripts", text="Copy Engine Scripts...", icon="SCRIPT")
+        column.operator("undercroft.export_spec", text="Export Spec...", icon="TEXT")
+
+
+CLASSES = (UNDERCROFT_PT_export,)

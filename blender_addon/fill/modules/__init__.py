@@ -1,0 +1,1 @@
+"""A fill's modules: their weights, sockets and exits, and what fits beside each."""

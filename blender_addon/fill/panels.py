@@ -1,0 +1,117 @@
+"""The Fill and Constraints panels."""
+
+from typing import Any
+
+from bpy.types import Object, UILayout, UIList
+
+from ...generator.schema.grid_values import WALLS
+from ..levels.finding import why_unusable
+from ..ui import state
+from ..ui.panel import FillPanel, SidebarPanel, draw_chooser, draw_triple, paragraph
+from .constraints import enabled_constraints, widgets_of
+from .modules.settings import lattice_of
+from .properties import fill_of
+
+
+class UNDERCROFT_PT_fill(SidebarPanel):
+    bl_label = "Fill"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return state.active_fill(context) is not None
+
+    def draw(self: Any, context: Any) -> None:
+        obj = state.active_fill(context)
+        assert obj
+        draw_chooser(self.layout, context, obj)
+        if why_unusable(obj):
+            return
+        fill, column = fill_of(obj), self.layout.column()
+        column.use_property_split, column.use_property_decorate = True, False
+        column.prop(fill, "volume")
+        if fill.volume in ("box", "hex"):
+            draw_triple(column, fill, "size")
+            row = column.row(align=True)
+            row.prop(fill, "wrap")
+        else:
+            column.prop(fill, "target")
+        if fill.volume == "surface":
+            column.prop(fill, "size", index=2, text="Layers")
+
+
+def constraint_title(fill: Any, constraint: Any) -> str:
+    """With the number that messages give it."""
+    enabled, keys = enabled_constraints(fill), widgets_of(constraint)
+    number = f"{enabled.index(constraint) + 1}. " if constraint.enabled else ""
+    kind = UILayout.enum_item_name(constraint, "kind", constraint.kind)
+    about = next(
+        (it for key in ("modules", "outside") if key in keys and (it := getattr(constraint, key))), ""
+    )
+    return number + ": ".join(filter(None, (kind, about)))
+
+
+class UNDERCROFT_UL_constraints(UIList):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
+    ) -> None:
+        layout.use_property_split = False
+        layout.prop(
+            item, "enabled", text="", emboss=False, icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT"
+        )
+        layout.label(text=constraint_title(data, item), translate=False)
+
+
+class UNDERCROFT_PT_constraints(FillPanel):
+    bl_label = "Constraints"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+        fill, row = fill_of(graph), layout.row()
+        row.template_list(
+            "UNDERCROFT_UL_constraints", "", fill, "constraints", fill, "active_constraint", rows=3
+        )
+        buttons = row.column(align=True)
+        buttons.operator_menu_enum("undercroft.add_constraint", "kind", text="", icon="ADD")
+        buttons.operator("undercroft.remove_constraint", text="", icon="REMOVE")
+        if not (constraint := fill.shown_constraint()):
+            return
+        paragraph(layout, context, layout.enum_item_description(constraint, "kind", constraint.kind) + ".")
+        column = layout.column()
+        for key, name in widgets_of(constraint).items():
+            if key == "sides":
+                sides = column.grid_flow(row_major=True, columns=4, even_columns=True, align=True)
+                sides.use_property_split = False
+                for side in (WALLS, *lattice_of(graph).sides):
+                    sides.prop_enum(constraint, name, side)
+            elif key in ("from", "to", "block"):
+                draw_triple(column, constraint, name)
+            else:
+                column.prop(constraint, name)
+
+
+class UNDERCROFT_PT_pins(FillPanel):
+    bl_label = "Pins and Regions"
+    bl_parent_id = "UNDERCROFT_PT_generate"
+
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.operator("undercroft.pin_modules", icon="PINNED")
+        row.operator("undercroft.unpin_modules", icon="UNPINNED")
+        column.operator("undercroft.solve_region", icon="SELECT_SET")
+
+
+class UNDERCROFT_PT_fill_options(FillPanel):
+    bl_label = "Options"
+    bl_parent_id = "UNDERCROFT_PT_generate"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+        column = layout.column()
+        for key in ("order", "budget", "chunk"):
+            column.prop(fill_of(graph), key)
+
+
+CLASSES = (UNDERCROFT_PT_fill,)
+CONSTRAINT_CLASSES = (UNDERCROFT_UL_constraints, UNDERCROFT_PT_constraints)
+UNDER_GENERATE = (UNDERCROFT_PT_pins, UNDERCROFT_PT_fill_options)

@@ -1,0 +1,152 @@
+"""Finds copies of a kit's modules in the scene, and the cell and turn that each stands for."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object
+from mathutils import Matrix
+
+from ....generator import GridSpec
+from ....generator.common.arrays import Floats
+from ....generator.common.lattice import Position
+from ....generator.common.matrices import transform_matrix, translation
+from ....generator.grid.cells import corners_of, part_centers
+from ....generator.grid.level import Form
+from ....generator.scene.nodes import KIND
+from ...common.hierarchy import lineage, world_matrix
+from ...common.names import without_number
+from ...kits.pieces import Pieces, families, pieces_in
+from ...sync.copies import FLIPPED, MIRROR
+from ...sync.fingerprints import mesh_fingerprint
+
+MODULE, CELL, TRANSFORM = "uc_module", "uc_cell", "uc_transform"
+# Marks a mesh that was bent to its cell. Its origin is the middle of that cell's bottom.
+BENT = "undercroft_bent"
+
+
+class Placed(NamedTuple):
+    obj: Object
+    module: str
+    cell: Position
+    transform: str
+
+
+def modules_in(kit: Collection | None) -> dict[str, Object]:
+    """The pieces, less plain duplicates of one: Blender puts those that are placed by hand into the kit."""
+    pieces = pieces_in(kit)
+    numbered = {
+        name: obj
+        for name, obj in pieces.items()
+        if without_number(name) != name and without_number(name) in pieces
+    }
+    kin = families({name: pieces[name] for it in numbered for name in (it, without_number(it))})
+
+    def looks(name: str) -> list[object]:
+        return [_look(it.obj) for it in kin[name]]
+
+    return {
+        name: obj
+        for name, obj in pieces.items()
+        if name not in numbered or looks(name) != looks(without_number(name))
+    }
+
+
+def _look(obj: Object) -> object:
+    shape = mesh_fingerprint(obj.data) if isinstance(obj.data, bpy.types.Mesh) else obj.type
+    return shape, len(obj.modifiers), [it.material for it in obj.material_slots], obj.instance_collection
+
+
+def copies_among(objects: Iterable[Object], modules: Mapping[str, Object]) -> Iterator[tuple[Object, str]]:
+    """With the module of each. What hangs from a copy, or from a module, is a part of that."""
+    own = set(modules.values())
+    by_data = {obj.data: name for name, obj in modules.items() if obj.data}
+    by_name = {without_number(obj.name): name for name, obj in modules.items()} | {it: it for it in modules}
+
+    def module_of(obj: Object) -> str | None:
+        if obj.get(MODULE) in modules and obj.get(KIND) == "piece":
+            return str(obj[MODULE])
+        if (name := by_name.get(without_number(obj.name))) and _look(obj) == _look(modules[name]):
+            return name
+        return by_data.get(obj.data) if obj.data else None
+
+    for obj in objects:
+        name = None if obj in own or obj.hide_render else module_of(obj)
+        if name and not any(it in own or module_of(it) for it in lineage(obj.parent)):
+            yield obj, name
+
+
+class Locator:
+    """`spec` has the modules' sizes, `frame` is the kit's, and `grid` takes the grid to the world."""
+
+    def __init__(self, spec: GridSpec, pieces: Pieces, frame: Floats, grid: Matrix) -> None:
+        self._spec, self._pieces, self._from_world = spec, pieces, grid.inverted_safe()
+        self._unframe, self._lattice = np.linalg.inv(frame), spec.grid.lattice
+        self._turns = np.array(
+            [transform_matrix(self._lattice, it)[:2, :2] for it in range(2 * self._lattice.walls)]
+        )
+
+    def pose(self, obj: Object, module: str) -> Floats:
+        """Of the middle of the bottom of its first cell, in the grid's meters."""
+        world = world_matrix(obj) @ MIRROR if obj.get(FLIPPED) else world_matrix(obj)
+        place = np.array(self._from_world @ world @ self._pieces.stances[module].inverted_safe())
+        return np.asarray(
+            place @ self._unframe @ translation(*part_centers(self._spec, self._spec.module(module))[0])
+        )
+
+    def on_lattice(self, obj: Object, module: str, form: Form | None = None) -> Placed:
+        """The nearest cell, whether the grid has it or not."""
+        pose, build = self.pose(obj, module), self._spec.build
+        _, size, height = form or ((), build.cell_size, build.layer_height)
+        x, y, z = (pose[:3, 3] / (size, size, height)).tolist()
+        if self._lattice.walls == 6:
+            y = round((y * math.sqrt(3) - 1) / 1.5)
+            x -= y % 2 / 2
+        return Placed(obj, module, (math.floor(x), math.floor(y), round(z)), self._transform(pose[:2, :2]))
+
+    def in_grid(self, obj: Object, module: str) -> Placed | None:
+        grid = self._spec.grid
+        if grid.mesh or obj.get(BENT):
+            return self._on_mesh(obj, module) if grid.mesh else None
+        placed = self.on_lattice(obj, module)
+        return placed if self._has(placed.cell) else None
+
+    def left_in_cell(self, obj: Object, module: str, earlier: Form) -> Placed | None:
+        """A pin that has not been moved keeps its cell when the cells change their size."""
+        if self._spec.grid.mesh or obj.get(BENT) or obj.get(CELL) is None:
+            return None
+        placed = self.on_lattice(obj, module, earlier)
+        return placed if placed.cell == tuple(obj[CELL]) and self._has(placed.cell) else None
+
+    def hovers(self, obj: Object, module: str) -> bool:
+        x, y, z = self.on_lattice(obj, module).cell
+        return not self._spec.grid.mesh and self._has((x, y, 0)) and not 0 <= z < self._spec.grid.extent[2]
+
+    def _has(self, cell: Position) -> bool:
+        (x, y, z), grid = cell, self._spec.grid
+        is_inside = all(0 <= it < length for it, length in zip(cell, grid.extent, strict=True))
+        return is_inside and (not grid.mask or grid.mask[z % len(grid.mask)][y][x] != ".")
+
+    def _transform(self, axes: Floats) -> str:
+        """`axes` has the module's x and y as columns."""
+        return self._lattice.transforms[int((self._turns * axes).sum(axis=(1, 2)).round(6).argmax())]
+
+    @cached_property
+    def _bottoms(self) -> Floats:
+        faces, _, layers = self._spec.grid.extent
+        return corners_of(self._spec, np.indices((faces, 1, layers)).reshape(3, -1).T)[:, 0]
+
+    def _on_mesh(self, obj: Object, module: str) -> Placed | None:
+        pose = np.array(self._from_world @ world_matrix(obj)) if obj.get(BENT) else self.pose(obj, module)
+        index = int((distances := np.linalg.norm(self._bottoms.mean(axis=1) - pose[:3, 3], axis=1)).argmin())
+        a, b, c, d = self._bottoms[index]
+        if distances[index] > np.linalg.norm(a - c) / 2:
+            return None
+        face, layer = divmod(index, self._spec.grid.extent[2])
+        axes = np.array((a + b - c - d, b + c - d - a)) @ pose[:3, :2]
+        return Placed(
+            obj, module, (face, 0, layer), obj[TRANSFORM] if obj.get(BENT) else self._transform(axes)
+        )

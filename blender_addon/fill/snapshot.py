@@ -1,0 +1,244 @@
+"""The spec that a fill in the scene stands for. Taking it changes nothing in the scene."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ...generator import Diagnostic, GenerationError, GridSpec, parse
+from ...generator.common.diagnostics import errors_in, listed, quote
+from ...generator.grid.cells import kit_frame
+from ...generator.grid.constraint_spec import PinRule
+from ...generator.grid.level import Form
+from ...generator.grid.modules.deriving import Derived, Face, derive_modules
+from ...generator.grid.spec import Sample, size_of
+from ...generator.scene.nodes import KIND
+from ...generator.schema.grid_values import DrawingKind, Piece
+from ...generator.schema.values import Place, Rejected
+from ..common.hierarchy import children_by_parent, lineage, local_matrix, world_matrix
+from ..kits.pieces import STAND_IN, Pieces, read_pieces
+from ..sync.parts import Part, survey
+from .constraints import constraint_data, enabled_constraints
+from .drawings import Legend
+from .pins.locating import MODULE, Locator, Placed, copies_among, modules_in
+from .properties import Fill, fill_of
+from .volume import grid_data
+
+Data = dict[str, Any]
+
+_MOST_KITS_REMEMBERED = 8
+_derived: dict[str, Derived] = {}
+
+
+@dataclass
+class FillSnapshot:
+    """`stated` names the kit, and `spec` has its modules. There is no `spec` if `problems` has an error.
+
+    `corner` is where the grid stands in the fill. `parts` leaves out those that have become pins.
+    """
+
+    parts: dict[str, Part]
+    pieces: Pieces = field(default_factory=Pieces)
+    problems: list[Diagnostic] = field(default_factory=list)
+    corner: Matrix = field(default_factory=Matrix)
+    faces: dict[str, list[Face]] = field(default_factory=dict)
+    pins: list[Placed] = field(default_factory=list)
+    stated: GridSpec | None = None
+    spec: GridSpec | None = None
+    unpinned: GridSpec | None = None
+
+    def valid_spec(self) -> GridSpec:
+        if not self.spec:
+            raise GenerationError(self.problems)
+        return self.spec
+
+
+def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
+    fill, snapshot = fill_of(obj), FillSnapshot(untouched_parts(obj))
+    try:
+        modules = modules_in(fill.kit)
+        snapshot.pieces = pieces = read_pieces(modules)
+        stated = _stated(obj, snapshot, fill.seed if seed is None else seed)
+        legend = Legend(dict(stated.legend))
+        if fill.kit and fill.rules != "sockets":
+            sample = _sample(fill, stated, snapshot, modules, legend)
+            stated = replace(stated, sample=sample, legend=dict(legend.pieces))
+        snapshot.stated = spec = stated
+        if fill.kit:
+            derived = _derive(stated, pieces)
+            snapshot.problems += derived.problems
+            snapshot.faces, spec = (
+                derived.faces,
+                replace(stated, kit=None, modules=derived.spec.modules, sockets=derived.spec.sockets),
+            )
+        snapshot.unpinned = spec
+        locator = Locator(spec, pieces, kit_frame(stated), world_matrix(obj) @ snapshot.corner)
+        _find_pins(obj, snapshot, modules, locator)
+        if strays := [it.name for it in strays_of(obj, snapshot)]:
+            message = f"The level holds {listed(strays)}, which can no longer pin a cell."
+            fix = "Unpin or delete them. A pin must be in the volume, in renders, and a module of the kit."
+            snapshot.problems.append(Diagnostic("stray", (), message, fix, severity="warning"))
+        if snapshot.pins:
+            drawing, start = legend.draw(snapshot.pins)
+            constraints = (*spec.constraints, PinRule(drawing=drawing, start=start))
+            spec, snapshot.stated = (
+                replace(it, constraints=constraints, legend=legend.pieces) for it in (spec, stated)
+            )
+        snapshot.spec = None if errors_in(snapshot.problems) else spec
+    except Rejected as fault:
+        snapshot.problems.append(Diagnostic(fault.code, (), fault.message, fault.fix))
+    except GenerationError as error:
+        snapshot.problems += error.diagnostics
+    return snapshot
+
+
+def _find_pins(obj: Object, snapshot: FillSnapshot, modules: dict[str, Object], locator: Locator) -> None:
+    earlier = json.loads(fill_of(obj).built or "{}").get("form")
+    hovering = []
+    for copy, module in copies_among(_loose_objects(obj, snapshot), modules):
+        if pin := (earlier and locator.left_in_cell(copy, module, Form(**earlier))) or locator.in_grid(
+            copy, module
+        ):
+            snapshot.pins.append(pin)
+        elif copy.parent != obj and locator.hovers(copy, module):
+            hovering.append(copy.name)
+    if hovering:
+        message = f"{listed(hovering)} would pin a cell, but for standing above or below the volume."
+        fix = "Set its height to that of a layer. To move it at one height, press G and then Shift Z."
+        snapshot.problems.append(Diagnostic("stray", (), message, fix, severity="warning"))
+
+
+def strays_of(obj: Object, snapshot: FillSnapshot) -> list[Object]:
+    """Modules in the level that are neither the fill's nor pins."""
+    known = {*(it.obj for it in snapshot.parts.values()), *(it.obj for it in snapshot.pins)}
+    return [it for it in obj.children if it not in known and it.get(MODULE)]
+
+
+def _forgive_moving_all(parts: list[Part]) -> None:
+    """Applying the fill's transform moves every module alike, which is no edit of any."""
+    if len(parts) < 2 or not all(it.is_moved and it.obj for it in parts):
+        return
+    moves = np.array([local_matrix(it.obj) @ it.placed.inverted_safe() for it in parts if it.obj])
+    if np.allclose(moves, moves[0], atol=1e-2):
+        for part in parts:
+            # With no module noted, the next level does not keep it where it stands.
+            part.is_moved, part.slots = False, []
+
+
+def untouched_parts(obj: Object) -> dict[str, Part]:
+    """A module that the artist has changed, or hung something on, is no longer the fill's to replace."""
+    parts, children = survey(obj), children_by_parent()
+    _forgive_moving_all([it for it in parts.values() if it.kind == "piece" and it.slots])
+    own = {it.obj for it in parts.values()}
+    gone = {it.owner for it in parts.values() if it.is_deleted and it.slots}
+    touched = {
+        it.owner
+        for it in parts.values()
+        if it.kind == "piece" and (it.is_edited or (it.obj and not own.issuperset(children.get(it.obj, ()))))
+    }
+    return {key: it for key, it in parts.items() if it.kind != "piece" or it.owner not in touched - gone}
+
+
+def _stated(obj: Object, snapshot: FillSnapshot, seed: int) -> GridSpec:
+    fill = fill_of(obj)
+    data = json.loads(fill.extra)
+    if not fill.kit and not data.keys() & {"modules", "sample"}:
+        raise Rejected("The fill has no kit.", "Pick a collection of modules under Kit.")
+    if fill.kit and not snapshot.pieces.shapes:
+        raise Rejected(
+            f"{quote(fill.kit.name)} holds no piece.", "Put meshes into it, and show them in renders."
+        )
+    grid, snapshot.corner = grid_data(obj)
+    if (
+        (mask := data.pop("mask", None))
+        and "size" in grid
+        and size_of(DrawingKind().read(mask, Place((), [])))[:2] == grid["size"][:2]
+    ):
+        grid["mask"] = mask
+    if fill.kit:
+        data["kit"] = {"path": STAND_IN, "origin": fill.origin[:], "tolerance": fill.tolerance}
+        if fill.air_weight != 1 and (fill.volume == "inside" or fill.size[2] > 1 or fill.rules != "sockets"):
+            data.setdefault("modules", {})["air"] = {"weight": fill.air_weight}
+    data["build"] = data.get("build", {}) | {
+        "cell_size": fill.cell_size,
+        "cell_height": fill.cell_height or None,
+    }
+    spec = parse(
+        data
+        | {
+            "seed": seed,
+            "grid": grid,
+            "constraints": [constraint_data(it) for it in enabled_constraints(fill)],
+        }
+    )
+    assert isinstance(spec, GridSpec)
+    return spec
+
+
+def _sample(
+    fill: Fill, spec: GridSpec, snapshot: FillSnapshot, modules: dict[str, Object], legend: Legend
+) -> Sample:
+    """The example may stand anywhere, so its cells are counted from one of its modules."""
+    if not fill.example:
+        raise Rejected("The fill has no example.", "Pick a collection of placed modules, or use sockets.")
+    objects = sorted(fill.example.all_objects, key=lambda it: it.name)
+    if not (copies := list(copies_among(objects, modules))):
+        raise Rejected(
+            f"{quote(fill.example.name)} holds no copy of a module.", "Duplicate modules of the kit into it."
+        )
+    known = {obj for obj, _ in copies}
+    if strays := [
+        it.name
+        for it in objects
+        if it.type == "MESH" and known.isdisjoint(lineage(it)) and it not in modules.values()
+    ]:
+        message, fix = (
+            f"The example does without {listed(strays)}.",
+            "Use unchanged duplicates of the kit's modules.",
+        )
+        snapshot.problems.append(Diagnostic("unknown-piece", ("sample",), message, fix, severity="warning"))
+    square, frame = replace(spec, grid=replace(spec.grid, shape="square")), kit_frame(spec)
+    first = Locator(square, snapshot.pieces, frame, Matrix()).pose(*copies[0])[:3, 3]
+    corner = Matrix.Translation((first - (spec.build.cell_size / 2, spec.build.cell_size / 2, 0)).tolist())
+    locator = Locator(square, snapshot.pieces, frame, corner)
+    drawing, _ = legend.draw([locator.on_lattice(*it) for it in copies], Piece("air"))
+    return Sample(
+        drawing=drawing,
+        model=fill.rules,
+        window=(fill.window,) * 3,
+        symmetry=fill.symmetry,
+        wrap=("x", "y") * fill.example_wraps,
+    )
+
+
+def _derive(spec: GridSpec, pieces: Pieces) -> Derived:
+    grid = spec.grid
+    layout = grid.shape, grid.extent[2] > 1 or "z" in grid.wrap, bool(grid.mesh), bool(spec.sample)
+    settings = [
+        (it, it.stated) for it in (*spec.modules.values(), *(it.settings for it in pieces.shapes.values()))
+    ]
+    key = repr(
+        (pieces.digest, layout, spec.kit, spec.build, [*spec.modules], settings, spec.sockets, spec.legend)
+    )
+    if key not in _derived:
+        if len(_derived) >= _MOST_KITS_REMEMBERED:
+            _derived.clear()
+        _derived[key] = derive_modules(spec, pieces.shapes)
+    return _derived[key]
+
+
+def _loose_objects(obj: Object, snapshot: FillSnapshot) -> Iterator[Object]:
+    """Those of the scene that belong to no other level, and are not generated."""
+    fill = fill_of(obj)
+    taken = {
+        fill.target,
+        *(it.obj for it in snapshot.parts.values()),
+        *(fill.example.all_objects if fill.example else ()),
+    }
+    for other in (it for scene in obj.users_scene[:1] for it in scene.objects if it not in taken):
+        if not any(it != obj and it.get(KIND) in ("level", "sample") for it in lineage(other)):
+            yield other

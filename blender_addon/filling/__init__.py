@@ -1,1 +1,0 @@
-"""Fills a volume in the scene with the modules of a kit."""

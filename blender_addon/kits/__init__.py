@@ -1,0 +1,1 @@
+"""Kits in the scene: loading one, and reading its pieces."""

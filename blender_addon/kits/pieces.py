@@ -1,0 +1,170 @@
+"""Reads a kit from a collection. Each piece is an object with its children, measured from its origin."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+from ...generator.common.arrays import Floats
+from ...generator.kits.module_spec import MODULE, Module
+from ...generator.kits.shape import Shape
+from ...generator.schema.values import Place, keys_of
+from ..common.evaluation import WITH_SURFACES, array_of, evaluated
+from ..common.hierarchy import children_by_parent
+from ..common.names import cleaned, meant_name, unused
+from ..common.source_objects import Source, is_collider, sources_in
+
+# A piece keeps its keys as a module in this custom property, as JSON, so that they travel with the kit.
+MODULE_KEY = "undercroft_module"
+# The path of a kit that is in the open file. Exporting a spec puts the real one in its place.
+STAND_IN = "."
+
+_UV_STEPS, _COLOR_STEPS = 256, 32
+_MIXERS = np.array([0x2545F4914F6CDD1D, 0x369DEA0F31A53F85, 0x1B03738712FAD5C9], np.int64)
+
+
+@dataclass
+class Pieces:
+    """By name. A family starts with the piece's own object. `digest` changes with any shape.
+
+    `places` are from the piece's origin, and a stance is the rotation and scale of the piece's own object.
+    """
+
+    families: dict[str, list[Source]] = field(default_factory=dict)
+    shapes: dict[str, Shape] = field(default_factory=dict)
+    bounds: dict[Source, Floats] = field(default_factory=dict)
+    places: dict[Source, Floats] = field(default_factory=dict)
+    stances: dict[str, Matrix] = field(default_factory=dict)
+    digest: int = 0
+
+    def door_leaves(self, name: str) -> list[Source]:
+        """The objects of a doorway that are narrower than it, and stand across the way through its middle."""
+        low, high = self.shapes[name].bounds
+        axis = int(np.argmax((high - low)[:2]))
+        middle, width = (low + high)[axis] / 2, (high - low)[axis]
+        boxes = ((it, self.bounds[it]) for it in self.families[name] if it in self.bounds)
+        return [
+            source
+            for source, (start, end) in boxes
+            if abs((start + end)[axis] / 2 - middle) < 0.55 * (end - start)[axis] < 0.47 * width
+            and start[2] < 0.5 < 1.2 < end[2]
+        ]
+
+
+def pieces_in(kit: Collection | None) -> dict[str, Object]:
+    """What is hidden from renders, such as a Boolean's cutter, is no piece. Nor is a parent of all."""
+    objects = set(kit.all_objects) if kit else set()
+    tops = [it for it in objects if it.parent not in objects and it.type in (*WITH_SURFACES, "EMPTY")]
+    if (
+        len(tops) == 1
+        and tops[0].type == "EMPTY"
+        and len(held := [it for it in objects if it.parent == tops[0]]) > 1
+    ):
+        tops = (
+            tops if tops[0].get(MODULE_KEY) else [it for it in held if it.type in (*WITH_SURFACES, "EMPTY")]
+        )
+    found: dict[str, Object] = {}
+    for obj in sorted((it for it in tops if not it.hide_render), key=lambda it: it.name):
+        name = cleaned(meant_name(obj))
+        found[unused(cleaned(obj.name), found) if name in found else name] = obj
+    return found
+
+
+def families(pieces: Mapping[str, Object]) -> dict[str, list[Source]]:
+    children, found = children_by_parent() if pieces else {}, {}
+    for name, obj in pieces.items():
+        members = [obj]
+        for member in members:
+            members += children.get(member, ())
+        found[name] = sources_in([it for it in members if it == obj or it.users_collection])
+    return found
+
+
+def module_settings(piece: Object) -> Module:
+    """A value that was spoiled by hand gives way to its default."""
+    return Place((), []).read(MODULE, _stored(piece)) or Module()
+
+
+def _stored(piece: Object) -> dict[str, Any]:
+    try:
+        return dict(json.loads(str(piece.get(MODULE_KEY, "{}"))))
+    except (ValueError, TypeError):
+        return {}
+
+
+def store_module_settings(piece: Object, module: Module) -> None:
+    """Keys that a later release has left on the piece stay."""
+    later = {key: it for key, it in _stored(piece).items() if key not in keys_of(Module)}
+    piece[MODULE_KEY] = json.dumps(MODULE.write(module) | later, ensure_ascii=False)
+    piece.update_tag()
+
+
+def read_pieces(objects: Mapping[str, Object]) -> Pieces:
+    pieces = Pieces(families(objects))
+    with evaluated(it.obj for family in pieces.families.values() for it in family) as states:
+        worlds = {obj: it.matrix_world for obj, it in states.items()}
+        for name, family in pieces.families.items():
+            to_origin = Matrix.Translation(-worlds[family[0].obj].translation)
+            pieces.stances[name] = to_origin @ worlds[family[0].obj]
+            pieces.places |= {it: np.array(to_origin @ it.world(worlds), np.float64) for it in family}
+            triangles, paints = [np.empty((0, 3, 3))], [np.empty((0, 3), np.int64)]
+            for source in (it for it in family if it.obj.type in WITH_SURFACES and not is_collider(it.obj)):
+                own, paint = _surface(states[source.obj], to_origin @ source.world(worlds))
+                if len(own):
+                    pieces.bounds[source] = Shape(own, paint).bounds
+                    triangles.append(own)
+                    paints.append(paint)
+            shape = Shape(np.concatenate(triangles), np.concatenate(paints), module_settings(objects[name]))
+            pieces.shapes[name] = shape
+            # Rounded, since moving a piece about changes the last digits.
+            steps = np.rint(shape.triangles * 1e4).astype(np.int64)
+            for data in (name.encode(), steps.tobytes(), shape.paints.tobytes()):
+                pieces.digest = zlib.crc32(data, pieces.digest)
+    return pieces
+
+
+def _surface(obj: Object, place: Matrix) -> tuple[Floats, NDArray[np.int64]]:
+    """Triangles that face outward, and for each of their corners a number for how it looks."""
+    mesh: Any = obj.to_mesh()
+    try:
+        if not mesh or not mesh.polygons:
+            return np.empty((0, 3, 3)), np.empty((0, 3), np.int64)
+        corners = array_of(mesh.loop_triangles, "loops", np.int32, 3)[:, :: -1 if place.is_negative else 1]
+        vertices = array_of(mesh.attributes[".corner_vert"].data, "value", np.int32).ravel()[corners]
+        matrix = np.array(place, np.float64)
+        points = (
+            array_of(mesh.attributes["position"].data, "vector", np.float32, 3) @ matrix[:3, :3].T
+            + matrix[:3, 3]
+        )
+        materials = [it.material for it in obj.material_slots] or [None]
+        slots = array_of(mesh.loop_triangles, "material_index", np.int32).clip(0, len(materials) - 1)
+        paints = np.array([zlib.crc32(it.name.encode()) if it else 0 for it in materials])[slots].repeat(
+            3, axis=1
+        )
+        is_textured = np.array([_is_textured(it) for it in materials])
+        if mesh.uv_layers and is_textured.any():
+            uvs = np.rint(array_of(mesh.uv_layers[0].uv, "vector", np.float32, 2) * _UV_STEPS).astype(
+                np.int64
+            )
+            paints += (uvs @ _MIXERS[:2])[corners] * is_textured[slots]
+        for layer in mesh.color_attributes[:1]:
+            colors = np.rint(array_of(layer.data, "color", np.float32, 4)[:, :3] * _COLOR_STEPS).astype(
+                np.int64
+            )
+            paints += (colors @ _MIXERS)[vertices if layer.domain == "POINT" else corners]
+        return points[vertices], paints
+    finally:
+        obj.to_mesh_clear()
+
+
+def _is_textured(material: bpy.types.Material | None) -> bool:
+    return bool(
+        material and material.node_tree and any(it.type == "TEX_IMAGE" for it in material.node_tree.nodes)
+    )

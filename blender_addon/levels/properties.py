@@ -1,0 +1,120 @@
+"""What a .blend file stores for anything that makes a level: a dungeon or a fill.
+
+Stored files must keep opening: rename nothing, change no default, and only append to an enum.
+"""
+
+import json
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Context, Object, PropertyGroup
+
+from ...generator.export.options import CHUNK_SIZES, ExportOptions
+from ...generator.schema.shared_keys import SpecFile
+from ..common.fields import Items, props, setting, spec_setting, with_properties
+
+VERSION = 1
+
+
+@with_properties
+class Part(PropertyGroup):
+    """A generated object, and enough about how it was left to tell a hand edit. See `building.parts`."""
+
+    key: str = props.StringProperty()
+    object: Object | None = props.PointerProperty(type=Object)
+    shared_data: bpy.types.ID | None = props.PointerProperty(type=bpy.types.ID)
+    record: str = props.StringProperty()
+
+
+def _material_swapped(slot: "MaterialSlot", _: Context) -> None:
+    if not slot.material or slot.material == slot.applied:
+        return
+    for part in level_settings_of(slot.id_data).parts:
+        if part.object and part.object.type == "MESH" and not part.shared_data:
+            for own, name in zip(part.object.material_slots, json.loads(part.record)["slots"], strict=False):
+                if name == slot.name and own.material == slot.applied:
+                    own.material = slot.material
+    slot.applied = slot.material
+
+
+@with_properties
+class MaterialSlot(PropertyGroup):
+    material: bpy.types.Material | None = props.PointerProperty(
+        type=bpy.types.Material,
+        name="Material",
+        description="Material of this surface in every room with this role",
+        update=_material_swapped,
+    )
+    applied: bpy.types.Material | None = props.PointerProperty(type=bpy.types.Material)
+
+
+@with_properties
+class ExportSettings(PropertyGroup):
+    engine: str = setting(
+        "Enum",
+        "Engine",
+        "Whose conventions the glTF follows",
+        items=[
+            ("generic", "Generic", "Unseen colliders and markers, told apart by their extras"),
+            ("godot", "Godot", "Colliders and a navigation mesh that Godot sets up on import"),
+            ("unity", "Unity", "For glTFast, with the editor script that Copy Engine Scripts gives you"),
+            ("unreal", "Unreal", "Convex colliders under Unreal's UCX names"),
+        ],
+    )
+    merge: str = setting(
+        "Enum",
+        "Merge",
+        "Which meshes to join in the file",
+        items=[
+            ("none", "Nothing", "A node for each piece. Copies share their mesh"),
+            ("room", "By Room", "One mesh for each room. A fill has no rooms, and is merged by chunk"),
+            ("chunk", "By Chunk", "One mesh for each cube of the chunk size"),
+        ],
+    )
+    chunk_size: float = setting(
+        "Float",
+        "Chunk Size",
+        "Side of a chunk, in meters",
+        default=ExportOptions().chunk_size,
+        min=CHUNK_SIZES[0],
+        max=CHUNK_SIZES[1],
+    )
+    split: bool = setting(
+        "Bool",
+        "Split into Files",
+        "Write a file for each room or chunk too, for a game to load as it needs them",
+    )
+
+    def options(self) -> ExportOptions:
+        return ExportOptions(self.engine, self.merge, round(self.chunk_size, 3), self.split)
+
+
+@with_properties
+class LevelSettings:
+    # 0 on an object that makes no level.
+    version: int = props.IntProperty()
+    seed: int = spec_setting(SpecFile, "seed", "Seed")
+    live_update: bool = setting(
+        "Bool", "Live Update", "Generate again after each change to what the level is made from"
+    )
+    show_search: bool = setting("Bool", "Show Search", "Slow the search down and draw what it tries")
+    seeds_to_try: int = setting("Int", "Seeds", "How many seeds to try", default=50, min=1, max=100_000)
+    kit: Collection | None = props.PointerProperty(
+        type=Collection,
+        name="Kit",
+        description="The collection of pieces. Each object with no parent is one, together with its children",
+    )
+    materials: Items[MaterialSlot] = props.CollectionProperty(type=MaterialSlot)
+    parts: Items[Part] = props.CollectionProperty(type=Part)
+    built: str = props.StringProperty()
+    export_path: str = props.StringProperty()
+    export: ExportSettings = props.PointerProperty(type=ExportSettings)
+
+
+def level_settings_of(maker: Any) -> LevelSettings:
+    """A dungeon's graph is a mesh, and a fill is an empty."""
+    settings: LevelSettings = maker.undercroft if maker.type == "MESH" else maker.undercroft_fill
+    return settings
+
+
+CLASSES = (Part, MaterialSlot, ExportSettings)

@@ -1,0 +1,1 @@
+"""Brings Blender's objects in line with a level's description, and keeps track of hand edits."""
