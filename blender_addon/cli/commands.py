@@ -14,11 +14,11 @@ from ...generator.seed_statistics import Tally
 from ..export.failures import writing
 from .arguments import export_options
 from .console import DONE, Progress, report, say
-from .input_file import Source
+from .input_file import InputFile
 
 
-def _source(options: Namespace, stack: ExitStack) -> Source:
-    return Source(options.spec, options.level, options.set, stack)
+def _source(options: Namespace, stack: ExitStack) -> InputFile:
+    return InputFile(options.spec, options.level, options.set, stack)
 
 
 def _refuse_replacing(inputs: Sequence[Path], outputs: Iterable[Path]) -> None:

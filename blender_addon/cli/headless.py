@@ -26,7 +26,7 @@ from ..sync.objects import add_objects, new_root
 from .overriding import override_settings
 
 
-class Session:
+class Blender:
     """Lets Blender read dungeons until the stack closes. `bpy` hangs at exit while a class is registered."""
 
     def __init__(self, stack: ExitStack) -> None:

@@ -18,7 +18,7 @@ from ..export.data import write_data, write_plain_level
 if TYPE_CHECKING:
     from bpy.types import Object
 
-    from .headless import Session
+    from .headless import Blender
 
 
 class Made(NamedTuple):
@@ -30,7 +30,7 @@ class Made(NamedTuple):
     maker: "Object | None" = None
 
 
-class Source:
+class InputFile:
     """Its methods raise `GenerationError`."""
 
     def __init__(self, path: Path, level: str | None, overrides: Sequence[str], stack: ExitStack) -> None:
@@ -111,7 +111,7 @@ class Source:
         return self._blender.open_maker(self.path, self._level, self._overrides)
 
     @cached_property
-    def _blender(self) -> "Session":
-        from .headless import Session
+    def _blender(self) -> "Blender":
+        from .headless import Blender
 
-        return Session(self._stack)
+        return Blender(self._stack)

@@ -9,7 +9,7 @@ from ...generator import GridSpec, parse
 from ...generator.common.diagnostics import refusal
 from ...generator.schema.overrides import apply_overrides, read_override
 from ..dungeon.from_spec import copy_settings
-from ..dungeon.properties import settings_of
+from ..dungeon.properties import dungeon_of
 from ..fill.from_spec import copy_grid_settings
 from ..fill.properties import fill_of
 from ..levels.makers import stated_spec
@@ -23,7 +23,7 @@ def override_settings(maker: Object, overrides: Sequence[str]) -> None:
         copy_grid_settings(wanted, fill_of(maker))
     else:
         copy_settings(wanted, maker)
-        for template in (it for it in settings_of(maker).templates if it.name in wanted.templates):
+        for template in (it for it in dungeon_of(maker).templates if it.name in wanted.templates):
             source = wanted.templates[template.name]
             template.weight, template.max_count = source.weight, source.max_count or 0
     got = stated_spec(maker).to_dict()

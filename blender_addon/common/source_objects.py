@@ -17,7 +17,7 @@ _COLLIDER_NAME = re.compile(
 )
 
 
-class Source(NamedTuple):
+class SourceObject(NamedTuple):
     """An object to copy. `path` names the collection instances that it is in, outermost first."""
 
     obj: Object
@@ -41,12 +41,12 @@ def is_collider(obj: Object) -> bool:
     return bool(obj.type == "MESH" and obj.parent and _COLLIDER_NAME.search(obj.get(NAME, obj.name)))
 
 
-def sources_in(objects: list[Object]) -> list[Source]:
+def sources_in(objects: list[Object]) -> list[SourceObject]:
     """These objects, and what their collection instances show."""
 
-    def expanded(objects: list[Object], path: tuple[Object, ...]) -> Iterator[Source]:
+    def expanded(objects: list[Object], path: tuple[Object, ...]) -> Iterator[SourceObject]:
         for obj in (it for it in objects if not it.hide_render or is_collider(it)):
-            yield Source(obj, path)
+            yield SourceObject(obj, path)
             if (
                 obj.instance_type == "COLLECTION"
                 and obj.instance_collection

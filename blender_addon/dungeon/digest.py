@@ -6,23 +6,23 @@ from bpy.types import Object
 
 from ...generator import Spec
 from ..common.hierarchy import local_matrix
-from ..common.source_objects import Source, sources_in
+from ..common.source_objects import SourceObject, sources_in
 from ..kits.pieces import families
 from ..sync.fingerprints import checksum_of, mesh_fingerprint, settings_fingerprint
 from .dressing.themes import used_pieces
-from .properties import settings_of
+from .properties import dungeon_of
 from .templates.editing import props_of
 
 
-def scene_sources(graph: Object) -> list[Source]:
+def scene_sources(graph: Object) -> list[SourceObject]:
     """The objects that are copied into the level."""
-    kit = families(used_pieces(settings_of(graph)))
+    kit = families(used_pieces(dungeon_of(graph)))
     return fitting_sources(graph) + [source for family in kit.values() for source in family]
 
 
-def fitting_sources(graph: Object) -> list[Source]:
+def fitting_sources(graph: Object) -> list[SourceObject]:
     """Doors, blockers, and the props and meshes of templates."""
-    dungeon = settings_of(graph)
+    dungeon = dungeon_of(graph)
     fittings = [obj for obj in dungeon.fittings() if obj]
     sources = sources_in([obj for fitting in fittings for obj in (fitting, *fitting.children_recursive)])
     # Listing an object's children searches the whole file, so bare floors are ruled out first.
@@ -41,7 +41,7 @@ def digest_of(graph: Object, spec: Spec) -> str:
             entry.pop("sketch", None)
     for entry in data.get("connections", ()):
         entry["between"] = entry["between"] if entry.get("one_way") else sorted(entry["between"])
-    fittings = [obj.name if obj else "" for obj in settings_of(graph).fittings()]
+    fittings = [obj.name if obj else "" for obj in dungeon_of(graph).fittings()]
     sources = [source_state(source.obj) for source in scene_sources(graph)]
     return f"{checksum_of(data):08x} {checksum_of([dressing, fittings, sources]):08x}"
 

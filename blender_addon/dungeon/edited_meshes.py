@@ -8,14 +8,14 @@ from ...generator.common.diagnostics import quote
 from ...generator.common.plane import Point, box_ring, transformed, untransformed
 from ...generator.dungeon.blockout.nodes import surroundings
 from ...generator.dungeon.level import PlacedRoom
-from .stored_level import Built
+from .stored_level import StoredDungeon
 
 Setting = dict[str, Any]
 
 _WALL_SIZES = ("cell_size", "wall_thickness")
 
 
-def setting_of(built: Built, room: PlacedRoom, above: int = 0) -> Setting:
+def setting_of(built: StoredDungeon, room: PlacedRoom, above: int = 0) -> Setting:
     """As JSON data in the template's coordinates, so that it still holds if the room is moved.
 
     `above` counts floors from the room's own.

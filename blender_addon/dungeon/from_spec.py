@@ -18,10 +18,10 @@ from ..levels.properties import VERSION
 from .dressing.themes import add_themes
 from .graph.from_spec import draw_recipe_graph, graph_from
 from .graph.mesh import MOST_BYTES, draw_graph, is_storable
-from .graph.model import Placement
-from .properties import settings_of
+from .graph.model import Pin
+from .properties import dungeon_of
 from .templates.editing import add_spec_template
-from .templates.new_floor_meshes import shelf_of
+from .templates.new_floor_meshes import templates_parent
 
 # A dungeon can hold these problems, and they are easiest to mend where they can be seen.
 _MENDABLE = (
@@ -62,8 +62,8 @@ def add_dungeon(
     collection.objects.link(obj)
     copy_settings(spec, obj)
     _add_templates(spec, obj)
-    add_themes(settings_of(obj), kit, spec.themes)
-    graph = graph_from(with_graph(spec, level.seed if level else spec.seed), level, settings_of(obj))
+    add_themes(dungeon_of(obj), kit, spec.themes)
+    graph = graph_from(with_graph(spec, level.seed if level else spec.seed), level, dungeon_of(obj))
     (draw_recipe_graph if spec.recipe else draw_graph)(obj, graph)
 
     (xs, ys, _), cell = zip(*(room.position for room in graph.rooms), strict=True), spec.build.cell_size
@@ -72,7 +72,9 @@ def add_dungeon(
     edge = round(reach + _MARGIN) * cell
     obj.location = center + Vector((round(-edge - max(xs)), -round((min(ys) + max(ys)) / 2), 0))
     south = max(edge, round((max(ys) - min(ys)) / 2 / cell + _MARGIN) * cell)
-    shelf_of(obj).location = center + Vector((-edge - round((max(xs) - min(xs)) / cell) * cell, -south, 0))
+    templates_parent(obj).location = center + Vector(
+        (-edge - round((max(xs) - min(xs)) / cell) * cell, -south, 0)
+    )
     return obj
 
 
@@ -84,13 +86,13 @@ def _unstorable(spec: Spec) -> Iterator[Diagnostic]:
             message = f"In Blender a room's {key} may take up at most {MOST_BYTES} bytes."
             yield Diagnostic("over-limit", ("rooms", name, key), message, f"Use fewer {key}.", file=spec.file)
     for index, pin in enumerate(it.pin for it in spec.connections):
-        if pin and not is_storable(Placement(-1, pin.transform, pin.offset, pin.dressing_seed, pin.path)):
+        if pin and not is_storable(Pin(-1, pin.transform, pin.offset, pin.dressing_seed, pin.path)):
             message, fix = "In Blender a pinned corridor cannot have so many bends.", "Unpin it."
             yield Diagnostic("over-limit", ("connections", index, "pin"), message, fix, file=spec.file)
 
 
 def copy_settings(spec: Spec, obj: Object) -> None:
-    dungeon, layout = settings_of(obj), spec.layout
+    dungeon, layout = dungeon_of(obj), spec.layout
     dungeon.version, dungeon.seed, dungeon.use_corridors = VERSION, spec.seed, bool(layout.corridors)
     dungeon.route_corridors, dungeon.stairs = ROUTED in layout.corridors, set(layout.stairs)
     dungeon.shortest_route, dungeon.longest_route = layout.route_length
@@ -106,7 +108,7 @@ def copy_settings(spec: Spec, obj: Object) -> None:
 
 
 def _add_templates(spec: Spec, obj: Object) -> None:
-    dungeon, layout = settings_of(obj), spec.layout
+    dungeon, layout = dungeon_of(obj), spec.layout
     corridors = set(layout.corridors).union(*(it.corridors or () for it in spec.connections))
     for name, source in spec.templates.items():
         template = add_spec_template(obj, name, source)

@@ -17,7 +17,7 @@ from ...generator.scene.nodes import Mesh, Node
 from ..common.source_objects import sources_in
 from ..sync.copies import MIRROR, Copier, Copy
 from .properties import Dungeon
-from .snapshot import Snapshot
+from .snapshot import DungeonSnapshot
 from .templates.editing import props_of
 
 # What a piece of dressing is exported as, where that is not just a piece.
@@ -55,7 +55,7 @@ class Furnishing:
     """The rooms in `kept` have a hand-edited mesh, in place of which no structure piece goes."""
 
     def __init__(
-        self, dungeon: Dungeon, snapshot: Snapshot, level: Level, copier: Copier, kept: Collection[str]
+        self, dungeon: Dungeon, snapshot: DungeonSnapshot, level: Level, copier: Copier, kept: Collection[str]
     ) -> None:
         self._dungeon, self._floors, self._copier = dungeon, snapshot.floors, copier
         self._spec = snapshot.valid_spec()

@@ -11,9 +11,9 @@ from ...generator import Diagnostic, GenerationError, Level, Search, Spec
 from ...generator.common.diagnostics import errors_in, listed
 from ...generator.dungeon.dressing.themes import theme_problems
 from ...generator.scene.nodes import ROOM_KINDS
-from ..kits.loading import loaded_kit, shelve_kit
+from ..kits.loading import lay_out_kit, loaded_kit
 from ..kits.pieces import pieces_in, read_pieces
-from ..levels.generation import Run
+from ..levels.generation import Generation
 from ..sync.parts import Part, edited_owners, survey
 from .digest import digest_of
 from .from_spec import add_dungeon, refuse_unstorable
@@ -21,24 +21,24 @@ from .graph.from_spec import draw_recipe_graph
 from .graph.mesh import read_graph, write_graph
 from .graph.model import Graph
 from .locks import lock, locked_owners
-from .properties import settings_of
+from .properties import dungeon_of
 from .rebuild import Rebuild
 from .root import ready_root
-from .snapshot import Snapshot, take_snapshot
-from .stored_level import Built, load_built
+from .snapshot import DungeonSnapshot, take_snapshot
+from .stored_level import StoredDungeon, load_dungeon
 
 # What to do about hand edits to rooms that are not locked.
 Edits = Literal["REFUSE", "LOCK", "DISCARD"]
 
 
-class Generation(Run):
+class DungeonGeneration(Generation):
     """Raises `GenerationError`. If only what is copied into the rooms has changed, the layout stays."""
 
     def __init__(
         self, obj: Object, seed: int | None = None, edits: Edits = "REFUSE", dressing_seed: int | None = None
     ) -> None:
         self._edits = edits
-        graph, built, parts = read_graph(obj), load_built(obj), survey(obj)
+        graph, built, parts = read_graph(obj), load_dungeon(obj), survey(obj)
         if built:
             locked = locked_owners(graph)
             edited = [it for it in edited_owners(parts) if edits == "LOCK" or it in locked]
@@ -61,7 +61,7 @@ class Generation(Run):
         return _build(self.obj, self.snapshot, level, parts, self._edits == "DISCARD")
 
 
-def unlocked_edits(graph: Graph, built: Built, parts: dict[str, Part]) -> Diagnostic | None:
+def unlocked_edits(graph: Graph, built: StoredDungeon, parts: dict[str, Part]) -> Diagnostic | None:
     locked, placed = locked_owners(graph), built.by_numbers()
     if not (owners := [owner for owner in edited_owners(parts) if owner not in locked]):
         return None
@@ -85,20 +85,20 @@ def add_built_dungeon(
     obj = add_dungeon(spec, level, kit, title, parent, center)
     ready_root(obj).location = center
     if kit:
-        shelve_kit(kit, obj)
+        lay_out_kit(kit, obj)
     if level:
         _build(obj, take_snapshot(obj, seed=level.seed), level, {}, False)
     return obj
 
 
 def _build(
-    obj: Object, snapshot: Snapshot, level: Level, parts: dict[str, Part], discard: bool
+    obj: Object, snapshot: DungeonSnapshot, level: Level, parts: dict[str, Part], discard: bool
 ) -> list[Diagnostic]:
-    dungeon, spec = settings_of(obj), snapshot.valid_spec()
+    dungeon, spec = dungeon_of(obj), snapshot.valid_spec()
     rooms = {room.name: room.number for room in snapshot.graph.rooms}
     templates = {it.name: it.number for it in dungeon.templates}
     dressing_seed = spec.dressing_seed if spec.themes else None
-    built = Built(level, rooms, templates, asdict(spec.build), digest_of(obj, spec), dressing_seed)
+    built = StoredDungeon(level, rooms, templates, asdict(spec.build), digest_of(obj, spec), dressing_seed)
     warnings = Rebuild(obj, snapshot, built, parts, discard).run()
     if spec.recipe:
         draw_recipe_graph(obj, snapshot.graph)

@@ -18,8 +18,8 @@ from ...generator.dungeon.spec import MAX_FLOOR, Build
 from ..common.hierarchy import local_matrix
 from ..sync.parts import Numbers, Part, room_key
 from .graph.mesh import is_storable
-from .graph.model import FORM_NUMBERS, Graph, Placement
-from .stored_level import Built
+from .graph.model import FORM_NUMBERS, Graph, Pin
+from .stored_level import StoredDungeon
 
 
 class _Move(NamedTuple):
@@ -33,16 +33,16 @@ class _Move(NamedTuple):
 
 def locked_owners(graph: Graph) -> set[Numbers]:
     rooms: set[Numbers] = {(room.number,) for room in graph.rooms if room.pin}
-    return rooms | {link.numbers for link in graph.links if link.pin}
+    return rooms | {connection.numbers for connection in graph.connections if connection.pin}
 
 
-def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, Part]) -> int:
+def lock(graph: Graph, numbers: Collection[int], built: StoredDungeon, parts: dict[str, Part]) -> int:
     """Pin these rooms with their doors, and their corridors to other locked rooms. Returns how many."""
     placed = built.by_numbers()
     moves = {owner: _move_of(parts.get(room_key(owner)), built) for owner in placed}
     doors = {frozenset(door.between): door for door in built.level.doors}
 
-    def placement(owner: Numbers, before: Placement | None) -> Placement:
+    def placement(owner: Numbers, before: Pin | None) -> Pin:
         room = placed[owner]
         moved = _moved(room, (FORM_NUMBERS if room.form else built.templates)[room.template], moves[owner])
         kept = before.dressing_seed if before else None
@@ -53,17 +53,19 @@ def lock(graph: Graph, numbers: Collection[int], built: Built, parts: dict[str, 
         room.pin = placement((room.number,), room.pin)
         if floors := moves[room.number,].floors:
             room.floor = min(max(placed[room.number,].floor + floors, -MAX_FLOOR), MAX_FLOOR)
-    for link in graph.links:
-        ends = [end for end in (link.a, link.b) if end in rooms]
+    for connection in graph.connections:
+        ends = [end for end in (connection.a, connection.b) if end in rooms]
         for end in ends:
-            beyond = placed.get(link.numbers) or placed.get((sum(link.numbers) - end.number,))
+            beyond = placed.get(connection.numbers) or placed.get((sum(connection.numbers) - end.number,))
             if beyond and (door := doors.get(frozenset((placed[end.number,].id, beyond.id)))):
                 start, stop = moves[end.number,].of((door.start, door.end))
-                link.doors[end.number] = start, stop
-        if ends and link.a.pin and link.b.pin and link.numbers in placed:
-            together = {moves[owner] for owner in (link.numbers, (link.a.number,), (link.b.number,))}
-            link.pin = placement(link.numbers, link.pin) if len(together) == 1 else None
-            link.pin = link.pin if link.pin and is_storable(link.pin) else None
+                connection.doors[end.number] = start, stop
+        if ends and connection.a.pin and connection.b.pin and connection.numbers in placed:
+            together = {
+                moves[owner] for owner in (connection.numbers, (connection.a.number,), (connection.b.number,))
+            }
+            connection.pin = placement(connection.numbers, connection.pin) if len(together) == 1 else None
+            connection.pin = connection.pin if connection.pin and is_storable(connection.pin) else None
     return len(rooms)
 
 
@@ -74,7 +76,7 @@ def unlock(graph: Graph, numbers: Collection[int]) -> None:
     graph.drop_stale_pins()
 
 
-def _move_of(part: Part | None, built: Built) -> _Move:
+def _move_of(part: Part | None, built: StoredDungeon) -> _Move:
     """To the nearest quarter turn, whole cell and floor."""
     if not part or not part.obj or not part.is_moved:
         return _Move()
@@ -83,15 +85,15 @@ def _move_of(part: Part | None, built: Built) -> _Move:
     ((x, y),) = transformed([(before.translation.x, before.translation.y)], ROTATIONS[turns])
     shift = round((now.translation.x - x) / built.cell), round((now.translation.y - y) / built.cell)
     return _Move(
-        turns, shift, round((now.translation.z - before.translation.z) / Build(**built.build).storey)
+        turns, shift, round((now.translation.z - before.translation.z) / Build(**built.build).floor_height)
     )
 
 
-def _moved(room: PlacedRoom, template: int, move: _Move) -> Placement:
+def _moved(room: PlacedRoom, template: int, move: _Move) -> Pin:
     if room.path:
         # The path has low corners, which a turn takes to other corners.
         width = room.path_width
         squares = (bounds(move.of(((x, y), (x + width, y + width)))) for x, y in room.path)
-        return Placement(template, room.transform, room.offset, path=tuple(it[:2] for it in squares))
+        return Pin(template, room.transform, room.offset, path=tuple(it[:2] for it in squares))
     turns = (quarter_turns(room.transform) + move.turns) % 4
-    return Placement(template, TRANSFORMS[4 * is_mirrored(room.transform) + turns], move.of([room.offset])[0])
+    return Pin(template, TRANSFORMS[4 * is_mirrored(room.transform) + turns], move.of([room.offset])[0])

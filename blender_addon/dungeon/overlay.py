@@ -14,15 +14,15 @@ from ..levels.finding import root_of
 from ..sync.parts import room_key
 from ..ui.marks import DARK, DOOR, ERROR, LINK, MAIN_PATH, SELECTED, TEXT, WARNING, Dot, Label, Line, Marks
 from ..ui.state import Status
-from .graph.model import Graph, Link, Room
+from .graph.model import Connection, Graph, Room
 from .graph.selection import Selection
-from .properties import Dungeon, Template, settings_of
+from .properties import Dungeon, Template, dungeon_of
 from .root import place_of_level
-from .templates.floor_meshes import Floor
+from .templates.floor_meshes import FloorMesh
 
 
 def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
-    marks, dungeon = Marks(), settings_of(obj)
+    marks, dungeon = Marks(), dungeon_of(obj)
     rooms: dict[str, Color] = {}
     templates: dict[str, Color] = {}
     for problem in reversed(status.problems):
@@ -49,13 +49,13 @@ def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
 
 
 def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[str, Color]) -> None:
-    graph, dungeon = selection.graph, settings_of(obj)
+    graph, dungeon = selection.graph, dungeon_of(obj)
     spots = {room: obj.matrix_world @ Vector(room.position) for room in graph.rooms}
     has_default = dungeon.use_corridors and (
         dungeon.route_corridors or any(it.is_corridor and it.by_default for it in dungeon.templates)
     )
-    main_path, chosen = set(graph.main_path), {*selection.rooms, *selection.links}
-    has_floors = any(it.has_stairs for it in graph.links) or any(it.floors > 1 for it in graph.rooms)
+    main_path, chosen = set(graph.main_path), {*selection.rooms, *selection.connections}
+    has_floors = any(it.has_stairs for it in graph.connections) or any(it.floors > 1 for it in graph.rooms)
 
     def toned(color: Color, *rooms: Room) -> Color:
         """Dimmed if it is not on the floor that is shown alone."""
@@ -64,11 +64,17 @@ def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[
         )
         return color if is_shown else mixed(color, DARK, 0.45)
 
-    for link in graph.links:
-        color = role_color("secret") if link.is_secret else MAIN_PATH if link in main_path else LINK
-        has_corridor = link.is_routed or bool(has_default if link.corridors is None else link.corridors)
-        start, end = (spots[it] for it in link.ends)
-        _mark_link(marks, link, start, end, toned(color, *link.ends), has_corridor, link in chosen)
+    for connection in graph.connections:
+        color = (
+            role_color("secret") if connection.is_secret else MAIN_PATH if connection in main_path else LINK
+        )
+        has_corridor = connection.is_routed or bool(
+            has_default if connection.corridors is None else connection.corridors
+        )
+        start, end = (spots[it] for it in connection.ends)
+        _mark_connection(
+            marks, connection, start, end, toned(color, *connection.ends), has_corridor, connection in chosen
+        )
     for room in sorted(graph.rooms, key=lambda room: (room not in chosen, room.name not in troubled)):
         spot = spots[room]
         if room.name in troubled:
@@ -92,15 +98,21 @@ def _key_notes(room: Room) -> list[tuple[str, Color]]:
     return [(f"key: {it}", mixed(key_color(it), TEXT, 0.4)) for it in room.keys]
 
 
-def _mark_link(
-    marks: Marks, link: Link, start: Vector, end: Vector, color: Color, has_corridor: bool, is_chosen: bool
+def _mark_connection(
+    marks: Marks,
+    connection: Connection,
+    start: Vector,
+    end: Vector,
+    color: Color,
+    has_corridor: bool,
+    is_chosen: bool,
 ) -> None:
     """Stairs are rungs, a corridor is its two walls, and a direct door is one line with the door on it."""
     middle, across = start.lerp(end, 0.5), Vector((start.y - end.y, end.x - start.x, 0))
     across = across.normalized() * min(across.length / 10, 1.5)
     if is_chosen:
         marks.lines += [Line(start, end, SELECTED, 11), Line(start, end, DARK, 8)]
-    if link.has_stairs:
+    if connection.has_stairs:
         rungs = (middle + (end - start).normalized() * across.length * it for it in (-1.5, -0.5, 0.5, 1.5))
         marks.lines += [
             Line(start, end, color, 2.5),
@@ -111,16 +123,22 @@ def _mark_link(
     else:
         marks.lines.append(Line(start, end, color, 2.5))
         marks.dots.append(Dot(middle, DOOR, 3.5))
-    if link.source:
+    if connection.source:
         tip, back = start.lerp(end, 0.75), (start - end).normalized() * across.length * 1.5
         marks.lines += [Line(tip + back + across * side, tip, color, 3.5) for side in (-1, 1)]
-    if link.lock:
-        marks.dots += [Dot(middle, DARK, 8), Dot(middle, key_color(link.lock), 6.5), Dot(middle, DARK, 2)]
-        marks.labels.append(Label(middle, f"needs {link.lock}", mixed(key_color(link.lock), TEXT, 0.4), -16))
+    if connection.lock:
+        marks.dots += [
+            Dot(middle, DARK, 8),
+            Dot(middle, key_color(connection.lock), 6.5),
+            Dot(middle, DARK, 2),
+        ]
+        marks.labels.append(
+            Label(middle, f"needs {connection.lock}", mixed(key_color(connection.lock), TEXT, 0.4), -16)
+        )
 
 
 def _mark_level(marks: Marks, obj: Object, graph: Graph, troubled: dict[str, Color]) -> None:
-    objects = {part.key: part.object for part in settings_of(obj).parts}
+    objects = {part.key: part.object for part in dungeon_of(obj).parts}
     for room in graph.rooms:
         if (built := objects.get(room_key((room.number,)))) and built.visible_get():
             spot, color = built.matrix_world.to_translation(), troubled.get(room.name, TEXT)
@@ -130,16 +148,18 @@ def _mark_level(marks: Marks, obj: Object, graph: Graph, troubled: dict[str, Col
 
 
 def _mark_search(marks: Marks, level: Level, place: Matrix, dungeon: Dungeon) -> None:
-    cell, storey = dungeon.cell_size, dungeon.wall_height + dungeon.floor_thickness
+    cell, floor_height = dungeon.cell_size, dungeon.wall_height + dungeon.floor_thickness
     for room in level.rooms:
-        corners = [place @ Vector((x * cell, y * cell, room.floor * storey)) for x, y in room.outline]
+        corners = [place @ Vector((x * cell, y * cell, room.floor * floor_height)) for x, y in room.outline]
         marks.outline(corners, DARK, 6)
         marks.outline(corners, role_color(room.shown_role), 3)
         if not room.connects:
             marks.labels.append(Label(sum(corners, Vector()) / len(corners), room.id, TEXT))
 
 
-def _mark_template(marks: Marks, template: Template, floor: Floor | None, cell: float, color: Color) -> None:
+def _mark_template(
+    marks: Marks, template: Template, floor: FloorMesh | None, cell: float, color: Color
+) -> None:
     assert template.floor
     if not floor or not floor.footprint.ring:
         marks.labels.append(Label(template.floor.matrix_world.to_translation(), template.name, color))
@@ -183,7 +203,7 @@ def _mark_template(marks: Marks, template: Template, floor: Floor | None, cell: 
                 marks.lines += [Line(tip - ahead * 1.5 + aside * it, tip, color, 2.5) for it in (-1, 1)]
 
 
-def _possible_doors(template: Template, floor: Floor) -> list[list[Stretch]]:
+def _possible_doors(template: Template, floor: FloorMesh) -> list[list[Stretch]]:
     """For each rule."""
     ring = floor.footprint.ring
     found = []

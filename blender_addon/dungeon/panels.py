@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ..ui import state
 from ..ui.panel import DungeonPanel
-from .properties import settings_of
+from .properties import dungeon_of
 
 
 class _SettingsPanel(DungeonPanel):
@@ -17,20 +17,20 @@ class _SettingsPanel(DungeonPanel):
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         column = layout.column()
         for key in self.settings:
-            column.prop(settings_of(graph), key)
+            column.prop(dungeon_of(graph), key)
 
 
 class UNDERCROFT_PT_layout(_SettingsPanel):
     bl_label = "Layout"
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        dungeon, column = settings_of(graph), layout.column()
+        dungeon, column = dungeon_of(graph), layout.column()
         column.prop(dungeon, "follow_sketch")
         column.prop(dungeon, "use_corridors")
         if dungeon.use_corridors:
             column.prop(dungeon, "route_corridors")
         if (dungeon.use_corridors and dungeon.route_corridors) or any(
-            it.is_routed for it in state.graph_of(graph).links
+            it.is_routed for it in state.graph_of(graph).connections
         ):
             limits = column.column(align=True)
             limits.prop(dungeon, "shortest_route")
@@ -62,7 +62,7 @@ class UNDERCROFT_PT_materials(_SettingsPanel):
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         column = layout.column(align=True)
-        for slot in sorted(settings_of(graph).materials, key=lambda slot: slot.name):
+        for slot in sorted(dungeon_of(graph).materials, key=lambda slot: slot.name):
             column.prop(slot, "material", text=slot.name, translate=False)
 
 

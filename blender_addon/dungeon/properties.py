@@ -70,7 +70,7 @@ class DoorRule(PropertyGroup):
 
 
 def _template_renamed(template: "Template", _: Context) -> None:
-    others = {it.name for it in settings_of(template.id_data).templates if it != template}
+    others = {it.name for it in dungeon_of(template.id_data).templates if it != template}
     if (name := unused(cleaned(template.name) or "Template", others)) != template.name:
         template.name = name
 
@@ -152,7 +152,7 @@ def _length(name: str, label: str, **options: Any) -> Any:
 
 
 def _isolation_changed(dungeon: "Dungeon", _: Context) -> None:
-    if dungeon.root and settings_of(dungeon.root).built_by == dungeon.id_data:
+    if dungeon.root and dungeon_of(dungeon.root).built_by == dungeon.id_data:
         isolate(dungeon.root, dungeon.shown_floor if dungeon.isolate_floor else None)
 
 
@@ -266,7 +266,7 @@ class Dungeon(LevelSettings, PropertyGroup):
         return item_at(self.themes, self.active_theme)
 
 
-def settings_of(graph: Any) -> Dungeon:
+def dungeon_of(graph: Any) -> Dungeon:
     settings: Dungeon = graph.undercroft
     return settings
 

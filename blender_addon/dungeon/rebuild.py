@@ -17,7 +17,7 @@ from ...generator.scene.nodes import ROOM_KINDS, Mesh, Node
 from ..common.evaluation import evaluated
 from ..common.hierarchy import children_by_parent, local_matrix, rehang
 from ..common.names import NAME, meant_name
-from ..common.source_objects import Source
+from ..common.source_objects import SourceObject
 from ..sync.clearing import remove_parts, remove_unused, set_aside_warning
 from ..sync.copies import MIRROR, Copier
 from ..sync.materials import Materials
@@ -28,10 +28,10 @@ from .digest import scene_sources
 from .furnishing import Furnishing, Group, Plug
 from .isolation import isolate
 from .locks import locked_owners
-from .properties import settings_of
+from .properties import dungeon_of
 from .root import ready_root
-from .snapshot import Snapshot
-from .stored_level import Built, load_built, store_built
+from .snapshot import DungeonSnapshot
+from .stored_level import StoredDungeon, load_dungeon, store_dungeon
 
 _FITTED_KINDS = ("upper_floor", "stairs", "ladder", "railing", "collider")
 
@@ -40,13 +40,18 @@ class Rebuild:
     """Hand edits to rooms that are not locked are dropped if `discard`, and else handed to the artist."""
 
     def __init__(
-        self, graph: Object, snapshot: Snapshot, built: Built, parts: dict[str, Part], discard: bool
+        self,
+        graph: Object,
+        snapshot: DungeonSnapshot,
+        built: StoredDungeon,
+        parts: dict[str, Part],
+        discard: bool,
     ) -> None:
         self._graph, self._snapshot, self._built, self._old = graph, snapshot, built, parts
         self._discard, self._locked = discard, locked_owners(snapshot.graph)
-        self._before = load_built(graph)
+        self._before = load_dungeon(graph)
         self._new: dict[str, Part] = {}
-        self._materials = Materials(settings_of(graph))
+        self._materials = Materials(dungeon_of(graph))
         self._children = children_by_parent()
         self._generated = {part.obj for part in parts.values()}
         self._spare_data: list[bpy.types.ID] = []
@@ -55,7 +60,7 @@ class Rebuild:
 
     def run(self) -> list[Diagnostic]:
         """Returns warnings."""
-        graph, level, dungeon = self._graph, self._built.level, settings_of(self._graph)
+        graph, level, dungeon = self._graph, self._built.level, dungeon_of(self._graph)
         spec, kept_meshes = self._snapshot.valid_spec(), self._kept_meshes()
         self._note_stale_parts()
         nodes = describe(spec, level, kept_meshes, not has_structure(spec), not has_steps(spec))
@@ -92,7 +97,7 @@ class Rebuild:
             if part.fingerprint is None and part.kind not in COPY_KINDS and part.obj and part.obj.data:
                 part.obj.data.name = part.obj.name
         store_parts(graph, self._new.values())
-        store_built(graph, self._built)
+        store_dungeon(graph, self._built)
         if dungeon.isolate_floor:
             isolate(self._root, dungeon.shown_floor)
         set_aside = set_aside_warning(self._set_aside, "Parent to a room what you still need.")
@@ -207,7 +212,7 @@ class Rebuild:
     def _carry_materials(self, old: Part, description: Mesh | None, mesh: bpy.types.Mesh) -> None:
         """A material that the artist put on one surface of this room stays on that surface."""
         assert old.obj and isinstance(old.obj.data, bpy.types.Mesh)
-        given = {slot.name: slot.applied for slot in settings_of(self._graph).materials}
+        given = {slot.name: slot.applied for slot in dungeon_of(self._graph).materials}
         for name, material in zip(old.slots, old.obj.data.materials, strict=False):
             if material and material != given.get(name):
                 for index, wanted in enumerate(description.materials if description else ()):
@@ -224,7 +229,7 @@ class Rebuild:
                 obj[NAME] = group.name
                 self._add_copy(Part(key, group.kind, owner, obj, group.matrix), holder)
             return
-        made: dict[Source | None, Object | None] = {None: holder}
+        made: dict[SourceObject | None, Object | None] = {None: holder}
         for copy in group.copies:
             source = copy.source
             key = key_of(group.kind, owner, group.place, [it.name for it in (*source.path, source.obj)])

@@ -21,19 +21,19 @@ from ..kits.pieces import Pieces, read_pieces
 from .dressing.themes import stray_pieces, themes_data, used_pieces
 from .graph.from_spec import follows_recipe, graph_from
 from .graph.mesh import read_graph
-from .graph.model import FORM_NUMBERS, Graph, Link, Placement, Room
-from .properties import Dungeon, Template, settings_of
-from .templates.floor_meshes import Floor, read_floor
+from .graph.model import FORM_NUMBERS, Connection, Graph, Pin, Room
+from .properties import Dungeon, Template, dungeon_of
+from .templates.floor_meshes import FloorMesh, read_floor_mesh
 
 Data = dict[str, Any]
 
 
 @dataclass
-class Snapshot:
+class DungeonSnapshot:
     """`problems` are those met in reading the scene. With an error among them there is no spec."""
 
     graph: Graph
-    floors: dict[str, Floor] = field(default_factory=dict)
+    floors: dict[str, FloorMesh] = field(default_factory=dict)
     problems: list[Diagnostic] = field(default_factory=list)
     spec: Spec | None = None
     pieces: Pieces = field(default_factory=Pieces)
@@ -46,9 +46,9 @@ class Snapshot:
 
 def take_snapshot(
     obj: Object, graph: Graph | None = None, seed: int | None = None, dressing_seed: int | None = None
-) -> Snapshot:
-    dungeon = settings_of(obj)
-    snapshot = Snapshot(graph or read_graph(obj))
+) -> DungeonSnapshot:
+    dungeon = dungeon_of(obj)
+    snapshot = DungeonSnapshot(graph or read_graph(obj))
     _read_floors(dungeon, snapshot)
     data = _spec_data(obj, snapshot) | {"seed": dungeon.seed if seed is None else seed}
     data["dressing_seed"] = dungeon.dressing_seed if dressing_seed is None else dressing_seed
@@ -71,13 +71,13 @@ def take_snapshot(
     return snapshot
 
 
-def _read_floors(dungeon: Dungeon, snapshot: Snapshot) -> None:
+def _read_floors(dungeon: Dungeon, snapshot: DungeonSnapshot) -> None:
     with evaluated(it.floor for it in dungeon.templates if it.floor) as objects:
         for template in dungeon.templates:
             try:
                 if not template.floor:
                     raise Rejected("The template has no floor.", "Pick a floor mesh, or remove the template.")
-                floor = read_floor(template, objects[template.floor], round(dungeon.cell_size, 3))
+                floor = read_floor_mesh(template, objects[template.floor], round(dungeon.cell_size, 3))
                 snapshot.floors[template.name] = floor
                 snapshot.problems += _floor_warnings(template, floor)
             except Rejected as fault:
@@ -87,7 +87,7 @@ def _read_floors(dungeon: Dungeon, snapshot: Snapshot) -> None:
                 )
 
 
-def _floor_warnings(template: Template, floor: Floor) -> Iterator[Diagnostic]:
+def _floor_warnings(template: Template, floor: FloorMesh) -> Iterator[Diagnostic]:
     def warning(code: str, message: str, fix: str) -> Diagnostic:
         return Diagnostic(code, ("templates", template.name), message, fix, (), (template.name,), "warning")
 
@@ -112,16 +112,16 @@ def _floor_warnings(template: Template, floor: Floor) -> Iterator[Diagnostic]:
             yield warning("no-doorway", message, "Mark edges on the outline, or remove that door rule.")
 
 
-def _spec_data(obj: Object, snapshot: Snapshot) -> Data:
-    dungeon, graph = settings_of(obj), snapshot.graph
+def _spec_data(obj: Object, snapshot: DungeonSnapshot) -> Data:
+    dungeon, graph = dungeon_of(obj), snapshot.graph
     names = {it.number: it.name for it in dungeon.templates}
     is_routed, has_recipe = dungeon.use_corridors and dungeon.route_corridors, follows_recipe(obj, graph)
     corridors = [it.name for it in dungeon.templates if it.is_corridor and it.by_default]
     corridors = corridors if dungeon.use_corridors and not is_routed else []
-    links = sorted(graph.links, key=lambda link: link.numbers)
-    connections = [_connection_data(link, names, is_routed) for link in links]
+    connections = sorted(graph.connections, key=lambda connection: connection.numbers)
+    connection_data = [_connection_data(connection, names, is_routed) for connection in connections]
     # A spec takes every template for a room that no connection uses, so it must be told of other corridors.
-    in_use = set(corridors).union(*(it["corridors"] or () for it in connections)) - {ROUTED}
+    in_use = set(corridors).union(*(it["corridors"] or () for it in connection_data)) - {ROUTED}
     is_implied = in_use == {it.name for it in dungeon.templates if it.is_corridor}
     any_room = None if is_implied else [it.name for it in dungeon.templates if not it.is_corridor]
     as_seen = obj.matrix_world.to_3x3()
@@ -129,10 +129,10 @@ def _spec_data(obj: Object, snapshot: Snapshot) -> Data:
         room.name: _room_data(room, names, any_room) | {"sketch": (as_seen @ Vector(room.position))[:2]}
         for room in graph.in_order()
     }
-    for link in links:
-        for end, other in ((link.a, link.b), (link.b, link.a)):
-            if (pin := rooms[end.name]["pin"]) and end.number in link.doors:
-                pin.setdefault("doors", {})[other.name] = link.doors[end.number]
+    for connection in connections:
+        for end, other in ((connection.a, connection.b), (connection.b, connection.a)):
+            if (pin := rooms[end.name]["pin"]) and end.number in connection.doors:
+                pin.setdefault("doors", {})[other.name] = connection.doors[end.number]
     # A recipe's rooms take every template that is in the spec and not in use as a corridor.
     templates = [it for it in dungeon.templates if not (has_recipe and it.is_corridor) or it.name in in_use]
     recipe = {key.name: getattr(dungeon.recipe, key.name) for key in fields(Recipe)}
@@ -150,11 +150,11 @@ def _spec_data(obj: Object, snapshot: Snapshot) -> Data:
         },
         "build": {key.name: getattr(dungeon, key.name) for key in fields(Build)},
         "templates": {it.name: _template_data(it, snapshot.floors.get(it.name)) for it in templates},
-        **({"recipe": recipe} if has_recipe else {"rooms": rooms, "connections": connections}),
+        **({"recipe": recipe} if has_recipe else {"rooms": rooms, "connections": connection_data}),
     }
 
 
-def _template_data(template: Template, floor: Floor | None) -> Data:
+def _template_data(template: Template, floor: FloorMesh | None) -> Data:
     doors: list[Data] = []
     for rule, stretches in zip(template.doors, floor.marked if floor else (), strict=False):
         kind = {"socket": rule.socket, "use": rule.use}
@@ -183,7 +183,7 @@ def _listed(numbers: frozenset[int] | None, names: Mapping[int, str]) -> list[st
     return None if numbers is None else [name for number, name in names.items() if number in numbers]
 
 
-def _pin_data(pin: Placement | None, names: Mapping[int, str]) -> Data | None:
+def _pin_data(pin: Pin | None, names: Mapping[int, str]) -> Data | None:
     if not pin or pin.template not in names:
         return None
     return {key: it for key, it in pin._asdict().items() if it != ()} | {"template": names[pin.template]}
@@ -195,16 +195,16 @@ def _room_data(room: Room, names: Mapping[int, str], any_room: list[str] | None)
     return own | {"templates": templates, "pin": _pin_data(room.pin, names)}
 
 
-def _connection_data(link: Link, names: Mapping[int, str], routes_by_default: bool) -> Data:
+def _connection_data(connection: Connection, names: Mapping[int, str], routes_by_default: bool) -> Data:
     """A corridor's pin counts only while the connection is of the kind that was locked."""
-    is_routed = link.is_routed or (routes_by_default and link.corridors is None)
-    forms = STAIRS if link.has_stairs else (ROUTED,) if is_routed else ()
+    is_routed = connection.is_routed or (routes_by_default and connection.corridors is None)
+    forms = STAIRS if connection.has_stairs else (ROUTED,) if is_routed else ()
     return {
-        "between": [it.name for it in link.ends],
-        "corridors": [ROUTED] if link.is_routed else _listed(link.corridors, names),
-        "pin": _pin_data(link.pin, {FORM_NUMBERS[it]: it for it in forms} or names),
-        "stairs": link.stairs if link.has_stairs else (),
-        "lock": link.lock,
-        "one_way": bool(link.source),
-        "secret": link.is_secret,
+        "between": [it.name for it in connection.ends],
+        "corridors": [ROUTED] if connection.is_routed else _listed(connection.corridors, names),
+        "pin": _pin_data(connection.pin, {FORM_NUMBERS[it]: it for it in forms} or names),
+        "stairs": connection.stairs if connection.has_stairs else (),
+        "lock": connection.lock,
+        "one_way": bool(connection.source),
+        "secret": connection.is_secret,
     }

@@ -10,11 +10,11 @@ from ...generator import Level
 from ...generator.dungeon.level import PlacedRoom
 from ..levels.finding import root_of
 from ..levels.properties import level_settings_of
-from .properties import settings_of
+from .properties import dungeon_of
 
 
 @dataclass(frozen=True)
-class Built:
+class StoredDungeon:
     """`rooms` and `templates` give the numbers behind the level's names. `digest` sums up its sources."""
 
     level: Level
@@ -44,12 +44,12 @@ def has_level(graph: Object) -> bool:
     return bool(level_settings_of(graph).built and root_of(graph))
 
 
-def load_built(graph: Object) -> Built | None:
+def load_dungeon(graph: Object) -> StoredDungeon | None:
     if not has_level(graph):
         return None
-    data = json.loads(settings_of(graph).built)
-    return Built(**data | {"level": Level.from_dict(data["level"])})
+    data = json.loads(dungeon_of(graph).built)
+    return StoredDungeon(**data | {"level": Level.from_dict(data["level"])})
 
 
-def store_built(graph: Object, built: Built) -> None:
-    settings_of(graph).built = json.dumps(vars(built) | {"level": built.level.to_dict()})
+def store_dungeon(graph: Object, built: StoredDungeon) -> None:
+    dungeon_of(graph).built = json.dumps(vars(built) | {"level": built.level.to_dict()})

@@ -9,12 +9,12 @@ from ...generator.dungeon.spec import Build
 from ...generator.export.gltf.tree import steady
 from ...generator.export.options import ExportOptions
 from ...generator.export.steps import Layout, export, without_garbage_collection
-from ..dungeon.stored_level import load_built
-from ..fill.stored_level import load_filled
+from ..dungeon.stored_level import load_dungeon
+from ..fill.stored_level import load_fill
 from ..levels.finding import is_fill, root_of
 from ..levels.properties import level_settings_of
 from ..sync.parts import room_key
-from .items import read_level
+from .nodes import read_level
 
 
 @without_garbage_collection()
@@ -27,10 +27,10 @@ def export_level(maker: Object, options: ExportOptions, path: Path) -> list[str]
 
 def _layout_of(maker: Object) -> Layout:
     if is_fill(maker):
-        filled = load_filled(maker)
+        filled = load_fill(maker)
         assert filled
         return Layout(filled.level)
-    built = load_built(maker)
+    built = load_dungeon(maker)
     assert built
     rooms = {room_key(numbers): room.id for numbers, room in built.by_numbers().items()}
     places = {

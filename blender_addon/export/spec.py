@@ -16,7 +16,7 @@ from ..dungeon.digest import fitting_sources
 from ..dungeon.snapshot import take_snapshot
 from ..fill.pins.locating import modules_in
 from ..fill.snapshot import take_fill_snapshot
-from ..fill.stored_level import load_filled
+from ..fill.stored_level import load_fill
 from ..kits.loading import ORIGIN_KEY
 from ..kits.pieces import module_settings, pieces_in
 from ..levels.finding import is_fill
@@ -31,7 +31,7 @@ def write_spec(maker: Object, path: Path) -> list[str]:
         snapshot = take_fill_snapshot(maker)
         snapshot.valid_spec()
         assert snapshot.stated
-        spec, filled = snapshot.stated, load_filled(maker)
+        spec, filled = snapshot.stated, load_fill(maker)
         if filled and filled.is_patched:
             warnings.append(
                 "A spec holds no regions that were solved again. Build from the .blend file for those"

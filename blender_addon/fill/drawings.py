@@ -10,29 +10,31 @@ import numpy as np
 from ...generator.common.diagnostics import listed
 from ...generator.common.lattice import Position
 from ...generator.grid.spec import MAX_SAMPLE_CELLS
-from ...generator.schema.grid_values import Drawing, Piece
+from ...generator.schema.grid_values import Drawing, LegendEntry
 from ...generator.schema.values import Rejected
-from .pins.locating import Placed
+from .pins.locating import PlacedModule
 
 # Where the letters go on when those of the keyboard run out: 20,000 in a row that no tool rewrites.
 _IDEOGRAPHS = 0x4E00
 
 
 class Legend:
-    def __init__(self, taken: dict[str, Piece]) -> None:
+    def __init__(self, taken: dict[str, LegendEntry]) -> None:
         self.pieces = dict(taken)
-        self._letters: dict[Piece, str] = {}
+        self._letters: dict[LegendEntry, str] = {}
         self._unused = (
             it for it in chain(string.ascii_letters, map(chr, count(_IDEOGRAPHS))) if it not in taken
         )
 
-    def letter(self, piece: Piece) -> str:
+    def letter(self, piece: LegendEntry) -> str:
         if piece not in self._letters:
             self._letters[piece] = letter = next(self._unused)
             self.pieces[letter] = piece
         return self._letters[piece]
 
-    def draw(self, placed: Sequence[Placed], blank: Piece | None = None) -> tuple[Drawing, Position]:
+    def draw(
+        self, placed: Sequence[PlacedModule], blank: LegendEntry | None = None
+    ) -> tuple[Drawing, Position]:
         """Also the cell at which the drawing starts. Raises `Rejected`."""
         cells = np.array([it.cell for it in placed])
         low, size = cells.min(axis=0), np.ptp(cells, axis=0) + 1
@@ -42,14 +44,14 @@ class Legend:
             )
             raise Rejected(message, "Take stray objects out of it.", "over-limit")
         letters: Any = np.full(size[::-1], ".")
-        seen: dict[Position, Placed] = {}
+        seen: dict[Position, PlacedModule] = {}
         for it in placed:
             if (other := seen.setdefault(it.cell, it)) != it and other[1:] != it[1:]:
                 raise Rejected(
                     f"{listed([other.obj.name, it.obj.name])} stand in one cell.",
                     "Move or delete one of them.",
                 )
-            letters[tuple(it.cell - low)[::-1]] = self.letter(Piece(it.module, it.transform))
+            letters[tuple(it.cell - low)[::-1]] = self.letter(LegendEntry(it.module, it.transform))
         if blank and (letters == ".").any():
             letters[letters == "."] = self.letter(blank)
         return tuple(tuple(map("".join, layer)) for layer in letters.tolist()), tuple(low.tolist())

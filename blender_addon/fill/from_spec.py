@@ -12,7 +12,7 @@ from ...generator import GridSpec
 from ...generator.grid.modules.deriving import overridden
 from ...generator.grid.spec import QuadMesh
 from ...generator.schema.shared_keys import KitSource
-from ..kits.loading import is_new, loaded_kit, shelve_kit
+from ..kits.loading import is_new, lay_out_kit, loaded_kit
 from ..kits.pieces import module_settings, pieces_in, store_module_settings
 from ..levels.properties import VERSION
 from ..sync.objects import new_root
@@ -47,7 +47,7 @@ def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> 
         add_constraint(fill, constraint)
     if kit:
         _move_to_pieces(spec, data.get("modules", {}), fill, kit)
-        shelve_kit(kit, obj)
+        lay_out_kit(kit, obj)
     fill.extra = json.dumps(_without_widgets(spec, data))
     return obj
 

@@ -10,21 +10,21 @@ from numpy.typing import NDArray
 from ...generator import Diagnostic, GridLevel, Search
 from ...generator.grid.level import NO_TILE
 from ...generator.grid.wfc.constraints.fixed import Keep
-from ..levels.generation import Run
+from ..levels.generation import Generation
 from .rebuild import FillRebuild
 from .snapshot import FillSnapshot, take_fill_snapshot
-from .stored_level import Filled, digests_of, level_of_volume, load_filled
+from .stored_level import StoredFill, digests_of, level_of_volume, load_fill
 
 # Says for each cell of the stored level, by z, y and x, whether it is to be solved again.
 Region = Callable[[FillSnapshot, GridLevel], NDArray[np.bool_]]
 
 
-class FillGeneration(Run):
+class FillGeneration(Generation):
     """Raises `GenerationError`. If only the kit's looks have changed, the stored level is built again."""
 
     def __init__(self, obj: Object, seed: int | None = None, region: Region | None = None) -> None:
         self.snapshot = snapshot = take_fill_snapshot(obj, seed)
-        spec, filled, kept = snapshot.valid_spec(), load_filled(obj), []
+        spec, filled, kept = snapshot.valid_spec(), load_fill(obj), []
         self.digests, self._level = digests_of(obj, snapshot), None
         self._is_patched = bool(region)
         if region:
@@ -54,7 +54,7 @@ class FillGeneration(Run):
         return FillRebuild(self.obj, snapshot, level, self.digests).run(self._is_patched)
 
 
-def freshen(obj: Object, snapshot: FillSnapshot, filled: Filled) -> list[Diagnostic]:
+def freshen(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Diagnostic]:
     """Show the kit's edits in a level whose meshes are merged, bent or baked, if it still has that level."""
     now, old = digests_of(obj, snapshot), filled.digests
     held = {filled.level.tiles[it].module for it in np.unique(filled.level.cells).tolist() if it != NO_TILE}

@@ -12,7 +12,7 @@ from ...generator.common.arrays import Floats
 from ...generator.common.lattice import Position
 from ...generator.common.palette import Color, module_color, socket_colors
 from ...generator.grid.cells import corners_of, kit_frame
-from ...generator.grid.modules.deriving import Face
+from ...generator.grid.modules.deriving import ShownFace
 from ...generator.kits.sockets import AIR
 from ..ui.marks import DARK, DOOR, ERROR, LINK, MAIN_PATH, TEXT, WARNING, Dot, Label, Line, Marks
 from ..ui.state import FillView, Status
@@ -103,7 +103,7 @@ def _mark_kit(marks: Marks, seen: FillView, spec: GridSpec, shown: str | None) -
                 marks.labels.append(Label(middle, face.side.upper(), TEXT, 14))
 
 
-def _middle(face: Face) -> Vector:
+def _middle(face: ShownFace) -> Vector:
     """Of its profile, which on a flat tile lies far below that of the face."""
     points = face.lines.reshape(-1, 3) if len(face.lines) else face.center[None]
     return Vector(((points.min(axis=0) + points.max(axis=0)) / 2).tolist())

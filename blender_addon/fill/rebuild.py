@@ -16,17 +16,17 @@ from ...generator.scene.nodes import KIND, Node, Placement
 from ..common.evaluation import evaluated
 from ..common.hierarchy import children_by_parent, rehang
 from ..common.names import NAME, meant_name
-from ..common.source_objects import Source, is_collider
+from ..common.source_objects import SourceObject, is_collider
 from ..sync.clearing import remove_parts, remove_unused, set_aside_warning
 from ..sync.copies import FLIPPED, MIRROR, Copier
 from ..sync.materials import Materials
 from ..sync.merging import Merger
 from ..sync.objects import apply_node, give_name, new_mesh, node_matrix
 from ..sync.parts import Numbers, Part, copied_part, hang, key_of, store_parts
-from .pins.locating import BENT, CELL, MODULE, TRANSFORM, Placed
+from .pins.locating import BENT, CELL, MODULE, TRANSFORM, PlacedModule
 from .properties import fill_of
 from .snapshot import FillSnapshot
-from .stored_level import Digests, Filled, load_filled, store_filled
+from .stored_level import Digests, StoredFill, load_fill, store_fill
 
 _MARKER = "undercroft_marker"
 
@@ -38,7 +38,7 @@ class FillRebuild:
         self._spec, self._pieces, self._digests = snapshot.valid_spec(), snapshot.pieces, digests
         self._frame, self._corner = kit_frame(snapshot.stated), snapshot.corner
         self._collection, self._materials = obj.users_collection[0], Materials(self._fill)
-        self._before = load_filled(obj)
+        self._before = load_fill(obj)
         self._has_same_cells = bool(self._before and self._before.digests.cells == digests.cells)
         self._new: list[Part] = []
         self._bent_cells: dict[object, Floats] = {}
@@ -70,14 +70,15 @@ class FillRebuild:
         remove_unused([*self._merger.meshes(), *self._copier.meshes()])
         copies = (it for it in self._new if it.kind in ("piece", "chunk") and it.obj and it.obj.data)
         store_parts(self._obj, self._new)
-        store_filled(
-            self._obj, Filled(self._level, self._digests, all(it.shared_data for it in copies), is_patched)
+        store_fill(
+            self._obj,
+            StoredFill(self._level, self._digests, all(it.shared_data for it in copies), is_patched),
         )
         self._fill.seed = self._level.seed
         strays = [it for it in self._snapshot.problems if it.code == "stray"]
         return strays + set_aside_warning(set_aside, "Parent to the fill what you still need.")
 
-    def _adopt(self, pin: Placed) -> None:
+    def _adopt(self, pin: PlacedModule) -> None:
         """A nudge within its cell is the artist's. On a mesh, what is not bent to it only marks it."""
         obj, spec = pin.obj, self._spec
         is_settled = (tuple(obj.get(CELL, ())), obj.get(TRANSFORM)) == (pin.cell, pin.transform)
@@ -143,7 +144,7 @@ class FillRebuild:
         self._mark(first, placement)
 
     def _add_copies(
-        self, placement: Placement, sources: Sequence[Source], kind: str, holder: Object, frame: Matrix
+        self, placement: Placement, sources: Sequence[SourceObject], kind: str, holder: Object, frame: Matrix
     ) -> list[Part]:
         cell, root = _cell(placement), self._pieces.families[placement.piece][0]
         place = (
@@ -151,7 +152,7 @@ class FillRebuild:
             @ Matrix(placement.matrix.tolist())
             @ Matrix.Translation(-self._copier.worlds[root.obj].translation)
         )
-        made: dict[Source | None, Part] = {}
+        made: dict[SourceObject | None, Part] = {}
         for number, copy in enumerate(self._copier.arrange(sources, place)):
             name = _name(placement.piece if copy.source == root else meant_name(copy.source.obj), cell)
             part = made[copy.source] = copied_part(

@@ -13,18 +13,18 @@ from ...generator import Diagnostic, GenerationError, GridSpec, parse
 from ...generator.common.diagnostics import errors_in, listed, quote
 from ...generator.grid.cells import kit_frame
 from ...generator.grid.constraint_spec import PinRule
-from ...generator.grid.level import Form
-from ...generator.grid.modules.deriving import Derived, Face, derive_modules
+from ...generator.grid.level import CellForm
+from ...generator.grid.modules.deriving import Derived, ShownFace, derive_modules
 from ...generator.grid.spec import Sample, size_of
 from ...generator.scene.nodes import KIND
-from ...generator.schema.grid_values import DrawingKind, Piece
+from ...generator.schema.grid_values import DrawingKind, LegendEntry
 from ...generator.schema.values import Place, Rejected
 from ..common.hierarchy import children_by_parent, lineage, local_matrix, world_matrix
 from ..kits.pieces import STAND_IN, Pieces, read_pieces
 from ..sync.parts import Part, survey
 from .constraints import constraint_data, enabled_constraints
 from .drawings import Legend
-from .pins.locating import MODULE, Locator, Placed, copies_among, modules_in
+from .pins.locating import MODULE, Locator, PlacedModule, copies_among, modules_in
 from .properties import Fill, fill_of
 from .volume import grid_data
 
@@ -45,8 +45,8 @@ class FillSnapshot:
     pieces: Pieces = field(default_factory=Pieces)
     problems: list[Diagnostic] = field(default_factory=list)
     corner: Matrix = field(default_factory=Matrix)
-    faces: dict[str, list[Face]] = field(default_factory=dict)
-    pins: list[Placed] = field(default_factory=list)
+    faces: dict[str, list[ShownFace]] = field(default_factory=dict)
+    pins: list[PlacedModule] = field(default_factory=list)
     stated: GridSpec | None = None
     spec: GridSpec | None = None
     unpinned: GridSpec | None = None
@@ -100,7 +100,7 @@ def _find_pins(obj: Object, snapshot: FillSnapshot, modules: dict[str, Object], 
     earlier = json.loads(fill_of(obj).built or "{}").get("form")
     hovering = []
     for copy, module in copies_among(_loose_objects(obj, snapshot), modules):
-        if pin := (earlier and locator.left_in_cell(copy, module, Form(**earlier))) or locator.in_grid(
+        if pin := (earlier and locator.left_in_cell(copy, module, CellForm(**earlier))) or locator.in_grid(
             copy, module
         ):
             snapshot.pins.append(pin)
@@ -205,7 +205,7 @@ def _sample(
     first = Locator(square, snapshot.pieces, frame, Matrix()).pose(*copies[0])[:3, 3]
     corner = Matrix.Translation((first - (spec.build.cell_size / 2, spec.build.cell_size / 2, 0)).tolist())
     locator = Locator(square, snapshot.pieces, frame, corner)
-    drawing, _ = legend.draw([locator.on_lattice(*it) for it in copies], Piece("air"))
+    drawing, _ = legend.draw([locator.on_lattice(*it) for it in copies], LegendEntry("air"))
     return Sample(
         drawing=drawing,
         model=fill.rules,

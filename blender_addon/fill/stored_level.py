@@ -11,11 +11,11 @@ from bpy.types import Object
 
 from ...generator import GridLevel
 from ...generator.common.diagnostics import refusal
-from ...generator.grid.level import Form, Tile
+from ...generator.grid.level import CellForm, Tile
 from ...generator.grid.spec import Grid
 from ...generator.schema.values import Table
 from ..sync.fingerprints import checksum_of, settings_fingerprint
-from .pins.locating import CELL, MODULE, TRANSFORM, Placed
+from .pins.locating import CELL, MODULE, TRANSFORM, PlacedModule
 from .properties import fill_of
 from .snapshot import FillSnapshot
 
@@ -30,7 +30,7 @@ class Digests(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Filled:
+class StoredFill:
     """If `is_linked`, every mesh of the level is the kit's own, and shows its edits by itself.
 
     If `is_patched`, a region was solved again, so that the seed alone does not give this level.
@@ -44,13 +44,13 @@ class Filled:
     def looks_right(self, now: Digests) -> bool:
         return self.digests.objects == now.objects and (self.is_linked or self.digests.shapes == now.shapes)
 
-    def is_solution(self, now: Digests, pins: list[Placed]) -> bool:
+    def is_solution(self, now: Digests, pins: list[PlacedModule]) -> bool:
         return self.digests[:2] == now[:2] and self.holds(pins)
 
-    def is_current(self, now: Digests, pins: list[Placed]) -> bool:
+    def is_current(self, now: Digests, pins: list[PlacedModule]) -> bool:
         return self.is_solution(now, pins) and self.looks_right(now)
 
-    def holds(self, pins: list[Placed]) -> bool:
+    def holds(self, pins: list[PlacedModule]) -> bool:
         """Whether each of them was there, as it is now, when the level was built."""
         for obj, module, cell, transform in pins:
             was = obj.get(MODULE), tuple(obj.get(CELL, ())), obj.get(TRANSFORM)
@@ -62,7 +62,7 @@ class Filled:
         return True
 
 
-def level_of_volume(filled: Filled | None, now: Digests) -> GridLevel:
+def level_of_volume(filled: StoredFill | None, now: Digests) -> GridLevel:
     """Raises `GenerationError` unless there is a level and the volume still has its cells."""
     if not filled or filled.digests.cells != now.cells:
         raise refusal("The level is not that of this volume.", "Generate it first.")
@@ -93,21 +93,21 @@ def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:
     return Digests(checksum_of(data), checksum_of(places), checksum_of(copied), pieces.digest)
 
 
-def load_filled(obj: Object) -> Filled | None:
+def load_fill(obj: Object) -> StoredFill | None:
     if not fill_of(obj).built:
         return None
     data = json.loads(fill_of(obj).built)
     cells = np.frombuffer(zlib.decompress(base64.b64decode(data["cells"])), "<i4").reshape(data["size"][::-1])
     tiles = tuple(Tile(module, transform, part and tuple(part)) for module, transform, part in data["tiles"])
-    return Filled(
-        GridLevel(data["seed"], tiles, cells.astype(np.intp), Form(**data["form"])),
+    return StoredFill(
+        GridLevel(data["seed"], tiles, cells.astype(np.intp), CellForm(**data["form"])),
         Digests(**data["digests"]),
         data["is_linked"],
         data["is_patched"],
     )
 
 
-def store_filled(obj: Object, filled: Filled) -> None:
+def store_fill(obj: Object, filled: StoredFill) -> None:
     """Packed, since each undo step holds a copy."""
     level = filled.level
     cells = base64.b64encode(zlib.compress(level.cells.astype("<i4").tobytes())).decode()

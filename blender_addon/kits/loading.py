@@ -17,10 +17,10 @@ from ...generator import GenerationError, GridSpec, Spec
 from ...generator.common.diagnostics import listed, quote, refusal
 from ...generator.dungeon.theme_spec import STRUCTURE
 from ...generator.kits.shape import unknown_pieces
-from ...generator.kits.starter import starter_models, starter_set
+from ...generator.kits.starter import starter_pieces, starter_set
 from ...generator.schema.shared_keys import MAX_PIECES, KitSource
 from ..common.names import NAME, meant_name
-from ..dungeon.templates.new_floor_meshes import shelf_of
+from ..dungeon.templates.new_floor_meshes import templates_parent
 from ..levels.finding import is_fill
 from ..sync.materials import Materials
 from ..sync.objects import new_mesh
@@ -68,7 +68,7 @@ def is_new(kit: Collection) -> bool:
     return bool(kit.get(_NEW_KEY))
 
 
-def shelve_kit(kit: Collection, maker: Object) -> None:
+def lay_out_kit(kit: Collection, maker: Object) -> None:
     """Put a kit that was just loaded into the maker's collection, and west of what it has there."""
     if not kit.pop(_NEW_KEY, None):
         return
@@ -80,7 +80,7 @@ def shelve_kit(kit: Collection, maker: Object) -> None:
     boxes = [it.bounds for it in read_pieces(pieces).shapes.values()]
     steps = [math.ceil(max(float(high[it] - low[it]) for low, high in boxes) * 1.25 + 0.1) for it in (0, 1)]
     columns = math.ceil(math.sqrt(len(pieces) * steps[1] / steps[0]))
-    corner = (maker if is_fill(maker) else shelf_of(maker)).location - Vector(
+    corner = (maker if is_fill(maker) else templates_parent(maker)).location - Vector(
         ((columns + 1) * steps[0], 0, 0)
     )
     for number, obj in enumerate(pieces.values()):
@@ -135,7 +135,7 @@ def _refuse_unknown(spec: Spec | GridSpec, names: Iterable[str], known: Iterable
 
 def _starter(name: str) -> Collection:
     kit, materials = bpy.data.collections.new(f"{name} Kit"), Materials()
-    for model in starter_models(name):
+    for model in starter_pieces(name):
         obj = bpy.data.objects.new(model.name, new_mesh(model.name, model.mesh(), materials))
         obj[NAME] = model.name
         store_module_settings(obj, model.settings)

@@ -11,13 +11,13 @@ from ...generator.common.diagnostics import refusal
 from ...generator.dungeon.dressing.guessing import guessed_cell_size
 from ...generator.schema.shared_keys import KitSource
 from ..common.fields import setting, with_properties
-from ..dungeon.properties import settings_of
+from ..dungeon.properties import dungeon_of
 from ..fill.properties import fill_of
 from ..levels.finding import is_fill
 from ..levels.properties import level_settings_of
 from ..ui import view
 from ..ui.operator import LevelOperator, Result
-from .loading import loaded_kit, shelve_kit
+from .loading import lay_out_kit, loaded_kit
 from .pieces import MODULE_KEY, pieces_in, read_pieces
 
 NO_KIT = "Pick a kit that holds pieces"
@@ -26,7 +26,7 @@ NO_KIT = "Pick a kit that holds pieces"
 def give_kit(context: Any, maker: Object, source: KitSource) -> None:
     view.leave_edit_mode(context)
     with loaded_kit(Spec(kit=source), context.scene.collection) as kit:
-        shelve_kit(kit, maker)
+        lay_out_kit(kit, maker)
     old, new = pieces_in(level_settings_of(maker).kit), pieces_in(kit)
     level_settings_of(maker).kit = kit
     # Loading a kit again is how it is updated, so what was said about a piece goes to its namesake.
@@ -37,12 +37,12 @@ def give_kit(context: Any, maker: Object, source: KitSource) -> None:
     meshes = {piece.data: heir.data for piece, heir in heirs.items() if piece.type == heir.type == "MESH"}
     for pin in (it for it in maker.children if it.data in meshes) if is_fill(maker) else ():
         pin.data = meshes[pin.data]
-    for entry in () if is_fill(maker) else (it for theme in settings_of(maker).themes for it in theme.pieces):
+    for entry in () if is_fill(maker) else (it for theme in dungeon_of(maker).themes for it in theme.pieces):
         entry.piece = heirs.get(entry.piece, entry.piece) if entry.piece else None
 
 
 def _measure(operator: Operator, maker: Object) -> bool:
-    settings = fill_of(maker) if is_fill(maker) else settings_of(maker)
+    settings = fill_of(maker) if is_fill(maker) else dungeon_of(maker)
     is_hex = is_fill(maker) and fill_of(maker).volume == "hex"
     if size := guessed_cell_size(read_pieces(pieces_in(settings.kit)).shapes, is_hex):
         settings.cell_size = size

@@ -19,7 +19,7 @@ from ...generator.schema.values import Place, keys_of
 from ..common.evaluation import WITH_SURFACES, array_of, evaluated
 from ..common.hierarchy import children_by_parent
 from ..common.names import cleaned, meant_name, unused
-from ..common.source_objects import Source, is_collider, sources_in
+from ..common.source_objects import SourceObject, is_collider, sources_in
 
 # A piece keeps its keys as a module in this custom property, as JSON, so that they travel with the kit.
 MODULE_KEY = "undercroft_module"
@@ -37,14 +37,14 @@ class Pieces:
     `places` are from the piece's origin, and a stance is the rotation and scale of the piece's own object.
     """
 
-    families: dict[str, list[Source]] = field(default_factory=dict)
+    families: dict[str, list[SourceObject]] = field(default_factory=dict)
     shapes: dict[str, Shape] = field(default_factory=dict)
-    bounds: dict[Source, Floats] = field(default_factory=dict)
-    places: dict[Source, Floats] = field(default_factory=dict)
+    bounds: dict[SourceObject, Floats] = field(default_factory=dict)
+    places: dict[SourceObject, Floats] = field(default_factory=dict)
     stances: dict[str, Matrix] = field(default_factory=dict)
     digest: int = 0
 
-    def door_leaves(self, name: str) -> list[Source]:
+    def door_leaves(self, name: str) -> list[SourceObject]:
         """The objects of a doorway that are narrower than it, and stand across the way through its middle."""
         low, high = self.shapes[name].bounds
         axis = int(np.argmax((high - low)[:2]))
@@ -77,7 +77,7 @@ def pieces_in(kit: Collection | None) -> dict[str, Object]:
     return found
 
 
-def families(pieces: Mapping[str, Object]) -> dict[str, list[Source]]:
+def families(pieces: Mapping[str, Object]) -> dict[str, list[SourceObject]]:
     children, found = children_by_parent() if pieces else {}, {}
     for name, obj in pieces.items():
         members = [obj]

@@ -3,13 +3,13 @@
 from bpy.types import Object, Scene
 
 from ..common.hierarchy import lineage
-from ..dungeon.properties import settings_of
+from ..dungeon.properties import dungeon_of
 from .properties import VERSION, level_settings_of
 
 
 def is_dungeon(obj: Object) -> bool:
     # Asking first keeps Blender from adding empty settings to the artist's objects.
-    return obj.type == "MESH" and obj.is_property_set("undercroft") and settings_of(obj).version > 0
+    return obj.type == "MESH" and obj.is_property_set("undercroft") and dungeon_of(obj).version > 0
 
 
 def is_fill(obj: Object) -> bool:
@@ -26,8 +26,8 @@ def root_of(graph: Object) -> Object | None:
     """The empty that its level hangs from, which a fill is itself. A duplicated graph has none at first."""
     if is_fill(graph):
         return graph
-    root = settings_of(graph).root
-    return root if root and settings_of(root).built_by == graph else None
+    root = dungeon_of(graph).root
+    return root if root and dungeon_of(root).built_by == graph else None
 
 
 def title_of(graph: Object) -> str:
@@ -38,7 +38,7 @@ def owns(graph: Object, obj: Object) -> bool:
     """Whether the object is the graph, or is part of its level or of one of its templates."""
     if is_fill(graph):
         return graph in lineage(obj)
-    dungeon = settings_of(graph)
+    dungeon = dungeon_of(graph)
     own = {graph, root_of(graph), dungeon.shelf, *(it.floor for it in dungeon.templates)}
     return not own.isdisjoint(lineage(obj))
 

@@ -9,7 +9,7 @@ from bpy.types import Object
 from ...generator import Diagnostic, GridLevel, Level, Search
 
 
-class Run(ABC):
+class Generation(ABC):
     """Nothing in the scene changes before `finish`. It holds data-blocks, so drop it on undo.
 
     There is no `search` if the stored level only needs building again.

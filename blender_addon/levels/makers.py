@@ -6,17 +6,17 @@ from ...generator import Diagnostic, GridLevel, GridSpec, Level, Spec
 from ...generator.dungeon.spec import Build
 from ...generator.scene.nodes import ROOM_KINDS
 from ..dungeon.digest import digest_of
-from ..dungeon.generation import Generation, unlocked_edits
-from ..dungeon.snapshot import Snapshot, take_snapshot
-from ..dungeon.stored_level import load_built
+from ..dungeon.generation import DungeonGeneration, unlocked_edits
+from ..dungeon.snapshot import DungeonSnapshot, take_snapshot
+from ..dungeon.stored_level import load_dungeon
 from ..fill.generation import FillGeneration
 from ..fill.snapshot import FillSnapshot, take_fill_snapshot
-from ..fill.stored_level import digests_of, level_of_volume, load_filled
+from ..fill.stored_level import digests_of, level_of_volume, load_fill
 from ..sync.parts import survey
 from .finding import is_fill, root_of
 
 
-def snapshot_of(maker: Object) -> Snapshot | FillSnapshot:
+def snapshot_of(maker: Object) -> DungeonSnapshot | FillSnapshot:
     return take_fill_snapshot(maker) if is_fill(maker) else take_snapshot(maker)
 
 
@@ -28,11 +28,11 @@ def stated_spec(maker: Object) -> Spec | GridSpec:
 
 def stored_level(maker: Object) -> tuple[Spec | GridSpec, Level | GridLevel]:
     if not is_fill(maker):
-        built = load_built(maker)
+        built = load_dungeon(maker)
         assert built
         return Spec(build=Build(cell_size=built.cell)), built.level
     snapshot = take_fill_snapshot(maker)
-    return snapshot.valid_spec(), level_of_volume(load_filled(maker), digests_of(maker, snapshot))
+    return snapshot.valid_spec(), level_of_volume(load_fill(maker), digests_of(maker, snapshot))
 
 
 def brought_up_to_date(
@@ -43,18 +43,18 @@ def brought_up_to_date(
 
 
 def _fill_up_to_date(fill: Object, seed: int | None) -> tuple[GridSpec, GridLevel, list[Diagnostic]]:
-    generation, filled = FillGeneration(fill, seed), load_filled(fill)
+    generation, filled = FillGeneration(fill, seed), load_fill(fill)
     snapshot, digests = generation.snapshot, generation.digests
     warnings = [*snapshot.problems, *(generation.search.warnings if generation.search else ())]
     if not (filled and filled.is_current(digests, snapshot.pins)):
         warnings += generation.finish()
-        filled = load_filled(fill)
+        filled = load_fill(fill)
     assert filled
     return snapshot.valid_spec(), filled.level, warnings
 
 
 def _dungeon_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, list[Diagnostic]]:
-    snapshot, built = take_snapshot(graph, seed=seed), load_built(graph)
+    snapshot, built = take_snapshot(graph, seed=seed), load_dungeon(graph)
     spec, warnings = snapshot.valid_spec(), snapshot.problems
     root, parts = root_of(graph), survey(graph)
     needed = [root, *(part.obj for part in parts.values() if part.kind in ROOM_KINDS)]
@@ -63,7 +63,7 @@ def _dungeon_up_to_date(graph: Object, seed: int | None) -> tuple[Spec, Level, l
         if built and (edits := unlocked_edits(snapshot.graph, built, parts)):
             message = edits.message.replace("would be lost in a new level", "are not in the new level")
             warnings.append(Diagnostic(edits.code, (), message, "Lock these rooms.", severity="warning"))
-        warnings += Generation(graph, seed, "DISCARD").finish()
-        built = load_built(graph)
+        warnings += DungeonGeneration(graph, seed, "DISCARD").finish()
+        built = load_dungeon(graph)
     assert built
     return spec, built.level, warnings

@@ -17,7 +17,7 @@ VERSION = 1
 
 
 @with_properties
-class Part(PropertyGroup):
+class StoredRecord(PropertyGroup):
     """A generated object, and enough about how it was left to tell a hand edit. See `building.parts`."""
 
     key: str = props.StringProperty()
@@ -105,7 +105,7 @@ class LevelSettings:
         description="The collection of pieces. Each object with no parent is one, together with its children",
     )
     materials: Items[MaterialSlot] = props.CollectionProperty(type=MaterialSlot)
-    parts: Items[Part] = props.CollectionProperty(type=Part)
+    parts: Items[StoredRecord] = props.CollectionProperty(type=StoredRecord)
     built: str = props.StringProperty()
     export_path: str = props.StringProperty()
     export: ExportSettings = props.PointerProperty(type=ExportSettings)
@@ -117,4 +117,4 @@ def level_settings_of(maker: Any) -> LevelSettings:
     return settings
 
 
-CLASSES = (Part, MaterialSlot, ExportSettings)
+CLASSES = (StoredRecord, MaterialSlot, ExportSettings)

@@ -14,7 +14,7 @@ from mathutils import Matrix, Vector
 from ..common.evaluation import WITH_SURFACES, array_of
 from ..common.hierarchy import lineage
 from ..common.names import NAME
-from ..common.source_objects import Source
+from ..common.source_objects import SourceObject
 
 MIRROR = Matrix.Diagonal((-1, 1, 1, 1))
 # Marks a copy that stands for its mirror image.
@@ -26,8 +26,8 @@ Plane = tuple[float, ...]
 class Copy(NamedTuple):
     """`matrix` is relative to the copy of `parent`, or with none to whatever holds the copies."""
 
-    source: Source
-    parent: Source | None
+    source: SourceObject
+    parent: SourceObject | None
     matrix: Matrix
     is_flipped: bool
     # What it is exported as, if that differs from the rest of its group.
@@ -50,21 +50,21 @@ class Copier:
         self._cut: dict[tuple[bpy.types.Mesh, tuple[Plane, ...]], bpy.types.Mesh] = {}
 
     def arrange(
-        self, sources: Sequence[Source], holder_from_world: Matrix, cuts: Sequence[Plane] = ()
+        self, sources: Sequence[SourceObject], holder_from_world: Matrix, cuts: Sequence[Plane] = ()
     ) -> Iterator[Copy]:
         """Parents first. An object that would be mirrored is turned instead, and gets a mirrored mesh."""
-        places: dict[Source, Matrix] = {}
+        places: dict[SourceObject, Matrix] = {}
         for source in sorted(dict.fromkeys(sources), key=_depth):
             place = holder_from_world @ source.world(self.worlds)
             places[source] = place @ MIRROR if place.is_negative else place
-            parent = Source(source.obj.parent, source.path) if source.obj.parent else None
+            parent = SourceObject(source.obj.parent, source.path) if source.obj.parent else None
             if parent not in places:
-                parent = Source(source.path[-1], source.path[:-1]) if source.path else None
+                parent = SourceObject(source.path[-1], source.path[:-1]) if source.path else None
             local = places[parent].inverted_safe() @ places[source] if parent else places[source]
             own_cuts = tuple(tuple(round(it, 4) for it in (Vector(cut) @ places[source])[:]) for cut in cuts)
             yield Copy(source, parent, local, place.is_negative, cuts=own_cuts)
 
-    def piece(self, family: Sequence[Source], place: Matrix, cuts: Sequence[Plane] = ()) -> list[Copy]:
+    def piece(self, family: Sequence[SourceObject], place: Matrix, cuts: Sequence[Plane] = ()) -> list[Copy]:
         """With its own rotation and scale, and the origin of its first object at the place."""
         return list(
             self.arrange(family, place @ Matrix.Translation(-self.worlds[family[0].obj].translation), cuts)
@@ -118,7 +118,7 @@ def _has_shape_keys(obj: Object) -> bool:
     return isinstance(obj.data, bpy.types.Mesh) and obj.data.shape_keys is not None
 
 
-def _depth(source: Source) -> tuple[int, int]:
+def _depth(source: SourceObject) -> tuple[int, int]:
     return len(source.path), len(list(lineage(source.obj)))
 
 

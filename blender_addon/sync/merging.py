@@ -13,7 +13,7 @@ from ...generator.common.arrays import Floats, moved
 from ...generator.common.matrices import translation
 from ...generator.scene.nodes import Placement
 from ..common.evaluation import array_of
-from ..common.source_objects import Source, is_collider
+from ..common.source_objects import SourceObject, is_collider
 from ..kits.pieces import Pieces
 from .copies import MIRROR, Copier
 from .fingerprints import mesh_fingerprint
@@ -75,13 +75,13 @@ class Merger:
         sources: dict[bpy.types.Object, int] = {}
         numbers, parents, places = list[int](), [], []
         for placement in placements:
-            family, own = self._pieces.families[placement.piece], dict[Source, int]()
+            family, own = self._pieces.families[placement.piece], dict[SourceObject, int]()
             for source in (
                 it for it in family if it == family[0] or it in self._pieces.bounds or is_collider(it.obj)
             ):
                 own[source] = len(numbers)
                 numbers.append(sources.setdefault(source.obj, len(sources)))
-                above = Source(source.obj.parent, source.path) if source.obj.parent else family[0]
+                above = SourceObject(source.obj.parent, source.path) if source.obj.parent else family[0]
                 parents.append(-1 if source == family[0] else own.get(above, own[family[0]]))
                 places.append(placement.matrix @ self._pieces.places[source])
         chunk[_MEMBERS] = {

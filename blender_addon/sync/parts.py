@@ -16,7 +16,7 @@ from mathutils import Matrix
 from ...generator.scene.nodes import KIND, ROOM_KINDS
 from ..common.hierarchy import lineage, local_matrix
 from ..common.names import meant_name
-from ..common.source_objects import Source, is_collider
+from ..common.source_objects import SourceObject, is_collider
 from ..levels.finding import root_of
 from ..levels.properties import level_settings_of
 from .copies import Copier, Copy
@@ -88,10 +88,10 @@ def hang(part: Part, parent: Object, collection: bpy.types.Collection) -> None:
 
 
 def hang_piece(
-    copier: Copier, family: Sequence[Source], place: Matrix, holder: Object, prefix: str = ""
+    copier: Copier, family: Sequence[SourceObject], place: Matrix, holder: Object, prefix: str = ""
 ) -> Object:
     """A copy of a piece that no level keeps track of. Returns the copy of its first object."""
-    made: dict[Source | None, Object] = {}
+    made: dict[SourceObject | None, Object] = {}
     for copy in copier.piece(family, place):
         part = copied_part("", "piece", (), copier, copy, prefix + meant_name(copy.source.obj))
         assert part.obj

@@ -6,22 +6,22 @@ from bpy.types import ID, Object
 from ...generator import check
 from ..dungeon.digest import digest_of, scene_sources
 from ..dungeon.graph.mesh import write_graph
-from ..dungeon.properties import settings_of
-from ..dungeon.snapshot import Snapshot, take_snapshot
-from ..dungeon.stored_level import load_built
+from ..dungeon.properties import dungeon_of
+from ..dungeon.snapshot import DungeonSnapshot, take_snapshot
+from ..dungeon.stored_level import load_dungeon
 from ..fill.generation import freshen
 from ..fill.properties import fill_of
 from ..fill.snapshot import FillSnapshot, take_fill_snapshot
-from ..fill.stored_level import digests_of, load_filled
+from ..fill.stored_level import digests_of, load_fill
 from ..levels.finding import is_fill
 from . import state
 
 
 def refresh(maker: Object, may_rebuild: bool = False) -> None:
     """With `may_rebuild`, a fill whose meshes are copies of the kit's takes over the kit's edits."""
-    snapshot: Snapshot | FillSnapshot
+    snapshot: DungeonSnapshot | FillSnapshot
     if is_fill(maker):
-        snapshot, filled = take_fill_snapshot(maker), load_filled(maker)
+        snapshot, filled = take_fill_snapshot(maker), load_fill(maker)
         if may_rebuild and snapshot.spec and filled and bpy.context.mode == "OBJECT":
             freshen(maker, snapshot, filled)
         _note_fill(maker, snapshot)
@@ -34,8 +34,8 @@ def refresh(maker: Object, may_rebuild: bool = False) -> None:
         state.status_of(maker).found += check(snapshot.spec)
 
 
-def note_dungeon(graph: Object, snapshot: Snapshot) -> None:
-    status, dungeon, built = state.status_of(graph), settings_of(graph), load_built(graph)
+def note_dungeon(graph: Object, snapshot: DungeonSnapshot) -> None:
+    status, dungeon, built = state.status_of(graph), dungeon_of(graph), load_dungeon(graph)
     digest = digest_of(graph, snapshot.spec) if snapshot.spec else ""
     objects = [graph, *(it.floor for it in dungeon.templates), *(it.obj for it in scene_sources(graph))]
     _note(status, snapshot, digest, objects, [dungeon.kit, *(it.collection for it in dungeon.templates)])
@@ -43,7 +43,7 @@ def note_dungeon(graph: Object, snapshot: Snapshot) -> None:
 
 
 def _note_fill(obj: Object, snapshot: FillSnapshot) -> None:
-    status, fill, filled, pins = state.status_of(obj), fill_of(obj), load_filled(obj), snapshot.pins
+    status, fill, filled, pins = state.status_of(obj), fill_of(obj), load_fill(obj), snapshot.pins
     digests = digests_of(obj, snapshot) if snapshot.spec else None
     members = [it for holder in (fill.kit, fill.example) if holder for it in holder.all_objects]
     objects = [obj, fill.target, *members, *(it.obj for it in pins)]
@@ -57,7 +57,7 @@ def _note_fill(obj: Object, snapshot: FillSnapshot) -> None:
 
 def _note(
     status: state.Status,
-    snapshot: Snapshot | FillSnapshot,
+    snapshot: DungeonSnapshot | FillSnapshot,
     digest: str,
     objects: list[Object | None],
     collections: list[ID | None],

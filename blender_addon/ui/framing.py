@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Object
 
 from ..common.hierarchy import descendants
-from ..dungeon.properties import settings_of
+from ..dungeon.properties import dungeon_of
 from ..kits.pieces import pieces_in
 from ..levels.finding import is_fill, makers_in, root_of
 from ..levels.properties import level_settings_of
@@ -24,7 +24,7 @@ def show_dungeon(context: Any, graph: Object) -> None:
 
 def _belongings(maker: Object) -> list[Object]:
     root, kit = root_of(maker), level_settings_of(maker).kit
-    floors = [] if is_fill(maker) else [it.floor for it in settings_of(maker).templates if it.floor]
+    floors = [] if is_fill(maker) else [it.floor for it in dungeon_of(maker).templates if it.floor]
     pieces = [it for it in pieces_in(kit).values() if it.visible_get()]
     return [maker, *floors, *pieces, *([root, *descendants(root)] if root else ())]
 

@@ -10,9 +10,9 @@ from ...generator import Diagnostic, GenerationError
 from ...generator.schema.shared_keys import MAX_SEED
 from ..common.fields import setting, with_properties
 from ..common.hierarchy import descendants
-from ..dungeon.generation import Edits, Generation
+from ..dungeon.generation import DungeonGeneration, Edits
 from ..dungeon.graph.selection import choose_rooms
-from ..dungeon.properties import settings_of
+from ..dungeon.properties import dungeon_of
 from ..fill.constraints import enabled_constraints
 from ..fill.generation import FillGeneration
 from ..fill.modules.shown import choose_module
@@ -20,7 +20,7 @@ from ..fill.pins.locating import modules_in
 from ..fill.properties import fill_of
 from ..fill.region import selected_cells
 from ..levels.finding import is_fill
-from ..levels.generation import Run
+from ..levels.generation import Generation
 from ..levels.properties import level_settings_of
 from ..sync.parts import has_part_in_edit_mode
 from . import state, view, watch
@@ -45,7 +45,7 @@ class _Generator(SlicedOperator):
     # Otherwise Next Seed could never get past a seed that fails.
     keeps_failed_seed = True
 
-    def begin(self, context: Any, maker: Object) -> Run:
+    def begin(self, context: Any, maker: Object) -> Generation:
         raise NotImplementedError
 
     def ask(self, context: Any, problem: Diagnostic) -> None:
@@ -110,7 +110,7 @@ class _Generator(SlicedOperator):
                 level_settings_of(generation.obj).seed = generation.seed
             refresh(generation.obj)
             return self._fail(error)
-        if isinstance(generation, Generation):
+        if isinstance(generation, DungeonGeneration):
             note_dungeon(generation.obj, generation.snapshot)
         else:
             self._status.needs_check, self._status.is_out_of_date = True, False
@@ -152,7 +152,7 @@ class UNDERCROFT_OT_generate(_Generator):
             return str(properties.bl_rna.properties["edits"].enum_items[properties.edits].description)
         return next(about for step, _, about in _STEPS if step == properties.step)
 
-    def begin(self, context: Any, maker: Object) -> Run:
+    def begin(self, context: Any, maker: Object) -> Generation:
         seed = level_settings_of(maker).seed
         if self.step == "REROLL":
             seed = _rerolled(seed)
@@ -160,8 +160,8 @@ class UNDERCROFT_OT_generate(_Generator):
             seed = (seed + (1 if self.step == "NEXT" else -1)) % (MAX_SEED + 1)
         if is_fill(maker):
             return FillGeneration(maker, seed)
-        dressing_seed = _rerolled(settings_of(maker).dressing_seed) if self.step == "DRESSING" else None
-        return Generation(maker, seed, self.edits, dressing_seed)
+        dressing_seed = _rerolled(dungeon_of(maker).dressing_seed) if self.step == "DRESSING" else None
+        return DungeonGeneration(maker, seed, self.edits, dressing_seed)
 
     def ask(self, context: Any, problem: Diagnostic) -> None:
         step = self.step
@@ -193,7 +193,7 @@ class UNDERCROFT_OT_solve_region(_Generator):
 
     margin: int = setting("Int", "Margin", "Rings of cells to add around the selection", min=0, max=64)
 
-    def begin(self, context: Any, maker: Object) -> Run:
+    def begin(self, context: Any, maker: Object) -> Generation:
         region = partial(selected_cells, maker, context.selected_objects, self.margin)
         return FillGeneration(maker, _rerolled(level_settings_of(maker).seed), region)
 
@@ -216,7 +216,7 @@ class UNDERCROFT_OT_show_problem(LevelOperator):
 
 
 def _show_in_dungeon(context: Context, graph: Object, problem: Diagnostic) -> None:
-    dungeon = settings_of(graph)
+    dungeon = dungeon_of(graph)
     indices = [index for index, it in enumerate(dungeon.templates) if it.name in problem.templates]
     if indices:
         dungeon.active_template = indices[0]

@@ -9,10 +9,10 @@ from mathutils import Matrix
 
 from ...generator import Diagnostic, GridLevel, GridSpec, Level
 from ...generator.common.lattice import Position
-from ...generator.grid.modules.deriving import Face
+from ...generator.grid.modules.deriving import ShownFace
 from ..dungeon.graph.mesh import read_graph
 from ..dungeon.graph.model import Graph
-from ..dungeon.templates.floor_meshes import Floor
+from ..dungeon.templates.floor_meshes import FloorMesh
 from ..levels.finding import is_fill, makers_in, owns
 from ..levels.properties import level_settings_of
 
@@ -24,7 +24,7 @@ class FillView:
     spec: GridSpec | None
     corner: Matrix
     names: dict[str, str]
-    faces: dict[str, list[Face]]
+    faces: dict[str, list[ShownFace]]
     pins: list[Position]
 
 
@@ -34,7 +34,7 @@ class Status:
 
     found: list[Diagnostic] = field(default_factory=list)
     met: list[Diagnostic] = field(default_factory=list)
-    floors: dict[str, Floor] = field(default_factory=dict)
+    floors: dict[str, FloorMesh] = field(default_factory=dict)
     digest: str = ""
     is_out_of_date: bool = False
     needs_check: bool = True

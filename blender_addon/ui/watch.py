@@ -8,10 +8,10 @@ from bpy.types import Depsgraph, Object
 
 from ...generator import GenerationError
 from ...generator.common.diagnostics import errors_in
-from ..dungeon.generation import Generation
+from ..dungeon.generation import DungeonGeneration
 from ..fill.generation import FillGeneration
 from ..levels.finding import is_fill, makers_in, why_unusable
-from ..levels.generation import Run
+from ..levels.generation import Generation
 from ..levels.properties import level_settings_of
 from ..sync.parts import has_part_in_edit_mode
 from . import state
@@ -21,7 +21,7 @@ from .checking import refresh
 SLICE = 0.02
 _QUIET_TIME = 0.2
 
-_live: list[Run] = []
+_live: list[Generation] = []
 _is_working = False
 
 
@@ -67,7 +67,7 @@ def _check_all() -> None:
         is_ready = not errors_in(status.found) and not gave_up and not has_part_in_edit_mode(graph)
         if level_settings_of(graph).live_update and status.is_out_of_date and is_ready:
             try:
-                _live.append(FillGeneration(graph) if is_fill(graph) else Generation(graph))
+                _live.append(FillGeneration(graph) if is_fill(graph) else DungeonGeneration(graph))
             except GenerationError as error:
                 status.met = list(error.diagnostics)
 

@@ -246,7 +246,7 @@ class Build(Slabs):
     door_height: float = key(Number(0.1, 100), "From the floor to the lintel, in meters", 2.6)
 
     @property
-    def storey(self) -> float:
+    def floor_height(self) -> float:
         """From one floor to the next."""
         return self.wall_height + self.floor_thickness
 

@@ -13,7 +13,7 @@ PLACES = ("anywhere", "open", "wall", "corner", "pit")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Variant:
+class ThemePiece:
     piece: str = key(Name(), "The name of the piece in the kit")
     weight: float = key(Number(0.001, 1000), "How often the piece is chosen, relative to the others", 1.0)
     offset: Vector = key(Triple(Number(-100, 100), 0), "Moves the piece from its place", (0.0, 0.0, 0.0))
@@ -21,27 +21,27 @@ class Variant:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Item(Variant):
+class InteriorPiece(ThemePiece):
     place: str = key(Choice(PLACES), "Where in a room the piece may stand", "anywhere")
     spacing: int = key(Whole(1, 16), "Fewest steps from cell to cell between two of them", 1)
     max_count: int | None = key(Whole(1, 10_000), "Most times that one room may hold it", None)
     sockets: Mapping[str, Socket] = key(BySide(SocketKind()), "Sides that must meet another piece's", {})
 
 
-_VARIANTS = ListOf(TableOrValue(Variant, "piece"), MAX_THEME_PIECES)
+_VARIANTS = ListOf(TableOrValue(ThemePiece, "piece"), MAX_THEME_PIECES)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Theme:
     roles: tuple[str, ...] = key(ListOf(Name(), 64), "Roles of the rooms that it dresses; else the rest", ())
-    floor: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each cell", ())
-    wall: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each edge of a cell that has a wall", ())
-    doorway: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each door", ())
-    corner: tuple[Variant, ...] = key(_VARIANTS, "Pillars or corner pieces for where walls meet", ())
-    ceiling: tuple[Variant, ...] = key(_VARIANTS, "Pieces over each cell, if the level has ceilings", ())
-    stairs: tuple[Variant, ...] = key(_VARIANTS, "Pieces for each flight, stretched to fit it", ())
-    interior: tuple[Item, ...] = key(
-        ListOf(TableOrValue(Item, "piece"), MAX_THEME_PIECES), "Pieces inside the rooms", ()
+    floor: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each cell", ())
+    wall: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each edge of a cell that has a wall", ())
+    doorway: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each door", ())
+    corner: tuple[ThemePiece, ...] = key(_VARIANTS, "Pillars or corner pieces for where walls meet", ())
+    ceiling: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces over each cell, if the level has ceilings", ())
+    stairs: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each flight, stretched to fit it", ())
+    interior: tuple[InteriorPiece, ...] = key(
+        ListOf(TableOrValue(InteriorPiece, "piece"), MAX_THEME_PIECES), "Pieces inside the rooms", ()
     )
     clutter: float = key(Number(0, 0.95), "How much of a room the interior pieces try to fill", 0.3)
     symmetric: bool = key(Flag(), "Make one half of an interior mirror the other", False)

@@ -5,21 +5,21 @@ from functools import cache
 import numpy as np
 
 from ..common.arrays import Floats
-from .gltf.tree import Item, Model, reshaped
+from .gltf.tree import GltfMesh, GltfNode, reshaped
 
 
-def bake_scales(root: Item) -> None:
+def bake_scales(root: GltfNode) -> None:
     """Copies that are scaled alike still share a model. A marker keeps its size, which may mean something."""
     parts, baked = cache(_parts), cache(_baked)
-    for item in root.family():
-        if split := parts((item.matrix[:3, :3].round(5) + 0).tobytes()):
+    for node in root.family():
+        if split := parts((node.matrix[:3, :3].round(5) + 0).tobytes()):
             turn, stretch = split
-            item.matrix = item.matrix.copy()
-            item.matrix[:3, :3] = turn
-            if item.model:
-                item.model = baked(item.model, stretch.tobytes())
-            elif not item.children and not item.light:
-                item.scale = tuple(np.linalg.norm(stretch, axis=0).round(4).clip(1e-4).tolist())
+            node.matrix = node.matrix.copy()
+            node.matrix[:3, :3] = turn
+            if node.model:
+                node.model = baked(node.model, stretch.tobytes())
+            elif not node.children and not node.light:
+                node.scale = tuple(np.linalg.norm(stretch, axis=0).round(4).clip(1e-4).tolist())
 
 
 def _parts(content: bytes) -> tuple[Floats, Floats] | None:
@@ -32,5 +32,5 @@ def _parts(content: bytes) -> tuple[Floats, Floats] | None:
     return None if np.allclose(stretch, np.eye(3), atol=1e-4) else (turn * signs, stretch)
 
 
-def _baked(model: Model, stretch: bytes) -> Model:
+def _baked(model: GltfMesh, stretch: bytes) -> GltfMesh:
     return reshaped(model, np.frombuffer(stretch).reshape(3, 3))

@@ -8,52 +8,56 @@ import numpy as np
 
 from ..common.arrays import Floats
 from ..scene.collision.hulls import box
-from .gltf.tree import UNSEEN, Item, Model, welded
+from .gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
 from .names import unused
 
 # In meters.
 _TOKEN = 0.01
 
 
-def add_collider_nodes(root: Item, engine: str) -> None:
+def add_collider_nodes(root: GltfNode, engine: str) -> None:
     """After the other nodes and meshes have their names."""
-    items = root.family()
-    nodes, meshes = (
-        {it.name.casefold() for it in items},
-        {it.model.name.casefold() for it in items if it.model},
+    nodes = root.family()
+    node_names, mesh_names = (
+        {it.name.casefold() for it in nodes},
+        {it.model.name.casefold() for it in nodes if it.model},
     )
     if engine == "unreal":
-        _add_hulls(items, nodes, meshes)
+        _add_hulls(nodes, node_names, mesh_names)
         return
-    named: dict[Model, Model] = {}
-    for item in items:
-        if engine == "godot" and item.kind == "navmesh" and item.model:
-            item.name += "-navmesh"
-        if solid := item.solid:
+    named: dict[GltfMesh, GltfMesh] = {}
+    for node in nodes:
+        if engine == "godot" and node.kind == "navmesh" and node.model:
+            node.name += "-navmesh"
+        if solid := node.solid:
             if solid not in named:
-                named[solid] = replace(solid, name=unused(f"{(item.model or item).name}_solid", meshes))
-            node = (
-                item if item.kind == "collider" else item.add(unused(f"{item.name}_solid", nodes), "collider")
+                named[solid] = replace(solid, name=unused(f"{(node.model or node).name}_solid", mesh_names))
+            collider = (
+                node
+                if node.kind == "collider"
+                else node.add(unused(f"{node.name}_solid", node_names), "collider")
             )
-            node.model, node.name = named[solid], node.name + "-colonly" * (engine == "godot")
+            collider.model, collider.name = named[solid], collider.name + "-colonly" * (engine == "godot")
 
 
-def _add_hulls(items: list[Item], nodes: set[str], meshes: set[str]) -> None:
+def _add_hulls(nodes: list[GltfNode], node_names: set[str], mesh_names: set[str]) -> None:
     """Unreal binds `UCX_NAME_01` to the mesh of that name, or to the node if it bakes the scene."""
-    made: dict[tuple[Model | None, Model | None], tuple[Model, list[Model]]] = {}
-    hosts: set[Model] = set()
-    for item in (it for it in items if it.model or it.solid):
-        if (pair := (item.model, item.solid)) not in made:
+    made: dict[tuple[GltfMesh | None, GltfMesh | None], tuple[GltfMesh, list[GltfMesh]]] = {}
+    hosts: set[GltfMesh] = set()
+    for node in (it for it in nodes if it.model or it.solid):
+        if (pair := (node.model, node.solid)) not in made:
             # A collider that stands alone needs a mesh to belong to.
-            host = item.model or Model(unused(item.name, meshes), item.solid.primitives if item.solid else [])
-            host = replace(host, name=unused(host.name, meshes)) if host in hosts else host
+            host = node.model or GltfMesh(
+                unused(node.name, mesh_names), node.solid.primitives if node.solid else []
+            )
+            host = replace(host, name=unused(host.name, mesh_names)) if host in hosts else host
             hosts.add(host)
-            pieces = item.solid.primitives if item.solid else [welded(_token(host), UNSEEN)]
-            names = _hull_names(host.name, meshes)
-            made[pair] = host, [Model(name, [it]) for it, name in zip(pieces, names, strict=False)]
-        item.model, hulls = made[pair]
-        for hull, name in zip(hulls, _hull_names(item.name, nodes), strict=False):
-            item.add(name, "collider", hull)
+            pieces = node.solid.primitives if node.solid else [welded(_token(host), UNSEEN)]
+            names = _hull_names(host.name, mesh_names)
+            made[pair] = host, [GltfMesh(name, [it]) for it, name in zip(pieces, names, strict=False)]
+        node.model, hulls = made[pair]
+        for hull, name in zip(hulls, _hull_names(node.name, node_names), strict=False):
+            node.add(name, "collider", hull)
 
 
 def _hull_names(host: str, taken: Container[str]) -> Iterator[str]:
@@ -62,7 +66,7 @@ def _hull_names(host: str, taken: Container[str]) -> Iterator[str]:
     return (f"UCX_{it}" for it in names if it.casefold() not in taken)
 
 
-def _token(model: Model) -> Floats:
+def _token(model: GltfMesh) -> Floats:
     """Unreal would wrap a mesh that has no collider in a hull, which would close doors and stairwells."""
     points = model.triangles().reshape(-1, 3)
     lowest = points[np.lexsort(points.T)[0]]

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..common.atomic import replacing
 from ..scene.nodes import KIND
 from .gltf.container import encoded, read_document
-from .gltf.tree import Item
+from .gltf.tree import GltfNode
 from .gltf.writing import document_of
 from .names import unused
 
@@ -24,26 +24,26 @@ def parts_folder(path: Path) -> Path:
     return path.with_name(f"{path.stem}_parts")
 
 
-def split_off(root: Item, path: Path, kinds: Collection[str]) -> dict[Path, Item]:
+def split_off(root: GltfNode, path: Path, kinds: Collection[str]) -> dict[Path, GltfNode]:
     """Takes the parts out of the level, and returns the root of each by its file."""
     files, stems = {}, set[str]()
-    for item in (it for it in root.children if it.kind in kinds):
-        own = [it for it in item.children if it.kind not in _ALWAYS_LOADED]
-        if item.model or own:
-            target = parts_folder(path) / (unused(_stem(item.name), stems) + path.suffix)
+    for node in (it for it in root.children if it.kind in kinds):
+        own = [it for it in node.children if it.kind not in _ALWAYS_LOADED]
+        if node.model or own:
+            target = parts_folder(path) / (unused(_stem(node.name), stems) + path.suffix)
             top = {KIND: "part"} | {key: root.extras[key] for key in ("uc_engine", "uc_format")}
-            files[target] = Item(root.name, root.matrix, top, children=[replace(item, children=own)])
-            item.model, item.children = None, [it for it in item.children if it.kind in _ALWAYS_LOADED]
-            item.extras = item.extras | {"uc_file": f"{target.parent.name}/{target.name}"}
+            files[target] = GltfNode(root.name, root.matrix, top, children=[replace(node, children=own)])
+            node.model, node.children = None, [it for it in node.children if it.kind in _ALWAYS_LOADED]
+            node.extras = node.extras | {"uc_file": f"{target.parent.name}/{target.name}"}
     return files
 
 
-def write_files(files: Mapping[Path, Item], path: Path) -> None:
+def write_files(files: Mapping[Path, GltfNode], path: Path) -> None:
     """`path` is the main one. No file is replaced until all are written, and that one last."""
     earlier = _listed_parts(path)
     with ExitStack() as drafts:
-        for target, item in files.items():
-            drafts.enter_context(replacing(target)).write_bytes(encoded(*document_of(item), target))
+        for target, node in files.items():
+            drafts.enter_context(replacing(target)).write_bytes(encoded(*document_of(node), target))
     for stale in earlier.difference(files):
         if not any(it.name.casefold() == stale.name.casefold() and it.samefile(stale) for it in files):
             stale.unlink()

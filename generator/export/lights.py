@@ -2,7 +2,7 @@
 
 import math
 
-from .gltf.tree import Item
+from .gltf.tree import GltfNode
 
 # In meters.
 _RANGES = (2.0, 30.0)
@@ -11,10 +11,10 @@ _DIMMEST = 0.05
 _MOST_ENERGY, _MOST_CANDELAS, _MOST_LUX = 4.0, 160.0, 10.0
 
 
-def tame_lights(root: Item, engine: str) -> None:
-    for item in root.family():
-        if light := item.light:
-            item.light = light | _settings(light["type"], light["intensity"], light.get("range"), engine)
+def tame_lights(root: GltfNode, engine: str) -> None:
+    for node in root.family():
+        if light := node.light:
+            node.light = light | _settings(light["type"], light["intensity"], light.get("range"), engine)
 
 
 def _settings(kind: str, watts: float, reach: float | None, engine: str) -> dict[str, float]:

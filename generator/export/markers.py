@@ -11,7 +11,7 @@ from ..common.matrices import translation
 from ..dungeon.level import Level
 from ..grid.level import GridLevel
 from ..scene.nodes import KIND, ROOM_KINDS
-from .gltf.tree import Item
+from .gltf.tree import GltfNode
 
 _ROOM_KEYS = (
     "id",
@@ -29,15 +29,15 @@ _ROOM_KEYS = (
 _DOOR_KEYS = ("between", "floor", "lock", "one_way", "secret", "socket")
 
 
-def add_markers(root: Item, level: Level | GridLevel) -> None:
-    items = root.family()
-    for item in items[1:]:
-        is_bare = not (item.model or item.children or "uc_module" in item.extras)
-        if item.light or (is_bare and item.kind in ("", "prop", "piece", "floor")):
-            item.extras[KIND] = "light" if item.light else "marker"
-    anchors = [(parent, it) for parent in items for it in parent.children if it.kind == "anchor"]
+def add_markers(root: GltfNode, level: Level | GridLevel) -> None:
+    nodes = root.family()
+    for node in nodes[1:]:
+        is_bare = not (node.model or node.children or "uc_module" in node.extras)
+        if node.light or (is_bare and node.kind in ("", "prop", "piece", "floor")):
+            node.extras[KIND] = "light" if node.light else "marker"
+    anchors = [(parent, it) for parent in nodes for it in parent.children if it.kind == "anchor"]
     roles = {it.id: it.role.casefold() for it in level.rooms} if isinstance(level, Level) else {}
-    kinds = {it.kind for it in items}
+    kinds = {it.kind for it in nodes}
     for kind, role in (("spawn", "start"), ("goal", "goal")):
         found = [it for it in anchors if roles.get(it[1].extras.get("uc_room", "")) == role]
         found = found or anchors[:1] * (kind == "spawn")
@@ -50,7 +50,7 @@ def add_markers(root: Item, level: Level | GridLevel) -> None:
         root.extras["uc_graph"] = json.dumps(_graph(level), ensure_ascii=False, separators=(",", ":"))
 
 
-def hang_leaves(root: Item) -> None:
+def hang_leaves(root: GltfNode) -> None:
     """A leaf in a kit's doorway goes under its door, where a game looks for it, in place of a lock's slab."""
     doors = [it for it in root.children if it.kind == "door"]
     spots = np.array([it.matrix[:3, 3] for it in doors])
@@ -62,7 +62,7 @@ def hang_leaves(root: Item) -> None:
                 door.children = [*(it for it in door.children if it.name != f"{door.name}_leaf"), leaf]
 
 
-def _facing(spot: Floats, doors: list[Item]) -> Floats:
+def _facing(spot: Floats, doors: list[GltfNode]) -> Floats:
     """Its y points at the first of the doors."""
     matrix = translation(*spot)
     for x, y, _ in (it.matrix[:3, 3] - spot for it in doors[:1]):
@@ -80,10 +80,10 @@ def _graph(level: Level) -> dict[str, list[dict[str, Any]]]:
     }
 
 
-def copy_extras_as_text(root: Item) -> None:
+def copy_extras_as_text(root: GltfNode) -> None:
     """Unity's own JSON reader can only fill fields that it knows."""
-    for item in root.family():
-        if item.kind not in ("", "piece", "floor", "collider") or item.has_own_properties:
-            item.extras = item.extras | {
-                "uc_json": json.dumps(item.extras, ensure_ascii=False, sort_keys=True)
+    for node in root.family():
+        if node.kind not in ("", "piece", "floor", "collider") or node.has_own_properties:
+            node.extras = node.extras | {
+                "uc_json": json.dumps(node.extras, ensure_ascii=False, sort_keys=True)
             }

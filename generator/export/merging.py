@@ -9,7 +9,7 @@ import numpy as np
 from ..common.arrays import Floats
 from ..common.matrices import translation
 from ..scene.nodes import KIND, ROOM_KINDS
-from .gltf.tree import Item, Model, Primitive, joined, placed
+from .gltf.tree import GltfMesh, GltfNode, Primitive, joined, placed
 
 _MERGED = (
     "piece",
@@ -27,28 +27,28 @@ _MERGED = (
 )
 
 
-def group_by_chunk(root: Item, size: float) -> None:
+def group_by_chunk(root: GltfNode, size: float) -> None:
     """What could be merged goes into the cube that holds its origin. A room stays, without its mesh."""
-    chunks: dict[tuple[int, ...], Item] = {}
+    chunks: dict[tuple[int, ...], GltfNode] = {}
     for room in [it for it in root.children if it.kind in ROOM_KINDS and it.model]:
-        room.children.append(Item(room.name, room.matrix, {KIND: "piece"}, room.model, solid=room.solid))
+        room.children.append(GltfNode(room.name, room.matrix, {KIND: "piece"}, room.model, solid=room.solid))
         room.model = room.solid = None
     is_merged = any(it.is_merged for it in root.children if it.kind == "chunk")
     for chunk in (it for it in root.children if it.kind == "chunk"):
         chunk.extras[KIND] = "piece"
     members = _taken_from(root, keeps_families=True)
     spots = np.array([it.matrix[:3, 3] for it in members]).reshape(-1, 3)
-    for item, at in zip(members, map(tuple, np.floor(spots / size + 1e-4).astype(int).tolist()), strict=True):
+    for node, at in zip(members, map(tuple, np.floor(spots / size + 1e-4).astype(int).tolist()), strict=True):
         if at not in chunks:
-            chunks[at] = Item(
+            chunks[at] = GltfNode(
                 "_".join(map(str, ("chunk", *at))), translation(*np.multiply(at, size)), {KIND: "chunk"}
             )
-        chunks[at].children.append(item)
+        chunks[at].children.append(node)
         chunks[at].is_merged = is_merged
     root.children += (chunks[at] for at in sorted(chunks))
 
 
-def merge_meshes(root: Item, everywhere: bool, keeps_pieces: bool) -> None:
+def merge_meshes(root: GltfNode, everywhere: bool, keeps_pieces: bool) -> None:
     """Else only in chunks that were merged in Blender. Ceilings stay apart, so that they can be hidden."""
     for holder in root.children:
         if (everywhere and holder.kind in (*ROOM_KINDS, "chunk")) or holder.is_merged:
@@ -59,34 +59,34 @@ def merge_meshes(root: Item, everywhere: bool, keeps_pieces: bool) -> None:
             _merge(holder, [holder, *(it for it in members if it.kind != "ceiling")], keeps_pieces)
 
 
-def _taken_from(holder: Item, keeps_families: bool) -> list[Item]:
+def _taken_from(holder: GltfNode, keeps_families: bool) -> list[GltfNode]:
     """Takes out what has nothing to it but its looks. A marker or light below that moves up."""
-    taken, left, waiting = list[Item](), [], holder.children
-    for item in waiting:
-        is_plain = not item.has_own_properties and item.kind in (*_MERGED, "ceiling")
-        if not is_plain or not (item.model or item.solid or item.children):
-            left.append(item)
-            taken += _taken_from(item, keeps_families) if item.kind in ROOM_KINDS else ()
-        elif keeps_families and not item.is_merged and (item.model or item.solid):
-            taken.append(item)
+    taken, left, waiting = list[GltfNode](), [], holder.children
+    for node in waiting:
+        is_plain = not node.has_own_properties and node.kind in (*_MERGED, "ceiling")
+        if not is_plain or not (node.model or node.solid or node.children):
+            left.append(node)
+            taken += _taken_from(node, keeps_families) if node.kind in ROOM_KINDS else ()
+        elif keeps_families and not node.is_merged and (node.model or node.solid):
+            taken.append(node)
         else:
-            taken.append(item)
-            waiting += item.children
-            item.children = []
+            taken.append(node)
+            waiting += node.children
+            node.children = []
     holder.children = left
     return [it for it in taken if it.model or it.solid]
 
 
-def _merge(holder: Item, members: Sequence[Item], keeps_pieces: bool) -> None:
+def _merge(holder: GltfNode, members: Sequence[GltfNode], keeps_pieces: bool) -> None:
     from_level = np.linalg.inv(holder.matrix)
     looks = list(joined(_copies([(it.model, it.matrix) for it in members], from_level, False)))
     solids = _copies([(it.solid, it.matrix) for it in members], from_level, keeps_pieces)
-    holder.model = Model(holder.name, looks) if looks else None
-    holder.solid = Model(holder.name, solids if keeps_pieces else list(joined(solids))) if solids else None
+    holder.model = GltfMesh(holder.name, looks) if looks else None
+    holder.solid = GltfMesh(holder.name, solids if keeps_pieces else list(joined(solids))) if solids else None
 
 
 def _copies(
-    places: Sequence[tuple[Model | None, Floats]], from_level: Floats, apart: bool
+    places: Sequence[tuple[GltfMesh | None, Floats]], from_level: Floats, apart: bool
 ) -> list[Primitive]:
     by_model = defaultdict(list)
     for model, matrix in places:

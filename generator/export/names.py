@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import count
 
 from ..scene.nodes import ROOM_KINDS
-from .gltf.tree import UNSEEN, Item
+from .gltf.tree import UNSEEN, GltfNode
 
 _HINTS = "col|colonly|convcol|convcolonly|navmesh|noimp|occ|occonly|rigid|vehicle|wheel"
 # Godot ignores case and a trailing number. It puts "SCENE_" before a mesh's name.
@@ -17,17 +17,17 @@ _UNREAL_PREFIX = re.compile(r"^(UBX|UCP|UCX|USP|MCDCX|SOCKET|LOD\d*)_", re.IGNOR
 _FORBIDDEN = {"godot": re.compile(r'[.:@/"%]'), "unity": re.compile("/"), "unreal": re.compile(r"[^\w-]")}
 
 
-def rename(root: Item, engine: str) -> None:
+def rename(root: GltfNode, engine: str) -> None:
     """A node whose name had to change keeps the old one in `uc_name`. Rooms choose first."""
-    items, node_name, mesh_name = root.family(), _namer(engine), _namer(engine)
-    for item in sorted(items, key=lambda it: (it.kind not in ROOM_KINDS, it.kind == "level")):
-        if (name := node_name(item.name)) != item.name:
-            item.name, item.extras["uc_name"] = name, item.name
-    users = Counter(it.model for it in items)
+    nodes, node_name, mesh_name = root.family(), _namer(engine), _namer(engine)
+    for node in sorted(nodes, key=lambda it: (it.kind not in ROOM_KINDS, it.kind == "level")):
+        if (name := node_name(node.name)) != node.name:
+            node.name, node.extras["uc_name"] = name, node.name
+    users = Counter(it.model for it in nodes)
     # Unreal takes a mesh's name from its node if there is only one.
-    for model, item in {it.model: it for it in sorted(items, key=lambda it: users[it.model] > 1)}.items():
+    for model, node in {it.model: it for it in sorted(nodes, key=lambda it: users[it.model] > 1)}.items():
         if model:
-            model.name = mesh_name(item.name if users[model] == 1 else model.name)
+            model.name = mesh_name(node.name if users[model] == 1 else model.name)
     for material in {it.material for model in users if model for it in model.primitives} - {UNSEEN}:
         if material:
             material.data["name"] = _GODOT_MATERIAL.sub(

@@ -8,23 +8,23 @@ from ..common.arrays import Floats
 from ..scene.collision.triangles import areas_along_normals
 from ..scene.navigation import navigation_triangles
 from ..scene.navigation.sampling import Body
-from .gltf.tree import UNSEEN, Item, Model, welded
+from .gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
 
 # In square meters of faces that look up.
 _LARGEST_NAVIGATION = 600_000
 
 
-def add_navigation(root: Item) -> list[str]:
+def add_navigation(root: GltfNode) -> list[str]:
     """Returns warnings."""
-    items, places = root.family(), defaultdict[Model, list[Floats]](list)
-    for item in items:
-        if item.solid:
-            places[item.solid].append(item.matrix)
+    nodes, places = root.family(), defaultdict[GltfMesh, list[Floats]](list)
+    for node in nodes:
+        if node.solid:
+            places[node.solid].append(node.matrix)
     bodies = [Body(solid.triangles(), np.array(matrices)) for solid, matrices in places.items()]
     area = sum(areas_along_normals(own)[:, 2].clip(0).sum() * len(matrices) for own, matrices in bodies)
     if area > _LARGEST_NAVIGATION:
         return [f"The level has over {_LARGEST_NAVIGATION:,} m² of floor, so it gets no navigation mesh."]
-    anchors = np.array([it.matrix[:3, 3] for it in items if it.kind in ("anchor", "spawn")]).reshape(-1, 3)
+    anchors = np.array([it.matrix[:3, 3] for it in nodes if it.kind in ("anchor", "spawn")]).reshape(-1, 3)
     if bodies and len(triangles := navigation_triangles(bodies, anchors)):
-        root.add("navigation", "navmesh", Model("navigation", [welded(triangles, UNSEEN)]))
+        root.add("navigation", "navmesh", GltfMesh("navigation", [welded(triangles, UNSEEN)]))
     return []

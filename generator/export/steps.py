@@ -1,4 +1,4 @@
-"""The steps from a level's items to its files."""
+"""The steps from a level's nodes to its files."""
 
 import gc
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ from ..scene.nodes import ROOM_KINDS
 from .baking import bake_scales
 from .colliders import add_collider_nodes
 from .files import split_off, write_files
-from .gltf.tree import Item
+from .gltf.tree import GltfNode
 from .lights import tame_lights
 from .markers import add_markers, copy_extras_as_text, hang_leaves
 from .merging import group_by_chunk, merge_meshes
@@ -29,7 +29,7 @@ _FORMAT = 1
 
 
 class Layout(NamedTuple):
-    """What a level's items were made from. `places` says where a room was put, if it has been moved since."""
+    """What a level's nodes were made from. `places` says where a room was put, if it has been moved since."""
 
     level: Level | GridLevel
     build: Build = Build()
@@ -49,8 +49,8 @@ def without_garbage_collection() -> Iterator[None]:
 
 
 @without_garbage_collection()
-def export(root: Item, layout: Layout, options: ExportOptions, path: Path) -> list[str]:
-    """Changes the items. Returns warnings. Raises `OSError`."""
+def export(root: GltfNode, layout: Layout, options: ExportOptions, path: Path) -> list[str]:
+    """Changes the nodes. Returns warnings. Raises `OSError`."""
     level, engine = layout.level, options.engine
     root.extras |= {"uc_format": _FORMAT, "uc_engine": engine, "uc_seed": level.seed}
     if isinstance(level, Level):

@@ -21,7 +21,7 @@ class Tile(NamedTuple):
     part: Position | None = None
 
 
-class Form(NamedTuple):
+class CellForm(NamedTuple):
     """Of a cell, in meters. The shape is "square", "hex" or "mesh"."""
 
     shape: str = "square"
@@ -39,7 +39,7 @@ class GridLevel:
     seed: int
     tiles: tuple[Tile, ...]
     cells: NDArray[np.intp]
-    form: Form = Form()
+    form: CellForm = CellForm()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, GridLevel) and self.to_dict() == other.to_dict()
@@ -79,5 +79,8 @@ class GridLevel:
             tile = Tile(cell["module"], cell["transform"], tuple(cell["part"]) if "part" in cell else None)
             cells[tuple(cell["at"][::-1])] = numbers.setdefault(tile, len(numbers))
         return cls(
-            data["seed"], tuple(numbers), cells, Form(**{it: data[it] for it in Form._fields if it in data})
+            data["seed"],
+            tuple(numbers),
+            cells,
+            CellForm(**{it: data[it] for it in CellForm._fields if it in data}),
         )

@@ -16,8 +16,8 @@ from ..schema.grid_values import (
     Drawing,
     DrawingKind,
     FileName,
-    Piece,
-    PieceKind,
+    LegendEntry,
+    LegendEntryKind,
     Triple,
     WholeOrWord,
 )
@@ -106,7 +106,7 @@ class Grid:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Profile:
+class SocketSymmetry:
     symmetry: tuple[str, ...] = key(TRANSFORMS, "Transforms that leave a top or bottom profile the same", ())
 
 
@@ -137,8 +137,12 @@ class GridSpec(SpecFile):
     grid: Grid = key(Table(Grid), "The cells to fill")
     build: GridBuild = key(Table(GridBuild), "Sizes of what is built", GridBuild())
     modules: Mapping[str, Module] = key(ByName(MODULE, MAX_VARIANTS), "What a cell can hold", {})
-    sockets: Mapping[str, Profile] = key(ByName(Table(Profile), MAX_VARIANTS), "Symmetries of sockets", {})
-    legend: Mapping[str, Piece] = key(ByName(PieceKind(), MAX_VARIANTS), "What letters and colors mean", {})
+    sockets: Mapping[str, SocketSymmetry] = key(
+        ByName(Table(SocketSymmetry), MAX_VARIANTS), "Symmetries of sockets", {}
+    )
+    legend: Mapping[str, LegendEntry] = key(
+        ByName(LegendEntryKind(), MAX_VARIANTS), "What letters and colors mean", {}
+    )
     sample: Sample | None = key(Table(Sample), "An example to learn the rules from", None)
     constraints: tuple[Rule, ...] = key(ListOf(RuleKind(), MAX_CONSTRAINTS), "What else must hold", ())
 
@@ -150,8 +154,8 @@ class GridSpec(SpecFile):
         """The modules that these names and tags stand for."""
         return [name for word in words for name in self._meanings.get(word, (word,))]
 
-    def piece(self, symbol: str) -> Piece:
-        return self._legend.get(_symbol(symbol), Piece(symbol))
+    def piece(self, symbol: str) -> LegendEntry:
+        return self._legend.get(_symbol(symbol), LegendEntry(symbol))
 
     def is_empty(self, name: str) -> bool:
         stated = self.module(name).empty
@@ -164,7 +168,7 @@ class GridSpec(SpecFile):
         return {(b, axis): a for a, axis, b in stated} | {(a, axis): b for a, axis, b in stated}
 
     @cached_property
-    def _legend(self) -> dict[str, Piece]:
+    def _legend(self) -> dict[str, LegendEntry]:
         return {_symbol(symbol): piece for symbol, piece in self.legend.items()}
 
     @cached_property

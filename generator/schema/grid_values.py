@@ -93,22 +93,22 @@ class SocketKind(Kind):
         return Name().schema()
 
 
-class Piece(NamedTuple):
+class LegendEntry(NamedTuple):
     """What a letter or a color stands for. Without a transform it has no direction."""
 
     module: str
     transform: str | None = None
 
 
-class PieceKind(Kind):
-    def read(self, raw: object, place: Place) -> Piece:
+class LegendEntryKind(Kind):
+    def read(self, raw: object, place: Place) -> LegendEntry:
         if not isinstance(raw, list | tuple):
-            return Piece(Name().read(raw, place))
+            return LegendEntry(Name().read(raw, place))
         if len(raw) != 2:
             raise expected('a module, or a pair such as ["stair", "rot90"]', raw)
-        return Piece(Name().read(raw[0], place), TRANSFORM.read(raw[1], place))
+        return LegendEntry(Name().read(raw[0], place), TRANSFORM.read(raw[1], place))
 
-    def write(self, value: Piece) -> object:
+    def write(self, value: LegendEntry) -> object:
         return list(value) if value.transform else value.module
 
     def schema(self) -> Schema:

@@ -14,7 +14,7 @@ from support.scenes import activate, level, new_object, ops, select
 from support.specs import TOWER, pinned
 from support.surface import public_names
 from undercroft import blender_addon
-from undercroft.blender_addon.fill.stored_level import load_filled
+from undercroft.blender_addon.fill.stored_level import load_fill
 from undercroft.generator import generate, parse
 from undercroft.generator.schema.files import write_file
 
@@ -41,7 +41,7 @@ fill = road_fill(generate=False)
 fill.name = "grid"
 new_object("pin", bpy.data.objects["fork"].data, location=(5, 3, 0)).rotation_euler.z = math.pi / 2
 ops.generate()
-write("grid.saved.json", load_filled(fill).level.to_dict())
+write("grid.saved.json", load_fill(fill).level.to_dict())
 ops.import_spec(filepath=str(folder / "dungeon.toml"))
 graph, gate = bpy.context.active_object, bpy.data.objects["gate"]
 graph.undercroft.export.engine = "godot"

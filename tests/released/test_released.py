@@ -12,7 +12,7 @@ from support.kits import tiles
 from support.scenes import activate, level, ops, problems, rooms, world
 from support.surface import public_names
 from undercroft.blender_addon import cli
-from undercroft.blender_addon.fill.stored_level import load_filled
+from undercroft.blender_addon.fill.stored_level import load_fill
 from undercroft.generator import GridLevel, Level, check, generate, load
 
 pytestmark = pytest.mark.parametrize(
@@ -60,14 +60,14 @@ def test_a_blend_file_exports_the_levels_that_it_was_saved_with(folder, tmp_path
 def test_work_goes_on_in_a_blend_file_with_its_locks_edits_and_pins(addon, folder, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=shutil.copy(str(folder / "work.blend"), tmp_path))
     graph, fill, gate = (bpy.data.objects[it] for it in ("dungeon Graph", "grid", "gate"))
-    before, place = (level(graph), load_filled(fill).level), world(gate).tolist()
+    before, place = (level(graph), load_fill(fill).level), world(gate).tolist()
     assert (rooms(graph)["cellar"].keys, graph.undercroft.export.engine) == (("gold",), "godot")
     for maker in (graph, fill):
         activate(maker)
         assert problems(maker) == []
         ops.generate(step="NEXT")
     assert level(graph).rooms != before[0].rooms
-    assert load_filled(fill).level != before[1]
+    assert load_fill(fill).level != before[1]
     assert (world(gate).tolist(), gate.data.vertices[0].co.z) == (place, -7)
     assert tiles(fill)[2, 1, 0] == ("fork", "rot90")
 

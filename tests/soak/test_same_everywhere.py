@@ -16,7 +16,7 @@ import pytest
 from support.commands import run
 from support.specs import ROOT, random_dungeon, random_tower
 from undercroft.blender_addon.cli import exit_at_once
-from undercroft.blender_addon.cli.input_file import Source
+from undercroft.blender_addon.cli.input_file import InputFile
 from undercroft.generator import generate, parse
 
 
@@ -27,7 +27,7 @@ def checksums():
     with ExitStack() as stack:
         for path in sorted((ROOT / "examples").glob("*.toml")):
             # Through Blender's meshes and properties, and with the dressing.
-            made = Source(path, None, [], stack).make(5, [Path("a.blend")])
+            made = InputFile(path, None, [], stack).make(5, [Path("a.blend")])
             pieces = sorted(it.name for it in made.maker.users_scene[0].objects if it.get("uc_kind"))
             yield line(path.stem, [made.level.to_dict(), pieces])
     for make in (random_dungeon, random_tower):

@@ -5,7 +5,7 @@ import bmesh
 import numpy as np
 
 from support.scenes import activate, new_object, of_kind, ops
-from undercroft.blender_addon.fill.stored_level import load_filled
+from undercroft.blender_addon.fill.stored_level import load_fill
 
 STEPS = {"e": (1, 0), "n": (0, 1), "w": (-1, 0), "s": (0, -1)}
 ROADS = {"grass": "", "straight": "ew", "bend": "en", "fork": "enw", "end": "e"}
@@ -48,7 +48,7 @@ def road_fill(size=(6, 5, 1), generate=True):
 
 
 def tiles(fill):
-    return {cell: (tile.module, tile.transform) for cell, tile in load_filled(fill).level.placed()}
+    return {cell: (tile.module, tile.transform) for cell, tile in load_fill(fill).level.placed()}
 
 
 def instances():

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from undercroft.blender_addon.dungeon.graph.mesh import opened, read_graph, select_rooms
-from undercroft.blender_addon.dungeon.stored_level import load_built
+from undercroft.blender_addon.dungeon.stored_level import load_dungeon
 from undercroft.blender_addon.ui import checking, state
 from undercroft.generator.export.gltf.container import unpack
 
@@ -29,7 +29,7 @@ def rooms(graph):
 
 
 def level(graph):
-    return load_built(graph).level
+    return load_dungeon(graph).level
 
 
 def placed(graph, name):

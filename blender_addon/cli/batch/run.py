@@ -17,17 +17,17 @@ from ....generator.common.release import VERSION
 from ...export.failures import why_unwritten, writing
 from ..arguments import export_options
 from ..console import DONE, NO_SOLUTION, Progress, report, say
-from ..input_file import Source
+from ..input_file import InputFile
 from .ledger import Ledger, Record, checksum
 from .pool import Worker, WorkerLost
 from .report import write_report
 
-Task = tuple[Source, Record]
+Task = tuple[InputFile, Record]
 
 
 def run_batch(options: Namespace, stack: ExitStack) -> int:
     paths = {it.resolve(): it for it in options.specs}.values()
-    sources = [Source(it, options.level, options.set, stack) for it in paths]
+    sources = [InputFile(it, options.level, options.set, stack) for it in paths]
     suffixes = sorted({f".{it}" for it in options.format or ["glb"]})
     _refuse_clashes(sources, options.output, options.seeds, suffixes)
     digests = [_digest(it, options) for it in sources]
@@ -63,7 +63,7 @@ def run_batch(options: Namespace, stack: ExitStack) -> int:
 
 
 def _refuse_clashes(
-    sources: Sequence[Source], folder: Path, seeds: Sequence[int], suffixes: list[str]
+    sources: Sequence[InputFile], folder: Path, seeds: Sequence[int], suffixes: list[str]
 ) -> None:
     for stem, count in Counter(it.stem.casefold() for it in sources).items():
         if count > 1:
@@ -75,7 +75,7 @@ def _refuse_clashes(
         raise refusal(f"The batch would replace the spec {quote(name)}.", "Choose another folder.")
 
 
-def _digest(source: Source, options: Namespace) -> str:
+def _digest(source: InputFile, options: Namespace) -> str:
     """Also checks the source, so that a batch with bad input does not start."""
     report(source.checked()[1], source.path)
     keys = source.stated and replace(source.stated, seed=0).to_dict()
@@ -121,7 +121,7 @@ class _Run:
             if record:
                 self._ledger.drop_drafts(record)
 
-    async def _made(self, worker: Worker, source: Source, record: Record) -> Record:
+    async def _made(self, worker: Worker, source: InputFile, record: Record) -> Record:
         options = self._options
         try:
             drafts = self._ledger.new_drafts(record)

@@ -19,7 +19,7 @@ from ....generator.measures import measures_of
 from ....generator.plans import plan_svg
 from ...export.failures import why_unwritten
 from ..console import DONE
-from ..input_file import Source
+from ..input_file import InputFile
 from .ledger import PLAN, Record, checksum
 
 # Tells an answer from what Blender prints.
@@ -31,10 +31,10 @@ def serve(stack: ExitStack) -> int:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tasks: Queue[Any] = Queue()
     Thread(target=_listen, args=[tasks], daemon=True).start()
-    sources: dict[str, Source] = {}
+    sources: dict[str, InputFile] = {}
     for task in iter(tasks.get, None):
         if task["path"] not in sources:
-            sources[task["path"]] = Source(Path(task["path"]), task["level"], task["overrides"], stack)
+            sources[task["path"]] = InputFile(Path(task["path"]), task["level"], task["overrides"], stack)
         record = _record_of(sources[task["path"]], task)
         tasks.task_done()
         print(f"\n{ANSWER}{json.dumps(asdict(record))}", flush=True)
@@ -50,7 +50,7 @@ def _listen(tasks: Queue[Any]) -> None:
     tasks.put(None)
 
 
-def _record_of(source: Source, task: dict[str, Any]) -> Record:
+def _record_of(source: InputFile, task: dict[str, Any]) -> Record:
     record, drafts, start = Record(**task["record"]), Path(task["drafts"]), time.perf_counter()
     outputs = [drafts / f"{record.name}{suffix}" for suffix in task["suffixes"]]
     try:

@@ -17,7 +17,7 @@ from ...common.fields import with_properties
 from ...kits.operators import NO_KIT, give_kit
 from ...kits.pieces import pieces_in, read_pieces
 from ...ui.operator import DungeonOperator, Result
-from ..properties import settings_of
+from ..properties import dungeon_of
 from .themes import add_themes
 
 # The side of a cell of the starter kit's Dungeon set, in meters.
@@ -41,11 +41,11 @@ class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
 
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
-        has_pieces = any(entry.piece for theme in settings_of(graph).themes for entry in theme.pieces)
+        has_pieces = any(entry.piece for theme in dungeon_of(graph).themes for entry in theme.pieces)
         return "The dungeon has themes. Remove them first" if has_pieces else ""
 
     def act(self, context: Context, graph: Object) -> None:
-        dungeon = settings_of(graph)
+        dungeon = dungeon_of(graph)
         give_kit(context, graph, KitSource(scale=round(dungeon.cell_size, 3) / _STARTER_CELL))
         themes = {name: Table(theme_spec.Theme).read(data, Place((), [])) for name, data in THEMES.items()}
         dungeon.themes.clear()
@@ -68,10 +68,10 @@ class UNDERCROFT_OT_add_theme(DungeonOperator):
 
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
-        return "" if pieces_in(settings_of(graph).kit) else NO_KIT
+        return "" if pieces_in(dungeon_of(graph).kit) else NO_KIT
 
     def act(self, context: Context, graph: Object) -> None:
-        dungeon, theme = settings_of(graph), theme_spec.Theme()
+        dungeon, theme = dungeon_of(graph), theme_spec.Theme()
         if not dungeon.themes:
             theme = _first_theme(read_pieces(pieces_in(dungeon.kit)).shapes, dungeon.cell_size)
         add_themes(dungeon, dungeon.kit, {"Theme": theme})
@@ -81,7 +81,7 @@ class UNDERCROFT_OT_add_theme(DungeonOperator):
 class _ThemeOperator(DungeonOperator):
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
-        return "" if settings_of(graph).shown_theme() else "The dungeon has no theme"
+        return "" if dungeon_of(graph).shown_theme() else "The dungeon has no theme"
 
 
 class UNDERCROFT_OT_remove_theme(_ThemeOperator):
@@ -90,7 +90,7 @@ class UNDERCROFT_OT_remove_theme(_ThemeOperator):
     bl_description = "Remove the theme that is chosen in the list. The kit stays"
 
     def act(self, context: Context, graph: Object) -> None:
-        dungeon = settings_of(graph)
+        dungeon = dungeon_of(graph)
         dungeon.themes.remove(dungeon.active_theme)
         dungeon.active_theme = max(dungeon.active_theme - 1, 0)
 
@@ -101,7 +101,7 @@ class UNDERCROFT_OT_add_theme_pieces(_ThemeOperator):
     bl_description = "Add the selected pieces of the kit to the theme, or else an empty entry"
 
     def act(self, context: Any, graph: Object) -> None:
-        dungeon = settings_of(graph)
+        dungeon = dungeon_of(graph)
         theme = dungeon.shown_theme()
         assert theme
         chosen = {name: it for name, it in pieces_in(dungeon.kit).items() if it in context.selected_objects}
@@ -117,7 +117,7 @@ class UNDERCROFT_OT_remove_theme_piece(_ThemeOperator):
     bl_description = "Take the piece that is chosen in the list out of the theme"
 
     def act(self, context: Context, graph: Object) -> None:
-        theme = settings_of(graph).shown_theme()
+        theme = dungeon_of(graph).shown_theme()
         if theme and theme.shown_piece():
             theme.pieces.remove(theme.active_piece)
             theme.active_piece = max(theme.active_piece - 1, 0)

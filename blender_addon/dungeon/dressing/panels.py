@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Object, UIList
 
 from ...ui.panel import DungeonPanel, draw_aside, draw_kit, draw_list, draw_triple, paragraph
-from ..properties import settings_of
+from ..properties import dungeon_of
 from .properties import SLOTS
 
 _ICONS = {slot: icon for slot, _, _, icon, _ in SLOTS}
@@ -34,7 +34,7 @@ class UNDERCROFT_PT_dressing(DungeonPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        dungeon = settings_of(graph)
+        dungeon = dungeon_of(graph)
         if not dungeon.themes:
             layout.operator("undercroft.add_starter_kit", icon="BRUSH_DATA")
         draw_kit(layout, dungeon)
@@ -58,7 +58,7 @@ class UNDERCROFT_PT_theme_pieces(DungeonPanel):
     bl_parent_id = "UNDERCROFT_PT_dressing"
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        if not (theme := settings_of(graph).shown_theme()):
+        if not (theme := dungeon_of(graph).shown_theme()):
             return
         draw_list(
             layout, "theme_pieces", theme, "pieces", "active_piece", "add_theme_pieces", "remove_theme_piece"

@@ -23,17 +23,17 @@ SLOTS = [
 ]
 
 
-def _is_in_kit(entry: "ThemePiece", obj: Object) -> bool:
+def _is_in_kit(entry: "ThemeEntry", obj: Object) -> bool:
     graph: Any = entry.id_data
     return obj in pieces_in(graph.undercroft.kit).values()
 
 
 def _item(name: str, label: str, **options: Any) -> Any:
-    return spec_setting(theme_spec.Item, name, label, **options)
+    return spec_setting(theme_spec.InteriorPiece, name, label, **options)
 
 
 @with_properties
-class ThemePiece(PropertyGroup):
+class ThemeEntry(PropertyGroup):
     piece: Object | None = props.PointerProperty(
         type=Object, name="Piece", description="A piece of the kit", poll=_is_in_kit
     )
@@ -81,11 +81,11 @@ class Theme(PropertyGroup):
     )
     clutter: float = spec_setting(theme_spec.Theme, "clutter", "Clutter", subtype="FACTOR")
     symmetric: bool = spec_setting(theme_spec.Theme, "symmetric", "Symmetric")
-    pieces: Items[ThemePiece] = props.CollectionProperty(type=ThemePiece)
+    pieces: Items[ThemeEntry] = props.CollectionProperty(type=ThemeEntry)
     active_piece: int = setting("Int", "Piece", "Piece to edit", min=0)
 
-    def shown_piece(self) -> ThemePiece | None:
+    def shown_piece(self) -> ThemeEntry | None:
         return item_at(self.pieces, self.active_piece)
 
 
-CLASSES = (ThemePiece, Theme)
+CLASSES = (ThemeEntry, Theme)

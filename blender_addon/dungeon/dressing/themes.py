@@ -11,7 +11,7 @@ from ....generator.dungeon import theme_spec
 from ...common.names import joined_tags, split_tags
 from ...kits.pieces import STAND_IN, Pieces, pieces_in
 from ..properties import Dungeon
-from .properties import SLOTS, Theme, ThemePiece
+from .properties import SLOTS, Theme, ThemeEntry
 
 
 def used_pieces(dungeon: Dungeon) -> dict[str, Object]:
@@ -44,7 +44,7 @@ def themes_data(dungeon: Dungeon, pieces: Pieces) -> dict[str, Any]:
     return {"kit": {"path": STAND_IN}, "themes": themes}
 
 
-def _entry_data(entry: ThemePiece) -> dict[str, Any]:
+def _entry_data(entry: ThemeEntry) -> dict[str, Any]:
     data: dict[str, Any] = {"weight": entry.weight, "offset": entry.offset[:], "turn": entry.turn}
     if entry.slot == "interior":
         sockets = {
@@ -70,10 +70,10 @@ def add_themes(dungeon: Dungeon, kit: Collection | None, themes: Mapping[str, th
                 _add_piece(theme, slot, pieces.get(variant.piece), variant)
 
 
-def _add_piece(theme: Theme, slot: str, obj: Object | None, variant: theme_spec.Variant) -> None:
+def _add_piece(theme: Theme, slot: str, obj: Object | None, variant: theme_spec.ThemePiece) -> None:
     entry = theme.pieces.add()
     entry.piece, entry.slot = obj, slot
     entry.weight, entry.offset, entry.turn = variant.weight, variant.offset, variant.turn
-    if isinstance(variant, theme_spec.Item):
+    if isinstance(variant, theme_spec.InteriorPiece):
         entry.place, entry.spacing, entry.max_count = variant.place, variant.spacing, variant.max_count or 0
         entry.sockets = joined_tags(f"{side} {socket}" for side, socket in variant.sockets.items())

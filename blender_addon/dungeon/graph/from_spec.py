@@ -9,10 +9,11 @@ from bpy.types import Object
 
 from ....generator import Level, Spec
 from ....generator.common.plane import bounds
-from ....generator.dungeon.spec import ROUTED, Pin
-from ..properties import Dungeon, settings_of
+from ....generator.dungeon import spec as dungeon_spec
+from ....generator.dungeon.spec import ROUTED
+from ..properties import Dungeon, dungeon_of
 from .mesh import draw_graph, read_graph, stored_texts
-from .model import FORM_NUMBERS, Graph, Link, Placement, Room
+from .model import FORM_NUMBERS, Connection, Graph, Pin, Room
 
 Spots = dict[str, tuple[float, float]]
 
@@ -27,10 +28,10 @@ def graph_from(spec: Spec, level: Level | None, dungeon: Dungeon) -> Graph:
     def listed(names: Iterable[str] | None) -> frozenset[int] | None:
         return None if names is None else frozenset(numbers[name] for name in names)
 
-    def placement(pin: Pin | None, known: Mapping[str, int]) -> Placement | None:
+    def placement(pin: dungeon_spec.Pin | None, known: Mapping[str, int]) -> Pin | None:
         if not pin or pin.template not in known:
             return None
-        return Placement(
+        return Pin(
             known[pin.template], pin.transform, pin.offset, pin.dressing_seed, getattr(pin, "path", ())
         )
 
@@ -41,34 +42,34 @@ def graph_from(spec: Spec, level: Level | None, dungeon: Dungeon) -> Graph:
             (*spots[name], 0), number, name, it.role, listed(it.templates), it.tags, pin
         )
         room.floor, room.floors, room.keys = it.floor, it.floors, it.keys
-    links = []
-    for connection in spec.connections:
-        a, b = connection.between
-        is_routed = ROUTED in (connection.corridors or ())
-        pin = placement(connection.pin, numbers if spec.corridors_of(connection) else FORM_NUMBERS)
-        link = Link(rooms[a], rooms[b], None if is_routed else listed(connection.corridors), pin)
-        link.is_routed, link.stairs, link.lock, link.is_secret = (
+    connections = []
+    for stated in spec.connections:
+        a, b = stated.between
+        is_routed = ROUTED in (stated.corridors or ())
+        pin = placement(stated.pin, numbers if spec.corridors_of(stated) else FORM_NUMBERS)
+        connection = Connection(rooms[a], rooms[b], None if is_routed else listed(stated.corridors), pin)
+        connection.is_routed, connection.stairs, connection.lock, connection.is_secret = (
             is_routed,
-            connection.stairs,
-            connection.lock,
-            connection.secret,
+            stated.stairs,
+            stated.lock,
+            stated.secret,
         )
-        link.source = rooms[a] if connection.one_way else None
+        connection.source = rooms[a] if stated.one_way else None
         for end, other in ((a, b), (b, a)):
             if (held := spec.rooms[end].pin) and other in held.doors:
-                link.doors[rooms[end].number] = held.doors[other]
-        links.append(link)
-    return Graph(list(rooms.values()), links)
+                connection.doors[rooms[end].number] = held.doors[other]
+        connections.append(connection)
+    return Graph(list(rooms.values()), connections)
 
 
 def follows_recipe(obj: Object, graph: Graph) -> bool:
     """Any edit to a recipe's graph makes it the artist's own, so a new seed cannot draw over one."""
-    return bool(drawn := settings_of(obj).recipe_graph) and drawn == _checksum(graph)
+    return bool(drawn := dungeon_of(obj).recipe_graph) and drawn == _checksum(graph)
 
 
 def draw_recipe_graph(obj: Object, graph: Graph) -> None:
     draw_graph(obj, graph)
-    settings_of(obj).recipe_graph = _checksum(read_graph(obj))
+    dungeon_of(obj).recipe_graph = _checksum(read_graph(obj))
 
 
 def _checksum(graph: Graph) -> str:

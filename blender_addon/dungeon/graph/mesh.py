@@ -15,8 +15,8 @@ import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
 import bmesh
 
 from ...common.names import joined_tags, split_tags
-from ..properties import settings_of
-from .model import Graph, Link, Placement, Room
+from ..properties import dungeon_of
+from .model import Connection, Graph, Pin, Room
 
 # Of one string attribute.
 MOST_BYTES = 255
@@ -33,7 +33,7 @@ _ROOM_LAYERS = (
     "uc_floors",
     "uc_keys",
 )
-_LINK_LAYERS = ("uc_corridors", "uc_corridor_pin", "uc_doors", "uc_way", "uc_lock")
+_CONNECTION_LAYERS = ("uc_corridors", "uc_corridor_pin", "uc_doors", "uc_way", "uc_lock")
 
 
 @contextmanager
@@ -59,25 +59,25 @@ def opened(obj: bpy.types.Object, write: bool = False) -> Iterator[Any]:
 def read_graph(obj: bpy.types.Object) -> Graph:
     with opened(obj) as mesh:
         rooms = {it: _room(it, *texts) for it, texts in _texts(mesh.verts, _ROOM_LAYERS)}
-        links = [_link(it, rooms, *texts) for it, texts in _texts(mesh.edges, _LINK_LAYERS)]
-        graph = Graph(list(rooms.values()), links)
-    graph.settle(settings_of(obj).last_room_number)
+        connections = [_connection(it, rooms, *texts) for it, texts in _texts(mesh.edges, _CONNECTION_LAYERS)]
+        graph = Graph(list(rooms.values()), connections)
+    graph.settle(dungeon_of(obj).last_room_number)
     return graph
 
 
 def write_graph(obj: bpy.types.Object, graph: Graph) -> None:
     """Store the data of a graph that was read from this mesh. Its shape and selection stay as they are."""
     with opened(obj, write=True) as mesh:
-        rooms, links = stored_texts(graph)
+        rooms, connections = stored_texts(graph)
         _store(mesh.verts, _ROOM_LAYERS, rooms)
-        _store(mesh.edges, _LINK_LAYERS, links)
+        _store(mesh.edges, _CONNECTION_LAYERS, connections)
 
 
 def stored_texts(graph: Graph) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
-    return list(map(_room_texts, graph.rooms)), list(map(_link_texts, graph.links))
+    return list(map(_room_texts, graph.rooms)), list(map(_connection_texts, graph.connections))
 
 
-def is_storable(pin: Placement) -> bool:
+def is_storable(pin: Pin) -> bool:
     """A routed corridor may have too many bends."""
     return len(_placement_text(pin)) <= MOST_BYTES
 
@@ -89,8 +89,8 @@ def draw_graph(obj: bpy.types.Object, graph: Graph) -> None:
         vertices = {room: mesh.verts.new(room.position) for room in graph.rooms}
         for room, vertex in vertices.items():
             room.position = tuple(vertex.co)
-        for link in graph.links:
-            mesh.edges.new((vertices[link.a], vertices[link.b]))
+        for connection in graph.connections:
+            mesh.edges.new((vertices[connection.a], vertices[connection.b]))
     write_graph(obj, graph)
 
 
@@ -144,16 +144,16 @@ def _room_texts(room: Room) -> tuple[str, ...]:
     return identity, room.name, room.role, _mask(room.templates), tags, pin, floors, keys
 
 
-def _link(
+def _connection(
     edge: Any, rooms: Mapping[Any, Room], corridors: str, pin: str, doors: str, way: str, lock: str
-) -> Link:
+) -> Connection:
     a, b = (rooms[vertex] for vertex in edge.verts)
     ends = {number: (tuple(start), tuple(end)) for number, (start, end) in json.loads(doors or "[]")}
-    link, more = (
-        Link(a, b, _numbers(corridors), _placement(pin), ends, edge.select, lock=lock),
+    connection, more = (
+        Connection(a, b, _numbers(corridors), _placement(pin), ends, edge.select, lock=lock),
         json.loads(way or "{}"),
     )
-    link.is_routed, link.is_secret, link.stairs = (
+    connection.is_routed, connection.is_secret, connection.stairs = (
         "routed" in more,
         "secret" in more,
         tuple(more.get("stairs", ())),
@@ -161,28 +161,33 @@ def _link(
     if "one_way" in more:
         # Subdividing leaves an edge between a room and its copy, or between two copies.
         first, last = more["one_way"]
-        link.source = min(
+        connection.source = min(
             (a, b), key=lambda it: (it.number == last, it.is_home * (-1 if it.number == first else 1))
         )
-    return link
+    return connection
 
 
-def _link_texts(link: Link) -> tuple[str, ...]:
-    doors = json.dumps(list(link.doors.items())) if link.doors else ""
-    one_way = [it.number for it in link.ends] if link.source else ()
-    more = {"routed": link.is_routed, "secret": link.is_secret, "stairs": link.stairs, "one_way": one_way}
+def _connection_texts(connection: Connection) -> tuple[str, ...]:
+    doors = json.dumps(list(connection.doors.items())) if connection.doors else ""
+    one_way = [it.number for it in connection.ends] if connection.source else ()
+    more = {
+        "routed": connection.is_routed,
+        "secret": connection.is_secret,
+        "stairs": connection.stairs,
+        "one_way": one_way,
+    }
     way = json.dumps({key: it for key, it in more.items() if it}) if any(more.values()) else ""
-    return _mask(link.corridors), _placement_text(link.pin), doors, way, link.lock
+    return _mask(connection.corridors), _placement_text(connection.pin), doors, way, connection.lock
 
 
-def _placement(text: str) -> Placement | None:
+def _placement(text: str) -> Pin | None:
     if not text:
         return None
-    pin = Placement(*json.loads(text))
+    pin = Pin(*json.loads(text))
     return pin._replace(offset=(pin.offset[0], pin.offset[1]), path=tuple((x, y) for x, y in pin.path))
 
 
-def _placement_text(pin: Placement | None) -> str:
+def _placement_text(pin: Pin | None) -> str:
     return json.dumps(pin, separators=(",", ":")) if pin else ""
 
 

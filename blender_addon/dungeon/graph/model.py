@@ -16,7 +16,7 @@ UNIQUE_ROLES = ("start", "goal")
 FORM_NUMBERS = {"routed": -1, "straight": -2, "switchback": -3, "shaft": -4}
 
 
-class Placement(NamedTuple):
+class Pin(NamedTuple):
     template: int
     transform: str
     offset: Point
@@ -34,7 +34,7 @@ class Room:
     role: str = ""
     templates: frozenset[int] | None = None
     tags: tuple[str, ...] = ()
-    pin: Placement | None = None
+    pin: Pin | None = None
     selected: bool = False
     home: tuple[float, ...] = ()
     floor: int = 0
@@ -47,7 +47,7 @@ class Room:
 
 
 @dataclass(eq=False)
-class Link:
+class Connection:
     """An edge. `doors` holds the pinned door of each locked end, by room number.
 
     A one-way connection leads away from its `source`.
@@ -56,7 +56,7 @@ class Link:
     a: Room
     b: Room
     corridors: frozenset[int] | None = None
-    pin: Placement | None = None
+    pin: Pin | None = None
     doors: dict[int, Segment] = field(default_factory=dict)
     selected: bool = False
     is_routed: bool = False
@@ -83,7 +83,7 @@ class Graph:
     """In the order of the mesh's vertices and edges. `is_stored` unless settling had to change something."""
 
     rooms: list[Room]
-    links: list[Link]
+    connections: list[Connection]
     is_stored: bool = True
 
     def in_order(self) -> list[Room]:
@@ -91,17 +91,17 @@ class Graph:
         return sorted(self.rooms, key=lambda room: room.number)
 
     @cached_property
-    def main_path(self) -> list[Link]:
+    def main_path(self) -> list[Connection]:
         """The way from the start to the goal, if there is one."""
         rooms = {room.name: dungeon_spec.Room(role=room.role) for room in self.in_order()}
-        connections = [
+        specs = [
             dungeon_spec.Connection(
                 between=(it.ends[0].name, it.ends[1].name), one_way=bool(it.source), secret=it.is_secret
             )
-            for it in self.links
+            for it in self.connections
         ]
-        steps = set(map(frozenset, pairwise(Flow(rooms, connections).main_path)))
-        return [it for it in self.links if frozenset((it.a.name, it.b.name)) in steps]
+        steps = set(map(frozenset, pairwise(Flow(rooms, specs).main_path)))
+        return [it for it in self.connections if frozenset((it.a.name, it.b.name)) in steps]
 
     def settle(self, last_number: int) -> None:
         """Give a number and a name of its own to each room that Blender's mesh tools made by copying."""
@@ -111,7 +111,7 @@ class Graph:
             twins[room.number].append(room)
         originals = {rooms[0] for number, rooms in twins.items() if number}
         # A room that is extruded or subdivided into being is joined to its model; a duplicate is not.
-        grown = {end for it in self.links if it.a.number == it.b.number for end in (it.a, it.b)}
+        grown = {end for it in self.connections if it.a.number == it.b.number for end in (it.a, it.b)}
         last_number = max((last_number, *twins))
         fresh = [room for room in self.rooms if room not in originals]
         for number, room in enumerate(fresh, last_number + 1):
@@ -132,8 +132,10 @@ class Graph:
 
     def drop_stale_pins(self) -> None:
         """A door stays pinned only while its room is, and a corridor while both of its rooms are."""
-        for link in self.links:
-            link.doors = {
-                it.number: door for it in (link.a, link.b) if it.pin and (door := link.doors.get(it.number))
+        for connection in self.connections:
+            connection.doors = {
+                it.number: door
+                for it in (connection.a, connection.b)
+                if it.pin and (door := connection.doors.get(it.number))
             }
-            link.pin = link.pin if link.a.pin and link.b.pin else None
+            connection.pin = connection.pin if connection.a.pin and connection.b.pin else None

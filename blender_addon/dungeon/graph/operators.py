@@ -17,8 +17,8 @@ from ...ui.operator import DungeonOperator, LevelOperator, Result
 from ..generation import add_built_dungeon
 from ..locks import lock, unlock
 from ..presets import preset_dungeon
-from ..properties import settings_of
-from ..stored_level import has_level, load_built
+from ..properties import dungeon_of
+from ..stored_level import has_level, load_dungeon
 from .from_spec import follows_recipe
 from .selection import Selection, edit_selection, shown_selection
 
@@ -110,13 +110,15 @@ class UNDERCROFT_OT_toggle_template(DungeonOperator):
         return self.execute(context)
 
     def act(self, context: Context, graph: Object) -> None:
-        chosen = frozenset(it.number for it in settings_of(graph).templates if it.name == self.template)
+        chosen = frozenset(it.number for it in dungeon_of(graph).templates if it.name == self.template)
         if not chosen:
             raise refusal(f"There is no template {quote(self.template)}.", "Pick one from the list.")
 
         def toggle(selection: Selection) -> None:
             items, key = (
-                (selection.links, "corridors") if self.on_connections else (selection.rooms, "templates")
+                (selection.connections, "corridors")
+                if self.on_connections
+                else (selection.rooms, "templates")
             )
             lists = [getattr(item, key) or frozenset() for item in items]
             is_on = all(chosen <= it for it in lists)
@@ -128,7 +130,9 @@ class UNDERCROFT_OT_toggle_template(DungeonOperator):
 
 def _room_numbers(selection: Selection) -> set[int]:
     """A corridor is locked by way of its two rooms."""
-    return {room.number for room in selection.rooms}.union(*(link.numbers for link in selection.links))
+    return {room.number for room in selection.rooms}.union(
+        *(connection.numbers for connection in selection.connections)
+    )
 
 
 class UNDERCROFT_OT_lock_rooms(DungeonOperator):
@@ -145,7 +149,7 @@ class UNDERCROFT_OT_lock_rooms(DungeonOperator):
         return "" if has_level(graph) else "Generate a level first"
 
     def act(self, context: Context, graph: Object) -> None:
-        built, parts = load_built(graph), survey(graph)
+        built, parts = load_dungeon(graph), survey(graph)
 
         def lock_selected(selection: Selection) -> None:
             if not built or not lock(selection.graph, _room_numbers(selection), built, parts):
@@ -183,7 +187,7 @@ class UNDERCROFT_OT_keep_graph(DungeonOperator):
         return "" if follows_recipe(graph, state.graph_of(graph)) else "The graph does not follow a recipe"
 
     def act(self, context: Context, graph: Object) -> None:
-        settings_of(graph).recipe_graph = ""
+        dungeon_of(graph).recipe_graph = ""
 
 
 class UNDERCROFT_OT_reverse_connections(DungeonOperator):
@@ -194,13 +198,15 @@ class UNDERCROFT_OT_reverse_connections(DungeonOperator):
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
         return (
-            "" if any(it.source for it in shown_selection(context).links) else "Select a one-way connection"
+            ""
+            if any(it.source for it in shown_selection(context).connections)
+            else "Select a one-way connection"
         )
 
     def act(self, context: Context, graph: Object) -> None:
         def reverse(selection: Selection) -> None:
-            for link in selection.links:
-                link.source = link.source and link.ends[1]
+            for connection in selection.connections:
+                connection.source = connection.source and connection.ends[1]
 
         edit_selection(context, reverse)
 
@@ -213,13 +219,13 @@ class UNDERCROFT_OT_route_corridors(DungeonOperator):
     )
 
     def act(self, context: Context, graph: Object) -> None:
-        dungeon, problems = settings_of(graph), state.status_of(graph).problems
+        dungeon, problems = dungeon_of(graph), state.status_of(graph).problems
         troubled = [set(it.rooms) for it in problems if ROUTE_FIX in it.fix]
 
         def route(selection: Selection) -> None:
-            for link in selection.graph.links:
-                if any(it >= {link.a.name, link.b.name} for it in troubled):
-                    link.corridors = None
+            for connection in selection.graph.connections:
+                if any(it >= {connection.a.name, connection.b.name} for it in troubled):
+                    connection.corridors = None
 
         edit_selection(context, route)
         dungeon.use_corridors = dungeon.route_corridors = True

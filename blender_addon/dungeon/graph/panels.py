@@ -10,7 +10,7 @@ from ....generator.dungeon.spec import Recipe
 from ...levels.finding import why_unusable
 from ...ui import state
 from ...ui.panel import DungeonPanel, SidebarPanel, draw_aside, draw_chooser, paragraph
-from ..properties import settings_of
+from ..properties import dungeon_of
 from .from_spec import follows_recipe
 from .operators import PRESETS
 from .selection import Selection, interface_of, shown_selection
@@ -47,14 +47,14 @@ class UNDERCROFT_PT_graph(SidebarPanel):
         selection = shown_selection(context)
         if selection.rooms:
             _draw_rooms(layout.box(), graph, selection)
-        if selection.links:
-            _draw_links(layout.box(), graph, selection)
-        if not selection.rooms and not selection.links:
+        if selection.connections:
+            _draw_connections(layout.box(), graph, selection)
+        if not selection.rooms and not selection.connections:
             paragraph(layout, context, "Select rooms in the graph or in the level to edit them.")
 
 
 def _draw_isolation(layout: Any, graph: Object) -> None:
-    dungeon, rooms = settings_of(graph), state.graph_of(graph).rooms
+    dungeon, rooms = dungeon_of(graph), state.graph_of(graph).rooms
     if dungeon.isolate_floor or any(it.floors > 1 or it.floor != rooms[0].floor for it in rooms):
         row = layout.row()
         row.prop(dungeon, "isolate_floor", text="Isolate")
@@ -66,7 +66,7 @@ def _draw_isolation(layout: Any, graph: Object) -> None:
 def _draw_recipe(layout: Any, context: Any, graph: Object) -> None:
     column = layout.column(align=True)
     for key in fields(Recipe):
-        column.prop(settings_of(graph).recipe, key.name)
+        column.prop(dungeon_of(graph).recipe, key.name)
     layout.operator("undercroft.keep_graph", icon="EDITMODE_HLT")
     paragraph(layout, context, "Each seed draws a new graph, until you edit one.")
 
@@ -111,15 +111,19 @@ def _draw_rooms(layout: Any, graph: Any, selection: Selection) -> None:
     row.operator("undercroft.unlock_rooms", icon="UNLOCKED")
 
 
-def _draw_links(layout: Any, graph: Any, selection: Selection) -> None:
-    links, selected = selection.links, graph.data.undercroft
-    heading = f"{len(links)} Connections" if len(links) > 1 else " to ".join(it.name for it in links[0].ends)
+def _draw_connections(layout: Any, graph: Any, selection: Selection) -> None:
+    connections, selected = selection.connections, graph.data.undercroft
+    heading = (
+        f"{len(connections)} Connections"
+        if len(connections) > 1
+        else " to ".join(it.name for it in connections[0].ends)
+    )
     column = layout.column(align=True)
     column.label(text=heading, icon="EDGESEL", translate=False)
-    if any(it.has_stairs for it in links):
+    if any(it.has_stairs for it in connections):
         column.row(align=True).prop(selected, "stairs", expand=True)
-    if not all(it.has_stairs for it in links):
-        has_corridors = any(it.is_corridor for it in settings_of(graph).templates)
+    if not all(it.has_stairs for it in connections):
+        has_corridors = any(it.is_corridor for it in dungeon_of(graph).templates)
         row = column.row(align=True)
         for passage in ("DEFAULT", "DIRECT", "CORRIDOR", "ROUTED"):
             cell = row.row(align=True)
@@ -128,14 +132,14 @@ def _draw_links(layout: Any, graph: Any, selection: Selection) -> None:
         if not has_corridors:
             layout.label(text="No template is a corridor", icon="INFO")
         if selected.passage == "CORRIDOR":
-            _draw_ticks(layout, graph, [it.corridors for it in links], on_connections=True)
+            _draw_ticks(layout, graph, [it.corridors for it in connections], on_connections=True)
 
 
 def _draw_ticks(
     layout: Any, graph: Object, lists: Sequence[frozenset[int] | None], on_connections: bool
 ) -> None:
     grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-    for template in settings_of(graph).templates:
+    for template in dungeon_of(graph).templates:
         ticks = [template.number in (it or ()) for it in lists]
         if template.is_corridor == on_connections or any(ticks):
             icon = "CHECKBOX_HLT" if all(ticks) else "REMOVE" if any(ticks) else "CHECKBOX_DEHLT"
@@ -155,20 +159,20 @@ class UNDERCROFT_PT_flow(DungeonPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_for(self, layout: Any, context: Any, graph: Any) -> None:
-        (_, rooms, links), selected = shown_selection(context), graph.data.undercroft
+        (_, rooms, connections), selected = shown_selection(context), graph.data.undercroft
         layout.use_property_split = False
         if rooms:
             row = layout.row(align=True)
             row.prop(selected, "floor")
             row.prop(selected, "floors")
             _draw_text(layout, selected, "held_keys", "Keys", len({it.keys for it in rooms}) > 1)
-        if links:
-            _draw_text(layout, selected, "lock", "Needs", len({it.lock for it in links}) > 1, "No key")
+        if connections:
+            _draw_text(layout, selected, "lock", "Needs", len({it.lock for it in connections}) > 1, "No key")
             row = layout.row()
             row.prop(selected, "secret")
             row.prop(selected, "one_way")
             row.operator("undercroft.reverse_connections", text="", icon="ARROW_LEFTRIGHT")
-        if not rooms and not links:
+        if not rooms and not connections:
             paragraph(layout, context, "Select rooms or connections.")
 
 

@@ -15,7 +15,7 @@ from ....generator.schema.values import keys_of
 from ...common.fields import props, setting, spec_setting, with_properties
 from ...common.names import cleaned, joined_tags, split_tags, unused
 from ...ui import state
-from ..properties import STAIRS, settings_of
+from ..properties import STAIRS, dungeon_of
 from .mesh import MOST_BYTES
 from .model import UNIQUE_ROLES, Room
 from .selection import Selection, edit_selection, shown_selection
@@ -60,7 +60,7 @@ def _words(text: str) -> tuple[str, ...]:
 def _for_all(
     items: str, name: str, shown: Callable[[Any], Any], stored: Callable[[Any], Any], mixed: Any
 ) -> dict[str, Any]:
-    """The getter and setter of one attribute of the selected "rooms" or "links"."""
+    """The getter and setter of one attribute of the selected "rooms" or "connections"."""
 
     def read(_: Any) -> Any:
         return _shared(
@@ -78,8 +78,10 @@ def _floor_setter(name: str) -> Callable[[Any, int], None]:
     def write(selection: Selection, value: int) -> None:
         for room in selection.rooms:
             setattr(room, name, value)
-        for link in selection.graph.links:
-            link.pin = None if link.a in selection.rooms or link.b in selection.rooms else link.pin
+        for connection in selection.graph.connections:
+            connection.pin = (
+                None if connection.a in selection.rooms or connection.b in selection.rooms else connection.pin
+            )
 
     return _setter(write)
 
@@ -98,19 +100,23 @@ def _stairs_mask(forms: Collection[str]) -> int:
 
 
 def _set_stairs(selection: Selection, mask: int) -> None:
-    for link in selection.links:
-        link.stairs, link.pin = tuple(form for form, _, _, bit in STAIRS if mask & bit), None
+    for connection in selection.connections:
+        connection.stairs, connection.pin = tuple(form for form, _, _, bit in STAIRS if mask & bit), None
 
 
 def _set_one_way(selection: Selection, is_one_way: bool) -> None:
     """At first it leads away from the older room."""
-    for link in selection.links:
-        link.source = (link.source or min(link.ends, key=lambda it: it.number)) if is_one_way else None
+    for connection in selection.connections:
+        connection.source = (
+            (connection.source or min(connection.ends, key=lambda it: it.number)) if is_one_way else None
+        )
 
 
 def _key_names(_: Any, context: Context, text: str) -> list[str]:
     graph = shown_selection(context).graph
-    return sorted({key for it in graph.rooms for key in it.keys}.union(it.lock for it in graph.links) - {""})
+    return sorted(
+        {key for it in graph.rooms for key in it.keys}.union(it.lock for it in graph.connections) - {""}
+    )
 
 
 def _roles(_: Any, context: Context, text: str) -> list[str]:
@@ -120,7 +126,7 @@ def _roles(_: Any, context: Context, text: str) -> list[str]:
 
 def _numbers_of_kind(is_corridor: bool) -> frozenset[int]:
     obj = state.active_dungeon(bpy.context)
-    templates = settings_of(obj).templates if obj else ()
+    templates = dungeon_of(obj).templates if obj else ()
     return frozenset(it.number for it in templates if it.is_corridor == is_corridor)
 
 
@@ -137,7 +143,7 @@ _DEFAULT, _DIRECT, _CORRIDOR, _MIXED, _ROUTED = range(5)
 
 
 def _get_passage(_: Any) -> int:
-    links = shown_selection(bpy.context).links
+    connections = shown_selection(bpy.context).connections
     kinds = {
         _ROUTED
         if it.is_routed
@@ -146,17 +152,17 @@ def _get_passage(_: Any) -> int:
         else _CORRIDOR
         if it.corridors
         else _DIRECT
-        for it in links
+        for it in connections
     }
     kind: int = _shared(kinds, _MIXED)
     return kind
 
 
 def _set_passage(selection: Selection, kind: int) -> None:
-    for link in selection.links if kind != _MIXED else ():
-        corridors = link.corridors or _numbers_of_kind(is_corridor=True)
-        link.corridors = {_DIRECT: frozenset[int](), _CORRIDOR: corridors}.get(kind)
-        link.pin, link.is_routed = None, kind == _ROUTED
+    for connection in selection.connections if kind != _MIXED else ():
+        corridors = connection.corridors or _numbers_of_kind(is_corridor=True)
+        connection.corridors = {_DIRECT: frozenset[int](), _CORRIDOR: corridors}.get(kind)
+        connection.pin, connection.is_routed = None, kind == _ROUTED
 
 
 @with_properties
@@ -199,17 +205,17 @@ class Selected(PropertyGroup):
         "Locks the connection: the name of the key that opens it",
         search=_key_names,
         search_options={"SUGGESTION"},
-        **_for_all("links", "lock", str, lambda text: cleaned(text).strip(), ""),
+        **_for_all("connections", "lock", str, lambda text: cleaned(text).strip(), ""),
     )
     one_way: bool = setting(
         "Bool",
         "One-Way",
         "The connection leads only the way that its arrow points",
-        get=lambda _: all(it.source for it in shown_selection(bpy.context).links),
+        get=lambda _: all(it.source for it in shown_selection(bpy.context).connections),
         set=_setter(_set_one_way),
     )
     secret: bool = spec_setting(
-        dungeon_spec.Connection, "secret", "Secret", **_for_all("links", "is_secret", bool, bool, False)
+        dungeon_spec.Connection, "secret", "Secret", **_for_all("connections", "is_secret", bool, bool, False)
     )
     stairs: set[str] = setting(
         "Enum",
@@ -217,7 +223,9 @@ class Selected(PropertyGroup):
         "What may join the rooms. With none, the Stairs setting under Generate decides",
         items=STAIRS,
         options={"ENUM_FLAG"},
-        get=lambda _: _shared({_stairs_mask(it.stairs) for it in shown_selection(bpy.context).links}, 0),
+        get=lambda _: _shared(
+            {_stairs_mask(it.stairs) for it in shown_selection(bpy.context).connections}, 0
+        ),
         set=_setter(_set_stairs),
     )
     any_template: bool = setting(

@@ -12,13 +12,13 @@ from ...sync.parts import owners_by_object
 from ...ui import state
 from ...ui.view import select_only
 from .mesh import read_graph, select_rooms, write_graph
-from .model import Graph, Link, Room
+from .model import Connection, Graph, Room
 
 
 class Selection(NamedTuple):
     graph: Graph
     rooms: list[Room]
-    links: list[Link]
+    connections: list[Connection]
 
 
 def selection_in(context: Context, obj: Object, graph: Graph) -> Selection:
@@ -27,10 +27,12 @@ def selection_in(context: Context, obj: Object, graph: Graph) -> Selection:
     owners = owners_by_object(obj) if picked else {}
     if chosen := {owners[it] for one in picked for it in lineage(one) if it in owners}:
         rooms = [room for room in graph.rooms if (room.number,) in chosen]
-        links = [it for it in graph.links if it.numbers in chosen or (it.a in rooms and it.b in rooms)]
-        return Selection(graph, rooms, links)
+        connections = [
+            it for it in graph.connections if it.numbers in chosen or (it.a in rooms and it.b in rooms)
+        ]
+        return Selection(graph, rooms, connections)
     return Selection(
-        graph, [it for it in graph.rooms if it.selected], [it for it in graph.links if it.selected]
+        graph, [it for it in graph.rooms if it.selected], [it for it in graph.connections if it.selected]
     )
 
 

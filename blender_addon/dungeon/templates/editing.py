@@ -12,10 +12,10 @@ from mathutils import Matrix
 from ....generator.common.plane import TRANSFORM_SETS, Segment, length, lies_on
 from ....generator.dungeon import spec as dungeon_spec
 from ...common.names import joined_tags
-from ...common.source_objects import Source, sources_in
+from ...common.source_objects import SourceObject, sources_in
 from ..graph.mesh import MOST_TEMPLATE_NUMBERS, opened, read_graph, write_graph
-from ..properties import DOORS_KEY, DoorRule, Template, settings_of
-from .new_floor_meshes import new_floor
+from ..properties import DOORS_KEY, DoorRule, Template, dungeon_of
+from .new_floor_meshes import new_floor_mesh
 
 # A width, socket and use, with the stretches of that kind.
 _Group = tuple[tuple[int, str, str], list[Segment]]
@@ -23,7 +23,7 @@ _Group = tuple[tuple[int, str, str], list[Segment]]
 
 def add_template(graph: Object, name: str, floor: Object, collection: Collection | None = None) -> Template:
     """With the door rules that the floor remembers, or else with doors on any wall."""
-    dungeon = settings_of(graph)
+    dungeon = dungeon_of(graph)
     taken = {it.number for it in dungeon.templates}
     numbers = (number % MOST_TEMPLATE_NUMBERS for number in count(dungeon.last_template_number + 1))
     dungeon.last_template_number = next(number for number in numbers if number not in taken)
@@ -40,7 +40,9 @@ def add_template(graph: Object, name: str, floor: Object, collection: Collection
 
 def add_spec_template(graph: Object, name: str, source: dungeon_spec.Template) -> Template:
     spans = [(rule, (rule.start, rule.end)) for rule in source.doors if rule.start and rule.end]
-    floor = new_floor(graph, name, source.ring, source.hole_rings, [end for _, span in spans for end in span])
+    floor = new_floor_mesh(
+        graph, name, source.ring, source.hole_rings, [end for _, span in spans for end in span]
+    )
     template = add_template(graph, name, floor)
     template.weight, template.max_count = source.weight, source.max_count or 0
     template.beside_itself, template.blockout = source.beside_itself, source.blockout
@@ -112,18 +114,18 @@ def remove_rule(template: Template, index: int) -> None:
 
 def remove_template(graph: Object, index: int) -> None:
     """Its objects stay. Rooms and connections that had no other template go back to the default."""
-    dungeon, rooms = settings_of(graph), read_graph(graph)
+    dungeon, rooms = dungeon_of(graph), read_graph(graph)
     number = dungeon.templates[index].number
     for room in rooms.rooms:
         if room.templates:
             room.templates = room.templates - {number} or None
         if room.pin and room.pin.template == number:
             room.pin = None
-    for link in rooms.links:
-        if link.corridors:
-            link.corridors = link.corridors - {number} or None
-        if link.pin and link.pin.template == number:
-            link.pin = None
+    for connection in rooms.connections:
+        if connection.corridors:
+            connection.corridors = connection.corridors - {number} or None
+        if connection.pin and connection.pin.template == number:
+            connection.pin = None
     write_graph(graph, rooms)
     dungeon.templates.remove(index)
     dungeon.active_template = max(min(index, len(dungeon.templates) - 1), 0)
@@ -143,7 +145,7 @@ def floor_in(collection: Collection) -> Object | None:
     return max(meshes, key=merit, default=None)
 
 
-def props_of(template: Template) -> list[Source]:
+def props_of(template: Template) -> list[SourceObject]:
     """What comes along to each room. What is hidden from renders, such as a Boolean's cutter, does not."""
     if not template.floor:
         return []

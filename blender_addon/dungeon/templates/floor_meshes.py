@@ -17,7 +17,7 @@ from ..properties import Template
 
 
 @dataclass(frozen=True)
-class Floor:
+class FloorMesh:
     """`frame` takes the template's meters to the world. `marked` has the stretches of each door rule."""
 
     footprint: Footprint
@@ -26,7 +26,7 @@ class Floor:
     marked: list[list[Segment]]
 
 
-def read_floor(template: Template, floor: Object, cell: float) -> Floor:
+def read_floor_mesh(template: Template, floor: Object, cell: float) -> FloorMesh:
     """`floor` is the evaluated object. Raises `Rejected` if it has no usable outline."""
     mesh: Any = floor.to_mesh()
     try:
@@ -40,7 +40,7 @@ def read_floor(template: Template, floor: Object, cell: float) -> Floor:
     footprint = _footprint(triangles.tobytes(), cell)
     local = Matrix.Translation(footprint.origin) @ Matrix.Rotation(footprint.yaw, 4, "Z")
     turn, origin = np.array(local.to_3x3()), floor.matrix_world.to_translation()
-    return Floor(
+    return FloorMesh(
         footprint,
         Matrix.Translation(origin) @ local,
         [origin + Vector((x, y, footprint.origin[2])) for x, y in footprint.strays],

@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ....generator.common.plane import Point, bounds
 from ...levels.finding import title_of
-from ..properties import settings_of
+from ..properties import dungeon_of
 
 # In cells.
 _ROW_WIDTH = 90
@@ -18,8 +18,8 @@ _GAP = 4
 _MOST_CELLS_ACROSS = 48
 
 
-def shelf_of(graph: Object) -> Object:
-    dungeon = settings_of(graph)
+def templates_parent(graph: Object) -> Object:
+    dungeon = dungeon_of(graph)
     if not dungeon.shelf or not dungeon.shelf.users_collection:
         collection = bpy.data.collections.new(f"{title_of(graph)} Templates")
         collection.hide_render = True
@@ -30,7 +30,7 @@ def shelf_of(graph: Object) -> Object:
     return dungeon.shelf
 
 
-def new_floor(
+def new_floor_mesh(
     graph: Object, name: str, ring: Sequence[Point], holes: Sequence[Sequence[Point]], cuts: Iterable[Point]
 ) -> Object:
     """A grid of faces, so that cells can be selected, extruded and deleted. Edges end at the `cuts`."""
@@ -48,7 +48,7 @@ def new_floor(
     ]
     mesh = bpy.data.meshes.new(f"{name} floor")
     mesh.from_pydata([(x, y, 0) for x, y in numbers], [], faces)
-    floor, shelf = bpy.data.objects.new(mesh.name, mesh), shelf_of(graph)
+    floor, shelf = bpy.data.objects.new(mesh.name, mesh), templates_parent(graph)
     west, _, east, north = bounds(ring)
     left, top = _free_corner(shelf, east - west)
     floor.parent, floor.location, floor.show_wire = shelf, (left - west, top - north, 0), True

@@ -14,7 +14,7 @@ from ...ui import view
 from ...ui.operator import DungeonOperator
 from ..graph.mesh import opened
 from ..presets import CORRIDOR_SHAPES, preset_template
-from ..properties import Template, settings_of
+from ..properties import Template, dungeon_of
 from . import editing as templates
 
 # With the default width and depth of each.
@@ -33,7 +33,7 @@ SHAPES = {
 class _AddingOperator(DungeonOperator):
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
-        is_full = len(settings_of(graph).templates) >= dungeon_spec.MAX_TEMPLATES
+        is_full = len(dungeon_of(graph).templates) >= dungeon_spec.MAX_TEMPLATES
         return f"A dungeon has at most {dungeon_spec.MAX_TEMPLATES} templates" if is_full else ""
 
 
@@ -80,7 +80,7 @@ def _add_collection(graph: Object, collection: Collection) -> None:
 
 
 def _candidates(context: Any, graph: Object) -> list[Object]:
-    taken = {*owners_by_object(graph), *(it.floor for it in settings_of(graph).templates)}
+    taken = {*owners_by_object(graph), *(it.floor for it in dungeon_of(graph).templates)}
     selected = [it for it in context.view_layer.objects.selected if it not in taken and not is_dungeon(it)]
     # A selected child of a selected floor is one of its props.
     return [
@@ -133,11 +133,11 @@ class UNDERCROFT_OT_template_from_collection(_AddingOperator):
 class _TemplateOperator(DungeonOperator):
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
-        return "" if settings_of(graph).shown_template() else "Add a template first"
+        return "" if dungeon_of(graph).shown_template() else "Add a template first"
 
 
 def _shown(graph: Object) -> Template:
-    template = settings_of(graph).shown_template()
+    template = dungeon_of(graph).shown_template()
     assert template
     return template
 
@@ -148,7 +148,7 @@ class UNDERCROFT_OT_remove_template(_TemplateOperator):
     bl_description = "Stop using this template. Its floor and props stay in the file"
 
     def act(self, context: Context, graph: Object) -> None:
-        templates.remove_template(graph, settings_of(graph).active_template)
+        templates.remove_template(graph, dungeon_of(graph).active_template)
 
 
 class UNDERCROFT_OT_edit_floor(_TemplateOperator):
@@ -175,13 +175,13 @@ class UNDERCROFT_OT_edit_floor(_TemplateOperator):
             view.select_only(context, [floor])
         else:
             view.enter_edit_mode(context, floor, "EDGE")
-            view.frame(context, [floor], least_size=16 * settings_of(graph).cell_size)
+            view.frame(context, [floor], least_size=16 * dungeon_of(graph).cell_size)
 
 
 def _being_edited(graph: Object) -> list[Template]:
     return [
         it
-        for it in settings_of(graph).templates
+        for it in dungeon_of(graph).templates
         if it.floor and it.floor.mode == "EDIT" and _has_edges(it.floor)
     ]
 

@@ -7,7 +7,7 @@ from bpy.types import Object, UIList
 from ....generator.common.diagnostics import errors_in
 from ...ui import state
 from ...ui.panel import DungeonPanel, draw_aside, paragraph
-from ..properties import Template, settings_of
+from ..properties import Template, dungeon_of
 
 _TRANSFORM_ICONS = {"none": "BLANK1", "rotate": "FILE_REFRESH", "all": "MOD_MIRROR", "chosen": "THREE_DOTS"}
 
@@ -40,7 +40,7 @@ class UNDERCROFT_PT_templates(DungeonPanel):
     bl_label = "Room Templates"
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        dungeon, row = settings_of(graph), layout.row()
+        dungeon, row = dungeon_of(graph), layout.row()
         row.template_list(
             "UNDERCROFT_UL_templates", "", dungeon, "templates", dungeon, "active_template", rows=4, maxrows=4
         )
@@ -63,7 +63,7 @@ class _TemplatePanel(DungeonPanel):
         raise NotImplementedError
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        if template := settings_of(graph).shown_template():
+        if template := dungeon_of(graph).shown_template():
             self.draw_template(layout, context, template)
 
 

@@ -8,7 +8,7 @@ from bpy.types import Context, Object
 from ....generator import GenerationError
 from ....generator.common.diagnostics import refusal
 from ....generator.grid.modules import editing
-from ....generator.grid.modules.deriving import Face
+from ....generator.grid.modules.deriving import ShownFace
 from ....generator.schema.grid_values import WALLS, SocketKind
 from ....generator.schema.values import Place, Rejected
 from ...common.fields import setting, with_properties
@@ -42,7 +42,7 @@ class _FaceOperator(_ModuleOperator):
     side: str
     cell: Any
 
-    def face(self, shown: Shown) -> Face:
+    def face(self, shown: Shown) -> ShownFace:
         snapshot = take_fill_snapshot(shown.fill)
         for face in snapshot.faces.get(shown.name, ()):
             if (face.side, face.at) == (self.side, self.cell[:]):

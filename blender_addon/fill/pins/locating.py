@@ -15,7 +15,7 @@ from ....generator.common.arrays import Floats
 from ....generator.common.lattice import Position
 from ....generator.common.matrices import transform_matrix, translation
 from ....generator.grid.cells import corners_of, part_centers
-from ....generator.grid.level import Form
+from ....generator.grid.level import CellForm
 from ....generator.scene.nodes import KIND
 from ...common.hierarchy import lineage, world_matrix
 from ...common.names import without_number
@@ -28,7 +28,7 @@ MODULE, CELL, TRANSFORM = "uc_module", "uc_cell", "uc_transform"
 BENT = "undercroft_bent"
 
 
-class Placed(NamedTuple):
+class PlacedModule(NamedTuple):
     obj: Object
     module: str
     cell: Position
@@ -97,7 +97,7 @@ class Locator:
             place @ self._unframe @ translation(*part_centers(self._spec, self._spec.module(module))[0])
         )
 
-    def on_lattice(self, obj: Object, module: str, form: Form | None = None) -> Placed:
+    def on_lattice(self, obj: Object, module: str, form: CellForm | None = None) -> PlacedModule:
         """The nearest cell, whether the grid has it or not."""
         pose, build = self.pose(obj, module), self._spec.build
         _, size, height = form or ((), build.cell_size, build.layer_height)
@@ -105,16 +105,18 @@ class Locator:
         if self._lattice.walls == 6:
             y = round((y * math.sqrt(3) - 1) / 1.5)
             x -= y % 2 / 2
-        return Placed(obj, module, (math.floor(x), math.floor(y), round(z)), self._transform(pose[:2, :2]))
+        return PlacedModule(
+            obj, module, (math.floor(x), math.floor(y), round(z)), self._transform(pose[:2, :2])
+        )
 
-    def in_grid(self, obj: Object, module: str) -> Placed | None:
+    def in_grid(self, obj: Object, module: str) -> PlacedModule | None:
         grid = self._spec.grid
         if grid.mesh or obj.get(BENT):
             return self._on_mesh(obj, module) if grid.mesh else None
         placed = self.on_lattice(obj, module)
         return placed if self._has(placed.cell) else None
 
-    def left_in_cell(self, obj: Object, module: str, earlier: Form) -> Placed | None:
+    def left_in_cell(self, obj: Object, module: str, earlier: CellForm) -> PlacedModule | None:
         """A pin that has not been moved keeps its cell when the cells change their size."""
         if self._spec.grid.mesh or obj.get(BENT) or obj.get(CELL) is None:
             return None
@@ -139,7 +141,7 @@ class Locator:
         faces, _, layers = self._spec.grid.extent
         return corners_of(self._spec, np.indices((faces, 1, layers)).reshape(3, -1).T)[:, 0]
 
-    def _on_mesh(self, obj: Object, module: str) -> Placed | None:
+    def _on_mesh(self, obj: Object, module: str) -> PlacedModule | None:
         pose = np.array(self._from_world @ world_matrix(obj)) if obj.get(BENT) else self.pose(obj, module)
         index = int((distances := np.linalg.norm(self._bottoms.mean(axis=1) - pose[:3, 3], axis=1)).argmin())
         a, b, c, d = self._bottoms[index]
@@ -147,6 +149,6 @@ class Locator:
             return None
         face, layer = divmod(index, self._spec.grid.extent[2])
         axes = np.array((a + b - c - d, b + c - d - a)) @ pose[:3, :2]
-        return Placed(
+        return PlacedModule(
             obj, module, (face, 0, layer), obj[TRANSFORM] if obj.get(BENT) else self._transform(axes)
         )

@@ -31,7 +31,7 @@ Outline = Sequence[Point]
 _WIDEST_PILLAR = 2
 
 
-class Storey(NamedTuple):
+class FloorPlan(NamedTuple):
     """One floor of a level. There is no slab in the `openings`, and no ceiling in the `skylights`."""
 
     rooms: Sequence[PlacedRoom]
@@ -41,9 +41,9 @@ class Storey(NamedTuple):
     skylights: Sequence[Box]
 
 
-def cut_plan(storey: Storey, kept: Mapping[int, Sequence[Outline]], cell: int, half_wall: int) -> Regions:
+def cut_plan(plan: FloorPlan, kept: Mapping[int, Sequence[Outline]], cell: int, half_wall: int) -> Regions:
     """`kept` gives, for a room whose mesh stays, the outlines around it (its own too) when that was built."""
-    rooms, has_blockout, doors = storey[:3]
+    rooms, has_blockout, doors = plan[:3]
     outlines = [room.outline for room in rooms]
     floors = _polygons(outlines, cell)
     walkable, solid = floors.copy(), np.flatnonzero(has_blockout)
@@ -57,7 +57,7 @@ def cut_plan(storey: Storey, kept: Mapping[int, Sequence[Outline]], cell: int, h
         shapely.get_parts(
             shapely.union_all([shapely.box(*np.multiply(it, cell)) for it in boxes]).simplify(0)
         )
-        for boxes in storey[3:]
+        for boxes in plan[3:]
     )
     doorways = np.array([_doorway(door, cell, half_wall) for door in doors], object)
     claims = [_claim(outlines[room], around, cell, half_wall) for room, around in kept.items()]

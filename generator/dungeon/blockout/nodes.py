@@ -14,7 +14,7 @@ from ..anchor import anchor_of, in_level, origin_of
 from ..level import Door, Level, PlacedRoom
 from ..spec import Spec
 from .doorways import leaf_mesh
-from .floor_plan import Outline, Storey, cut_plan
+from .floor_plan import FloorPlan, Outline, cut_plan
 from .stairs import flight_meshes
 
 # In meters.
@@ -41,7 +41,7 @@ def describe(
     """The level's nodes. A room in `kept` has a mesh already, and gets only the infill that this lacks."""
     nodes = {room.id: _room_node(spec, room) for room in level.rooms}
     for floor in level.floors if with_meshes else ():
-        _add_storey(spec, level, floor, nodes, kept or {})
+        _add_floor(spec, level, floor, nodes, kept or {})
     for room in (it for it in level.rooms if it.flights):
         node = nodes[room.id]
         for kind, floor, mesh in flight_meshes(
@@ -54,27 +54,27 @@ def describe(
     return found
 
 
-def _add_storey(
+def _add_floor(
     spec: Spec, level: Level, floor: int, nodes: Mapping[str, Node], kept: Mapping[str, Sequence[Outline]]
 ) -> None:
     """Each floor is closed on its own, so that it can be shown alone."""
     rooms, build = [room for room in level.rooms if floor in room.floors], spec.build
-    storey = Storey(
+    plan = FloorPlan(
         rooms,
         [has_blockout(spec, room) for room in rooms],
         [door for door in level.doors if door.floor == floor],
         [box for room in rooms for box in room.openings_on(floor)],
         [box for room in rooms for box in room.openings_on(floor + 1)] if build.ceilings else (),
     )
-    if not any(storey.has_blockout):
+    if not any(plan.has_blockout):
         return
     if build.ceilings and len(level.floors) > 1:
         # A ceiling and the slab above it share the space between two floors.
         build = replace(build, floor_thickness=build.floor_thickness / 2)
     settings = {index: kept[it.id] for index, it in enumerate(rooms) if it.id in kept and it.floor == floor}
-    regions = cut_plan(storey, settings, round(spec.build.cell * 1000), round(build.wall_thickness * 500))
+    regions = cut_plan(plan, settings, round(spec.build.cell * 1000), round(build.wall_thickness * 500))
     skin, owners = skin_of(regions, build, build.door_height), [nodes[room.id] for room in rooms]
-    vertices = skin.vertices + np.array((0, 0, floor * spec.build.storey))
+    vertices = skin.vertices + np.array((0, 0, floor * spec.build.floor_height))
     materials = [surface_materials(room.shown_role.casefold()) for room in rooms]
     for index, mesh in meshes_by_owner(vertices, skin.body, owners, materials):
         if index in settings or floor > rooms[index].floor:
@@ -92,7 +92,7 @@ def _add_storey(
 def _room_node(spec: Spec, room: PlacedRoom) -> Node:
     origin, cell = origin_of(spec, room), spec.build.cell
     x, y = in_level(origin, room)
-    position = (x * cell, y * cell, room.floor * spec.build.storey)
+    position = (x * cell, y * cell, room.floor * spec.build.floor_height)
     node = Node(room.id, room.kind, room.connects or (room.id,), position, quarter_turns(room.transform))
     node.extras = {
         "uc_room": room.id,
@@ -137,7 +137,7 @@ def _door_node(spec: Spec, door: Door, rooms: Mapping[str, PlacedRoom], with_mes
     x, y = ((a + b) / 2 * cell for a, b in zip(*span, strict=True))
     width = round(length(span) * cell - build.wall_thickness, 3)
     name, turns = f"door_{room.id}_to_{target}", (side - 1) % len(NORMALS)
-    node = Node(name, "door", (room.id, target), (x, y, door.floor * build.storey), turns)
+    node = Node(name, "door", (room.id, target), (x, y, door.floor * build.floor_height), turns)
     node.extras = {
         "uc_from": room.id,
         "uc_to": beyond.id,

@@ -32,7 +32,7 @@ def flight_meshes(
     for flight in room.flights:
         width, run, rise = flight_size(flight, cell, build)
         x0, y0, x1, y1 = flight.box
-        middle = translation((x0 + x1) * cell / 2, (y0 + y1) * cell / 2, flight.bottom * build.storey)
+        middle = translation((x0 + x1) * cell / 2, (y0 + y1) * cell / 2, flight.bottom * build.floor_height)
         place = from_level @ middle @ transform_matrix(SQUARE, (flight.side - 1) % 4)
         is_grounded, made = flight.bottom == room.floor, dict[NodeKind, list[Floats]]()
         if room.form == "shaft":
@@ -46,7 +46,7 @@ def flight_meshes(
             blocks[kind, math.floor(flight.bottom)] += (moved(it, place) for it in own)
     for floor in room.floors if with_meshes else ():
         for x0, y0, x1, y1 in (np.multiply(bounds(it), cell) for it in railings(room, floor)):
-            half, base = _RAILING_THICKNESS / 2, floor * build.storey
+            half, base = _RAILING_THICKNESS / 2, floor * build.floor_height
             rail = block((x0 - half, y0 - half, base), (x1 + half, y1 + half, base + RAILING_HEIGHT))
             blocks["railing", floor].append(moved(rail, from_level))
     role = room.shown_role.casefold()
@@ -78,7 +78,7 @@ def flight_size(flight: Flight, cell: float, build: Build) -> tuple[float, float
     """Width, run and rise in meters."""
     x0, y0, x1, y1 = flight.box
     width, run = (x1 - x0, y1 - y0) if flight.side % 2 else (y1 - y0, x1 - x0)
-    return width * cell, run * cell, (flight.top - flight.bottom) * build.storey
+    return width * cell, run * cell, (flight.top - flight.bottom) * build.floor_height
 
 
 def _run(

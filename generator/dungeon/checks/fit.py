@@ -7,7 +7,7 @@ from itertools import islice, product
 from ...common.diagnostics import Diagnostic, listed, quote
 from ..layout.failure import ROUTE_FIX
 from ..layout.problem import Edge, Problem
-from ..layout.shapes import DoorKey, Mold, door_kinds, shapes_of
+from ..layout.shapes import DoorKey, TemplateShapes, door_kinds, shapes_of
 from ..layout.stairs import flight_cells, lane_cells
 
 # Past this many pairs of shapes, the search is left to find out whether two rooms can meet.
@@ -31,7 +31,7 @@ def fit_problems(problem: Problem) -> Iterator[Diagnostic]:
         yield from _too_large(problem)
 
 
-def _names(molds: Sequence[Mold]) -> tuple[str, ...]:
+def _names(molds: Sequence[TemplateShapes]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(mold.name for mold in molds))
 
 
@@ -65,15 +65,15 @@ def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
             )
 
 
-def _doors(molds: Sequence[Mold]) -> set[DoorKey]:
+def _doors(molds: Sequence[TemplateShapes]) -> set[DoorKey]:
     return {door for mold in molds for shape in mold.shapes for door in shape.doors}
 
 
-def _kinds(molds: Sequence[Mold]) -> set[tuple[int, str]]:
+def _kinds(molds: Sequence[TemplateShapes]) -> set[tuple[int, str]]:
     return door_kinds(shapes_of(molds))
 
 
-def _described(molds: Sequence[Mold]) -> str:
+def _described(molds: Sequence[TemplateShapes]) -> str:
     kinds = [
         f"{width} wide" + (f" with socket {quote(socket)}" if socket else "")
         for width, socket in sorted(_kinds(molds))
@@ -81,7 +81,9 @@ def _described(molds: Sequence[Mold]) -> str:
     return f"the doors of {listed(_names(molds))} are {' or '.join(kinds)}"
 
 
-def _why_apart(problem: Problem, a: list[Mold], b: list[Mold], edge: Edge) -> tuple[str, str] | None:
+def _why_apart(
+    problem: Problem, a: list[TemplateShapes], b: list[TemplateShapes], edge: Edge
+) -> tuple[str, str] | None:
     """The reason and the fix, if no template of `a` can connect to one of `b`."""
     passage, corridors = edge.passage, edge.passage.corridors
     if any(mold.capacity < 2 for mold in corridors):

@@ -5,7 +5,7 @@ from functools import partial
 
 from ...common.diagnostics import Diagnostic, KeyPath, listed, quote
 from ...common.seeds import Stream
-from ..layout.arrangement import Arrangement, Piece
+from ..layout.arrangement import Arrangement, PlacedShape
 from ..layout.problem import Edge, Problem
 from ..spec import ROUTED
 
@@ -83,7 +83,7 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
 
 def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
     problem, spaces = arrangement.problem, arrangement.spaces
-    owners: dict[Piece, tuple[int, ...]] = {piece: (room,) for room, piece in arrangement.rooms.items()}
+    owners: dict[PlacedShape, tuple[int, ...]] = {piece: (room,) for room, piece in arrangement.rooms.items()}
     owners |= {piece: (edge.a, edge.b) for edge, piece in arrangement.corridors.items()}
     direct = {(edge.a, edge.b) for edge in problem.edges if not edge.passage.corridors and not edge.is_routed}
     seen = set()

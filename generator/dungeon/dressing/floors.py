@@ -38,7 +38,7 @@ def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
         is_covered = shapely.contains_xy(plan.site.footprint(plan.floor + 1), *spots)
         yield from _tiles(plan, "ceiling", top, set(compress(plan.shares, is_covered)))
     for flight in (it for it in plan.room.flights if plan.floor <= it.bottom < plan.floor + 1):
-        height = (flight.bottom - plan.floor) * plan.spec.build.storey
+        height = (flight.bottom - plan.floor) * plan.spec.build.floor_height
         if flight.top == flight.bottom:
             landing = _tiles(plan, "floor", height, plan.shares.keys() - plan.cells_in([flight.box]))
             yield from (it._replace(spot=("landing", *it.spot[1:])) for it in landing)

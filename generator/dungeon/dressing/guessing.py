@@ -4,7 +4,7 @@ import re
 import statistics
 
 from ...kits.shape import Kit
-from ..theme_spec import MAX_THEME_PIECES, Item, Theme, Variant
+from ..theme_spec import MAX_THEME_PIECES, InteriorPiece, Theme, ThemePiece
 from .themes import misfits
 
 _ON_WALLS = "torch|sconce|banner|mounted|lantern|painting"
@@ -31,18 +31,18 @@ def guessed_cell_size(kit: Kit, is_hex: bool = False) -> float | None:
 
 def guessed_theme(kit: Kit, cell: float) -> Theme:
     """Of several pieces for one use, the one with the shortest name is taken to be the plain one."""
-    slots: dict[str, list[Variant]] = {slot: [] for slot in _SLOTS}
+    slots: dict[str, list[ThemePiece]] = {slot: [] for slot in _SLOTS}
     for name in sorted(kit, key=len):
-        slot, variant = slot_of(name), Variant(piece=name)
+        slot, variant = slot_of(name), ThemePiece(piece=name)
         if any(misfits(cell, variant, slot, kit)) or "stair" in name.casefold():
             continue
         if slot != "interior":
-            variant = Variant(piece=name, weight=_RARE if slots[slot] else 1)
+            variant = ThemePiece(piece=name, weight=_RARE if slots[slot] else 1)
         elif re.search(_ON_WALLS, name, re.IGNORECASE):
             hangs = kit[name].bounds[0, 2] < -0.05
-            variant = Item(piece=name, place="wall", spacing=2, offset=(0, 0, _EYE_LEVEL * hangs))
+            variant = InteriorPiece(piece=name, place="wall", spacing=2, offset=(0, 0, _EYE_LEVEL * hangs))
         else:
-            variant = Item(piece=name)
+            variant = InteriorPiece(piece=name)
         slots[slot] += [variant][: MAX_THEME_PIECES - len(slots[slot])]
     kept = slots if slots["floor"] and slots["wall"] else {"interior": slots["interior"]}
     return Theme(**{slot: tuple(variants) for slot, variants in kept.items()})  # type: ignore[arg-type]

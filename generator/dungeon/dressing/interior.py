@@ -19,8 +19,8 @@ from ...grid.spec import Grid, GridSpec
 from ...kits.module_spec import Module
 from ...kits.shape import HEADROOM
 from ...scene.nodes import Placement
-from ...schema.grid_values import WALLS, Piece, Socket
-from ..theme_spec import Item
+from ...schema.grid_values import WALLS, LegendEntry, Socket
+from ..theme_spec import InteriorPiece
 from .rooms import RoomPlan
 from .themes import fitted, has_structure
 
@@ -36,7 +36,7 @@ _PULL = (0.5, 4, 16)
 class _Piece(NamedTuple):
     """`matrix` sets it in its cells, from the middle of the first."""
 
-    item: Item
+    item: InteriorPiece
     matrix: Floats
     size: tuple[int, int, int]
     is_passable: bool
@@ -64,14 +64,14 @@ def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
     return placements, pits
 
 
-def _under_the_next_floor(plan: RoomPlan, item: Item, matrix: Floats) -> Floats:
+def _under_the_next_floor(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -> Floats:
     """A piece that would come up through a floor is made lower. A tall room's well has more height."""
     corners = moved(plan.kit[item.piece].bounds, matrix)
     top, height = float(corners[:, 2].max()), plan.clear_height(corners[:, :2])
     return np.diag((1, 1, height / top, 1)) @ matrix if top > height else matrix
 
 
-def _measured(item: Item, plan: RoomPlan) -> _Piece:
+def _measured(item: InteriorPiece, plan: RoomPlan) -> _Piece:
     fit, cell, backs = fitted(item, "interior", plan.kit), plan.cell, _BACKS.get(item.place, ())
     wall = min(
         (float(it.bounds[0, 1]) for it in plan.pieces["wall"]),
@@ -135,7 +135,7 @@ def _solved(plan: RoomPlan, pieces: dict[str, _Piece]) -> GridLevel | None:
         spec = GridSpec(
             grid=grid,
             modules=_modules(plan, pieces),
-            legend={"c": Piece(_CLEAR)},
+            legend={"c": LegendEntry(_CLEAR)},
             constraints=(*constraints, *more),
         )
         with suppress(GenerationError):
@@ -167,7 +167,7 @@ def _modules(plan: RoomPlan, pieces: dict[str, _Piece]) -> dict[str, Module]:
     return modules
 
 
-def _own_mirror(item: Item) -> str:
+def _own_mirror(item: InteriorPiece) -> str:
     north, east, south, west = (
         item.sockets.get(it, item.sockets.get(WALLS, _OPEN)).name for it in ("+y", "+x", "-y", "-x")
     )

@@ -29,7 +29,7 @@ from ..anchor import anchor_of, origin_of
 from ..level import Level, PlacedRoom
 from ..spec import Pin, Spec
 from ..theme_spec import STRUCTURE
-from .themes import Fitted, fitted, theme_of
+from .themes import FittedPiece, fitted, theme_of
 
 # In meters, between a piece and the floor above it.
 _GAP = 0.01
@@ -64,7 +64,7 @@ class RoomPlan:
         self.site, self.spec, self.kit, self.cell = site, spec, site.kit, spec.build.cell
         self.room, self.floor = room, floor
         self.theme, self.turns = theme_of(spec, room), quarter_turns(room.transform)
-        self.pieces: dict[str, list[Fitted]] = {
+        self.pieces: dict[str, list[FittedPiece]] = {
             slot: [fitted(it, slot, site.kit) for it in getattr(self.theme, slot)] for slot in STRUCTURE
         }
         pin = site.pins.get(frozenset(room.connects or (room.id,)))
@@ -126,11 +126,11 @@ class RoomPlan:
         above = self.floor - self.room.floor
         return (slot, *where, "floor", above) if above else (slot, *where)
 
-    def stretch(self, piece: Fitted) -> float:
+    def stretch(self, piece: FittedPiece) -> float:
         """In a level of several floors, an upright piece ends just below the one above it."""
         bottom, top = (piece.bounds[:, 2] + piece.variant.offset[2]).tolist()
         return (
-            float((self.spec.build.storey - _GAP) / max(top - min(bottom, 0), 0.01))
+            float((self.spec.build.floor_height - _GAP) / max(top - min(bottom, 0), 0.01))
             if len(self.site.floors) > 1
             else 1
         )
@@ -142,14 +142,14 @@ class RoomPlan:
         cells = {(x, y) for x, y in np.floor(points / self.cell + self._origin).astype(int).tolist()}
         above = count(self.floor + 1)
         closed = next(it for it in above if not cells <= self.cells_in(self.room.openings_on(it)))
-        return (closed - self.floor) * self.spec.build.storey - _GAP
+        return (closed - self.floor) * self.spec.build.floor_height - _GAP
 
     def cells_at(self, x: float, y: float) -> set[Point]:
         """Those that touch the point, in the room or not."""
         return {(math.floor(x + dx), math.floor(y + dy)) for dx in (-0.1, 0.1) for dy in (-0.1, 0.1)}
 
     def place(self, x: float, y: float, turns: int = 0, height: float = 0) -> Floats:
-        height += (self.floor - self.room.floor) * self.spec.build.storey
+        height += (self.floor - self.room.floor) * self.spec.build.floor_height
         position = translation((x - self._origin[0]) * self.cell, (y - self._origin[1]) * self.cell, height)
         return position @ transform_matrix(SQUARE, turns % 4)
 

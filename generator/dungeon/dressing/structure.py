@@ -13,7 +13,7 @@ from ...scene.nodes import Placement
 from ..blockout.stairs import RAILING_HEIGHT, railings
 from ..level import Door
 from .rooms import RoomPlan
-from .themes import Fitted, drawn
+from .themes import FittedPiece, drawn
 
 # As a share of a cell: a corner piece that reaches this far along a wall is a part of that wall.
 _ARM = 0.4
@@ -85,7 +85,7 @@ def _unit_edges(start: Point, end: Point) -> list[tuple[Point, Point]]:
     return [((x + n * dx, y + n * dy), (x + (n + 1) * dx, y + (n + 1) * dy)) for n in range(count)]
 
 
-def _arms(piece: Fitted, cell: float) -> dict[int, float]:
+def _arms(piece: FittedPiece, cell: float) -> dict[int, float]:
     """By side, how far it reaches."""
     (west, south, _), (east, north, _) = (piece.bounds + piece.variant.offset).tolist()
     return {side: reach for side, reach in enumerate((east, north, -west, -south)) if reach >= _ARM * cell}

@@ -15,16 +15,16 @@ from ...kits.shape import Kit, unknown_pieces
 from ...schema.grid_values import WALLS
 from ..level import PlacedRoom
 from ..spec import Spec
-from ..theme_spec import STRUCTURE, Theme, Variant
+from ..theme_spec import STRUCTURE, Theme, ThemePiece
 
 # As a share of a cell.
 _MOST_MISFIT = 0.15
 
 
-class Fitted(NamedTuple):
+class FittedPiece(NamedTuple):
     """`matrix` turns and centers the piece, and `bounds` are its box after that. The offset is in neither."""
 
-    variant: Variant
+    variant: ThemePiece
     matrix: Floats
     bounds: Floats
 
@@ -36,7 +36,7 @@ class Fitted(NamedTuple):
         return np.asarray(place @ translation(*self.variant.offset) @ self.matrix)
 
 
-def fitted(variant: Variant, slot: str, kit: Kit) -> Fitted:
+def fitted(variant: ThemePiece, slot: str, kit: Kit) -> FittedPiece:
     """A wall runs along x. Its origin says where its middle plane is, and a corner's where the walls meet."""
     bounds = kit[variant.piece].bounds
     width, depth, _ = bounds[1] - bounds[0]
@@ -46,10 +46,10 @@ def fitted(variant: Variant, slot: str, kit: Kit) -> Fitted:
     )
     bounds = np.sort(bounds @ turn[:3, :3].T, axis=0)
     shift = -bounds.mean(axis=0) * (slot != "corner", slot != "corner" and not is_wall, 0)
-    return Fitted(variant, translation(*shift) @ turn, bounds + shift)
+    return FittedPiece(variant, translation(*shift) @ turn, bounds + shift)
 
 
-def drawn(choices: Sequence[Fitted], stream: Stream) -> Fitted:
+def drawn(choices: Sequence[FittedPiece], stream: Stream) -> FittedPiece:
     return next(stream.by_weight(choices, [round(it.variant.weight * 1000) for it in choices]))
 
 
@@ -107,7 +107,7 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
                 yield bad((*subject, "interior"), message, "Use +x, -x, +y, -y or sides, and no @.")
 
 
-def misfits(cell: float, variant: Variant, slot: str, kit: Kit) -> Iterator[tuple[str, str]]:
+def misfits(cell: float, variant: ThemePiece, slot: str, kit: Kit) -> Iterator[tuple[str, str]]:
     name = quote(variant.piece)
     width, depth, _ = fitted(variant, slot, kit).size / cell
     spans = {

@@ -8,10 +8,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ...common.seeds import Stream
-from .arrangement import Piece, Tie
+from .arrangement import Neighbor, PlacedShape
 from .chains import Chain
 from .problem import Problem
-from .shapes import Mold, Shape
+from .shapes import Shape, TemplateShapes
 from .solver import Solver
 
 _CYCLES = 50
@@ -75,7 +75,7 @@ class AnnealSolver(Solver):
 
     def _anneal(self, rooms: list[int]) -> Iterator[bool | None]:
         arrangement, stream = self.arrangement, self.stream
-        results: list[list[Piece]] = []
+        results: list[list[PlacedShape]] = []
         # Each pair within the chain is counted from both of its rooms, and so is halved.
         cost = sum(self._cost(arrangement.rooms[room], halved=rooms) for room in rooms)
         least, idle_cycles = cost, 0
@@ -116,7 +116,7 @@ class AnnealSolver(Solver):
         """The published exp(A/w) * exp(D/w) - 1, where `cost` is A + D."""
         return math.expm1(min(cost / (_AREAS_PER_ENERGY_UNIT * self._mean_area), 200))
 
-    def _cost(self, piece: Piece, halved: Sequence[int] = ()) -> float:
+    def _cost(self, piece: PlacedShape, halved: Sequence[int] = ()) -> float:
         """Its area on others or out of bounds, plus its squared distance to each neighbor that it misses."""
         assert piece.room is not None
         arrangement, spaces, shape = self.arrangement, self.problem.spaces, piece.shape
@@ -139,15 +139,15 @@ class AnnealSolver(Solver):
             cost += max(box[1] - piece.y, piece.y + shape.height - box[3], 0) * shape.width
         return cost
 
-    def _molds(self, room: int) -> Iterator[Mold]:
+    def _molds(self, room: int) -> Iterator[TemplateShapes]:
         molds = self.stream.by_weight(self.problem.choices[room], self.problem.weights[room])
         return (mold for mold in molds if self.arrangement.allows(room, mold))
 
-    def _best_board(self, shape: Shape, ties: list[Tie]) -> tuple[Piece, int] | None:
+    def _best_board(self, shape: Shape, ties: list[Neighbor]) -> tuple[PlacedShape, int] | None:
         """The largest non-empty intersection of the neighbors' spaces, and whose frame it is in."""
         ties = list(self.stream.shuffled(ties))
         for start in range(len(ties)):
-            kept: list[Tie] = []
+            kept: list[Neighbor] = []
             best = 0
             for tie in ties[start:]:
                 if board := self.arrangement.connecting(shape, [*kept, tie]):
@@ -162,7 +162,7 @@ class AnnealSolver(Solver):
         arrangement, spaces, stream = self.arrangement, self.problem.spaces, self.stream
         ties = arrangement.ties(room)
         for mold in self._molds(room):
-            candidates = [] if ties else [Piece(stream.pick(mold.shapes), 0, 0, room)]
+            candidates = [] if ties else [PlacedShape(stream.pick(mold.shapes), 0, 0, room)]
             for shape in stream.shuffled(mold.shapes):
                 if found := self._best_board(shape, ties):
                     frame, board = found
@@ -175,13 +175,13 @@ class AnnealSolver(Solver):
                     board = arrangement.clear_of(board, shape, frame, obstacles, spaces.gap) or board
                     for _ in range(_GREEDY_SAMPLES):
                         dx, dy = spaces.sample(board, shape, stream.fraction())
-                        candidates.append(Piece(shape, frame.x + dx, frame.y + dy, room))
+                        candidates.append(PlacedShape(shape, frame.x + dx, frame.y + dy, room))
             if candidates:
                 arrangement.put(min(candidates, key=self._cost))
                 return True
         return False
 
-    def _perturbed(self, piece: Piece) -> Piece:
+    def _perturbed(self, piece: PlacedShape) -> PlacedShape:
         """The lifted piece with another shape, or at another position."""
         assert piece.room is not None
         shape, stream = piece.shape, self.stream
@@ -189,14 +189,14 @@ class AnnealSolver(Solver):
             shape = stream.pick(next(self._molds(piece.room), shape.mold).shapes)
             if stream.fraction() < 0.5:
                 x = piece.x + (piece.shape.width - shape.width) // 2
-                return Piece(shape, x, piece.y + (piece.shape.height - shape.height) // 2, piece.room)
+                return PlacedShape(shape, x, piece.y + (piece.shape.height - shape.height) // 2, piece.room)
         if found := self._best_board(shape, self.arrangement.ties(piece.room)):
             frame, board = found
             dx, dy = self.problem.spaces.sample(board, shape, stream.fraction())
-            return Piece(shape, frame.x + dx, frame.y + dy, piece.room)
-        return Piece(shape, piece.x, piece.y, piece.room)
+            return PlacedShape(shape, frame.x + dx, frame.y + dy, piece.room)
+        return PlacedShape(shape, piece.x, piece.y, piece.room)
 
-    def _is_new(self, rooms: list[int], results: list[list[Piece]]) -> bool:
+    def _is_new(self, rooms: list[int], results: list[list[PlacedShape]]) -> bool:
         """Whether the chain lies far enough from each of its earlier results to be worth trying."""
         pieces = [self.arrangement.rooms[room] for room in rooms]
         enough = self._mean_area * len(rooms) / 4
@@ -212,7 +212,7 @@ class AnnealSolver(Solver):
         )
 
 
-def _shared_area(a: Piece, b: Piece, gap: int) -> int:
+def _shared_area(a: PlacedShape, b: PlacedShape, gap: int) -> int:
     """The area that `a`, grown by `gap`, shares with `b`. It is the same with the two swapped."""
     dx, dy, area = b.x - a.x, b.y - a.y, 0
     for ax0, ay0, ax1, ay1 in a.shape.boxes:

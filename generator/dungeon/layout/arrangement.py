@@ -10,12 +10,12 @@ from ...common.seeds import Stream
 from ..spec import Template
 from .problem import Edge, Problem
 from .route import Route, pinned_route
-from .shapes import Mold, Shape
+from .shapes import Shape, TemplateShapes
 from .spaces import DIRECT, Passage
 
 
 @dataclass(eq=False, slots=True)
-class Piece:
+class PlacedShape:
     """A shape whose bounds start at (x, y). `room` is None for a corridor.
 
     `mask` has a bit for each floor that it takes up, once it is put down.
@@ -28,10 +28,10 @@ class Piece:
     mask: int = 0
 
 
-class Tie(NamedTuple):
+class Neighbor(NamedTuple):
     """A placed room to connect to. `shape` has the doors of it that this connection may use."""
 
-    piece: Piece
+    piece: PlacedShape
     shape: Shape
     passage: Passage
 
@@ -42,35 +42,35 @@ class Arrangement:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.spaces = problem.spaces
-        self.rooms: dict[int, Piece] = {}
-        self.corridors: dict[Edge, Piece] = {}
+        self.rooms: dict[int, PlacedShape] = {}
+        self.corridors: dict[Edge, PlacedShape] = {}
         self.routes: dict[Edge, Route] = {}
-        self.uses: Counter[Mold] = Counter()
+        self.uses: Counter[TemplateShapes] = Counter()
         self._bucket_size = problem.longest_side + problem.spaces.reach
-        self._buckets: dict[tuple[int, int], list[Piece]] = {}
+        self._buckets: dict[tuple[int, int], list[PlacedShape]] = {}
         # Uses of a limited template that are kept for rooms with no other choice.
         self._reserved = Counter(molds[0] for molds in problem.choices if len(molds) == 1)
         for room, pin in problem.pins.items():
-            self.put(Piece(*pin, room))
+            self.put(PlacedShape(*pin, room))
         for edge in problem.edges:
             if edge.pinned_corridor:
-                self.put_corridor(edge, Piece(*edge.pinned_corridor))
+                self.put_corridor(edge, PlacedShape(*edge.pinned_corridor))
             elif route := pinned_route(edge, problem):
                 self.routes[edge] = route
-                block = Mold("", Template(size=(route.width, route.width))).shapes[0]
+                block = TemplateShapes("", Template(size=(route.width, route.width))).shapes[0]
                 for x, y in route.steps():
-                    self._index(Piece(block, x, y, None, edge.mask), 1)
+                    self._index(PlacedShape(block, x, y, None, edge.mask), 1)
 
-    def put(self, piece: Piece) -> None:
+    def put(self, piece: PlacedShape) -> None:
         assert piece.room is not None
         self.rooms[piece.room], piece.mask = piece, self.problem.masks[piece.room]
         self._index(piece, 1)
 
-    def put_corridor(self, edge: Edge, piece: Piece) -> None:
+    def put_corridor(self, edge: Edge, piece: PlacedShape) -> None:
         self.corridors[edge], piece.mask = piece, edge.mask
         self._index(piece, 1)
 
-    def take(self, room: int) -> Piece:
+    def take(self, room: int) -> PlacedShape:
         """Remove a room with its corridors."""
         for _, edge in self.problem.links[room]:
             self.take_corridor(edge)
@@ -82,10 +82,10 @@ class Arrangement:
         if piece := self.corridors.pop(edge, None):
             self._index(piece, -1)
 
-    def has_spare(self, mold: Mold) -> bool:
+    def has_spare(self, mold: TemplateShapes) -> bool:
         return mold.max_count is None or self.uses[mold] + self._reserved[mold] < mold.max_count
 
-    def allows(self, room: int, mold: Mold) -> bool:
+    def allows(self, room: int, mold: TemplateShapes) -> bool:
         """Whether the template's limits let this unplaced room use it."""
         if len(self.problem.choices[room]) > 1 and not self.has_spare(mold):
             return False
@@ -96,17 +96,17 @@ class Arrangement:
             for other in self.problem.neighbors[room]
         )
 
-    def tie(self, room: int, edge: Edge, to_corridor: bool = False) -> Tie:
+    def tie(self, room: int, edge: Edge, to_corridor: bool = False) -> Neighbor:
         piece, passage = self.rooms[room], edge.passages[room]
-        return Tie(
+        return Neighbor(
             piece, edge.pinned_doors.get(room, piece.shape), DIRECT[passage.way] if to_corridor else passage
         )
 
-    def ties(self, room: int) -> list[Tie]:
+    def ties(self, room: int) -> list[Neighbor]:
         links = self.problem.links[room]
         return [self.tie(other, edge) for other, edge in links if other in self.rooms]
 
-    def near(self, piece: Piece, margin: int, mask: int) -> list[Piece]:
+    def near(self, piece: PlacedShape, margin: int, mask: int) -> list[PlacedShape]:
         """The other pieces on these floors whose bounds come within `margin` of this one's."""
         size, buckets, longest = self._bucket_size, self._buckets, self.problem.longest_side
         west, south = piece.x - margin, piece.y - margin
@@ -123,13 +123,13 @@ class Arrangement:
             and other is not piece
         ]
 
-    def obstacles(self, ties: Sequence[Tie], longest: int, mask: int) -> list[Piece]:
+    def obstacles(self, ties: Sequence[Neighbor], longest: int, mask: int) -> list[PlacedShape]:
         """What could be in the way of a piece of this size that is tied to these rooms."""
         found = self.near(ties[0].piece, longest + self.spaces.reach + self.spaces.gap, mask)
         tied = [tie.piece for tie in ties]
         return found if len(ties) == 1 else [piece for piece in found if piece not in tied]
 
-    def connecting(self, shape: Shape, ties: Sequence[Tie]) -> int:
+    def connecting(self, shape: Shape, ties: Sequence[Neighbor]) -> int:
         """The board of positions that connect to every tie, in the frame of the first."""
         spaces, (first, first_shape, passage) = self.spaces, ties[0]
         for other, other_shape, _ in ties[1:]:
@@ -145,7 +145,9 @@ class Arrangement:
                 board &= spaces.moved(contact, other.x - first.x, other.y - first.y)
         return board
 
-    def clear_of(self, board: int, shape: Shape, frame: Piece, obstacles: Iterable[Piece], gap: int) -> int:
+    def clear_of(
+        self, board: int, shape: Shape, frame: PlacedShape, obstacles: Iterable[PlacedShape], gap: int
+    ) -> int:
         """The positions of `board`, in the frame of that piece, that are in bounds and on no obstacle."""
         spaces, margin = self.spaces, self.spaces.reach + gap
         if box := self.problem.box:
@@ -162,7 +164,7 @@ class Arrangement:
                 board ^= board & spaces.moved(overlap, other.x - frame.x, other.y - frame.y)
         return board
 
-    def fit_corridor(self, edge: Edge, stream: Stream, favorite: Mold | None = None) -> bool:
+    def fit_corridor(self, edge: Edge, stream: Stream, favorite: TemplateShapes | None = None) -> bool:
         """Join the edge's two placed rooms with one of its corridors, if one fits."""
         ties = [self.tie(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
         frame, obstacles = ties[0].piece, None
@@ -173,11 +175,11 @@ class Arrangement:
                         obstacles = self.obstacles(ties, 0, edge.mask)
                     if board := self.clear_of(board, shape, frame, obstacles, 0):
                         dx, dy = self.spaces.sample(board, shape, stream.fraction())
-                        self.put_corridor(edge, Piece(shape, frame.x + dx, frame.y + dy))
+                        self.put_corridor(edge, PlacedShape(shape, frame.x + dx, frame.y + dy))
                         return True
         return False
 
-    def fit_corridors(self, room: int, stream: Stream, favorite: Mold | None = None) -> bool:
+    def fit_corridors(self, room: int, stream: Stream, favorite: TemplateShapes | None = None) -> bool:
         """Fit every corridor that is still missing between a placed room and its placed neighbors."""
         return all(
             self.fit_corridor(edge, stream, favorite)
@@ -185,7 +187,7 @@ class Arrangement:
             if edge.passage.corridors and other in self.rooms and edge not in self.corridors
         )
 
-    def _index(self, piece: Piece, change: int) -> None:
+    def _index(self, piece: PlacedShape, change: int) -> None:
         bucket = self._buckets.setdefault((piece.x // self._bucket_size, piece.y // self._bucket_size), [])
         if change > 0:
             bucket.append(piece)
@@ -196,7 +198,9 @@ class Arrangement:
             self._reserved[piece.shape.mold] -= change
 
 
-def _corridor_order(passage: Passage, stream: Stream, favorite: Mold | None) -> Iterator[Mold]:
+def _corridor_order(
+    passage: Passage, stream: Stream, favorite: TemplateShapes | None
+) -> Iterator[TemplateShapes]:
     if favorite:
         yield favorite
     yield from (mold for mold in stream.by_weight(passage.corridors, passage.weights) if mold is not favorite)

@@ -11,13 +11,13 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from ...common.seeds import Stream
-from .arrangement import Piece, Tie
+from .arrangement import Neighbor, PlacedShape
 from .chains import core_of, tight_loops_first
 from .guide import Guide
 from .guide.graph import FEW_ROOMS
 from .problem import Problem
 from .routing import Router
-from .shapes import Mold, Shape
+from .shapes import Shape, TemplateShapes
 from .solver import Solver
 
 # Dead ends allowed in the first attempt, besides some for each room; later attempts get more.
@@ -61,7 +61,7 @@ class DirectSolver(Solver):
             max(max(mold.shapes[0].width, mold.shapes[0].height) for mold in molds)
             for molds in problem.choices
         ]
-        self._favorites: list[Mold] = []
+        self._favorites: list[TemplateShapes] = []
         self._guide: list[list[float]] = []
         self._failures: Counter[int] = Counter()
         self._frontier: list[tuple[int, int]] = []
@@ -158,7 +158,7 @@ class DirectSolver(Solver):
             int(stray * span)
         )
 
-    def _molds(self, room: int) -> Iterator[Mold]:
+    def _molds(self, room: int) -> Iterator[TemplateShapes]:
         """The allowed templates by weight. The guide's comes first, until it has been ripped up."""
         first = None if self._failures[room] else self._favorites[room]
         if first and self.arrangement.allows(room, first):
@@ -177,7 +177,7 @@ class DirectSolver(Solver):
                 for it in stream.shuffled(mold.shapes)
             )
         obstacles = arrangement.obstacles(ties, self._longest[room], self.problem.masks[room])
-        options: list[tuple[list[Tie], Mold | None]] = [(ties, None)]
+        options: list[tuple[list[Neighbor], TemplateShapes | None]] = [(ties, None)]
         if len(ties) == 1 and len((passage := ties[0].passage).corridors) > 1:
             # Draw the corridor first, or the one that reaches the most positions would win.
             corridor = next(stream.by_weight(passage.corridors, passage.weights))
@@ -198,7 +198,7 @@ class DirectSolver(Solver):
 
     def _place_freely(self, room: int, shape: Shape, aim: tuple[float, float]) -> bool:
         arrangement, problem, spaces = self.arrangement, self.problem, self.problem.spaces
-        frame = Piece(shape, *_corner(aim, shape), room)
+        frame = PlacedShape(shape, *_corner(aim, shape), room)
         if box := problem.box:
             frame.x = min(max(frame.x, box[0]), box[2] - shape.width)
             frame.y = min(max(frame.y, box[1]), box[3] - shape.height)
@@ -206,11 +206,15 @@ class DirectSolver(Solver):
         board = spaces.window(shape, (-shape.width, -shape.height, 2 * shape.width, 2 * shape.height))
         if board := arrangement.clear_of(board, shape, frame, obstacles, problem.clearance):
             dx, dy = spaces.nearest(board, shape, 0, 0)
-            arrangement.put(Piece(shape, frame.x + dx, frame.y + dy, room))
+            arrangement.put(PlacedShape(shape, frame.x + dx, frame.y + dy, room))
         return bool(board)
 
     def _spots(
-        self, molds: list[Mold], aim: tuple[float, float], ties: list[Tie], obstacles: list[Piece]
+        self,
+        molds: list[TemplateShapes],
+        aim: tuple[float, float],
+        ties: list[Neighbor],
+        obstacles: list[PlacedShape],
     ) -> Iterator[_Spot]:
         arrangement, spaces, frame = self.arrangement, self.problem.spaces, ties[0].piece
         for shape in (it for mold in molds for it in self.stream.shuffled(mold.shapes)):
@@ -220,7 +224,9 @@ class DirectSolver(Solver):
                 dx, dy = spaces.nearest(board, shape, x - frame.x, y - frame.y)
                 yield _Spot((frame.x + dx - x) ** 2 + (frame.y + dy - y) ** 2, shape, board, dx, dy)
 
-    def _place_best(self, room: int, spots: Iterable[_Spot], frame: Piece, corridor: Mold | None) -> bool:
+    def _place_best(
+        self, room: int, spots: Iterable[_Spot], frame: PlacedShape, corridor: TemplateShapes | None
+    ) -> bool:
         """The first spot that is near enough, or else the nearest. In a tight place, small rooms lead."""
         is_tight, others = self._is_large and self._failures[room] > 1, []
         for spot in spots:
@@ -239,11 +245,13 @@ class DirectSolver(Solver):
             self._settle(room, frame, corridor, it, looks_ahead=False) for it in others
         )
 
-    def _settle(self, room: int, frame: Piece, corridor: Mold | None, spot: _Spot, looks_ahead: bool) -> bool:
+    def _settle(
+        self, room: int, frame: PlacedShape, corridor: TemplateShapes | None, spot: _Spot, looks_ahead: bool
+    ) -> bool:
         """Put the room on the spot or, if a corridor will not fit there, elsewhere on the spot's board."""
         arrangement, spaces, (_, shape, board, dx, dy) = self.arrangement, self.problem.spaces, spot
         for _ in range(1 if looks_ahead else 3):
-            arrangement.put(Piece(shape, frame.x + dx, frame.y + dy, room))
+            arrangement.put(PlacedShape(shape, frame.x + dx, frame.y + dy, room))
             if arrangement.fit_corridors(room, self.stream, corridor) and not (
                 looks_ahead and any(self._is_shut_out(other) for other, _ in self.problem.links[room])
             ):

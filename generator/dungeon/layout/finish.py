@@ -7,7 +7,7 @@ from ...common.plane import Point, Segment, placed_ring, transformed
 from ...common.seeds import Stream
 from ..level import Door, Level, PlacedRoom
 from ..spec import ROUTED
-from .arrangement import Arrangement, Piece, Tie
+from .arrangement import Arrangement, Neighbor, PlacedShape
 from .problem import Edge
 from .shapes import Shape, facing
 from .stairs import Climb
@@ -103,7 +103,9 @@ class _Finish:
             doors.append(door)
         return doors
 
-    def _placed(self, piece: Piece, name: str, floor: int, climb: Climb | None, **more: Any) -> PlacedRoom:
+    def _placed(
+        self, piece: PlacedShape, name: str, floor: int, climb: Climb | None, **more: Any
+    ) -> PlacedRoom:
         mold = piece.shape.mold
         transform, (x, y) = self._stream.pick(piece.shape.poses)
         offset = (piece.x + x + self._shift[0], piece.y + y + self._shift[1])
@@ -115,7 +117,7 @@ class _Finish:
             name, mold.name, transform, offset, outline, floor=floor, holes=tuple(holes), **more
         )
 
-    def _shared_door(self, tie: Tie, b: Piece, shape_b: Shape) -> tuple[Segment, str]:
+    def _shared_door(self, tie: Neighbor, b: PlacedShape, shape_b: Shape) -> tuple[Segment, str]:
         """A door in the middle of one of the stretches that both sides allow, and its socket."""
         a, options = tie.piece, []
         for door, boxes in tie.shape.doors.items():

@@ -46,7 +46,7 @@ class LayoutJob:
         """With no doors until it is solved."""
         level = (level_of if self._solved else partial_level)(self._solver.arrangement, self._seed)
         build = self._problem.spec.build
-        return replace(level, cell_size=build.cell, floor_height=round(build.storey, 6))
+        return replace(level, cell_size=build.cell, floor_height=round(build.floor_height, 6))
 
     def failure(self) -> Diagnostic | None:
         return None if self._solved else explain(self._problem, self._loops, self._dead_ends, self.steps)

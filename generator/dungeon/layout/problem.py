@@ -7,11 +7,11 @@ from typing import NamedTuple
 from ...common.plane import Point, Segment, length, lies_on, transformed
 from ..flow import Flow
 from ..spec import DOOR_USES, MAX_FLOOR, Connection, Pin, Spec
-from .shapes import Mold, Shape, door_kinds, shapes_of
+from .shapes import Shape, TemplateShapes, door_kinds, shapes_of
 from .spaces import DIRECT, Passage, Spaces
 from .stairs import Climb, galleries, stairwell
 
-_PassageKey = tuple[tuple[Mold, ...], int]
+_PassageKey = tuple[tuple[TemplateShapes, ...], int]
 
 
 class Pinned(NamedTuple):
@@ -59,11 +59,11 @@ class Problem:
         self.spec, self.box = spec, spec.layout.box
         self.names, self.rooms = list(spec.rooms), list(spec.rooms.values())
         self.flow = Flow(spec.rooms, spec.connections)
-        self.molds: dict[str, Mold] = {}
+        self.molds: dict[str, TemplateShapes] = {}
         self._template_order = {name: index for index, name in enumerate(spec.templates)}
         self._passages = dict[_PassageKey, Passage]({((), way): it for way, it in DIRECT.items()})
-        self._lists: dict[tuple[str, ...], tuple[Mold, ...]] = {}
-        self._stairs: dict[object, Mold] = {}
+        self._lists: dict[tuple[str, ...], tuple[TemplateShapes, ...]] = {}
+        self._stairs: dict[object, TemplateShapes] = {}
         self._climbs: dict[object, Climb | None] = {}
         self._is_directed = any(rule.use != "any" for it in spec.templates.values() for rule in it.doors)
         self.masks = [floor_mask(room.floor, room.top) for room in self.rooms]
@@ -100,7 +100,7 @@ class Problem:
         self.clearance = max(gap, (spec.layout.route_length[0] + 1) // 2) if self.routed else gap
         self.spaces = Spaces(self.longest_side, max(_longest_side(corridors), self.clearance), gap)
 
-    def passage(self, corridors: Sequence[Mold], way: int) -> Passage:
+    def passage(self, corridors: Sequence[TemplateShapes], way: int) -> Passage:
         if (key := (tuple(corridors), way)) not in self._passages:
             self._passages[key] = Passage(*key)
         return self._passages[key]
@@ -117,14 +117,14 @@ class Problem:
             needs = {use: max(needs[use], here[use]) for use in needs}
         return needs
 
-    def lacks(self, room: int, mold: Mold) -> str:
+    def lacks(self, room: int, mold: TemplateShapes) -> str:
         """Why the room cannot use the template: the use of which it has too few doors, or "stairs"."""
         for use, count in self.door_needs(room).items():
             if mold.capacity_for(use) < count:
                 return use
         return "stairs" if self.rooms[room].floors > 1 and self.climb(room, mold) is None else ""
 
-    def climb(self, room: int, mold: Mold) -> Climb | None:
+    def climb(self, room: int, mold: TemplateShapes) -> Climb | None:
         """The galleries and stairs of a tall room."""
         own = self.rooms[room]
         count = max((edge.floors[room] - own.floor for _, edge in self.all_links[room]), default=0)
@@ -163,17 +163,17 @@ class Problem:
             edge.pinned_path = pin.path if edge.is_routed else ()
         return edge
 
-    def _stairwell(self, form: str, width: int, socket: str, rise: int, leads_up: bool) -> Mold:
+    def _stairwell(self, form: str, width: int, socket: str, rise: int, leads_up: bool) -> TemplateShapes:
         if (key := (form, width, socket, rise, leads_up)) not in self._stairs:
-            self._stairs[key] = Mold(form, *stairwell(*key, self.spec.build))
+            self._stairs[key] = TemplateShapes(form, *stairwell(*key, self.spec.build))
         return self._stairs[key]
 
-    def _mold(self, name: str) -> Mold:
+    def _mold(self, name: str) -> TemplateShapes:
         if name not in self.molds:
-            self.molds[name] = Mold(name, self.spec.templates[name])
+            self.molds[name] = TemplateShapes(name, self.spec.templates[name])
         return self.molds[name]
 
-    def _molds(self, names: tuple[str, ...]) -> tuple[Mold, ...]:
+    def _molds(self, names: tuple[str, ...]) -> tuple[TemplateShapes, ...]:
         if names not in self._lists:
             self._lists[names] = tuple(
                 map(self._mold, sorted(set(names), key=self._template_order.__getitem__))
@@ -194,15 +194,15 @@ class Problem:
         return mold.posed(pin.transform, stretches)
 
 
-def _pinned(mold: Mold, pin: Pin) -> Pinned:
+def _pinned(mold: TemplateShapes, pin: Pin) -> Pinned:
     shape = mold.posed(pin.transform, mold.stretches)
     origin: Point = shape.poses[0][1]
     return Pinned(shape, pin.offset[0] - origin[0], pin.offset[1] - origin[1])
 
 
-def _with_weight(molds: list[Mold]) -> list[Mold]:
+def _with_weight(molds: list[TemplateShapes]) -> list[TemplateShapes]:
     return [mold for mold in molds if mold.template.weight > 0] or molds
 
 
-def _longest_side(molds: Iterable[Mold]) -> int:
+def _longest_side(molds: Iterable[TemplateShapes]) -> int:
     return max((max(mold.shapes[0].width, mold.shapes[0].height) for mold in molds), default=0)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
 from ...common.plane import NORMALS, Box, Point, bounds, length
-from .arrangement import Arrangement, Piece
+from .arrangement import Arrangement, PlacedShape
 from .problem import Edge
 from .route import Doorstep, Route, doorsteps
 from .shapes import door_kinds
@@ -83,7 +83,7 @@ class Router:
             yield
         return True
 
-    def _block(self, floor: _Floor, piece: Piece) -> None:
+    def _block(self, floor: _Floor, piece: PlacedShape) -> None:
         for x0, y0, x1, y1 in piece.shape.boxes:
             x0, y0, x1, y1 = x0 + piece.x, y0 + piece.y, x1 + piece.x, y1 + piece.y
             floor.solid.update(_rim((x0, y0, x1, y1)))

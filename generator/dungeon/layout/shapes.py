@@ -32,7 +32,7 @@ class Shape:
     end may lie. `poses` are the transforms that give this shape, each with where the template's origin lands.
     """
 
-    mold: "Mold"
+    mold: "TemplateShapes"
     width: int
     height: int
     boxes: list[Box]
@@ -41,7 +41,7 @@ class Shape:
 
 
 @dataclass(eq=False)
-class Mold:
+class TemplateShapes:
     """A template with its shapes. `span` is its typical extent, for estimating distances.
 
     Stairs have a `climb`, and their form for a name.
@@ -92,7 +92,7 @@ class Mold:
         return Shape(self, east - west, north - south, boxes, doors, [(transform, origin)])
 
 
-def shapes_of(molds: Iterable[Mold]) -> list[Shape]:
+def shapes_of(molds: Iterable[TemplateShapes]) -> list[Shape]:
     return [shape for mold in molds for shape in mold.shapes]
 
 

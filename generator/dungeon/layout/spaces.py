@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ...common.plane import Box, Point
-from .shapes import DoorKey, Mold, Shape, facing
+from .shapes import DoorKey, Shape, TemplateShapes, facing
 
 _MOST_CACHED_BITS = 2**31
 
@@ -22,7 +22,7 @@ class Passage:
     no door cares. Stairs join rooms that are `stacked`, and so may lie over one another.
     """
 
-    def __init__(self, corridors: Sequence[Mold] = (), way: int = 0) -> None:
+    def __init__(self, corridors: Sequence[TemplateShapes] = (), way: int = 0) -> None:
         self.corridors, self.way = list(corridors), way
         self.weights = [mold.weight for mold in corridors]
         self.stacked = any(mold.climb for mold in corridors)

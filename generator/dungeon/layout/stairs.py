@@ -40,7 +40,7 @@ class Climb(NamedTuple):
 
 
 def flight_cells(build: Build, floors: float = 1) -> int:
-    steps = math.ceil(round(floors * build.storey / STEP_HEIGHT, 6))
+    steps = math.ceil(round(floors * build.floor_height / STEP_HEIGHT, 6))
     return math.ceil(round(steps * STEP_DEPTH / build.cell_size, 6))
 
 

@@ -71,7 +71,7 @@ def _climb_faults(spec: Spec, room: PlacedRoom, doors: list[Door]) -> Iterator[s
             yield f"has stairs or a door that cannot be reached on floor {height:g}"
         if (
             room.form != "shaft"
-            and (flight.top - height) * spec.build.storey > _STEEPEST * run * spec.build.cell_size
+            and (flight.top - height) * spec.build.floor_height > _STEEPEST * run * spec.build.cell_size
         ):
             yield "has stairs that are too steep"
         for floor in range(math.floor(flight.bottom) + 1, math.ceil(flight.top) + 1):

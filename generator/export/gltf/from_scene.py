@@ -12,7 +12,7 @@ from ...common.matrices import transform_matrix, translation
 from ...common.palette import linear
 from ...scene import texture
 from ...scene.nodes import KIND, ROUGHNESS, Material, Mesh, Node
-from .tree import Entry, Item, Model, Primitive, steady
+from .tree import Entry, GltfMesh, GltfNode, Primitive, steady
 
 # LINEAR and LINEAR_MIPMAP_LINEAR (glTF 2.0, section 5.26).
 _SMOOTH = {"magFilter": 9729, "minFilter": 9987}
@@ -20,12 +20,12 @@ _SMOOTH = {"magFilter": 9729, "minFilter": 9987}
 _BY_NAME = attrgetter("name")
 
 
-def level_item(title: str, nodes: Sequence[Node]) -> Item:
+def level_item(title: str, nodes: Sequence[Node]) -> GltfNode:
     image = Entry("images", {"name": texture.NAME, "mimeType": "image/png", "bufferView": texture.grid_png()})
     grid = Entry("textures", {"sampler": Entry("samplers", _SMOOTH), "source": image})
     materials: dict[str, Entry] = {}
 
-    def add(node: Node, parent: Item) -> None:
+    def add(node: Node, parent: GltfNode) -> None:
         item = parent.add(node.name, node.kind, **node.extras)
         item.matrix = parent.matrix @ steady(
             translation(*node.position) @ transform_matrix(SQUARE, node.turns)
@@ -34,17 +34,19 @@ def level_item(title: str, nodes: Sequence[Node]) -> Item:
             for it in (it for it in node.mesh.materials if it.name not in materials):
                 materials[it.name] = _material(it, grid)
             looks = [materials[it.name] for it in node.mesh.materials]
-            item.model = flat_model(node.name, node.mesh, _fans(node.mesh), looks)
+            item.model = flat_mesh(node.name, node.mesh, _fans(node.mesh), looks)
         for child in sorted(node.children, key=_BY_NAME):
             add(child, item)
 
-    root = Item(title, np.eye(4), {KIND: "level"})
+    root = GltfNode(title, np.eye(4), {KIND: "level"})
     for node in sorted(nodes, key=_BY_NAME):
         add(node, root)
     return root
 
 
-def flat_model(name: str, mesh: Mesh, triangles: Indices, materials: Sequence[Entry | None]) -> Model | None:
+def flat_mesh(
+    name: str, mesh: Mesh, triangles: Indices, materials: Sequence[Entry | None]
+) -> GltfMesh | None:
     """Shaded flat. `triangles` are rows of corner numbers, and `materials` stand in for the mesh's."""
     starts, points = mesh.face_starts, mesh.vertices[mesh.corners].astype(float)
     faces = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(points)))[triangles[:, 0]]
@@ -67,7 +69,7 @@ def flat_model(name: str, mesh: Mesh, triangles: Indices, materials: Sequence[En
             Primitive(attributes, numbers.reshape(-1, 3), materials[min(slot, len(materials) - 1)])
         )
         joints.append(mesh.corners[corners].reshape(-1, 3))
-    return Model(name, primitives, joints=np.concatenate(joints, dtype=np.intp)) if primitives else None
+    return GltfMesh(name, primitives, joints=np.concatenate(joints, dtype=np.intp)) if primitives else None
 
 
 def _fans(mesh: Mesh) -> Indices:

@@ -1,4 +1,4 @@
-"""Items from a GLB file of Blender's exporter, written with z up."""
+"""Nodes from a GLB file of Blender's exporter, written with z up."""
 
 from typing import Any
 
@@ -7,15 +7,15 @@ from numpy.typing import NDArray
 
 from ...common.arrays import Floats
 from .container import COMPONENTS, unpack
-from .tree import Entry, Item, Model, Primitive
+from .tree import Entry, GltfMesh, GltfNode, Primitive
 
 _TRIANGLES = 4
 
 
-def read_items(glb: bytes) -> list[Item]:
+def read_nodes(glb: bytes) -> list[GltfNode]:
     """Those with no parent."""
     reader = _Reader(glb)
-    return [reader.item(it, np.eye(4)) for it in reader.document["scenes"][0].get("nodes", ())]
+    return [reader.node(it, np.eye(4)) for it in reader.document["scenes"][0].get("nodes", ())]
 
 
 class _Reader:
@@ -24,13 +24,13 @@ class _Reader:
         self._entries: dict[tuple[str, int], Entry] = {}
         self._models = [self._model(it) for it in self.document.get("meshes", ())]
 
-    def item(self, number: int, parent: Floats) -> Item:
-        node = self.document["nodes"][number]
-        matrix, model = parent @ _matrix(node), self._models[node["mesh"]] if "mesh" in node else None
-        children = [self.item(it, matrix) for it in node.get("children", ())]
-        return Item(node.get("name", ""), matrix, node.get("extras", {}), model, children)
+    def node(self, number: int, parent: Floats) -> GltfNode:
+        entry = self.document["nodes"][number]
+        matrix, model = parent @ _matrix(entry), self._models[entry["mesh"]] if "mesh" in entry else None
+        children = [self.node(it, matrix) for it in entry.get("children", ())]
+        return GltfNode(entry.get("name", ""), matrix, entry.get("extras", {}), model, children)
 
-    def _model(self, mesh: dict[str, Any]) -> Model | None:
+    def _model(self, mesh: dict[str, Any]) -> GltfMesh | None:
         primitives = [
             Primitive(
                 {name: self._floats(number) for name, number in it["attributes"].items()},
@@ -40,7 +40,7 @@ class _Reader:
             for it in mesh["primitives"]
             if it.get("mode", _TRIANGLES) == _TRIANGLES
         ]
-        return Model(mesh.get("name", ""), primitives, mesh.get("extras", {})) if primitives else None
+        return GltfMesh(mesh.get("name", ""), primitives, mesh.get("extras", {})) if primitives else None
 
     def _floats(self, number: int) -> NDArray[np.float32]:
         values = self._values(number)
@@ -80,10 +80,10 @@ class _Reader:
         return round(value, 6) if isinstance(value, float) else value
 
 
-def _matrix(node: dict[str, Any]) -> Floats:
-    x, y, z, w = node.get("rotation", (0, 0, 0, 1))
+def _matrix(entry: dict[str, Any]) -> Floats:
+    x, y, z, w = entry.get("rotation", (0, 0, 0, 1))
     cross = np.array(((0, -z, y), (z, 0, -x), (-y, x, 0)))
     matrix = np.eye(4)
-    matrix[:3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * node.get("scale", 1)
-    matrix[:3, 3] = node.get("translation", 0)
+    matrix[:3, :3] = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * entry.get("scale", 1)
+    matrix[:3, 3] = entry.get("translation", 0)
     return matrix

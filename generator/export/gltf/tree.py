@@ -1,4 +1,4 @@
-"""What is exported, in meters with z up. Items share models, and models share materials."""
+"""What is exported, in meters with z up. Nodes share models, and models share materials."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,7 +33,7 @@ class Primitive(NamedTuple):
 
 
 @dataclass(eq=False)
-class Model:
+class GltfMesh:
     """`joints` numbers the corners of all triangles by the vertex that they are in the artist's mesh."""
 
     name: str
@@ -48,7 +48,7 @@ class Model:
 
 
 @dataclass(eq=False)
-class Item:
+class GltfNode:
     """A node. `matrix` leads to the level's frame, not to the parent's.
 
     `solid` is what collides. `light` is an entry of KHR_lights_punctual, with Blender's watts as intensity.
@@ -57,9 +57,9 @@ class Item:
     name: str
     matrix: Floats
     extras: dict[str, Any]
-    model: Model | None = None
-    children: list["Item"] = field(default_factory=list)
-    solid: Model | None = None
+    model: GltfMesh | None = None
+    children: list["GltfNode"] = field(default_factory=list)
+    solid: GltfMesh | None = None
     light: dict[str, Any] | None = None
     scale: tuple[float, ...] = (1, 1, 1)
     # Its children stand for one mesh in Blender, and are to be one in the file.
@@ -73,15 +73,15 @@ class Item:
     def has_own_properties(self) -> bool:
         return not all(key.startswith("uc_") for key in self.extras)
 
-    def family(self) -> list["Item"]:
+    def family(self) -> list["GltfNode"]:
         """Itself and all below it, parents first."""
         found = [self]
-        for item in found:
-            found += item.children
+        for node in found:
+            found += node.children
         return found
 
-    def add(self, name: str, kind: str, model: Model | None = None, /, **extras: Any) -> "Item":
-        self.children.append(child := Item(name, self.matrix, {KIND: kind, **extras}, model))
+    def add(self, name: str, kind: str, model: GltfMesh | None = None, /, **extras: Any) -> "GltfNode":
+        self.children.append(child := GltfNode(name, self.matrix, {KIND: kind, **extras}, model))
         return child
 
 
@@ -98,7 +98,7 @@ def welded(triangles: Floats, material: Entry | None) -> Primitive:
     return Primitive({"POSITION": points}, numbers.reshape(-1, 3), material)
 
 
-def reshaped(model: Model, stretch: Floats) -> Model:
+def reshaped(model: GltfMesh, stretch: Floats) -> GltfMesh:
     """With a scale, shear or mirror image baked in."""
     order = slice(None, None, -1 if np.linalg.det(stretch) < 0 else 1)
     primitives = []

@@ -1,4 +1,4 @@
-"""Items as the content of a glTF file."""
+"""Nodes as the content of a glTF file."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...common.arrays import Floats
 from ...common.release import VERSION
 from .container import COMPONENTS, Document
-from .tree import Entry, Item, Model, Primitive
+from .tree import Entry, GltfMesh, GltfNode, Primitive
 
 _LIGHTS = "KHR_lights_punctual"
 # Blender writes a WebP image with nothing to fall back on.
@@ -22,11 +22,11 @@ _TO_Y_UP = np.array(((1.0, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 _Y_UP_AXES = np.array((0, 2, 1))
 
 
-def document_of(root: Item) -> tuple[Document, bytes]:
+def document_of(root: GltfNode) -> tuple[Document, bytes]:
     writer = _Writer()
     document = writer.document
     # Godot numbers a node that has the scene's name.
-    document["scene"] = writer.add("scenes", {"nodes": [writer.add_item(root, *_places([root], np.eye(4)))]})
+    document["scene"] = writer.add("scenes", {"nodes": [writer.add_node(root, *_places([root], np.eye(4)))]})
     if writer.length:
         writer.add("buffers", {"byteLength": writer.length})
     if lights := document.pop("lights", None):
@@ -42,29 +42,29 @@ class _Writer:
         self.chunks: list[bytes] = []
         self.length = 0
         self.extensions: set[str] = set()
-        self._numbers: dict[Entry | Model, int] = {}
+        self._numbers: dict[Entry | GltfMesh, int] = {}
 
     def add(self, table: str, entry: dict[str, Any]) -> int:
         self.document.setdefault(table, []).append(entry)
         return len(self.document[table]) - 1
 
-    def add_item(self, item: Item, place: dict[str, list[float]]) -> int:
-        node: dict[str, Any] = {"name": item.name, **place}
-        number = self.add("nodes", node)
-        if item.scale != (1, 1, 1):
-            node["scale"] = [item.scale[it] for it in _Y_UP_AXES]
-        if item.extras:
-            node["extras"] = dict(sorted(item.extras.items()))
-        if item.model:
-            node["mesh"] = self._mesh(item.model)
-        if item.light:
-            node |= self._unlinked({"extensions": {_LIGHTS: {"light": self.add("lights", item.light)}}})
-        if item.children:
-            places = _places(item.children, np.linalg.inv(_y_up([item])[0]))
-            node["children"] = list(map(self.add_item, item.children, places))
+    def add_node(self, node: GltfNode, place: dict[str, list[float]]) -> int:
+        entry: dict[str, Any] = {"name": node.name, **place}
+        number = self.add("nodes", entry)
+        if node.scale != (1, 1, 1):
+            entry["scale"] = [node.scale[it] for it in _Y_UP_AXES]
+        if node.extras:
+            entry["extras"] = dict(sorted(node.extras.items()))
+        if node.model:
+            entry["mesh"] = self._mesh(node.model)
+        if node.light:
+            entry |= self._unlinked({"extensions": {_LIGHTS: {"light": self.add("lights", node.light)}}})
+        if node.children:
+            places = _places(node.children, np.linalg.inv(_y_up([node])[0]))
+            entry["children"] = list(map(self.add_node, node.children, places))
         return number
 
-    def _mesh(self, model: Model) -> int:
+    def _mesh(self, model: GltfMesh) -> int:
         if model not in self._numbers:
             mesh = {"name": model.name, "primitives": list(map(self._primitive, model.primitives))}
             self._numbers[model] = self.add(
@@ -112,16 +112,16 @@ class _Writer:
         return self._view(value) if isinstance(value, bytes) else value
 
 
-def _y_up(items: Sequence[Item]) -> Floats:
+def _y_up(nodes: Sequence[GltfNode]) -> Floats:
     """A light shines along its own -z in Blender and in glTF, so its axes stay as they are."""
-    matrices = _TO_Y_UP @ np.array([it.matrix for it in items])
-    is_light = np.array([bool(it.light) for it in items])
+    matrices = _TO_Y_UP @ np.array([it.matrix for it in nodes])
+    is_light = np.array([bool(it.light) for it in nodes])
     return np.where(is_light[:, None, None], matrices, matrices @ _TO_Y_UP.T)
 
 
-def _places(items: Sequence[Item], from_level: Floats) -> Iterator[dict[str, list[float]]]:
+def _places(nodes: Sequence[GltfNode], from_level: Floats) -> Iterator[dict[str, list[float]]]:
     """Each one's translation and rotation, where it has any."""
-    local = (from_level @ _y_up(items)).round(6) + 0
+    local = (from_level @ _y_up(nodes)).round(6) + 0
     for position, turn in zip(local[:, :3, 3].round(5).tolist(), local[:, :3, :3], strict=True):
         place, rotation = {"translation": position} if any(position) else {}, _quaternion(turn.tobytes())
         yield place if rotation[3] == 1 else place | {"rotation": rotation}

@@ -17,14 +17,14 @@ from ...kits.sockets import AIR, SocketBook
 from ...schema.grid_values import Socket
 from ...schema.values import keys_of
 from ..cells import kit_frame, part_centers
-from ..spec import GridSpec, Profile
+from ..spec import GridSpec, SocketSymmetry
 from .cells import cells_of
 
 # As shares of a cell.
 _NEAR_MISS, _MOST_OVERHANG = 0.015, 0.15
 
 
-class Face(NamedTuple):
+class ShownFace(NamedTuple):
     """For showing it. In meters from the bottom of the module's first cell; `lines` are pairs of points."""
 
     at: Position
@@ -41,7 +41,7 @@ class Derived:
     """`spec` names no kit any more. `faces` has an entry for each module that has a mesh."""
 
     spec: GridSpec
-    faces: dict[str, list[Face]] = field(default_factory=dict)
+    faces: dict[str, list[ShownFace]] = field(default_factory=dict)
     problems: list[Diagnostic] = field(default_factory=list)
 
     def valid_spec(self) -> GridSpec:
@@ -108,7 +108,7 @@ class _Deriver:
                 modules[name] = replace(
                     module, sockets=dict.fromkeys(("sides", "+z", "-z"), AIR) | dict(module.sockets)
                 )
-        profiles = {name: Profile(symmetry=it) for name, it in self._flats.symmetries.items()}
+        profiles = {name: SocketSymmetry(symmetry=it) for name, it in self._flats.symmetries.items()}
         result.spec = replace(spec, sockets=profiles | dict(spec.sockets))
         result.problems = [replace(it, file=spec.file) for it in result.problems]
         return result
@@ -162,7 +162,7 @@ class _Deriver:
                     sockets[lattice.sides[side]] = socket
                     if name in self._result.faces:
                         shown = socket, face.center, face.axes[2], lines, side in cell.exits
-                        self._result.faces[name].append(Face(part.at, lattice.sides[side], *shown))
+                        self._result.faces[name].append(ShownFace(part.at, lattice.sides[side], *shown))
             yield replace(part, sockets=sockets)
 
     def _socket(

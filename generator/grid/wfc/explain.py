@@ -11,7 +11,7 @@ from ..spec import GridSpec
 from .bits import mask_of, numbers_in
 from .constraint import Constraint
 from .constraints.fixed import Keep
-from .wave import Scene, Wave
+from .wave import ConflictSite, Wave
 
 _MOST_WARNINGS = 25
 _MOST_OPTIONS_NAMED = 3
@@ -31,11 +31,11 @@ def subject_of(spec: GridSpec, index: int | None) -> KeyPath:
     return ("constraints", index) if index < len(spec.constraints) else ()
 
 
-def index_of(constraints: Sequence[Constraint], scene: Scene) -> int | None:
+def index_of(constraints: Sequence[Constraint], scene: ConflictSite) -> int | None:
     return next((index for index, it in enumerate(constraints) if it is scene.conflict.constraint), None)
 
 
-def describe(spec: GridSpec, wave: Wave, constraints: Sequence[Constraint], scene: Scene) -> str:
+def describe(spec: GridSpec, wave: Wave, constraints: Sequence[Constraint], scene: ConflictSite) -> str:
     """The cell, what ruled out its last option, and those of its neighbors that are narrowed down."""
     topology, conflict = wave.topology, scene.conflict
     at, index = list(topology.position(conflict.cell)), index_of(constraints, scene)

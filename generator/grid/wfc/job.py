@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from ...common.diagnostics import Diagnostic
-from ..level import NO_TILE, Form, GridLevel
+from ..level import NO_TILE, CellForm, GridLevel
 from ..spec import GridSpec
 from . import explain
 from .constraint import Constraint
@@ -54,7 +54,7 @@ class GridJob:
         }
         by_cell = np.fromiter(map(shown.__getitem__, options), np.intp, len(options))
         grid, build = self._spec.grid, self._spec.build
-        form = Form("mesh" if grid.mesh else grid.shape, build.cell_size, build.layer_height)
+        form = CellForm("mesh" if grid.mesh else grid.shape, build.cell_size, build.layer_height)
         return GridLevel(self._seed, tuple(numbers), by_cell[problem.topology.numbers], form)
 
     def failure(self) -> Diagnostic | None:

@@ -18,7 +18,7 @@ from .constraints import constraint_for
 from .rules import Rules
 from .sampled import sampled_rules
 from .tiled import tiled_rules
-from .wave import Conflict, Scene, Wave
+from .wave import Conflict, ConflictSite, Wave
 
 
 def rules_alone(spec: GridSpec, grid: Grid) -> Rules:
@@ -88,7 +88,7 @@ class GridProblem:
             return wave, Conflict(self.rules.start.index(0))
         return wave, next(filter(None, map(wave.restrict, constraints)), None)
 
-    def _failure(self, constraints: Sequence[Constraint]) -> tuple[Wave, Scene] | None:
+    def _failure(self, constraints: Sequence[Constraint]) -> tuple[Wave, ConflictSite] | None:
         wave, conflict = self._restricted(constraints)
         conflict = conflict or wave.settle(range(self.topology.count))
         return (wave, wave.scene_of(conflict)) if conflict else None

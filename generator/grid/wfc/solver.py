@@ -15,7 +15,7 @@ from ...common.seeds import Stream
 from .constraint import Constraint, Contradiction
 from .memos import choices_memo, entropy_memo
 from .orders import least_first, scanline
-from .wave import Conflict, Scene, Wave
+from .wave import Conflict, ConflictSite, Wave
 
 _TRIES_PER_CELL = 3
 _LEAST_BACKTRACKING_STEPS = 2000
@@ -31,7 +31,7 @@ class Solver:
         self._start = wave.options.copy()
         self.is_solved = self.is_impossible = False
         self.dead_ends: Counter[int] = Counter()
-        self.scenes: dict[int, Scene] = {}
+        self.scenes: dict[int, ConflictSite] = {}
 
     def steps(self) -> Iterator[None]:
         """Yields before each choice, and ends when the grid is solved or known to be impossible."""

@@ -18,7 +18,7 @@ class Conflict(NamedTuple):
     reason: str = ""
 
 
-class Scene(NamedTuple):
+class ConflictSite(NamedTuple):
     """A conflict with the last options of its cell, and of the cell beyond each link."""
 
     conflict: Conflict
@@ -66,9 +66,9 @@ class Wave:
         conflict = self._spread([cell], [cell], [before])
         return conflict or (self._consult() if self._watching else None)
 
-    def scene_of(self, conflict: Conflict) -> Scene:
+    def scene_of(self, conflict: Conflict) -> ConflictSite:
         around = [self.options[link.beyond[conflict.cell]] for link in self.topology.links]
-        return Scene(conflict, self.options[conflict.cell], around)
+        return ConflictSite(conflict, self.options[conflict.cell], around)
 
     def undo(self, length: int) -> None:
         """Back to when the trail was this long."""

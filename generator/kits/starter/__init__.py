@@ -13,9 +13,9 @@ from ...grid.spec import GridSpec
 from ...schema.shared_keys import KitSource
 from ..shape import Shape
 from . import furniture, meadow, ruins, structure
-from .modeler import Model
+from .modeler import StarterPiece
 
-_SETS: dict[str, Callable[[], Iterator[Model]]] = {
+_SETS: dict[str, Callable[[], Iterator[StarterPiece]]] = {
     "Dungeon": lambda: (it for part in (structure, furniture) for it in part.models()),
     "Ruins": ruins.models,
     "Meadow": lambda: meadow.models(SQUARE),
@@ -35,12 +35,12 @@ def starter_set(spec: Spec | GridSpec) -> str:
 
 
 @cache
-def starter_models(name: str) -> tuple[Model, ...]:
+def starter_pieces(name: str) -> tuple[StarterPiece, ...]:
     """All at once, since a set may go on shaping a model that it has yielded."""
     return tuple(_SETS[name]())
 
 
 def starter_shapes(spec: Spec | GridSpec) -> dict[str, Shape]:
     scale = (spec.kit or KitSource()).scale
-    shapes = {model.name: model.shape() for model in starter_models(starter_set(spec))}
+    shapes = {model.name: model.shape() for model in starter_pieces(starter_set(spec))}
     return {name: replace(it, triangles=np.multiply(it.triangles, scale)) for name, it in shapes.items()}

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import shapely
 
-from .modeler import UPRIGHT, Model, Pair, turned
+from .modeler import UPRIGHT, Pair, StarterPiece, turned
 from .structure import HEIGHT
 
 
-def models() -> Iterator[Model]:
+def models() -> Iterator[StarterPiece]:
     for build in (
         _column,
         _brazier,
@@ -24,32 +24,32 @@ def models() -> Iterator[Model]:
         _crates,
         _pit,
     ):
-        model = Model(build.__name__[1:])
+        model = StarterPiece(build.__name__[1:])
         build(model)
         yield model
     for name, water in (("corner", (0.55, 0.55)), ("edge", (1, 0.55)), ("middle", (1, 1))):
-        pool, basin = Model(f"pool_{name}"), shapely.box(-1, -1, *water)
+        pool, basin = StarterPiece(f"pool_{name}"), shapely.box(-1, -1, *water)
         pool.prism(basin, (-0.3, -0.08), "Water")
         pool.prism(shapely.box(-1, -1, 1, 1).difference(basin), (-0.3, 0.22), "Stone Light", "Trim")
         yield pool
 
 
-def _flame(model: Model, size: float, z: float, at: Pair = (0, 0)) -> None:
+def _flame(model: StarterPiece, size: float, z: float, at: Pair = (0, 0)) -> None:
     model.lathe([(size * 0.6, z), (size, z + size * 0.8), (0.01, z + size * 3)], "Flame", at, 5)
 
 
-def _column(model: Model) -> None:
+def _column(model: StarterPiece) -> None:
     model.block(0.48, (0, 0.25), "Stone Light")
     model.lathe([(0.44, 0.25), (0.34, 0.45), (0.3, HEIGHT - 0.45), (0.44, HEIGHT - 0.2)], "Trim")
     model.block(0.46, (HEIGHT - 0.2, HEIGHT), "Stone Light")
 
 
-def _brazier(model: Model) -> None:
+def _brazier(model: StarterPiece) -> None:
     model.lathe([(0.4, 0), (0.14, 0.25), (0.12, 0.65), (0.55, 1.0)], "Iron", top="Cloth")
     _flame(model, 0.3, 0.98)
 
 
-def _statue(model: Model) -> None:
+def _statue(model: StarterPiece) -> None:
     model.block(0.55, (0, 0.6), "Stone Dark", "Stone", taper=0.9)
     model.lathe(
         [(0.4, 0.6), (0.24, 1.5), (0.38, 1.95), (0.1, 2.1), (0.2, 2.25), (0.17, 2.45), (0.02, 2.6)], "Trim"
@@ -58,7 +58,7 @@ def _statue(model: Model) -> None:
     model.box((-0.2, 0.2), (-0.47, -0.3), (1.5, 1.58), "Gold")
 
 
-def _tomb(model: Model) -> None:
+def _tomb(model: StarterPiece) -> None:
     model.box((-1.4, 1.4), (-0.75, 0.75), (0, 0.2), "Stone Dark")
     model.box((-1.15, 1.15), (-0.5, 0.5), (0.2, 0.85), "Stone Light")
     model.box((-1.25, 1.25), (-0.6, 0.6), (0.85, 1.1), "Trim", taper=0.85)
@@ -66,7 +66,7 @@ def _tomb(model: Model) -> None:
     model.box((0.3, 0.42), (-0.28, 0.28), (1.1, 1.16), "Gold")
 
 
-def _table(model: Model) -> None:
+def _table(model: StarterPiece) -> None:
     for y, half, z in ((0, 0.42, 0.85), (-0.7, 0.15, 0.48), (0.7, 0.15, 0.48)):
         model.box((-1.4, 1.4), (y - half, y + half), (z - 0.08, z), "Wood")
         for x in (-1.1, 1.1):
@@ -77,17 +77,17 @@ def _table(model: Model) -> None:
     _flame(model, 0.05, 1.1)
 
 
-def _rubble(model: Model) -> None:
+def _rubble(model: StarterPiece) -> None:
     model.rocks(9, 0.65, 0, 0.14)
 
 
-def _torch(model: Model) -> None:
+def _torch(model: StarterPiece) -> None:
     model.box((-0.07, 0.07), (0.08, 0.16), (1.9, 2.2), "Iron")
     model.lathe([(0.03, 1.8), (0.06, 2.2), (0.13, 2.32)], "Wood Dark", sides=6)
     _flame(model, 0.14, 2.3)
 
 
-def _banner(model: Model) -> None:
+def _banner(model: StarterPiece) -> None:
     with model.within(UPRIGHT):
         model.prism(
             shapely.Polygon([(-0.45, 1.1), (0, 0.75), (0.45, 1.1), (0.45, 2.6), (-0.45, 2.6)]),
@@ -98,7 +98,7 @@ def _banner(model: Model) -> None:
     model.box((-0.58, 0.58), (-0.07, 0.01), (2.6, 2.68), "Iron")
 
 
-def _shelf(model: Model) -> None:
+def _shelf(model: StarterPiece) -> None:
     model.box((-0.8, 0.8), (0.22, 0.27), (0, 2.2), "Wood Dark")
     for x in (-0.86, 0.8):
         model.box((x, x + 0.06), (-0.27, 0.27), (0, 2.2), "Wood")
@@ -109,7 +109,7 @@ def _shelf(model: Model) -> None:
             model.box((x, x + 0.14), (-0.2, 0.15), (z + 0.06, z + model.between(0.3, 0.44)), paint)
 
 
-def _chest(model: Model) -> None:
+def _chest(model: StarterPiece) -> None:
     side = shapely.Polygon([(-0.38, 0), (0.38, 0), (0.38, 0.55), (0.22, 0.78), (-0.22, 0.78), (-0.38, 0.55)])
     with model.within(turned(90) @ UPRIGHT):
         model.prism(side, (-0.6, 0.6), "Wood")
@@ -118,7 +118,7 @@ def _chest(model: Model) -> None:
     model.box((-0.08, 0.08), (-0.42, -0.38), (0.38, 0.58), "Gold")
 
 
-def _barrels(model: Model) -> None:
+def _barrels(model: StarterPiece) -> None:
     for at, tall in (((-0.4, 0.2), 1.0), ((0.4, 0.2), 1.0), ((0, -0.42), 0.8)):
         model.lathe(
             [(0.3, 0), (0.38, 0.3 * tall), (0.38, 0.7 * tall), (0.3, tall)], "Wood", at, 10, "Wood Dark"
@@ -127,7 +127,7 @@ def _barrels(model: Model) -> None:
             model.lathe([(0.39, z), (0.39, z + 0.06)], "Iron", at, 10)
 
 
-def _crates(model: Model) -> None:
+def _crates(model: StarterPiece) -> None:
     for degrees, x, y, z, half in (
         (0, 0.3, 0.3, 0, 0.45),
         (20, 0.3, 0.3, 0.9, 0.3),
@@ -140,7 +140,7 @@ def _crates(model: Model) -> None:
                 model.prism(rim.difference(rim.buffer(-0.1)), (low, low + 0.1), "Wood Dark")
 
 
-def _pit(model: Model) -> None:
+def _pit(model: StarterPiece) -> None:
     model.prism(
         shapely.box(-1, -1, 1, 1).difference(shapely.box(-0.82, -0.82, 0.82, 0.82)),
         (-0.9, 0.04),

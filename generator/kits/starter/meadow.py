@@ -8,18 +8,18 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...common.lattice import Lattice, ring_of
-from .modeler import UPRIGHT, Model, turned
+from .modeler import UPRIGHT, StarterPiece, turned
 
 _GROUND = 0.3
 # Half the width, the height of the surface and its paint.
 _BANDS = {"river": (0.34, 0.18, "Water"), "lane": (0.2, 0.27, "Sand")}
 
 
-def models(lattice: Lattice) -> Iterator[Model]:
+def models(lattice: Lattice) -> Iterator[StarterPiece]:
     across, bend = lattice.walls // 2, lattice.walls // 2 - 1
 
-    def tile(name: str, weight: float, river: Sequence[int] = (), lane: Sequence[int] = ()) -> Model:
-        model = Model(name, weight=weight, exits=tuple(lattice.sides[it] for it in lane))
+    def tile(name: str, weight: float, river: Sequence[int] = (), lane: Sequence[int] = ()) -> StarterPiece:
+        model = StarterPiece(name, weight=weight, exits=tuple(lattice.sides[it] for it in lane))
         left: BaseGeometry = shapely.Polygon(ring_of(lattice.walls, 2))
         for sides, (half, height, paint) in zip((river, lane), _BANDS.values(), strict=True):
             if sides:
@@ -60,7 +60,7 @@ def models(lattice: Lattice) -> Iterator[Model]:
         bridge.box((-0.62, 0.62), (y, y + 0.04), (_GROUND, _GROUND + 0.18), "Wood Dark")
 
 
-def tree(model: Model, x: float, y: float, z: float, height: float) -> None:
+def tree(model: StarterPiece, x: float, y: float, z: float, height: float) -> None:
     with model.within(turned(model.between(0, 90), x, y, z) @ np.diag((height, height, height, 1))):
         model.lathe([(0.06, 0), (0.04, 0.35)], "Wood Dark", sides=5)
         crown = [(0.14, 0.28), (0.33, 0.48), (0.3, 0.75), (0.1, 0.97)]

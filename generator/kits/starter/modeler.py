@@ -64,7 +64,7 @@ def arch(half_width: float, bottom: float, spring: float, rise: float, x: float 
     return shapely.Polygon([(x + half_width, bottom), *curve.tolist(), (x - half_width, bottom)]).buffer(0)
 
 
-class Model:
+class StarterPiece:
     def __init__(self, name: str, **settings: Any) -> None:
         self.name, self.settings = name, Module(**settings)
         self.random = Stream(0, name)

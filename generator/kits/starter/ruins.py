@@ -15,7 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from ...common.lattice import SQUARE
 from ..module_spec import Part
 from .meadow import tree
-from .modeler import PAVING, STONES, UPRIGHT, Model, arch, turned
+from .modeler import PAVING, STONES, UPRIGHT, StarterPiece, arch, turned
 
 _HEIGHT, _DECK, _SPRING = 4.8, 1.4, 0.1
 # Half widths.
@@ -33,7 +33,7 @@ _LAYOUTS = {
 _SPAN = {"tags": ("span",), "exclude": {"+x": ("span",), "-x": ("span",)}}
 
 
-def models() -> Iterator[Model]:
+def models() -> Iterator[StarterPiece]:
     yield from _open_ground()
     yield from _walls()
     yield from _towers()
@@ -45,14 +45,16 @@ def _exits(sides: Sequence[int]) -> tuple[str, ...]:
     return tuple(SQUARE.sides[it] for it in sides)
 
 
-def _ground(name: str, weight: float, sides: Sequence[int] = (), cells: int = 1, **settings: Any) -> Model:
-    model = Model(name, weight=weight, exits=_exits(sides), **{"tags": ("ground",), **settings})
+def _ground(
+    name: str, weight: float, sides: Sequence[int] = (), cells: int = 1, **settings: Any
+) -> StarterPiece:
+    model = StarterPiece(name, weight=weight, exits=_exits(sides), **{"tags": ("ground",), **settings})
     model.box((-2, 4 * cells - 2), (-2, 2), (0, _DECK - 0.25), "Earth")
     model.box((-2, 4 * cells - 2), (-2, 2), (_DECK - 0.25, _DECK), "Grass")
     return model
 
 
-def _open_ground() -> Iterator[Model]:
+def _open_ground() -> Iterator[StarterPiece]:
     yield _ground("grass", 24, range(4))
     yield (stones := _ground("grass_stones", 8, range(4)))
     stones.rocks(7, 1.6, _DECK, 0.2, _OLD)
@@ -69,7 +71,7 @@ def _open_ground() -> Iterator[Model]:
         tree(grove, x, y, _DECK, size)
 
 
-def _wall_arm(model: Model, side: int, start: float, tops: Sequence[float] = ()) -> None:
+def _wall_arm(model: StarterPiece, side: int, start: float, tops: Sequence[float] = ()) -> None:
     """From `start` to the cell's face, which it meets at full height."""
     cuts = np.linspace(start, 2, len(tops) + 2).tolist()
     steps = [
@@ -79,7 +81,7 @@ def _wall_arm(model: Model, side: int, start: float, tops: Sequence[float] = ())
         model.masonry(shapely.union_all(steps), _WALL, _BRICK, _OLD)
 
 
-def _walls() -> Iterator[Model]:
+def _walls() -> Iterator[StarterPiece]:
     whole = shapely.box(-2, _DECK, 2, _WALL_TOP)
     breach = shapely.union_all(
         [shapely.box(-1.2, 3.6, 1.6, 5), shapely.box(-0.8, 2.8, 0.8, 5), shapely.box(-0.4, 2.4, 0.4, 5)]
@@ -102,7 +104,7 @@ def _walls() -> Iterator[Model]:
     end.rocks(6, 1.3, _DECK, 0.35, _OLD)
 
 
-def _shaft(model: Model, bottom: float, top: float, gates: Sequence[int] = ()) -> None:
+def _shaft(model: StarterPiece, bottom: float, top: float, gates: Sequence[int] = ()) -> None:
     """Solid, or hollow between the deck and a vault if it has gates."""
     vault = _HEIGHT - 0.4
     for low, high in [(bottom, _DECK), (vault, top)] if gates else [(bottom, top)]:
@@ -120,14 +122,14 @@ def _shaft(model: Model, bottom: float, top: float, gates: Sequence[int] = ()) -
                 model.prism(opening, (_TOWER, _TOWER + 0.01), "Depths")
 
 
-def _landing(model: Model, start: float, end: float, z: float = 0) -> None:
+def _landing(model: StarterPiece, start: float, end: float, z: float = 0) -> None:
     """A level stretch of walkway along x."""
     model.box((start, end), (-_WAY, _WAY), (z + _SPRING, z + _DECK), "Stone", "Paving")
     for y in (-_WAY, _LANE):
         model.box((start, end), (y, y + _WAY - _LANE), (z + _DECK, z + _DECK + _PARAPET), "Stone", "Trim")
 
 
-def _towers() -> Iterator[Model]:
+def _towers() -> Iterator[StarterPiece]:
     for name, weight, arms in (
         ("tower_foot", 0.6, ()),
         ("tower_foot_wall", 1, (0, 2)),
@@ -138,10 +140,10 @@ def _towers() -> Iterator[Model]:
         _shaft(foot, _DECK, _HEIGHT, gates)
         for side in arms:
             _wall_arm(foot, side, _TOWER)
-    yield (shaft := Model("tower", weight=2))
+    yield (shaft := StarterPiece("tower", weight=2))
     _shaft(shaft, 0, _HEIGHT)
     for name, (sides, as_top, as_gate) in _LAYOUTS.items():
-        top = Model(
+        top = StarterPiece(
             f"top_{name}",
             weight=as_top,
             exits=_exits(sides),
@@ -149,19 +151,19 @@ def _towers() -> Iterator[Model]:
             tags=("landmark",) * (name == "end"),
         )
         _platform(top, sides)
-        gate = Model(f"gate_{name}", weight=as_gate, exits=_exits(sides))
+        gate = StarterPiece(f"gate_{name}", weight=as_gate, exits=_exits(sides))
         _shaft(gate, 0, _HEIGHT, sides)
         for model in (top, gate):
             for side in sides:
                 with model.within(turned(90 * side)):
                     _landing(model, 1.8 if model is top else _TOWER, 2)
             yield model
-    yield (roof := Model("tower_roof", weight=2))
+    yield (roof := StarterPiece("tower_roof", weight=2))
     roof.block(_TOWER, (0, 0.4), "Stone Light")
     roof.block(1.9, (0.4, 1.0), "Roof", taper=0.62)
     roof.block(1.9 * 0.62, (1.0, 3.6), "Roof", taper=0.03)
     roof.lathe([(0.04, 3.5), (0.14, 3.8), (0.01, 4.2)], "Gold", sides=4)
-    yield (stump := Model("tower_stump", weight=1.5))
+    yield (stump := StarterPiece("tower_stump", weight=1.5))
     stump.block(_TOWER, (0, 0.2), "Stone Dark", "Moss")
     stump.rocks(5, 0.8, 0.2, 0.3, _OLD)
     for side, tops in enumerate(((2.4, 2.0, 1.2), (0.8, 0.4, 0.4), (0.4, 0.8, 1.2), (1.6, 2.4, 2.8))):
@@ -173,7 +175,7 @@ def _towers() -> Iterator[Model]:
             stump.masonry(shapely.union_all(steps), 0.2, _BRICK, _OLD)
 
 
-def _platform(model: Model, sides: Sequence[int]) -> None:
+def _platform(model: StarterPiece, sides: Sequence[int]) -> None:
     _shaft(model, 0, 0.8)
     model.block(_TOWER, (0.8, 1.1), "Stone Light", taper=1.8 / _TOWER)
     model.block(1.8, (1.1, _DECK), "Stone Light", "Mortar")
@@ -186,17 +188,17 @@ def _platform(model: Model, sides: Sequence[int]) -> None:
                 model.box((1.5, 1.8), (-0.4, 0.4), (_DECK + _PARAPET, _DECK + 1), "Stone Light", "Trim")
 
 
-def _flanks(model: Model, outline: BaseGeometry) -> None:
+def _flanks(model: StarterPiece, outline: BaseGeometry) -> None:
     for y in (-1, 1):
         with model.within(turned(0, 0, y * (_WAY + _LANE) / 2)):
             model.masonry(outline, (_WAY - _LANE) / 2, _BRICK, _OLD)
 
 
-def _bridges() -> Iterator[Model]:
+def _bridges() -> Iterator[StarterPiece]:
     for cells, name in ((1, "bridge"), (2, "bridge_long")):
         end = 4 * cells - 2
         parts = [Part(at=(n, 0, 0), exits=("+x", "-x")) for n in range(cells)]
-        yield (bridge := Model(name, weight=4, cells=tuple(parts), **_SPAN))
+        yield (bridge := StarterPiece(name, weight=4, cells=tuple(parts), **_SPAN))
         span = arch(2 * cells - 0.2, 0, _SPRING, 1.0, 2 * cells - 2)
         with bridge.within(UPRIGHT):
             bridge.prism(shapely.box(-2, _SPRING, end, _DECK).difference(span), (-_LANE, _LANE), "Mortar")
@@ -204,7 +206,7 @@ def _bridges() -> Iterator[Model]:
         bridge.clad(shapely.box(-2, -_LANE, end, _LANE), _DECK, (0.8, _LANE), PAVING, relief=0.03)
 
 
-def _stairs() -> Iterator[Model]:
+def _stairs() -> Iterator[StarterPiece]:
     parts = (
         Part(at=(0, 0, 0), exits=("-x", "+x")),
         Part(at=(1, 0, 0), exits=("-x", "+z")),
@@ -213,7 +215,7 @@ def _stairs() -> Iterator[Model]:
     )
     grounded = _ground("stair", 1.2, cells=2, tags=("ground", "span"), exclude={"+x": ("span",)})
     grounded.settings = replace(grounded.settings, cells=parts)
-    flying = Model("stair_flying", weight=3, cells=parts, **_SPAN)
+    flying = StarterPiece("stair_flying", weight=3, cells=parts, **_SPAN)
     start, end, count = -1.6, 5.6, round(_HEIGHT / _RISER)
     tread = (end - start) / count
     steps = [(start + (n + back) * tread, _DECK + (n + 1) * _RISER) for n in range(count) for back in (0, 1)]

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import shapely
 
-from .modeler import PAVING, STONES, UPRIGHT, Model, arch
+from .modeler import PAVING, STONES, UPRIGHT, StarterPiece, arch
 
 HEIGHT = 3.0
 _HALF, _BRICK = 0.15, (2 / 3, 0.4)
 _CELL = shapely.box(-1, -1, 1, 1)
 
 
-def models() -> Iterator[Model]:
+def models() -> Iterator[StarterPiece]:
     for name, size, paints in (
         ("floor", (1, 1), PAVING),
         ("floor_cobbled", (2 / 3, 0.5), PAVING),
@@ -19,7 +19,7 @@ def models() -> Iterator[Model]:
         ("floor_marble", (1, 1), ("Trim", "Stone Light")),
         ("floor_boards", (2, 1 / 3), ("Wood", "Wood", "Wood Dark")),
     ):
-        floor = Model(name)
+        floor = StarterPiece(name)
         floor.block(1, (-0.3, -0.03), "Mortar")
         floor.clad(_CELL, -0.03, size, paints, relief=0.03)
         yield floor
@@ -34,11 +34,11 @@ def models() -> Iterator[Model]:
         frame = opening.buffer(0.18).difference(opening.buffer(-0.005)).intersection(shapely.box(-2, 0, 2, 3))
         with doorway.within(UPRIGHT):
             doorway.prism(frame, (-0.22, 0.22), "Trim")
-    yield (pillar := Model("pillar"))
+    yield (pillar := StarterPiece("pillar"))
     pillar.block(0.25, (-0.3, HEIGHT + 0.05), "Stone Light")
     pillar.block(0.31, (HEIGHT + 0.05, HEIGHT + 0.2), "Trim")
     pillar.block(0.31, (HEIGHT + 0.2, HEIGHT + 0.32), "Trim", taper=0.4)
-    yield (stairs := Model("stairs"))
+    yield (stairs := StarterPiece("stairs"))
     for step in range(12):
         front, top = step / 3 - 2, (step + 1) * 0.2
         stairs.box(
@@ -47,15 +47,15 @@ def models() -> Iterator[Model]:
         stairs.box(
             (-1, 1), (front, front + 1 / 3), (top - 0.06, top), STONES[step % len(STONES)], "Stone Light"
         )
-    yield (ceiling := Model("ceiling"))
+    yield (ceiling := StarterPiece("ceiling"))
     ceiling.block(1, (0, 0.35), "Stone Dark")
     ceiling.box((-1, 1), (-0.12, 0.12), (-0.2, 0), "Wood Dark")
 
 
 def _wall(
     name: str, hole: shapely.Polygon | None = None, half: float = 1, paints: tuple[str, ...] = STONES
-) -> Model:
-    wall, outline = Model(name), shapely.box(-half, 0, half, HEIGHT - 0.2)
+) -> StarterPiece:
+    wall, outline = StarterPiece(name), shapely.box(-half, 0, half, HEIGHT - 0.2)
     wall.masonry(outline.difference(hole) if hole else outline, _HALF, _BRICK, paints)
     wall.box((-half, half), (-_HALF, _HALF), (-0.3, -0.04), "Mortar")
     wall.box((-half, half), (-0.21, 0.21), (HEIGHT - 0.2, HEIGHT), "Stone Dark", "Stone Light")

@@ -74,8 +74,8 @@ def _heights(triangles: Floats, ups: Floats) -> Iterator[Floats]:
     above = facing.cumsum() - facing
     is_open = (facing > 0) & (above <= above[firsts])
     storeys = is_open.cumsum() - is_open
-    for storey in range(_STOREYS):
-        if (own := is_open & (storeys - storeys[firsts] == storey)).any():
+    for floor_height in range(_STOREYS):
+        if (own := is_open & (storeys - storeys[firsts] == floor_height)).any():
             heights = np.zeros((x.max() + 2, y.max() + 2))
             heights[x[own], y[own]] = z[own]
             yield heights

@@ -32,7 +32,7 @@ from undercroft.generator.kits.starter.themes import THEMES
 
 
 def link(graph, *names):
-    return next(it for it in read_graph(graph).links if {it.a.name, it.b.name} == set(names))
+    return next(it for it in read_graph(graph).connections if {it.a.name, it.b.name} == set(names))
 
 
 @pytest.mark.parametrize("data", [tomllib.loads(TOWER.read_text()), *map(random_tower, range(3))])

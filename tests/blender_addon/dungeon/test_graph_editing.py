@@ -16,7 +16,7 @@ def editing(*names, preset="LINEAR"):
 
 
 def neighbors(graph, name):
-    ends = [{link.a.name, link.b.name} for link in read_graph(graph).links]
+    ends = [{link.a.name, link.b.name} for link in read_graph(graph).connections]
     return {other for pair in ends if name in pair for other in pair} - {name}
 
 
@@ -58,7 +58,7 @@ def test_subdividing_puts_a_room_between_and_both_halves_keep_the_passage():
     bpy.ops.mesh.subdivide()
     assert neighbors(graph, "Room 9") == {"Approach", "Lair"}
     assert rooms(graph)["Lair"].role == "goal"
-    assert [it.corridors for it in read_graph(graph).links if "Room 9" in (it.a.name, it.b.name)] == [
+    assert [it.corridors for it in read_graph(graph).connections if "Room 9" in (it.a.name, it.b.name)] == [
         set()
     ] * 2
 

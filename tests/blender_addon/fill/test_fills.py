@@ -22,7 +22,7 @@ from support.scenes import (
     world,
 )
 from support.specs import ROOT
-from undercroft.blender_addon.fill.stored_level import load_filled
+from undercroft.blender_addon.fill.stored_level import load_fill
 from undercroft.blender_addon.ui import checking, state
 from undercroft.generator import generate, load
 
@@ -178,7 +178,7 @@ def test_an_imported_spec_gives_the_generators_level_and_comes_back_out(name, tm
     ops.import_spec(filepath=str(spec))
     fill, wanted = bpy.context.active_object, generate(load(spec))
     ops.generate()
-    assert load_filled(fill).level == wanted
+    assert load_fill(fill).level == wanted
     ops.export_spec(filepath=str(tmp_path / "again.toml"))
     assert generate(load(tmp_path / "again.toml")) == wanted
     ops.export_level(filepath=str(tmp_path / "level.json"))
@@ -196,7 +196,7 @@ def test_a_saved_fill_and_its_spec_build_on_the_command_line(tmp_path):
     ops.export_spec(filepath=str(tmp_path / "roads.toml"))
     for source in ("roads.blend", "roads.toml"):
         assert undercroft("build", tmp_path / source, "-o", tmp_path / "level.json").returncode == 0
-        assert json.loads((tmp_path / "level.json").read_text()) == load_filled(fill).level.to_dict()
+        assert json.loads((tmp_path / "level.json").read_text()) == load_fill(fill).level.to_dict()
 
 
 def test_the_gltf_shares_meshes_and_holds_no_kit(tmp_path):

@@ -22,7 +22,7 @@ from support.scenes import (
     world_faces,
 )
 from undercroft import blender_addon
-from undercroft.blender_addon.dungeon.generation import Generation
+from undercroft.blender_addon.dungeon.generation import DungeonGeneration
 from undercroft.blender_addon.ui import state, watch
 
 
@@ -265,7 +265,7 @@ def test_a_search_that_is_dropped_leaves_the_scene_as_it_was():
     graph = add("LOOPS")
     dent("Hall")
     before = census(), level(graph)
-    assert not Generation(graph, 99, "LOCK").advance(1, most_steps=3)
+    assert not DungeonGeneration(graph, 99, "LOCK").advance(1, most_steps=3)
     assert (census(), level(graph), graph.undercroft.seed, rooms(graph)["Hall"].pin) == (*before, 1, None)
 
 

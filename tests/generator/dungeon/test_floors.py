@@ -81,7 +81,7 @@ def test_the_tower_has_rooms_over_rooms_and_a_loop_through_two_stairwells():
 def test_steps_and_ramps_suit_every_engine(form, rise, build):
     spec = parse(two_floors(rise, stairs=form) | {"build": build})
     nodes = describe(spec, generate(spec))
-    low, high = sorted((0, rise * spec.build.storey))
+    low, high = sorted((0, rise * spec.build.floor_height))
     tops = {
         kind: [it for it in faces_of(nodes, (kind,)) if area_vector(it)[2] > 1e-6]
         for kind in ("stairs", "collider")

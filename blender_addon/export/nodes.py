@@ -1,4 +1,4 @@
-"""Reads a level's objects as items. Nothing in the scene is changed."""
+"""Reads a level's objects as nodes. Nothing in the scene is changed."""
 
 import math
 from collections.abc import Container, Sequence
@@ -10,21 +10,21 @@ from bpy.types import Object
 
 from ...generator.common.arrays import Floats
 from ...generator.common.matrices import translation
-from ...generator.export.gltf.tree import Item, steady
+from ...generator.export.gltf.tree import GltfNode, steady
 from ...generator.scene.nodes import KIND
 from ..common.hierarchy import children_by_parent, local_matrix, world_matrix
 from ..common.names import meant_name
 from ..common.source_objects import is_collider
 from ..sync.merging import members_of
 from .extras import extras_of
-from .models import INSTANCING_CHILDREN, give_models
+from .meshes import INSTANCING_CHILDREN, give_models
 
 _WITH_GEOMETRY = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
-def read_level(root: Object) -> Item:
+def read_level(root: Object) -> GltfNode:
     """With the root at the origin."""
-    reader, top = _Reader(root), Item(meant_name(root), np.eye(4), extras_of(root))
+    reader, top = _Reader(root), GltfNode(meant_name(root), np.eye(4), extras_of(root))
     reader.add_children(root, top, top.matrix, reader.present)
     give_models(reader.shown)
     return top
@@ -35,9 +35,9 @@ class _Reader:
         self._root, self._children = root, children_by_parent()
         # A deleted object lingers while something points to it.
         self.present = {obj for scene in root.users_scene for obj in scene.objects}
-        self.shown: list[tuple[Item, Object]] = []
+        self.shown: list[tuple[GltfNode, Object]] = []
 
-    def add_children(self, parent: Object, holder: Item, frame: Floats, among: Container[Object]) -> None:
+    def add_children(self, parent: Object, holder: GltfNode, frame: Floats, among: Container[Object]) -> None:
         for obj in sorted((it for it in self._children.get(parent, ()) if it in among), key=meant_name):
             if obj.constraints or obj.parent_type != "OBJECT":
                 place = steady(self._root.matrix_world.inverted_safe() @ obj.matrix_world)
@@ -47,22 +47,22 @@ class _Reader:
                 place = frame @ steady([it[:] for it in rows])
             self._add(obj, holder, place, among)
 
-    def _add(self, obj: Object, holder: Item, place: Floats, among: Container[Object]) -> None:
-        item = Item(meant_name(obj), place, extras_of(obj))
+    def _add(self, obj: Object, holder: GltfNode, place: Floats, among: Container[Object]) -> None:
+        node = GltfNode(meant_name(obj), place, extras_of(obj))
         if is_collider(obj):
-            item.extras[KIND] = "collider"
-        if self._is_helper(obj, item.kind, among):
+            node.extras[KIND] = "collider"
+        if self._is_helper(obj, node.kind, among):
             self.add_children(obj, holder, place, among)
             return
-        holder.children.append(item)
-        self.shown += _content(obj, item)
+        holder.children.append(node)
+        self.shown += _content(obj, node)
         if obj.instance_type == "COLLECTION" and (collection := obj.instance_collection):
             members = set(collection.all_objects)
             frame = place @ translation(*-np.array(collection.instance_offset))
             for top in sorted((it for it in members if it.parent not in members), key=lambda it: it.name):
-                self._add(top, item, frame @ steady(world_matrix(top)), members)
+                self._add(top, node, frame @ steady(world_matrix(top)), members)
         if obj.instance_type not in INSTANCING_CHILDREN:
-            self.add_children(obj, item, place, among)
+            self.add_children(obj, node, place, among)
 
     def _is_helper(self, obj: Object, kind: str, among: Container[Object]) -> bool:
         """Such as a Boolean's cutter. A collection that is instanced is often disabled itself."""
@@ -72,18 +72,18 @@ class _Reader:
         return obj.hide_render or all(it.hide_render and it not in own for it in obj.users_collection)
 
 
-def _content(obj: Object, item: Item) -> Sequence[tuple[Item, Object]]:
-    """The items that are to get a mesh, each with the object that has it."""
+def _content(obj: Object, node: GltfNode) -> Sequence[tuple[GltfNode, Object]]:
+    """The nodes that are to get a mesh, each with the object that has it."""
     if members := members_of(obj):
-        item.is_merged, made = True, list[tuple[Item, Object]]()
+        node.is_merged, made = True, list[tuple[GltfNode, Object]]()
         for source, matrix, parent in members:
-            holder = item if parent < 0 else made[parent][0]
+            holder = node if parent < 0 else made[parent][0]
             made.append((holder.add(source.name, "collider" if is_collider(source) else "piece"), source))
-            made[-1][0].matrix = item.matrix @ matrix
+            made[-1][0].matrix = node.matrix @ matrix
         return [it for it in made if it[1].type in _WITH_GEOMETRY]
     if isinstance(obj.data, bpy.types.Light):
-        item.light = _light(obj.data)
-    return [(item, obj)] if obj.type in _WITH_GEOMETRY or obj.instance_type in INSTANCING_CHILDREN else []
+        node.light = _light(obj.data)
+    return [(node, obj)] if obj.type in _WITH_GEOMETRY or obj.instance_type in INSTANCING_CHILDREN else []
 
 
 def _light(light: Any) -> dict[str, Any]:

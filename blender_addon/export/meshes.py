@@ -16,9 +16,9 @@ import bpy
 import numpy as np
 from bpy.types import Material, Object
 
-from ...generator.export.gltf.from_scene import flat_model
-from ...generator.export.gltf.reading import read_items
-from ...generator.export.gltf.tree import Entry, Item, Model
+from ...generator.export.gltf.from_scene import flat_mesh
+from ...generator.export.gltf.reading import read_nodes
+from ...generator.export.gltf.tree import Entry, GltfMesh, GltfNode
 from ...generator.scene.nodes import Mesh
 from ..common.evaluation import array_of
 from ..common.hierarchy import world_matrix
@@ -31,12 +31,12 @@ INSTANCING_CHILDREN = ("VERTS", "FACES")
 _NUMBER = "undercroft_number"
 
 
-def give_models(shown: Sequence[tuple[Item, Object]]) -> None:
-    """Each item gets its object's mesh, and children for what that object instances."""
-    alike: defaultdict[object, list[tuple[Item, Object]]] = defaultdict(list)
-    for item, obj in shown:
+def give_models(shown: Sequence[tuple[GltfNode, Object]]) -> None:
+    """Each node gets its object's mesh, and children for what that object instances."""
+    alike: defaultdict[object, list[tuple[GltfNode, Object]]] = defaultdict(list)
+    for node, obj in shown:
         is_own = obj.modifiers or obj.instance_type in INSTANCING_CHILDREN
-        alike[obj if is_own else (obj.data, *_materials(obj))].append((item, obj))
+        alike[obj if is_own else (obj.data, *_materials(obj))].append((node, obj))
     firsts = [group[0][1] for group in alike.values()]
     intricate = [it for it in firsts if not _is_flat(it)]
     materials = list(dict.fromkeys(it for obj in firsts if _is_flat(obj) for it in _materials(obj) if it))
@@ -50,10 +50,10 @@ def give_models(shown: Sequence[tuple[Item, Object]]) -> None:
     for first, group in zip(firsts, alike.values(), strict=True):
         content = by_object.get(first)
         model = content.model if content else None if first in by_object else _flat(first, looks)
-        for item, _ in group:
-            item.model = model
+        for node, _ in group:
+            node.model = model
             if content and content.children:
-                _adopt(item, content)
+                _adopt(node, content)
 
 
 def _materials(obj: Object) -> list[Material | None]:
@@ -73,7 +73,7 @@ def _is_flat(obj: Object) -> bool:
     return not mesh.polygons or (mesh.normals_domain == "FACE" and not has_more)
 
 
-def _flat(obj: Object, looks: dict[Material, Entry | None]) -> Model | None:
+def _flat(obj: Object, looks: dict[Material, Entry | None]) -> GltfMesh | None:
     mesh: Any = obj.data
     if not mesh.polygons:
         return None
@@ -87,17 +87,17 @@ def _flat(obj: Object, looks: dict[Material, Entry | None]) -> Model | None:
     )
     triangles = array_of(mesh.loop_triangles, "loops", np.int32, 3)
     materials = [looks.get(it) if it else None for it in _materials(obj)] or [None]
-    model = flat_model(mesh.name, description, triangles, materials)
+    model = flat_mesh(mesh.name, description, triangles, materials)
     return model and replace(model, extras=extras_of(mesh))
 
 
-def _adopt(item: Item, content: Item) -> None:
-    shift = item.matrix @ np.linalg.pinv(content.matrix)
+def _adopt(node: GltfNode, content: GltfNode) -> None:
+    shift = node.matrix @ np.linalg.pinv(content.matrix)
     for instance in content.family()[1:]:
-        item.children.append(replace(instance, matrix=shift @ instance.matrix, children=[]))
+        node.children.append(replace(instance, matrix=shift @ instance.matrix, children=[]))
 
 
-def _exported(objects: Sequence[Object], materials: Sequence[Material]) -> list[Item | None]:
+def _exported(objects: Sequence[Object], materials: Sequence[Material]) -> list[GltfNode | None]:
     """For each of the objects, and then for each material."""
     if not objects and not materials:
         return []
@@ -120,18 +120,18 @@ def _exported(objects: Sequence[Object], materials: Sequence[Material]) -> list[
             # Otherwise the exporter changes the frame, which undoes unkeyed changes to animated objects.
             export_current_frame=True,
         )
-        found = {it.extras.get(_NUMBER): it for it in read_items(path.read_bytes())}
-    for item in (it for top in found.values() for it in top.family()):
-        _drop_own_keys(item)
+        found = {it.extras.get(_NUMBER): it for it in read_nodes(path.read_bytes())}
+    for node in (it for top in found.values() for it in top.family()):
+        _drop_own_keys(node)
     return [found.get(number) for number in range(len(objects) + len(materials))]
 
 
-def _drop_own_keys(item: Item) -> None:
-    tables = [item.extras]
-    if item.model:
+def _drop_own_keys(node: GltfNode) -> None:
+    tables = [node.extras]
+    if node.model:
         tables += (
-            item.model.extras,
-            *(it.material.data.get("extras", {}) for it in item.model.primitives if it.material),
+            node.model.extras,
+            *(it.material.data.get("extras", {}) for it in node.model.primitives if it.material),
         )
     for extras in tables:
         for key in [it for it in extras if it == NAME or is_bookkeeping(it)]:
