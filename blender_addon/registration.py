@@ -51,6 +51,7 @@ _commands: list[Any] = []
 
 
 def register_all() -> None:
+    """Registers the properties, operators, panels, handlers and the command."""
     for module in _MODULES:
         module.register()
     for cls in _CLASSES:
@@ -62,6 +63,7 @@ def register_all() -> None:
 
 
 def unregister_all() -> None:
+    """Undoes `register_all`."""
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
     for cls in reversed(_CLASSES):

@@ -1,4 +1,4 @@
-"""Registers what a .blend file stores."""
+"""Registers what a .blend file stores, and the kinds of level source that read it."""
 
 from typing import Any
 
@@ -8,8 +8,11 @@ from bpy.types import Object
 from .common.fields import props
 from .dungeon import properties
 from .dungeon.dressing import properties as theme_properties
+from .dungeon.source import DungeonSource
 from .fill import properties as fill_properties
+from .fill.source import FillSource
 from .levels import properties as level_properties
+from .levels.source import KINDS
 
 _CLASSES = (
     *level_properties.CLASSES,
@@ -21,6 +24,7 @@ _OBJECT: Any = Object
 
 
 def is_registered() -> bool:
+    """Whether Blender can read dungeons and fills."""
     return hasattr(Object, "undercroft")
 
 
@@ -29,9 +33,11 @@ def register() -> None:
         bpy.utils.register_class(cls)
     _OBJECT.undercroft = props.PointerProperty(type=properties.Dungeon)
     _OBJECT.undercroft_fill = props.PointerProperty(type=fill_properties.Fill)
+    KINDS[:] = DungeonSource, FillSource
 
 
 def unregister() -> None:
+    KINDS.clear()
     del _OBJECT.undercroft, _OBJECT.undercroft_fill
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

@@ -3,7 +3,7 @@
 The names in `__all__` are public and stay compatible. Every submodule is private.
 """
 
-from .api import Search, check, generate, load, parse
+from .api import Search, check, export_level, generate, load, parse
 from .common.diagnostics import Diagnostic, GenerationError
 from .dungeon.level import Level
 from .dungeon.spec import Spec
@@ -22,6 +22,7 @@ __all__ = [
     "Search",
     "Spec",
     "check",
+    "export_level",
     "generate",
     "load",
     "parse",

@@ -5,11 +5,9 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from .api import Search, dead_ends_of, with_modules
+from .api import kind_of
 from .common.diagnostics import GenerationError
-from .dungeon.level import Level
 from .dungeon.spec import Spec
-from .grid.level import GridLevel
 from .grid.spec import GridSpec
 
 Rows = list[tuple[str, str]]
@@ -18,38 +16,38 @@ _MOST_LISTED = 8
 
 
 class Tally:
+    """Counts what comes of searching one spec with seed after seed."""
+
     def __init__(self, spec: Spec | GridSpec) -> None:
-        self._spec = with_modules(spec).spec if isinstance(spec, GridSpec) else spec
+        self._kind = kind_of(spec)
         self.failed: list[int] = []
         self._seconds: list[float] = []
-        names = self._spec.templates if isinstance(self._spec, Spec) else self._spec.modules
-        self._uses, self._dead_ends = Counter(dict.fromkeys(names, 0)), Counter[str]()
+        self._uses, self._dead_ends = Counter(dict.fromkeys(self._kind.choices(), 0)), Counter[str]()
 
     def trial(self, seed: int) -> Iterator[None]:
-        """Yields after each step. The time between steps does not count."""
-        spent, start, search = 0.0, time.perf_counter(), None
+        """Searches with one seed, and yields after each step. The time between steps does not count."""
+        spent, start, run = 0.0, time.perf_counter(), None
         try:
-            search = Search(self._spec, seed)
-            for _ in search:
+            run = self._kind.start(seed)
+            for _ in run.remaining:
                 spent += time.perf_counter() - start
                 yield
                 start = time.perf_counter()
-            level = search.run()
+            level = run.finish()
         except GenerationError:
             level = None
         self._seconds.append(spent + time.perf_counter() - start)
-        self._dead_ends.update(dead_ends_of(search) if search else ())
-        if isinstance(level, Level):
-            self._uses.update(it.template for it in level.rooms)
-        elif isinstance(level, GridLevel):
-            self._uses.update(tile.module for _, tile in level.placed())
+        if run:
+            self._dead_ends.update(run.job.dead_ends())
+        if level:
+            self._uses.update(self._kind.uses(level))
         else:
             self.failed.append(seed)
 
     def tables(self) -> dict[str, Rows]:
         """Labels and figures, by heading. There must have been a trial."""
         tried, seconds = len(self._seconds), sorted(self._seconds)
-        solved, is_dungeon = tried - len(self.failed), isinstance(self._spec, Spec)
+        solved = tried - len(self.failed)
         search = [("Solved", f"{solved:,} of {tried:,} ({solved * 1000 // tried / 10:g}%)")]
         if self.failed:
             more = ", ..." * (len(self.failed) > _MOST_LISTED)
@@ -60,11 +58,11 @@ class Tally:
         uses = self._uses.most_common() if total else []
         tables = {
             "Search": search,
-            f"{'Templates' if is_dungeon else 'Modules'} per level": [
+            f"{self._kind.chosen_noun.title()} per level": [
                 (name, f"{count / solved:,.1f} ({count / total:.0%})" if count else "never")
                 for name, count in uses
             ],
-            f"{'Rooms' if is_dungeon else 'Cells'} that fail most": [
+            f"{self._kind.placed_noun.title()} that fail most": [
                 (name, f"{count / tried:,.2f} per seed") for name, count in stuck if count
             ],
         }

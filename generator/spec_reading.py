@@ -36,6 +36,7 @@ def read_data(raw: object, file: str) -> tuple[Spec | GridSpec, list[Diagnostic]
 
 
 def json_schema() -> Schema:
+    """The JSON Schema of a spec file."""
     dungeon, grid = Table(Spec).schema(), Table(GridSpec).schema()
     for table in (dungeon, grid):
         table["properties"][_SCHEMA_KEY] = {"type": "string"}
@@ -44,5 +45,5 @@ def json_schema() -> Schema:
 
 
 def _is_grid(keys: Mapping[str, object]) -> bool:
-    """Also if `grid` itself is forgotten, so that the message says so."""
+    """Whether these are a grid's keys, even if `grid` itself is forgotten, so that the message says so."""
     return "grid" in keys or (("modules" in keys or "sample" in keys) and "rooms" not in keys)

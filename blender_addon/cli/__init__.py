@@ -13,6 +13,7 @@ from .console import BAD_INPUT, DONE, INTERRUPTED, NO_SOLUTION, report, say
 
 
 def main() -> int:
+    """The `undercroft` program."""
     # Collecting garbage while the libraries load and the exporter runs takes a fifth of a short run.
     gc.set_threshold(200_000)
     # The matrices here are too small to gain from threads, which are slow to start.

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...generator import Spec, check
+from ...generator.api import kind_of
 from ...generator.common.diagnostics import refusal
 from ...generator.export.gltf.container import SUFFIXES
 from ...generator.schema.files import write_file
@@ -17,7 +18,7 @@ from .console import DONE, Progress, report, say
 from .input_file import InputFile
 
 
-def _source(options: Namespace, stack: ExitStack) -> InputFile:
+def _input_file(options: Namespace, stack: ExitStack) -> InputFile:
     return InputFile(options.spec, options.level, options.set, stack)
 
 
@@ -30,7 +31,7 @@ def _refuse_replacing(inputs: Sequence[Path], outputs: Iterable[Path]) -> None:
 
 
 def _build(options: Namespace, stack: ExitStack) -> int:
-    source = _source(options, stack)
+    source = _input_file(options, stack)
     named = [source.path, *source.named_files()]
     pieces = (file for it in named if it.is_dir() for file in it.iterdir() if file.suffix.lower() in SUFFIXES)
     _refuse_replacing([*named, *pieces], options.output)
@@ -40,25 +41,20 @@ def _build(options: Namespace, stack: ExitStack) -> int:
     for path in sorted(dict.fromkeys(options.output), key=lambda path: path.suffix.lower() != ".blend"):
         with writing(path):
             for warning in source.write(made, path, export_options(options)):
-                say(f"{path}: warning: {warning}")
+                say(f"{path}: warning: {warning.message}")
         say(f"Wrote {path} (seed {made.level.seed})")
     return DONE
 
 
 def _check(options: Namespace, stack: ExitStack) -> int:
-    spec, warnings = _source(options, stack).checked()
+    spec, warnings = _input_file(options, stack).checked()
     report(warnings, options.spec)
-    if isinstance(spec, Spec) and spec.recipe:
-        say(f"{options.spec}: no errors in the recipe, as it comes out for seed {spec.seed}")
-    elif isinstance(spec, Spec):
-        say(f"{options.spec}: no errors in {len(spec.rooms)} rooms and {len(spec.connections)} connections")
-    else:
-        say(f"{options.spec}: no errors in the grid of {' x '.join(map(str, spec.grid.extent))} cells")
+    say(f"{options.spec}: no errors in {kind_of(spec).contents()}")
     return DONE
 
 
 def _stats(options: Namespace, stack: ExitStack) -> int:
-    spec, warnings = _source(options, stack).checked()
+    spec, warnings = _input_file(options, stack).checked()
     report(warnings, options.spec)
     tally, progress = Tally(spec), Progress(len(options.seeds))
     for seed in options.seeds:

@@ -7,22 +7,19 @@ from contextlib import ExitStack, contextmanager, redirect_stderr
 from pathlib import Path
 
 import bpy
-from bpy.types import Object
 from mathutils import Vector
 
 from ...generator import Diagnostic, GridLevel, GridSpec, Level, Spec
 from ...generator.common.diagnostics import listed, quote, refusal
 from ...generator.export.options import ExportOptions
+from ...generator.scene.nodes import Node
 from .. import stored_properties
-from ..dungeon.generation import add_built_dungeon
-from ..export.data import plain_nodes
-from ..export.gltf import export_level
+from ..export.gltf import export_objects
 from ..export.preview import render_level
-from ..fill.from_spec import add_fill
-from ..levels.finding import makers_in, root_of, title_of, why_unusable
-from ..levels.makers import brought_up_to_date, snapshot_of
-from ..sync.materials import Materials
-from ..sync.objects import add_objects, new_root
+from ..levels.source import LevelSource, add_level_source, level_sources_in
+from ..sync.library import Library
+from ..sync.objects import add_untracked, new_root
+from ..sync.wanted import wanted_objects
 from .overriding import override_settings
 
 
@@ -34,73 +31,62 @@ class Blender:
             stored_properties.register()
             stack.callback(stored_properties.unregister)
 
-    def open_maker(self, source: Path, name: str | None, overrides: Sequence[str]) -> Object:
+    def open_source(self, path: Path, name: str | None, overrides: Sequence[str]) -> LevelSource:
         """A dungeon or fill of a .blend file, which is opened without running its scripts."""
         try:
             with _quietly():
-                bpy.ops.wm.open_mainfile(filepath=str(source.resolve()), load_ui=False, use_scripts=False)
+                bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
         except RuntimeError as error:
             reason = str(error).strip().removeprefix("Error: ")
             raise refusal(
                 f"{reason}.", "Check the path, and that this version of Blender opens it."
             ) from error
-        scenes = {graph: scene for scene in bpy.data.scenes for graph in makers_in(scene)}
+        scenes = {it.obj: (it, scene) for scene in bpy.data.scenes for it in level_sources_in(scene)}
         if not scenes:
             raise refusal("The file holds no dungeon or fill.", "Open it in Blender and use Add > Dungeon.")
-        chosen = [graph for graph in scenes if name in (None, graph.name, title_of(graph))]
+        chosen = [(it, scene) for it, scene in scenes.values() if name in (None, it.obj.name, it.title)]
         if len(chosen) != 1:
             message = (
                 f"The file holds no dungeon or fill {quote(name)}."
                 if name
                 else "The file holds several dungeons or fills."
             )
-            raise refusal(message, f"Pick one with --level: {listed([title_of(it) for it in scenes])}.")
-        if reason := why_unusable(chosen[0]):
+            raise refusal(
+                message, f"Pick one with --level: {listed([it.title for it, _ in scenes.values()])}."
+            )
+        ((source, scene),) = chosen
+        if reason := source.why_unusable():
             message, _, fix = reason.partition(". ")
             raise refusal(f"{message}.", f"{fix}.")
-        bpy.data.window_managers[0].windows[0].scene = scenes[chosen[0]]
+        bpy.data.window_managers[0].windows[0].scene = scene
         if overrides:
-            override_settings(chosen[0], overrides)
-        return chosen[0]
+            override_settings(source, overrides)
+        return source
 
-    def checked_spec(self, maker: Object) -> tuple[Spec | GridSpec, list[Diagnostic]]:
-        """Also the warnings met in reading the scene. Raises `GenerationError`."""
-        snapshot = snapshot_of(maker)
-        return snapshot.valid_spec(), snapshot.problems
-
-    def bring_up_to_date(
-        self, maker: Object, seed: int | None
-    ) -> tuple[Spec | GridSpec, Level | GridLevel, list[Diagnostic]]:
-        return brought_up_to_date(maker, seed)
-
-    def new_maker(self, spec: Spec | GridSpec, level: Level | GridLevel | None, title: str) -> Object:
+    def new_source(self, spec: Spec | GridSpec, level: Level | GridLevel | None, title: str) -> LevelSource:
         """A dungeon or fill with its kit, in an empty file. Raises `GenerationError`."""
         with _quietly():
-            collection = _empty_file()
-            if isinstance(spec, GridSpec):
-                return add_fill(spec, title, collection, Vector())
-            assert not isinstance(level, GridLevel)
-            return add_built_dungeon(spec, level, title, collection, Vector())
+            return add_level_source(spec, level, title, _empty_file(), Vector())
 
-    def render_plain_level(
-        self, spec: Spec | GridSpec, level: Level | GridLevel, title: str, path: Path
-    ) -> None:
-        """Bare objects are quicker to make than a dungeon or a fill."""
+    def render_nodes(self, nodes: Sequence[Node], title: str, path: Path) -> None:
+        """Renders a level that has no pieces. Bare objects are quicker to make than a dungeon or a fill."""
+        # No record is kept, so the rooms need no numbers of their own.
+        numbers = {name: 0 for node in nodes for name in (*node.key.rooms, node.key.toward)}
         with _quietly():
-            add_objects(plain_nodes(spec, level), root := new_root(title, _empty_file()), Materials())
+            root, library = new_root(title, _empty_file()), Library({}, {})
+            add_untracked(wanted_objects(nodes, library, numbers), library, root)
             render_level(root, path)
 
-    def write_output(self, maker: Object, options: ExportOptions, path: Path) -> list[str]:
-        """Returns warnings."""
-        root = root_of(maker)
-        assert root
+    def write_output(self, source: LevelSource, options: ExportOptions, path: Path) -> list[Diagnostic]:
+        """Writes the level in the scene as a .blend file, a picture or glTF. Returns warnings."""
+        assert source.root
         with _quietly():
             if path.suffix.lower() == ".blend":
                 _save(path)
             elif path.suffix.lower() == ".png":
-                render_level(root, path)
+                render_level(source.root, path)
             else:
-                return export_level(maker, options, path)
+                return export_objects(source, options, path)
         return []
 
     def used_files(self) -> list[Path]:

@@ -6,32 +6,32 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Search, Spec, check
-from ...generator.api import load_with
+from ...generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Spec, check
+from ...generator.api import kind_of, load_with
 from ...generator.common.diagnostics import errors_in
-from ...generator.export.gltf.container import SUFFIXES
+from ...generator.export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from ...generator.export.options import ExportOptions
-from ..export.data import write_data, write_plain_level
+from ...generator.level_kind import LevelKind
+from ...generator.outputs import DATA_SUFFIXES, write_level
 
 if TYPE_CHECKING:
-    from bpy.types import Object
-
+    from ..levels.source import LevelSource
     from .headless import Blender
 
 
 class Made(NamedTuple):
-    """`maker` is its dungeon or fill, if it has been built in Blender."""
+    """A level with its spec and its warnings. `source` is its dungeon or fill, if it was built in Blender."""
 
-    spec: Spec | GridSpec
+    kind: LevelKind[Any, Any]
     level: Level | GridLevel
     warnings: Sequence[Diagnostic]
-    maker: "Object | None" = None
+    source: "LevelSource | None" = None
 
 
 class InputFile:
-    """Its methods raise `GenerationError`."""
+    """The spec or .blend file that a command was given. Its methods raise `GenerationError`."""
 
     def __init__(self, path: Path, level: str | None, overrides: Sequence[str], stack: ExitStack) -> None:
         self.path, self._is_blend = path, path.suffix.lower() == ".blend"
@@ -42,49 +42,54 @@ class InputFile:
 
     @cached_property
     def stated(self) -> Spec | GridSpec | None:
-        """None for a .blend file."""
+        """The spec that it holds, or None for a .blend file."""
         return None if self._is_blend else load_with(self.path, self._overrides)
+
+    @cached_property
+    def _kind(self) -> LevelKind[Any, Any] | None:
+        return kind_of(self.stated) if self.stated else None
 
     @property
     def needs_blender(self) -> bool:
+        """Whether only Blender can read it or its kit."""
         return not self.stated or bool(self.stated.kit and self.stated.kit.path)
 
     def checked(self) -> tuple[Spec | GridSpec, list[Diagnostic]]:
-        """With its warnings."""
-        spec, warnings = self.stated, list[Diagnostic]()
+        """Its spec and the warnings about that, if it has no error."""
+        spec, problems = self.stated, list[Diagnostic]()
         try:
-            if not spec or self.needs_blender:
-                spec, warnings = self._blender.checked_spec(self._maker())
-            if errors_in(problems := [*warnings, *check(spec)]):
+            if self.needs_blender:
+                inspection = self._source().inspect()
+                spec, problems = inspection.spec, list(inspection.problems)
+            if not spec or errors_in(problems := problems + check(spec)):
                 raise GenerationError(problems)
         except GenerationError as error:
             raise GenerationError(self._named(error.diagnostics)) from error
         return spec, self._named(problems)
 
     def make(self, seed: int | None, outputs: Iterable[Path]) -> Made:
-        spec, suffixes = self.stated, {it.suffix.lower() for it in outputs}
-        has_pieces = spec and (spec.themes if isinstance(spec, Spec) else spec.kit)
-        is_built = ".blend" in suffixes or (has_pieces and not suffixes <= {".json", ".svg"})
-        if not spec or (isinstance(spec, GridSpec) and (is_built or self.needs_blender)):
-            maker = self._maker()
-            spec, level, warnings = self._blender.bring_up_to_date(maker, seed)
-            return Made(spec, level, warnings, maker)
-        search = Search(spec, seed)
-        level = search.run()
-        built = self._blender.new_maker(spec, level, self.title) if is_built else None
-        return Made(spec, level, search.warnings, built)
+        """The level for a seed. It is built in Blender only if one of these outputs needs that."""
+        kind, suffixes = self._kind, {it.suffix.lower() for it in outputs}
+        if not kind or (self.needs_blender and kind.searches_with_kit):
+            source = self._source()
+            spec, level, warnings = source.bring_up_to_date(seed)
+            return Made(kind_of(spec), level, warnings, source)
+        run = kind.start(kind.spec.seed if seed is None else seed)
+        level, from_scene = run.finish(), {".blend"}
+        if kind.has_pieces():
+            from_scene |= {".png", *GLTF_SUFFIXES} if self.needs_blender else {".png"}
+        built = self._blender.new_source(kind.spec, level, self.title) if suffixes & from_scene else None
+        return Made(kind, level, run.warnings, built)
 
-    def write(self, made: Made, path: Path, options: ExportOptions) -> list[str]:
-        """Returns warnings. Raises `OSError` or `RuntimeError`."""
-        spec, level, _, maker = made
-        if path.suffix.lower() in (".json", ".svg"):
-            write_data(spec, level, self.title, path)
-        elif maker:
-            return self._blender.write_output(maker, options, path)
-        elif path.suffix.lower() in SUFFIXES:
-            return write_plain_level(spec, level, self.title, options, path)
-        else:
-            self._blender.render_plain_level(spec, level, self.title, path)
+    def write(self, made: Made, path: Path, options: ExportOptions) -> list[Diagnostic]:
+        """Writes one output, and returns warnings. Raises `OSError` or `RuntimeError`."""
+        kind, level, _, source = made
+        suffix = path.suffix.lower()
+        if suffix in DATA_SUFFIXES or (suffix in GLTF_SUFFIXES and not (source and self.needs_blender)):
+            return write_level(kind, level, self.title, path, options)
+        if source:
+            return self._blender.write_output(source, options, path)
+        self._blender.render_nodes(kind.describe(level), self.title, path)
         return []
 
     def files(self) -> list[Path]:
@@ -94,21 +99,18 @@ class InputFile:
 
     def named_files(self) -> list[Path]:
         """The kit and the images that a text spec names."""
-        if not (spec := self.stated):
+        if not (kind := self._kind):
             return []
-        named = [spec.kit and spec.kit.path]
-        if isinstance(spec, GridSpec):
-            named += *(it.image for it in spec.modules.values()), *(spec.sample.image if spec.sample else ())
-        return [spec.path(it) for it in named if it]
+        return [kind.spec.path(it) for it in (kind.spec.kit and kind.spec.kit.path, *kind.images()) if it]
 
     def _named(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:
         return [replace(it, file=it.file or str(self.path)) for it in problems]
 
-    def _maker(self) -> "Object":
-        """In a fresh file, so that no level depends on the one before."""
+    def _source(self) -> "LevelSource":
+        """Its dungeon or fill in a fresh file, so that no level depends on the one before."""
         if self.stated:
-            return self._blender.new_maker(self.stated, None, self.title)
-        return self._blender.open_maker(self.path, self._level, self._overrides)
+            return self._blender.new_source(self.stated, None, self.title)
+        return self._blender.open_source(self.path, self._level, self._overrides)
 
     @cached_property
     def _blender(self) -> "Blender":

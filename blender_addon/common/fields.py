@@ -32,7 +32,18 @@ else:
 
 
 def item_at(items: "Items[Item]", index: int) -> Item | None:
+    """The item of a collection property at this index, if there is one."""
     return items[index] if index < len(items) else None
+
+
+def set_if_changed(owner: Any, **values: Any) -> None:
+    """Sets those properties that differ.
+
+    Setting any would have Blender evaluate the object's children again.
+    """
+    for name, value in values.items():
+        if getattr(owner, name) != value:
+            setattr(owner, name, value)
 
 
 def with_properties(cls: Class) -> Class:
@@ -66,8 +77,10 @@ def spec_setting(table: type, name: str, label: str, **options: Any) -> Any:
 
 
 def file_path_setting() -> Any:
+    """An operator's property for the path that the file browser gives."""
     return setting("String", "File Path", "Path of the file", subtype="FILE_PATH", options={"SKIP_SAVE"})
 
 
 def file_filter_setting(pattern: str) -> Any:
+    """An operator's property for the files that the file browser shows."""
     return setting("String", "Filter", "Files to show", default=pattern, options={"HIDDEN"})

@@ -1,11 +1,14 @@
-"""Parents, children and the matrices between them."""
+"""Parents, children, collections and the matrices between them."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 
 import bpy
-from bpy.types import Object
+from bpy.types import Collection, Object
 from mathutils import Matrix
+
+MIRROR = Matrix.Diagonal((-1, 1, 1, 1))
 
 
 def lineage(obj: Object | None) -> Iterator[Object]:
@@ -16,7 +19,7 @@ def lineage(obj: Object | None) -> Iterator[Object]:
 
 
 def children_by_parent() -> dict[Object, list[Object]]:
-    """In one pass: `Object.children` searches the whole file each time."""
+    """The children of every object, in one pass. `Object.children` searches the whole file each time."""
     children = defaultdict(list)
     for obj in bpy.data.objects:
         if obj.parent:
@@ -24,21 +27,55 @@ def children_by_parent() -> dict[Object, list[Object]]:
     return children
 
 
+def collections_by_object() -> dict[Object, list[Collection]]:
+    """The collections of every object that is in any, in one pass."""
+    found: dict[Object, list[Collection]] = {}
+    for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+        for obj in collection.objects:
+            found.setdefault(obj, []).append(collection)
+    return found
+
+
+def home_of(objects: Iterable[Object], collections: Mapping[Object, list[Collection]]) -> Collection:
+    """The collection that holds the most of these objects."""
+    return Counter(collection for obj in objects for collection in collections[obj]).most_common(1)[0][0]
+
+
 def world_matrix(obj: bpy.types.Object) -> Matrix:
-    """Blender does not keep `matrix_world` up to date for what is disabled or excluded."""
+    """Where an object stands. Blender's `matrix_world` is stale for what is disabled or excluded."""
     if obj.visible_get():
         return obj.matrix_world
     return world_matrix(obj.parent) @ local_matrix(obj) if obj.parent else local_matrix(obj)
 
 
 def local_matrix(obj: bpy.types.Object) -> Matrix:
-    """Relative to its parent. Unlike `matrix_local`, this is right before Blender has evaluated the scene."""
+    """An object's place relative to its parent. Unlike `matrix_local`, it is right before evaluation too."""
     return obj.matrix_parent_inverse @ obj.matrix_basis if obj.parent else obj.matrix_basis.copy()
 
 
+def place_in(obj: Object, holder: Object, root: Object) -> Matrix:
+    """An object's place relative to a holder, which need not be its parent. Both hang from the root."""
+    if obj.parent == holder:
+        return local_matrix(obj)
+    places = [Matrix(), Matrix()]
+    for index, start in enumerate((holder, obj)):
+        for ancestor in takewhile(lambda it: it != root, lineage(start)):
+            places[index] = local_matrix(ancestor) @ places[index]
+    return places[0].inverted_safe() @ places[1]
+
+
+def differ(one: Matrix, other: Matrix, tolerance: float = 1e-4) -> bool:
+    """Whether two matrices differ by more than rounding."""
+    if one == other:
+        return False
+    gap = one - other
+    return max(gap[0].length, gap[1].length, gap[2].length) > tolerance
+
+
 def descendants(root: bpy.types.Object) -> list[bpy.types.Object]:
-    """Those that are in a scene: a deleted object lingers while something points to it."""
-    return [obj for obj in root.children_recursive if obj.users_collection]
+    """All that hangs from an object, but for deleted objects, which linger while something points to them."""
+    collections = collections_by_object()
+    return [obj for obj in root.children_recursive if obj in collections]
 
 
 def rehang(obj: Object, parent: Object | None) -> None:

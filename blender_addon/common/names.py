@@ -19,7 +19,7 @@ _SHORTEST_CUT_NAME = 56
 
 
 def cleaned(text: str, most_bytes: int = MAX_NAME_BYTES) -> str:
-    """In the form in which a spec holds it."""
+    """The text in the form in which a spec holds it."""
     text = re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", unicodedata.normalize("NFC", text))
     return text.encode()[:most_bytes].decode(errors="ignore")
 
@@ -33,11 +33,14 @@ def unused(name: str, taken: Container[str]) -> str:
 
 
 def split_tags(text: str) -> tuple[str, ...]:
+    """The words between a text's commas."""
     words = next(csv.reader([cleaned(text, len(text.encode()))], skipinitialspace=True), [])
     return tuple(dict.fromkeys(filter(None, map(str.strip, words))))
 
 
 def joined_tags(tags: Iterable[str]) -> str:
+    """The text that `split_tags` reads as these tags."""
+
     def quoted(tag: str) -> str:
         csv.writer(text := io.StringIO(), lineterminator="").writerow([tag])
         return text.getvalue()
@@ -52,16 +55,21 @@ def stands_for(object_name: str, wanted: str) -> bool:
     return is_cut or stem == re.sub(r"\.\d+$", "", wanted) or stem == wanted
 
 
+def is_renamed(block: ID) -> bool:
+    """Whether the artist has changed the name that Undercroft gave to a data-block."""
+    return not stands_for(block.name, str(block.get(NAME, block.name)))
+
+
 def is_bookkeeping(key: str) -> bool:
     """Whether a custom property belongs to Undercroft or Blender, and not to the artist."""
     return key.startswith("undercroft") or key in ("cycles", "cycles_visibility", "_RNA_UI")
 
 
 def without_number(name: str) -> str:
+    """The name without a number such as ".001"."""
     return re.sub(r"\.\d{3,}$", "", name)
 
 
 def meant_name(block: ID) -> str:
-    """Without the number that Blender added to it, unless the artist has renamed it since."""
-    wanted = str(block.get(NAME, block.name))
-    return wanted if stands_for(block.name, wanted) else block.name
+    """A data-block's name without the number that Blender added to it, unless the artist has renamed it."""
+    return block.name if is_renamed(block) else str(block.get(NAME, block.name))

@@ -1,38 +1,39 @@
 """Sums up what a dungeon is made from, to tell when its level is out of date."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 from bpy.types import Object
 
 from ...generator import Spec
 from ..common.hierarchy import local_matrix
-from ..common.source_objects import SourceObject, sources_in
-from ..kits.pieces import families
-from ..sync.fingerprints import checksum_of, mesh_fingerprint, settings_fingerprint
-from .dressing.themes import used_pieces
+from ..common.source_objects import sources_in
+from ..sync import version_1
+from ..sync.fingerprints import checksum_of
+from .assets import props_by_template
 from .properties import dungeon_of
-from .templates.editing import props_of
+from .snapshot import DungeonSnapshot
+from .stored_level import StoredDungeon
 
 
-def scene_sources(graph: Object) -> list[SourceObject]:
-    """The objects that are copied into the level."""
-    kit = families(used_pieces(dungeon_of(graph)))
-    return fitting_sources(graph) + [source for family in kit.values() for source in family]
+def digest_of(graph: Object, snapshot: DungeonSnapshot) -> str:
+    """Words that change with what the level is made from, but not with a lock. The first is the layout's."""
+    layout, dressing = _split(snapshot.valid_spec())
+    fixtures = [obj.name if obj else "" for obj in dungeon_of(graph).fittings()]
+    return (
+        f"{checksum_of(layout):08x} {checksum_of([dressing, fixtures]):08x} {snapshot.library.digest():08x}"
+    )
 
 
-def fitting_sources(graph: Object) -> list[SourceObject]:
-    """Doors, blockers, and the props and meshes of templates."""
-    dungeon = dungeon_of(graph)
-    fittings = [obj for obj in dungeon.fittings() if obj]
-    sources = sources_in([obj for fitting in fittings for obj in (fitting, *fitting.children_recursive)])
-    # Listing an object's children searches the whole file, so bare floors are ruled out first.
-    parents = {obj.parent for obj in bpy.data.objects}
-    furnished = [it for it in dungeon.templates if it.floor in parents or it.collection or not it.blockout]
-    return sources + [source for template in furnished for source in props_of(template)]
+def is_up_to_date(built: StoredDungeon, graph: Object, snapshot: DungeonSnapshot) -> bool:
+    """Whether the stored level was made from the dungeon as it is now."""
+    is_version_1 = len(built.digest.split()) == 2
+    return built.digest == (_digest_of_version_1 if is_version_1 else digest_of)(graph, snapshot)
 
 
-def digest_of(graph: Object, spec: Spec) -> str:
-    """Changes when the level is out of date, but not with a lock. Its first word is the layout's."""
+def _split(spec: Spec) -> tuple[dict[str, Any], list[Any]]:
+    """What decides the layout, and what decides the dressing."""
     data = spec.to_dict()
     dressing = [data.pop(key, None) for key in ("kit", "themes", "dressing_seed")]
     for entry in (*data.get("rooms", {}).values(), *data.get("connections", ())):
@@ -41,11 +42,21 @@ def digest_of(graph: Object, spec: Spec) -> str:
             entry.pop("sketch", None)
     for entry in data.get("connections", ()):
         entry["between"] = entry["between"] if entry.get("one_way") else sorted(entry["between"])
-    fittings = [obj.name if obj else "" for obj in dungeon_of(graph).fittings()]
-    sources = [source_state(source.obj) for source in scene_sources(graph)]
-    return f"{checksum_of(data):08x} {checksum_of([dressing, fittings, sources]):08x}"
+    return data, dressing
 
 
-def source_state(obj: Object) -> list[object]:
-    shape = mesh_fingerprint(obj.data) if isinstance(obj.data, bpy.types.Mesh) else 0
-    return [obj.name, np.array(local_matrix(obj)).round(4).tolist(), settings_fingerprint(obj), shape]
+def _digest_of_version_1(graph: Object, snapshot: DungeonSnapshot) -> str:
+    dungeon, (layout, dressing) = dungeon_of(graph), _split(snapshot.valid_spec())
+    fixtures = sources_in([it for obj in dungeon.fittings() if obj for it in (obj, *obj.children_recursive)])
+    states = [
+        [
+            obj.name,
+            np.array(local_matrix(obj)).round(4).tolist(),
+            version_1.settings_fingerprint(obj),
+            version_1.mesh_fingerprint(obj.data) if isinstance(obj.data, bpy.types.Mesh) else 0,
+        ]
+        for family in (fixtures, *props_by_template(dungeon).values(), *snapshot.pieces.families.values())
+        for obj, _ in family
+    ]
+    names = [obj.name if obj else "" for obj in dungeon.fittings()]
+    return f"{checksum_of(layout):08x} {checksum_of([dressing, names, states]):08x}"

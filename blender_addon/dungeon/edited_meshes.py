@@ -10,13 +10,13 @@ from ...generator.dungeon.blockout.nodes import surroundings
 from ...generator.dungeon.level import PlacedRoom
 from .stored_level import StoredDungeon
 
-Setting = dict[str, Any]
+Surroundings = dict[str, Any]
 
 _WALL_SIZES = ("cell_size", "wall_thickness")
 
 
-def setting_of(built: StoredDungeon, room: PlacedRoom, above: int = 0) -> Setting:
-    """As JSON data in the template's coordinates, so that it still holds if the room is moved.
+def surroundings_of(built: StoredDungeon, room: PlacedRoom, above: int = 0) -> Surroundings:
+    """What a room's mesh must fit, as JSON data in the template's coordinates, which no move changes.
 
     `above` counts floors from the room's own.
     """
@@ -37,14 +37,18 @@ def setting_of(built: StoredDungeon, room: PlacedRoom, above: int = 0) -> Settin
     }
 
 
-def outlines_around(then: Setting, now: Setting, room: PlacedRoom) -> list[list[Point]] | None:
-    """In the new level's coordinates. None if the kept mesh no longer has the room's footprint."""
+def outlines_around(then: Surroundings, now: Surroundings, room: PlacedRoom) -> list[list[Point]] | None:
+    """The old neighbors in the new level's coordinates.
+
+    None if the kept mesh no longer has the room's footprint.
+    """
     if then["outline"] != now["outline"] or any(then["build"][it] != now["build"][it] for it in _WALL_SIZES):
         return None
     return [transformed(outline, room.transform, room.offset) for outline in then["around"]]
 
 
-def misfits(then: Setting, now: Setting, room: PlacedRoom) -> Iterator[Diagnostic]:
+def misfits(then: Surroundings, now: Surroundings, room: PlacedRoom) -> Iterator[Diagnostic]:
+    """A warning if a room has changed in a way that its kept mesh does not show."""
     changes = {
         "outline": "its template's outline",
         "doors": "its doorways",

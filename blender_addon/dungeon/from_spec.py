@@ -45,7 +45,7 @@ _MARGIN = 5
 
 
 def refuse_unstorable(spec: Spec) -> None:
-    """Raises `GenerationError`."""
+    """Raises `GenerationError` for a spec that a dungeon in the scene could not hold."""
     if problems := [*(it for it in errors_in(check(spec)) if it.code not in _MENDABLE), *_unstorable(spec)]:
         raise GenerationError(problems)
 
@@ -53,7 +53,7 @@ def refuse_unstorable(spec: Spec) -> None:
 def add_dungeon(
     spec: Spec, level: Level | None, kit: Collection | None, title: str, parent: Collection, center: Vector
 ) -> Object:
-    """The graph goes west and the floors south of `center`, leaving room for a level such as this one."""
+    """Adds a dungeon. Its graph goes west and its floors south of `center`, to leave room for the level."""
     collection = bpy.data.collections.new(title)
     parent.children.link(collection)
     name = f"{collection.name} Graph"
@@ -92,6 +92,7 @@ def _unstorable(spec: Spec) -> Iterator[Diagnostic]:
 
 
 def copy_settings(spec: Spec, obj: Object) -> None:
+    """Gives a dungeon those keys of a spec that it holds as plain settings."""
     dungeon, layout = dungeon_of(obj), spec.layout
     dungeon.version, dungeon.seed, dungeon.use_corridors = VERSION, spec.seed, bool(layout.corridors)
     dungeon.route_corridors, dungeon.stairs = ROUTED in layout.corridors, set(layout.stairs)

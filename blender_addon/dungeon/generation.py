@@ -2,7 +2,6 @@
 
 from contextlib import nullcontext
 from dataclasses import asdict, replace
-from typing import Literal
 
 from bpy.types import Collection, Object
 from mathutils import Vector
@@ -11,59 +10,89 @@ from ...generator import Diagnostic, GenerationError, Level, Search, Spec
 from ...generator.common.diagnostics import errors_in, listed
 from ...generator.dungeon.dressing.themes import theme_problems
 from ...generator.scene.nodes import ROOM_KINDS
+from ..common.fields import set_if_changed
 from ..kits.loading import lay_out_kit, loaded_kit
 from ..kits.pieces import pieces_in, read_pieces
-from ..levels.generation import Generation
-from ..sync.parts import Part, edited_owners, survey
-from .digest import digest_of
+from ..levels.generation import Edits, Generation
+from ..levels.status import Inspection
+from ..sync.records import Numbers
+from ..sync.sources import blocks_behind
+from ..sync.survey import Survey, survey
+from .digest import digest_of, is_up_to_date
 from .from_spec import add_dungeon, refuse_unstorable
 from .graph.from_spec import draw_recipe_graph
 from .graph.mesh import read_graph, write_graph
 from .graph.model import Graph
 from .locks import lock, locked_owners
 from .properties import dungeon_of
-from .rebuild import Rebuild
-from .root import ready_root
+from .rebuild import rebuild
+from .root import ready_root, root_of
 from .snapshot import DungeonSnapshot, take_snapshot
 from .stored_level import StoredDungeon, load_dungeon
-
-# What to do about hand edits to rooms that are not locked.
-Edits = Literal["REFUSE", "LOCK", "DISCARD"]
+from .templates.new_floor_meshes import templates_parent
 
 
 class DungeonGeneration(Generation):
-    """Raises `GenerationError`. If only what is copied into the rooms has changed, the layout stays."""
+    """The making of a dungeon's level. If only what is copied into the rooms has changed, the layout stays.
+
+    Raises `GenerationError`.
+    """
 
     def __init__(
         self, obj: Object, seed: int | None = None, edits: Edits = "REFUSE", dressing_seed: int | None = None
     ) -> None:
         self._edits = edits
-        graph, built, parts = read_graph(obj), load_dungeon(obj), survey(obj)
+        graph, built, found = read_graph(obj), load_dungeon(obj), _survey_of(obj)
         if built:
             locked = locked_owners(graph)
-            edited = [it for it in edited_owners(parts) if edits == "LOCK" or it in locked]
-            if edited:
-                lock(graph, {number for owner in edited for number in owner}, built, parts)
-            if edits == "REFUSE" and (problem := unlocked_edits(graph, built, parts)):
+            if edited := [it for it in _edited_owners(found) if edits == "LOCK" or it in locked]:
+                lock(graph, {number for owner in edited for number in owner}, built, found)
+            if edits == "REFUSE" and (problem := unlocked_edits(graph, built, found)):
                 raise GenerationError([problem])
-        self.snapshot = take_snapshot(obj, graph, seed, dressing_seed)
-        spec, self._layout = self.snapshot.valid_spec(), None
-        if built and not any(it.is_moved for it in parts.values() if it.kind in ROOM_KINDS):
-            digest = digest_of(obj, spec) if built.level.seed == spec.seed else built.digest
-            self._layout = built.level if digest != built.digest and built.has_layout_of(digest) else None
+        self.snapshot = snapshot = take_snapshot(obj, graph, seed, dressing_seed)
+        spec, self._layout, self._survey = snapshot.valid_spec(), None, found
+        has_moved_rooms = any(it.is_moved for it in found.records.values() if it.key.kind in ROOM_KINDS)
+        if built and not has_moved_rooms and built.has_layout_of(digest_of(obj, snapshot)):
+            self._layout = None if is_up_to_date(built, obj, snapshot) else built.level
         super().__init__(obj, spec.seed, None if self._layout else Search(spec), f"{len(graph.rooms)} rooms")
-        self._parts = parts
+
+    def inspect(self) -> Inspection:
+        return inspection_of(self.obj, self.snapshot)
 
     def finish(self) -> list[Diagnostic]:
-        level, parts = self.search.run() if self.search else self._layout, self._parts
-        assert isinstance(level, Level)
-        parts = survey(self.obj) if self.was_paused else parts
-        return _build(self.obj, self.snapshot, level, parts, self._edits == "DISCARD")
+        level = self.search.run() if self.search else self._layout
+        assert level
+        found = _survey_of(self.obj) if self.was_paused else self._survey
+        return _build(self.obj, self.snapshot, level, found, self._edits == "DISCARD")
 
 
-def unlocked_edits(graph: Graph, built: StoredDungeon, parts: dict[str, Part]) -> Diagnostic | None:
+def inspection_of(obj: Object, snapshot: DungeonSnapshot) -> Inspection:
+    """What a snapshot says about a dungeon and its stored level."""
+    dungeon, built = dungeon_of(obj), load_dungeon(obj)
+    objects = [obj, *(it.floor for it in dungeon.templates if it.floor), *snapshot.library.states]
+    watched = [block for it in objects for block in blocks_behind(it)]
+    return Inspection(
+        snapshot.spec,
+        snapshot.problems,
+        digest_of(obj, snapshot) if snapshot.spec else "",
+        not (built and snapshot.spec and is_up_to_date(built, obj, snapshot)),
+        [*watched, dungeon.kit, *(it.collection for it in dungeon.templates)],
+        snapshot.floors,
+    )
+
+
+def _survey_of(obj: Object) -> Survey:
+    return survey(dungeon_of(obj), root_of(obj))
+
+
+def _edited_owners(found: Survey) -> list[Numbers]:
+    return list(dict.fromkeys(it.key.rooms for it in found.records.values() if it.is_edited))
+
+
+def unlocked_edits(graph: Graph, built: StoredDungeon, found: Survey) -> Diagnostic | None:
+    """An error that names the rooms which have hand edits and are not locked, if there are any."""
     locked, placed = locked_owners(graph), built.by_numbers()
-    if not (owners := [owner for owner in edited_owners(parts) if owner not in locked]):
+    if not (owners := [owner for owner in _edited_owners(found) if owner not in locked]):
         return None
     names = {room.number: room.name for room in graph.rooms}
     shown = [
@@ -85,26 +114,28 @@ def add_built_dungeon(
     obj = add_dungeon(spec, level, kit, title, parent, center)
     ready_root(obj).location = center
     if kit:
-        lay_out_kit(kit, obj)
+        lay_out_kit(kit, obj, templates_parent(obj).location)
     if level:
-        _build(obj, take_snapshot(obj, seed=level.seed), level, {}, False)
+        _build(obj, take_snapshot(obj, seed=level.seed), level, Survey(), False)
     return obj
 
 
 def _build(
-    obj: Object, snapshot: DungeonSnapshot, level: Level, parts: dict[str, Part], discard: bool
+    obj: Object, snapshot: DungeonSnapshot, level: Level, found: Survey, discard: bool
 ) -> list[Diagnostic]:
     dungeon, spec = dungeon_of(obj), snapshot.valid_spec()
     rooms = {room.name: room.number for room in snapshot.graph.rooms}
     templates = {it.name: it.number for it in dungeon.templates}
     dressing_seed = spec.dressing_seed if spec.themes else None
-    built = StoredDungeon(level, rooms, templates, asdict(spec.build), digest_of(obj, spec), dressing_seed)
-    warnings = Rebuild(obj, snapshot, built, parts, discard).run()
+    built = StoredDungeon(
+        level, rooms, templates, asdict(spec.build), digest_of(obj, snapshot), dressing_seed
+    )
+    warnings = rebuild(obj, snapshot, built, found, discard)
     if spec.recipe:
         draw_recipe_graph(obj, snapshot.graph)
     else:
         write_graph(obj, snapshot.graph)
-        dungeon.recipe_graph = ""
-    dungeon.seed, dungeon.last_room_number = level.seed, max(dungeon.last_room_number, *rooms.values())
-    dungeon.dressing_seed = spec.dressing_seed
+        set_if_changed(dungeon, recipe_graph="")
+    last_number = max(dungeon.last_room_number, *rooms.values())
+    set_if_changed(dungeon, seed=level.seed, dressing_seed=spec.dressing_seed, last_room_number=last_number)
     return warnings

@@ -13,7 +13,10 @@ _HIDDEN = "undercroft_isolated"
 
 
 def isolate(root: Object, floor: int | None) -> None:
-    """With no floor, shows them all. A tall room or a stairwell is shown up to that floor."""
+    """Hides all but one floor of a level, or with no floor shows them all.
+
+    A tall room or a stairwell is shown up to that floor.
+    """
     children, view_layer = children_by_parent(), bpy.context.view_layer
     present = set(view_layer.objects) if view_layer else set()
 

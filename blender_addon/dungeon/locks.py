@@ -4,6 +4,8 @@ import math
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from mathutils import Matrix
+
 from ...generator.common.plane import (
     ROTATIONS,
     TRANSFORMS,
@@ -15,31 +17,35 @@ from ...generator.common.plane import (
 )
 from ...generator.dungeon.level import PlacedRoom
 from ...generator.dungeon.spec import MAX_FLOOR, Build
-from ..common.hierarchy import local_matrix
-from ..sync.parts import Numbers, Part, room_key
+from ..sync.records import Numbers, Record, room_key
+from ..sync.survey import Survey
 from .graph.mesh import is_storable
 from .graph.model import FORM_NUMBERS, Graph, Pin
 from .stored_level import StoredDungeon
 
 
 class _Move(NamedTuple):
+    """Quarter turns about the level's origin, then a shift in cells and in floors."""
+
     turns: int = 0
     shift: Point = (0, 0)
     floors: int = 0
 
     def of(self, points: Iterable[Point]) -> list[Point]:
+        """Where it takes these points."""
         return transformed(list(points), ROTATIONS[self.turns], self.shift)
 
 
 def locked_owners(graph: Graph) -> set[Numbers]:
+    """The numbers of the rooms and corridors that are locked."""
     rooms: set[Numbers] = {(room.number,) for room in graph.rooms if room.pin}
     return rooms | {connection.numbers for connection in graph.connections if connection.pin}
 
 
-def lock(graph: Graph, numbers: Collection[int], built: StoredDungeon, parts: dict[str, Part]) -> int:
+def lock(graph: Graph, numbers: Collection[int], built: StoredDungeon, survey: Survey) -> int:
     """Pin these rooms with their doors, and their corridors to other locked rooms. Returns how many."""
     placed = built.by_numbers()
-    moves = {owner: _move_of(parts.get(room_key(owner)), built) for owner in placed}
+    moves = {owner: _move_of(survey.records.get(room_key(owner)), built) for owner in placed}
     doors = {frozenset(door.between): door for door in built.level.doors}
 
     def placement(owner: Numbers, before: Pin | None) -> Pin:
@@ -70,17 +76,19 @@ def lock(graph: Graph, numbers: Collection[int], built: StoredDungeon, parts: di
 
 
 def unlock(graph: Graph, numbers: Collection[int]) -> None:
+    """Unlocks these rooms, and the corridors that were locked with them."""
     for room in graph.rooms:
         if room.number in numbers:
             room.pin = None
     graph.drop_stale_pins()
 
 
-def _move_of(part: Part | None, built: StoredDungeon) -> _Move:
-    """To the nearest quarter turn, whole cell and floor."""
-    if not part or not part.obj or not part.is_moved:
+def _move_of(record: Record | None, built: StoredDungeon) -> _Move:
+    """How the artist has moved a room, to the nearest quarter turn, whole cell and floor."""
+    if not record or not record.place or not record.is_moved:
         return _Move()
-    now, before = local_matrix(part.obj), part.placed
+    pivot = record.pivot or Matrix()
+    now, before = record.place @ pivot, record.placed @ pivot
     turns = round((now.to_euler().z - before.to_euler().z) / (math.pi / 2)) % 4
     ((x, y),) = transformed([(before.translation.x, before.translation.y)], ROTATIONS[turns])
     shift = round((now.translation.x - x) / built.cell), round((now.translation.y - y) / built.cell)

@@ -10,18 +10,32 @@ from ...generator.common.palette import Color, key_color, mixed, role_color
 from ...generator.common.plane import NORMALS, Point, bounds, box_ring, length
 from ...generator.dungeon.door_rules import Stretch, rule_stretches
 from ...generator.dungeon.spec import DoorRule, Layout
-from ..levels.finding import root_of
-from ..sync.parts import room_key
-from ..ui.marks import DARK, DOOR, ERROR, LINK, MAIN_PATH, SELECTED, TEXT, WARNING, Dot, Label, Line, Marks
-from ..ui.state import Status
+from ..common.marks import (
+    DARK,
+    DOOR,
+    ERROR,
+    LINK,
+    MAIN_PATH,
+    SELECTED,
+    TEXT,
+    WARNING,
+    Dot,
+    Label,
+    Line,
+    Marks,
+)
+from ..levels.status import Status
+from ..sync.records import rooms_by_object
+from .active import floors_of
 from .graph.model import Connection, Graph, Room
 from .graph.selection import Selection
 from .properties import Dungeon, Template, dungeon_of
-from .root import place_of_level
+from .root import place_of_level, root_of
 from .templates.floor_meshes import FloorMesh
 
 
 def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
+    """The marks for a dungeon's graph, its templates, and its level or the search for one."""
     marks, dungeon = Marks(), dungeon_of(obj)
     rooms: dict[str, Color] = {}
     templates: dict[str, Color] = {}
@@ -34,14 +48,14 @@ def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
     for template in dungeon.templates:
         if template.floor and template.floor.visible_get():
             plain = TEXT if template == dungeon.shown_template() else LINK
-            floor = status.floors.get(template.name)
+            floor = floors_of(status).get(template.name)
             _mark_template(marks, template, floor, dungeon.cell_size, templates.get(template.name, plain))
     if dungeon.use_bounds and (box := Layout(bounds=(dungeon.bounds[0], dungeon.bounds[1])).box):
         place = place_of_level(obj)
         marks.outline(
             [place @ (Vector((x, y, 0)) * dungeon.cell_size) for x, y in box_ring(box)], WARNING, 1.5
         )
-    if isinstance(status.searching, Level):
+    if status.searching:
         _mark_search(marks, status.searching, place_of_level(obj), dungeon)
     elif root_of(obj):
         _mark_level(marks, obj, selection.graph, rooms)
@@ -138,9 +152,9 @@ def _mark_connection(
 
 
 def _mark_level(marks: Marks, obj: Object, graph: Graph, troubled: dict[str, Color]) -> None:
-    objects = {part.key: part.object for part in dungeon_of(obj).parts}
+    objects = {rooms: it for it, rooms in rooms_by_object(dungeon_of(obj), "room").items()}
     for room in graph.rooms:
-        if (built := objects.get(room_key((room.number,)))) and built.visible_get():
+        if (built := objects.get((room.number,))) and built.visible_get():
             spot, color = built.matrix_world.to_translation(), troubled.get(room.name, TEXT)
             marks.labels.append(Label(spot, room.name, color))
             notes = [("locked", MAIN_PATH)] * bool(room.pin) + [*_key_notes(room)]

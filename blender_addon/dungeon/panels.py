@@ -4,8 +4,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..ui import state
-from ..ui.panel import DungeonPanel
+from .active import DungeonPanel, graph_of
 from .properties import dungeon_of
 
 
@@ -30,7 +29,7 @@ class UNDERCROFT_PT_layout(_SettingsPanel):
         if dungeon.use_corridors:
             column.prop(dungeon, "route_corridors")
         if (dungeon.use_corridors and dungeon.route_corridors) or any(
-            it.is_routed for it in state.graph_of(graph).connections
+            it.is_routed for it in graph_of(graph).connections
         ):
             limits = column.column(align=True)
             limits.prop(dungeon, "shortest_route")

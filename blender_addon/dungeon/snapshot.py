@@ -12,12 +12,15 @@ from ...generator.api import parse_dungeon
 from ...generator.common.diagnostics import errors_in, quote
 from ...generator.common.plane import length
 from ...generator.dungeon.dressing.themes import theme_problems
+from ...generator.dungeon.fixtures import Fixtures
 from ...generator.dungeon.recipe import with_graph
 from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Recipe
 from ...generator.schema.values import Rejected
 from ..common.evaluation import evaluated
 from ..common.names import split_tags
 from ..kits.pieces import Pieces, read_pieces
+from ..sync.library import Library
+from .assets import read_assets
 from .dressing.themes import stray_pieces, themes_data, used_pieces
 from .graph.from_spec import follows_recipe, graph_from
 from .graph.mesh import read_graph
@@ -30,15 +33,18 @@ Data = dict[str, Any]
 
 @dataclass
 class DungeonSnapshot:
-    """`problems` are those met in reading the scene. With an error among them there is no spec."""
+    """A dungeon as it was read from the scene. With an error among its `problems` there is no spec."""
 
     graph: Graph
     floors: dict[str, FloorMesh] = field(default_factory=dict)
     problems: list[Diagnostic] = field(default_factory=list)
     spec: Spec | None = None
     pieces: Pieces = field(default_factory=Pieces)
+    library: Library = field(default_factory=lambda: Library({}, {}))
+    fixtures: Fixtures = field(default_factory=Fixtures)
 
     def valid_spec(self) -> Spec:
+        """Its spec. Raises `GenerationError` if it has none."""
         if not self.spec:
             raise GenerationError(self.problems)
         return self.spec
@@ -47,6 +53,7 @@ class DungeonSnapshot:
 def take_snapshot(
     obj: Object, graph: Graph | None = None, seed: int | None = None, dressing_seed: int | None = None
 ) -> DungeonSnapshot:
+    """Reads a dungeon. The graph and the seeds that are given take the place of its own."""
     dungeon = dungeon_of(obj)
     snapshot = DungeonSnapshot(graph or read_graph(obj))
     _read_floors(dungeon, snapshot)
@@ -55,6 +62,7 @@ def take_snapshot(
     if dungeon.themes:
         snapshot.pieces = read_pieces(used_pieces(dungeon))
         data |= themes_data(dungeon, snapshot.pieces)
+    snapshot.library, snapshot.fixtures = read_assets(dungeon, snapshot.floors, snapshot.pieces)
     try:
         spec = parse_dungeon(data)
         if spec.recipe:

@@ -8,14 +8,17 @@ from bpy.types import Object
 
 from ...generator import Level
 from ...generator.dungeon.level import PlacedRoom
-from ..levels.finding import root_of
-from ..levels.properties import level_settings_of
+from ..common.fields import set_if_changed
 from .properties import dungeon_of
+from .root import root_of
 
 
 @dataclass(frozen=True)
 class StoredDungeon:
-    """`rooms` and `templates` give the numbers behind the level's names. `digest` sums up its sources."""
+    """A dungeon's level, and what it was built with.
+
+    `rooms` and `templates` give the numbers behind the level's names. `digest` sums up its sources.
+    """
 
     level: Level
     rooms: dict[str, int]
@@ -27,24 +30,29 @@ class StoredDungeon:
 
     @property
     def cell(self) -> float:
+        """Its cell size, in meters."""
         return round(float(self.build["cell_size"]), 3)
 
     def has_layout_of(self, digest: str) -> bool:
+        """Whether a dungeon with this digest differs in nothing that decides the layout."""
         return self.digest.split()[0] == digest.split()[0]
 
     def numbers_of(self, room: PlacedRoom) -> tuple[int, ...]:
-        """Of the room, or of the two that a corridor joins."""
+        """The number of a room, or those of the two that a corridor joins."""
         return tuple(self.rooms[name] for name in room.connects or (room.id,))
 
     def by_numbers(self) -> dict[tuple[int, ...], PlacedRoom]:
+        """Its rooms and corridors, by their numbers."""
         return {self.numbers_of(room): room for room in self.level.rooms}
 
 
 def has_level(graph: Object) -> bool:
-    return bool(level_settings_of(graph).built and root_of(graph))
+    """Whether the dungeon has been generated."""
+    return bool(dungeon_of(graph).built and root_of(graph))
 
 
 def load_dungeon(graph: Object) -> StoredDungeon | None:
+    """The level that is stored on a graph object, if any."""
     if not has_level(graph):
         return None
     data = json.loads(dungeon_of(graph).built)
@@ -52,4 +60,5 @@ def load_dungeon(graph: Object) -> StoredDungeon | None:
 
 
 def store_dungeon(graph: Object, built: StoredDungeon) -> None:
-    dungeon_of(graph).built = json.dumps(vars(built) | {"level": built.level.to_dict()})
+    """Stores the level on the graph object."""
+    set_if_changed(dungeon_of(graph), built=json.dumps(vars(built) | {"level": built.level.to_dict()}))

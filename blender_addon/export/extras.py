@@ -9,6 +9,7 @@ from ..common.names import NAME, is_bookkeeping, meant_name
 
 
 def extras_of(block: ID) -> dict[str, Any]:
+    """The custom properties of a data-block that belong in the glTF."""
     return {key: _as_json(it) for key, it in block.items() if key != NAME and not _is_setting(block, key)}
 
 

@@ -19,6 +19,9 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def why_unwritten(error: OSError | RuntimeError) -> str:
-    """Blender's operators raise RuntimeError, whose text may be a whole traceback."""
+    """The reason in a few words.
+
+    Blender's operators raise RuntimeError, whose text may be a whole traceback.
+    """
     reasons = re.findall(r"^\w*Error: (?:\[Errno \d+\] )?(.+)", str(error), re.MULTILINE)
     return getattr(error, "strerror", None) or (reasons[-1] if reasons else str(error)).strip()

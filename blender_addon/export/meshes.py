@@ -19,7 +19,7 @@ from bpy.types import Material, Object
 from ...generator.export.gltf.from_scene import flat_mesh
 from ...generator.export.gltf.reading import read_nodes
 from ...generator.export.gltf.tree import Entry, GltfMesh, GltfNode
-from ...generator.scene.nodes import Mesh
+from ...generator.scene.mesh import Mesh
 from ..common.evaluation import array_of
 from ..common.hierarchy import world_matrix
 from ..common.names import NAME, is_bookkeeping
@@ -31,7 +31,7 @@ INSTANCING_CHILDREN = ("VERTS", "FACES")
 _NUMBER = "undercroft_number"
 
 
-def give_models(shown: Sequence[tuple[GltfNode, Object]]) -> None:
+def give_meshes(shown: Sequence[tuple[GltfNode, Object]]) -> None:
     """Each node gets its object's mesh, and children for what that object instances."""
     alike: defaultdict[object, list[tuple[GltfNode, Object]]] = defaultdict(list)
     for node, obj in shown:
@@ -43,15 +43,15 @@ def give_models(shown: Sequence[tuple[GltfNode, Object]]) -> None:
     exported = _exported(intricate, materials)
     by_object = dict(zip(intricate, exported, strict=False))
     looks = {
-        material: swatch.model.primitives[0].material
+        material: swatch.mesh.primitives[0].material
         for material, swatch in zip(materials, exported[len(intricate) :], strict=True)
-        if swatch and swatch.model
+        if swatch and swatch.mesh
     }
     for first, group in zip(firsts, alike.values(), strict=True):
         content = by_object.get(first)
-        model = content.model if content else None if first in by_object else _flat(first, looks)
+        model = content.mesh if content else None if first in by_object else _flat(first, looks)
         for node, _ in group:
-            node.model = model
+            node.mesh = model
             if content and content.children:
                 _adopt(node, content)
 
@@ -128,10 +128,10 @@ def _exported(objects: Sequence[Object], materials: Sequence[Material]) -> list[
 
 def _drop_own_keys(node: GltfNode) -> None:
     tables = [node.extras]
-    if node.model:
+    if node.mesh:
         tables += (
-            node.model.extras,
-            *(it.material.data.get("extras", {}) for it in node.model.primitives if it.material),
+            node.mesh.extras,
+            *(it.material.data.get("extras", {}) for it in node.mesh.primitives if it.material),
         )
     for extras in tables:
         for key in [it for it in extras if it == NAME or is_bookkeeping(it)]:

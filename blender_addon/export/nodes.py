@@ -12,32 +12,35 @@ from ...generator.common.arrays import Floats
 from ...generator.common.matrices import translation
 from ...generator.export.gltf.tree import GltfNode, steady
 from ...generator.scene.nodes import KIND
-from ..common.hierarchy import children_by_parent, local_matrix, world_matrix
+from ..common.hierarchy import children_by_parent, collections_by_object, local_matrix, world_matrix
 from ..common.names import meant_name
 from ..common.source_objects import is_collider
-from ..sync.merging import members_of
+from ..sync.joining import members_of
 from .extras import extras_of
-from .meshes import INSTANCING_CHILDREN, give_models
+from .meshes import INSTANCING_CHILDREN, give_meshes
 
 _WITH_GEOMETRY = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
 def read_level(root: Object) -> GltfNode:
-    """With the root at the origin."""
+    """The glTF nodes for all that hangs from a root, which is put at the origin."""
     reader, top = _Reader(root), GltfNode(meant_name(root), np.eye(4), extras_of(root))
     reader.add_children(root, top, top.matrix, reader.present)
-    give_models(reader.shown)
+    give_meshes(reader.shown)
     return top
 
 
 class _Reader:
+    """Walks one level's objects, and notes those that need a mesh."""
+
     def __init__(self, root: Object) -> None:
         self._root, self._children = root, children_by_parent()
         # A deleted object lingers while something points to it.
-        self.present = {obj for scene in root.users_scene for obj in scene.objects}
+        self.present = collections_by_object()
         self.shown: list[tuple[GltfNode, Object]] = []
 
     def add_children(self, parent: Object, holder: GltfNode, frame: Floats, among: Container[Object]) -> None:
+        """Adds the nodes for those of an object's children that are `among` the given ones."""
         for obj in sorted((it for it in self._children.get(parent, ()) if it in among), key=meant_name):
             if obj.constraints or obj.parent_type != "OBJECT":
                 place = steady(self._root.matrix_world.inverted_safe() @ obj.matrix_world)
@@ -68,8 +71,8 @@ class _Reader:
         """Such as a Boolean's cutter. A collection that is instanced is often disabled itself."""
         if kind or among is not self.present:
             return obj.hide_render and kind in ("", "prop", "piece", "floor")
-        own = self._root.users_collection
-        return obj.hide_render or all(it.hide_render and it not in own for it in obj.users_collection)
+        own = self.present[self._root]
+        return obj.hide_render or all(it.hide_render and it not in own for it in self.present[obj])
 
 
 def _content(obj: Object, node: GltfNode) -> Sequence[tuple[GltfNode, Object]]:

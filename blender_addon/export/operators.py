@@ -1,4 +1,4 @@
-"""Operators that read a spec, and write a spec or a level."""
+"""Operators that write a level, a spec or the engine scripts."""
 
 from pathlib import Path
 from typing import Any
@@ -6,26 +6,24 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object
 
+from ...generator.api import kind_of
 from ...generator.common.diagnostics import refusal
+from ...generator.outputs import DATA_SUFFIXES, write_level
 from ...generator.schema import files
 from ..common.fields import file_filter_setting, file_path_setting, setting, with_properties
-from ..dungeon.stored_level import has_level
-from ..levels.finding import root_of, title_of
-from ..levels.makers import stored_level
 from ..levels.properties import level_settings_of
-from ..ui import state
+from ..levels.source import level_source_of, title_of
 from ..ui.operator import LevelOperator, Result
-from .data import write_data
 from .engine_scripts import ENGINES_WITH_SCRIPTS, copy_scripts
 from .failures import writing
-from .gltf import export_level
+from .gltf import export_objects
 from .panels import draw_gltf_options
 from .preview import render_level
 from .spec import write_spec
 
 
 class _Exporter(LevelOperator):
-    """A suffix that is typed wins over the format that is picked."""
+    """Writes the file that the artist names. A suffix that is typed wins over the format that is picked."""
 
     bl_options = set()
     suffixes: tuple[str, ...]
@@ -33,12 +31,12 @@ class _Exporter(LevelOperator):
     file_format: str
 
     def invoke(self, context: Any, event: Any) -> Result:
-        graph = self.subject(context)
-        assert graph
+        obj = self.subject(context)
+        assert obj
         if not self.filepath:
             last = Path(
                 bpy.path.abspath(
-                    level_settings_of(graph).export_path or f"//{bpy.path.clean_name(title_of(graph))}.glb"
+                    level_settings_of(obj).export_path or f"//{bpy.path.clean_name(title_of(obj))}.glb"
                 )
             )
             self.filepath = str(last.with_suffix(f".{self.file_format.lower()}"))
@@ -60,14 +58,15 @@ class _Exporter(LevelOperator):
         path = Path(bpy.path.abspath(self.filepath))
         return path if path.suffix.lower() in self.suffixes else Path(f"{path}.{self.file_format.lower()}")
 
-    def write(self, graph: Object, path: Path) -> list[str]:
+    def write(self, obj: Object, path: Path) -> list[str]:
+        """Writes the file, and returns warnings."""
         raise NotImplementedError
 
-    def act(self, context: Context, graph: Object) -> None:
+    def act(self, context: Context, obj: Object) -> None:
         if not self.filepath or Path(bpy.path.abspath(self.filepath)).is_dir():
             raise refusal("No file is named.", "Type a file name.")
         with writing(path := self._path()):
-            warnings = self.write(graph, path)
+            warnings = self.write(obj, path)
         self.report({"INFO"}, f"Wrote {path}")
         # Last, since the status bar shows only the last report.
         for warning in warnings:
@@ -111,29 +110,34 @@ class UNDERCROFT_OT_export_level(_Exporter):
     )
 
     @classmethod
-    def why_not(cls, context: Context, graph: Object) -> str:
-        root = root_of(graph)
-        return "" if root and root.users_collection and has_level(graph) else "Generate a level first"
+    def why_not(cls, context: Context, obj: Object) -> str:
+        source = level_source_of(obj)
+        return (
+            ""
+            if source.root and source.root.users_collection and source.has_level()
+            else "Generate a level first"
+        )
 
     def draw(self: Any, context: Any) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         self.layout.prop(self, "file_format")
-        if (maker := self.subject(context)) and self.file_format in ("GLB", "GLTF"):
-            self.layout.prop(level_settings_of(maker).export, "engine")
-            draw_gltf_options(self.layout, maker)
+        if (obj := self.subject(context)) and self.file_format in ("GLB", "GLTF"):
+            self.layout.prop(level_settings_of(obj).export, "engine")
+            draw_gltf_options(self.layout, obj)
 
-    def write(self, graph: Object, path: Path) -> list[str]:
-        root, suffix, status = root_of(graph), path.suffix.lower(), state.status_of(graph)
-        assert root
-        is_stale = status.is_out_of_date and not status.needs_check
+    def write(self, obj: Object, path: Path) -> list[str]:
+        source, suffix = level_source_of(obj), path.suffix.lower()
+        assert source.root
+        is_stale = source.inspect().is_out_of_date
         warnings = ["The level is out of date. Generate it to export your latest changes"] * is_stale
-        if suffix in (".svg", ".json"):
-            write_data(*stored_level(graph), title_of(graph), path)
+        if suffix in DATA_SUFFIXES:
+            spec, level, _ = source.stored_level()
+            write_level(kind_of(spec), level, source.title, path)
         elif suffix == ".png":
-            render_level(root, path)
+            render_level(source.root, path)
         else:
-            warnings += export_level(graph, level_settings_of(graph).export.options(), path)
-            level_settings_of(graph).export_path = _kept_with_file(path)
+            warnings += (it.message for it in export_objects(source, source.settings.export.options(), path))
+            level_settings_of(obj).export_path = _kept_with_file(path)
         return warnings
 
 
@@ -157,8 +161,8 @@ class UNDERCROFT_OT_export_spec(_Exporter):
         ],
     )
 
-    def write(self, graph: Object, path: Path) -> list[str]:
-        return write_spec(graph, path)
+    def write(self, obj: Object, path: Path) -> list[str]:
+        return write_spec(level_source_of(obj), path)
 
 
 @with_properties
@@ -171,19 +175,19 @@ class UNDERCROFT_OT_copy_engine_scripts(LevelOperator):
     directory: str = setting("String", "Folder", "Where to put them", subtype="DIR_PATH")
 
     @classmethod
-    def why_not(cls, context: Context, graph: Object) -> str:
-        engine = level_settings_of(graph).export.engine
+    def why_not(cls, context: Context, obj: Object) -> str:
+        engine = level_settings_of(obj).export.engine
         return "" if engine in ENGINES_WITH_SCRIPTS else "Choose Godot or Unity as the engine first"
 
     def invoke(self, context: Any, event: Any) -> Result:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def act(self, context: Context, graph: Object) -> None:
+    def act(self, context: Context, obj: Object) -> None:
         if not self.directory:
             raise refusal("No folder is named.", "Choose one in your game's project.")
         with writing(folder := Path(bpy.path.abspath(self.directory))):
-            copies = copy_scripts(level_settings_of(graph).export.engine, folder)
+            copies = copy_scripts(level_settings_of(obj).export.engine, folder)
         self.report({"INFO"}, f"Wrote {', '.join(map(str, copies))}")
 
 

@@ -5,27 +5,30 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..levels.finding import is_fill
 from ..levels.properties import level_settings_of
+from ..levels.source import level_source_of
 from ..ui.panel import LevelPanel
 from .engine_scripts import ENGINES_WITH_SCRIPTS
 
 
-def draw_gltf_options(layout: Any, maker: Object) -> None:
-    export, column = level_settings_of(maker).export, layout.column()
+def draw_gltf_options(layout: Any, obj: Object) -> None:
+    """Draws how a level is to be merged and split."""
+    export, column = level_settings_of(obj).export, layout.column()
     column.use_property_split = True
     column.prop(export, "merge")
     column.prop(export, "split")
-    if export.merge == "chunk" or (is_fill(maker) and (export.split or export.merge != "none")):
+    if export.merge == "chunk" or (
+        not level_source_of(obj).has_rooms and (export.split or export.merge != "none")
+    ):
         column.prop(export, "chunk_size")
 
 
 class UNDERCROFT_PT_export(LevelPanel):
     bl_label = "Export"
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
         layout.use_property_split = False
-        settings, column = level_settings_of(graph), layout.column(align=True)
+        settings, column = level_settings_of(obj), layout.column(align=True)
         row = column.split(factor=0.62, align=True)
         row.scale_y = 1.4
         row.operator("undercroft.export_level", text="Export Level...", icon="EXPORT")
@@ -37,7 +40,7 @@ class UNDERCROFT_PT_export(LevelPanel):
             again.operator(
                 "undercroft.export_level", text=text, translate=False, icon="FILE_TICK"
             ).filepath = path
-        draw_gltf_options(layout, graph)
+        draw_gltf_options(layout, obj)
         column = layout.column(align=True)
         if settings.export.engine in ENGINES_WITH_SCRIPTS:
             column.operator("undercroft.copy_engine_scripts", text="Copy Engine Scripts...", icon="SCRIPT")

@@ -26,6 +26,7 @@ _BACKDROP = (0.018, 0.02, 0.026, 1)
 
 
 def render_level(root: bpy.types.Object, path: Path) -> None:
+    """Renders all that hangs from a root into a PNG file."""
     shown = [obj for obj in descendants(root) if obj.get(KIND) not in ("ceiling", "collider")]
     with replacing(path) as draft, staged([root, *shown]) as scene:
         depsgraph = bpy.context.evaluated_depsgraph_get()

@@ -5,42 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import Collection
 
 from ...generator import GridSpec, Spec
 from ...generator.common.diagnostics import refusal
-from ...generator.grid.modules.deriving import overridden
 from ...generator.schema import files
 from ..common.names import meant_name
-from ..dungeon.digest import fitting_sources
-from ..dungeon.snapshot import take_snapshot
-from ..fill.pins.locating import modules_in
-from ..fill.snapshot import take_fill_snapshot
-from ..fill.stored_level import load_fill
 from ..kits.loading import ORIGIN_KEY
-from ..kits.pieces import module_settings, pieces_in
-from ..levels.finding import is_fill
-from ..levels.properties import level_settings_of
+from ..kits.pieces import pieces_in
+from ..levels.source import LevelSource
 
 
-def write_spec(maker: Object, path: Path) -> list[str]:
-    """Returns warnings. Raises `GenerationError`."""
-    spec: Spec | GridSpec
-    warnings = []
-    if is_fill(maker):
-        snapshot = take_fill_snapshot(maker)
-        snapshot.valid_spec()
-        assert snapshot.stated
-        spec, filled = snapshot.stated, load_fill(maker)
-        if filled and filled.is_patched:
-            warnings.append(
-                "A spec holds no regions that were solved again. Build from the .blend file for those"
-            )
-    else:
-        spec = take_snapshot(maker).valid_spec()
-        if fitting_sources(maker):
-            warnings.append("A spec holds no props, doors or meshes. Build from the .blend file for those")
-    if spec.kit and (kit := level_settings_of(maker).kit):
+def write_spec(source: LevelSource, path: Path) -> list[str]:
+    """Writes the spec of a dungeon or a fill. Returns warnings. Raises `GenerationError`."""
+    spec, warnings = source.stated_spec()
+    if spec.kit and (kit := source.settings.kit):
         if holder := bpy.path.abspath(kit.library.filepath) if kit.library else bpy.data.filepath:
             spec = replace(
                 spec,
@@ -49,7 +28,7 @@ def write_spec(maker: Object, path: Path) -> list[str]:
             if bpy.data.is_dirty and not kit.library:
                 warnings.append("The spec reads its kit from this .blend file, so save that too")
         else:
-            spec = _with_origin(spec, kit, path)
+            spec = source.with_piece_settings(_with_origin(spec, kit, path))
             warnings.append("The spec names the kit as it was loaded. Save the file first to keep mesh edits")
     files.write_file(spec, path)
     return warnings
@@ -62,10 +41,4 @@ def _with_origin(spec: Spec | GridSpec, kit: Collection, path: Path) -> Spec | G
     origin, used = json.loads(kit[ORIGIN_KEY]), set(pieces_in(kit).values())
     origin["path"] = origin["path"] and files.path_from(path.parent, Path(origin["path"]))
     skip = sorted(meant_name(it) for it in kit.all_objects if not it.parent and it not in used)
-    spec = replace(spec, kit=replace(spec.kit, **origin, skip=tuple(skip)))
-    if isinstance(spec, GridSpec):
-        own = {
-            name: overridden(module_settings(it), spec.module(name)) for name, it in modules_in(kit).items()
-        }
-        spec = replace(spec, modules={**spec.modules, **own})
-    return spec
+    return replace(spec, kit=replace(spec.kit, **origin, skip=tuple(skip)))

@@ -25,6 +25,7 @@ _MOST_STEPS = 2**31 - 1
 
 
 def new_fill(title: str, parent: Collection, corner: Vector) -> Object:
+    """Adds a fill with no kit, in a collection of its own."""
     collection = bpy.data.collections.new(title)
     parent.children.link(collection)
     obj = new_root(collection.name, collection)
@@ -34,7 +35,7 @@ def new_fill(title: str, parent: Collection, corner: Vector) -> Object:
 
 
 def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> Object:
-    """With no level yet. Raises `GenerationError` if its kit cannot be loaded."""
+    """Adds the fill of a spec, with no level yet. Raises `GenerationError` if its kit cannot be loaded."""
     with loaded_kit(spec, parent) if spec.kit else nullcontext() as kit:
         obj, data = new_fill(title, parent, corner), spec.to_dict()
     fill, grid = fill_of(obj), spec.grid
@@ -47,12 +48,13 @@ def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> 
         add_constraint(fill, constraint)
     if kit:
         _move_to_pieces(spec, data.get("modules", {}), fill, kit)
-        lay_out_kit(kit, obj)
+        lay_out_kit(kit, obj, corner)
     fill.extra = json.dumps(_without_widgets(spec, data))
     return obj
 
 
 def copy_grid_settings(spec: GridSpec, fill: Fill) -> None:
+    """Gives a fill those keys of a spec that it holds as plain settings."""
     grid, source = spec.grid, spec.kit or KitSource()
     fill.seed, fill.origin, fill.tolerance = spec.seed, source.origin, source.tolerance
     fill.cell_size, fill.cell_height = spec.build.cell_size, spec.build.cell_height or 0

@@ -1,19 +1,24 @@
-"""Operators that add a fill, and edit its constraints and pins."""
+"""Operators that add a fill, edit its constraints and pins, and solve a region again."""
 
+from functools import partial
 from typing import Any
 
 from bpy.types import Context, Object, Operator
 
 from ...generator.common.diagnostics import refusal
 from ..common.fields import setting, with_properties
+from ..levels.generation import Generation, rerolled
 from ..ui import view
-from ..ui.framing import free_center, show_dungeon
-from ..ui.operator import FillOperator, Result
+from ..ui.framing import free_center, show_level_source
+from ..ui.generate_operators import GeneratingOperator
+from ..ui.operator import Result
+from .active import FillOperator, active_fill
 from .from_spec import new_fill
 from .generation import FillGeneration
 from .pins.pinning import pin, unpin
 from .presets import add_preset_fill
 from .properties import KINDS, fill_of
+from .region import selected_cells
 
 PRESETS = [
     ("RUINS", "Ruins", "Towers, stairs and bridges from the starter kit, all connected", "MOD_BUILD", 0),
@@ -47,7 +52,7 @@ class UNDERCROFT_OT_add_fill(Operator):
         else:
             fill = add_preset_fill(self.preset, *place)
             FillGeneration(fill).finish()
-        show_dungeon(context, fill)
+        show_level_source(context, fill)
         return {"FINISHED"}
 
 
@@ -59,8 +64,8 @@ class UNDERCROFT_OT_add_constraint(FillOperator):
 
     kind: str = setting("Enum", "Kind", "What must hold", items=KINDS)
 
-    def act(self, context: Context, graph: Object) -> None:
-        fill = fill_of(graph)
+    def act(self, context: Context, obj: Object) -> None:
+        fill = fill_of(obj)
         fill.constraints.add().kind = self.kind
         fill.active_constraint = len(fill.constraints) - 1
 
@@ -71,11 +76,11 @@ class UNDERCROFT_OT_remove_constraint(FillOperator):
     bl_description = "Remove the constraint that is chosen in the list"
 
     @classmethod
-    def why_not(cls, context: Context, graph: Object) -> str:
-        return "" if fill_of(graph).shown_constraint() else "The fill has no constraint"
+    def why_not(cls, context: Context, obj: Object) -> str:
+        return "" if fill_of(obj).shown_constraint() else "The fill has no constraint"
 
-    def act(self, context: Context, graph: Object) -> None:
-        fill = fill_of(graph)
+    def act(self, context: Context, obj: Object) -> None:
+        fill = fill_of(obj)
         fill.constraints.remove(fill.active_constraint)
         fill.active_constraint = max(fill.active_constraint - 1, 0)
 
@@ -85,8 +90,8 @@ class UNDERCROFT_OT_pin_modules(FillOperator):
     bl_label = "Pin"
     bl_description = "Keep the selected modules in every new level. Moving or editing a module also pins it"
 
-    def act(self, context: Any, graph: Object) -> None:
-        if not pin(graph, context.selected_objects):
+    def act(self, context: Any, obj: Object) -> None:
+        if not pin(obj, context.selected_objects):
             raise refusal("No generated module is selected.", "Select some, with Merge Chunks at 0.")
 
 
@@ -95,12 +100,31 @@ class UNDERCROFT_OT_unpin_modules(FillOperator):
     bl_label = "Unpin"
     bl_description = "Let the next level replace the selected modules"
 
-    def act(self, context: Any, graph: Object) -> None:
-        if not unpin(graph, context.selected_objects):
+    def act(self, context: Any, obj: Object) -> None:
+        if not unpin(obj, context.selected_objects):
             raise refusal("No pin is selected.", "Pins have a yellow dot.")
 
 
+@with_properties
+class UNDERCROFT_OT_solve_region(GeneratingOperator):
+    bl_idname = "undercroft.solve_region"
+    bl_label = "Solve Selection Again"
+    bl_description = (
+        "Fill the cells of the selected modules anew, or those in the box of another selected object"
+    )
+    subject = staticmethod(active_fill)
+    without_subject = FillOperator.without_subject
+    keeps_failed_seed = False
+
+    margin: int = setting("Int", "Margin", "Rings of cells to add around the selection", min=0, max=64)
+
+    def begin(self, context: Any, obj: Object) -> Generation:
+        region = partial(selected_cells, obj, context.selected_objects, self.margin)
+        return FillGeneration(obj, rerolled(fill_of(obj).seed), region)
+
+
 CLASSES = (
+    UNDERCROFT_OT_solve_region,
     UNDERCROFT_OT_add_fill,
     UNDERCROFT_OT_add_constraint,
     UNDERCROFT_OT_remove_constraint,

@@ -14,19 +14,21 @@ from ...generator.common.palette import Color, module_color, socket_colors
 from ...generator.grid.cells import corners_of, kit_frame
 from ...generator.grid.modules.deriving import ShownFace
 from ...generator.kits.sockets import AIR
-from ..ui.marks import DARK, DOOR, ERROR, LINK, MAIN_PATH, TEXT, WARNING, Dot, Label, Line, Marks
-from ..ui.state import FillView, Status
+from ..common.marks import DARK, DOOR, ERROR, LINK, MAIN_PATH, TEXT, WARNING, Dot, Label, Line, Marks
+from ..levels.status import Status
+from .active import FillView, view_of
 
 _MOST_DOTS = 4000
 _MOST_CELLS_OUTLINED = 50
 
 
 def fill_marks(fill: Object, shown: str | None, status: Status) -> Marks:
-    marks, seen = Marks(), status.fill
+    """The marks for a fill. `shown` names the module whose profiles are drawn."""
+    marks, seen = Marks(), view_of(status)
     if not seen or not seen.spec:
         return marks
     spec, grid = seen.spec, fill.matrix_world @ seen.corner
-    if isinstance(status.searching, GridLevel):
+    if status.searching:
         _mark_search(marks, spec, status.searching, grid)
     else:
         _mark_kit(marks, seen, spec, shown)

@@ -5,9 +5,9 @@ from typing import Any
 from bpy.types import Object, UILayout, UIList
 
 from ...generator.schema.grid_values import WALLS
-from ..levels.finding import why_unusable
-from ..ui import state
-from ..ui.panel import FillPanel, SidebarPanel, draw_chooser, draw_triple, paragraph
+from ..levels.source import level_source_of
+from ..ui.panel import SidebarPanel, draw_chooser, draw_triple, paragraph
+from .active import FillPanel, active_fill
 from .constraints import enabled_constraints, widgets_of
 from .modules.settings import lattice_of
 from .properties import fill_of
@@ -18,13 +18,13 @@ class UNDERCROFT_PT_fill(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return state.active_fill(context) is not None
+        return active_fill(context) is not None
 
     def draw(self: Any, context: Any) -> None:
-        obj = state.active_fill(context)
+        obj = active_fill(context)
         assert obj
         draw_chooser(self.layout, context, obj)
-        if why_unusable(obj):
+        if level_source_of(obj).why_unusable():
             return
         fill, column = fill_of(obj), self.layout.column()
         column.use_property_split, column.use_property_decorate = True, False
@@ -65,8 +65,8 @@ class UNDERCROFT_PT_constraints(FillPanel):
     bl_label = "Constraints"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        fill, row = fill_of(graph), layout.row()
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
+        fill, row = fill_of(obj), layout.row()
         row.template_list(
             "UNDERCROFT_UL_constraints", "", fill, "constraints", fill, "active_constraint", rows=3
         )
@@ -81,7 +81,7 @@ class UNDERCROFT_PT_constraints(FillPanel):
             if key == "sides":
                 sides = column.grid_flow(row_major=True, columns=4, even_columns=True, align=True)
                 sides.use_property_split = False
-                for side in (WALLS, *lattice_of(graph).sides):
+                for side in (WALLS, *lattice_of(obj).sides):
                     sides.prop_enum(constraint, name, side)
             elif key in ("from", "to", "block"):
                 draw_triple(column, constraint, name)
@@ -93,7 +93,7 @@ class UNDERCROFT_PT_pins(FillPanel):
     bl_label = "Pins and Regions"
     bl_parent_id = "UNDERCROFT_PT_generate"
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
         column = layout.column(align=True)
         row = column.row(align=True)
         row.operator("undercroft.pin_modules", icon="PINNED")
@@ -106,10 +106,10 @@ class UNDERCROFT_PT_fill_options(FillPanel):
     bl_parent_id = "UNDERCROFT_PT_generate"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
         column = layout.column()
         for key in ("order", "budget", "chunk"):
-            column.prop(fill_of(graph), key)
+            column.prop(fill_of(obj), key)
 
 
 CLASSES = (UNDERCROFT_PT_fill,)

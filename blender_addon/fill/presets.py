@@ -35,7 +35,7 @@ _FILLS: dict[str, dict[str, Any]] = {
 
 
 def add_preset_fill(name: str, parent: Collection, corner: Vector) -> Object:
-    """With no level yet."""
+    """Adds a ready-made fill, with no level yet."""
     data = _FILLS[name] | ({"grid": {"mesh": ball_of_quads(*_PLANET)}} if name == "PLANET" else {})
     spec = parse({"seed": 1, **data})
     assert isinstance(spec, GridSpec)

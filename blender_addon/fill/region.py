@@ -11,16 +11,19 @@ from ...generator.common.arrays import moved
 from ...generator.common.diagnostics import refusal
 from ...generator.grid.cells import corners_of
 from ...generator.grid.topology import Topology
-from ...generator.scene.nodes import KIND
+from ...generator.scene.nodes import CELL, KIND
 from ..common.hierarchy import lineage
-from .pins.locating import CELL
 from .snapshot import FillSnapshot
 
 
 def selected_cells(
     fill: Object, selected: Sequence[Object], margin: int, snapshot: FillSnapshot, level: GridLevel
 ) -> NDArray[np.bool_]:
-    """A module stands for its column of cells, since air cannot be selected. Others do for their boxes."""
+    """For each cell, whether the selection covers it.
+
+    A module stands for its column of cells, since air cannot be selected. Any other object stands for
+    its box.
+    """
     spec, chosen = snapshot.valid_spec(), np.zeros(level.cells.shape, bool)
     pins = {it.obj: it.cell for it in snapshot.pins}
     middles = corners_of(spec, np.indices(chosen.shape).reshape(3, -1).T[:, ::-1]).mean(axis=(1, 2))

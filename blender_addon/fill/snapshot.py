@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
@@ -16,15 +15,15 @@ from ...generator.grid.constraint_spec import PinRule
 from ...generator.grid.level import CellForm
 from ...generator.grid.modules.deriving import Derived, ShownFace, derive_modules
 from ...generator.grid.spec import Sample, size_of
-from ...generator.scene.nodes import KIND
+from ...generator.scene.nodes import KIND, MODULE
 from ...generator.schema.grid_values import DrawingKind, LegendEntry
 from ...generator.schema.values import Place, Rejected
-from ..common.hierarchy import children_by_parent, lineage, local_matrix, world_matrix
+from ..common.hierarchy import descendants, lineage, world_matrix
 from ..kits.pieces import STAND_IN, Pieces, read_pieces
-from ..sync.parts import Part, survey
+from ..sync.survey import Survey, survey
 from .constraints import constraint_data, enabled_constraints
 from .drawings import Legend
-from .pins.locating import MODULE, Locator, PlacedModule, copies_among, modules_in
+from .pins.locating import Locator, PlacedModule, copies_among, modules_in
 from .properties import Fill, fill_of
 from .volume import grid_data
 
@@ -36,29 +35,34 @@ _derived: dict[str, Derived] = {}
 
 @dataclass
 class FillSnapshot:
-    """`stated` names the kit, and `spec` has its modules. There is no `spec` if `problems` has an error.
+    """A fill as it was read from the scene. There is no `spec` if `problems` has an error.
 
-    `corner` is where the grid stands in the fill. `parts` leaves out those that have become pins.
+    `stated` names the kit, and `spec` has its modules. `corner` is where the grid stands in the fill. The
+    `survey` leaves out the modules that have become pins.
     """
 
-    parts: dict[str, Part]
+    survey: Survey
     pieces: Pieces = field(default_factory=Pieces)
     problems: list[Diagnostic] = field(default_factory=list)
     corner: Matrix = field(default_factory=Matrix)
     faces: dict[str, list[ShownFace]] = field(default_factory=dict)
     pins: list[PlacedModule] = field(default_factory=list)
+    locator: Locator | None = None
     stated: GridSpec | None = None
     spec: GridSpec | None = None
     unpinned: GridSpec | None = None
 
     def valid_spec(self) -> GridSpec:
+        """Its spec. Raises `GenerationError` if it has none."""
         if not self.spec:
             raise GenerationError(self.problems)
         return self.spec
 
 
 def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
-    fill, snapshot = fill_of(obj), FillSnapshot(untouched_parts(obj))
+    """Reads a fill. A seed that is given takes the place of its own."""
+    fill, (found, warnings) = fill_of(obj), survey_fill(obj)
+    snapshot = FillSnapshot(found, problems=warnings)
     try:
         modules = modules_in(fill.kit)
         snapshot.pieces = pieces = read_pieces(modules)
@@ -76,8 +80,9 @@ def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
                 replace(stated, kit=None, modules=derived.spec.modules, sockets=derived.spec.sockets),
             )
         snapshot.unpinned = spec
-        locator = Locator(spec, pieces, kit_frame(stated), world_matrix(obj) @ snapshot.corner)
-        _find_pins(obj, snapshot, modules, locator)
+        grid = world_matrix(obj) @ (found.root_pivot or Matrix()) @ snapshot.corner
+        snapshot.locator = Locator(spec, pieces, kit_frame(stated), grid)
+        _find_pins(obj, snapshot, modules, snapshot.locator)
         if strays := [it.name for it in strays_of(obj, snapshot)]:
             message = f"The level holds {listed(strays)}, which can no longer pin a cell."
             fix = "Unpin or delete them. A pin must be in the volume, in renders, and a module of the kit."
@@ -100,9 +105,7 @@ def _find_pins(obj: Object, snapshot: FillSnapshot, modules: dict[str, Object], 
     earlier = json.loads(fill_of(obj).built or "{}").get("form")
     hovering = []
     for copy, module in copies_among(_loose_objects(obj, snapshot), modules):
-        if pin := (earlier and locator.left_in_cell(copy, module, CellForm(**earlier))) or locator.in_grid(
-            copy, module
-        ):
+        if pin := locator.as_pin(copy, module, earlier and CellForm(**earlier)):
             snapshot.pins.append(pin)
         elif copy.parent != obj and locator.hovers(copy, module):
             hovering.append(copy.name)
@@ -114,33 +117,26 @@ def _find_pins(obj: Object, snapshot: FillSnapshot, modules: dict[str, Object], 
 
 def strays_of(obj: Object, snapshot: FillSnapshot) -> list[Object]:
     """Modules in the level that are neither the fill's nor pins."""
-    known = {*(it.obj for it in snapshot.parts.values()), *(it.obj for it in snapshot.pins)}
+    known = {*(it.obj for it in snapshot.survey.records.values()), *(it.obj for it in snapshot.pins)}
     return [it for it in obj.children if it not in known and it.get(MODULE)]
 
 
-def _forgive_moving_all(parts: list[Part]) -> None:
-    """Applying the fill's transform moves every module alike, which is no edit of any."""
-    if len(parts) < 2 or not all(it.is_moved and it.obj for it in parts):
-        return
-    moves = np.array([local_matrix(it.obj) @ it.placed.inverted_safe() for it in parts if it.obj])
-    if np.allclose(moves, moves[0], atol=1e-2):
-        for part in parts:
-            # With no module noted, the next level does not keep it where it stands.
-            part.is_moved, part.slots = False, []
+def survey_fill(obj: Object) -> tuple[Survey, list[Diagnostic]]:
+    """The survey of a fill's level without the modules that the artist has touched, and warnings.
 
-
-def untouched_parts(obj: Object) -> dict[str, Part]:
-    """A module that the artist has changed, or hung something on, is no longer the fill's to replace."""
-    parts, children = survey(obj), children_by_parent()
-    _forgive_moving_all([it for it in parts.values() if it.kind == "piece" and it.slots])
-    own = {it.obj for it in parts.values()}
-    gone = {it.owner for it in parts.values() if it.is_deleted and it.slots}
-    touched = {
-        it.owner
-        for it in parts.values()
-        if it.kind == "piece" and (it.is_edited or (it.obj and not own.issuperset(children.get(it.obj, ()))))
-    }
-    return {key: it for key, it in parts.items() if it.kind != "piece" or it.owner not in touched - gone}
+    Those are no longer the fill's to replace. One that was deleted is built again.
+    """
+    found = survey(fill_of(obj), obj)
+    pieces = [it for it in found.records.values() if it.key.kind == "piece"]
+    gone = {it.key.at for it in pieces if it.is_deleted and not it.key.member}
+    touched = {it.key.at for it in pieces if it.is_edited} - gone
+    for record in (it for it in pieces if it.key.at in touched):
+        del found.records[record.key]
+    if len(touched) < 2 or any(it.key.at not in touched for it in pieces):
+        return found, []
+    message = f"All {len(touched):,} modules were changed, so they are pins and a new level replaces none."
+    fix = "Select them and click Unpin. To change every copy of a module, edit it in the kit."
+    return found, [Diagnostic("all-pinned", (), message, fix, severity="warning")]
 
 
 def _stated(obj: Object, snapshot: FillSnapshot, seed: int) -> GridSpec:
@@ -152,7 +148,7 @@ def _stated(obj: Object, snapshot: FillSnapshot, seed: int) -> GridSpec:
         raise Rejected(
             f"{quote(fill.kit.name)} holds no piece.", "Put meshes into it, and show them in renders."
         )
-    grid, snapshot.corner = grid_data(obj)
+    grid, snapshot.corner = grid_data(obj, snapshot.survey.root_pivot or Matrix())
     if (
         (mask := data.pop("mask", None))
         and "size" in grid
@@ -236,9 +232,13 @@ def _loose_objects(obj: Object, snapshot: FillSnapshot) -> Iterator[Object]:
     fill = fill_of(obj)
     taken = {
         fill.target,
-        *(it.obj for it in snapshot.parts.values()),
+        *(it.obj for it in snapshot.survey.records.values()),
         *(fill.example.all_objects if fill.example else ()),
     }
-    for other in (it for scene in obj.users_scene[:1] for it in scene.objects if it not in taken):
+    # A pin stays one when it is moved to a collection that no scene shows.
+    objects = dict.fromkeys(
+        [*(it for scene in obj.users_scene[:1] for it in scene.objects), *descendants(obj)]
+    )
+    for other in (it for it in objects if it not in taken):
         if not any(it != obj and it.get(KIND) in ("level", "sample") for it in lineage(other)):
             yield other

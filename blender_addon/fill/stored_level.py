@@ -14,63 +14,53 @@ from ...generator.common.diagnostics import refusal
 from ...generator.grid.level import CellForm, Tile
 from ...generator.grid.spec import Grid
 from ...generator.schema.values import Table
-from ..sync.fingerprints import checksum_of, settings_fingerprint
-from .pins.locating import CELL, MODULE, TRANSFORM, PlacedModule
+from ..common.fields import set_if_changed
+from ..sync import version_1
+from ..sync.fingerprints import checksum_of
+from .pins.locating import PlacedModule
 from .properties import fill_of
 from .snapshot import FillSnapshot
 
 
 class Digests(NamedTuple):
-    """Of the search's input less the pins; of where the cells are; of what is copied; of its shapes."""
+    """Checksums of the search's input less the pins, of where the cells are, and of what is copied."""
 
     rules: int
     cells: int
-    objects: int
-    shapes: int
+    looks: int
 
 
 @dataclass(frozen=True)
 class StoredFill:
-    """If `is_linked`, every mesh of the level is the kit's own, and shows its edits by itself.
+    """A fill's level, and what it was made from.
 
     If `is_patched`, a region was solved again, so that the seed alone does not give this level.
     """
 
     level: GridLevel
     digests: Digests
-    is_linked: bool
-    is_patched: bool
-
-    def looks_right(self, now: Digests) -> bool:
-        return self.digests.objects == now.objects and (self.is_linked or self.digests.shapes == now.shapes)
+    is_patched: bool = False
 
     def is_solution(self, now: Digests, pins: list[PlacedModule]) -> bool:
-        return self.digests[:2] == now[:2] and self.holds(pins)
-
-    def is_current(self, now: Digests, pins: list[PlacedModule]) -> bool:
-        return self.is_solution(now, pins) and self.looks_right(now)
+        """Whether the level still solves the fill, though its kit may look different."""
+        return (self.digests.rules, self.digests.cells) == (now.rules, now.cells) and self.holds(pins)
 
     def holds(self, pins: list[PlacedModule]) -> bool:
-        """Whether each of them was there, as it is now, when the level was built."""
-        for obj, module, cell, transform in pins:
-            was = obj.get(MODULE), tuple(obj.get(CELL, ())), obj.get(TRANSFORM)
-            if (
-                was != (module, cell, transform)
-                or self.level.tiles[self.level.cells[cell[::-1]]].module != module
-            ):
-                return False
-        return True
+        """Whether each of the pins was there, as it is now, when the level was built."""
+        tiles, cells = self.level.tiles, self.level.cells
+        return all(pin.is_as_labeled() and tiles[cells[pin.cell[::-1]]].module == pin.module for pin in pins)
 
 
 def level_of_volume(filled: StoredFill | None, now: Digests) -> GridLevel:
-    """Raises `GenerationError` unless there is a level and the volume still has its cells."""
+    """The stored level. Raises `GenerationError` unless there is one and the volume still has its cells."""
     if not filled or filled.digests.cells != now.cells:
         raise refusal("The level is not that of this volume.", "Generate it first.")
     return filled.level
 
 
 def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:
-    spec, stated, pieces = snapshot.unpinned, snapshot.stated, snapshot.pieces
+    """The checksums of a fill as it is now."""
+    spec, stated = snapshot.unpinned, snapshot.stated
     assert spec and stated
     data, grid = spec.to_dict(), Table(Grid).write(spec.grid)
     places = (
@@ -78,22 +68,35 @@ def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:
         data.get("build"),
         snapshot.corner.translation[:],
     )
+    looks = snapshot.pieces.library().digest(), fill_of(obj).chunk, stated.kit and stated.kit.origin
+    return Digests(checksum_of(data), checksum_of(places), checksum_of(looks))
+
+
+def looks_right(obj: Object, snapshot: FillSnapshot, now: Digests) -> bool:
+    """Whether the stored level was built from the kit as it looks now."""
+    data, pieces, stated = json.loads(fill_of(obj).built), snapshot.pieces, snapshot.stated
+    if "looks" in (stored := data["digests"]):
+        return bool(stored["looks"] == now.looks)
+    # Version 1 took two other checksums, and went by the second only if it had copied a mesh.
     objects = [
         [
             name,
             it.obj.name,
             it.obj.data and it.obj.data.name,
-            settings_fingerprint(it.obj),
+            version_1.settings_fingerprint(it.obj),
             (pieces.places[it].round(4) + 0).tolist(),
         ]
         for name, family in pieces.families.items()
         for it in family
     ]
-    copied = objects, fill_of(obj).chunk, stated.kit and stated.kit.origin
-    return Digests(checksum_of(data), checksum_of(places), checksum_of(copied), pieces.digest)
+    copied = objects, fill_of(obj).chunk, stated and stated.kit and stated.kit.origin
+    return bool(
+        stored["objects"] == checksum_of(copied) and (data["is_linked"] or stored["shapes"] == pieces.digest)
+    )
 
 
 def load_fill(obj: Object) -> StoredFill | None:
+    """The level that is stored on a fill, if any."""
     if not fill_of(obj).built:
         return None
     data = json.loads(fill_of(obj).built)
@@ -101,16 +104,15 @@ def load_fill(obj: Object) -> StoredFill | None:
     tiles = tuple(Tile(module, transform, part and tuple(part)) for module, transform, part in data["tiles"])
     return StoredFill(
         GridLevel(data["seed"], tiles, cells.astype(np.intp), CellForm(**data["form"])),
-        Digests(**data["digests"]),
-        data["is_linked"],
+        Digests(*(data["digests"].get(it, 0) for it in Digests._fields)),
         data["is_patched"],
     )
 
 
 def store_fill(obj: Object, filled: StoredFill) -> None:
-    """Packed, since each undo step holds a copy."""
+    """Stores the level on the fill, with its seed. It is packed, since each undo step holds a copy."""
     level = filled.level
     cells = base64.b64encode(zlib.compress(level.cells.astype("<i4").tobytes())).decode()
     data = {"seed": level.seed, "size": level.cells.shape[::-1], "tiles": level.tiles, "cells": cells}
     data |= {"form": level.form._asdict(), "digests": filled.digests._asdict()}
-    fill_of(obj).built = json.dumps(data | {"is_linked": filled.is_linked, "is_patched": filled.is_patched})
+    set_if_changed(fill_of(obj), built=json.dumps(data | {"is_patched": filled.is_patched}), seed=level.seed)

@@ -23,7 +23,7 @@ _ASIDE = (0.500131, 0.500073)
 _STEP_PAST = 1e-4
 
 
-def grid_data(obj: Object) -> tuple[Data, Matrix]:
+def grid_data(obj: Object, pivot: Matrix) -> tuple[Data, Matrix]:
     """Also where the grid's corner stands in the fill. Raises `Rejected`."""
     fill = fill_of(obj)
     data: Data = {"order": fill.order, "budget": fill.budget or None}
@@ -34,7 +34,7 @@ def grid_data(obj: Object) -> tuple[Data, Matrix]:
         raise Rejected("The fill has no mesh.", "Pick one under Volume.")
     name = quote(fill.target.name)
     with evaluated([fill.target, obj]) as states:
-        place = states[obj].matrix_world.inverted_safe() @ states[fill.target].matrix_world
+        place = (states[obj].matrix_world @ pivot).inverted_safe() @ states[fill.target].matrix_world
         mesh: Any = states[fill.target].to_mesh()
         points = array_of(mesh.vertices, "co", np.float32, 3) @ np.array(place.to_3x3()).T + place.translation
         triangles = array_of(mesh.loop_triangles, "vertices", np.int32, 3)

@@ -14,16 +14,14 @@ from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
 from ...generator import GenerationError, GridSpec, Spec
+from ...generator.api import kind_of
 from ...generator.common.diagnostics import listed, quote, refusal
-from ...generator.dungeon.theme_spec import STRUCTURE
 from ...generator.kits.shape import unknown_pieces
 from ...generator.kits.starter import starter_pieces, starter_set
 from ...generator.schema.shared_keys import MAX_PIECES, KitSource
 from ..common.names import NAME, meant_name
-from ..dungeon.templates.new_floor_meshes import templates_parent
-from ..levels.finding import is_fill
 from ..sync.materials import Materials
-from ..sync.objects import new_mesh
+from ..sync.meshes import new_mesh
 from .gltf_files import gltf_files, import_pieces
 from .pieces import MODULE_KEY, pieces_in, read_pieces, store_module_settings
 
@@ -46,7 +44,10 @@ _KINDS_OF_DATA = (
 
 @contextmanager
 def loaded_kit(spec: Spec | GridSpec, parent: Collection) -> Iterator[Collection]:
-    """Raises `GenerationError`. If it does, or the block does, the file is left as it was."""
+    """Loads the spec's kit.
+
+    If that raises `GenerationError`, or the block raises, the file is left as it was.
+    """
     source, before = spec.kit or KitSource(), _all_data()
     try:
         kit = _load(spec, source)
@@ -68,24 +69,22 @@ def is_new(kit: Collection) -> bool:
     return bool(kit.get(_NEW_KEY))
 
 
-def lay_out_kit(kit: Collection, maker: Object) -> None:
-    """Put a kit that was just loaded into the maker's collection, and west of what it has there."""
+def lay_out_kit(kit: Collection, obj: Object, corner: Vector) -> None:
+    """Puts a kit that was just loaded into the collection of a dungeon or fill, and west of the corner."""
     if not kit.pop(_NEW_KEY, None):
         return
-    for holder in (*bpy.data.collections, *(it.collection for it in maker.users_scene)):
+    for holder in (*bpy.data.collections, *(it.collection for it in obj.users_scene)):
         if kit in holder.children[:]:
             holder.children.unlink(kit)
-    maker.users_collection[0].children.link(kit)
+    obj.users_collection[0].children.link(kit)
     pieces = pieces_in(kit)
     boxes = [it.bounds for it in read_pieces(pieces).shapes.values()]
     steps = [math.ceil(max(float(high[it] - low[it]) for low, high in boxes) * 1.25 + 0.1) for it in (0, 1)]
     columns = math.ceil(math.sqrt(len(pieces) * steps[1] / steps[0]))
-    corner = (maker if is_fill(maker) else templates_parent(maker)).location - Vector(
-        ((columns + 1) * steps[0], 0, 0)
-    )
-    for number, obj in enumerate(pieces.values()):
+    corner = corner - Vector(((columns + 1) * steps[0], 0, 0))
+    for number, piece in enumerate(pieces.values()):
         row, column = divmod(number, columns)
-        obj.matrix_world.translation = corner + Vector((column * steps[0], (row + 0.5) * steps[1], 0))
+        piece.matrix_world.translation = corner + Vector((column * steps[0], (row + 0.5) * steps[1], 0))
 
 
 def _all_data() -> set[bpy.types.ID]:
@@ -98,7 +97,7 @@ def _bad_kit(spec: Spec | GridSpec, key: str, message: str, fix: str) -> Generat
 
 def _load(spec: Spec | GridSpec, source: KitSource) -> Collection:
     if not source.path:
-        return _starter(starter_set(spec))
+        return _starter(starter_set(spec, kind_of(spec).usual_starter_set()))
     path = spec.path(source.path)
     if not path.exists():
         raise _bad_kit(
@@ -115,17 +114,12 @@ def _load(spec: Spec | GridSpec, source: KitSource) -> Collection:
     if len(files) > MAX_PIECES:
         raise _bad_kit(spec, "path", f"{path} holds {len(files):,} pieces.", f"Use at most {MAX_PIECES:,}.")
     # A bought kit has hundreds of pieces, and themes name few.
-    wanted = set(_theme_pieces(spec)) if isinstance(spec, Spec) and spec.themes else set(files)
+    wanted = kind_of(spec).wanted_pieces() or set(files)
     _refuse_unknown(spec, wanted, files, "themes")
     _refuse_unknown(spec, source.skip, files, "kit", "skip")
     kit = bpy.data.collections.new(f"{path.resolve().name} Kit")
     import_pieces({name: it for name, it in files.items() if name in wanted - set(source.skip)}, kit)
     return kit
-
-
-def _theme_pieces(spec: Spec) -> Iterator[str]:
-    slots = (getattr(theme, slot) for theme in spec.themes.values() for slot in (*STRUCTURE, "interior"))
-    return (variant.piece for variants in slots for variant in variants)
 
 
 def _refuse_unknown(spec: Spec | GridSpec, names: Iterable[str], known: Iterable[str], *subject: str) -> None:
@@ -135,10 +129,10 @@ def _refuse_unknown(spec: Spec | GridSpec, names: Iterable[str], known: Iterable
 
 def _starter(name: str) -> Collection:
     kit, materials = bpy.data.collections.new(f"{name} Kit"), Materials()
-    for model in starter_pieces(name):
-        obj = bpy.data.objects.new(model.name, new_mesh(model.name, model.mesh(), materials))
-        obj[NAME] = model.name
-        store_module_settings(obj, model.settings)
+    for piece in starter_pieces(name):
+        obj = bpy.data.objects.new(piece.name, new_mesh(piece.name, piece.mesh(), materials))
+        obj[NAME] = piece.name
+        store_module_settings(obj, piece.settings)
         kit.objects.link(obj)
     return kit
 
@@ -205,7 +199,7 @@ def _prepare(kit: Collection, spec: Spec | GridSpec, source: KitSource) -> None:
         if source.scale != 1:
             obj.matrix_basis @= Matrix.Scale(source.scale, 4)
     kit.hide_render, kit.use_fake_user, kit[_NEW_KEY] = True, False, True
-    collection = source.collection if path else starter_set(spec)
+    collection = source.collection if path else starter_set(spec, kind_of(spec).usual_starter_set())
     kit[ORIGIN_KEY] = json.dumps(
         {"path": path and str(path), "collection": collection, "scale": source.scale}
     )

@@ -15,11 +15,14 @@ from numpy.typing import NDArray
 from ...generator.common.arrays import Floats
 from ...generator.kits.module_spec import MODULE, Module
 from ...generator.kits.shape import Shape
+from ...generator.scene.nodes import Asset
 from ...generator.schema.values import Place, keys_of
 from ..common.evaluation import WITH_SURFACES, array_of, evaluated
 from ..common.hierarchy import children_by_parent
 from ..common.names import cleaned, meant_name, unused
 from ..common.source_objects import SourceObject, is_collider, sources_in
+from ..sync.library import Library, family_at_origin
+from ..sync.sources import SourceState, read_states
 
 # A piece keeps its keys as a module in this custom property, as JSON, so that they travel with the kit.
 MODULE_KEY = "undercroft_module"
@@ -32,7 +35,7 @@ _MIXERS = np.array([0x2545F4914F6CDD1D, 0x369DEA0F31A53F85, 0x1B03738712FAD5C9],
 
 @dataclass
 class Pieces:
-    """By name. A family starts with the piece's own object. `digest` changes with any shape.
+    """A kit's pieces, by name. A family starts with the piece's own object. `digest` changes with any shape.
 
     `places` are from the piece's origin, and a stance is the rotation and scale of the piece's own object.
     """
@@ -42,7 +45,18 @@ class Pieces:
     bounds: dict[SourceObject, Floats] = field(default_factory=dict)
     places: dict[SourceObject, Floats] = field(default_factory=dict)
     stances: dict[str, Matrix] = field(default_factory=dict)
+    states: dict[Object, SourceState] = field(default_factory=dict)
     digest: int = 0
+
+    def library(self) -> Library:
+        """The pieces as assets that can be copied into a level."""
+        families = {
+            Asset("piece", name): family_at_origin(members, self.states)._replace(
+                surfaces=self.bounds, leaves=self.door_leaves(name)
+            )
+            for name, members in self.families.items()
+        }
+        return Library(families, self.states)
 
     def door_leaves(self, name: str) -> list[SourceObject]:
         """The objects of a doorway that are narrower than it, and stand across the way through its middle."""
@@ -59,7 +73,7 @@ class Pieces:
 
 
 def pieces_in(kit: Collection | None) -> dict[str, Object]:
-    """What is hidden from renders, such as a Boolean's cutter, is no piece. Nor is a parent of all."""
+    """The kit's pieces by name. What is hidden from renders is no piece, and nor is a parent of all."""
     objects = set(kit.all_objects) if kit else set()
     tops = [it for it in objects if it.parent not in objects and it.type in (*WITH_SURFACES, "EMPTY")]
     if (
@@ -78,6 +92,7 @@ def pieces_in(kit: Collection | None) -> dict[str, Object]:
 
 
 def families(pieces: Mapping[str, Object]) -> dict[str, list[SourceObject]]:
+    """The objects that make up each piece, its own first."""
     children, found = children_by_parent() if pieces else {}, {}
     for name, obj in pieces.items():
         members = [obj]
@@ -88,7 +103,10 @@ def families(pieces: Mapping[str, Object]) -> dict[str, list[SourceObject]]:
 
 
 def module_settings(piece: Object) -> Module:
-    """A value that was spoiled by hand gives way to its default."""
+    """What a piece says about itself as a module.
+
+    A value that was spoiled by hand gives way to its default.
+    """
     return Place((), []).read(MODULE, _stored(piece)) or Module()
 
 
@@ -100,15 +118,19 @@ def _stored(piece: Object) -> dict[str, Any]:
 
 
 def store_module_settings(piece: Object, module: Module) -> None:
-    """Keys that a later release has left on the piece stay."""
+    """Stores a module's keys on its piece. Keys that a later release has left there stay."""
     later = {key: it for key, it in _stored(piece).items() if key not in keys_of(Module)}
     piece[MODULE_KEY] = json.dumps(MODULE.write(module) | later, ensure_ascii=False)
     piece.update_tag()
 
 
 def read_pieces(objects: Mapping[str, Object]) -> Pieces:
+    """Measures these pieces as they are evaluated."""
     pieces = Pieces(families(objects))
+    if not objects:
+        return pieces
     with evaluated(it.obj for family in pieces.families.values() for it in family) as states:
+        pieces.states = read_states(states)
         worlds = {obj: it.matrix_world for obj, it in states.items()}
         for name, family in pieces.families.items():
             to_origin = Matrix.Translation(-worlds[family[0].obj].translation)

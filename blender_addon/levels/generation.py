@@ -1,18 +1,32 @@
 """A search that the window can run in slices, for a dungeon or a fill."""
 
+import random
 import time
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, Literal
 
 from bpy.types import Object
 
 from ...generator import Diagnostic, GridLevel, Level, Search
+from .status import Inspection
+
+# What to do about hand edits to rooms that are not locked.
+Edits = Literal["REFUSE", "LOCK", "DISCARD"]
+
+# Short enough to read out and type.
+_REROLL_RANGE = 100_000
+
+
+def rerolled(seed: int) -> int:
+    """A random seed other than this one."""
+    return (seed + random.randrange(1, _REROLL_RANGE)) % _REROLL_RANGE
 
 
 class Generation(ABC):
-    """Nothing in the scene changes before `finish`. It holds data-blocks, so drop it on undo.
+    """The making of one level. Nothing in the scene changes before `finish`.
 
-    There is no `search` if the stored level only needs building again.
+    It holds data-blocks, so drop it on undo. There is no `search` if the stored level only needs
+    building again.
     """
 
     def __init__(self, obj: Object, seed: int, search: "Search[Any] | None", whole: str) -> None:
@@ -32,11 +46,17 @@ class Generation(ABC):
         return True
 
     def partial(self) -> Level | GridLevel | None:
+        """The level that the search is trying."""
         return self.search.partial() if self.search else None
 
     def progress(self) -> str:
+        """How far the search is, for the status bar."""
         spent = self.search.steps / self.search.budget if self.search else 0
         return f"{self._placed} of {self._whole} placed, {spent:.0%} of the search budget used"
+
+    @abstractmethod
+    def inspect(self) -> Inspection:
+        """Compares the stored level with what was read for this generation."""
 
     @abstractmethod
     def finish(self) -> list[Diagnostic]:

@@ -13,15 +13,16 @@ from ...generator.export.options import CHUNK_SIZES, ExportOptions
 from ...generator.schema.shared_keys import SpecFile
 from ..common.fields import Items, props, setting, spec_setting, with_properties
 
-VERSION = 1
+VERSION = 2
 
 
 @with_properties
 class StoredRecord(PropertyGroup):
-    """A generated object, and enough about how it was left to tell a hand edit. See `building.parts`."""
+    """A generated object, and enough about how it was left to tell a hand edit. See `sync.records`."""
 
     key: str = props.StringProperty()
     object: Object | None = props.PointerProperty(type=Object)
+    holder: Object | None = props.PointerProperty(type=Object)
     shared_data: bpy.types.ID | None = props.PointerProperty(type=bpy.types.ID)
     record: str = props.StringProperty()
 
@@ -31,7 +32,9 @@ def _material_swapped(slot: "MaterialSlot", _: Context) -> None:
         return
     for part in level_settings_of(slot.id_data).parts:
         if part.object and part.object.type == "MESH" and not part.shared_data:
-            for own, name in zip(part.object.material_slots, json.loads(part.record)["slots"], strict=False):
+            for own, name in zip(
+                part.object.material_slots, json.loads(part.record).get("slots", ()), strict=False
+            ):
                 if name == slot.name and own.material == slot.applied:
                     own.material = slot.material
     slot.applied = slot.material
@@ -39,6 +42,11 @@ def _material_swapped(slot: "MaterialSlot", _: Context) -> None:
 
 @with_properties
 class MaterialSlot(PropertyGroup):
+    """The material for one blockout surface and role.
+
+    `applied` is the one that the meshes have been given.
+    """
+
     material: bpy.types.Material | None = props.PointerProperty(
         type=bpy.types.Material,
         name="Material",
@@ -50,6 +58,8 @@ class MaterialSlot(PropertyGroup):
 
 @with_properties
 class ExportSettings(PropertyGroup):
+    """The choices of the Export panel."""
+
     engine: str = setting(
         "Enum",
         "Engine",
@@ -86,11 +96,15 @@ class ExportSettings(PropertyGroup):
     )
 
     def options(self) -> ExportOptions:
+        """The same choices as plain data."""
         return ExportOptions(self.engine, self.merge, round(self.chunk_size, 3), self.split)
 
 
 @with_properties
 class LevelSettings:
+    """The settings that a dungeon and a fill both have."""
+
+    id_data: Any
     # 0 on an object that makes no level.
     version: int = props.IntProperty()
     seed: int = spec_setting(SpecFile, "seed", "Seed")
@@ -106,14 +120,16 @@ class LevelSettings:
     )
     materials: Items[MaterialSlot] = props.CollectionProperty(type=MaterialSlot)
     parts: Items[StoredRecord] = props.CollectionProperty(type=StoredRecord)
+    # The collection that generated objects are linked to.
+    home: Collection | None = props.PointerProperty(type=Collection)
     built: str = props.StringProperty()
     export_path: str = props.StringProperty()
     export: ExportSettings = props.PointerProperty(type=ExportSettings)
 
 
-def level_settings_of(maker: Any) -> LevelSettings:
-    """A dungeon's graph is a mesh, and a fill is an empty."""
-    settings: LevelSettings = maker.undercroft if maker.type == "MESH" else maker.undercroft_fill
+def level_settings_of(obj: Any) -> LevelSettings:
+    """The settings of a dungeon, whose graph is a mesh, or of a fill, which is an empty."""
+    settings: LevelSettings = obj.undercroft if obj.type == "MESH" else obj.undercroft_fill
     return settings
 
 

@@ -1,39 +1,40 @@
-"""Takes old parts out of the scene without harm to what the artist has hung on them."""
+"""Takes generated objects out of the scene without harm to what the artist has hung on them."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 import bpy
-from bpy.types import Object
+from bpy.types import ID, Object
 
 from ...generator import Diagnostic
 from ...generator.common.diagnostics import listed
-from ..common.hierarchy import lineage, rehang
-from .parts import Part
+from ..common.hierarchy import children_by_parent, lineage, rehang
 
 
-def remove_parts(
-    parts: Iterable[Part], root: Object, children: Mapping[Object, list[Object]]
-) -> tuple[list[Object], list[bpy.types.ID]]:
-    """Returns the artist's objects that were left without a room, and data that may now be unused."""
-    doomed = {part.obj: part for part in parts if part.obj}
-    homeless = []
-    for child in (
-        it for obj in doomed for it in children.get(obj, ()) if it not in doomed and it.parent == obj
-    ):
-        holder = next(it for it in lineage(child.parent) if it not in doomed)
+def remove_objects(objects: Iterable[Object], root: Object | None) -> list[Object]:
+    """Removes objects, and leaves their other children where they stand.
+
+    Returns the children that nothing but the root was left to hold. Those are taken out of the level.
+    """
+    if not (doomed := dict.fromkeys(objects)):
+        return []
+    children, homeless = children_by_parent(), []
+    for child in (child for obj in doomed for child in children.get(obj, ()) if child not in doomed):
+        holder = next((it for it in lineage(child.parent) if it not in doomed), root)
         rehang(child, None if holder == root else holder)
         if holder == root:
             homeless.append(child)
-    data: list[bpy.types.ID] = [obj.data for obj, part in doomed.items() if obj.data and not part.shared_data]
     bpy.data.batch_remove(list(doomed))
-    return homeless, data
+    return homeless
+
+
+def remove_unused(data: Collection[ID]) -> None:
+    """Removes those of these data-blocks that nothing uses."""
+    if unused := [it for it in dict.fromkeys(data) if not it.users]:
+        bpy.data.batch_remove(unused)
 
 
 def set_aside_warning(objects: list[Object], fix: str) -> list[Diagnostic]:
+    """A warning that names the objects that were taken out of the level, if any were."""
     message = f"The new level has no place for {listed([obj.name for obj in objects])}, "
     message += "now outside the level and not exported."
     return [Diagnostic("set-aside", (), message, fix, severity="warning")] if objects else []
-
-
-def remove_unused(data: Collection[bpy.types.ID]) -> None:
-    bpy.data.batch_remove([it for it in dict.fromkeys(data) if not it.users])

@@ -1,93 +1,304 @@
-"""Checksums that change when an artist edits something, and not when the file is saved or a mode entered."""
+"""Checksums that change when an artist edits something, and not when the file is saved or a mode entered.
+
+They leave out whatever is at its default, so that a later Blender with more settings gives the same ones.
+"""
 
 import json
 import zlib
+from collections.abc import Container
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import ID, Material, Object
 
 from ..common.evaluation import array_of
-from ..common.names import is_bookkeeping, without_number
+from ..common.names import NAME, is_bookkeeping, without_number
 
-# Blender drops these attributes or adds them as it likes, so they are read by value.
-_OPTIONAL_ATTRIBUTES = ("material_index", "sharp_face")
-_PLAIN_PROPERTIES = ("BOOLEAN", "INT", "FLOAT", "ENUM", "STRING")
-# A modifier's state in the properties editor, and its running time.
-_INCIDENTAL = ("show_expanded", "is_active", "execution_time")
+_PLAIN_TYPES = ("BOOLEAN", "INT", "FLOAT", "ENUM", "STRING")
+# How a struct is shown in an editor, and what Blender notes on it while it runs.
+_INCIDENTAL = (
+    "rna_type",
+    "show_expanded",
+    "is_active",
+    "active",
+    "select",
+    "open_",
+    "panels",
+    "bake",
+    "node_warn",
+)
+# An object's name, place and hierarchy are followed apart from its settings, and the rest is no setting.
+_NOT_SETTINGS = (
+    *("name", "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
+    *(
+        "dimensions",
+        "matrix_",
+        "delta_",
+        "parent",
+        "active_",
+        "tag",
+        "use_extra_user",
+        "use_mesh_mirror",
+        "is_runtime_",
+    ),
+)
+_NESTED_SETTINGS = (
+    *("display.show_shadows", "lineart.usage", "lineart.use_crease_override", "lineart.crease_threshold"),
+    *("light_linking.receiver_collection", "light_linking.blocker_collection", "instance_collection"),
+    *("field", "rigid_body", "rigid_body_constraint", "asset_data"),
+)
+_DEEPEST_STRUCT = 4
 
-
-def mesh_fingerprint(mesh: Any) -> int:
-    names = sorted(
-        it.name for it in mesh.attributes if it.name[0] != "." and it.name not in _OPTIONAL_ATTRIBUTES
-    )
-    checksum = checksum_of([names, len(mesh.materials), bool(mesh.shape_keys), len(mesh.edges)])
-    columns: list[Any] = [
-        array_of(mesh.attributes["position"].data, "vector", np.float32, 3) if mesh.vertices else b"",
-        array_of(mesh.attributes[".corner_vert"].data, "value", np.int32) if mesh.loops else b"",
-        *(array_of(layer.uv, "vector", np.float32, 2) for layer in mesh.uv_layers),
-    ]
-    for name, kind in zip(_OPTIONAL_ATTRIBUTES, (np.int32, np.bool_), strict=True):
-        attribute = mesh.attributes.get(name)
-        columns.append(
-            array_of(attribute.data, "value", kind) if attribute else np.zeros(len(mesh.polygons), kind)
-        )
-    for column in columns:
-        checksum = zlib.crc32(column, checksum)
-    return checksum
-
-
-def settings_fingerprint(obj: Object) -> int:
-    """What an object carries besides its place and its data."""
-    stack = [_values(it) for it in (*obj.modifiers, *obj.constraints)]
-    slots = [
-        (it.link, it.material.name if it.material and it.link == "OBJECT" else "")
-        for it in obj.material_slots
-    ]
-    custom = {key: _plain(value) for key, value in obj.items() if not is_bookkeeping(key)}
-    return checksum_of([stack, slots, custom, bool(obj.animation_data), obj.hide_render])
-
-
-def material_state(material: Any) -> int:
-    """The same for two materials that differ only in their names."""
-    nodes = [
-        [
-            _values(node),
-            _plain(getattr(node, "image", None)),
-            [_plain(getattr(it, "default_value", None)) for it in node.inputs],
-        ]
-        for node in material.node_tree.nodes
-    ]
-    links = [
-        (it.from_node.name, it.from_socket.identifier, it.to_node.name, it.to_socket.identifier)
-        for it in material.node_tree.links
-    ]
-    return checksum_of([without_number(material.name), material.use_backface_culling, nodes, links])
-
-
-def _values(struct: Any) -> list[object]:
-    names = [
-        it.identifier
-        for it in struct.bl_rna.properties
-        if it.type in _PLAIN_PROPERTIES and not it.is_readonly
-    ]
-    return [
-        _plain(getattr(struct, name)) for name in names if name not in _INCIDENTAL and "open_" not in name
-    ]
-
-
-def _plain(value: Any) -> object:
-    if isinstance(value, str | int | float):
-        return value
-    if isinstance(value, bpy.types.ID):
-        return value.name
-    if hasattr(value, "to_dict"):
-        return {key: _plain(item) for key, item in value.to_dict().items()}
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    return sorted(value) if isinstance(value, set) else [_plain(item) for item in value or ()]
+# By an attribute's data type: the field that holds its values, their type, and how many make up one.
+_ATTRIBUTE_FIELDS: dict[str, tuple[str, Any, int]] = {
+    "FLOAT": ("value", np.float32, 1),
+    "INT": ("value", np.int32, 1),
+    "INT8": ("value", np.int32, 1),
+    "BOOLEAN": ("value", np.bool_, 1),
+    "FLOAT2": ("vector", np.float32, 2),
+    "INT32_2D": ("value", np.int32, 2),
+    "FLOAT_VECTOR": ("vector", np.float32, 3),
+    "FLOAT_COLOR": ("color", np.float32, 4),
+    "BYTE_COLOR": ("color_srgb", np.float32, 4),
+    "QUATERNION": ("value", np.float32, 4),
+    "FLOAT4X4": ("value", np.float32, 16),
+}
+# Blender adds and drops these as it likes, so one that holds only zeros is as good as none.
+_OPTIONAL_ATTRIBUTES = (
+    "material_index",
+    "sharp_face",
+    "sharp_edge",
+    "uv_seam",
+    "sculpt_mask",
+    "freestyle_edge",
+    "freestyle_face",
+)
+# Any other attribute whose name starts with a dot holds the selection or what follows from the faces.
+_HIDDEN_ATTRIBUTES = (".corner_vert", ".uv_seam", ".sculpt_mask", ".sculpt_face_set")
+# The materials that a copy or its mesh was given. They are pointed to, since a name may change.
+_GIVEN_MATERIALS = "undercroft_materials"
 
 
 def checksum_of(data: object) -> int:
+    """A checksum of JSON data."""
     return zlib.crc32(json.dumps(data).encode())
+
+
+def mesh_fingerprint(obj: Object, mesh: Any = None) -> int:
+    """A checksum of all that the object's mesh holds but its name and materials.
+
+    `mesh` may stand in for it.
+    """
+    mesh = mesh or obj.data
+    columns: dict[str, Any] = {}
+    for attribute in mesh.attributes:
+        name = attribute.name
+        if (name[0] != "." or name in _HIDDEN_ATTRIBUTES) and name != "custom_normal":
+            values = _attribute_values(attribute)
+            if name.lstrip(".") not in _OPTIONAL_ATTRIBUTES or values.any():
+                columns[name.lstrip(".")] = values
+    if mesh.has_custom_normals:
+        # Coarsely, since each Blender stores them in its own way.
+        normals = array_of(mesh.corner_normals, "vector", np.float32, 3)
+        columns["custom_normal"] = np.floor(normals * 16 + 0.37).astype(np.int8)
+    if obj.vertex_groups:
+        weights = [(vertex.index, it.group, it.weight) for vertex in mesh.vertices for it in vertex.groups]
+        columns["vertex groups"] = np.array(weights, np.float32)
+    for block in mesh.shape_keys.key_blocks if mesh.shape_keys else ():
+        columns[f"shape key {block.name} {block.value}"] = array_of(block.data, "co", np.float32, 3)
+    names = sorted(name for name, values in columns.items() if len(values))
+    sizes = len(mesh.edges), len(mesh.polygons)
+    checksum = checksum_of([names, sizes, obj.vertex_groups.keys(), custom_properties(mesh, (NAME,))])
+    for name in names:
+        checksum = zlib.crc32(columns[name], checksum)
+    return checksum
+
+
+def _attribute_values(attribute: Any) -> Any:
+    if attribute.data_type in _ATTRIBUTE_FIELDS:
+        return array_of(attribute.data, *_ATTRIBUTE_FIELDS[attribute.data_type])
+    return np.frombuffer(repr([plain(it.value) for it in attribute.data]).encode(), np.uint8)
+
+
+class SettingsReader:
+    """Reads what objects carry besides their name, place and data.
+
+    It is quick on thousands that are alike.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Any, ...], int] = {}
+        properties = Object.bl_rna.properties
+        self._of_addons = [
+            it.identifier for it in properties if it.is_runtime and not it.identifier.startswith("undercroft")
+        ]
+        self._readers = _object_readers()
+
+    def fingerprint(self, obj: Any, custom: dict[str, Any], with_stacks: bool = True) -> int:
+        """A checksum of its settings and these custom properties, and of its modifiers and animation too."""
+        names, defaults, read_values, read_arrays = self._readers
+        values = (*read_values(obj), *[it[:] for it in read_arrays(obj)])
+        if (checksum := self._known.get(values)) is None:
+            changed = {
+                name: _settled(it)
+                for name, it, usual in zip(names, values, defaults, strict=True)
+                if it != usual
+            }
+            checksum = self._known[values] = checksum_of(
+                {name: it for name, it in changed.items() if it != {}}
+            )
+        rare: dict[str, Any] = {"custom": custom} if custom else {}
+        for name in self._of_addons:
+            if obj.is_property_set(name) and (value := _settled(getattr(obj, name))) != {}:
+                rare[name] = value
+        if linked := [index for index, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"]:
+            rare["slots"] = linked
+        if with_stacks and (obj.modifiers or obj.constraints or obj.animation_data):
+            stacks = [modifier_states(obj), [changed_values(it) for it in obj.constraints], is_animated(obj)]
+            rare |= {"stacks": stacks} if any(stacks) else {}
+        return checksum_of([checksum, rare]) if rare else checksum
+
+
+@cache
+def _object_readers() -> tuple[list[str], list[Any], Any, Any]:
+    """The names of an object's settings, their defaults, and what reads the single ones and the arrays."""
+    singles, arrays = dict[str, Any](), dict[str, Any]()
+    for it in Object.bl_rna.properties:
+        if it.type in _PLAIN_TYPES and not (
+            it.is_readonly or it.is_runtime or it.identifier.startswith(_NOT_SETTINGS)
+        ):
+            (arrays if getattr(it, "array_length", 0) else singles)[it.identifier] = _default(it)
+    for path in _NESTED_SETTINGS:
+        first, _, last = path.partition(".")
+        outer: Any = Object.bl_rna.properties[first]
+        singles[path] = _default(outer.fixed_type.properties[last] if last else outer)
+    both = singles | arrays
+    return list(both), list(both.values()), attrgetter(*singles), attrgetter(*arrays)
+
+
+def _default(setting: Any) -> Any:
+    if setting.type not in _PLAIN_TYPES:
+        return None
+    if getattr(setting, "array_length", 0):
+        return setting.default_array[:]
+    return setting.default_flag if setting.is_enum_flag else setting.default
+
+
+def _settled(value: Any, depth: int = 0) -> Any:
+    is_struct = isinstance(value, bpy.types.bpy_struct) and not isinstance(value, ID)
+    return changed_values(value, depth + 1) if is_struct else plain(value)
+
+
+def changed_values(struct: Any, depth: int = 0, without: Container[str] = ()) -> dict[str, Any]:
+    """The settings of a struct, and of those within it, that are not at their defaults."""
+    found = {}
+    for setting in struct.bl_rna.properties if depth < _DEEPEST_STRUCT else ():
+        name = setting.identifier
+        if (
+            name.startswith(_INCIDENTAL)
+            or name in without
+            or (setting.is_readonly and setting.type in _PLAIN_TYPES)
+        ):
+            continue
+        value = getattr(struct, name)
+        value = (
+            [_settled(it, depth) for it in value] if setting.type == "COLLECTION" else _settled(value, depth)
+        )
+        if value != plain(_default(setting)) and value not in ({}, []):
+            found[name] = value
+    return found
+
+
+def modifier_states(obj: Object) -> list[Any]:
+    """Each modifier's settings as JSON data, with the inputs and the nodes of Geometry Nodes."""
+    states: list[Any] = []
+    for modifier in obj.modifiers:
+        states += modifier.type, changed_values(modifier)
+        if tree := getattr(modifier, "node_group", None):
+            # Later, the inputs are among its settings.
+            inputs = {} if hasattr(modifier, "properties") else plain(dict(modifier.items()))
+            states += inputs, [_tree_state(it) for it in nested_trees(tree)]
+    return states
+
+
+def nested_trees(tree: Any) -> list[Any]:
+    """A node tree, and each group that it uses at any depth."""
+    trees = [tree]
+    for known in trees:
+        trees += dict.fromkeys(
+            it for node in known.nodes if (it := getattr(node, "node_tree", None)) and it not in trees
+        )
+    return trees
+
+
+def _tree_state(tree: Any) -> list[Any]:
+    looks = set(bpy.types.Node.bl_rna.properties.keys()) - {"mute"}
+    nodes = [
+        [
+            node.bl_idname,
+            changed_values(node, 1, looks),
+            [plain(getattr(it, "default_value", None)) for it in (*node.inputs, *node.outputs)],
+        ]
+        for node in sorted(tree.nodes, key=attrgetter("name"))
+    ]
+    links = [
+        (it.from_node.name, it.from_socket.identifier, it.to_node.name, it.to_socket.identifier, it.is_muted)
+        for it in tree.links
+    ]
+    return [nodes, sorted(links)]
+
+
+def material_state(material: Any) -> int:
+    """A checksum that is the same for two materials that differ only in the number after their names."""
+    return checksum_of(
+        [without_number(material.name), material.use_backface_culling, _tree_state(material.node_tree)]
+    )
+
+
+def is_animated(obj: Object) -> bool:
+    """Whether the object has keyframes or drivers."""
+    data = obj.animation_data
+    return bool(data and (data.action or data.drivers or data.nla_tracks))
+
+
+def custom_properties(block: ID, without: Container[str] = ()) -> dict[str, Any]:
+    """The custom properties that are not Undercroft's or Blender's own, as JSON data."""
+    found = {key: plain(it) for key, it in block.items() if key not in without and not is_bookkeeping(key)}
+    # Before Blender 5, merely drawing another add-on's panel leaves an empty group.
+    return {key: it for key, it in found.items() if it != {}}
+
+
+def note_materials(holder: ID, slots: Any) -> None:
+    """Remembers the materials that a copy or its mesh was given. `slots` are an object's or a mesh's."""
+    materials = _materials_in(slots)
+    holder[_GIVEN_MATERIALS] = {"count": len(materials)} | {
+        str(index): it for index, it in enumerate(materials) if it
+    }
+
+
+def has_other_materials(holder: ID, slots: Any) -> bool:
+    """Whether these are not the materials that were noted, if any were."""
+    given: Any = holder.get(_GIVEN_MATERIALS)
+    return given is not None and [given.get(str(index)) for index in range(given["count"])] != _materials_in(
+        slots
+    )
+
+
+def _materials_in(slots: Any) -> list[Material | None]:
+    return [it.material if isinstance(it, bpy.types.MaterialSlot) else it for it in slots]
+
+
+def plain(value: Any) -> Any:
+    """A value from Blender as JSON data. A data-block stands as its name."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, ID):
+        return value.name
+    if hasattr(value, "to_dict"):
+        value = value.to_dict()
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return sorted(value) if isinstance(value, set) else [plain(item) for item in value]

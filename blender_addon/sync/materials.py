@@ -6,7 +6,7 @@ import bpy
 
 from ...generator.common.palette import linear, mixed
 from ...generator.scene import texture
-from ...generator.scene.nodes import ROUGHNESS, Material
+from ...generator.scene.mesh import ROUGHNESS, Material
 from ..levels.properties import LevelSettings
 
 # Marks the grid image, so that it is found again after it is renamed.
@@ -14,13 +14,14 @@ _GRID_KEY = "undercroft_grid"
 
 
 class Materials:
-    """Look-ups for one build. Do not keep it: it holds data-blocks. The settings keep what they get."""
+    """Finds or makes blockout materials for one build. The settings, if any, remember them for the next."""
 
     def __init__(self, settings: LevelSettings | None = None) -> None:
         self._settings = settings
         self._found = {it.name: it.material for it in (settings.materials if settings else ()) if it.material}
 
     def get(self, description: Material) -> bpy.types.Material:
+        """The material for this description."""
         name = description.name
         if name not in self._found:
             self._found[name] = _new_material(description)
@@ -64,6 +65,7 @@ def _new_material(description: Material) -> bpy.types.Material:
 
 
 def node_tree_of(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:
+    """The nodes of a new material or world."""
     if bpy.app.version < (5, 0):
         owner.use_nodes = True
     assert owner.node_tree

@@ -1,86 +1,27 @@
-"""Plain objects from nodes. They need no add-on to open or export."""
+"""Makes generated objects, and gives them their names, properties and places."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import bpy
+from bpy.types import Collection, Object
 from mathutils import Matrix
 
-from ...generator.scene.nodes import KIND, Mesh, Node
-from ..common.names import NAME, stands_for
+from ...generator.scene.nodes import KIND
+from ..common.evaluation import WITH_SURFACES
+from ..common.hierarchy import lineage, place_in
+from ..common.names import NAME, is_renamed
+from .clearing import remove_unused
+from .fingerprints import note_materials, plain
+from .library import Library
 from .materials import Materials
+from .meshes import MeshMaker
+from .wanted import WIRE_KINDS, Wanted
 
-_OCCASIONAL = (
-    "uc_role",
-    "uc_form",
-    "uc_floors",
-    "uc_depth",
-    "uc_main_path",
-    "uc_socket",
-    "uc_lock",
-    "uc_one_way",
-    "uc_secret",
-)
+_IDENTITY = Matrix()
 
 
-def new_mesh(name: str, description: Mesh, materials: Materials) -> bpy.types.Mesh:
-    mesh = bpy.data.meshes.new(name)
-    mesh.vertices.add(len(description.vertices))
-    mesh.loops.add(len(description.corners))
-    mesh.polygons.add(len(description.face_starts))
-    attributes: Any = mesh.attributes
-    attributes["position"].data.foreach_set("vector", description.vertices.ravel())
-    attributes[".corner_vert"].data.foreach_set("value", description.corners)
-    mesh.polygons.foreach_set("loop_start", description.face_starts)
-    attributes.new("material_index", "INT", "FACE").data.foreach_set("value", description.face_materials)
-    mesh.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", description.uvs.ravel())
-    for material in description.materials:
-        mesh.materials.append(materials.get(material))
-    mesh.shade_flat()
-    mesh.update(calc_edges=True)
-    return mesh
-
-
-def apply_node(obj: bpy.types.Object, node: Node) -> None:
-    """Give an object the node's place and extras."""
-    obj.rotation_mode = "XYZ"
-    obj.matrix_parent_inverse.identity()
-    obj.location, obj.rotation_euler, obj.scale = node.position, (0, 0, node.turns * math.pi / 2), (1, 1, 1)
-    _label(obj, node)
-    if node.kind in ("ceiling", "collider"):
-        obj.display_type = "WIRE"
-    elif node.kind == "infill":
-        obj.hide_select = True
-    elif obj.type == "EMPTY":
-        obj.empty_display_type = (
-            "ARROWS" if node.kind == "door" else "SPHERE" if node.kind == "key" else "PLAIN_AXES"
-        )
-        obj.empty_display_size = 0.5
-
-
-def _label(obj: bpy.types.Object, node: Node) -> None:
-    for stale in _OCCASIONAL:
-        if stale not in node.extras:
-            obj.pop(stale, None)
-    obj[KIND] = node.kind
-    give_name(obj, node.name)
-    for key, value in node.extras.items():
-        obj[key] = value
-
-
-def give_name(obj: bpy.types.Object, name: str) -> None:
-    """Unless the artist has renamed the object."""
-    if obj.name != name and stands_for(obj.name, obj.get(NAME, obj.name)):
-        obj.name = name
-    obj[NAME] = name
-
-
-def node_matrix(node: Node) -> Matrix:
-    return Matrix.Translation(node.position) @ Matrix.Rotation(node.turns * math.pi / 2, 4, "Z")
-
-
-def new_root(name: str, collection: bpy.types.Collection) -> bpy.types.Object:
+def new_root(name: str, collection: Collection) -> Object:
     """The empty that a level's objects hang from."""
     root = bpy.data.objects.new(name, None)
     root[KIND], root[NAME] = "level", name
@@ -88,13 +29,87 @@ def new_root(name: str, collection: bpy.types.Collection) -> bpy.types.Object:
     return root
 
 
-def add_objects(nodes: Iterable[Node], parent: bpy.types.Object, materials: Materials) -> None:
-    for node in nodes:
-        obj = bpy.data.objects.new(
-            node.name, new_mesh(node.name, node.mesh, materials) if node.mesh else None
-        )
-        obj.parent = parent
-        apply_node(obj, node)
-        for collection in parent.users_collection[:1]:
-            collection.objects.link(obj)
-        add_objects(node.children, obj, materials)
+def new_object(wanted: Wanted, data: Any) -> Object:
+    """An object with this data and the wanted name and properties. It is in no collection yet."""
+    name, kind = wanted.extras[NAME], wanted.extras[KIND]
+    obj = _copy_of(wanted.source, name, data) if wanted.source else bpy.data.objects.new(name, data)
+    for key, value in wanted.extras.items():
+        obj[key] = value
+    if kind in WIRE_KINDS:
+        obj.display_type = "WIRE"
+    elif kind == "infill":
+        obj.hide_select = True
+    elif not data and not wanted.source:
+        obj.empty_display_type = "ARROWS" if kind == "door" else "SPHERE" if kind == "key" else "PLAIN_AXES"
+        obj.empty_display_size = 0.5
+    return obj
+
+
+def _copy_of(source: Object, name: str, data: Any) -> Object:
+    """A copy that looks as the source does now, with nothing that would move or change it."""
+    if source.type in WITH_SURFACES[1:]:
+        obj = bpy.data.objects.new(name, data)
+        for key, value in source.items():
+            obj[key] = value
+    else:
+        obj = source.copy()
+        obj.name = name
+        if obj.type == "MESH":
+            obj.data = data
+            obj.modifiers.clear()
+    for key in [it for it in obj.keys() if it.startswith("undercroft_")]:  # noqa: SIM118
+        del obj[key]
+    obj.constraints.clear()
+    obj.animation_data_clear()
+    if obj.instance_collection:
+        obj.instance_type, obj.instance_collection = "NONE", None
+    obj.parent_type, obj.hide_viewport = "OBJECT", False
+    obj.delta_location, obj.delta_scale = (0, 0, 0), (1, 1, 1)
+    obj.delta_rotation_euler, obj.delta_rotation_quaternion = (0, 0, 0), (1, 0, 0, 0)
+    if any(slot.link == "OBJECT" for slot in obj.material_slots):
+        note_materials(obj, obj.material_slots)
+    return obj
+
+
+def update_extras(obj: Object, given: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
+    """Takes an object's properties from what it was given to what is wanted. The artist's changes win."""
+    for key in {*given, *wanted} - {NAME}:
+        if (old := given.get(key)) != (new := wanted.get(key)) and plain(obj.get(key)) == old:
+            if new is None:
+                del obj[key]
+            else:
+                obj[key] = new
+
+
+def give_name(obj: Object, name: str) -> None:
+    """Names an object, unless the artist has renamed it."""
+    if obj.name != name and not is_renamed(obj):
+        obj.name = name
+    obj[NAME] = name
+
+
+def hang(obj: Object, holder: Object, place: Matrix) -> None:
+    """Makes an object the holder's child, at this place relative to it."""
+    if obj.parent != holder:
+        obj.parent = holder
+    obj.matrix_parent_inverse, obj.matrix_basis = _IDENTITY, place
+
+
+def move(obj: Object, holder: Object, place: Matrix) -> None:
+    """Puts an object at a place relative to one of its ancestors, and leaves its parent as it is."""
+    assert obj.parent and holder in lineage(obj)
+    hang(obj, obj.parent, place_in(obj.parent, holder, holder).inverted_safe() @ place)
+
+
+def add_untracked(wanted: Iterable[Wanted], library: Library, holder: Object) -> list[Object]:
+    """Makes objects that no level keeps track of, under the holder and in its collection."""
+    wanted = list(wanted)
+    meshes, collection = MeshMaker(wanted, library, Materials()), holder.users_collection[0]
+    objects, latest = [], dict[Any, Object]()
+    for it in wanted:
+        obj = latest[it.key] = new_object(it, meshes.make(it) if it.mesh else it.shared_data)
+        hang(obj, latest[it.parent] if it.parent else holder, it.matrix)
+        collection.objects.link(obj)
+        objects.append(obj)
+    remove_unused(meshes.made())
+    return objects

@@ -1,7 +1,5 @@
 """The operators that generate, and going to a problem."""
 
-import random
-from functools import partial
 from typing import Any
 
 from bpy.types import Context, Object
@@ -9,23 +7,12 @@ from bpy.types import Context, Object
 from ...generator import Diagnostic, GenerationError
 from ...generator.schema.shared_keys import MAX_SEED
 from ..common.fields import setting, with_properties
-from ..common.hierarchy import descendants
-from ..dungeon.generation import DungeonGeneration, Edits
-from ..dungeon.graph.selection import choose_rooms
-from ..dungeon.properties import dungeon_of
-from ..fill.constraints import enabled_constraints
-from ..fill.generation import FillGeneration
-from ..fill.modules.shown import choose_module
-from ..fill.pins.locating import modules_in
-from ..fill.properties import fill_of
-from ..fill.region import selected_cells
-from ..levels.finding import is_fill
-from ..levels.generation import Generation
+from ..levels.generation import Edits, Generation, rerolled
 from ..levels.properties import level_settings_of
-from ..sync.parts import has_part_in_edit_mode
-from . import state, view, watch
-from .checking import note_dungeon, refresh
-from .operator import FillOperator, LevelOperator, Result, refuse
+from ..levels.source import level_source_of
+from . import state, watch
+from .checking import refresh
+from .operator import LevelOperator, Result, refuse
 from .sliced import SlicedOperator
 from .wording import for_artists
 
@@ -36,24 +23,26 @@ _STEPS = [
     ("NEXT", "Next Seed", "Generate with the seed after this one"),
     ("DRESSING", "Reroll Dressing", "Dress the rooms anew, and leave the layout alone"),
 ]
-# Short enough to read out and type.
-_REROLL_RANGE = 100_000
 
 
-class _Generator(SlicedOperator):
+class GeneratingOperator(SlicedOperator):
+    """Runs a generation: at once from a script, and in slices in a window."""
+
     when_canceled = "Canceled. The level is as it was"
     # Otherwise Next Seed could never get past a seed that fails.
     keeps_failed_seed = True
 
-    def begin(self, context: Any, maker: Object) -> Generation:
+    def begin(self, context: Any, obj: Object) -> Generation:
+        """Starts the generation. Raises `GenerationError`."""
         raise NotImplementedError
 
     def ask(self, context: Any, problem: Diagnostic) -> None:
+        """Asks the artist what to do about hand edits."""
         raise NotImplementedError
 
     @classmethod
-    def why_not(cls, context: Context, graph: Object) -> str:
-        return "Leave Edit Mode on the level first" if has_part_in_edit_mode(graph) else ""
+    def why_not(cls, context: Context, obj: Object) -> str:
+        return "Leave Edit Mode on the level first" if level_source_of(obj).has_object_in_edit_mode() else ""
 
     def execute(self, context: Any) -> Result:
         try:
@@ -92,13 +81,13 @@ class _Generator(SlicedOperator):
         super().cancel(context)
 
     def _start(self, context: Context) -> None:
-        maker = self.subject(context)
-        assert maker
-        self._status = state.status_of(maker)
+        obj = self.subject(context)
+        assert obj
+        self._status = state.status_of(obj)
         try:
-            self._generation = self.begin(context, maker)
+            self._generation = self.begin(context, obj)
         except GenerationError:
-            refresh(maker)
+            refresh(obj)
             raise
 
     def conclude(self) -> Result:
@@ -110,14 +99,11 @@ class _Generator(SlicedOperator):
                 level_settings_of(generation.obj).seed = generation.seed
             refresh(generation.obj)
             return self._fail(error)
-        if isinstance(generation, DungeonGeneration):
-            note_dungeon(generation.obj, generation.snapshot)
-        else:
-            self._status.needs_check, self._status.is_out_of_date = True, False
-        self._status.met = warnings
+        self._status.note(generation.inspect())
+        self._status.met, self._status.needs_check = warnings, True
         for warning in warnings:
             self.report({"WARNING"}, for_artists(warning.message))
-        state.forget_graphs()
+        state.forget_drawn()
         state.redraw()
         return {"FINISHED"}
 
@@ -128,7 +114,7 @@ class _Generator(SlicedOperator):
 
 
 @with_properties
-class UNDERCROFT_OT_generate(_Generator):
+class UNDERCROFT_OT_generate(GeneratingOperator):
     bl_idname = "undercroft.generate"
     bl_label = "Generate"
     bl_description = "Lay out and build the level"
@@ -152,16 +138,13 @@ class UNDERCROFT_OT_generate(_Generator):
             return str(properties.bl_rna.properties["edits"].enum_items[properties.edits].description)
         return next(about for step, _, about in _STEPS if step == properties.step)
 
-    def begin(self, context: Any, maker: Object) -> Generation:
-        seed = level_settings_of(maker).seed
+    def begin(self, context: Any, obj: Object) -> Generation:
+        seed = level_settings_of(obj).seed
         if self.step == "REROLL":
-            seed = _rerolled(seed)
+            seed = rerolled(seed)
         elif self.step in ("NEXT", "PREVIOUS"):
             seed = (seed + (1 if self.step == "NEXT" else -1)) % (MAX_SEED + 1)
-        if is_fill(maker):
-            return FillGeneration(maker, seed)
-        dressing_seed = _rerolled(dungeon_of(maker).dressing_seed) if self.step == "DRESSING" else None
-        return DungeonGeneration(maker, seed, self.edits, dressing_seed)
+        return level_source_of(obj).start(seed, self.edits, redress=self.step == "DRESSING")
 
     def ask(self, context: Any, problem: Diagnostic) -> None:
         step = self.step
@@ -181,28 +164,6 @@ class UNDERCROFT_OT_generate(_Generator):
 
 
 @with_properties
-class UNDERCROFT_OT_solve_region(_Generator):
-    bl_idname = "undercroft.solve_region"
-    bl_label = "Solve Selection Again"
-    bl_description = (
-        "Fill the cells of the selected modules anew, or those in the box of another selected object"
-    )
-    subject = staticmethod(state.active_fill)
-    without_subject = FillOperator.without_subject
-    keeps_failed_seed = False
-
-    margin: int = setting("Int", "Margin", "Rings of cells to add around the selection", min=0, max=64)
-
-    def begin(self, context: Any, maker: Object) -> Generation:
-        region = partial(selected_cells, maker, context.selected_objects, self.margin)
-        return FillGeneration(maker, _rerolled(level_settings_of(maker).seed), region)
-
-
-def _rerolled(seed: int) -> int:
-    return (seed + random.randrange(1, _REROLL_RANGE)) % _REROLL_RANGE
-
-
-@with_properties
 class UNDERCROFT_OT_show_problem(LevelOperator):
     bl_idname = "undercroft.show_problem"
     bl_label = "Show Problem"
@@ -210,34 +171,9 @@ class UNDERCROFT_OT_show_problem(LevelOperator):
 
     index: int = setting("Int", "Problem", "Place of the problem in the list", min=0)
 
-    def act(self, context: Context, graph: Object) -> None:
-        for problem in state.status_of(graph).problems[self.index : self.index + 1]:
-            (_show_in_fill if is_fill(graph) else _show_in_dungeon)(context, graph, problem)
+    def act(self, context: Context, obj: Object) -> None:
+        for problem in state.status_of(obj).problems[self.index : self.index + 1]:
+            level_source_of(obj).show_problem(context, problem)
 
 
-def _show_in_dungeon(context: Context, graph: Object, problem: Diagnostic) -> None:
-    dungeon = dungeon_of(graph)
-    indices = [index for index, it in enumerate(dungeon.templates) if it.name in problem.templates]
-    if indices:
-        dungeon.active_template = indices[0]
-    floor = dungeon.templates[indices[0]].floor if indices else None
-    if problem.rooms:
-        choose_rooms(context, graph, problem.rooms)
-    elif floor and floor.visible_get():
-        view.select_only(context, [floor])
-        view.frame(context, [floor], least_size=16 * dungeon.cell_size)
-
-
-def _show_in_fill(context: Context, obj: Object, problem: Diagnostic) -> None:
-    fill, (table, entry, *_) = fill_of(obj), (*problem.subject, "", "")
-    enabled = enabled_constraints(fill)
-    if table == "constraints" and isinstance(entry, int) and entry < len(enabled):
-        fill.active_constraint = list(fill.constraints).index(enabled[entry])
-    if table == "modules" and (piece := modules_in(fill.kit).get(str(entry))):
-        choose_module(context, obj, piece)
-        view.frame(context, [piece], least_size=4 * fill.cell_size, tilt=view.TILT)
-    elif problem.cells:
-        view.frame(context, [obj, *descendants(obj)], least_size=16 * fill.cell_size, tilt=view.TILT)
-
-
-CLASSES = (UNDERCROFT_OT_generate, UNDERCROFT_OT_solve_region, UNDERCROFT_OT_show_problem)
+CLASSES = (UNDERCROFT_OT_generate, UNDERCROFT_OT_show_problem)

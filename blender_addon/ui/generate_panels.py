@@ -5,8 +5,8 @@ from typing import Any
 from bpy.types import Object
 
 from ...generator.common.diagnostics import errors_in
-from ..dungeon.stored_level import has_level
 from ..levels.properties import level_settings_of
+from ..levels.source import level_source_of
 from . import state
 from .panel import LevelPanel, draw_problems
 
@@ -16,8 +16,8 @@ _MOST_PROBLEMS_SHOWN = 8
 class UNDERCROFT_PT_generate(LevelPanel):
     bl_label = "Generate"
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        settings, status = level_settings_of(graph), state.status_of(graph)
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
+        settings, status = level_settings_of(obj), state.status_of(obj)
         layout.use_property_split = False
         column = layout.column(align=True)
         row = column.row(align=True)
@@ -34,7 +34,10 @@ class UNDERCROFT_PT_generate(LevelPanel):
         problems = status.problems
         if status.is_out_of_date and not errors_in(problems):
             layout.label(
-                text="The level is out of date" if has_level(graph) else "There is no level yet", icon="INFO"
+                text="The level is out of date"
+                if level_source_of(obj).has_level()
+                else "There is no level yet",
+                icon="INFO",
             )
         # What is only a doubt about a fill's kit stands in the kit's report.
         shown = [

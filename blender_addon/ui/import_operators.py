@@ -7,23 +7,21 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Object, Operator
+from bpy.types import Operator
 
-from ...generator import GenerationError, GridSpec, Level, Search, Spec, load
+from ...generator import GenerationError, GridLevel, GridSpec, Level, Search, Spec, load
+from ...generator.api import kind_of
 from ..common.fields import file_filter_setting, file_path_setting, with_properties
-from ..dungeon.generation import add_built_dungeon
-from ..dungeon.stored_level import has_level
-from ..fill.from_spec import add_fill
-from ..fill.generation import FillGeneration
+from ..levels.source import LevelSource, add_level_source
 from . import view
-from .framing import free_center, show_dungeon
+from .framing import free_center, show_level_source
 from .operator import Result, refuse
 
 # A longer search is left to Generate, which can be canceled.
 _STEPS_ON_IMPORT = 3000
 
 
-def _quick_level(spec: Spec) -> Level | None:
+def _quick_level(spec: Spec | GridSpec) -> Level | GridLevel | None:
     try:
         search = Search(spec)
         return search.run() if sum(1 for _ in islice(search, _STEPS_ON_IMPORT)) < _STEPS_ON_IMPORT else None
@@ -31,17 +29,20 @@ def _quick_level(spec: Spec) -> Level | None:
         return None
 
 
-def _quick_fill(fill: Object) -> None:
+def _generate_if_quick(source: LevelSource) -> None:
     with suppress(GenerationError):
-        if (generation := FillGeneration(fill)).advance(math.inf, _STEPS_ON_IMPORT):
+        if (generation := source.start()).advance(math.inf, _STEPS_ON_IMPORT):
             generation.finish()
 
 
 class _Importer(Operator):
+    """Adds a dungeon or a fill from the file that the artist picks."""
+
     bl_options = {"UNDO"}
     filepath: str
 
     def read(self, path: Path) -> Spec | GridSpec:
+        """The file's spec. Raises `GenerationError`."""
         raise NotImplementedError
 
     def invoke(self, context: Any, event: Any) -> Result:
@@ -54,14 +55,14 @@ class _Importer(Operator):
             spec = self.read(path)
             view.leave_edit_mode(context)
             place = path.stem, context.scene.collection, free_center(context)
-            if isinstance(spec, Spec):
-                maker = add_built_dungeon(spec, _quick_level(spec), *place)
+            if kind_of(spec).searches_with_kit:
+                _generate_if_quick(source := add_level_source(spec, None, *place))
             else:
-                _quick_fill(maker := add_fill(spec, *place))
+                source = add_level_source(spec, _quick_level(spec), *place)
         except GenerationError as error:
             return refuse(self, error.diagnostics)
-        show_dungeon(context, maker)
-        if not has_level(maker):
+        show_level_source(context, source.obj)
+        if not source.has_level():
             self.report({"WARNING"}, "There is no level yet. See the Generate panel")
         return {"FINISHED"}
 

@@ -5,8 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Menu
 
-from ..dungeon.templates.operators import SHAPES
-from ..levels.finding import makers_in, title_of
+from ..levels.source import level_sources_in
 
 
 class UNDERCROFT_MT_add_dungeon(Menu):
@@ -30,30 +29,15 @@ class UNDERCROFT_MT_dungeons(Menu):
     bl_description = "Go to another dungeon or fill of this scene, or add one"
 
     def draw(self: Any, context: Any) -> None:
-        for graph in makers_in(context.scene):
+        for source in level_sources_in(context.scene):
             self.layout.operator(
-                "undercroft.show_dungeon", text=title_of(graph), translate=False
-            ).graph = graph.name
+                "undercroft.show_dungeon", text=source.title, translate=False
+            ).graph = source.obj.name
         self.layout.separator()
         self.layout.menu("UNDERCROFT_MT_add_dungeon", text="Add Dungeon", icon="ADD")
         self.layout.menu("UNDERCROFT_MT_add_fill", text="Add Fill", icon="ADD")
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("undercroft.import_spec", text="Import Spec...", icon="IMPORT")
-
-
-class UNDERCROFT_MT_add_template(Menu):
-    bl_label = "Add Template"
-    bl_description = "Add a template from a ready-made shape, your own floor mesh or a collection"
-
-    def draw(self: Any, context: Any) -> None:
-        for shape, (label, *_) in SHAPES.items():
-            self.layout.operator("undercroft.add_template", text=label).shape = shape
-        self.layout.separator()
-        self.layout.operator("undercroft.template_from_selected", icon="RESTRICT_SELECT_OFF")
-        self.layout.operator_context = "INVOKE_DEFAULT"
-        self.layout.operator(
-            "undercroft.template_from_collection", text="From Collection...", icon="OUTLINER_COLLECTION"
-        )
 
 
 def _in_add_menu(menu: Any, _: Any) -> None:
@@ -75,7 +59,6 @@ _CLASSES = (
     UNDERCROFT_MT_add_dungeon,
     UNDERCROFT_MT_add_fill,
     UNDERCROFT_MT_dungeons,
-    UNDERCROFT_MT_add_template,
 )
 _ENTRIES = {
     "VIEW3D_MT_add": _in_add_menu,

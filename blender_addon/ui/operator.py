@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Context, Object, Operator
 
 from ...generator import Diagnostic, GenerationError
-from ..levels.finding import why_unusable
+from ..levels.source import level_source_of
 from . import state
 from .wording import for_artists, told
 
@@ -21,50 +21,47 @@ class LevelOperator(Operator):
     """Acts on the active dungeon or fill. `act` may raise `GenerationError`, before it changes anything."""
 
     bl_options = {"UNDO"}
-    subject = staticmethod(state.active_maker)
+    subject = staticmethod(state.active_object)
     without_subject = "There is no dungeon or fill in this scene. Use Add > Dungeon or Add > Fill"
 
     @classmethod
-    def why_not(cls, context: Context, graph: Object) -> str:
+    def why_not(cls, context: Context, obj: Object) -> str:
+        """Why it cannot act on this dungeon or fill now, or nothing if it can."""
         return ""
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        graph = cls.subject(context)
-        if reason := (why_unusable(graph) or cls.why_not(context, graph)) if graph else cls.without_subject:
+        obj = cls.subject(context)
+        if (
+            reason := (level_source_of(obj).why_unusable() or cls.why_not(context, obj))
+            if obj
+            else cls.without_subject
+        ):
             cls.poll_message_set(reason)
         return not reason
 
-    def act(self, context: Context, graph: Object) -> None:
+    def act(self, context: Context, obj: Object) -> None:
+        """Does its work."""
         raise NotImplementedError
 
     def execute(self, context: Any) -> Result:
-        graph = self.subject(context)
-        assert graph
+        obj = self.subject(context)
+        assert obj
         try:
-            self.act(context, graph)
+            self.act(context, obj)
         except GenerationError as error:
             return refuse(self, error.diagnostics)
         if "UNDO" in self.bl_options and context.mode != "OBJECT":
             # In Edit Mode an undo step covers more than the mesh only if a data-block came or went.
             bpy.data.texts.remove(bpy.data.texts.new("Undercroft"))
-        state.forget_graphs()
-        graph.update_tag()
+        state.forget_drawn()
+        obj.update_tag()
         state.redraw()
         return {"FINISHED"}
 
 
-class DungeonOperator(LevelOperator):
-    subject = staticmethod(state.active_dungeon)
-    without_subject = "No dungeon is active. Select one, or use Add > Dungeon"
-
-
-class FillOperator(LevelOperator):
-    subject = staticmethod(state.active_fill)
-    without_subject = "No fill is active. Select one, or use Add > Fill"
-
-
 def refuse(operator: Operator, problems: Sequence[Diagnostic]) -> Result:
+    """Reports the problems as one error, and cancels the operator."""
     problems = sorted(problems, key=lambda it: it.severity != "error")
     lines = [str(it) if it.file else f"{told(it)} {for_artists(it.fix)}" for it in problems[:_MOST_REPORTED]]
     more = [f"And {len(problems) - len(lines)} more."] if len(problems) > len(lines) else []

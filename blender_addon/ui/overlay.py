@@ -13,13 +13,9 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 from numpy.typing import NDArray
 
-from ..dungeon.graph.selection import interface_of, selection_in
-from ..dungeon.overlay import marks_of
-from ..fill.modules.shown import shown_module
-from ..fill.overlay import fill_marks
-from ..levels.finding import is_fill, makers_in, why_unusable
+from ..common.marks import DARK, Dot, Label, Line
+from ..levels.source import level_sources_in
 from . import state, watch
-from .marks import DARK, Dot, Label, Line
 
 _FONT, _FONT_SIZE = 0, 12
 _RIM = np.array([(math.cos(it), math.sin(it)) for it in np.linspace(0, math.tau, 25)])
@@ -99,19 +95,14 @@ class _Canvas:
 
 def _draw() -> None:
     context: Any = bpy.context
-    is_on = context.space_data.overlay.show_overlays and interface_of(context).show_overlay
-    for graph in makers_in(context.scene):
-        status = state.status_of(graph)
-        if why_unusable(graph) or not (is_on or status.searching):
+    is_on = context.space_data.overlay.show_overlays and context.window_manager.undercroft.show_overlay
+    for source in level_sources_in(context.scene):
+        status = state.status_of(source.obj)
+        if source.why_unusable() or not (is_on or status.searching):
             continue
         if status.needs_check:
             watch.ask_for_check()
-        if not is_fill(graph):
-            marks = marks_of(graph, selection_in(context, graph, state.graph_of(graph)), status)
-        elif graph == state.active_fill(context):
-            shown = shown_module(context, graph)
-            marks = fill_marks(graph, shown.name if shown else None, status)
-        else:
+        if not (marks := source.marks(context, status)):
             continue
         canvas = _Canvas(context)
         if status.searching:

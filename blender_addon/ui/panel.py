@@ -8,8 +8,7 @@ from bpy.types import Object, Panel
 
 from ...generator import Diagnostic
 from ...generator.dungeon.layout.failure import ROUTE_FIX
-from ..dungeon.graph.selection import interface_of
-from ..levels.finding import is_fill, title_of, why_unusable
+from ..levels.source import level_source_of
 from . import state, watch
 from .wording import for_artists, told
 
@@ -18,52 +17,48 @@ _LETTER, _MARGINS = 6.1, 62
 
 
 class SidebarPanel(Panel):
+    """A panel in the Undercroft tab."""
+
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Undercroft"
 
 
 class LevelPanel(SidebarPanel):
-    """Shown while there is a dungeon or a fill to work on."""
+    """A panel that is shown while there is a dungeon or a fill to work on."""
 
-    subject = staticmethod(state.active_maker)
+    subject = staticmethod(state.active_object)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        graph = cls.subject(context)
-        return graph is not None and not why_unusable(graph)
+        obj = cls.subject(context)
+        return obj is not None and not level_source_of(obj).why_unusable()
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
+        """Draws its content for the active dungeon or fill."""
         raise NotImplementedError
 
     def draw(self, context: Any) -> None:
-        graph = self.subject(context)
-        assert graph and self.layout
-        if state.status_of(graph).needs_check:
+        obj = self.subject(context)
+        assert obj and self.layout
+        if state.status_of(obj).needs_check:
             watch.ask_for_check()
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        self.draw_for(self.layout, context, graph)
+        self.draw_for(self.layout, context, obj)
 
 
-class DungeonPanel(LevelPanel):
-    subject = staticmethod(state.active_dungeon)
-
-
-class FillPanel(LevelPanel):
-    subject = staticmethod(state.active_fill)
-
-
-def draw_chooser(layout: Any, context: Any, maker: Object) -> None:
-    row = layout.row(align=True)
-    icon = "MESH_GRID" if is_fill(maker) else "MOD_BUILD"
-    row.menu("UNDERCROFT_MT_dungeons", text=title_of(maker), translate=False, icon=icon)
+def draw_chooser(layout: Any, context: Any, obj: Object) -> None:
+    """Draws the row that names the active dungeon or fill, and goes to another."""
+    row, source = layout.row(align=True), level_source_of(obj)
+    row.menu("UNDERCROFT_MT_dungeons", text=source.title, translate=False, icon=source.icon)
     row.operator("undercroft.show_dungeon", text="", icon="ZOOM_ALL")
-    row.prop(interface_of(context), "show_overlay", text="", icon="OVERLAY")
-    if reason := why_unusable(maker):
+    row.prop(context.window_manager.undercroft, "show_overlay", text="", icon="OVERLAY")
+    if reason := source.why_unusable():
         paragraph(layout, context, f"{reason}.")
 
 
 def draw_kit(layout: Any, settings: Any) -> None:
+    """Draws the kit and the cell size, with their buttons."""
     column = layout.column()
     row = column.row(align=True)
     row.prop(settings, "kit")
@@ -74,14 +69,14 @@ def draw_kit(layout: Any, settings: Any) -> None:
 
 
 def draw_aside(layout: Any, text: str, is_dim: bool = False) -> None:
-    """At the right end of a list's row."""
+    """Draws a label at the right end of a list's row."""
     row = layout.row()
     row.alignment, row.active = "RIGHT", not is_dim
     row.label(text=text, translate=False)
 
 
 def draw_triple(layout: Any, owner: Any, key: str) -> None:
-    """On one line, where Blender would take three."""
+    """Draws a vector on one line, where Blender would take three."""
     split = layout.split(factor=0.38)
     split.use_property_split = False
     label = split.row()
@@ -93,7 +88,7 @@ def draw_triple(layout: Any, owner: Any, key: str) -> None:
 def draw_list(
     layout: Any, kind: str, owner: Any, items: str, active: str, *buttons: str, rows: int = 5
 ) -> None:
-    """`buttons` name the operators that add and remove an item."""
+    """Draws a list. `buttons` name the operators that add and remove an item."""
     row = layout.row()
     row.template_list(f"UNDERCROFT_UL_{kind}", "", owner, items, owner, active, rows=rows)
     column = row.column(align=True)
@@ -102,7 +97,7 @@ def draw_list(
 
 
 def draw_problems(layout: Any, context: Any, problems: Sequence[tuple[int, Diagnostic]], most: int) -> None:
-    """Each with its place among the status's problems."""
+    """Draws a box for each problem. Each comes with its place among the status's problems."""
     for index, problem in problems[:most]:
         box = layout.box()
         column = box.column(align=True)
@@ -126,12 +121,13 @@ def draw_problems(layout: Any, context: Any, problems: Sequence[tuple[int, Diagn
 
 
 def wrapped(context: Any, text: str, indent: int = 0) -> list[str]:
-    """Labels do not wrap by themselves."""
+    """The text in lines that fit the panel, since labels do not wrap by themselves."""
     width = context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS - indent
     return textwrap.wrap(text, max(int(width / _LETTER), 12))
 
 
 def paragraph(layout: Any, context: Any, text: str) -> None:
+    """Draws a text over as many lines as it needs."""
     column = layout.column(align=True)
     column.scale_y = 0.75
     for line in wrapped(context, text):

@@ -1,111 +1,71 @@
 """What the interface knows and the file does not store. It holds no data-block, so undo cannot harm it."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import bpy
 from bpy.types import Context, Object
-from mathutils import Matrix
 
-from ...generator import Diagnostic, GridLevel, GridSpec, Level
-from ...generator.common.lattice import Position
-from ...generator.grid.modules.deriving import ShownFace
-from ..dungeon.graph.mesh import read_graph
-from ..dungeon.graph.model import Graph
-from ..dungeon.templates.floor_meshes import FloorMesh
-from ..levels.finding import is_fill, makers_in, owns
-from ..levels.properties import level_settings_of
+from ...generator import Diagnostic
+from ..levels.source import LevelSource, level_sources_in
+from ..levels.status import Status
 
-
-@dataclass(frozen=True)
-class FillView:
-    """`spec` has the grid and the kit's keys. `names` gives each module's name by that of its object."""
-
-    spec: GridSpec | None
-    corner: Matrix
-    names: dict[str, str]
-    faces: dict[str, list[ShownFace]]
-    pins: list[Position]
-
-
-@dataclass
-class Status:
-    """`found` comes from checking a dungeon or fill, and `met` from generating it as it was at `digest`."""
-
-    found: list[Diagnostic] = field(default_factory=list)
-    met: list[Diagnostic] = field(default_factory=list)
-    floors: dict[str, FloorMesh] = field(default_factory=dict)
-    digest: str = ""
-    is_out_of_date: bool = False
-    needs_check: bool = True
-    # The data-blocks whose changes call for a new check.
-    sources: set[int] = field(default_factory=set)
-    searching: Level | GridLevel | None = None
-    fill: FillView | None = None
-    figures: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
-
-    @property
-    def problems(self) -> list[Diagnostic]:
-        return sorted(dict.fromkeys((*self.met, *self.found)), key=lambda it: it.severity != "error")
-
+Read = TypeVar("Read")
 
 # By session_uid, which outlasts renaming and undo.
 statuses: defaultdict[int, Status] = defaultdict(Status)
-_graphs: dict[int, Graph] = {}
+_read_for_drawing: dict[int, Any] = {}
 _last_active = 0
 
 
-def status_of(graph: Object) -> Status:
-    return statuses[graph.session_uid]
+def status_of(obj: Object) -> Status:
+    """The status of a dungeon or a fill."""
+    return statuses[obj.session_uid]
 
 
-def graph_of(obj: Object) -> Graph:
-    """For drawing. To change a graph, read it afresh."""
-    if obj.session_uid not in _graphs:
-        _graphs[obj.session_uid] = read_graph(obj)
-    return _graphs[obj.session_uid]
+def for_drawing(obj: Object, read: Callable[[Object], Read]) -> Read:
+    """What `read` gives for the object. It is read once, and remembered until the scene changes."""
+    if obj.session_uid not in _read_for_drawing:
+        _read_for_drawing[obj.session_uid] = read(obj)
+    found: Read = _read_for_drawing[obj.session_uid]
+    return found
 
 
-def forget_graphs() -> None:
-    _graphs.clear()
+def forget_drawn() -> None:
+    """Forgets what was read for drawing."""
+    _read_for_drawing.clear()
 
 
-def active_maker(context: Context) -> Object | None:
-    """The dungeon or fill that the active object belongs to, or else the last that was active."""
+def active_object(context: Context) -> Object | None:
+    """The object of the dungeon or fill that the active object belongs to, or else of the last active one."""
     global _last_active
     active = context.view_layer.objects.active if context.view_layer else None
 
-    def claim(maker: Object) -> tuple[bool, ...]:
-        kit = level_settings_of(maker).kit
+    def claim(source: LevelSource) -> tuple[bool, ...]:
+        kit = source.settings.kit
         is_piece = bool(active and kit and active.name in kit.all_objects)
         return (
-            maker == active,
-            bool(active and owns(maker, active)),
+            source.obj == active,
+            bool(active and source.owns(active)),
             is_piece,
-            maker.session_uid == _last_active,
+            source.obj.session_uid == _last_active,
         )
 
-    chosen = max(makers_in(context.scene) if context.scene else [], key=claim, default=None)
-    if chosen:
-        _last_active = chosen.session_uid
-    return chosen
-
-
-def active_dungeon(context: Context) -> Object | None:
-    maker = active_maker(context)
-    return maker if maker and not is_fill(maker) else None
-
-
-def active_fill(context: Context) -> Object | None:
-    maker = active_maker(context)
-    return maker if maker and is_fill(maker) else None
+    chosen = max(level_sources_in(context.scene) if context.scene else [], key=claim, default=None)
+    if not chosen:
+        return None
+    _last_active = chosen.obj.session_uid
+    return chosen.obj
 
 
 def is_about_kit(problem: Diagnostic) -> bool:
+    """Whether a problem concerns a fill's modules."""
     return problem.subject[:1] == ("modules",)
 
 
 def redraw() -> None:
+    """Has every 3D viewport drawn again."""
     for window in bpy.data.window_managers[0].windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":

@@ -10,8 +10,8 @@ from ...generator import GenerationError, check
 from ...generator.common.diagnostics import errors_in
 from ...generator.schema.shared_keys import MAX_SEED
 from ...generator.seed_statistics import Tally
-from ..levels.makers import snapshot_of
 from ..levels.properties import level_settings_of
+from ..levels.source import level_source_of
 from . import state, watch
 from .checking import refresh
 from .operator import Result, refuse
@@ -26,14 +26,14 @@ class UNDERCROFT_OT_try_seeds(SlicedOperator):
     bl_options = set()
     when_canceled = "Canceled. The figures are of the seeds that were finished"
 
-    def act(self, context: Context, graph: Object) -> None:
-        for _ in self._trials(graph):
+    def act(self, context: Context, obj: Object) -> None:
+        for _ in self._trials(obj):
             pass
 
     def invoke(self, context: Any, event: Any) -> Result:
-        maker = self.subject(context)
-        assert maker
-        self._steps = self._trials(maker)
+        obj = self.subject(context)
+        assert obj
+        self._steps = self._trials(obj)
         try:
             next(self._steps)
         except GenerationError as error:
@@ -47,13 +47,15 @@ class UNDERCROFT_OT_try_seeds(SlicedOperator):
     def conclude(self) -> Result:
         return {"FINISHED"}
 
-    def _trials(self, maker: Object) -> Iterator[str]:
+    def _trials(self, obj: Object) -> Iterator[str]:
         """Raises `GenerationError`, if at all, before its first step."""
-        refresh(maker)
-        spec = snapshot_of(maker).valid_spec()
+        refresh(obj)
+        spec, problems, *_ = level_source_of(obj).inspect()
+        if not spec:
+            raise GenerationError(problems)
         if errors := errors_in(check(spec)):
             raise GenerationError(errors)
-        settings, status, tally = level_settings_of(maker), state.status_of(maker), Tally(spec)
+        settings, status, tally = level_settings_of(obj), state.status_of(obj), Tally(spec)
         first, count = settings.seed, settings.seeds_to_try
         for number in range(count):
             yield (progress := f"Trying seed {number + 1} of {count}")
@@ -65,12 +67,12 @@ class UNDERCROFT_PT_statistics(LevelPanel):
     bl_label = "Statistics"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
         row = layout.row(align=True)
         row.use_property_split = False
         row.operator("undercroft.try_seeds", icon="SORTTIME")
-        row.prop(level_settings_of(graph), "seeds_to_try", text="")
-        for heading, rows in state.status_of(graph).figures.items():
+        row.prop(level_settings_of(obj), "seeds_to_try", text="")
+        for heading, rows in state.status_of(obj).figures.items():
             column = layout.box().column(align=True)
             column.scale_y = 0.8
             column.label(text=heading, icon="DOT")

@@ -8,12 +8,9 @@ from bpy.types import Depsgraph, Object
 
 from ...generator import GenerationError
 from ...generator.common.diagnostics import errors_in
-from ..dungeon.generation import DungeonGeneration
-from ..fill.generation import FillGeneration
-from ..levels.finding import is_fill, makers_in, why_unusable
 from ..levels.generation import Generation
 from ..levels.properties import level_settings_of
-from ..sync.parts import has_part_in_edit_mode
+from ..levels.source import level_sources_in
 from . import state
 from .checking import refresh
 
@@ -26,12 +23,13 @@ _is_working = False
 
 
 def ask_for_check() -> None:
-    """Safe to call while drawing."""
+    """Has the scene checked shortly. It is safe to call while drawing."""
     if not bpy.app.timers.is_registered(tick):
         bpy.app.timers.register(tick, first_interval=_QUIET_TIME)
 
 
 def tick() -> float | None:
+    """The timer's step: checks what has changed, or goes on with a live generation."""
     global _is_working
     # Changing a mesh under a running tool, such as Move, can crash Blender.
     if any(map(_is_editing, bpy.data.window_managers[0].windows)):
@@ -46,7 +44,7 @@ def tick() -> float | None:
         bpy.context.evaluated_depsgraph_get()
     finally:
         _is_working = False
-    state.forget_graphs()
+    state.forget_drawn()
     state.redraw()
     return 0.01 if _live else None
 
@@ -58,16 +56,16 @@ def _is_editing(window: Any) -> bool:
 
 
 def _check_all() -> None:
-    for graph in makers_in(bpy.context.scene) if bpy.context.scene else ():
-        status = state.status_of(graph)
-        if not status.needs_check or why_unusable(graph):
+    for source in level_sources_in(bpy.context.scene) if bpy.context.scene else ():
+        status = state.status_of(source.obj)
+        if not status.needs_check or source.why_unusable():
             continue
-        refresh(graph, may_rebuild=True)
+        refresh(source.obj, may_rebuild=True)
         gave_up = any(it.code in ("exhausted", "impossible") for it in status.met)
-        is_ready = not errors_in(status.found) and not gave_up and not has_part_in_edit_mode(graph)
-        if level_settings_of(graph).live_update and status.is_out_of_date and is_ready:
+        is_ready = not errors_in(status.found) and not gave_up and not source.has_object_in_edit_mode()
+        if source.settings.live_update and status.is_out_of_date and is_ready:
             try:
-                _live.append(FillGeneration(graph) if is_fill(graph) else DungeonGeneration(graph))
+                _live.append(source.start())
             except GenerationError as error:
                 status.met = list(error.diagnostics)
 
@@ -81,8 +79,9 @@ def _advance() -> None:
     del _live[0]
     status.searching = None
     try:
-        status.met = generation.finish()
-        status.is_out_of_date, status.needs_check = False, is_fill(generation.obj)
+        warnings = generation.finish()
+        status.note(generation.inspect())
+        status.met, status.needs_check = warnings, True
     except GenerationError as error:
         status.met = list(error.diagnostics)
 
@@ -98,13 +97,13 @@ def _start_over() -> None:
 
 
 def _after_update(_: Any, depsgraph: Depsgraph) -> None:
-    state.forget_graphs()
+    state.forget_drawn()
     if _is_working or not state.statuses:
         return
     blocks = [update.id.original for update in depsgraph.updates if update.id]
     parents = [it.parent for it in blocks if isinstance(it, Object) and it.parent]
     changed = {block.session_uid for block in (*blocks, *parents) if block}
-    touched = [status for status in state.statuses.values() if not status.sources.isdisjoint(changed)]
+    touched = [status for status in state.statuses.values() if not status.watched.isdisjoint(changed)]
     for status in touched:
         status.needs_check = True
     if touched or _live:
@@ -112,7 +111,7 @@ def _after_update(_: Any, depsgraph: Depsgraph) -> None:
 
 
 def _after_undo(*_: Any) -> None:
-    state.forget_graphs()
+    state.forget_drawn()
     for status in state.statuses.values():
         status.needs_check, status.met = True, []
     _start_over()
@@ -120,7 +119,7 @@ def _after_undo(*_: Any) -> None:
 
 def _forget_all(*_: Any) -> None:
     _live.clear()
-    state.forget_graphs()
+    state.forget_drawn()
     state.statuses.clear()
 
 

@@ -9,15 +9,15 @@ from .gltf.tree import GltfMesh, GltfNode, reshaped
 
 
 def bake_scales(root: GltfNode) -> None:
-    """Copies that are scaled alike still share a model. A marker keeps its size, which may mean something."""
+    """Copies that are scaled alike still share a mesh. A marker keeps its size, which may mean something."""
     parts, baked = cache(_parts), cache(_baked)
     for node in root.family():
         if split := parts((node.matrix[:3, :3].round(5) + 0).tobytes()):
             turn, stretch = split
             node.matrix = node.matrix.copy()
             node.matrix[:3, :3] = turn
-            if node.model:
-                node.model = baked(node.model, stretch.tobytes())
+            if node.mesh:
+                node.mesh = baked(node.mesh, stretch.tobytes())
             elif not node.children and not node.light:
                 node.scale = tuple(np.linalg.norm(stretch, axis=0).round(4).clip(1e-4).tolist())
 
@@ -32,5 +32,5 @@ def _parts(content: bytes) -> tuple[Floats, Floats] | None:
     return None if np.allclose(stretch, np.eye(3), atol=1e-4) else (turn * signs, stretch)
 
 
-def _baked(model: GltfMesh, stretch: bytes) -> GltfMesh:
-    return reshaped(model, np.frombuffer(stretch).reshape(3, 3))
+def _baked(mesh: GltfMesh, stretch: bytes) -> GltfMesh:
+    return reshaped(mesh, np.frombuffer(stretch).reshape(3, 3))

@@ -10,44 +10,48 @@ from ..common.arrays import Floats
 from ..scene.collision.hulls import box
 from .gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
 from .names import unused
+from .profiles import Profile
 
 # In meters.
 _TOKEN = 0.01
 
 
-def add_collider_nodes(root: GltfNode, engine: str) -> None:
-    """After the other nodes and meshes have their names."""
+def add_collider_nodes(root: GltfNode, profile: Profile) -> None:
+    """Turns each node's solid into collider nodes.
+
+    Call it after the other nodes and meshes have their names.
+    """
     nodes = root.family()
     node_names, mesh_names = (
         {it.name.casefold() for it in nodes},
-        {it.model.name.casefold() for it in nodes if it.model},
+        {it.mesh.name.casefold() for it in nodes if it.mesh},
     )
-    if engine == "unreal":
+    if profile.uses_hulls:
         _add_hulls(nodes, node_names, mesh_names)
         return
     named: dict[GltfMesh, GltfMesh] = {}
     for node in nodes:
-        if engine == "godot" and node.kind == "navmesh" and node.model:
-            node.name += "-navmesh"
+        if node.kind == "navmesh" and node.mesh:
+            node.name += profile.navigation_suffix
         if solid := node.solid:
             if solid not in named:
-                named[solid] = replace(solid, name=unused(f"{(node.model or node).name}_solid", mesh_names))
+                named[solid] = replace(solid, name=unused(f"{(node.mesh or node).name}_solid", mesh_names))
             collider = (
                 node
                 if node.kind == "collider"
                 else node.add(unused(f"{node.name}_solid", node_names), "collider")
             )
-            collider.model, collider.name = named[solid], collider.name + "-colonly" * (engine == "godot")
+            collider.mesh, collider.name = named[solid], collider.name + profile.collider_suffix
 
 
 def _add_hulls(nodes: list[GltfNode], node_names: set[str], mesh_names: set[str]) -> None:
     """Unreal binds `UCX_NAME_01` to the mesh of that name, or to the node if it bakes the scene."""
     made: dict[tuple[GltfMesh | None, GltfMesh | None], tuple[GltfMesh, list[GltfMesh]]] = {}
     hosts: set[GltfMesh] = set()
-    for node in (it for it in nodes if it.model or it.solid):
-        if (pair := (node.model, node.solid)) not in made:
+    for node in (it for it in nodes if it.mesh or it.solid):
+        if (pair := (node.mesh, node.solid)) not in made:
             # A collider that stands alone needs a mesh to belong to.
-            host = node.model or GltfMesh(
+            host = node.mesh or GltfMesh(
                 unused(node.name, mesh_names), node.solid.primitives if node.solid else []
             )
             host = replace(host, name=unused(host.name, mesh_names)) if host in hosts else host
@@ -55,7 +59,7 @@ def _add_hulls(nodes: list[GltfNode], node_names: set[str], mesh_names: set[str]
             pieces = node.solid.primitives if node.solid else [welded(_token(host), UNSEEN)]
             names = _hull_names(host.name, mesh_names)
             made[pair] = host, [GltfMesh(name, [it]) for it, name in zip(pieces, names, strict=False)]
-        node.model, hulls = made[pair]
+        node.mesh, hulls = made[pair]
         for hull, name in zip(hulls, _hull_names(node.name, node_names), strict=False):
             node.add(name, "collider", hull)
 
@@ -66,8 +70,8 @@ def _hull_names(host: str, taken: Container[str]) -> Iterator[str]:
     return (f"UCX_{it}" for it in names if it.casefold() not in taken)
 
 
-def _token(model: GltfMesh) -> Floats:
+def _token(mesh: GltfMesh) -> Floats:
     """Unreal would wrap a mesh that has no collider in a hull, which would close doors and stairwells."""
-    points = model.triangles().reshape(-1, 3)
+    points = mesh.triangles().reshape(-1, 3)
     lowest = points[np.lexsort(points.T)[0]]
     return box(lowest - _TOKEN, lowest)

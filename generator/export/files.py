@@ -29,11 +29,11 @@ def split_off(root: GltfNode, path: Path, kinds: Collection[str]) -> dict[Path, 
     files, stems = {}, set[str]()
     for node in (it for it in root.children if it.kind in kinds):
         own = [it for it in node.children if it.kind not in _ALWAYS_LOADED]
-        if node.model or own:
+        if node.mesh or own:
             target = parts_folder(path) / (unused(_stem(node.name), stems) + path.suffix)
             top = {KIND: "part"} | {key: root.extras[key] for key in ("uc_engine", "uc_format")}
             files[target] = GltfNode(root.name, root.matrix, top, children=[replace(node, children=own)])
-            node.model, node.children = None, [it for it in node.children if it.kind in _ALWAYS_LOADED]
+            node.mesh, node.children = None, [it for it in node.children if it.kind in _ALWAYS_LOADED]
             node.extras = node.extras | {"uc_file": f"{target.parent.name}/{target.name}"}
     return files
 

@@ -30,9 +30,9 @@ _MERGED = (
 def group_by_chunk(root: GltfNode, size: float) -> None:
     """What could be merged goes into the cube that holds its origin. A room stays, without its mesh."""
     chunks: dict[tuple[int, ...], GltfNode] = {}
-    for room in [it for it in root.children if it.kind in ROOM_KINDS and it.model]:
-        room.children.append(GltfNode(room.name, room.matrix, {KIND: "piece"}, room.model, solid=room.solid))
-        room.model = room.solid = None
+    for room in [it for it in root.children if it.kind in ROOM_KINDS and it.mesh]:
+        room.children.append(GltfNode(room.name, room.matrix, {KIND: "piece"}, room.mesh, solid=room.solid))
+        room.mesh = room.solid = None
     is_merged = any(it.is_merged for it in root.children if it.kind == "chunk")
     for chunk in (it for it in root.children if it.kind == "chunk"):
         chunk.extras[KIND] = "piece"
@@ -64,39 +64,39 @@ def _taken_from(holder: GltfNode, keeps_families: bool) -> list[GltfNode]:
     taken, left, waiting = list[GltfNode](), [], holder.children
     for node in waiting:
         is_plain = not node.has_own_properties and node.kind in (*_MERGED, "ceiling")
-        if not is_plain or not (node.model or node.solid or node.children):
+        if not is_plain or not (node.mesh or node.solid or node.children):
             left.append(node)
             taken += _taken_from(node, keeps_families) if node.kind in ROOM_KINDS else ()
-        elif keeps_families and not node.is_merged and (node.model or node.solid):
+        elif keeps_families and not node.is_merged and (node.mesh or node.solid):
             taken.append(node)
         else:
             taken.append(node)
             waiting += node.children
             node.children = []
     holder.children = left
-    return [it for it in taken if it.model or it.solid]
+    return [it for it in taken if it.mesh or it.solid]
 
 
 def _merge(holder: GltfNode, members: Sequence[GltfNode], keeps_pieces: bool) -> None:
     from_level = np.linalg.inv(holder.matrix)
-    looks = list(joined(_copies([(it.model, it.matrix) for it in members], from_level, False)))
+    looks = list(joined(_copies([(it.mesh, it.matrix) for it in members], from_level, False)))
     solids = _copies([(it.solid, it.matrix) for it in members], from_level, keeps_pieces)
-    holder.model = GltfMesh(holder.name, looks) if looks else None
+    holder.mesh = GltfMesh(holder.name, looks) if looks else None
     holder.solid = GltfMesh(holder.name, solids if keeps_pieces else list(joined(solids))) if solids else None
 
 
 def _copies(
     places: Sequence[tuple[GltfMesh | None, Floats]], from_level: Floats, apart: bool
 ) -> list[Primitive]:
-    by_model = defaultdict(list)
-    for model, matrix in places:
-        if model:
-            by_model[model].append(matrix)
+    by_mesh = defaultdict(list)
+    for mesh, matrix in places:
+        if mesh:
+            by_mesh[mesh].append(matrix)
     copies = list[Primitive]()
-    for model, matrices in by_model.items():
+    for mesh, matrices in by_mesh.items():
         local = from_level @ np.array(matrices)
-        together = [placed(it, local) for it in model.primitives]
-        each = zip(*map(_one_by_one, together, model.primitives), strict=True) if apart else [together]
+        together = [placed(it, local) for it in mesh.primitives]
+        each = zip(*map(_one_by_one, together, mesh.primitives), strict=True) if apart else [together]
         copies += chain.from_iterable(each)
     return copies
 

@@ -7,6 +7,7 @@ from itertools import count
 
 from ..scene.nodes import ROOM_KINDS
 from .gltf.tree import UNSEEN, GltfNode
+from .profiles import Profile
 
 _HINTS = "col|colonly|convcol|convcolonly|navmesh|noimp|occ|occonly|rigid|vehicle|wheel"
 # Godot ignores case and a trailing number. It puts "SCENE_" before a mesh's name.
@@ -14,21 +15,23 @@ _GODOT_SUFFIX = re.compile(rf"(^|[-_])({_HINTS})[\d\s._]*$", re.IGNORECASE)
 _GODOT_MATERIAL = re.compile(r"\$(alpha|vcol)|[-_](alpha|vcol)(?=[\d\s._]*$)", re.IGNORECASE)
 _GODOT_INFIX = re.compile(rf"\$(?={_HINTS})", re.IGNORECASE)
 _UNREAL_PREFIX = re.compile(r"^(UBX|UCP|UCX|USP|MCDCX|SOCKET|LOD\d*)_", re.IGNORECASE)
-_FORBIDDEN = {"godot": re.compile(r'[.:@/"%]'), "unity": re.compile("/"), "unreal": re.compile(r"[^\w-]")}
 
 
-def rename(root: GltfNode, engine: str) -> None:
-    """A node whose name had to change keeps the old one in `uc_name`. Rooms choose first."""
-    nodes, node_name, mesh_name = root.family(), _namer(engine), _namer(engine)
+def rename(root: GltfNode, profile: Profile) -> None:
+    """Makes all names safe and unique, those of rooms first.
+
+    A renamed node keeps its old one in `uc_name`.
+    """
+    nodes, node_name, mesh_name = root.family(), _namer(profile), _namer(profile)
     for node in sorted(nodes, key=lambda it: (it.kind not in ROOM_KINDS, it.kind == "level")):
         if (name := node_name(node.name)) != node.name:
             node.name, node.extras["uc_name"] = name, node.name
-    users = Counter(it.model for it in nodes)
+    users = Counter(it.mesh for it in nodes)
     # Unreal takes a mesh's name from its node if there is only one.
-    for model, node in {it.model: it for it in sorted(nodes, key=lambda it: users[it.model] > 1)}.items():
-        if model:
-            model.name = mesh_name(node.name if users[model] == 1 else model.name)
-    for material in {it.material for model in users if model for it in model.primitives} - {UNSEEN}:
+    for mesh, node in {it.mesh: it for it in sorted(nodes, key=lambda it: users[it.mesh] > 1)}.items():
+        if mesh:
+            mesh.name = mesh_name(node.name if users[mesh] == 1 else mesh.name)
+    for material in {it.material for mesh in users if mesh for it in mesh.primitives} - {UNSEEN}:
         if material:
             material.data["name"] = _GODOT_MATERIAL.sub(
                 lambda it: f" {it[0][1:]}", material.data.get("name", "")
@@ -36,16 +39,16 @@ def rename(root: GltfNode, engine: str) -> None:
 
 
 def unused(name: str, taken: set[str]) -> str:
-    """Takes it too. Some engines and file systems ignore case."""
+    """The name, numbered if it is taken, which it then is. Some engines and file systems ignore case."""
     if name.casefold() in taken:
         name = next(it for number in count(2) if (it := f"{name}_{number}").casefold() not in taken)
     taken.add(name.casefold())
     return name
 
 
-def _namer(engine: str) -> Callable[[str], str]:
+def _namer(profile: Profile) -> Callable[[str], str]:
     taken: set[str] = set()
-    forbidden = _FORBIDDEN.get(engine)
+    forbidden = profile.forbidden_in_names
     return lambda name: unused(_defused((forbidden.sub("_", name) if forbidden else name) or "_"), taken)
 
 

@@ -21,22 +21,22 @@ def give_solids(root: GltfNode, is_convex: bool) -> None:
     solid_of, own_solid = cache(_solid), cache(_own_solid)
     covered: set[GltfNode] = set()
     for node in root.family():
-        way, own = _way_of(node), [it for it in node.children if it.kind == "collider" and it.model]
+        way, own = _way_of(node), [it for it in node.children if it.kind == "collider" and it.mesh]
         if own and node.kind not in (*ROOM_KINDS, "level", "chunk"):
             covered.update(node.family())
-            if node.model:
+            if node.mesh:
                 local = np.linalg.inv(node.matrix)
-                parts = tuple((it.model, ((local @ it.matrix).round(4) + 0).tobytes()) for it in own)
+                parts = tuple((it.mesh, ((local @ it.matrix).round(4) + 0).tobytes()) for it in own)
                 node.solid = own_solid(parts, is_convex)
                 node.children = [
                     child for it in node.children for child in (it.children if it in own else [it])
                 ]
-        if node.model and node.kind == "collider":
-            node.model, node.solid = None, solid_of(node.model, "mesh", 3, is_convex)
-        elif node.model and way != "none" and node not in covered:
+        if node.mesh and node.kind == "collider":
+            node.mesh, node.solid = None, solid_of(node.mesh, "mesh", 3, is_convex)
+        elif node.mesh and way != "none" and node not in covered:
             upward = node.matrix[2, :3].round(4).tolist()
             axis = max(range(3), key=lambda it: abs(upward[it]))
-            node.solid = solid_of(node.model, way, (axis + 1) * (1 if upward[axis] > 0 else -1), is_convex)
+            node.solid = solid_of(node.mesh, way, (axis + 1) * (1 if upward[axis] > 0 else -1), is_convex)
 
 
 def _way_of(node: GltfNode) -> str:
@@ -48,10 +48,10 @@ def _way_of(node: GltfNode) -> str:
     return "none" if node.kind in _INTANGIBLE else "blockout" if is_blockout else "simple"
 
 
-def _solid(model: GltfMesh, way: str, up: int, is_convex: bool) -> GltfMesh | None:
-    """`up` is the model's axis that stands upright, counted from 1, and negative if it points down."""
+def _solid(mesh: GltfMesh, way: str, up: int, is_convex: bool) -> GltfMesh | None:
+    """`up` is the mesh's axis that stands upright, counted from 1, and negative if it points down."""
     upright = np.roll(np.eye(3), 3 - abs(up), axis=0) * np.array((1, np.sign(up), np.sign(up)))[:, None]
-    triangles = model.triangles() @ upright.T
+    triangles = mesh.triangles() @ upright.T
     if way == "slab":
         pieces = slab(triangles)
     elif way == "simple":
@@ -59,21 +59,21 @@ def _solid(model: GltfMesh, way: str, up: int, is_convex: bool) -> GltfMesh | No
         if not is_convex and not (is_close and sum(map(len, pieces)) <= 2 * len(triangles)):
             pieces = [triangles, *ramps(triangles)]
     else:
-        pieces = exact_pieces(triangles, model.joints) if is_convex else [triangles]
+        pieces = exact_pieces(triangles, mesh.joints) if is_convex else [triangles]
         pieces = pieces + (ramps(triangles) if way == "blockout" else [])
-    return _as_model(model.name, [it @ upright for it in pieces], is_convex)
+    return _as_mesh(mesh.name, [it @ upright for it in pieces], is_convex)
 
 
 def _own_solid(parts: Sequence[tuple[GltfMesh, bytes]], is_convex: bool) -> GltfMesh | None:
     pieces = []
-    for model, place in parts:
-        matrix, triangles = np.frombuffer(place).reshape(4, 4), model.triangles()
-        for piece in exact_pieces(triangles, model.joints) if is_convex else [triangles]:
+    for mesh, place in parts:
+        matrix, triangles = np.frombuffer(place).reshape(4, 4), mesh.triangles()
+        for piece in exact_pieces(triangles, mesh.joints) if is_convex else [triangles]:
             pieces.append(moved(piece, matrix))
-    return _as_model(parts[0][0].name, pieces, is_convex)
+    return _as_mesh(parts[0][0].name, pieces, is_convex)
 
 
-def _as_model(name: str, pieces: list[Floats], is_convex: bool) -> GltfMesh | None:
+def _as_mesh(name: str, pieces: list[Floats], is_convex: bool) -> GltfMesh | None:
     groups = pieces if is_convex or not pieces else [np.concatenate(pieces)]
     primitives = [welded(it, UNSEEN) for it in map(with_area, groups) if len(it)]
     return GltfMesh(name, primitives) if primitives else None

@@ -8,25 +8,24 @@ from shapely.geometry.base import BaseGeometry
 
 from ..common.arrays import Floats, moved
 from ..common.matrices import translation
-from ..dungeon.level import Level, PlacedRoom
-from ..dungeon.spec import Build
 from ..scene.collision.hulls import prism
 from ..scene.collision.prisms import convex_parts
 from ..scene.nodes import ROOM_KINDS
+from ..scene.summary import RoomVolume
 from .gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
 
 
 def add_triggers(
-    root: GltfNode, level: Level, build: Build, places: Mapping[str, Floats], as_boxes: bool
+    root: GltfNode, volumes: Mapping[str, RoomVolume], built_at: Mapping[str, Floats], as_boxes: bool
 ) -> None:
-    """Convex volumes that fill each room. A box is an empty whose scale is half of its size."""
-    rooms = {it.id: it for it in level.rooms}
+    """Adds convex volumes that fill each room. A box is an empty whose scale is half of its size."""
+    rooms = dict(volumes)
     for node in (it for it in root.children if it.kind in ROOM_KINDS and it.extras.get("uc_room") in rooms):
-        room = rooms.pop(node.extras["uc_room"])
-        from_level = np.linalg.inv(places.get(room.id, node.matrix))
-        for number, volume in enumerate(_volumes(room, build, as_boxes), 1):
+        room = node.extras["uc_room"]
+        from_level = np.linalg.inv(built_at.get(room, node.matrix))
+        for number, volume in enumerate(_prisms(rooms.pop(room), as_boxes), 1):
             name = f"{node.name}_trigger" + f"_{number}" * (number > 1)
-            trigger = node.add(name, "trigger", uc_room=room.id)
+            trigger = node.add(name, "trigger", uc_room=room)
             own = (moved(volume, from_level)).round(4)
             if as_boxes:
                 low, high = own.min(axis=(0, 1)), own.max(axis=(0, 1))
@@ -34,16 +33,15 @@ def add_triggers(
                     node.matrix @ translation(*(low + high) / 2) @ np.diag((*(high - low) / 2, 1))
                 )
             else:
-                trigger.model = GltfMesh(name, [welded(own, UNSEEN)])
+                trigger.mesh = GltfMesh(name, [welded(own, UNSEEN)])
 
 
-def _volumes(room: PlacedRoom, build: Build, as_boxes: bool) -> list[Floats]:
+def _prisms(room: RoomVolume, as_boxes: bool) -> list[Floats]:
     floor = shapely.Polygon(room.outline).difference(
         shapely.union_all(list(map(shapely.Polygon, room.holes)))
     )
-    bottom, top = room.floor * build.floor_height, room.floors[-1] * build.floor_height + build.wall_height
     rings = _rectangles(floor) if as_boxes else convex_parts(floor)
-    return [prism(ring * build.cell, bottom, top) for ring in rings]
+    return [prism(ring * room.cell_size, room.bottom, room.top) for ring in rings]
 
 
 def _rectangles(floor: BaseGeometry) -> Iterator[Floats]:

@@ -1,14 +1,17 @@
-"""A level as plain meshes, materials and markers, in meters with z up. Blender turns it into objects."""
+"""The description of a level: a tree of nodes as plain data, in meters with z up.
+
+Blender's objects and the glTF are both made from it.
+"""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..common.palette import Color, mixed, role_color
+from ..common.arrays import Floats
+from .mesh import Mesh, digest_of
 
-Surface = Literal["floor", "wall", "trim", "ceiling", "module", "paint", "glow", "unseen"]
 NodeKind = Literal[
     "room",
     "corridor",
@@ -24,89 +27,130 @@ NodeKind = Literal[
     "collider",
     "key",
     "door_leaf",
+    "prop",
+    "blocker",
+    "piece",
+    "chunk",
 ]
+Extras = dict[str, str | float | tuple[int, ...]]
+# (a, b, c, d) cuts off what lies where ax + by + cz + d > 0.
+Plane = tuple[float, ...]
 
 # The extra, and in Blender the custom property, that says what a node is.
 KIND = "uc_kind"
 # On an object, asks for another kind of collider.
 COLLISION = "uc_collision"
+# The extras of a module in a filled grid.
+MODULE, CELL, TRANSFORM = "uc_module", "uc_cell", "uc_transform"
 ROOM_KINDS = ("room", "corridor")
-ROUGHNESS = 0.9
-
-_PLASTER: Color = (0.86, 0.85, 0.82)
-_TRIM: Color = (0.27, 0.27, 0.30)
 
 
-class Material(NamedTuple):
-    """`tint` takes the place of the role's color."""
+class Key(NamedTuple):
+    """What a node is for. It is unique in a level, and the same for every seed."""
 
-    surface: Surface
-    role: str = ""
-    tint: Color | None = None
+    kind: NodeKind
+    # The room that it belongs to, or the two rooms that its corridor joins.
+    rooms: tuple[str, ...] = ()
+    # The room that a door leads to.
+    toward: str = ""
+    # A theme's slot, or the name of a key or a module.
+    label: str = ""
+    # A cell, a corner or the two ends of a wall, in the coordinates of its template or grid.
+    at: tuple[int, ...] = ()
+    # Counted from its room's own floor.
+    floor: int = 0
 
-    @property
-    def name(self) -> str:
-        return self.role if self.is_plain else f"{self.surface.title()} {self.role}".strip()
 
-    @property
-    def is_plain(self) -> bool:
-        """Without the grid texture."""
-        return self.surface in ("paint", "glow", "unseen")
+class Asset(NamedTuple):
+    """Names art that the description does not hold: a kit's piece, a template's props, or a fixture."""
 
-    @property
-    def color(self) -> Color:
-        """In sRGB."""
-        if self.surface == "trim":
-            return _TRIM
-        return mixed(
-            self.tint or role_color(self.role), _PLASTER, 0.55 if self.surface in ("wall", "ceiling") else 0
+    kind: Literal["piece", "props", "fixture"]
+    name: str
+
+
+class Instance(NamedTuple):
+    """A copy of an asset, which may consist of several objects."""
+
+    asset: Asset
+    # What stands before and after the name of each of those objects.
+    prefix: str = ""
+    suffix: str = ""
+    # What all of them are exported as, whatever they say themselves.
+    exported_as: str = ""
+    # In the frame of the node's parent.
+    cuts: tuple[Plane, ...] = ()
+    # Then an object that closes its opening is exported as a door's leaf.
+    is_doorway: bool = False
+
+
+class Bend(NamedTuple):
+    """Carries a box-shaped cell of this size into a cell with these corners, bottom ring first."""
+
+    size: tuple[float, float, float]
+    corners: Floats
+
+    def of(self, points: Floats) -> Floats:
+        """Where these points end up. They are measured from the middle of the box's bottom."""
+        x, y, z = (points / self.size + (0.5, 0.5, 0)).T
+        flat = np.column_stack((x * (1 - y), x * y, (1 - x) * y, (1 - x) * (1 - y)))
+        return np.asarray(
+            np.hstack((flat * (1 - z[:, None]), flat * z[:, None])) @ self.corners.reshape(8, 3)
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Mesh:
-    """Faces are runs of `corners`, counterclockwise from outside. One unit of UV is one meter."""
+class PlacedPiece(NamedTuple):
+    """A kit's piece in a cell of a grid. `matrix` places it, and `bend` is applied after that."""
 
-    vertices: NDArray[np.float32]
-    corners: NDArray[np.int32]
-    face_starts: NDArray[np.int32]
-    uvs: NDArray[np.float32]
-    face_materials: NDArray[np.int32]
-    materials: tuple[Material, ...]
+    piece: str
+    cell: tuple[int, ...]
+    matrix: Floats
+    bend: Bend | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Joined:
+    """Pieces that are joined into one mesh, whose own origin lies at `origin` in the grid."""
+
+    members: tuple[PlacedPiece, ...]
+    origin: Floats
+
+    def warp(self, points: Floats, member: PlacedPiece) -> Floats:
+        """Takes points from where a member's matrix puts them to where they lie in the mesh."""
+        return (member.bend.of(points) if member.bend else points) - self.origin
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of which pieces it joins, and how."""
+        parts = [self.origin.tobytes()]
+        for piece, _, matrix, bend in self.members:
+            parts += piece.encode(), matrix.tobytes(), bend.corners.tobytes() if bend else b""
+        return digest_of(*parts)
 
 
 @dataclass(eq=False)
 class Node:
-    """`kind`, `rooms` and `detail` say what the node is for, whatever the seed.
+    """One thing in a level. `matrix` leads to its parent's frame. A marker has no content."""
 
-    `turns` are quarter turns about z.
-    """
-
+    key: Key
     name: str
-    kind: NodeKind
-    rooms: tuple[str, ...]
-    position: tuple[float, float, float] = (0, 0, 0)
-    turns: int = 0
-    mesh: Mesh | None = None
-    extras: dict[str, str | float] = field(default_factory=dict)
+    matrix: Floats = field(default_factory=lambda: np.eye(4))
+    content: Mesh | Instance | Joined | None = None
+    extras: Extras = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
-    detail: tuple[str | int, ...] = ()
 
+    @property
+    def kind(self) -> NodeKind:
+        """What it is."""
+        return self.key.kind
 
-class Placement(NamedTuple):
-    """A piece of a kit. `spot` tells it from the others of its room or grid, whatever the seed.
-
-    `cuts` are planes (a, b, c, d) in the holder's frame. The piece is cut off where ax + by + cz + d > 0.
-    """
-
-    piece: str
-    matrix: NDArray[np.float64]
-    spot: tuple[str | int, ...]
-    cuts: tuple[tuple[float, ...], ...] = ()
+    @property
+    def mesh(self) -> Mesh | None:
+        """Its content, if that is a mesh of its own."""
+        return self.content if isinstance(self.content, Mesh) else None
 
 
 def make_names_unique(nodes: list[Node]) -> None:
-    """Rooms and modules come first and keep their names; a part or door that would repeat one gives way."""
+    """Appends a plus to each name that is taken. Rooms and modules come first, and so keep theirs."""
     taken: set[str] = set()
     for node in (*nodes, *(child for parent in nodes for child in parent.children)):
         while node.name in taken:

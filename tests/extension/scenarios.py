@@ -140,7 +140,7 @@ def tutorial():
     for x, y in ((2.5, 0), (2.5, 5), (0, 1.5), (0, 2.5), (0, 3.5)):
         yield from click_at(floor.matrix_world @ Vector((x, y, 0)), shift=True)
     yield from click("mark_doors")
-    yield from until(lambda: [len(it) for it in status_of(graph()).floors["Square"].marked] == [3])
+    yield from until(lambda: [len(it) for it in status_of(graph()).details["Square"].marked] == [3])
     yield from shot("doors")
     yield from point_at(floor.matrix_world.translation)
     yield from press("Z", ctrl=True)

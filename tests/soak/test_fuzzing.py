@@ -11,13 +11,11 @@ from support.foreign import EDGAR_MAP, EDGAR_SET, TILE_SET
 from support.grids import KINDS, tiny_spec
 from support.mutants import mutant_data, mutant_text
 from support.specs import ROOT, pinned, random_dungeon, random_tower
-from undercroft.blender_addon.export.data import write_data, write_plain_level
-from undercroft.generator import GenerationError, Search, check, generate, load, parse
-from undercroft.generator.api import with_modules
-from undercroft.generator.export.options import ENGINES, ExportOptions
+from undercroft.generator import GenerationError, Search, check, export_level, generate, load, parse
+from undercroft.generator.api import kind_of
+from undercroft.generator.export.options import ENGINES
 from undercroft.generator.importers.edgar_yaml import read_edgar_map
 from undercroft.generator.importers.tileset_xml import read_tileset
-from undercroft.generator.measures import measures_of
 from undercroft.generator.schema.files import write_file
 from undercroft.generator.spec_reading import json_schema
 
@@ -53,11 +51,10 @@ def carry_through(read, folder, rng):
         assert is_valid
         if sum(1 for _ in islice(search, STEPS)) < STEPS:
             level = search.run()
-            spec = with_modules(spec).spec if "grid" in spec.to_dict() else spec
-            write_data(spec, level, "level", folder / "level.svg")
-            measures_of(spec, level)
+            export_level(spec, level, folder / "level.svg")
+            kind_of(spec).measures(level)
             if rng.random() < 0.5:
-                write_plain_level(spec, level, "level", ExportOptions(rng.choice(ENGINES)), folder / "a.glb")
+                export_level(spec, level, folder / "a.glb", engine=rng.choice(ENGINES))
     except GenerationError as error:
         assert error.diagnostics
         assert all(it.message and it.fix and it.code != "internal" for it in error.diagnostics)

@@ -10,10 +10,8 @@ import pytest
 from support.gltf import Glb
 from support.meshes import distance_along
 from support.specs import ROOT, random_dungeon, random_tower
-from undercroft.blender_addon.export.data import plain_nodes, write_plain_level
-from undercroft.generator import GenerationError, generate, load, parse
-from undercroft.generator.api import with_modules
-from undercroft.generator.export.options import ExportOptions
+from undercroft.generator import GenerationError, export_level, generate, load, parse
+from undercroft.generator.api import kind_of
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))
 
@@ -21,7 +19,7 @@ EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))
 @cache
 def example(path):
     spec = load(path)
-    return with_modules(spec).spec if "grid" in spec.to_dict() else spec
+    return kind_of(spec).resolved()
 
 
 def level_of(spec, seed):
@@ -44,7 +42,7 @@ def test_an_example_has_a_level_for_every_seed(path, seed):
 @pytest.mark.parametrize("make", [random_dungeon, random_tower])
 def test_a_random_spec_gives_a_valid_level_with_finite_meshes(make, seed):
     spec = parse(make(1000 + seed))
-    nodes = plain_nodes(spec, level_of(spec, seed))
+    nodes = kind_of(spec).describe(level_of(spec, seed))
     assert all(np.isfinite(it.mesh.vertices).all() for it in nodes if it.mesh)
 
 
@@ -58,7 +56,7 @@ def test_no_ray_leaves_a_closed_blockout(tmp_path, make, seed):
         "wall_thickness": rng.choice([0.1, 0.3, 0.5]),
     }
     spec = parse(make(seed) | {"build": build})
-    write_plain_level(spec, level_of(spec, seed), "level", ExportOptions(), tmp_path / "a.glb")
+    export_level(spec, level_of(spec, seed), tmp_path / "a.glb")
     level, ways = Glb(tmp_path / "a.glb"), np.random.default_rng(seed)
     spots = [it.position + np.array((0.013, 0.007, 1.7)) for it in level.of_kind("anchor", "door")]
     for triangles in (level.triangles(), level.triangles("collider")):

@@ -9,7 +9,7 @@ import pytest
 
 from support.kits import ROADS, road_fill, show
 from support.scenes import activate, add, new_object, of_kind, ops, rooms, select, wedge_mesh, world_faces
-from undercroft.blender_addon.levels.finding import makers_in
+from undercroft.blender_addon.levels.source import level_sources_in
 from undercroft.blender_addon.ui import state, watch
 
 STEPS = 14
@@ -23,7 +23,7 @@ class Artist:
 
     @property
     def maker(self):
-        return makers_in(bpy.context.scene)[0]
+        return level_sources_in(bpy.context.scene)[0].obj
 
     def _pick(self, *kinds):
         found = sorted(of_kind(*kinds), key=lambda it: it.name)
@@ -207,7 +207,7 @@ def test_a_random_session(addon, tmp_path, capfd, kind, seed):
                 getattr(artist, step)()
             except RuntimeError as refusal:
                 assert "Traceback" not in str(refusal)
-        state.forget_graphs()
+        state.forget_drawn()
         settle()
         assert own_work()[0] >= count
         # Those take the room itself away.

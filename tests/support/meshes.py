@@ -8,11 +8,10 @@ import numpy as np
 def faces_of(nodes, kinds=("room", "corridor", "infill")):
     faces = []
     for node in nodes:
-        cosine, sine = [(1, 0), (0, 1), (-1, 0), (0, -1)][node.turns]
         for part in (node, *node.children):
             if part.mesh and part.kind in kinds:
-                points = part.mesh.vertices @ np.array([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]])
-                faces += np.split((points + node.position)[part.mesh.corners], part.mesh.face_starts[1:])
+                points = part.mesh.vertices @ node.matrix[:3, :3].T
+                faces += np.split((points + node.matrix[:3, 3])[part.mesh.corners], part.mesh.face_starts[1:])
     return faces
 
 

@@ -55,7 +55,7 @@ def select(graph, *names):
     if graph.mode != "EDIT":
         activate(graph)
     select_rooms(graph, [room.name in names for room in read_graph(graph).rooms])
-    state.forget_graphs()
+    state.forget_drawn()
     return graph.data.undercroft
 
 

@@ -15,8 +15,6 @@ from typing import Any
 
 from ....generator import GenerationError
 from ....generator.export.options import ExportOptions
-from ....generator.measures import measures_of
-from ....generator.plans import plan_svg
 from ...export.failures import why_unwritten
 from ..console import DONE
 from ..input_file import InputFile
@@ -27,6 +25,7 @@ ANSWER = "undercroft-answer "
 
 
 def serve(stack: ExitStack) -> int:
+    """Carries out tasks until the batch closes its input, and returns the exit status."""
     # The batch hears Ctrl-C too, and ends its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tasks: Queue[Any] = Queue()
@@ -57,10 +56,17 @@ def _record_of(source: InputFile, task: dict[str, Any]) -> Record:
         made = source.make(record.seed, outputs)
         record.warnings = [it.message for it in made.warnings]
         for path in outputs:
-            record.warnings += source.write(made, path, ExportOptions(*task["options"]))
+            record.warnings += (
+                it.message for it in source.write(made, path, ExportOptions(*task["options"]))
+            )
         written = sorted(it for it in drafts.rglob("*") if it.is_file())
-        (drafts / PLAN).write_text(plan_svg(made.spec, made.level, source.title), encoding="utf-8")
-        record.measures = measures_of(made.spec, made.level)
+        (drafts / PLAN).write_text(made.kind.plan_svg(made.level, source.title), encoding="utf-8")
+        area, length, dead_ends = made.kind.measures(made.level)
+        record.measures = {
+            "area": round(area, 1),
+            "main_path_length": round(length, 1),
+            "dead_ends": dead_ends,
+        }
         record.files = {it.relative_to(drafts).as_posix(): checksum(it) for it in written}
     except GenerationError as error:
         record.failure = " ".join(

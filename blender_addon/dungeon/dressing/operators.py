@@ -16,7 +16,8 @@ from ....generator.schema.values import Place, Table
 from ...common.fields import with_properties
 from ...kits.operators import NO_KIT, give_kit
 from ...kits.pieces import pieces_in, read_pieces
-from ...ui.operator import DungeonOperator, Result
+from ...ui.operator import Result
+from ..active import DungeonOperator
 from ..properties import dungeon_of
 from .themes import add_themes
 

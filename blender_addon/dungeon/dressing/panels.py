@@ -4,7 +4,8 @@ from typing import Any
 
 from bpy.types import Object, UIList
 
-from ...ui.panel import DungeonPanel, draw_aside, draw_kit, draw_list, draw_triple, paragraph
+from ...ui.panel import draw_aside, draw_kit, draw_list, draw_triple, paragraph
+from ..active import DungeonPanel
 from ..properties import dungeon_of
 from .properties import SLOTS
 

@@ -9,15 +9,17 @@ from ....generator.common.diagnostics import quote, refusal
 from ....generator.dungeon.layout.failure import ROUTE_FIX
 from ...common.fields import setting, with_properties
 from ...common.hierarchy import descendants
-from ...levels.finding import makers_in, root_of
-from ...sync.parts import survey
+from ...levels.source import level_sources_in
+from ...sync.survey import locate
 from ...ui import state, view
-from ...ui.framing import free_center, show_dungeon
-from ...ui.operator import DungeonOperator, LevelOperator, Result
+from ...ui.framing import free_center, show_level_source
+from ...ui.operator import LevelOperator, Result
+from ..active import DungeonOperator, graph_of
 from ..generation import add_built_dungeon
 from ..locks import lock, unlock
 from ..presets import preset_dungeon
 from ..properties import dungeon_of
+from ..root import root_of
 from ..stored_level import has_level, load_dungeon
 from .from_spec import follows_recipe
 from .selection import Selection, edit_selection, shown_selection
@@ -46,7 +48,7 @@ class UNDERCROFT_OT_add_dungeon(Operator):
         graph = add_built_dungeon(
             spec, generate(spec), "Dungeon", context.scene.collection, free_center(context)
         )
-        show_dungeon(context, graph)
+        show_level_source(context, graph)
         return {"FINISHED"}
 
 
@@ -66,10 +68,11 @@ class UNDERCROFT_OT_show_dungeon(LevelOperator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         # Also the way out of a dungeon that cannot be used.
-        return state.active_maker(context) is not None or super().poll(context)
+        return state.active_object(context) is not None or super().poll(context)
 
     def act(self, context: Any, graph: Object) -> None:
-        show_dungeon(context, next((it for it in makers_in(context.scene) if it.name == self.graph), graph))
+        named = (it.obj for it in level_sources_in(context.scene) if it.obj.name == self.graph)
+        show_level_source(context, next(named, graph))
 
 
 class UNDERCROFT_OT_edit_graph(DungeonOperator):
@@ -149,10 +152,10 @@ class UNDERCROFT_OT_lock_rooms(DungeonOperator):
         return "" if has_level(graph) else "Generate a level first"
 
     def act(self, context: Context, graph: Object) -> None:
-        built, parts = load_dungeon(graph), survey(graph)
+        built, found = load_dungeon(graph), locate(dungeon_of(graph), root_of(graph))
 
         def lock_selected(selection: Selection) -> None:
-            if not built or not lock(selection.graph, _room_numbers(selection), built, parts):
+            if not built or not lock(selection.graph, _room_numbers(selection), built, found):
                 raise refusal("The selected rooms are not in the level yet.", "Generate first.")
 
         edit_selection(context, lock_selected)
@@ -184,7 +187,7 @@ class UNDERCROFT_OT_keep_graph(DungeonOperator):
 
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
-        return "" if follows_recipe(graph, state.graph_of(graph)) else "The graph does not follow a recipe"
+        return "" if follows_recipe(graph, graph_of(graph)) else "The graph does not follow a recipe"
 
     def act(self, context: Context, graph: Object) -> None:
         dungeon_of(graph).recipe_graph = ""

@@ -7,9 +7,10 @@ from typing import Any
 from bpy.types import Object, UIList
 
 from ....generator.dungeon.spec import Recipe
-from ...levels.finding import why_unusable
+from ...levels.source import level_source_of
 from ...ui import state
-from ...ui.panel import DungeonPanel, SidebarPanel, draw_aside, draw_chooser, paragraph
+from ...ui.panel import SidebarPanel, draw_aside, draw_chooser, paragraph
+from ..active import DungeonPanel, active_dungeon, graph_of
 from ..properties import dungeon_of
 from .from_spec import follows_recipe
 from .operators import PRESETS
@@ -21,18 +22,18 @@ class UNDERCROFT_PT_graph(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return state.active_fill(context) is None
+        return state.active_object(context) == active_dungeon(context)
 
     def draw(self: Any, context: Any) -> None:
-        layout, graph = self.layout, state.active_dungeon(context)
+        layout, graph = self.layout, active_dungeon(context)
         if not graph:
             _draw_welcome(layout, context)
             return
         draw_chooser(layout, context, graph)
-        if why_unusable(graph):
+        if level_source_of(graph).why_unusable():
             return
         _draw_isolation(layout, graph)
-        if follows_recipe(graph, state.graph_of(graph)):
+        if follows_recipe(graph, graph_of(graph)):
             _draw_recipe(layout, context, graph)
             return
         column = layout.column(align=True)
@@ -54,7 +55,7 @@ class UNDERCROFT_PT_graph(SidebarPanel):
 
 
 def _draw_isolation(layout: Any, graph: Object) -> None:
-    dungeon, rooms = dungeon_of(graph), state.graph_of(graph).rooms
+    dungeon, rooms = dungeon_of(graph), graph_of(graph).rooms
     if dungeon.isolate_floor or any(it.floors > 1 or it.floor != rooms[0].floor for it in rooms):
         row = layout.row()
         row.prop(dungeon, "isolate_floor", text="Isolate")
@@ -191,7 +192,7 @@ class UNDERCROFT_PT_rooms(DungeonPanel):
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         interface = interface_of(context)
-        rows = [(it.name, it.role, it.pin is not None) for it in state.graph_of(graph).in_order()]
+        rows = [(it.name, it.role, it.pin is not None) for it in graph_of(graph).in_order()]
         if rows != [(it.name, it.role, it.is_locked) for it in interface.rooms]:
             interface.rooms.clear()
             for values in rows:

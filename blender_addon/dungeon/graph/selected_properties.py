@@ -14,7 +14,7 @@ from ....generator.dungeon import spec as dungeon_spec
 from ....generator.schema.values import keys_of
 from ...common.fields import props, setting, spec_setting, with_properties
 from ...common.names import cleaned, joined_tags, split_tags, unused
-from ...ui import state
+from ..active import active_dungeon
 from ..properties import STAIRS, dungeon_of
 from .mesh import MOST_BYTES
 from .model import UNIQUE_ROLES, Room
@@ -125,7 +125,7 @@ def _roles(_: Any, context: Context, text: str) -> list[str]:
 
 
 def _numbers_of_kind(is_corridor: bool) -> frozenset[int]:
-    obj = state.active_dungeon(bpy.context)
+    obj = active_dungeon(bpy.context)
     templates = dungeon_of(obj).templates if obj else ()
     return frozenset(it.number for it in templates if it.is_corridor == is_corridor)
 

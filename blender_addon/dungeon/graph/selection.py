@@ -8,9 +8,12 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...common.fields import Items, props, setting, with_properties
 from ...common.hierarchy import lineage
-from ...sync.parts import owners_by_object
+from ...sync.records import rooms_by_object
 from ...ui import state
 from ...ui.view import select_only
+from ..active import active_dungeon, graph_of
+from ..properties import dungeon_of
+from ..root import root_of
 from .mesh import read_graph, select_rooms, write_graph
 from .model import Connection, Graph, Room
 
@@ -19,6 +22,11 @@ class Selection(NamedTuple):
     graph: Graph
     rooms: list[Room]
     connections: list[Connection]
+
+
+def owners_by_object(graph: Object) -> dict[Object, tuple[int, ...]]:
+    """The room, or the two rooms of the corridor, that each object of a dungeon's level belongs to."""
+    return rooms_by_object(dungeon_of(graph)) if root_of(graph) else {}
 
 
 def selection_in(context: Context, obj: Object, graph: Graph) -> Selection:
@@ -37,16 +45,16 @@ def selection_in(context: Context, obj: Object, graph: Graph) -> Selection:
 
 
 def shown_selection(context: Context) -> Selection:
-    obj = state.active_dungeon(context)
-    return selection_in(context, obj, state.graph_of(obj)) if obj else Selection(Graph([], []), [], [])
+    obj = active_dungeon(context)
+    return selection_in(context, obj, graph_of(obj)) if obj else Selection(Graph([], []), [], [])
 
 
 def edit_selection(context: Context, change: Callable[[Selection], None]) -> None:
-    if obj := state.active_dungeon(context):
+    if obj := active_dungeon(context):
         selection = selection_in(context, obj, read_graph(obj))
         change(selection)
         write_graph(obj, selection.graph)
-        state.forget_graphs()
+        state.forget_drawn()
 
 
 def choose_rooms(context: Context, obj: Object, names: Collection[str]) -> None:
@@ -63,7 +71,7 @@ def choose_rooms(context: Context, obj: Object, names: Collection[str]) -> None:
             if owner in wanted and it.get("uc_kind") == "room"
         ]
         select_only(context, rooms if len(rooms) == len(wanted) else [obj])
-    state.forget_graphs()
+    state.forget_drawn()
 
 
 def _get_listed_room(_: Any) -> int:
@@ -72,8 +80,8 @@ def _get_listed_room(_: Any) -> int:
 
 
 def _set_listed_room(_: Any, index: int) -> None:
-    obj = state.active_dungeon(bpy.context)
-    if obj and 0 <= index < len(rooms := state.graph_of(obj).in_order()):
+    obj = active_dungeon(bpy.context)
+    if obj and 0 <= index < len(rooms := graph_of(obj).in_order()):
         choose_rooms(bpy.context, obj, [rooms[index].name])
 
 

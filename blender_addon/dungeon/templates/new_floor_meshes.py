@@ -8,7 +8,7 @@ import shapely
 from bpy.types import Object
 
 from ....generator.common.plane import Point, bounds
-from ...levels.finding import title_of
+from ...levels.source import title_of
 from ..properties import dungeon_of
 
 # In cells.

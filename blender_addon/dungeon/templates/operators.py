@@ -3,18 +3,18 @@
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Context, Object
+from bpy.types import Collection, Context, Menu, Object
 
 from ....generator.common.diagnostics import quote, refusal
 from ....generator.dungeon import spec as dungeon_spec
 from ...common.fields import setting, spec_setting, with_properties
-from ...levels.finding import is_dungeon
-from ...sync.parts import owners_by_object
 from ...ui import view
-from ...ui.operator import DungeonOperator
+from ..active import DungeonOperator
 from ..graph.mesh import opened
+from ..graph.selection import owners_by_object
 from ..presets import CORRIDOR_SHAPES, preset_template
 from ..properties import Template, dungeon_of
+from ..root import is_dungeon
 from . import editing as templates
 
 # With the default width and depth of each.
@@ -244,7 +244,23 @@ class UNDERCROFT_OT_remove_door_rule(_TemplateOperator):
         templates.remove_rule(_shown(graph), _shown(graph).active_door)
 
 
+class UNDERCROFT_MT_add_template(Menu):
+    bl_label = "Add Template"
+    bl_description = "Add a template from a ready-made shape, your own floor mesh or a collection"
+
+    def draw(self: Any, context: Any) -> None:
+        for shape, (label, *_) in SHAPES.items():
+            self.layout.operator("undercroft.add_template", text=label).shape = shape
+        self.layout.separator()
+        self.layout.operator("undercroft.template_from_selected", icon="RESTRICT_SELECT_OFF")
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        self.layout.operator(
+            "undercroft.template_from_collection", text="From Collection...", icon="OUTLINER_COLLECTION"
+        )
+
+
 CLASSES = (
+    UNDERCROFT_MT_add_template,
     UNDERCROFT_OT_add_template,
     UNDERCROFT_OT_template_from_selected,
     UNDERCROFT_OT_template_from_collection,

@@ -6,7 +6,8 @@ from bpy.types import Object, UIList
 
 from ....generator.common.diagnostics import errors_in
 from ...ui import state
-from ...ui.panel import DungeonPanel, draw_aside, paragraph
+from ...ui.panel import draw_aside, paragraph
+from ..active import DungeonPanel
 from ..properties import Template, dungeon_of
 
 _TRANSFORM_ICONS = {"none": "BLANK1", "rotate": "FILE_REFRESH", "all": "MOD_MIRROR", "chosen": "THREE_DOTS"}

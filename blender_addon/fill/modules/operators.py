@@ -15,7 +15,8 @@ from ...common.fields import setting, with_properties
 from ...common.hierarchy import descendants
 from ...common.names import split_tags
 from ...ui import state, view
-from ...ui.operator import FillOperator, Result
+from ...ui.operator import Result
+from ..active import FillOperator, active_fill, view_of
 from ..pins.pinning import place_copy
 from ..properties import SIDES, fill_of, module_words
 from ..snapshot import take_fill_snapshot
@@ -26,14 +27,14 @@ from .shown import Shown, shown_module
 
 class _ModuleOperator(FillOperator):
     @classmethod
-    def why_not(cls, context: Context, graph: Object) -> str:
-        return "" if shown_module(context, graph) else "Pick a kit that holds modules"
+    def why_not(cls, context: Context, obj: Object) -> str:
+        return "" if shown_module(context, obj) else "Pick a kit that holds modules"
 
     def act_on(self, context: Any, shown: Shown) -> None:
         raise NotImplementedError
 
-    def act(self, context: Context, graph: Object) -> None:
-        shown = shown_module(context, graph)
+    def act(self, context: Context, obj: Object) -> None:
+        shown = shown_module(context, obj)
         assert shown
         self.act_on(context, shown)
 
@@ -61,8 +62,8 @@ def _cell() -> Any:
 
 
 def _known_sockets(_: Any, context: Context, text: str) -> list[str]:
-    fill = state.active_fill(context)
-    seen = fill and state.status_of(fill).fill
+    fill = active_fill(context)
+    seen = fill and view_of(state.status_of(fill))
     sockets = {face.socket for faces in (seen.faces.values() if seen else ()) for face in faces}
     return sorted({"air", *(str(it._replace(hand=hand)) for it in sockets for hand in (it.hand, -it.hand))})
 
@@ -113,7 +114,7 @@ class UNDERCROFT_OT_toggle_exit(_FaceOperator):
 
 
 def _other_modules(_: Any, context: Context, text: str) -> list[str]:
-    fill = state.active_fill(context)
+    fill = active_fill(context)
     return module_words(fill, text) if fill else []
 
 
@@ -133,7 +134,7 @@ class UNDERCROFT_OT_forbid_pair(_ModuleOperator):
 
     def draw(self: Any, context: Any) -> None:
         self.layout.prop(self, "others", text="")
-        row, fill = self.layout.row(align=True), state.active_fill(context)
+        row, fill = self.layout.row(align=True), active_fill(context)
         for side in (WALLS, *lattice_of(fill).sides) if fill else ():
             row.prop_enum(self, "sides", side)
 
@@ -165,12 +166,12 @@ class UNDERCROFT_OT_clear_fits(FillOperator):
     bl_description = "Remove the pairs that were laid out"
 
     @classmethod
-    def why_not(cls, context: Context, graph: Object) -> str:
-        return "" if fits_in(graph) else "Nothing is laid out"
+    def why_not(cls, context: Context, obj: Object) -> str:
+        return "" if fits_in(obj) else "Nothing is laid out"
 
-    def act(self, context: Context, graph: Object) -> None:
+    def act(self, context: Context, obj: Object) -> None:
         view.leave_edit_mode(context)
-        clear_fits(graph)
+        clear_fits(obj)
 
 
 class UNDERCROFT_OT_place_module(_ModuleOperator):

@@ -8,7 +8,8 @@ from ....generator.grid.modules import editing
 from ....generator.schema.grid_values import WALLS
 from ...common.names import joined_tags
 from ...ui import state
-from ...ui.panel import FillPanel, draw_aside, draw_kit, draw_problems, draw_triple, paragraph
+from ...ui.panel import draw_aside, draw_kit, draw_problems, draw_triple, paragraph
+from ..active import FillPanel, active_fill, view_of
 from ..pins.locating import modules_in
 from ..properties import fill_of
 from .fits import fits_in
@@ -21,8 +22,8 @@ _MOST_REPORTED = 40
 class UNDERCROFT_PT_kit(FillPanel):
     bl_label = "Kit"
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        fill = fill_of(graph)
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
+        fill = fill_of(obj)
         draw_kit(layout, fill)
         column = layout.column()
         column.prop(fill, "cell_height")
@@ -43,11 +44,11 @@ class _KitPanel(FillPanel):
 class UNDERCROFT_PT_matching(_KitPanel):
     bl_label = "Matching"
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
         column = layout.column()
-        draw_triple(column, fill_of(graph), "origin")
+        draw_triple(column, fill_of(obj), "origin")
         for key in ("tolerance", "air_weight"):
-            column.prop(fill_of(graph), key)
+            column.prop(fill_of(obj), key)
 
 
 class UNDERCROFT_UL_modules(UIList):
@@ -61,7 +62,7 @@ class UNDERCROFT_UL_modules(UIList):
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
         status = state.status_of(active.id_data)
-        name = status.fill.names.get(item.name, item.name) if status.fill else item.name
+        name = seen.names.get(item.name, item.name) if (seen := view_of(status)) else item.name
         is_troubled = any(it.subject[:2] == ("modules", name) for it in status.problems)
         layout.label(text=name, translate=False, icon="ERROR" if is_troubled else "MESH_CUBE")
         draw_aside(layout, f"{module_of(active.id_data, name, item).weight:.3g}")
@@ -70,9 +71,9 @@ class UNDERCROFT_UL_modules(UIList):
 class UNDERCROFT_PT_modules(_KitPanel):
     bl_label = "Modules"
 
-    def draw_for(self, layout: Any, context: Any, graph: Any) -> None:
-        fill, editor = fill_of(graph), graph.undercroft_shown
-        if not (shown := shown_module(context, graph)):
+    def draw_for(self, layout: Any, context: Any, obj: Any) -> None:
+        fill, editor = fill_of(obj), obj.undercroft_shown
+        if not (shown := shown_module(context, obj)):
             paragraph(layout, context, "Each object of the kit that has no parent is a module.")
             return
         layout.template_list("UNDERCROFT_UL_modules", "", fill.kit, "all_objects", editor, "listed", rows=5)
@@ -88,12 +89,12 @@ class UNDERCROFT_PT_modules(_KitPanel):
         column.operator("undercroft.place_module", icon="PINNED")
         row = column.row(align=True)
         row.operator("undercroft.show_fits", icon="VIEW_ORTHO")
-        if fits_in(graph):
+        if fits_in(obj):
             row.operator("undercroft.clear_fits", text="", icon="X")
 
 
 def _draw_faces(layout: Any, shown: Shown) -> None:
-    seen, module, lattice = state.status_of(shown.fill).fill, shown.module, lattice_of(shown.fill)
+    seen, module, lattice = view_of(state.status_of(shown.fill)), shown.module, lattice_of(shown.fill)
     is_wide = len(module.parts) > 1
     for face in seen.faces.get(shown.name, ()) if seen else ():
         if face.side not in lattice.sides:
@@ -125,13 +126,13 @@ class UNDERCROFT_PT_report(_KitPanel):
     bl_label = "Report"
 
     def draw_header_preset(self: Any, context: Any) -> None:
-        fill = state.active_fill(context)
+        fill = active_fill(context)
         if count := fill and sum(map(state.is_about_kit, state.status_of(fill).problems)):
             self.layout.label(text=str(count), icon="ERROR")
 
-    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
-        status = state.status_of(graph)
-        if seen := status.fill:
+    def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
+        status = state.status_of(obj)
+        if seen := view_of(status):
             sockets = {face.socket.name for faces in seen.faces.values() for face in faces}
             layout.label(text=f"{len(seen.names)} modules, {len(sockets)} sockets")
         shown = [it for it in enumerate(status.problems) if state.is_about_kit(it[1])]

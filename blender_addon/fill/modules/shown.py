@@ -12,12 +12,13 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ....generator.common.lattice import TRANSFORM_WORDS
 from ....generator.kits.module_spec import MAX_MODULE_SIDE, Module
+from ....generator.scene.nodes import MODULE
 from ...common.fields import props, setting, spec_setting, with_properties
 from ...common.hierarchy import lineage
 from ...common.names import joined_tags, split_tags
 from ...ui import state
 from ...ui.view import select_only
-from ..pins.locating import MODULE, modules_in
+from ..pins.locating import modules_in
 from ..properties import fill_of
 from .settings import module_of, store_module
 

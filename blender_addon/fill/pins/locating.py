@@ -16,23 +16,26 @@ from ....generator.common.lattice import Position
 from ....generator.common.matrices import transform_matrix, translation
 from ....generator.grid.cells import corners_of, part_centers
 from ....generator.grid.level import CellForm
-from ....generator.scene.nodes import KIND
-from ...common.hierarchy import lineage, world_matrix
+from ....generator.scene.nodes import CELL, KIND, MODULE, TRANSFORM
+from ...common.hierarchy import MIRROR, lineage, world_matrix
 from ...common.names import without_number
 from ...kits.pieces import Pieces, families, pieces_in
-from ...sync.copies import FLIPPED, MIRROR
 from ...sync.fingerprints import mesh_fingerprint
-
-MODULE, CELL, TRANSFORM = "uc_module", "uc_cell", "uc_transform"
-# Marks a mesh that was bent to its cell. Its origin is the middle of that cell's bottom.
-BENT = "undercroft_bent"
+from ...sync.pivots import landmarks_of_copy, pivot_of_mesh
+from ...sync.wanted import BENT, FLIPPED
 
 
 class PlacedModule(NamedTuple):
+    """A copy of a module, with the cell and the transform that it stands for."""
+
     obj: Object
     module: str
     cell: Position
     transform: str
+
+    def is_as_labeled(self) -> bool:
+        """Whether its object's properties say the same."""
+        return (self.obj.get(MODULE), tuple(self.obj.get(CELL, ())), self.obj.get(TRANSFORM)) == self[1:]
 
 
 def modules_in(kit: Collection | None) -> dict[str, Object]:
@@ -56,12 +59,15 @@ def modules_in(kit: Collection | None) -> dict[str, Object]:
 
 
 def _look(obj: Object) -> object:
-    shape = mesh_fingerprint(obj.data) if isinstance(obj.data, bpy.types.Mesh) else obj.type
+    shape = mesh_fingerprint(obj) if isinstance(obj.data, bpy.types.Mesh) else obj.type
     return shape, len(obj.modifiers), [it.material for it in obj.material_slots], obj.instance_collection
 
 
 def copies_among(objects: Iterable[Object], modules: Mapping[str, Object]) -> Iterator[tuple[Object, str]]:
-    """With the module of each. What hangs from a copy, or from a module, is a part of that."""
+    """The copies of modules among these objects, with the module of each.
+
+    What hangs from a copy, or from a module, is a part of that.
+    """
     own = set(modules.values())
     by_data = {obj.data: name for name, obj in modules.items() if obj.data}
     by_name = {without_number(obj.name): name for name, obj in modules.items()} | {it: it for it in modules}
@@ -80,19 +86,52 @@ def copies_among(objects: Iterable[Object], modules: Mapping[str, Object]) -> It
 
 
 class Locator:
-    """`spec` has the modules' sizes, `frame` is the kit's, and `grid` takes the grid to the world."""
+    """Finds the cells in which copies of modules stand.
+
+    `spec` has the modules' sizes, `frame` is the kit's, and `grid` takes the grid to the world.
+    """
 
     def __init__(self, spec: GridSpec, pieces: Pieces, frame: Floats, grid: Matrix) -> None:
         self._spec, self._pieces, self._from_world = spec, pieces, grid.inverted_safe()
         self._unframe, self._lattice = np.linalg.inv(frame), spec.grid.lattice
+        self._pivots: dict[Object, Matrix] = {}
         self._turns = np.array(
             [transform_matrix(self._lattice, it)[:2, :2] for it in range(2 * self._lattice.walls)]
         )
 
+    def as_pin(self, obj: Object, module: str, earlier: CellForm | None) -> PlacedModule | None:
+        """The cell that a copy pins, if any. `earlier` is the form of the last level's cells."""
+
+        def located() -> PlacedModule | None:
+            return (earlier and self._left_in_cell(obj, module, earlier)) or self._in_grid(obj, module)
+
+        pin, own = located(), self._pieces.families[module][0].obj.data
+        if obj.data == own or (pin and pin.is_as_labeled()):
+            return pin
+        # Its transform may have been applied, so that only its mesh says where it stands.
+        if pivot := pivot_of_mesh(obj.data, landmarks_of_copy(obj, own)):
+            self._pivots[obj] = pivot
+            return located()
+        return pin
+
+    def pivot_of(self, obj: Object) -> Matrix:
+        """What applying a pin's transform has put into its mesh."""
+        return self._pivots.get(obj) or Matrix()
+
+    def in_grid_frame(self, obj: Object) -> Matrix:
+        """An object's matrix in the grid's meters."""
+        return self._from_world @ world_matrix(obj)
+
+    def turn_of(self, transform: str) -> Floats:
+        """A transform as a matrix of two by two."""
+        return np.asarray(self._turns[self._lattice.transforms.index(transform)])
+
     def pose(self, obj: Object, module: str) -> Floats:
-        """Of the middle of the bottom of its first cell, in the grid's meters."""
-        world = world_matrix(obj) @ MIRROR if obj.get(FLIPPED) else world_matrix(obj)
-        place = np.array(self._from_world @ world @ self._pieces.stances[module].inverted_safe())
+        """The frame at the middle of the bottom of a copy's first cell, in the grid's meters."""
+        own = self.in_grid_frame(obj) @ self.pivot_of(obj)
+        place = np.array(
+            (own @ MIRROR if obj.get(FLIPPED) else own) @ self._pieces.stances[module].inverted_safe()
+        )
         return np.asarray(
             place @ self._unframe @ translation(*part_centers(self._spec, self._spec.module(module))[0])
         )
@@ -109,14 +148,14 @@ class Locator:
             obj, module, (math.floor(x), math.floor(y), round(z)), self._transform(pose[:2, :2])
         )
 
-    def in_grid(self, obj: Object, module: str) -> PlacedModule | None:
+    def _in_grid(self, obj: Object, module: str) -> PlacedModule | None:
         grid = self._spec.grid
         if grid.mesh or obj.get(BENT):
             return self._on_mesh(obj, module) if grid.mesh else None
         placed = self.on_lattice(obj, module)
         return placed if self._has(placed.cell) else None
 
-    def left_in_cell(self, obj: Object, module: str, earlier: CellForm) -> PlacedModule | None:
+    def _left_in_cell(self, obj: Object, module: str, earlier: CellForm) -> PlacedModule | None:
         """A pin that has not been moved keeps its cell when the cells change their size."""
         if self._spec.grid.mesh or obj.get(BENT) or obj.get(CELL) is None:
             return None
@@ -124,6 +163,7 @@ class Locator:
         return placed if placed.cell == tuple(obj[CELL]) and self._has(placed.cell) else None
 
     def hovers(self, obj: Object, module: str) -> bool:
+        """Whether a copy stands above or below the grid."""
         x, y, z = self.on_lattice(obj, module).cell
         return not self._spec.grid.mesh and self._has((x, y, 0)) and not 0 <= z < self._spec.grid.extent[2]
 
@@ -142,7 +182,11 @@ class Locator:
         return corners_of(self._spec, np.indices((faces, 1, layers)).reshape(3, -1).T)[:, 0]
 
     def _on_mesh(self, obj: Object, module: str) -> PlacedModule | None:
-        pose = np.array(self._from_world @ world_matrix(obj)) if obj.get(BENT) else self.pose(obj, module)
+        pose = (
+            np.array(self.in_grid_frame(obj) @ self.pivot_of(obj))
+            if obj.get(BENT)
+            else self.pose(obj, module)
+        )
         index = int((distances := np.linalg.norm(self._bottoms.mean(axis=1) - pose[:3, 3], axis=1)).argmin())
         a, b, c, d = self._bottoms[index]
         if distances[index] > np.linalg.norm(a - c) / 2:

@@ -2,55 +2,77 @@
 
 from collections.abc import Sequence
 
+import bpy
 from bpy.types import Object
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
-from ....generator.scene.nodes import KIND
-from ...common.evaluation import evaluated
+from ....generator.common.matrices import translation
+from ....generator.scene.nodes import KIND, MODULE, Asset, Instance, Key, Node
 from ...common.hierarchy import children_by_parent, lineage, local_matrix, rehang, world_matrix
-from ...kits.pieces import families
-from ...sync.clearing import remove_unused
-from ...sync.copies import Copier
-from ...sync.parts import Part, hang_piece, key_of, store_parts
-from ..snapshot import strays_of, take_fill_snapshot, untouched_parts
-from .locating import MODULE
+from ...common.names import NAME
+from ...kits.pieces import read_pieces
+from ...sync.fingerprints import note_materials
+from ...sync.objects import add_untracked
+from ...sync.records import Record, RecordKey, store_records
+from ...sync.survey import UNPINNED, Inspector
+from ...sync.wanted import wanted_objects
+from ..properties import fill_of
+from ..snapshot import strays_of, survey_fill, take_fill_snapshot
 
 
 def place_copy(fill: Object, module: str, piece: Object, at: Vector) -> Object:
-    """A linked copy of a module, which is the artist's from the start."""
-    family = families({module: piece})[module]
-    with evaluated(it.obj for it in family) as objects:
-        copier = Copier(objects)
-    first = hang_piece(copier, family, Matrix.Translation(fill.matrix_world.inverted_safe() @ at), fill)
-    remove_unused(copier.meshes())
-    first[KIND], first[MODULE] = "piece", module
-    return first
+    """Adds a linked copy of a module, which is the artist's from the start."""
+    library, place = (
+        read_pieces({module: piece}).library(),
+        translation(*(fill.matrix_world.inverted_safe() @ at)[:]),
+    )
+    node = Node(
+        Key("piece"), module, place, Instance(Asset("piece", module)), {KIND: "piece", MODULE: module}
+    )
+    return add_untracked(wanted_objects([node], library), library, fill)[0]
 
 
 def pin(fill: Object, selected: Sequence[Object]) -> int:
-    """Returns how many modules it pinned."""
-    parts, chosen = untouched_parts(fill).values(), set(selected)
-    cells = {it.owner for it in parts if it.kind == "piece" and it.obj in chosen}
-    store_parts(fill, [it for it in parts if it.kind != "piece" or it.owner not in cells])
+    """Pins the generated modules among these objects, and returns how many."""
+    found, _ = survey_fill(fill)
+    found.take_out_root_pivot(fill)
+    records, chosen = found.records.values(), set(selected)
+    cells = {it.key.at for it in records if it.key.kind == "piece" and it.obj in chosen}
+    store_records(fill_of(fill), [it for it in records if it.key.kind != "piece" or it.key.at not in cells])
     return len(cells)
 
 
 def unpin(fill: Object, selected: Sequence[Object]) -> int:
-    """Returns how many modules the next level may replace. What the artist hung on one is not the fill's."""
-    snapshot, children = take_fill_snapshot(fill), children_by_parent()
-    chosen = {it for obj in selected for it in lineage(obj)}
+    """Lets the next level replace the pins among these objects, and returns how many.
+
+    What the artist has hung on one is not the fill's.
+    """
+    snapshot, children, inspector = take_fill_snapshot(fill), children_by_parent(), Inspector()
+    chosen = {ancestor for obj in selected for ancestor in lineage(obj)}
     held = (*(it.obj for it in snapshot.pins), *strays_of(fill, snapshot))
-    freed, parts = [it for it in held if it in chosen], [*snapshot.parts.values()]
+    freed, records = [it for it in held if it in chosen], list(snapshot.survey.records.values())
+    snapshot.survey.take_out_root_pivot(fill)
     for top in freed:
-        if top.parent != fill:
+        if fill not in lineage(top):
             rehang(top, None)
             top.parent, top.matrix_parent_inverse = fill, world_matrix(fill).inverted_safe()
         family = [top]
         for obj in family:
             family += (it for it in children.get(obj, ()) if it.get(KIND))
-            shared = obj.data if obj.data and obj.data.users > 1 else None
-            parts.append(
-                Part(key_of("unpinned", (), obj.name), "unpinned", (), obj, local_matrix(obj), shared)
-            )
-    store_parts(fill, parts)
+            records.append(_as_it_is(obj, inspector))
+    store_records(fill_of(fill), records)
     return len(freed)
+
+
+def _as_it_is(obj: Object, inspector: Inspector) -> Record:
+    """A record by which the object, with all that the artist has done to it so far, counts as generated."""
+    obj[NAME] = obj.name
+    record = Record(RecordKey(UNPINNED, label=obj.name), obj, obj.parent, local_matrix(obj), {NAME: obj.name})
+    record.recipe, record.settings = UNPINNED, inspector.settings_of(obj, record.extras)
+    if isinstance(obj.data, bpy.types.Mesh) and obj.data.users == 1:
+        obj.data[NAME], record.mesh = obj.data.name, inspector.mesh_of(obj)
+        note_materials(obj.data, obj.data.materials)
+    else:
+        record.shared_data = obj.data
+    note_materials(obj, obj.material_slots)
+    return record

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from ...common.palette import key_color
 from ...common.plane import Segment, length, lies_on, untransformed
+from ...scene.mesh import Material, Mesh
 from ...scene.meshing.blocks import block, block_mesh
-from ...scene.nodes import Material, Mesh
 from ..level import Door, PlacedRoom
 from ..spec import Build
 
 
 def used_spans(room: PlacedRoom, doors: Sequence[Door]) -> list[Segment]:
-    """In the template's coordinates, lesser end first."""
+    """The spans of these doors in the template's coordinates, lesser end first."""
     ends = (untransformed((door.start, door.end), room.transform, room.offset) for door in doors)
     return [(min(pair), max(pair)) for pair in ends]
 

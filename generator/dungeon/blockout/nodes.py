@@ -1,15 +1,20 @@
-"""Describes a level as nodes: one for each room with its mesh and anchor, and a marker for each door."""
+"""Describes a blockout as nodes: one for each room with its mesh and anchor, and a marker for each door."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import shapely
 
+from ...common.arrays import Floats
+from ...common.lattice import SQUARE
+from ...common.matrices import transform_matrix, translation
 from ...common.plane import NORMALS, is_mirrored, length, lies_on, outward_side, quarter_turns, walls
+from ...scene.mesh import Mesh
 from ...scene.meshing.faces import meshes_by_owner
 from ...scene.meshing.skin import skin_of, surface_materials
-from ...scene.nodes import Mesh, Node, NodeKind, make_names_unique
+from ...scene.nodes import Extras, Key, Node, NodeKind, make_names_unique
 from ..anchor import anchor_of, in_level, origin_of
 from ..level import Door, Level, PlacedRoom
 from ..spec import Spec
@@ -22,16 +27,17 @@ _KEY_HEIGHT, _KEY_SPACING = 1.0, 0.4
 
 
 def has_blockout(spec: Spec, room: PlacedRoom) -> bool:
+    """Whether the room's floor and walls are generated, and not the artist's own meshes."""
     return bool(room.form) or spec.templates[room.template].blockout
 
 
 def surroundings(level: Level, room: PlacedRoom) -> list[Outline]:
-    """What `describe` must be told in order to build other levels around this room's present mesh."""
+    """The outlines that touch a room. They are needed to build other levels around its present mesh."""
     floor, others = shapely.Polygon(room.outline), (it for it in level.rooms if room.floor in it.floors)
     return [other.outline for other in others if floor.intersects(shapely.Polygon(other.outline))]
 
 
-def describe(
+def describe_blockout(
     spec: Spec,
     level: Level,
     kept: Mapping[str, Sequence[Outline]] | None = None,
@@ -47,7 +53,7 @@ def describe(
         for kind, floor, mesh in flight_meshes(
             room, node, spec.build.cell, spec.build, with_meshes, with_steps
         ):
-            node.children.append(_part(node, kind, mesh, floor))
+            node.children.append(_child(node, kind, mesh, floor))
     by_id = {room.id: room for room in level.rooms}
     found = [*nodes.values(), *(_door_node(spec, door, by_id, with_meshes) for door in level.doors)]
     make_names_unique(found)
@@ -57,7 +63,10 @@ def describe(
 def _add_floor(
     spec: Spec, level: Level, floor: int, nodes: Mapping[str, Node], kept: Mapping[str, Sequence[Outline]]
 ) -> None:
-    """Each floor is closed on its own, so that it can be shown alone."""
+    """Gives the rooms their meshes on one floor.
+
+    Each floor is closed on its own, so that it can be shown alone.
+    """
     rooms, build = [room for room in level.rooms if floor in room.floors], spec.build
     plan = FloorPlan(
         rooms,
@@ -79,21 +88,21 @@ def _add_floor(
     for index, mesh in meshes_by_owner(vertices, skin.body, owners, materials):
         if index in settings or floor > rooms[index].floor:
             owners[index].children.append(
-                _part(owners[index], "infill" if index in settings else "upper_floor", mesh, floor)
+                _child(owners[index], "infill" if index in settings else "upper_floor", mesh, floor)
             )
         else:
-            owners[index].mesh = mesh
+            owners[index].content = mesh
     if skin.ceilings:
         ceilings = skin.ceilings._replace(built=np.zeros_like(skin.ceilings.built))
         for index, mesh in meshes_by_owner(vertices, ceilings, owners, materials):
-            owners[index].children.append(_part(owners[index], "ceiling", mesh, floor))
+            owners[index].children.append(_child(owners[index], "ceiling", mesh, floor))
 
 
 def _room_node(spec: Spec, room: PlacedRoom) -> Node:
     origin, cell = origin_of(spec, room), spec.build.cell
     x, y = in_level(origin, room)
-    position = (x * cell, y * cell, room.floor * spec.build.floor_height)
-    node = Node(room.id, room.kind, room.connects or (room.id,), position, quarter_turns(room.transform))
+    place = _frame(x * cell, y * cell, room.floor * spec.build.floor_height, quarter_turns(room.transform))
+    node = Node(Key(room.kind, room.connects or (room.id,)), room.id, place)
     node.extras = {
         "uc_room": room.id,
         "uc_template": room.template,
@@ -106,30 +115,38 @@ def _room_node(spec: Spec, room: PlacedRoom) -> Node:
     if room.depth is not None:
         node.extras |= {"uc_depth": room.depth, "uc_main_path": room.main_path}
     x, y = (np.subtract(anchor_of(spec, room), origin) * cell).tolist()
-    anchor = _part(node, "anchor")
-    anchor.position = (-x if is_mirrored(room.transform) and x else x, y, 0)
+    anchor = _child(node, "anchor")
+    x = -x if is_mirrored(room.transform) and x else x
+    anchor.matrix = translation(x, y, 0)
     node.children.append(anchor)
     for number, name in enumerate(dict.fromkeys(room.keys)):
-        position = (*anchor.position[:2], _KEY_HEIGHT + number * _KEY_SPACING)
-        extras = anchor.extras | {"uc_key": name}
-        node.children.append(Node(f"key_{name}", "key", node.rooms, position, extras=extras, detail=(name,)))
+        key, place = (
+            Key("key", node.key.rooms, label=name),
+            translation(x, y, _KEY_HEIGHT + number * _KEY_SPACING),
+        )
+        node.children.append(Node(key, f"key_{name}", place, extras=anchor.extras | {"uc_key": name}))
     return node
 
 
-def _given(**extras: str | float) -> dict[str, str | float]:
+def _frame(x: float, y: float, z: float, turns: int) -> Floats:
+    return translation(x, y, z) @ transform_matrix(SQUARE, turns)
+
+
+def _given(**extras: str | float) -> Extras:
     return {name: value for name, value in extras.items() if value}
 
 
-def _part(room: Node, kind: NodeKind, mesh: Mesh | None = None, floor: int | None = None) -> Node:
-    """One on an upper floor of its room is numbered."""
-    above = 0 if floor is None else floor - int(room.extras["uc_floor"])
-    extras: dict[str, str | float] = {"uc_room": room.name, "uc_floor": int(room.extras["uc_floor"]) + above}
+def _child(room: Node, kind: NodeKind, mesh: Mesh | None = None, floor: int | None = None) -> Node:
+    """A node that hangs from a room. One on an upper floor of that room is numbered."""
+    own_floor = cast(int, room.extras["uc_floor"])
+    above = 0 if floor is None else floor - own_floor
+    extras: Extras = {"uc_room": room.name, "uc_floor": own_floor + above}
     name = f"{room.name}_{kind}_{above}" if above else f"{room.name}_{kind}"
-    return Node(name, kind, room.rooms, mesh=mesh, extras=extras, detail=(above,) if above else ())
+    return Node(Key(kind, room.key.rooms, floor=above), name, content=mesh, extras=extras)
 
 
 def _door_node(spec: Spec, door: Door, rooms: Mapping[str, PlacedRoom], with_meshes: bool) -> Node:
-    """On the threshold, with +y pointing out of the room that the door is named for."""
+    """A door's marker: on the threshold, with +y pointing out of the room that the door is named for."""
     room, beyond = sorted((rooms[name] for name in door.between), key=lambda room: room.kind == "corridor")
     target = next(name for name in beyond.connects or (beyond.id,) if name != room.id)
     span, cell, build = (door.start, door.end), spec.build.cell, spec.build
@@ -137,7 +154,7 @@ def _door_node(spec: Spec, door: Door, rooms: Mapping[str, PlacedRoom], with_mes
     x, y = ((a + b) / 2 * cell for a, b in zip(*span, strict=True))
     width = round(length(span) * cell - build.wall_thickness, 3)
     name, turns = f"door_{room.id}_to_{target}", (side - 1) % len(NORMALS)
-    node = Node(name, "door", (room.id, target), (x, y, door.floor * build.floor_height), turns)
+    node = Node(Key("door", (room.id,), target), name, _frame(x, y, door.floor * build.floor_height, turns))
     node.extras = {
         "uc_from": room.id,
         "uc_to": beyond.id,
@@ -150,7 +167,6 @@ def _door_node(spec: Spec, door: Door, rooms: Mapping[str, PlacedRoom], with_mes
     )
     # Dressing hides a secret door behind a piece of its own wall.
     if with_meshes if door.secret else door.lock:
-        node.children.append(
-            Node(f"{name}_leaf", "door_leaf", node.rooms, mesh=leaf_mesh(door, width, build, room.role))
-        )
+        leaf = leaf_mesh(door, width, build, room.role)
+        node.children.append(Node(node.key._replace(kind="door_leaf"), f"{name}_leaf", content=leaf))
     return node

@@ -12,8 +12,9 @@ from ...common.arrays import Floats, moved
 from ...common.lattice import SQUARE
 from ...common.matrices import transform_matrix, translation
 from ...common.plane import Segment, bounds, box_ring, walls
+from ...scene.mesh import Material, Mesh
 from ...scene.meshing.blocks import block, block_mesh
-from ...scene.nodes import Material, Mesh, Node, NodeKind
+from ...scene.nodes import Node, NodeKind
 from ..level import Flight, PlacedRoom
 from ..spec import STEP_HEIGHT, Build
 
@@ -26,9 +27,9 @@ _UNSEEN = Material("unseen", "Collider")
 def flight_meshes(
     room: PlacedRoom, node: Node, cell: float, build: Build, with_meshes: bool, with_steps: bool
 ) -> Iterator[tuple[NodeKind, int, Mesh]]:
-    """For each floor that stairs leave or reach, in the frame of the room's node."""
+    """The meshes for each floor that stairs leave or reach, in the frame of the room's node."""
     blocks: defaultdict[tuple[NodeKind, int], list[Floats]] = defaultdict(list)
-    from_level = transform_matrix(SQUARE, -node.turns % 4) @ translation(*np.negative(node.position))
+    from_level = np.linalg.inv(node.matrix)
     for flight in room.flights:
         width, run, rise = flight_size(flight, cell, build)
         x0, y0, x1, y1 = flight.box

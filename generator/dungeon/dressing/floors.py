@@ -8,15 +8,15 @@ import shapely
 
 from ...common.matrices import translation
 from ...common.plane import ROTATIONS, Point, bounds, box_ring, transformed
-from ...scene.nodes import Placement
 from ..blockout.floor_plan import is_pillar
 from ..blockout.stairs import flight_size
 from ..level import Flight
-from .rooms import RoomPlan
+from .rooms import Placement, RoomPlan
 from .themes import drawn, has_steps
 
 
 def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
+    """The floor tiles, ceiling tiles and stairs of one floor of a room. Cells in `pits` get no floor."""
     yield from _tiles(plan, "floor", 0, {*pits, *plan.cells_in(plan.room.openings_on(plan.floor))})
     top = float(
         min((it.bounds[1, 2] + it.variant.offset[2]) * plan.stretch(it) for it in plan.pieces["wall"])
@@ -41,14 +41,16 @@ def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
         height = (flight.bottom - plan.floor) * plan.spec.build.floor_height
         if flight.top == flight.bottom:
             landing = _tiles(plan, "floor", height, plan.shares.keys() - plan.cells_in([flight.box]))
-            yield from (it._replace(spot=("landing", *it.spot[1:])) for it in landing)
+            yield from (it._replace(spot=it.spot._replace(slot="landing")) for it in landing)
         elif has_steps(plan.spec) and plan.room.form != "shaft":
             yield from _stairs(plan, flight, height)
 
 
 def _tiles(plan: RoomPlan, slot: str, height: float, without: Collection[Point]) -> Iterator[Placement]:
+    if not plan.pieces[slot]:
+        return
     stream = plan.stream(slot)
-    for (x, y), share in plan.shares.items() if plan.pieces[slot] else ():
+    for (x, y), share in plan.shares.items():
         piece = drawn(plan.pieces[slot], stream)
         if (x, y) not in without:
             # Turned back, so that boards and tiles run one way through the whole level.

@@ -7,21 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...api import generate
 from ...common.arrays import Floats, moved
 from ...common.diagnostics import GenerationError
 from ...common.lattice import SQUARE
 from ...common.matrices import translation
 from ...common.plane import NORMALS, Point, bounds
 from ...grid import constraint_spec as rules
+from ...grid.kind import GridKind
 from ...grid.level import GridLevel
 from ...grid.spec import Grid, GridSpec
 from ...kits.module_spec import Module
 from ...kits.shape import HEADROOM
-from ...scene.nodes import Placement
 from ...schema.grid_values import WALLS, LegendEntry, Socket
 from ..theme_spec import InteriorPiece
-from .rooms import RoomPlan
+from .rooms import Placement, RoomPlan
 from .themes import fitted, has_structure
 
 # In meters: what a player steps over, and half the width that one needs.
@@ -33,8 +32,8 @@ _BACKS = {"wall": ("+y",), "corner": ("+y", "+x")}
 _PULL = (0.5, 4, 16)
 
 
-class _Piece(NamedTuple):
-    """`matrix` sets it in its cells, from the middle of the first."""
+class _Furniture(NamedTuple):
+    """An interior piece as a module. `matrix` sets it in its cells, from the middle of the first."""
 
     item: InteriorPiece
     matrix: Floats
@@ -43,16 +42,17 @@ class _Piece(NamedTuple):
 
 
 def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
-    """Also the cells whose floor a pit takes the place of."""
+    """Furnishes a room. Returns its pieces, and the cells whose floor a pit takes the place of."""
     # On an upper floor, a pit would hang into the room below.
     may_dig = has_structure(plan.spec) and plan.floor == plan.site.floors[0]
     items = [it for it in plan.theme.interior if it.place != "pit" or may_dig]
     pieces = {str(index): _measured(item, plan) for index, item in enumerate(items)}
     if not (pieces and plan.theme.clutter and plan.cells):
         return [], set()
-    level = _solved(plan, pieces)
+    if not (level := _solved(plan, pieces)):
+        return [], set()
     (west, south, _, _), placements, pits = bounds(plan.cells), [], set()
-    for (x, y, _), (name, transform, part) in level.placed() if level else ():
+    for (x, y, _), (name, transform, part) in level.placed():
         if piece := pieces.get(name):
             x, y = x + west, y + south
             if piece.item.place == "pit":
@@ -60,7 +60,7 @@ def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
             if part in (None, (0, 0, 0)):
                 place = plan.place(x + 0.5, y + 0.5, SQUARE.transforms.index(transform))
                 matrix = _under_the_next_floor(plan, piece.item, place @ piece.matrix)
-                placements.append(Placement(piece.item.piece, matrix, ("interior", x, y)))
+                placements.append(Placement(piece.item.piece, matrix, plan.spot("interior", x, y)))
     return placements, pits
 
 
@@ -71,7 +71,7 @@ def _under_the_next_floor(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -
     return np.diag((1, 1, height / top, 1)) @ matrix if top > height else matrix
 
 
-def _measured(item: InteriorPiece, plan: RoomPlan) -> _Piece:
+def _measured(item: InteriorPiece, plan: RoomPlan) -> _Furniture:
     fit, cell, backs = fitted(item, "interior", plan.kit), plan.cell, _BACKS.get(item.place, ())
     wall = min(
         (float(it.bounds[0, 1]) for it in plan.pieces["wall"]),
@@ -88,7 +88,7 @@ def _measured(item: InteriorPiece, plan: RoomPlan) -> _Piece:
     matrix = fit.at(translation(shift[0], shift[1], 0))
     triangles = plan.kit[item.piece].moved(matrix).triangles
     is_passable = item.place != "pit" and not _blocks(triangles, backs, size == [1, 1])
-    return _Piece(item, matrix, (size[0], size[1], 1), is_passable)
+    return _Furniture(item, matrix, (size[0], size[1], 1), is_passable)
 
 
 def _blocks(triangles: Floats, backs: tuple[str, ...], is_one_cell: bool) -> bool:
@@ -102,8 +102,8 @@ def _blocks(triangles: Floats, backs: tuple[str, ...], is_one_cell: bool) -> boo
     return bool(in_the_way.any())
 
 
-def _solved(plan: RoomPlan, pieces: dict[str, _Piece]) -> GridLevel | None:
-    """None leaves the room bare, if its pieces' sockets allow nothing else."""
+def _solved(plan: RoomPlan, pieces: dict[str, _Furniture]) -> GridLevel | None:
+    """The room as a filled grid. None leaves it bare, if its pieces' sockets allow nothing else."""
     west, south, east, north = bounds(plan.cells)
     spots = [
         (x0 + (x1 - x0) * share, y0 + (y1 - y0) * share)
@@ -139,7 +139,7 @@ def _solved(plan: RoomPlan, pieces: dict[str, _Piece]) -> GridLevel | None:
             constraints=(*constraints, *more),
         )
         with suppress(GenerationError):
-            return generate(spec, plan.stream("interior").below(2**31))
+            return GridKind(spec).start(plan.stream("interior").below(2**31)).finish()
     return None
 
 
@@ -147,7 +147,7 @@ def _middles(cells: int) -> list[float]:
     return [(step + 0.5) / cells for step in range(cells)]
 
 
-def _modules(plan: RoomPlan, pieces: dict[str, _Piece]) -> dict[str, Module]:
+def _modules(plan: RoomPlan, pieces: dict[str, _Furniture]) -> dict[str, Module]:
     clutter, solid = plan.theme.clutter, tuple(name for name, it in pieces.items() if not it.is_passable)
     modules = {_CLEAR: Module(weight=(1 - clutter) / clutter, sockets={WALLS: _OPEN}, exits=(WALLS,))}
     for name, (item, _, size, is_passable) in pieces.items():
@@ -175,7 +175,7 @@ def _own_mirror(item: InteriorPiece) -> str:
     return "mirror_rot270" if is_diagonal else "mirror"
 
 
-def _constraints(pieces: dict[str, _Piece]) -> Iterator[rules.Rule]:
+def _constraints(pieces: dict[str, _Furniture]) -> Iterator[rules.Rule]:
     at_walls = [
         name for name, it in pieces.items() if it.item.place not in ("open", "pit") and not it.item.sockets
     ]

@@ -3,19 +3,18 @@
 from collections.abc import Collection
 
 from ...kits.shape import Kit
-from ...scene.nodes import Placement
 from ..blockout.nodes import has_blockout
 from ..level import Level
 from ..spec import Spec
 from .floors import cover
 from .interior import furnish
-from .rooms import RoomPlan, Site
+from .rooms import Placement, RoomPlan, Site
 from .structure import Walls
 from .themes import has_structure
 
 
 def dress(spec: Spec, level: Level, kit: Kit, furnished: Collection[str] = ()) -> dict[str, list[Placement]]:
-    """By room, in the frame of its node. Templates that are `furnished` already get no interior."""
+    """The pieces of each room, by its name. Templates that are `furnished` already get no interior."""
     rooms = [room for room in level.rooms if has_blockout(spec, room)]
     found: dict[str, list[Placement]] = {room.id: [] for room in rooms}
     site = Site(spec, level, kit)
@@ -27,10 +26,7 @@ def dress(spec: Spec, level: Level, kit: Kit, furnished: Collection[str] = ()) -
             )
             items, pits = ([], set()) if is_bare else furnish(plan)
             found[plan.room.id] += (*(cover(plan, pits) if has_structure(spec) else ()), *items)
-        for plan, placement in (
-            Walls(plans, [it for it in level.doors if it.floor == floor]).placements()
-            if has_structure(spec)
-            else ()
-        ):
-            found[plan.room.id].append(placement)
+        if has_structure(spec):
+            for plan, placement in Walls(plans, [it for it in level.doors if it.floor == floor]).placements():
+                found[plan.room.id].append(placement)
     return found

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -25,6 +26,7 @@ from ...common.plane import (
 )
 from ...common.seeds import Stream
 from ...kits.shape import Kit
+from ...scene.nodes import Plane
 from ..anchor import anchor_of, origin_of
 from ..level import Level, PlacedRoom
 from ..spec import Pin, Spec
@@ -33,6 +35,26 @@ from .themes import FittedPiece, fitted, theme_of
 
 # In meters, between a piece and the floor above it.
 _GAP = 0.01
+
+
+class Spot(NamedTuple):
+    """Tells a piece from the others of its room, whatever the seed.
+
+    `above` counts from the room's own floor.
+    """
+
+    slot: str
+    at: tuple[int, ...]
+    above: int
+
+
+class Placement(NamedTuple):
+    """A piece of dressing. Its matrix and its cuts are in the frame of its room's node."""
+
+    piece: str
+    matrix: Floats
+    spot: Spot
+    cuts: tuple[Plane, ...] = ()
 
 
 class Site:
@@ -78,15 +100,17 @@ class RoomPlan:
         )
 
     def local(self, points: Iterable[Point]) -> list[Point]:
+        """These points of the level in local coordinates."""
         return untransformed(list(points), ROTATIONS[self.turns], self.room.offset)
 
     def cells_in(self, boxes: Iterable[Box]) -> set[Point]:
-        """The boxes are in the level's coordinates."""
+        """The local cells within these boxes, which are in the level's coordinates."""
         own = (bounds(self.local((box[:2], box[2:]))) for box in boxes)
         return {(x, y) for x0, y0, x1, y1 in own for x in range(x0, x1) for y in range(y0, y1)}
 
     @cached_property
     def area(self) -> shapely.Polygon:
+        """Its floor, in local coordinates."""
         return shapely.Polygon(self.local(self.room.outline), list(map(self.local, self.room.holes)))
 
     @cached_property
@@ -105,13 +129,13 @@ class RoomPlan:
 
     @cached_property
     def cells(self) -> list[Point]:
-        """Those that can be furnished."""
+        """The cells that can be furnished."""
         steps = self.cells_in(it.box for it in self.room.flights)
         return [cell for cell, share in self.shares.items() if share == 1 and cell not in steps]
 
     @cached_property
     def walls(self) -> list[Segment]:
-        """In the level's coordinates, with the room on their left."""
+        """Its walls in the level's coordinates, with the room on their left."""
         return [
             wall
             for ring in (self.room.outline, *(it[::-1] for it in self.room.holes))
@@ -120,14 +144,15 @@ class RoomPlan:
 
     @cached_property
     def slanted_walls(self) -> list[list[Point]]:
+        """The walls that follow neither axis, in local coordinates."""
         return [self.local(it) for it in self.walls if is_slanted(it)]
 
-    def spot(self, slot: str, *where: int) -> tuple[str | int, ...]:
-        above = self.floor - self.room.floor
-        return (slot, *where, "floor", above) if above else (slot, *where)
+    def spot(self, slot: str, *where: int) -> Spot:
+        """The spot for a piece in this slot and at these local coordinates, on this floor."""
+        return Spot(slot, where, self.floor - self.room.floor)
 
     def stretch(self, piece: FittedPiece) -> float:
-        """In a level of several floors, an upright piece ends just below the one above it."""
+        """What to scale an upright piece's height by, so that it ends just below the floor above, if any."""
         bottom, top = (piece.bounds[:, 2] + piece.variant.offset[2]).tolist()
         return (
             float((self.spec.build.floor_height - _GAP) / max(top - min(bottom, 0), 0.01))
@@ -136,7 +161,7 @@ class RoomPlan:
         )
 
     def clear_height(self, points: Floats) -> float:
-        """Over all of these points, which are in meters from the room's node."""
+        """The headroom over all of these points, which are in meters from the room's node."""
         if len(self.site.floors) == 1:
             return math.inf
         cells = {(x, y) for x, y in np.floor(points / self.cell + self._origin).astype(int).tolist()}
@@ -145,14 +170,18 @@ class RoomPlan:
         return (closed - self.floor) * self.spec.build.floor_height - _GAP
 
     def cells_at(self, x: float, y: float) -> set[Point]:
-        """Those that touch the point, in the room or not."""
+        """The cells that touch the point, in the room or not."""
         return {(math.floor(x + dx), math.floor(y + dy)) for dx in (-0.1, 0.1) for dy in (-0.1, 0.1)}
 
     def place(self, x: float, y: float, turns: int = 0, height: float = 0) -> Floats:
+        """The frame at these local coordinates on this floor, relative to the room's node."""
         height += (self.floor - self.room.floor) * self.spec.build.floor_height
         position = translation((x - self._origin[0]) * self.cell, (y - self._origin[1]) * self.cell, height)
         return position @ transform_matrix(SQUARE, turns % 4)
 
     def stream(self, *purpose: object) -> Stream:
-        """Without the level's seed, so that a locked room keeps its dressing."""
+        """Random numbers for one purpose.
+
+        They ignore the level's seed, so a locked room keeps its dressing.
+        """
         return Stream(self._seed, f"{self.room.id}/{self.room.template}/{self.doors}/{purpose}")

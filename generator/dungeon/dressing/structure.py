@@ -9,10 +9,9 @@ import numpy as np
 import shapely
 
 from ...common.plane import NORMALS, Point, Segment, is_slanted, length
-from ...scene.nodes import Placement
 from ..blockout.stairs import RAILING_HEIGHT, railings
 from ..level import Door
-from .rooms import RoomPlan
+from .rooms import Placement, RoomPlan
 from .themes import FittedPiece, drawn
 
 # As a share of a cell: a corner piece that reaches this far along a wall is a part of that wall.
@@ -30,12 +29,16 @@ class _Span:
     trims: dict[Point, float] = field(default_factory=dict)
 
     def side_from(self, corner: Point) -> int:
+        """The direction in which it runs from one of its ends."""
         x, y = self.ends[self.ends[0] == corner]
         return NORMALS.index((int(np.sign(x - corner[0])), int(np.sign(y - corner[1]))))
 
 
 class Walls:
-    """A wall between two rooms is built once: by a room before a corridor, and by a role's theme first."""
+    """The walls of one floor.
+
+    A wall between two rooms is built once: by a room before a corridor, and by a role's theme first.
+    """
 
     def __init__(self, plans: Sequence[RoomPlan], doors: Sequence[Door]) -> None:
         self._plans = plans
@@ -52,6 +55,7 @@ class Walls:
         self._spans = list(spans.values())
 
     def placements(self) -> Iterator[tuple[RoomPlan, Placement]]:
+        """Each wall, doorway and corner piece, with the room that it belongs to."""
         meeting: defaultdict[Point, dict[int, _Span]] = defaultdict(dict)
         for span in self._spans:
             for end in span.ends:

@@ -1,18 +1,20 @@
-"""Items from the nodes, meshes and materials that the generator describes."""
+"""Turns the description of a level into glTF nodes, with no Blender."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from ...common.arrays import Indices, distinct_floats, runs, unit
-from ...common.lattice import SQUARE
-from ...common.matrices import transform_matrix, translation
+from ...common.arrays import Floats, Indices, distinct_floats, moved, runs, unit
 from ...common.palette import linear
 from ...scene import texture
-from ...scene.nodes import KIND, ROUGHNESS, Material, Mesh, Node
-from .tree import Entry, GltfMesh, GltfNode, Primitive, steady
+from ...scene.mesh import ROUGHNESS, Material, Mesh
+from ...scene.meshing.cutting import cut_off
+from ...scene.nodes import KIND, Instance, Joined, Node, Plane
+from .tree import Entry, GltfMesh, GltfNode, Primitive, joined, steady
 
 # LINEAR and LINEAR_MIPMAP_LINEAR (glTF 2.0, section 5.26).
 _SMOOTH = {"magFilter": 9729, "minFilter": 9987}
@@ -20,34 +22,73 @@ _SMOOTH = {"magFilter": 9729, "minFilter": 9987}
 _BY_NAME = attrgetter("name")
 
 
-def level_item(title: str, nodes: Sequence[Node]) -> GltfNode:
-    image = Entry("images", {"name": texture.NAME, "mimeType": "image/png", "bufferView": texture.grid_png()})
-    grid = Entry("textures", {"sampler": Entry("samplers", _SMOOTH), "source": image})
-    materials: dict[str, Entry] = {}
-
-    def add(node: Node, parent: GltfNode) -> None:
-        item = parent.add(node.name, node.kind, **node.extras)
-        item.matrix = parent.matrix @ steady(
-            translation(*node.position) @ transform_matrix(SQUARE, node.turns)
-        )
-        if node.mesh:
-            for it in (it for it in node.mesh.materials if it.name not in materials):
-                materials[it.name] = _material(it, grid)
-            looks = [materials[it.name] for it in node.mesh.materials]
-            item.model = flat_mesh(node.name, node.mesh, _fans(node.mesh), looks)
-        for child in sorted(node.children, key=_BY_NAME):
-            add(child, item)
-
+def gltf_tree(title: str, nodes: Sequence[Node], pieces: Mapping[str, Mesh]) -> GltfNode:
+    """The root of the level that these nodes describe. `pieces` has the mesh of each piece that they name."""
     root = GltfNode(title, np.eye(4), {KIND: "level"})
-    for node in sorted(nodes, key=_BY_NAME):
-        add(node, root)
+    _Converter(pieces).add(nodes, root)
     return root
+
+
+class _Converter:
+    """Converts nodes, so that copies share their mesh and meshes their materials."""
+
+    def __init__(self, pieces: Mapping[str, Mesh]) -> None:
+        image = Entry(
+            "images", {"name": texture.NAME, "mimeType": "image/png", "bufferView": texture.grid_png()}
+        )
+        self._grid = Entry("textures", {"sampler": Entry("samplers", _SMOOTH), "source": image})
+        self._pieces = pieces
+        self._materials: dict[str, Entry] = {}
+        self._shared: dict[tuple[str, tuple[Plane, ...]], GltfMesh | None] = {}
+
+    def add(self, nodes: Sequence[Node], parent: GltfNode) -> None:
+        """Adds these nodes and all below them."""
+        for node in sorted(nodes, key=_BY_NAME):
+            made, content = parent.add(node.name, node.kind, **node.extras), node.content
+            made.matrix = parent.matrix @ steady(node.matrix)
+            if isinstance(content, Instance):
+                made.extras[KIND] = content.exported_as or node.kind
+                made.mesh = self._piece(content, node.matrix)
+            elif isinstance(content, Joined):
+                made.mesh = self._joined(node.name, content)
+            elif content:
+                made.mesh = self._converted(node.name, content)
+            self.add(node.children, made)
+
+    def _piece(self, instance: Instance, matrix: Floats) -> GltfMesh | None:
+        name, cuts = instance.asset.name, tuple(tuple((cut @ matrix).round(4) + 0) for cut in instance.cuts)
+        if (name, cuts) not in self._shared:
+            mesh = reduce(cut_off, cuts, self._pieces[name])
+            self._shared[name, cuts] = self._converted(f"{name} cut" if cuts else name, mesh)
+        return self._shared[name, cuts]
+
+    def _joined(self, name: str, content: Joined) -> GltfMesh | None:
+        parts = []
+        for member in content.members:
+            mesh = self._pieces[member.piece]
+            vertices = content.warp(moved(mesh.vertices, member.matrix), member).astype(np.float32)
+            is_mirrored = bool(np.linalg.det(member.matrix) < 0)
+            if part := self._converted(name, replace(mesh, vertices=vertices), is_mirrored):
+                parts.append(part)
+        if len(parts) > 1:
+            return GltfMesh(name, list(joined(primitive for part in parts for primitive in part.primitives)))
+        return parts[0] if parts else None
+
+    def _converted(self, name: str, mesh: Mesh, is_inside_out: bool = False) -> GltfMesh | None:
+        for material in mesh.materials:
+            if material.name not in self._materials:
+                self._materials[material.name] = _material(material, self._grid)
+        triangles = _fans(mesh)[:, :: -1 if is_inside_out else 1]
+        return flat_mesh(name, mesh, triangles, [self._materials[it.name] for it in mesh.materials])
 
 
 def flat_mesh(
     name: str, mesh: Mesh, triangles: Indices, materials: Sequence[Entry | None]
 ) -> GltfMesh | None:
-    """Shaded flat. `triangles` are rows of corner numbers, and `materials` stand in for the mesh's."""
+    """Converts a mesh, shaded flat.
+
+    `triangles` are rows of corner numbers, and `materials` stand in for the mesh's.
+    """
     starts, points = mesh.face_starts, mesh.vertices[mesh.corners].astype(float)
     faces = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(points)))[triangles[:, 0]]
     a, b, c = points[triangles].transpose(1, 0, 2)
@@ -73,7 +114,7 @@ def flat_mesh(
 
 
 def _fans(mesh: Mesh) -> Indices:
-    faces, steps = runs(np.diff(mesh.face_starts, append=len(mesh.corners)) - 2)
+    faces, steps = runs(mesh.face_sizes.astype(np.intp) - 2)
     firsts = mesh.face_starts[faces]
     return np.column_stack((firsts, firsts + steps + 1, firsts + steps + 2))
 
@@ -87,4 +128,5 @@ def _material(material: Material, grid: Entry) -> Entry:
     }
     if not material.is_plain:
         surface["baseColorTexture"] = {"index": grid}
-    return Entry("materials", {"name": material.name, "pbrMetallicRoughness": surface})
+    glow = {"emissiveFactor": color} if material.surface == "glow" else {}
+    return Entry("materials", {"name": material.name, "pbrMetallicRoughness": surface, **glow})

@@ -22,13 +22,13 @@ class _Reader:
     def __init__(self, glb: bytes) -> None:
         self.document, self._binary = unpack(glb)
         self._entries: dict[tuple[str, int], Entry] = {}
-        self._models = [self._model(it) for it in self.document.get("meshes", ())]
+        self._meshes = [self._model(it) for it in self.document.get("meshes", ())]
 
     def node(self, number: int, parent: Floats) -> GltfNode:
         entry = self.document["nodes"][number]
-        matrix, model = parent @ _matrix(entry), self._models[entry["mesh"]] if "mesh" in entry else None
+        matrix, mesh = parent @ _matrix(entry), self._meshes[entry["mesh"]] if "mesh" in entry else None
         children = [self.node(it, matrix) for it in entry.get("children", ())]
-        return GltfNode(entry.get("name", ""), matrix, entry.get("extras", {}), model, children)
+        return GltfNode(entry.get("name", ""), matrix, entry.get("extras", {}), mesh, children)
 
     def _model(self, mesh: dict[str, Any]) -> GltfMesh | None:
         primitives = [

@@ -1,4 +1,4 @@
-"""What is exported, in meters with z up. Nodes share models, and models share materials."""
+"""What is exported, in meters with z up. Nodes share meshes, and meshes share materials."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -57,7 +57,7 @@ class GltfNode:
     name: str
     matrix: Floats
     extras: dict[str, Any]
-    model: GltfMesh | None = None
+    mesh: GltfMesh | None = None
     children: list["GltfNode"] = field(default_factory=list)
     solid: GltfMesh | None = None
     light: dict[str, Any] | None = None
@@ -80,8 +80,8 @@ class GltfNode:
             found += node.children
         return found
 
-    def add(self, name: str, kind: str, model: GltfMesh | None = None, /, **extras: Any) -> "GltfNode":
-        self.children.append(child := GltfNode(name, self.matrix, {KIND: kind, **extras}, model))
+    def add(self, name: str, kind: str, mesh: GltfMesh | None = None, /, **extras: Any) -> "GltfNode":
+        self.children.append(child := GltfNode(name, self.matrix, {KIND: kind, **extras}, mesh))
         return child
 
 
@@ -98,19 +98,17 @@ def welded(triangles: Floats, material: Entry | None) -> Primitive:
     return Primitive({"POSITION": points}, numbers.reshape(-1, 3), material)
 
 
-def reshaped(model: GltfMesh, stretch: Floats) -> GltfMesh:
+def reshaped(mesh: GltfMesh, stretch: Floats) -> GltfMesh:
     """With a scale, shear or mirror image baked in."""
     order = slice(None, None, -1 if np.linalg.det(stretch) < 0 else 1)
     primitives = []
-    for attributes, triangles, material in model.primitives:
+    for attributes, triangles, material in mesh.primitives:
         changed = {"POSITION": (attributes["POSITION"] @ stretch.T).astype(np.float32)}
         if "NORMAL" in attributes:
             normals = unit(attributes["NORMAL"] @ np.linalg.pinv(stretch))
             changed["NORMAL"] = np.where(normals.any(axis=1)[:, None], normals, (0, 0, 1)).astype(np.float32)
         primitives.append(Primitive(attributes | changed, triangles[:, order], material))
-    return replace(
-        model, primitives=primitives, joints=None if model.joints is None else model.joints[:, order]
-    )
+    return replace(mesh, primitives=primitives, joints=None if mesh.joints is None else mesh.joints[:, order])
 
 
 def placed(primitive: Primitive, matrices: Floats) -> Primitive:

@@ -55,8 +55,8 @@ class _Writer:
             entry["scale"] = [node.scale[it] for it in _Y_UP_AXES]
         if node.extras:
             entry["extras"] = dict(sorted(node.extras.items()))
-        if node.model:
-            entry["mesh"] = self._mesh(node.model)
+        if node.mesh:
+            entry["mesh"] = self._mesh(node.mesh)
         if node.light:
             entry |= self._unlinked({"extensions": {_LIGHTS: {"light": self.add("lights", node.light)}}})
         if node.children:
@@ -64,13 +64,11 @@ class _Writer:
             entry["children"] = list(map(self.add_node, node.children, places))
         return number
 
-    def _mesh(self, model: GltfMesh) -> int:
-        if model not in self._numbers:
-            mesh = {"name": model.name, "primitives": list(map(self._primitive, model.primitives))}
-            self._numbers[model] = self.add(
-                "meshes", mesh | ({"extras": model.extras} if model.extras else {})
-            )
-        return self._numbers[model]
+    def _mesh(self, mesh: GltfMesh) -> int:
+        if mesh not in self._numbers:
+            entry = {"name": mesh.name, "primitives": list(map(self._primitive, mesh.primitives))}
+            self._numbers[mesh] = self.add("meshes", entry | ({"extras": mesh.extras} if mesh.extras else {}))
+        return self._numbers[mesh]
 
     def _primitive(self, primitive: Primitive) -> dict[str, Any]:
         attributes = {}

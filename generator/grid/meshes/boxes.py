@@ -6,8 +6,9 @@ import numpy as np
 
 from ...common.arrays import Floats, Indices, distinct_rows
 from ...common.palette import module_color
+from ...scene.mesh import Material
 from ...scene.meshing.faces import Faces, meshes_by_owner
-from ...scene.nodes import Material, Node
+from ...scene.nodes import MODULE, Key, Node
 from ..cells import corners_of
 from ..level import GridLevel
 from ..spec import GridSpec
@@ -16,7 +17,7 @@ _STEPS_PER_METER = 10_000
 
 
 def box_nodes(spec: GridSpec, level: GridLevel, names: Collection[str]) -> list[Node]:
-    """For those of these modules that the level holds."""
+    """A node with a mesh of boxes for each of these modules that the level holds."""
     positions, owners = level.cells_of(names := list(names))
     if not len(owners):
         return []
@@ -25,10 +26,10 @@ def box_nodes(spec: GridSpec, level: GridLevel, names: Collection[str]) -> list[
     quads, cells = (np.concatenate(column) for column in zip(*groups, strict=True))
     first, numbers = _welded(points := quads.reshape(-1, 3))
     faces = Faces(numbers.reshape(-1, 4), np.zeros_like(cells), owners[cells], np.zeros(len(cells), bool))
-    nodes = [Node(name, "module", (), extras={"uc_module": name}) for name in names]
+    nodes = [Node(Key("module", label=name), name, extras={MODULE: name}) for name in names]
     materials = [[Material("module", name, module_color(name, spec.module(name).color))] for name in names]
     for index, mesh in meshes_by_owner(points[first], faces, nodes, materials):
-        nodes[index].mesh = mesh
+        nodes[index].content = mesh
     return [node for node in nodes if node.mesh]
 
 

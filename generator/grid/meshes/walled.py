@@ -8,7 +8,7 @@ from ...common.palette import module_color
 from ...scene.meshing.faces import meshes_by_owner
 from ...scene.meshing.regions import FLOOR, OPEN, WALL, Geometries, Regions, first_holder, grown
 from ...scene.meshing.skin import skin_of, surface_materials
-from ...scene.nodes import Node
+from ...scene.nodes import MODULE, Key, Node
 from ..cells import corners_of
 from ..level import GridLevel
 from ..spec import GridSpec
@@ -24,16 +24,16 @@ def walled_nodes(spec: GridSpec, level: GridLevel) -> list[Node]:
     floors = np.array([_united(rings[owners == index]) for index in range(len(names))])
     build = spec.build
     skin = skin_of(_cut_open_plan(floors, round(build.wall_thickness * 500)), build, build.wall_height)
-    nodes = [Node(name, "module", (), extras={"uc_module": name}) for name in names]
-    nodes.append(Node("walls", "module", ()))
+    nodes = [Node(Key("module", label=name), name, extras={MODULE: name}) for name in names]
+    nodes.append(Node(Key("module"), "walls"))
     materials = [surface_materials(name, module_color(name, spec.modules[name].color)) for name in names]
     materials.append(surface_materials(""))
     for index, mesh in meshes_by_owner(skin.vertices, skin.body, nodes, materials):
-        nodes[index].mesh = mesh
+        nodes[index].content = mesh
     if skin.ceilings:
-        nodes.append(ceiling := Node("ceiling", "ceiling", ()))
+        nodes.append(ceiling := Node(Key("ceiling"), "ceiling"))
         faces = skin.ceilings._replace(owners=np.zeros_like(skin.ceilings.owners))
-        ((_, ceiling.mesh),) = meshes_by_owner(skin.vertices, faces, [ceiling], materials[-1:])
+        ((_, ceiling.content),) = meshes_by_owner(skin.vertices, faces, [ceiling], materials[-1:])
     return [node for node in nodes if node.mesh]
 
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from ...common.diagnostics import listed, quote, refusal
 from ...common.lattice import HEX, SQUARE
-from ...dungeon.spec import Spec
-from ...grid.spec import GridSpec
-from ...schema.shared_keys import KitSource
+from ...scene.mesh import Mesh
+from ...schema.shared_keys import KitSource, SpecFile
 from ..shape import Shape
 from . import furniture, meadow, ruins, structure
 from .modeler import StarterPiece
@@ -23,11 +22,11 @@ _SETS: dict[str, Callable[[], Iterator[StarterPiece]]] = {
 }
 
 
-def starter_set(spec: Spec | GridSpec) -> str:
-    """The name of the set that the spec asks for. Raises `GenerationError`."""
+def starter_set(spec: SpecFile, usual: str) -> str:
+    """The name of the set that the spec asks for, or else the usual one. Raises `GenerationError`."""
     wanted = spec.kit and spec.kit.collection
     if not wanted:
-        return "Dungeon" if isinstance(spec, Spec) else "Hex Meadow" if spec.grid.shape == "hex" else "Ruins"
+        return usual
     if found := [name for name in _SETS if name.casefold() == wanted.casefold()]:
         return found[0]
     message, fix = f"The starter kit has no {quote(wanted)}.", f"Give a path, or pick {listed(list(_SETS))}."
@@ -36,11 +35,27 @@ def starter_set(spec: Spec | GridSpec) -> str:
 
 @cache
 def starter_pieces(name: str) -> tuple[StarterPiece, ...]:
-    """All at once, since a set may go on shaping a model that it has yielded."""
+    """The pieces of a set.
+
+    They are made all at once, since a set may go on shaping one that it has yielded.
+    """
     return tuple(_SETS[name]())
 
 
-def starter_shapes(spec: Spec | GridSpec) -> dict[str, Shape]:
+def starter_shapes(spec: SpecFile, usual: str = "Dungeon") -> dict[str, Shape]:
+    """The shapes of the spec's set, by name and at the kit's scale."""
     scale = (spec.kit or KitSource()).scale
-    shapes = {model.name: model.shape() for model in starter_pieces(starter_set(spec))}
+    shapes = {piece.name: piece.shape() for piece in starter_pieces(starter_set(spec, usual))}
     return {name: replace(it, triangles=np.multiply(it.triangles, scale)) for name, it in shapes.items()}
+
+
+def starter_meshes(spec: SpecFile, usual: str) -> dict[str, Mesh]:
+    """The meshes of the spec's set, by name and at the kit's scale."""
+    scale = np.float32((spec.kit or KitSource()).scale)
+    meshes = _meshes(starter_set(spec, usual))
+    return {name: replace(it, vertices=it.vertices * scale) for name, it in meshes.items()}
+
+
+@cache
+def _meshes(name: str) -> dict[str, Mesh]:
+    return {piece.name: piece.mesh() for piece in starter_pieces(name)}

@@ -13,8 +13,8 @@ from ...common.arrays import Floats, moved
 from ...common.matrices import translation
 from ...common.palette import module_color
 from ...common.seeds import Stream
+from ...scene.mesh import Material, Mesh
 from ...scene.meshing.faces import world_uvs
-from ...scene.nodes import Material, Mesh
 from ..module_spec import Module
 from ..shape import Shape
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...common.arrays import Floats
-from ..nodes import Material, Mesh
+from ..mesh import Material, Mesh
 from .faces import world_uvs
 
 # Corners of a block are numbered by bits: 1 is east, 2 is north and 4 is up.

@@ -7,12 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...common.arrays import Floats, Indices, unit
-from ...common.plane import ROTATIONS, transformed
-from ..nodes import Material, Mesh, Node
+from ..mesh import Material, Mesh
+from ..nodes import Node
 
 
 class Faces(NamedTuple):
-    """Rows of four vertex numbers; a triangle repeats its last. `built` ones are in a kept mesh already."""
+    """Faces as rows of four vertex numbers, of which a triangle repeats its last.
+
+    Those that are `built` are in a kept mesh already.
+    """
 
     corners: Indices
     surfaces: Indices
@@ -21,6 +24,7 @@ class Faces(NamedTuple):
 
 
 def joined(groups: Iterable[Faces]) -> Faces:
+    """The faces of all these groups."""
     return Faces(*(np.concatenate(column) for column in zip(*groups, strict=True)))
 
 
@@ -40,12 +44,10 @@ def meshes_by_owner(
         if own.start == own.stop:
             continue
         used, numbers = np.unique(corners[own][is_corner[own]], return_inverse=True)
-        back = np.eye(3)
-        back[:2, :2] = transformed([(1, 0), (0, 1)], ROTATIONS[-node.turns])
         sizes = is_corner[own].sum(axis=1)
         slots, face_materials = np.unique(surfaces[own], return_inverse=True)
         mesh = Mesh(
-            ((vertices[used] - node.position) @ back).astype(np.float32),
+            ((vertices[used] - node.matrix[:3, 3]) @ node.matrix[:3, :3]).astype(np.float32),
             numbers.astype(np.int32),
             (sizes.cumsum() - sizes).astype(np.int32),
             uvs[own][is_corner[own]],
@@ -56,7 +58,7 @@ def meshes_by_owner(
 
 
 def world_uvs(faces: Floats) -> Floats:
-    """Meters along the level's axes, so that the grid runs on from room to room. None is mirrored."""
+    """UVs in meters along the level's axes, so that the grid runs on from room to room. None is mirrored."""
     nx, ny, nz = unit(np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 1])).T[:, :, None]
     x, y, z = faces.transpose(2, 0, 1)
     is_flat = np.abs(nz) > 0.5

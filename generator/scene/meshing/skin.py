@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ...common.arrays import Indices
 from ...common.palette import Color
 from ...schema.shared_keys import Slabs
-from ..nodes import Material, Surface
+from ..mesh import Material, Surface
 from .faces import Faces, joined
 from .regions import DOORWAY, FLOOR, KINDS, OPEN, UNROOFED, WALL, WELL, Regions
 

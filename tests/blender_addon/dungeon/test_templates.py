@@ -110,7 +110,7 @@ def test_corners_far_off_the_grid_are_snapped_and_pointed_out():
     (problem,) = problems(graph)
     assert (problem.code, problem.severity, problem.templates) == ("off-grid", "warning", ("odd",))
     assert shape(graph) == [(0, 0), (6, 0), (6, 2), (4, 2), (4, 4), (0, 4)]
-    strays = state.status_of(graph).floors["odd"].strays
+    strays = state.status_of(graph).details["odd"].strays
     assert sorted(round(it.x, 2) for it in strays) == [8.6, 8.6]
 
 

@@ -35,7 +35,7 @@ def test_applying_the_fills_transform_pins_nothing():
     bpy.ops.object.transform_apply()
     ops.generate()
     assert (len(of_kind("piece")), loose_ridges(fill)) == (30, [])
-    assert max(world(it)[0, 3] for it in of_kind("piece")) == pytest.approx(11)
+    assert max(world(it)[0, 3] for it in of_kind("piece")) == pytest.approx(41)
 
 
 def test_a_pin_outside_the_volume_is_named_and_can_be_unpinned(tmp_path):

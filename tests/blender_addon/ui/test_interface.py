@@ -25,6 +25,7 @@ NEVER_SHOWN |= {
     "root",
     "collection",
     "parts",
+    "home",
     "built",
     "built_by",
     "recipe",

@@ -5,14 +5,14 @@ import shapely
 from support.meshes import area_vector, doubled_faces, faces_of, unmatched_edges, volume
 from support.specs import CRYPT, dungeon, pinned, random_dungeon
 from undercroft.generator import generate, load, parse
-from undercroft.generator.dungeon.blockout.nodes import describe, surroundings
+from undercroft.generator.dungeon.blockout.nodes import describe_blockout, surroundings
 
 BUILD = {"cell_size": 2, "wall_height": 3, "wall_thickness": 0.4, "door_height": 2, "floor_thickness": 0.5}
 
 
 def described(data, seed=0):
     spec = parse(data)
-    return describe(spec, generate(spec, seed))
+    return describe_blockout(spec, generate(spec, seed))
 
 
 def side_by_side(**build):
@@ -50,7 +50,7 @@ def test_ceilings_are_separate_and_cover_every_floor():
 
 def test_one_unit_of_uv_is_one_meter_and_none_is_mirrored():
     spec = load(CRYPT)
-    for node in describe(spec, generate(spec))[:6]:
+    for node in describe_blockout(spec, generate(spec))[:6]:
         for face, uvs in zip(
             faces_of([node]), np.split(node.mesh.uvs, node.mesh.face_starts[1:]), strict=True
         ):
@@ -68,21 +68,27 @@ def test_materials_are_named_by_surface_and_tinted_by_role():
 def test_each_room_has_its_origin_on_open_floor_and_an_anchor():
     spec = load(CRYPT)
     level = generate(spec)
-    for room, node in zip(level.rooms, describe(spec, level), strict=False):
+    for room, node in zip(level.rooms, describe_blockout(spec, level), strict=False):
         floor = shapely.Polygon(np.array(room.outline) * 2).buffer(-0.99)
         assert node.name == room.id
-        assert floor.contains(shapely.Point(node.position[:2]))
+        assert floor.contains(shapely.Point(node.matrix[:2, 3]))
         assert [(it.kind, it.extras["uc_room"]) for it in node.children] == [("anchor", room.id)]
 
 
 def test_names_are_the_same_for_every_seed():
     spec = load(CRYPT)
-    assert len({tuple(it.name for it in describe(spec, generate(spec, seed))) for seed in range(3)}) == 1
+    assert (
+        len({tuple(it.name for it in describe_blockout(spec, generate(spec, seed))) for seed in range(3)})
+        == 1
+    )
 
 
 def test_a_door_marker_stands_on_the_threshold_facing_the_next_room():
     door = described(side_by_side())[2]
-    assert (door.name, door.position, door.turns) == ("door_a_to_b", (6, 3, 0), 3)
+    assert (door.name, door.matrix[:3].tolist()) == (
+        "door_a_to_b",
+        [[0, 1, 0, 6], [-1, 0, 0, 3], [0, 0, 1, 0]],
+    )
     assert door.extras == {"uc_from": "a", "uc_to": "b", "uc_width": 1.6, "uc_height": 2, "uc_floor": 0}
 
 
@@ -106,16 +112,16 @@ def test_a_template_without_blockout_gets_no_mesh_and_its_neighbor_is_closed():
 def test_a_kept_mesh_and_the_level_rerolled_around_it_fill_each_place_once(seed):
     data = random_dungeon(seed, 8)
     first = generate(parse(data), seed)
-    old = describe(parse(data), first)[1]
+    old = describe_blockout(parse(data), first)[1]
     spec = parse(pinned(data, first.to_dict(), [old.name], doors=True))
     second = generate(spec, seed + 1)
-    nodes = describe(spec, second, {old.name: surroundings(first, first.rooms[1])})
+    nodes = describe_blockout(spec, second, {old.name: surroundings(first, first.rooms[1])})
     assert nodes[1].mesh is None
-    nodes[1].mesh = old.mesh
+    nodes[1].content = old.mesh
 
     def tops(faces):
         return [shapely.Polygon(face[:, :2].round(3)) for face in faces if (face[:, 2] == 3.5).all()]
 
-    mixed, fresh = tops(faces_of(nodes)), tops(faces_of(describe(spec, second)))
+    mixed, fresh = tops(faces_of(nodes)), tops(faces_of(describe_blockout(spec, second)))
     assert shapely.area(mixed).sum() == pytest.approx(shapely.union_all(mixed).area)
     assert shapely.union_all(mixed).symmetric_difference(shapely.union_all(fresh)).area < 1e-6

@@ -15,14 +15,14 @@ import shapely
 from support.meshes import area_vector, doubled_faces, faces_of, unmatched_edges
 from support.specs import OCTAGON, TOWER, dungeon, lattice_graph, random_tower
 from undercroft.generator import GenerationError, Level, Spec, check, generate, load, parse
+from undercroft.generator.api import kind_of
 from undercroft.generator.common.plane import bounds, length
-from undercroft.generator.dungeon.blockout.nodes import describe
+from undercroft.generator.dungeon.blockout.nodes import describe_blockout
 from undercroft.generator.dungeon.blockout.stairs import railings
 from undercroft.generator.dungeon.dressing.placements import dress
 from undercroft.generator.dungeon.verify.rooms import faults
 from undercroft.generator.kits.starter import starter_shapes
 from undercroft.generator.kits.starter.themes import THEMES
-from undercroft.generator.plans import plan_svg
 
 
 def two_floors(rise=1, **keys):
@@ -47,10 +47,10 @@ def test_random_towers_are_sound_and_closed_on_every_floor(seed):
     assert {it.id: it.floor for it in level.rooms if not it.connects} == {
         name: it["floor"] for name, it in data["rooms"].items()
     }
-    nodes = describe(spec, level)
+    nodes = describe_blockout(spec, level)
     assert unmatched_edges(faces_of(nodes, ("room", "corridor", "upper_floor"))) == []
     assert doubled_faces(faces_of(nodes[:1], ("room",))) == []
-    ElementTree.fromstring(plan_svg(spec, level, "tower"))
+    ElementTree.fromstring(kind_of(spec).plan_svg(level, "tower"))
 
 
 @pytest.mark.parametrize("solver", ["auto", "anneal"])
@@ -80,7 +80,7 @@ def test_the_tower_has_rooms_over_rooms_and_a_loop_through_two_stairwells():
 @pytest.mark.parametrize("form", ["straight", "switchback"])
 def test_steps_and_ramps_suit_every_engine(form, rise, build):
     spec = parse(two_floors(rise, stairs=form) | {"build": build})
-    nodes = describe(spec, generate(spec))
+    nodes = describe_blockout(spec, generate(spec))
     low, high = sorted((0, rise * spec.build.floor_height))
     tops = {
         kind: [it for it in faces_of(nodes, (kind,)) if area_vector(it)[2] > 1e-6]
@@ -97,7 +97,7 @@ def test_steps_and_ramps_suit_every_engine(form, rise, build):
 
 def test_a_shaft_has_a_ladder_and_no_ramp():
     spec = parse(two_floors(2, stairs="shaft"))
-    kinds = [it.kind for it in describe(spec, generate(spec))[2].children]
+    kinds = [it.kind for it in describe_blockout(spec, generate(spec))[2].children]
     assert kinds == ["anchor", "upper_floor", "upper_floor", "ladder"]
 
 
@@ -151,7 +151,7 @@ def test_a_pillar_is_solid_and_a_courtyard_is_open():
     spec = parse(
         {"templates": {"t": {"size": [10, 7], "holes": holes}}, "rooms": {"a": {"pin": {"template": "t"}}}}
     )
-    faces = [it for it in faces_of(describe(spec, generate(spec))) if area_vector(it)[2] > 0]
+    faces = [it for it in faces_of(describe_blockout(spec, generate(spec))) if area_vector(it)[2] > 0]
 
     def tops(x, y):
         return {
@@ -191,7 +191,7 @@ def test_compactness_draws_the_rooms_together(corridors):
 
 def test_the_plan_has_a_panel_for_each_floor_and_marks_the_flow():
     spec = load(TOWER)
-    marks = list(ElementTree.fromstring(plan_svg(spec, generate(spec), "tower")).iter())
+    marks = list(ElementTree.fromstring(kind_of(spec).plan_svg(generate(spec), "tower")).iter())
     assert [it.text for it in marks if it.get("class") == "floor"] == ["Floor 0", "Floor 1", "Floor 2"]
     assert {"flight", "up", "opening", "hole", "key", "one-way"} <= {it.get("class") for it in marks}
 

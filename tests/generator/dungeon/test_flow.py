@@ -10,7 +10,7 @@ import pytest
 from support.specs import STRAIGHT, dungeon
 from undercroft.generator import GenerationError, check, generate, parse
 from undercroft.generator.common.plane import untransformed
-from undercroft.generator.dungeon.blockout.nodes import describe
+from undercroft.generator.dungeon.blockout.nodes import describe_blockout
 from undercroft.generator.dungeon.checks.flow import flow_problems
 from undercroft.generator.dungeon.recipe import with_graph
 from undercroft.generator.dungeon.verify.rooms import faults
@@ -91,7 +91,7 @@ def test_the_flow_is_in_the_level_and_its_markers(corridors):
     rooms = [it for it in level.rooms if not it.connects]
     assert {it.id: it.depth for it in rooms} == {"s": 0, "a": 1, "b": 1, "c": 1, "k": 2, "g": 2}
     assert {it.id for it in rooms if it.main_path} == set("sabg")
-    nodes = {it.name: it for node in describe(spec, level) for it in (node, *node.children)}
+    nodes = {it.name: it for node in describe_blockout(spec, level) for it in (node, *node.children)}
     assert nodes["key_red"].extras["uc_room"] == "k"
     assert (nodes["k"].extras["uc_depth"], nodes["k"].extras["uc_main_path"]) == (2, False)
     for name, key, value in (

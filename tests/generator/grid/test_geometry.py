@@ -7,8 +7,8 @@ from support.grids import CUBE, ROADS, grid
 from support.meshes import area_vector, doubled_faces, faces_of, unmatched_edges, volume
 from support.specs import ROOT
 from undercroft.generator import generate, load, parse
+from undercroft.generator.api import kind_of
 from undercroft.generator.grid.description import describe_grid
-from undercroft.generator.plans import plan_svg
 
 BOXES = {"empty": {}, "stone": {}, "brick": {}}
 
@@ -32,7 +32,7 @@ def test_low_boxes_carry_their_anchors():
     assert volume(faces_of(nodes, ["module"])) == pytest.approx(
         8 * names.count("wall") + 2 * names.count("slab")
     )
-    assert [node.position[2] for node in nodes if node.kind == "anchor"] == [0.5] * names.count("slab")
+    assert [node.matrix[2, 3] for node in nodes if node.kind == "anchor"] == [0.5] * names.count("slab")
 
 
 def test_boxes_on_a_mesh_form_a_shell_around_it():
@@ -61,11 +61,11 @@ def test_the_painted_example_has_floor_wherever_its_cells_are():
 
 def test_the_plan_has_every_cell_and_keeps_names_as_text():
     spec = parse(grid([6, 5, 2], {"<b>&": {}, "air": {}}))
-    svg = ElementTree.fromstring(plan_svg(spec, generate(spec), "a"))
+    svg = ElementTree.fromstring(kind_of(spec).plan_svg(generate(spec), "a"))
     assert len(svg.findall(".//{*}use")) == 60
     assert {"<b>&", "Layer 1"} <= {it.text for it in svg.findall(".//{*}text")}
 
 
 def test_the_plan_draws_exits_as_they_are_turned():
     spec = parse(grid([1, 1], ROADS, {"kind": "pin", "modules": "end", "transform": "rot90"}))
-    assert 'd="M0 0L0.000 -0.500"' in plan_svg(spec, generate(spec), "a")
+    assert 'd="M0 0L0.000 -0.500"' in kind_of(spec).plan_svg(generate(spec), "a")

@@ -1,0 +1,145 @@
+"""A dungeon, as a level source."""
+
+from collections.abc import Mapping
+
+from bpy.types import Collection, Context, Object
+from mathutils import Vector
+
+from ...generator import Diagnostic, Level, Spec
+from ...generator.common.arrays import Floats
+from ...generator.dungeon.description import summarize_dungeon
+from ...generator.dungeon.dressing.guessing import guessed_cell_size
+from ...generator.dungeon.spec import Build
+from ...generator.export.gltf.tree import steady
+from ...generator.scene.nodes import ROOM_KINDS
+from ...generator.scene.summary import LevelSummary
+from ..common.hierarchy import lineage
+from ..common.marks import Marks
+from ..kits.pieces import pieces_in, read_pieces
+from ..levels.generation import Edits, rerolled
+from ..levels.source import BuiltLevel, LevelSource
+from ..levels.status import Inspection, Status
+from ..sync.records import room_key
+from ..sync.survey import locate, survey
+from ..ui import view
+from .active import graph_of
+from .assets import fixture_objects, props_by_template
+from .digest import is_up_to_date
+from .from_spec import copy_settings
+from .generation import DungeonGeneration, add_built_dungeon, inspection_of, unlocked_edits
+from .graph.mesh import write_graph
+from .graph.selection import choose_rooms, selection_in
+from .overlay import marks_of
+from .properties import dungeon_of
+from .root import is_dungeon, root_of
+from .snapshot import take_snapshot
+from .stored_level import StoredDungeon, load_dungeon
+from .templates.new_floor_meshes import templates_parent
+
+
+class DungeonSource(LevelSource):
+    """A graph of rooms with its templates and themes."""
+
+    noun, icon, spec_type, has_rooms = "dungeon", "MOD_BUILD", Spec, True
+    recognizes = staticmethod(is_dungeon)
+
+    @classmethod
+    def from_spec(
+        cls, spec: Spec, level: Level | None, title: str, parent: Collection, place: Vector
+    ) -> LevelSource:
+        return cls(add_built_dungeon(spec, level, title, parent, place))
+
+    @property
+    def root(self) -> Object | None:
+        return root_of(self.obj)
+
+    def owns(self, obj: Object) -> bool:
+        return not {self.obj, self.root, dungeon_of(self.obj).shelf, *self.inputs()}.isdisjoint(lineage(obj))
+
+    def inputs(self) -> list[Object]:
+        return [it.floor for it in dungeon_of(self.obj).templates if it.floor]
+
+    def inspect(self, may_rebuild: bool = False) -> Inspection:
+        snapshot = take_snapshot(self.obj)
+        if not snapshot.graph.is_stored:
+            write_graph(self.obj, snapshot.graph)
+        return inspection_of(self.obj, snapshot)
+
+    def stated_spec(self) -> tuple[Spec, list[str]]:
+        spec, dungeon = take_snapshot(self.obj).valid_spec(), dungeon_of(self.obj)
+        has_art = bool(props_by_template(dungeon)) or any(fixture_objects(dungeon).values())
+        return spec, [
+            "A spec holds no props, doors or meshes. Build from the .blend file for those"
+        ] * has_art
+
+    def copy_settings(self, spec: Spec) -> None:
+        copy_settings(spec, self.obj)
+        for template in (it for it in dungeon_of(self.obj).templates if it.name in spec.templates):
+            stated = spec.templates[template.name]
+            template.weight, template.max_count = stated.weight, stated.max_count or 0
+
+    def start(
+        self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False
+    ) -> DungeonGeneration:
+        dressing_seed = rerolled(dungeon_of(self.obj).dressing_seed) if redress else None
+        return DungeonGeneration(self.obj, seed, edits, dressing_seed)
+
+    def bring_up_to_date(self, seed: int | None) -> BuiltLevel:
+        snapshot, built, root = take_snapshot(self.obj, seed=seed), load_dungeon(self.obj), self.root
+        spec, warnings, found = snapshot.valid_spec(), snapshot.problems, survey(self.settings, root)
+        has_rooms = all(it.place for it in found.records.values() if it.key.kind in ROOM_KINDS)
+        if not (
+            built
+            and root
+            and root.users_collection
+            and has_rooms
+            and is_up_to_date(built, self.obj, snapshot)
+        ):
+            if built and (edits := unlocked_edits(snapshot.graph, built, found)):
+                message = edits.message.replace("would be lost in a new level", "are not in the new level")
+                warnings.append(Diagnostic(edits.code, (), message, "Lock these rooms.", severity="warning"))
+            warnings += DungeonGeneration(self.obj, seed, "DISCARD").finish()
+        return BuiltLevel(spec, self._stored().level, warnings)
+
+    def stored_level(self) -> BuiltLevel:
+        built = self._stored()
+        return BuiltLevel(Spec(build=Build(cell_size=built.cell)), built.level)
+
+    def summary(self) -> tuple[LevelSummary, Mapping[str, Floats]]:
+        built, records = self._stored(), locate(self.settings, self.root).records
+        rooms = {room.id: records.get(room_key(numbers)) for numbers, room in built.by_numbers().items()}
+        places = {name: steady(record.placed) for name, record in rooms.items() if record}
+        return summarize_dungeon(built.level, Build(**built.build)), places
+
+    def kit_corner(self) -> Vector:
+        return templates_parent(self.obj).location.copy()
+
+    def replace_pieces(self, heirs: Mapping[Object, Object]) -> None:
+        for entry in (entry for theme in dungeon_of(self.obj).themes for entry in theme.pieces):
+            if entry.piece and entry.piece in heirs:
+                entry.piece = heirs[entry.piece]
+
+    def measure_cell(self) -> float | None:
+        if size := guessed_cell_size(read_pieces(pieces_in(self.settings.kit)).shapes, False):
+            dungeon_of(self.obj).cell_size = size
+        return size
+
+    def marks(self, context: Context, status: Status) -> Marks:
+        return marks_of(self.obj, selection_in(context, self.obj, graph_of(self.obj)), status)
+
+    def show_problem(self, context: Context, problem: Diagnostic) -> None:
+        dungeon = dungeon_of(self.obj)
+        indices = [index for index, it in enumerate(dungeon.templates) if it.name in problem.templates]
+        if indices:
+            dungeon.active_template = indices[0]
+        floor = dungeon.templates[indices[0]].floor if indices else None
+        if problem.rooms:
+            choose_rooms(context, self.obj, problem.rooms)
+        elif floor and floor.visible_get():
+            view.select_only(context, [floor])
+            view.frame(context, [floor], least_size=16 * dungeon.cell_size)
+
+    def _stored(self) -> StoredDungeon:
+        built = load_dungeon(self.obj)
+        assert built
+        return built

@@ -1,0 +1,141 @@
+"""A fill, as a level source."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import bpy
+from bpy.types import Collection, Context, Object
+from mathutils import Vector
+
+from ...generator import Diagnostic, GridLevel, GridSpec
+from ...generator.common.arrays import Floats
+from ...generator.dungeon.dressing.guessing import guessed_cell_size
+from ...generator.grid.modules.deriving import overridden
+from ...generator.scene.summary import LevelSummary
+from ..common.hierarchy import descendants, lineage
+from ..common.marks import Marks
+from ..kits.pieces import module_settings, pieces_in, read_pieces
+from ..levels.generation import Edits
+from ..levels.source import BuiltLevel, LevelSource
+from ..levels.status import Inspection, Status
+from ..ui import view
+from .active import active_fill, is_fill
+from .constraints import enabled_constraints
+from .from_spec import add_fill, copy_grid_settings
+from .generation import FillGeneration, freshen, inspection_of
+from .modules.shown import choose_module, shown_module
+from .overlay import fill_marks
+from .pins.locating import modules_in
+from .properties import fill_of
+from .rebuild import rebuild
+from .snapshot import take_fill_snapshot
+from .stored_level import StoredFill, digests_of, level_of_volume, load_fill
+
+
+class FillSource(LevelSource):
+    """A volume with its kit, its constraints and its pins."""
+
+    noun, icon, spec_type, has_rooms = "fill", "MESH_GRID", GridSpec, False
+    recognizes = staticmethod(is_fill)
+
+    @classmethod
+    def from_spec(
+        cls, spec: GridSpec, level: GridLevel | None, title: str, parent: Collection, place: Vector
+    ) -> LevelSource:
+        obj = add_fill(spec, title, parent, place)
+        if level:
+            snapshot = take_fill_snapshot(obj, level.seed)
+            snapshot.valid_spec()
+            rebuild(obj, snapshot, StoredFill(level, digests_of(obj, snapshot)))
+        return cls(obj)
+
+    @property
+    def root(self) -> Object:
+        return self.obj
+
+    def owns(self, obj: Object) -> bool:
+        return self.obj in lineage(obj)
+
+    def inspect(self, may_rebuild: bool = False) -> Inspection:
+        snapshot = take_fill_snapshot(self.obj)
+        if may_rebuild and snapshot.spec and bpy.context.mode == "OBJECT":
+            freshen(self.obj, snapshot)
+        return inspection_of(self.obj, snapshot)
+
+    def stated_spec(self) -> tuple[GridSpec, list[str]]:
+        snapshot, filled = take_fill_snapshot(self.obj), load_fill(self.obj)
+        snapshot.valid_spec()
+        assert snapshot.stated
+        warning = "A spec holds no regions that were solved again. Build from the .blend file for those"
+        return snapshot.stated, [warning] if filled and filled.is_patched else []
+
+    def copy_settings(self, spec: GridSpec) -> None:
+        copy_grid_settings(spec, fill_of(self.obj))
+
+    def with_piece_settings(self, spec: GridSpec) -> GridSpec:
+        pieces = modules_in(self.settings.kit)
+        own = {name: overridden(module_settings(piece), spec.module(name)) for name, piece in pieces.items()}
+        return replace(spec, modules={**spec.modules, **own})
+
+    def start(
+        self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False
+    ) -> FillGeneration:
+        # A fill never asks about hand edits: an edited module is a pin.
+        return FillGeneration(self.obj, seed)
+
+    def bring_up_to_date(self, seed: int | None) -> BuiltLevel:
+        generation = FillGeneration(self.obj, seed)
+        warnings = [*generation.snapshot.problems, *(generation.search.warnings if generation.search else ())]
+        if generation.inspect().is_out_of_date:
+            warnings += generation.finish()
+        return BuiltLevel(generation.snapshot.valid_spec(), self._stored().level, warnings)
+
+    def stored_level(self) -> BuiltLevel:
+        snapshot = take_fill_snapshot(self.obj)
+        return BuiltLevel(
+            snapshot.valid_spec(), level_of_volume(self._stored(), digests_of(self.obj, snapshot))
+        )
+
+    def summary(self) -> tuple[LevelSummary, Mapping[str, Floats]]:
+        return LevelSummary(self._stored().level.seed), {}
+
+    def kit_corner(self) -> Vector:
+        return self.obj.location.copy()
+
+    def replace_pieces(self, heirs: Mapping[Object, Object]) -> None:
+        meshes = {piece.data: heir.data for piece, heir in heirs.items() if piece.type == heir.type == "MESH"}
+        generated = {it.object for it in self.settings.parts}
+        for pin in (it for it in self.obj.children if it.data in meshes and it not in generated):
+            pin.data = meshes[pin.data]
+
+    def measure_cell(self) -> float | None:
+        fill = fill_of(self.obj)
+        if size := guessed_cell_size(read_pieces(pieces_in(fill.kit)).shapes, fill.volume == "hex"):
+            fill.cell_size = size
+        return size
+
+    def take_first_kit(self) -> float | None:
+        # Unlike a dungeon, it has no floors that were drawn for its present cell.
+        return self.measure_cell()
+
+    def marks(self, context: Context, status: Status) -> Marks | None:
+        if self.obj != active_fill(context):
+            return None
+        shown = shown_module(context, self.obj)
+        return fill_marks(self.obj, shown.name if shown else None, status)
+
+    def show_problem(self, context: Context, problem: Diagnostic) -> None:
+        obj, fill, (table, entry, *_) = self.obj, fill_of(self.obj), (*problem.subject, "", "")
+        enabled = enabled_constraints(fill)
+        if table == "constraints" and isinstance(entry, int) and entry < len(enabled):
+            fill.active_constraint = list(fill.constraints).index(enabled[entry])
+        if table == "modules" and (piece := modules_in(fill.kit).get(str(entry))):
+            choose_module(context, obj, piece)
+            view.frame(context, [piece], least_size=4 * fill.cell_size, tilt=view.TILT)
+        elif problem.cells:
+            view.frame(context, [obj, *descendants(obj)], least_size=16 * fill.cell_size, tilt=view.TILT)
+
+    def _stored(self) -> StoredFill:
+        filled = load_fill(self.obj)
+        assert filled
+        return filled

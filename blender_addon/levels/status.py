@@ -1,0 +1,60 @@
+"""What is known about a dungeon or a fill from checking and generating it. A file does not store it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from bpy.types import ID
+
+from ...generator import Diagnostic, GridSpec, Spec
+
+
+class Inspection(NamedTuple):
+    """What reading a dungeon or a fill from the scene has found. With an error there is no spec."""
+
+    spec: Spec | GridSpec | None
+    problems: Sequence[Diagnostic]
+    # It changes with whatever the level is made from.
+    digest: str
+    is_out_of_date: bool
+    # The data-blocks whose changes call for a new inspection.
+    watched: Sequence[ID | None]
+    # What its own panels and overlay show.
+    details: Any
+
+
+@dataclass
+class Status:
+    """The state of a dungeon or a fill. It holds no data-block, so undo cannot harm it.
+
+    `found` comes from checking it, and `met` from generating it as it was at `digest`.
+    """
+
+    found: list[Diagnostic] = field(default_factory=list)
+    met: list[Diagnostic] = field(default_factory=list)
+    digest: str = ""
+    is_out_of_date: bool = False
+    needs_check: bool = True
+    # By session_uid.
+    watched: set[int] = field(default_factory=set)
+    details: Any = None
+    # The level that a search is trying, while it is shown.
+    searching: Any = None
+    figures: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+
+    @property
+    def problems(self) -> list[Diagnostic]:
+        """All its problems, errors first."""
+        return sorted(dict.fromkeys((*self.met, *self.found)), key=lambda it: it.severity != "error")
+
+    def note(self, inspection: Inspection) -> None:
+        """Takes in a new inspection."""
+        if inspection.digest != self.digest:
+            self.met, self.figures = [], {}
+        self.found, self.digest, self.details = (
+            list(inspection.problems),
+            inspection.digest,
+            inspection.details,
+        )
+        self.is_out_of_date = inspection.is_out_of_date
+        self.watched = {block.session_uid for block in inspection.watched if block}

@@ -1,0 +1,137 @@
+"""Makes the meshes of generated objects: from a description, or from the artist's own."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
+
+# isort: split
+import bmesh
+import numpy as np
+from bpy.types import Object
+from mathutils import Vector
+
+from ...generator.scene.mesh import Mesh
+from ...generator.scene.nodes import Asset, Joined, Plane
+from ..common.evaluation import array_of, evaluated
+from ..common.hierarchy import MIRROR
+from ..common.names import NAME, without_number
+from .fingerprints import note_materials
+from .joining import Joiner
+from .library import Library
+from .materials import Materials
+from .pivots import note_landmarks
+from .wanted import Derived, Wanted
+
+
+class MeshMaker:
+    """Makes the meshes that these objects want. Modifiers are applied at once, before the scene changes."""
+
+    def __init__(self, wanted: Iterable[Wanted], library: Library, materials: Materials) -> None:
+        sources, pieces = dict[Object, None](), set[str]()
+        for mesh in (it.mesh for it in wanted):
+            if isinstance(mesh, Derived):
+                sources[mesh.source] = None
+            elif isinstance(mesh, Joined):
+                pieces.update(member.piece for member in mesh.members)
+        for piece in sorted(pieces):
+            sources |= dict.fromkeys(it.obj for it in library.families[Asset("piece", piece)].members)
+        self._derived: dict[Derived, bpy.types.Mesh] = {}
+        if baked := [obj for obj in sources if library.states[obj].is_baked]:
+            with evaluated(baked) as results:
+                self._derived = {
+                    Derived(obj): bpy.data.meshes.new_from_object(it) for obj, it in results.items()
+                }
+        self._materials = materials
+        self.joiner = Joiner(library, lambda obj, is_flipped: self._derive(Derived(obj, is_flipped)))
+
+    def make(self, wanted: Wanted) -> bpy.types.Mesh:
+        """The mesh for an object. Those that are derived alike from one source are the same."""
+        assert wanted.mesh
+        mesh: bpy.types.Mesh
+        if isinstance(wanted.mesh, Mesh):
+            return new_mesh(wanted.extras[NAME], wanted.mesh, self._materials)
+        if isinstance(wanted.mesh, Joined):
+            mesh = self.joiner.join(wanted.extras[NAME], wanted.mesh)
+        else:
+            mesh = self._derive(wanted.mesh)
+        mesh[NAME] = without_number(mesh.name)
+        note_materials(mesh, mesh.materials)
+        note_landmarks(mesh)
+        return mesh
+
+    def made(self) -> list[bpy.types.Mesh]:
+        """The meshes that it derived along the way, used or not."""
+        return [*self.joiner.made(), *self._derived.values()]
+
+    def _derive(self, wanted: Derived) -> bpy.types.Mesh:
+        source, is_flipped, cuts = wanted
+        if wanted not in self._derived:
+            if cuts:
+                self._derived[wanted] = _cut(self._derive(Derived(source, is_flipped)), cuts)
+            elif is_flipped:
+                self._derived[wanted] = _flipped(self._derive(Derived(source)))
+            else:
+                assert isinstance(source.data, bpy.types.Mesh)
+                return source.data
+        return self._derived[wanted]
+
+
+def new_mesh(name: str, description: Mesh, materials: Materials) -> bpy.types.Mesh:
+    """A Blender mesh as it is described."""
+    mesh = bpy.data.meshes.new(name)
+    mesh[NAME] = name
+    if not len(description.vertices):
+        return mesh
+    mesh.vertices.add(len(description.vertices))
+    mesh.loops.add(len(description.corners))
+    mesh.polygons.add(len(description.face_starts))
+    attributes: Any = mesh.attributes
+    attributes["position"].data.foreach_set("vector", description.vertices.ravel())
+    attributes[".corner_vert"].data.foreach_set("value", description.corners)
+    mesh.polygons.foreach_set("loop_start", description.face_starts)
+    attributes.new("material_index", "INT", "FACE").data.foreach_set("value", description.face_materials)
+    mesh.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", description.uvs.ravel())
+    for material in description.materials:
+        mesh.materials.append(materials.get(material))
+    mesh.shade_flat()
+    mesh.update(calc_edges=True)
+    return mesh
+
+
+def _cut(source: bpy.types.Mesh, cuts: Sequence[Plane]) -> bpy.types.Mesh:
+    """A copy of the mesh without what lies beyond the planes.
+
+    The cut is left open, since it lies inside a wall.
+    """
+    mesh: Any = source.copy()
+    mesh.name, mesh.use_fake_user = f"{source.name} cut", False
+    editable: Any = bmesh.new()
+    editable.from_mesh(mesh)
+    for *direction, offset in cuts:
+        normal = Vector(direction)
+        whole = [*editable.verts, *editable.edges, *editable.faces]
+        on_plane = normal * (-offset / normal.length_squared)
+        bmesh.ops.bisect_plane(
+            editable, geom=whole, dist=1e-4, plane_co=on_plane, plane_no=normal.normalized(), clear_outer=True
+        )
+    editable.to_mesh(mesh)
+    editable.free()
+    cut: bpy.types.Mesh = mesh
+    return cut
+
+
+def _flipped(source: bpy.types.Mesh) -> bpy.types.Mesh:
+    """A copy of the mesh that is mirrored in X, with its faces and normals still pointing outward."""
+    mesh: Any = source.copy()
+    mesh.name, mesh.use_fake_user = f"{source.name} mirrored", False
+    normals = array_of(source.corner_normals, "vector", np.float32, 3) * (-1, 1, 1)
+    mesh.transform(MIRROR)
+    mesh.flip_normals()
+    if source.has_custom_normals:
+        # Flipping keeps each face's first corner and reverses the rest.
+        starts, sizes = (array_of(mesh.polygons, it, np.int32).ravel() for it in ("loop_start", "loop_total"))
+        first, size = np.repeat(starts, sizes), np.repeat(sizes, sizes)
+        mesh.normals_split_custom_set(normals[first + (first - np.arange(len(first))) % size].tolist())
+    flipped: bpy.types.Mesh = mesh
+    return flipped

@@ -1,0 +1,300 @@
+"""The reconciler: brings a level's objects in line with the wanted ones, and touches only what differs."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from bpy.types import ID, Collection, Object
+from mathutils import Euler, Matrix
+
+from ...generator.scene.mesh import Mesh
+from ...generator.scene.nodes import ROOM_KINDS, Joined
+from ..common.hierarchy import (
+    children_by_parent,
+    collections_by_object,
+    differ,
+    home_of,
+    lineage,
+    rehang,
+)
+from ..common.names import NAME, is_renamed
+from ..levels.properties import LevelSettings
+from .clearing import remove_objects, remove_unused
+from .doubts import settle_doubts
+from .library import Library
+from .matching import Plan, Policy, plan_changes
+from .materials import Materials
+from .meshes import MeshMaker
+from .objects import give_name, hang, move, new_object, update_extras
+from .pivots import landmarks_of, take_out_pivot
+from .records import Record, RecordKey, store_records
+from .slots import apply_overrides, overrides_of
+from .survey import Inspector, Survey
+from .wanted import Wanted
+
+
+class Outcome(NamedTuple):
+    """The level's new records, and the objects with the artist's work that it has no place for."""
+
+    records: dict[RecordKey, Record]
+    set_aside: list[Object]
+
+
+def reconcile(
+    settings: LevelSettings,
+    root: Object,
+    wanted: Sequence[Wanted],
+    library: Library,
+    survey: Survey,
+    policy_of: Callable[[Record], Policy],
+) -> Outcome:
+    """Makes the objects under the root the wanted ones, and stores their records. It uses up the survey."""
+    settle_doubts(
+        wanted,
+        library,
+        [it for it in survey.records.values() if it.is_doubtful and policy_of(it) is Policy.KEEP],
+    )
+    plan = plan_changes(wanted, survey, settings, policy_of)
+    return _Reconciler(settings, root, wanted, library, survey, plan).run()
+
+
+class _Reconciler:
+    """Carries out one plan."""
+
+    def __init__(
+        self,
+        settings: LevelSettings,
+        root: Object,
+        wanted: Sequence[Wanted],
+        library: Library,
+        survey: Survey,
+        plan: Plan,
+    ) -> None:
+        self._settings, self._root, self._wanted, self._survey, self._plan = (
+            settings,
+            root,
+            wanted,
+            survey,
+            plan,
+        )
+        self._materials, self._inspector = Materials(settings), Inspector()
+        old = [it for it in survey.records.values() if it.obj and it.obj.data and not it.shared_data]
+        self._spare_data: list[Any] = [it.obj.data for it in old if it.obj]
+        # The copies' meshes that are as they were made, each with its checksum, by content.
+        self._meshes: dict[str, tuple[Any, int]] = {
+            it.content: (it.obj.data, it.mesh)
+            for it in old
+            if it.obj and it.is_copy and it.place and not it.is_reshaped
+        }
+        lacking = (it for it in wanted if it.content not in self._meshes and it.key not in plan.kept)
+        self._maker = MeshMaker(lacking, library, self._materials)
+        self._settings_by_recipe: dict[tuple[str, ...], int] = {}
+        # For each key, what its children hang from, and the matrix from its node's frame to that one's.
+        self._holders: dict[RecordKey | None, tuple[Object, Matrix | None]] = {None: (root, None)}
+        self._named: list[ID] = []
+        self._recycled: set[Object] = set()
+
+    def run(self) -> Outcome:
+        """Changes the scene."""
+        plan = self._plan
+        self._take_out_pivots()
+        for obj in plan.set_aside:
+            rehang(obj, None)
+        deleted = [
+            it for key in plan.kept if (it := plan.records[key]).is_deleted and key.kind not in ROOM_KINDS
+        ]
+        homeless = remove_objects((it.obj for it in (*plan.removed, *deleted) if it.obj), self._root)
+        for record in deleted:
+            record.obj = None
+        self._home = self._ready_home()
+        records = {it.key: self._bring_in_line(it, plan.records.get(it.key)) for it in self._wanted}
+        spare = set(self._spare_data)
+        self._named = [it for it in self._named if it.users or it not in spare]
+        remove_unused([*self._spare_data, *self._maker.made()])
+        # A name may have been taken until now, by an object or a mesh that has since lost it.
+        for block in self._named:
+            if block.name != (name := block[NAME]) and not is_renamed(block):
+                block.name = name
+        self._show_recycled()
+        store_records(self._settings, records.values())
+        generated = {it.obj for it in records.values()}
+        return Outcome(records, [*plan.set_aside, *(it for it in homeless if it not in generated)])
+
+    def _take_out_pivots(self) -> None:
+        """Gives the root its frame back, and each object whose edited mesh is not kept."""
+        self._survey.take_out_root_pivot(self._root)
+        turned = {key: it for key, it in self._plan.records.items() if it.pivot}
+        children = children_by_parent() if turned else {}
+        for key, record in turned.items():
+            obj, pivot = record.obj, record.pivot
+            if obj and pivot and not (key in self._plan.kept and record.is_reshaped):
+                take_out_pivot(obj, pivot, self._survey.records.values(), children.get(obj, ()))
+                record.placed, record.place, record.pivot = (
+                    record.placed @ pivot,
+                    record.place and record.place @ pivot,
+                    None,
+                )
+
+    def _ready_home(self) -> Collection:
+        """The collection for new objects: the one that the others were linked to, while any is left in it."""
+        home, generated = self._settings.home, {it.obj for it in self._plan.records.values()}
+        if not home or generated.isdisjoint(home.objects):
+            collections = collections_by_object()
+            home = home_of([it for it in generated if it in collections] or [self._root], collections)
+            # A scene's own collection cannot be pointed to.
+            self._settings.home = None if home.is_embedded_data else home
+        return home
+
+    def _bring_in_line(self, want: Wanted, record: Record | None) -> Record:
+        holder, pivot = self._holders[want.parent]
+        place = pivot @ want.matrix if pivot else want.matrix
+        if not record or not (record.obj or record.is_deleted):
+            record = self._create(want, holder, place)
+        elif want.key in self._plan.kept:
+            self._keep(want, record, holder, place)
+        else:
+            self._update(want, record, holder, place)
+        record.key = want.key
+        self._holders[want.key] = (record.obj, record.pivot) if record.obj else (holder, place)
+        return record
+
+    def _create(self, want: Wanted, holder: Object, place: Matrix) -> Record:
+        obj = new_object(want, self._data_for(want))
+        record = Record(want.key, obj, holder, place, want.extras, recipe=want.recipe)
+        alike = (want.recipe or want.key.kind, *want.extras)
+        if alike not in self._settings_by_recipe:
+            self._settings_by_recipe[alike] = self._inspector.settings_of(obj, want.extras)
+        record.settings = self._settings_by_recipe[alike]
+        self._note_data(want, record)
+        self._put(record, holder, place)
+        self._home.objects.link(obj)
+        self._named.append(obj)
+        if want.source:
+            self._recycled.add(obj)
+        return record
+
+    def _update(self, want: Wanted, record: Record, holder: Object, place: Matrix) -> None:
+        obj = record.obj
+        assert obj
+        if record.key != want.key:
+            self._recycled.add(obj)
+        if not record.place and not obj.users_collection:
+            self._home.objects.link(obj)
+        if record.is_altered:
+            obj.animation_data_clear()
+            obj.parent_type = "OBJECT"
+        self._update_data(want, record)
+        self._update_extras(want, record)
+        if record.is_edited or obj.parent != holder or differ(record.asked or record.placed, place):
+            self._put(record, holder, place)
+
+    def _keep(self, want: Wanted, record: Record, holder: Object, place: Matrix) -> None:
+        """Leaves an object's hand edits alone, and brings only the rest of it up to date."""
+        obj, was_reparented = (
+            record.obj,
+            record.obj and record.is_altered and record.obj.parent != record.holder,
+        )
+        if not obj:
+            return
+        assert record.place
+        if not record.is_copy:
+            self._update_extras(want, record)
+            if not record.is_reshaped:
+                self._update_data(want, record)
+            elif want.key.kind in ROOM_KINDS:
+                record.landmarks = landmarks_of(obj.data)
+        if obj.parent != holder and not (was_reparented and self._root in lineage(obj)):
+            hang(obj, holder, record.place)
+        record.holder = holder
+        if want.key.kind in ROOM_KINDS:
+            self._snap(record, place)
+
+    def _snap(self, record: Record, place: Matrix) -> None:
+        """Puts a kept room on the grid.
+
+        Its tilt, its scale and its height within a floor are the artist's.
+        """
+        assert record.obj and record.place
+        pivot = record.pivot or Matrix()
+        now, before, snapped = record.place @ pivot, record.placed @ pivot, place
+        if record.is_moved:
+            position, tilt = place.to_translation(), now.to_euler()
+            if math.isclose(before.translation.z, position.z, abs_tol=1e-3):
+                position.z = now.translation.z
+            snapped = Matrix.LocRotScale(
+                position, Euler((tilt.x, tilt.y, place.to_euler().z)), now.to_scale()
+            )
+        if differ(snapped, now):
+            move(record.obj, self._root, snapped @ pivot.inverted_safe())
+        if differ(before, place):
+            record.placed = place @ pivot.inverted_safe()
+
+    def _put(self, record: Record, holder: Object, place: Matrix) -> None:
+        assert record.obj
+        hang(record.obj, holder, place)
+        record.holder, record.placed = holder, record.obj.matrix_basis.copy()
+        record.asked = place if differ(record.placed, place) else None
+
+    def _update_extras(self, want: Wanted, record: Record) -> None:
+        assert record.obj
+        if record.extras != want.extras:
+            update_extras(record.obj, record.extras, want.extras)
+            if record.extras[NAME] != want.extras[NAME]:
+                give_name(record.obj, want.extras[NAME])
+                self._named.append(record.obj)
+            record.extras = want.extras
+
+    def _update_data(self, want: Wanted, record: Record) -> None:
+        obj = record.obj
+        assert obj
+        if isinstance(want.mesh, Mesh):
+            # One that the artist has taken out of the list of materials is made again.
+            for material in want.mesh.materials:
+                self._materials.get(material)
+        if (record.content, record.shared_data) == (
+            want.content,
+            want.shared_data,
+        ) and not record.is_reshaped:
+            return
+        if record.is_copy:
+            obj.data = self._data_for(want)
+            self._note_data(want, record)
+        elif old := obj.data:
+            overrides = overrides_of(record, self._settings)
+            obj.data = mesh = self._data_for(want)
+            if is_renamed(old) and not record.is_reshaped:
+                mesh.name, old.name = (name := old.name), old[NAME]
+                mesh.name = name
+            self._note_data(want, record)
+            record.slots = apply_overrides(obj, record.slots, overrides)
+
+    def _data_for(self, want: Wanted) -> Any:
+        if not want.mesh:
+            return want.shared_data
+        if want.recipe and want.content in self._meshes:
+            return self._meshes[want.content][0]
+        self._named.append(mesh := self._maker.make(want))
+        return mesh
+
+    def _note_data(self, want: Wanted, record: Record) -> None:
+        obj = record.obj
+        assert obj
+        record.content, record.shared_data, record.mesh = want.content, want.shared_data, 0
+        record.surroundings, record.landmarks = None, []
+        if isinstance(want.mesh, Mesh):
+            record.mesh, record.slots = self._inspector.mesh_of(obj), [it.name for it in want.mesh.materials]
+            record.landmarks = landmarks_of(obj.data) if want.key.kind in ROOM_KINDS else []
+        elif want.mesh:
+            if want.content not in self._meshes:
+                self._meshes[want.content] = obj.data, self._inspector.mesh_of(obj)
+            record.mesh = self._meshes[want.content][1]
+        if isinstance(want.mesh, Joined):
+            self._maker.joiner.note_members(obj, want.mesh)
+
+    def _show_recycled(self) -> None:
+        """A copy must not be selected or hidden because its source is, or what it stood for before."""
+        for obj in self._recycled:
+            if obj.select_get():
+                obj.select_set(False)
+            if obj.hide_get():
+                obj.hide_set(False)

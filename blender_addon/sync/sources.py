@@ -1,0 +1,66 @@
+"""Reads the state of the artist's objects that are copied into a level."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.types import ID, Object
+from mathutils import Matrix
+
+from ..common.evaluation import WITH_SURFACES
+from ..common.names import NAME
+from .fingerprints import (
+    SettingsReader,
+    checksum_of,
+    custom_properties,
+    mesh_fingerprint,
+    modifier_states,
+    nested_trees,
+)
+
+
+class SourceState(NamedTuple):
+    """Where a source object stands, and checksums of the settings and the mesh that a copy of it gets.
+
+    If it `is_baked`, a copy cannot share its data, and gets a mesh with the modifiers applied.
+    """
+
+    world: Matrix
+    settings: int
+    shape: int
+    is_baked: bool
+
+
+def read_states(evaluated: Mapping[Object, Object]) -> dict[Object, SourceState]:
+    """The state of each object, given what it evaluates to."""
+    reader, states = SettingsReader(), {}
+    for obj, result in evaluated.items():
+        materials = [(slot.link, slot.material and slot.material.name) for slot in obj.material_slots]
+        settings: list[Any] = [
+            obj.type,
+            reader.fingerprint(obj, custom_properties(obj, (NAME,)), with_stacks=False),
+        ]
+        if any(link == "OBJECT" for link, _ in materials):
+            settings.append(materials)
+        is_baked = obj.type in WITH_SURFACES and bool(
+            obj.type != "MESH" or obj.modifiers or getattr(obj.data, "shape_keys", None)
+        )
+        shape: list[Any] = [materials]
+        if is_baked:
+            mesh = result.to_mesh()
+            shape += modifier_states(obj), mesh and mesh_fingerprint(obj, mesh)
+            result.to_mesh_clear()
+        elif obj.type == "MESH":
+            shape.append(mesh_fingerprint(obj))
+        states[obj] = SourceState(
+            result.matrix_world.copy(), checksum_of(settings), checksum_of(shape), is_baked
+        )
+    return states
+
+
+def blocks_behind(obj: Object) -> list[ID]:
+    """The object and the data-blocks whose changes reach a copy of it."""
+    groups = [
+        it.node_group for it in obj.modifiers if isinstance(it, bpy.types.NodesModifier) and it.node_group
+    ]
+    return [obj, *filter(None, [obj.data]), *(tree for group in groups for tree in nested_trees(group))]

@@ -1,0 +1,170 @@
+"""Finds out what the artist has done to the generated objects. It changes nothing."""
+
+import json
+from collections.abc import Collection, Container, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+from bpy.types import ID, Object
+from mathutils import Matrix
+
+from ...generator.scene.nodes import ROOM_KINDS
+from ..common.hierarchy import collections_by_object, differ, home_of, lineage, local_matrix, place_in
+from ..common.names import NAME, is_renamed
+from ..levels.properties import LevelSettings
+from . import version_1
+from .fingerprints import (
+    SettingsReader,
+    custom_properties,
+    has_other_materials,
+    is_animated,
+    mesh_fingerprint,
+    plain,
+)
+from .pivots import find_pivots, take_out_pivot
+from .records import Record, RecordKey, read_record
+
+# A module that the artist has handed back to a fill. It may be linked and referred to as they left it.
+UNPINNED = "unpinned"
+
+# They point to objects merely by showing them.
+_VIEWS = (
+    bpy.types.Collection,
+    bpy.types.Scene,
+    bpy.types.Screen,
+    bpy.types.WindowManager,
+    bpy.types.WorkSpace,
+)
+
+
+@dataclass
+class Survey:
+    """A level's records, by key, with what has happened to their objects."""
+
+    records: dict[RecordKey, Record] = field(default_factory=dict)
+    # What applying the root's transform has put into its children. See `pivots`.
+    root_pivot: Matrix | None = None
+    # The objects that the artist has linked to other collections, or that something of theirs points to.
+    claimed: set[Object] = field(default_factory=set)
+
+    def take_out_root_pivot(self, root: Object) -> None:
+        """Undoes the applying of the root's transform, which moves nothing.
+
+        Do this before storing records.
+        """
+        if self.root_pivot:
+            take_out_pivot(root, self.root_pivot, self.records.values(), root.children)
+            self.root_pivot = None
+
+
+def locate(settings: LevelSettings, root: Object | None) -> Survey:
+    """The part of a survey that tells where each object is, and whether it is still there."""
+    if not root:
+        return Survey()
+    records, collections = {}, collections_by_object()
+    for stored in settings.parts:
+        data = json.loads(stored.record)
+        record = version_1.read_record(stored, data) if "fingerprint" in data else read_record(stored, data)
+        records[record.key], obj = record, record.obj
+        is_in_place = obj and obj.parent == record.holder == root
+        if obj and not is_in_place and root not in lineage(obj):
+            obj = record.obj = None
+        # A deleted object lingers while its record points to it.
+        if not obj or obj not in collections:
+            record.is_deleted = True
+            continue
+        record.place = local_matrix(obj) if is_in_place else place_in(obj, record.holder or root, root)
+        record.is_moved = differ(record.place, record.placed)
+    # A room that was deleted or taken out is built again, with all that belongs to it.
+    gone = {it.key.rooms for it in records.values() if it.is_deleted and it.key.kind in ROOM_KINDS}
+    for record in [it for it in records.values() if it.is_deleted and it.key.rooms in gone]:
+        record.is_deleted, record.content, record.shared_data = False, "", None
+    return Survey(records, find_pivots(records.values(), root))
+
+
+def survey(settings: LevelSettings, root: Object | None) -> Survey:
+    """The level's records, each with the hand edits that its object has."""
+    found = locate(settings, root)
+    present = {it.obj: it for it in found.records.values() if it.obj and it.place}
+    if not (root and present):
+        return found
+    found.claimed = _relinked(present, settings, root) | _referred_to(present, settings.id_data)
+    inspector = Inspector()
+    for obj, record in present.items():
+        record.is_reshaped = inspector.is_reshaped(record)
+        if record.is_copy:
+            record.is_altered = inspector.is_customized(record) or (
+                obj in found.claimed and record.key.kind != UNPINNED
+            )
+        else:
+            # Keyframes would hold it where it stood in an earlier level.
+            record.is_altered = is_animated(obj)
+        record.is_altered |= obj.parent != record.holder or obj.parent_type != "OBJECT"
+    return found
+
+
+class Inspector:
+    """Compares objects with their records. Do not keep it: it remembers what it has read."""
+
+    def __init__(self) -> None:
+        self._reader, self._meshes = SettingsReader(), dict[ID, int]()
+
+    def settings_of(self, obj: Object, extras: Container[str]) -> int:
+        """The checksum of an object's settings and custom properties, but for these."""
+        return self._reader.fingerprint(obj, custom_properties(obj, extras))
+
+    def mesh_of(self, obj: Object) -> int:
+        """The checksum of an object's mesh."""
+        assert obj.data
+        if obj.mode == "EDIT":
+            obj.update_from_editmode()
+        if obj.data not in self._meshes:
+            self._meshes[obj.data] = mesh_fingerprint(obj)
+        return self._meshes[obj.data]
+
+    def is_reshaped(self, record: Record) -> bool:
+        """Whether the object's data was edited, or swapped for other data."""
+        assert record.obj
+        data: Any = record.obj.data
+        if record.shared_data or not isinstance(data, bpy.types.Mesh):
+            return bool(data != record.shared_data)
+        if record.is_copy:
+            has_other_slots = has_other_materials(data, data.materials) or is_renamed(data)
+        else:
+            has_other_slots = len(data.materials) != len(record.slots)
+        return has_other_slots or self.mesh_of(record.obj) != record.mesh
+
+    def is_customized(self, record: Record) -> bool:
+        """Whether the object was renamed, or has other settings or properties than it was given."""
+        obj, extras = record.obj, record.extras
+        assert obj
+        if obj.name != extras[NAME] and is_renamed(obj):
+            return True
+        if any((now := obj.get(key)) != given and plain(now) != given for key, given in extras.items()):
+            return True
+        return self.settings_of(obj, extras) != record.settings or has_other_materials(
+            obj, obj.material_slots
+        )
+
+
+def _relinked(objects: Collection[Object], settings: LevelSettings, root: Object) -> set[Object]:
+    """The objects that are neither just where they were linked, nor just where the root is."""
+    collections = collections_by_object()
+    usual = [[settings.home or home_of(objects, collections)], collections.get(root)]
+    return {obj for obj in objects if collections[obj] not in usual}
+
+
+def _referred_to(records: Mapping[Object, Record], level_source: ID) -> set[Object]:
+    """The objects that are the artist's target or parent for something."""
+    found = set()
+    users_by_object: Any = bpy.data.user_map(subset=list(records))
+    for obj, users in users_by_object.items():
+        for user in users:
+            if user != level_source and not isinstance(user, _VIEWS):
+                child = records.get(user)
+                # Whatever hangs from a lasting object follows it, and is left behind if it goes.
+                is_child = getattr(user, "parent", None) == obj and not records[obj].is_copy
+                if not is_child and not (child and child.holder == obj) and user.users:
+                    found.add(obj)
+    return found

@@ -1,0 +1,100 @@
+"""Describes a whole dungeon: its blockout, markers, dressing, props, door objects and blockers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..kits.shape import Kit
+from ..scene.nodes import Asset, Instance, Key, Node
+from ..scene.summary import LevelSummary, RoomVolume
+from .blockout.floor_plan import Outline
+from .blockout.nodes import describe_blockout
+from .dressing.placements import dress
+from .dressing.rooms import Placement
+from .dressing.themes import has_steps, has_structure
+from .fixtures import NO_FIXTURES, Fixtures, blockers_in, hang_door, props_in
+from .level import Level, PlacedRoom
+from .spec import Build, Spec
+
+# By slot, what a piece of dressing is exported as where that is not just a piece.
+_EXPORTED_AS = {
+    "floor": "floor",
+    "landing": "floor",
+    "ceiling": "ceiling",
+    "stairs": "stairs",
+    "secret": "door_leaf",
+}
+# What the exported graph holds. It has no coordinates, which an engine would not convert.
+_GRAPH_KEYS = {
+    "rooms": (
+        "id",
+        "kind",
+        "template",
+        "form",
+        "role",
+        "floor",
+        "floors",
+        "depth",
+        "main_path",
+        "keys",
+        "connects",
+    ),
+    "doors": ("between", "floor", "lock", "one_way", "secret", "socket"),
+}
+
+
+def describe_dungeon(
+    spec: Spec,
+    level: Level,
+    kit: Kit,
+    fixtures: Fixtures = NO_FIXTURES,
+    kept: Mapping[str, Sequence[Outline]] = {},
+) -> list[Node]:
+    """A node for each room, in the level's order, and then one for each door.
+
+    A room in `kept` has a hand-edited mesh, which was built among these outlines. It gets only what that
+    mesh lacks.
+    """
+    nodes = describe_blockout(spec, level, kept, not has_structure(spec), not has_steps(spec))
+    dressing = dress(spec, level, kit, fixtures.templates_with_props) if spec.themes else {}
+    rooms, doors = {room.id: room for room in level.rooms}, level.doors_by_room()
+    for room, node in zip(level.rooms, nodes, strict=False):
+        node.children += props_in(spec, room, fixtures)
+        node.children += blockers_in(spec, room, doors[room.id], fixtures)
+        node.children += _dressing_nodes(room, dressing.get(room.id, ()), room.id in kept)
+    for door, marker in zip(level.doors, nodes[len(rooms) :], strict=True):
+        hang_door(marker, door, [rooms[str(marker.extras[side])] for side in ("uc_from", "uc_to")], fixtures)
+    return nodes
+
+
+def summarize_dungeon(level: Level, build: Build) -> LevelSummary:
+    """The rooms' volumes and the graph of a level that was built at these sizes."""
+    volumes = {
+        room.id: RoomVolume(
+            room.role,
+            room.outline,
+            room.holes,
+            build.cell,
+            room.floor * build.floor_height,
+            room.floors[-1] * build.floor_height + build.wall_height,
+        )
+        for room in level.rooms
+    }
+    data = level.to_dict()
+    graph = {
+        table: [{key: row[key] for key in keys if key in row} for row in data[table]]
+        for table, keys in _GRAPH_KEYS.items()
+    }
+    return LevelSummary(level.seed, volumes, graph)
+
+
+def _dressing_nodes(room: PlacedRoom, placements: Sequence[Placement], has_own_mesh: bool) -> Iterator[Node]:
+    for number, (piece, matrix, (slot, at, above), cuts) in enumerate(placements, 1):
+        if has_own_mesh and slot not in ("interior", "stairs") and not above:
+            continue
+        prefix = f"{room.id}_{number}_"
+        yield Node(
+            Key("piece", room.connects or (room.id,), label=slot, at=at, floor=above),
+            prefix + piece,
+            matrix,
+            Instance(Asset("piece", piece), prefix, "", _EXPORTED_AS.get(slot, ""), cuts, slot == "doorway"),
+            {"uc_floor": room.floor + above} if above else {},
+        )

@@ -1,0 +1,114 @@
+"""Places what an artist has given to templates and doorways: props, door objects and blockers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..common.arrays import Floats
+from ..common.lattice import SQUARE
+from ..common.matrices import transform_matrix, translation
+from ..common.plane import Segment, is_mirrored, length, lies_on, outward_side, walls
+from ..scene.nodes import Asset, Instance, Key, Node
+from .anchor import origin_of
+from .blockout.doorways import free_spans, plug_mesh, used_spans
+from .level import Door, PlacedRoom
+from .spec import Spec
+
+_MIRROR = np.diag((-1.0, 1, 1, 1))
+
+
+class DoorFixtures(NamedTuple):
+    """One door rule of a template, with the names of its door object and its blocker, if it has them.
+
+    `stretches` are its marked edges, in the template's cells. None allows doors on any wall.
+    """
+
+    width: int
+    socket: str
+    stretches: Sequence[Segment] | None
+    door: str = ""
+    blocker: str = ""
+
+
+class Fixtures(NamedTuple):
+    """What a dungeon has besides its spec. `door` and `blocker` serve the rules that have none."""
+
+    rules_by_template: Mapping[str, Sequence[DoorFixtures]] = {}
+    templates_with_props: frozenset[str] = frozenset()
+    door: str = ""
+    blocker: str = ""
+
+
+NO_FIXTURES = Fixtures()
+
+
+def props_in(spec: Spec, room: PlacedRoom, fixtures: Fixtures) -> Iterator[Node]:
+    """The node for the props of a room's template, if it has any."""
+    if not room.form and room.template in fixtures.templates_with_props:
+        props = Instance(Asset("props", room.template), f"{room.id}_")
+        yield Node(Key("prop", room.connects or (room.id,)), room.id, _from_template(spec, room), props)
+
+
+def blockers_in(spec: Spec, room: PlacedRoom, doors: Sequence[Door], fixtures: Fixtures) -> Iterator[Node]:
+    """What stands in a room's unused doorways.
+
+    A blockout's wall is whole, so only an exact doorway gets a blocker. An artist's mesh has gaps to fill.
+    """
+    if room.form:
+        return
+    has_blockout, build = spec.templates[room.template].blockout, spec.build
+    taken = used_spans(room, [door for door in doors if door.floor == room.floor])
+    for rule in fixtures.rules_by_template.get(room.template, ()):
+        blocker, stretches = rule.blocker or fixtures.blocker, rule.stretches or ()
+        if has_blockout:
+            stretches = [it for it in stretches if blocker and length(it) == rule.width]
+        for span in [span for stretch in stretches for span in free_spans(stretch, taken, rule.width)]:
+            key = Key("blocker", room.connects or (room.id,), at=(*span[0], *span[1]))
+            node = Node(key, f"{room.id}_blocker_{len(taken)}", _threshold(spec, room, span))
+            if blocker and length(span) == rule.width:
+                node.content = Instance(Asset("fixture", blocker), f"{node.name}_")
+            elif not has_blockout:
+                width = length(span) * build.cell
+                node.content = plug_mesh(width, build.wall_thickness, build.wall_height, room.role)
+            if node.content:
+                yield node
+            taken.append(span)
+
+
+def hang_door(marker: Node, door: Door, rooms: Sequence[PlacedRoom], fixtures: Fixtures) -> None:
+    """Gives a door's marker its door object. The first of the two rooms that has one for it decides.
+
+    The object takes the place of a lock's plain leaf, but would give a secret door away.
+    """
+    chosen = (name for room in rooms for name in _door_objects(room, door, fixtures))
+    if not door.secret and (name := next(chosen, fixtures.door)):
+        leaf = Instance(Asset("fixture", name), f"{marker.name}_")
+        marker.children = [Node(marker.key._replace(kind="door_leaf"), marker.name, content=leaf)]
+
+
+def _door_objects(room: PlacedRoom, door: Door, fixtures: Fixtures) -> Iterator[str]:
+    if room.form:
+        return
+    for rule in fixtures.rules_by_template.get(room.template, ()):
+        if rule.door and (rule.width, rule.socket) == (length((door.start, door.end)), door.socket):
+            (span,) = used_spans(room, [door])
+            if rule.stretches is None or any(lies_on(span, stretch) for stretch in rule.stretches):
+                yield rule.door
+
+
+def _from_template(spec: Spec, room: PlacedRoom) -> Floats:
+    """The matrix from the template's meters to the frame of the room's node."""
+    x, y = origin_of(spec, room)
+    centering = translation(-x * spec.build.cell, -y * spec.build.cell, 0)
+    return _MIRROR @ centering if is_mirrored(room.transform) else centering
+
+
+def _threshold(spec: Spec, room: PlacedRoom, span: Segment) -> Floats:
+    """The frame at the middle of a span of the template's wall, with +y out of the room."""
+    side = next(
+        outward_side(wall) for wall in walls(spec.templates[room.template].ring) if lies_on(span, wall)
+    )
+    x, y = np.add(*span) * spec.build.cell / 2
+    place = _from_template(spec, room) @ translation(x, y, 0) @ transform_matrix(SQUARE, (side - 1) % 4)
+    return place @ _MIRROR if is_mirrored(room.transform) else place

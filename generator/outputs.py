@@ -1,0 +1,36 @@
+"""Writes a level as glTF, as a plan or as data, without Blender."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from .common.atomic import write_text
+from .common.diagnostics import Diagnostic
+from .export.gltf.container import SUFFIXES as GLTF_SUFFIXES
+from .export.gltf.from_scene import gltf_tree
+from .export.options import ExportOptions
+from .export.steps import write_gltf
+from .level_kind import LevelKind
+
+# The outputs that show no meshes, and so never need Blender.
+DATA_SUFFIXES = (".json", ".svg")
+SUFFIXES = (*GLTF_SUFFIXES, *DATA_SUFFIXES)
+
+
+def write_level(
+    kind: LevelKind[Any, Any], level: Any, title: str, path: Path, options: ExportOptions | None = None
+) -> list[Diagnostic]:
+    """Writes the file that the path's suffix asks for. Returns warnings. Raises `OSError`."""
+    if path.suffix.lower() == ".svg":
+        write_text(path, kind.plan_svg(level, title))
+    elif path.suffix.lower() == ".json":
+        write_text(path, json.dumps(level.to_dict(), ensure_ascii=False) + "\n")
+    else:
+        pieces = kind.starter_meshes() if kind.has_pieces() else {}
+        return write_gltf(
+            gltf_tree(title, kind.describe(level), pieces),
+            kind.summary(level),
+            options or ExportOptions(),
+            path,
+        )
+    return []
