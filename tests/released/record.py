@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 import sys
 import tomllib
 from pathlib import Path
@@ -12,7 +13,7 @@ from support.grids import ROADS, grid
 from support.kits import road_fill
 from support.scenes import activate, level, new_object, ops, select
 from support.specs import TOWER, pinned
-from support.surface import public_names
+from support.surface import PUBLIC_LIST
 from undercroft import blender_addon
 from undercroft.blender_addon.fill.stored_level import load_fill
 from undercroft.generator import generate, parse
@@ -52,6 +53,6 @@ ops.lock_rooms()
 ops.generate()
 activate()
 write("dungeon.saved.json", level(graph).to_dict())
-(folder / "public.txt").write_text("".join(f"{it}\n" for it in sorted(public_names())), "utf-8")
+shutil.copyfile(PUBLIC_LIST, folder / "public.txt")
 bpy.ops.wm.save_as_mainfile(filepath=str(folder / "work.blend"), compress=True, copy=True)
 blender_addon.unregister()

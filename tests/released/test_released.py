@@ -10,7 +10,6 @@ import pytest
 from support.gltf import Glb
 from support.kits import tiles
 from support.scenes import activate, level, ops, problems, rooms, world
-from support.surface import public_names
 from undercroft.blender_addon import cli
 from undercroft.blender_addon.fill.stored_level import load_fill
 from undercroft.generator import GridLevel, Level, check, generate, load
@@ -70,7 +69,3 @@ def test_work_goes_on_in_a_blend_file_with_its_locks_edits_and_pins(addon, folde
     assert load_fill(fill).level != before[1]
     assert (world(gate).tolist(), gate.data.vertices[0].co.z) == (place, -7)
     assert tiles(fill)[2, 1, 0] == ("fork", "rot90")
-
-
-def test_every_public_name_is_still_there(addon, folder):
-    assert set((folder / "public.txt").read_text("utf-8").splitlines()) - public_names() == set()

@@ -1,7 +1,9 @@
-"""The names that programs may rely on. The add-on must be registered."""
+"""The list of public names, and the names that the product has, in the line format of that list.
+
+Only the list makes a name public. Operators and settings are found only while the add-on is registered.
+"""
 
 import inspect
-import re
 
 import bpy
 
@@ -10,62 +12,88 @@ from undercroft import generator
 from undercroft.blender_addon.cli.arguments import parser
 from undercroft.generator.spec_reading import json_schema
 
-MANUAL = (ROOT / "docs" / "python.md").read_text("utf-8")
+PUBLIC_LIST = ROOT / "docs" / "public-names.txt"
 
 
 def public_names():
-    return {*_python(), *_operators(), *_settings(), *_flags(), *_keys(json_schema(), "spec")}
+    return set(PUBLIC_LIST.read_text("utf-8").splitlines())
 
 
-def _python():
+def exported_by_the_package():
+    return {f"python {name}" for name in generator.__all__}
+
+
+def python_names():
+    """What the package exports, with its parameters and attributes."""
+    spec = generator.parse({"grid": {"size": [1, 1]}, "modules": {"field": {}}})
+    # Some attributes exist only on an instance.
+    instances = {
+        "Diagnostic": generator.Diagnostic("refused", (), "", ""),
+        "GenerationError": generator.GenerationError([]),
+        "Search": generator.Search(spec),
+    }
+    names = exported_by_the_package()
     for name in generator.__all__:
-        yield f"python {name}"
         thing = getattr(generator, name)
-        if inspect.isfunction(thing) or name == "Search":
-            yield from (f"python {name}({it})" for it in inspect.signature(thing).parameters)
-        is_data = name.endswith(("Spec", "Level"))
-        members = ("to_dict", "from_dict")[: 1 + name.endswith("Level")] * is_data or (
-            *dir(thing),
-            *getattr(thing, "__annotations__", ()),
-        )
-        yield from (
-            f"python {name}.{it}" for it in members if it[0] != "_" and re.search(rf"[`.]{it}[`(]", MANUAL)
-        )
+        names.update(f"python {name}({parameter})" for parameter in inspect.signature(thing).parameters)
+        names.update(f"python {name}.{member}" for member in dir(instances.get(name, thing)))
+    return names
 
 
-def _properties(owner, prefix):
-    for it in (it for it in owner.properties if it.is_runtime and it.description and not it.is_hidden):
-        yield f"{prefix}.{it.identifier}"
-        yield from (f"{prefix}.{it.identifier}={item.identifier}" for item in getattr(it, "enum_items", ()))
+def operator_names():
+    names = set()
+    for name in dir(bpy.ops.undercroft):
+        names.add(f"operator {name}")
+        names.update(_properties(getattr(bpy.ops.undercroft, name).get_rna_type(), f"operator {name}"))
+    return names
 
 
-def _operators():
-    for name in (it for it in dir(bpy.ops.undercroft) if f"`{it}`" in MANUAL):
-        yield f"operator {name}"
-        yield from _properties(getattr(bpy.ops.undercroft, name).get_rna_type(), f"operator {name}")
-
-
-def _settings():
-    kinds = (
+def setting_names():
+    owners = (
         (bpy.types.Object, "undercroft"),
         (bpy.types.Object, "undercroft_fill"),
         (bpy.types.Mesh, "undercroft"),
     )
-    waiting = [
-        (kind.bl_rna.properties[name].fixed_type, f"setting {kind.__name__}.{name}") for kind, name in kinds
+    groups = [
+        (owner.bl_rna.properties[name].fixed_type, f"setting {owner.__name__}.{name}")
+        for owner, name in owners
     ]
-    for group, prefix in waiting:
-        yield from _properties(group, prefix)
-        for it in (it for it in group.properties if it.is_runtime and hasattr(it, "fixed_type")):
-            if getattr(it.fixed_type.base, "identifier", "") == "PropertyGroup":
-                waiting.append((it.fixed_type, f"{prefix}.{it.identifier}"))
+    names = set()
+    for group, prefix in groups:
+        names.update(_properties(group, prefix))
+        for setting in group.properties:
+            inner = getattr(setting, "fixed_type", None)
+            if setting.is_runtime and inner and getattr(inner.base, "identifier", "") == "PropertyGroup":
+                groups.append((inner, f"{prefix}.{setting.identifier}"))
+    return names
 
 
-def _flags():
-    for name, command in parser()._subparsers._group_actions[0].choices.items():
-        for action in command._actions if name != "worker" else ():
+def _properties(owner, prefix):
+    for setting in owner.properties:
+        if setting.is_runtime:
+            yield f"{prefix}.{setting.identifier}"
+            for item in getattr(setting, "enum_items", ()):
+                yield f"{prefix}.{setting.identifier}={item.identifier}"
+
+
+def flags():
+    """Every flag of the command line, with each of its choices."""
+    whole = parser()
+    commands = whole._subparsers._group_actions[0].choices
+    parsers = {"command": whole} | {
+        f"command {name}": it for name, it in commands.items() if name != "worker"
+    }
+    names = set()
+    for prefix, command in parsers.items():
+        for action in command._actions:
             for flag in action.option_strings:
-                yield from (f"command {name} {flag} {it}".strip() for it in ("", *(action.choices or ())))
+                names.add(f"{prefix} {flag}")
+                names.update(f"{prefix} {flag} {choice}" for choice in action.choices or ())
+    return names
+
+
+def spec_keys():
+    return set(_keys(json_schema(), "spec"))
 
 
 def _keys(schema, path):
@@ -74,5 +102,11 @@ def _keys(schema, path):
     for name, it in schema.get("properties", {}).items():
         yield f"{path}.{name}"
         yield from _keys(it, f"{path}.{name}")
-    for inner in (it for key in ("items", "additionalProperties") if (it := schema.get(key))):
+    for inner in filter(None, (schema.get("items"), schema.get("additionalProperties"))):
         yield from _keys(inner, path)
+
+
+def extras(nodes):
+    """The `uc_` extras of these glTF nodes, and their values of `uc_kind`."""
+    names = {f"extra {key}" for node in nodes for key in node.extras if key.startswith("uc_")}
+    return names | {f"extra uc_kind={node.kind}" for node in nodes if node.kind}

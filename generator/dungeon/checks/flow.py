@@ -68,7 +68,8 @@ class _Play:
         for role, room in (("start", self._flow.start), ("goal", self._flow.goal)):
             if not room:
                 message = f"The level has locks or one-way connections, and no {role}."
-                yield Diagnostic(f"no-{role}", ("rooms",), message, f"Give a room the role {quote(role)}.")
+                code = "no-start" if role == "start" else "no-goal"
+                yield Diagnostic(code, ("rooms",), message, f"Give a room the role {quote(role)}.")
         if len(self._locks) > MAX_KEYS:
             message = f"The locks take {len(self._locks)} different keys."
             yield Diagnostic("over-limit", ("connections",), message, f"Use at most {MAX_KEYS}.")

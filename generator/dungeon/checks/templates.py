@@ -1,6 +1,7 @@
 """Whether a template's outline and doors make sense."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import shapely
 
@@ -9,13 +10,19 @@ from ...common.plane import Point, bounds, box_ring, is_slanted, length, lies_on
 from ..door_rules import rule_stretches
 from ..spec import MAX_CORNERS, MAX_TEMPLATE_SIDE, ROUTED, DoorRule, Template
 
-Fault = tuple[str, str, str]  # code, message, fix
+
+class Fault(NamedTuple):
+    """What is wrong with a part of a template, before it is known which key holds that part."""
+
+    code: str
+    message: str
+    fix: str
 
 
 def template_problems(name: str, template: Template) -> Iterator[Diagnostic]:
     def problem(fault: Fault, *keys: str | int) -> Diagnostic:
         subject: KeyPath = ("templates", name, *keys)
-        return Diagnostic(fault[0], subject, fault[1], fault[2], templates=(name,))
+        return Diagnostic(fault.code, subject, fault.message, fault.fix, templates=(name,))
 
     if fault := _outline_fault(template):
         yield problem(fault, "outline")
@@ -24,7 +31,7 @@ def template_problems(name: str, template: Template) -> Iterator[Diagnostic]:
         yield problem(fault, "holes")
     if name.strip().casefold() == ROUTED:
         yield problem(
-            ("bad-name", f"The name {quote(name)} stands for routed corridors.", "Rename the template.")
+            Fault("bad-name", f"The name {quote(name)} stands for routed corridors.", "Rename the template.")
         )
     for index, rule in enumerate(template.doors):
         if fault := _door_fault(rule, template.ring):
@@ -33,30 +40,34 @@ def template_problems(name: str, template: Template) -> Iterator[Diagnostic]:
 
 def _outline_fault(template: Template) -> Fault | None:
     if template.size and template.outline is not None:
-        return "bad-outline", "The template has both a size and an outline.", "Remove one of them."
+        return Fault("bad-outline", "The template has both a size and an outline.", "Remove one of them.")
     if template.size:
         return None
     if template.outline is None:
-        return "no-outline", "The template has no shape.", "Give it size = [8, 6], or an outline."
+        return Fault("no-outline", "The template has no shape.", "Give it size = [8, 6], or an outline.")
     return _ring_fault(template.ring, "The outline")
 
 
 def _ring_fault(ring: tuple[Point, ...], what: str) -> Fault | None:
     if len(ring) < 3:
-        return "bad-outline", f"{what} encloses no floor.", "List at least three corners."
+        return Fault("bad-outline", f"{what} encloses no floor.", "List at least three corners.")
     if len(ring) > MAX_CORNERS:
-        return "over-limit", f"{what} has {len(ring)} corners.", f"Use at most {MAX_CORNERS}."
+        return Fault("over-limit", f"{what} has {len(ring)} corners.", f"Use at most {MAX_CORNERS}.")
     west, south, east, north = bounds(ring)
     if max(east - west, north - south) > MAX_TEMPLATE_SIDE:
         message = f"{what} is {east - west:,} by {north - south:,} cells."
         fix = f"Keep it within {MAX_TEMPLATE_SIDE} cells each way, or use larger cells."
-        return "over-limit", message, fix
+        return Fault("over-limit", message, fix)
     if east == west or north == south:
-        return "bad-outline", f"{what} encloses no floor.", "List the corners in order around the floor."
+        return Fault(
+            "bad-outline", f"{what} encloses no floor.", "List the corners in order around the floor."
+        )
     if ring != box_ring((west, south, east, north)) and not (polygon := shapely.Polygon(ring)).is_valid:
         spot = shapely.is_valid_reason(polygon).partition("[")[2].rstrip("]").replace(" ", ", ")
         message = f"{what} crosses or touches itself at [{spot}]."
-        return "bad-outline", message, "List the corners in order around the floor, passing each point once."
+        return Fault(
+            "bad-outline", message, "List the corners in order around the floor, passing each point once."
+        )
     return None
 
 
@@ -71,7 +82,7 @@ def holes_fault(template: Template) -> Fault | None:
         hole = shapely.Polygon(ring)
         if not floor.contains(hole) or floor.boundary.distance(hole) < 1:
             message = f"{what} is not a whole cell clear of the outline and the other holes."
-            return "bad-outline", message, "Move it inward, or make it a notch in the outline."
+            return Fault("bad-outline", message, "Move it inward, or make it a notch in the outline.")
         floor = shapely.Polygon(floor.exterior, [*floor.interiors, ring])
     return None
 
@@ -81,25 +92,31 @@ def _door_fault(rule: DoorRule, ring: tuple[Point, ...]) -> Fault | None:
         if any(rule_stretches(rule, ring)):
             return None
         if all(map(is_slanted, walls(ring))):
-            return "bad-door", "Every wall is slanted, and holds no door.", "Make one run along x or y."
+            return Fault(
+                "bad-door", "Every wall is slanted, and holds no door.", "Make one run along x or y."
+            )
         message = f"No wall is long enough for a door {rule.width or 1} wide "
         message += f"that stays {rule.corner_distance} from the corners."
-        return "bad-door", message, "Lower the door's width or corner_distance, or enlarge the template."
+        return Fault(
+            "bad-door", message, "Lower the door's width or corner_distance, or enlarge the template."
+        )
     if rule.start is None or rule.end is None:
-        return "bad-door", "The door has only one end.", 'Give both "from" and "to", or neither.'
+        return Fault("bad-door", "The door has only one end.", 'Give both "from" and "to", or neither.')
     span = (rule.start, rule.end)
     door = f"The door from {quote(rule.start)} to {quote(rule.end)}"
     if rule.start == rule.end:
-        return "bad-door", f"{door} has no width.", "Move one end along the wall."
+        return Fault("bad-door", f"{door} has no width.", "Move one end along the wall.")
     if not any(lies_on(span, wall) for wall in walls(ring)):
         wall = min(walls(ring), key=lambda wall: shapely.LineString(wall).distance(shapely.LineString(span)))
         fix = f"Put both ends on one wall. The nearest runs from {quote(wall[0])} to {quote(wall[1])}."
         if is_slanted(wall):
-            return "bad-door", f"{door} lies on no wall that runs along x or y.", "Move it to one that does."
-        return "bad-door", f"{door} lies on no wall.", fix
+            return Fault(
+                "bad-door", f"{door} lies on no wall that runs along x or y.", "Move it to one that does."
+            )
+        return Fault("bad-door", f"{door} lies on no wall.", fix)
     if (rule.width or 0) > length(span):
-        return "bad-door", f"{door} has no room for a width of {rule.width}.", "Lower the width."
+        return Fault("bad-door", f"{door} has no room for a width of {rule.width}.", "Lower the width.")
     if rule.corner_distance != DoorRule().corner_distance:
         message = f"{door} has a corner_distance, which is for doors that may be on any wall."
-        return "bad-door", message, "Remove corner_distance, and move the ends instead."
+        return Fault("bad-door", message, "Remove corner_distance, and move the ends instead.")
     return None
