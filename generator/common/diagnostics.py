@@ -17,7 +17,11 @@ _LONGEST_QUOTE = 80
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """One problem. `subject` is the spec key at fault; `rooms`, `templates` and `cells` are to look at."""
+    """One problem with a spec or a search, and how to fix it.
+
+    `subject` is the path of the spec key at fault. `rooms`, `templates` and `cells` say where to look.
+    Where `message` or `fix` refers to the spec, it is a `Message`, which an interface can reword.
+    """
 
     code: str
     subject: KeyPath

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..common.messages import Message, Phrase
 from ..common.plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, tidy_ring
 from ..schema.shared_keys import MAX_SEED, Slabs, SpecFile
 from ..schema.values import (
@@ -66,7 +67,7 @@ class _Transforms(Kind):
     def read(self, raw: object, place: Place) -> tuple[str, ...]:
         words = self._WORDS.read(raw, place)
         if raw in ([], ()):
-            raise Rejected("The list is empty.", 'Write "none" to keep the template as it is drawn.')
+            raise Rejected("The list is empty.", Message(Phrase.GIVE_A_TRANSFORM, "."))
         allowed = {name for word in words for name in TRANSFORM_SETS.get(word, (word,))}
         return tuple(name for name in TRANSFORMS if name in allowed)
 

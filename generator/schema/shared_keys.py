@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..common.diagnostics import Diagnostic
+from ..common.messages import KeyName, Message
 from .grid_values import FileName, Triple
 from .values import Flag, ListOf, Name, Number, Table, Whole, key
 
@@ -63,5 +64,5 @@ class SpecFile:
 def wall_problems(build: Slabs) -> Iterator[Diagnostic]:
     if build.wall_thickness > build.cell_size / 2:
         message = f"Walls of {build.wall_thickness:g} m fill over half of a {build.cell_size:g} m cell."
-        fix = "Lower wall_thickness or raise cell_size."
+        fix = Message("Lower ", KeyName("wall_thickness"), " or raise ", KeyName("cell_size"), ".")
         yield Diagnostic("bad-size", ("build", "wall_thickness"), message, fix)

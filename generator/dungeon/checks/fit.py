@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from ...common.diagnostics import Diagnostic, listed, quote
+from ...common.messages import KeyName, Message, Phrase
 from ..layout.failure import ROUTE_FIX
 from ..layout.problem import Edge, Problem
 from ..layout.shapes import DoorKey, TemplateShapes, door_kinds, shapes_of
@@ -90,23 +91,23 @@ def _why_apart(
         return None  # Reported once, on the corridor.
     if len(a) == 1 and a == b and not a[0].beside_itself:
         reason = f"both must use {quote(a[0].name)}, which may not be beside itself"
-        return reason, "Let one of them use another template, or set beside_itself = true."
+        return reason, Message("Let one of them use another template, or ", Phrase.ALLOW_BESIDE_ITSELF, ".")
     for one, other in ((a, corridors), (corridors, b)) if corridors and not passage.stacked else ((a, b),):
         if _kinds(one).isdisjoint(_kinds(other)):
             return f"{_described(one)}, and {_described(other)}", "Give both a door of one width and socket."
     if edge.is_routed:
         gap, most = problem.spaces.gap, problem.spec.layout.route_length[1]
+        if gap <= most:
+            return None
         reason = f"a corridor of at most {most} cells cannot hold them {gap} cells apart"
-        return (
-            (reason, "Widen layout.route_length, or lower layout.min_room_distance.") if gap > most else None
+        return reason, Message(
+            "Widen ", KeyName("layout.route_length"), ", or lower ", KeyName("layout.min_room_distance"), "."
         )
     wanted = {way for door in _doors(a) for way, _ in passage.ways_from(door)}
     if wanted.isdisjoint(_doors(b)):
         reason = f"the doors of {listed(_names([*a, *corridors, *b]))} never face each other"
-        return (
-            reason,
-            f'Let a template turn (transforms = "rotate"), add a door on the opposite wall, or {ROUTE_FIX}.',
-        )
+        turn = Message("Let a template turn (", Phrase.ALLOW_ROTATION, ")")
+        return reason, Message(turn, ", add a door on the opposite wall, or ", ROUTE_FIX, ".")
     pairs = product(shapes_of(a), shapes_of(b))
     if any(problem.spaces.contact(*pair, passage) for pair in islice(pairs, _MOST_PAIRS_TRIED)):
         return None
@@ -114,10 +115,12 @@ def _why_apart(
         return None
     if corridors and problem.spaces.gap:
         reason = f"{listed(_names(corridors))} cannot hold them {problem.spaces.gap} cells apart"
-        return reason, f"Use a longer corridor, lower layout.min_room_distance, or {ROUTE_FIX}."
+        return reason, Message(
+            "Use a longer corridor, lower ", KeyName("layout.min_room_distance"), ", or ", ROUTE_FIX, "."
+        )
     return (
         "they overlap wherever their doors meet",
-        f"Add a door on an outer wall, use a longer corridor, or {ROUTE_FIX}.",
+        Message("Add a door on an outer wall, use a longer corridor, or ", ROUTE_FIX, "."),
     )
 
 
@@ -169,6 +172,12 @@ def _too_few_uses(problem: Problem) -> Iterator[Diagnostic]:
     needed = sum(demand for names, demand in demands.items() if names in starved)
     allowed = sum(problem.molds[name].max_count or 0 for name in short)
     rooms = tuple(name for name, molds in zip(problem.names, lists, strict=False) if _names(molds) in starved)
-    message = f"{needed} rooms or corridors can only use {listed(short)}, but max_count allows {allowed}."
-    fix = f"Raise max_count, or let {listed(rooms) or 'the connections'} use other templates."
+    message = Message(
+        f"{needed} rooms or corridors can only use {listed(short)}, but ",
+        KeyName("max_count"),
+        f" allows {allowed}.",
+    )
+    fix = Message(
+        "Raise ", KeyName("max_count"), f", or let {listed(rooms) or 'the connections'} use other templates."
+    )
     yield Diagnostic("too-few-uses", ("templates", short[0], "max_count"), message, fix, rooms, short)

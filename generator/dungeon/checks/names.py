@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...common.diagnostics import Diagnostic, KeyPath, nearest, quote
+from ...common.messages import KeyName, Message, Phrase
 from ...schema.shared_keys import wall_problems
 from ..spec import ROUTED, STAIRS, Build, Connection, Layout, Room, Spec
 
@@ -45,7 +46,7 @@ class NameCheck:
             )
         if not room.tags and not spec.templates_of(room):
             message = f"Room {quote(name)} has no template to use."
-            fix = "List one for the room, or add a template that is not a corridor."
+            fix = Message(Phrase.LIST_A_TEMPLATE, ", or add a template that is not a corridor.")
             yield Diagnostic("no-template", (*subject, "templates"), message, fix, (name,))
 
     def _connection_problems(
@@ -102,6 +103,6 @@ def _layout_problems(layout: Layout) -> Iterator[Diagnostic]:
 def _build_problems(build: Build) -> Iterator[Diagnostic]:
     if build.door_height > build.wall_height:
         message = f"Doors of {build.door_height:g} m are taller than walls of {build.wall_height:g} m."
-        fix = "Lower door_height or raise wall_height."
+        fix = Message("Lower ", KeyName("door_height"), " or raise ", KeyName("wall_height"), ".")
         yield Diagnostic("bad-size", ("build", "door_height"), message, fix)
     yield from wall_problems(build)

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from ...common.diagnostics import Diagnostic, KeyPath, listed, quote
+from ...common.messages import KeyName, Message, Phrase
 from ...common.seeds import Stream
 from ..layout.arrangement import Arrangement, PlacedShape
 from ..layout.problem import Edge, Problem
 from ..spec import ROUTED
 
-_UNPIN = "Move or unpin one of them."
+_UNPIN = Message("Move or ", Phrase.UNPIN, " one of them.")
 
 
 def pin_problems(problem: Problem) -> Iterator[Diagnostic]:
@@ -26,19 +27,19 @@ def pin_problems(problem: Problem) -> Iterator[Diagnostic]:
         if edge.a in problem.pins and edge.b in problem.pins and not _joins(arrangement, edge):
             way = "no corridor of theirs fits between" if edge.passage.corridors else "no door lines up in"
             if edge.is_routed:
-                way = "no corridor within layout.route_length joins"
+                way = Message("no corridor within ", KeyName("layout.route_length"), " joins")
             elif edge.passage.stacked:
                 way = "their stairs, of this kind and for floors this high, do not fit between"
-            yield _about(problem, (edge.a, edge.b), f"are connected, but {way} the pinned positions.", _UNPIN)
+            predicate = Message("are connected, but ", way, " the ", Phrase.PINNED, " positions.")
+            yield _about(problem, (edge.a, edge.b), predicate, _UNPIN)
     yield from _out_of_reach(problem)
 
 
 def _about(problem: Problem, rooms: tuple[int, ...], predicate: str, fix: str) -> Diagnostic:
     names = tuple(problem.names[room] for room in rooms)
     subject: KeyPath = ("rooms", names[0], "pin")
-    return Diagnostic(
-        "bad-pin", subject, f"Room{'s' * (len(names) > 1)} {listed(names)} {predicate}", fix, names
-    )
+    message = Message(f"Room{'s' * (len(names) > 1)} {listed(names)} ", predicate)
+    return Diagnostic("bad-pin", subject, message, fix, names)
 
 
 def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
@@ -48,37 +49,54 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
         if not (pin := spec.rooms[name].pin):
             continue
         if pin.template not in spec.templates_of(spec.rooms[name]):
-            predicate = f"is pinned with {quote(pin.template)}, which is not among its templates."
-            yield _about(problem, (room,), predicate, "Let the room use that template, or unpin it.")
+            predicate = Message(
+                "is ", Phrase.PINNED, f" with {quote(pin.template)}, which is not among its templates."
+            )
+            fix = Message("Let the room use that template, or ", Phrase.UNPIN, " it.")
+            yield _about(problem, (room,), predicate, fix)
         if pin.transform not in spec.templates[pin.template].transforms:
-            predicate = f"is pinned as {pin.transform}, which {quote(pin.template)} does not allow."
-            yield _about(problem, (room,), predicate, "Allow that transform, or unpin the room.")
+            predicate = Message(
+                "is ", Phrase.PINNED, f" as {pin.transform}, which {quote(pin.template)} does not allow."
+            )
+            fix = Message("Allow that transform, or ", Phrase.UNPIN, " the room.")
+            yield _about(problem, (room,), predicate, fix)
         edges = {problem.names[other]: edge for other, edge in problem.all_links[room]}
         for other in pin.doors:
             if other not in edges:
-                predicate = f"has a pinned door to {quote(other)}, to which it is not connected."
-                yield _about(problem, (room,), predicate, "Connect them, or remove that door from the pin.")
+                predicate = Message(
+                    "has a ", Phrase.PINNED, f" door to {quote(other)}, to which it is not connected."
+                )
+                fix = Message("Connect them, or ", Phrase.UNPIN_DOOR, ".")
+                yield _about(problem, (room,), predicate, fix)
             elif not edges[other].pinned_doors[room].doors:
-                predicate = f"has its door to {quote(other)} pinned where {quote(pin.template)} allows none."
-                yield _about(problem, (room,), predicate, "Allow a door there, or unpin the room.")
+                predicate = Message(
+                    f"has its door to {quote(other)} ",
+                    Phrase.PINNED,
+                    f" where {quote(pin.template)} allows none.",
+                )
+                fix = Message("Allow a door there, or ", Phrase.UNPIN, " the room.")
+                yield _about(problem, (room,), predicate, fix)
     for edge in problem.edges:
         connection, ends = spec.connections[edge.index], (edge.a, edge.b)
         if not (corridor := connection.pin):
             continue
         if not all(end in problem.pins for end in ends):
-            yield _about(
-                problem, ends, "have a pinned corridor.", "Pin both rooms too, or unpin the corridor."
-            )
+            predicate = Message("have a ", Phrase.PINNED, " corridor.")
+            fix = Message(Phrase.PIN_BOTH, " rooms too, or ", Phrase.UNPIN, " the corridor.")
+            yield _about(problem, ends, predicate, fix)
         if (
             (corridor.template != ROUTED or not corridor.path)
             if edge.is_routed
             else not edge.pinned_corridor
             or corridor.transform not in edge.pinned_corridor.shape.mold.template.transforms
         ):
-            predicate = f"have a corridor pinned as {quote(corridor.template)}, {corridor.transform}, "
-            yield _about(
-                problem, ends, predicate + "which is not allowed.", "Allow it, or unpin the corridor."
+            predicate = Message(
+                "have a corridor ",
+                Phrase.PINNED,
+                f" as {quote(corridor.template)}, {corridor.transform}, which is not allowed.",
             )
+            fix = Message("Allow it, or ", Phrase.UNPIN, " the corridor.")
+            yield _about(problem, ends, predicate, fix)
 
 
 def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
@@ -93,9 +111,9 @@ def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
         if box and not (
             box[0] <= piece.x <= box[2] - shape.width and box[1] <= piece.y <= box[3] - shape.height
         ):
-            yield _about(
-                problem, own, "would be pinned outside layout.bounds.", "Enlarge the bounds, or unpin."
-            )
+            predicate = Message("would be ", Phrase.PINNED, " outside ", KeyName("layout.bounds"), ".")
+            fix = Message("Enlarge the bounds, or ", Phrase.UNPIN, ".")
+            yield _about(problem, own, predicate, fix)
         for other in (
             other for other in arrangement.near(piece, spaces.gap, piece.mask) if other not in seen
         ):
@@ -103,11 +121,18 @@ def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
             where = spaces.bit(other.shape, other.x - piece.x, other.y - piece.y)
             kept_apart = piece.room is not None and other.room is not None and rooms not in direct
             if spaces.overlap(piece.shape, other.shape, 0) & where:
-                yield _about(
-                    problem, rooms, "are pinned so that they, or their corridors or stairs, overlap.", _UNPIN
+                predicate = Message(
+                    "are ", Phrase.PINNED, " so that they, or their corridors or stairs, overlap."
                 )
+                yield _about(problem, rooms, predicate, _UNPIN)
             elif kept_apart and spaces.overlap(piece.shape, other.shape, spaces.gap) & where:
-                predicate = f"are pinned closer than layout.min_room_distance, {spaces.gap}."
+                predicate = Message(
+                    "are ",
+                    Phrase.PINNED,
+                    " closer than ",
+                    KeyName("layout.min_room_distance"),
+                    f", {spaces.gap}.",
+                )
                 yield _about(problem, rooms, predicate, _UNPIN)
 
 
@@ -158,8 +183,10 @@ def _out_of_reach(problem: Problem) -> Iterator[Diagnostic]:
             apart_x = max(far.x - x - shape.width, x - far.x - far.shape.width)
             apart = max(apart_x, far.y - y - shape.height, y - far.y - far.shape.height)
             if room < other and apart > reach[other]:
-                predicate = (
-                    f"are pinned {apart} cells apart, and the rooms between span at most {reach[other]}."
+                predicate = Message(
+                    "are ",
+                    Phrase.PINNED,
+                    f" {apart} cells apart, and the rooms between span at most {reach[other]}.",
                 )
                 yield _about(
                     problem, (room, other), predicate, "Move them closer, or add rooms between them."

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import shapely
 
 from ...common.diagnostics import Diagnostic, KeyPath, quote
+from ...common.messages import KeyName, Message
 from ...common.plane import Point, bounds, box_ring, is_slanted, length, lies_on, walls
 from ..door_rules import rule_stretches
 from ..spec import MAX_CORNERS, MAX_TEMPLATE_SIDE, ROUTED, DoorRule, Template
@@ -97,9 +98,8 @@ def _door_fault(rule: DoorRule, ring: tuple[Point, ...]) -> Fault | None:
             )
         message = f"No wall is long enough for a door {rule.width or 1} wide "
         message += f"that stays {rule.corner_distance} from the corners."
-        return Fault(
-            "bad-door", message, "Lower the door's width or corner_distance, or enlarge the template."
-        )
+        fix = Message("Lower the door's width or ", KeyName("corner_distance"), ", or enlarge the template.")
+        return Fault("bad-door", message, fix)
     if rule.start is None or rule.end is None:
         return Fault("bad-door", "The door has only one end.", 'Give both "from" and "to", or neither.')
     span = (rule.start, rule.end)
@@ -117,6 +117,9 @@ def _door_fault(rule: DoorRule, ring: tuple[Point, ...]) -> Fault | None:
     if (rule.width or 0) > length(span):
         return Fault("bad-door", f"{door} has no room for a width of {rule.width}.", "Lower the width.")
     if rule.corner_distance != DoorRule().corner_distance:
-        message = f"{door} has a corner_distance, which is for doors that may be on any wall."
-        return Fault("bad-door", message, "Remove corner_distance, and move the ends instead.")
+        message = Message(
+            f"{door} has a ", KeyName("corner_distance"), ", which is for doors that may be on any wall."
+        )
+        fix = Message("Remove ", KeyName("corner_distance"), ", and move the ends instead.")
+        return Fault("bad-door", message, fix)
     return None

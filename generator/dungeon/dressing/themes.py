@@ -10,6 +10,7 @@ from ...common.arrays import Floats
 from ...common.diagnostics import Diagnostic, bad, listed, quote
 from ...common.lattice import SQUARE
 from ...common.matrices import transform_matrix, translation
+from ...common.messages import KeyName, Message
 from ...common.seeds import Stream
 from ...kits.shape import Kit, unknown_pieces
 from ...schema.grid_values import WALLS
@@ -121,10 +122,10 @@ def misfits(cell: float, variant: ThemePiece, slot: str, kit: Kit) -> Iterator[t
     elif any(abs(it - 1) > _MOST_MISFIT for it in spans.get(slot, ())):
         message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, "
         message += f"and a {slot} must span a cell of {cell:g} m."
-        yield message, "Set cell_size to the kit's, or scale the kit."
+        yield message, Message("Set ", KeyName("cell_size"), " to the kit's, or scale the kit.")
     elif max(width, depth) > (8 if slot == "interior" else 1 + _MOST_MISFIT) and slot not in (
         "doorway",
         "stairs",
     ):
         message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, too large for cells of {cell:g} m."
-        yield message, "Set cell_size to the kit's, or scale the kit."
+        yield message, Message("Set ", KeyName("cell_size"), " to the kit's, or scale the kit.")

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...common.diagnostics import Diagnostic, listed, quote
+from ...common.messages import KeyName, Message, Phrase, joined
 from .problem import Problem
 
-ROUTE_FIX = 'set corridors = "routed"'
+ROUTE_FIX = Message(Phrase.ROUTE_CORRIDORS)
 
 
 def explain(
@@ -15,7 +16,8 @@ def explain(
     gave_up = f"No layout was found in {steps:,} steps."
     if not +dead_ends:
         message = f"{gave_up} That is too few to place all {len(problem.names)} rooms."
-        return Diagnostic("exhausted", ("layout", "budget"), message, "Raise layout.budget.")
+        fix = Message("Raise ", KeyName("layout.budget"), ".")
+        return Diagnostic("exhausted", ("layout", "budget"), message, fix)
     ranked = dead_ends.most_common(3)
     rooms = [room for room, count in ranked if 3 * count >= ranked[0][1]]
     loop = max(
@@ -39,7 +41,13 @@ def explain(
     others = _remedies(problem, rooms)
     remedies = others + remedies if problem.routed else remedies + others
     names = tuple(dict.fromkeys(problem.names[room] for room in rooms))
-    fix = f"Relax one of these: {'; '.join(remedies)}. Or try another seed or a larger layout.budget."
+    fix = Message(
+        "Relax one of these: ",
+        joined("; ", remedies),
+        ". Or try another seed or a larger ",
+        KeyName("layout.budget"),
+        ".",
+    )
     return Diagnostic("exhausted", ("rooms", names[0]), message, fix, names)
 
 
@@ -54,22 +62,24 @@ def _remedies(problem: Problem, rooms: list[int]) -> list[str]:
     molds_by_remedy = {
         "allow doors in more places on": [it for it in molds if all(door.is_exact for door in it.stretches)],
         "allow turning": [it for it in molds if len(it.template.transforms) == 1],
-        "raise max_count of": [it for it in molds if it.max_count],
-        "set beside_itself = true on": [it for it in molds if not it.beside_itself],
+        Message("raise ", KeyName("max_count"), " of"): [it for it in molds if it.max_count],
+        Message(Phrase.ALLOW_BESIDE_ITSELF, " on"): [it for it in molds if not it.beside_itself],
     }
-    remedies = [f"{text} {listed([it.name for it in its])}" for text, its in molds_by_remedy.items() if its]
-    if pinned := [
-        room for room in problem.pins if room in rooms or set(problem.neighbors[room]) & set(rooms)
-    ]:
-        remedies.insert(0, f"unpin {_listed(problem, pinned)}")
+    remedies: list[str] = [
+        Message(remedy, " ", listed([mold.name for mold in concerned]))
+        for remedy, concerned in molds_by_remedy.items()
+        if concerned
+    ]
+    if held := [room for room in problem.pins if room in rooms or set(problem.neighbors[room]) & set(rooms)]:
+        remedies.insert(0, Message(Phrase.UNPIN, f" {_listed(problem, held)}"))
     if problem.spaces.gap:
-        remedies.append("lower layout.min_room_distance")
+        remedies.append(Message("lower ", KeyName("layout.min_room_distance")))
     if problem.box:
-        remedies.insert(0, "enlarge layout.bounds")
+        remedies.insert(0, Message("enlarge ", KeyName("layout.bounds")))
     if problem.spec.layout.compactness:
-        remedies.append("lower layout.compactness")
+        remedies.append(Message("lower ", KeyName("layout.compactness")))
     if any(edge.is_routed for edge in edges):
-        remedies.insert(0, "widen layout.route_length")
+        remedies.insert(0, Message("widen ", KeyName("layout.route_length")))
     if any(edge.passage.stacked for edge in edges):
         remedies.append("allow other kinds of stairs")
     if rigid := [edge for edge in edges if not edge.is_routed and not edge.passage.stacked]:

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from ...common.diagnostics import quote
+from ...common.messages import KeyName, Message, Phrase
 from ...common.plane import is_slanted, transformed, walls
 from ..level import Door, Level, PlacedRoom
 from ..spec import ROUTED, Connection, Pin, Spec
@@ -70,10 +71,10 @@ def _template_faults(spec: Spec, level: Level) -> Iterator[str]:
             if room.template not in spec.templates_of(spec.rooms[room.id]):
                 yield f"{quote(room.id)} has a template that it may not use"
             if _breaks(spec.rooms[room.id].pin, room):
-                yield f"{quote(room.id)} is not where it is pinned"
+                yield Message(f"{quote(room.id)} is not where it is ", Phrase.PINNED)
     for name, count in Counter(room.template for room in templated).items():
         if count > (spec.templates[name].max_count or count):
-            yield f"{quote(name)} is used more than max_count times"
+            yield Message(f"{quote(name)} is used more than ", KeyName("max_count"), " times")
 
 
 def _connection_faults(spec: Spec, level: Level, rooms: dict[str, PlacedRoom]) -> Iterator[str]:
@@ -101,7 +102,9 @@ def _connection_faults(spec: Spec, level: Level, rooms: dict[str, PlacedRoom]) -
             if door and not (door.floor == floor and floor in rooms[beyond[end]].floors):
                 yield f"the door of {quote(end)} to {quote(other)} is on the wrong floor"
             if pin and door and other in pin.doors and {door.start, door.end} != set(pin.doors[other]):
-                yield f"the door of {quote(end)} to {quote(other)} is not where it is pinned"
+                yield Message(
+                    f"the door of {quote(end)} to {quote(other)} is not where it is ", Phrase.PINNED
+                )
         if rooms[a].template == rooms[b].template and not spec.templates[rooms[a].template].beside_itself:
             yield f"{quote(ends)} share a template that may not be beside itself"
     if needed != doors.keys() or len(doors) != len(level.doors):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ...common.diagnostics import Diagnostic, KeyPath, bad
 from ...common.lattice import Position
+from ...common.messages import Message, Phrase
 from .. import constraint_spec as rules
 from ..spec import Grid, GridSpec, size_of
 from .spec import Vocabulary
@@ -73,7 +74,7 @@ def _other_problems(
         case rules.BorderRule():
             yield from words.sides(rule.sides, (*subject, "sides"))
             if not rule.modules and not rule.outside:
-                yield bad(subject, "The border asks for nothing.", "Give modules or outside.")
+                yield bad(subject, "The border asks for nothing.", Message(Phrase.GIVE_BORDER_MODULES, "."))
             if rule.outside and spec.sample and spec.sample.model == "overlapping":
                 yield bad((*subject, "outside"), "Windows of a sample end at the border.", "Give modules.")
         case rules.LayersRule():
@@ -90,7 +91,9 @@ def _other_problems(
             if not any(
                 it.exits or it.floor or any(part.exits for part in it.cells) for it in spec.modules.values()
             ):
-                yield bad(subject, "No module has exits, so there is no path.", 'Add exits = ["+x", "-x"].')
+                yield bad(
+                    subject, "No module has exits, so there is no path.", Message(Phrase.ADD_EXITS, ".")
+                )
         case rules.AllDifferentRule():
             yield from _absent(grid, rule.cells, (*subject, "cells"))
             if bool(rule.block) == bool(rule.cells):

@@ -10,6 +10,7 @@ from ...common.arrays import Floats, unit
 from ...common.diagnostics import Diagnostic, GenerationError, errors_in, listed, quote
 from ...common.lattice import Position, ring_of
 from ...common.matrices import transform_matrix
+from ...common.messages import KeyName, Message
 from ...kits.module_spec import Module, Part
 from ...kits.profiles import CellFace, cut, profile_of
 from ...kits.shape import Kit, Shape, unknown_pieces
@@ -95,7 +96,7 @@ class _Deriver:
             message = (
                 f"The widest module is {widest:.3g} m, so none fills a cell of {spec.build.cell_size:g} m."
             )
-            fix = "Set cell_size to the kit's, or scale the kit."
+            fix = Message("Set ", KeyName("cell_size"), " to the kit's, or scale the kit.")
             result.problems.append(
                 Diagnostic("too-small", ("build", "cell_size"), message, fix, severity="warning")
             )

@@ -5,6 +5,7 @@ from functools import reduce
 from operator import or_
 
 from ...common.diagnostics import Diagnostic, KeyPath, listed, quote
+from ...common.messages import ConstraintName, Message
 from ..constraint_spec import KIND_OF
 from ..modules.cells import cells_of
 from ..spec import GridSpec
@@ -17,12 +18,15 @@ _MOST_WARNINGS = 25
 _MOST_OPTIONS_NAMED = 3
 
 
-def name_of(spec: GridSpec, constraints: Sequence[Constraint], index: int) -> str:
+def name_of(
+    spec: GridSpec, constraints: Sequence[Constraint], index: int, starts_sentence: bool = False
+) -> str:
     if index < len(spec.constraints):
-        return f"constraints[{index}] ({KIND_OF[type(spec.constraints[index])]})"
+        return Message(ConstraintName(index, KIND_OF[type(spec.constraints[index])], starts_sentence))
+    article = "The" if starts_sentence else "the"
     if isinstance(constraints[index], Keep):
-        return "the part of the level that is kept"
-    return f"the constraint {type(constraints[index]).__name__}"
+        return f"{article} part of the level that is kept"
+    return f"{article} constraint {type(constraints[index]).__name__}"
 
 
 def subject_of(spec: GridSpec, index: int | None) -> KeyPath:
@@ -42,14 +46,14 @@ def describe(spec: GridSpec, wave: Wave, constraints: Sequence[Constraint], scen
     if index is None:
         text = f"no module at {at} fits its neighbors"
     else:
-        text = f"at {at} {name_of(spec, constraints, index)} "
-        text += f"fails: {conflict.reason}" if conflict.reason else f"rules out {_options(wave, scene.held)}"
+        deed = f"fails: {conflict.reason}" if conflict.reason else f"rules out {_options(wave, scene.held)}"
+        text = Message(f"at {at} ", name_of(spec, constraints, index), f" {deed}")
     around = [
         f"{topology.lattice.sides[link.side]} {_options(wave, held)}"
         for link, held in zip(topology.links, scene.around, strict=True)
         if held and (held.bit_count() == 1 or held != wave.rules.everything)
     ]
-    return f"{text}. Beside it: {'; '.join(around)}." if around else f"{text}."
+    return Message(text, f". Beside it: {'; '.join(around)}." if around else ".")
 
 
 def _options(wave: Wave, held: int) -> str:

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from ...common.diagnostics import Diagnostic
+from ...common.messages import KeyName, Message
 from ..level import NO_TILE, CellForm, GridLevel
 from ..spec import GridSpec
 from . import explain
@@ -65,12 +66,14 @@ class GridJob:
             code, message, fix = "impossible", "There is no solution, for any seed.", "Relax"
         else:
             code, message = "exhausted", f"No solution was found in {self.steps:,} steps."
-            fix = "Try another seed, raise grid.budget, or relax"
+            fix = Message("Try another seed, raise ", KeyName("grid.budget"), ", or relax")
         for cell, _ in solver.dead_ends.most_common(1):
             scene = solver.scenes[cell]
-            message += f" Most often {explain.describe(spec, problem.wave, problem.constraints, scene)}"
+            message = Message(
+                message, " Most often ", explain.describe(spec, problem.wave, problem.constraints, scene)
+            )
             index = explain.index_of(problem.constraints, scene)
-            fix += " the rules of these modules." if index is None else " that constraint."
+            fix = Message(fix, " the rules of these modules." if index is None else " that constraint.")
             return Diagnostic(
                 code, explain.subject_of(spec, index), message, fix, cells=(problem.topology.position(cell),)
             )

@@ -7,6 +7,7 @@ from functools import reduce
 from operator import or_
 
 from ...common.diagnostics import Diagnostic, GenerationError, errors_in
+from ...common.messages import Message
 from ..checks.constraints import constraint_problems
 from ..checks.spec import Vocabulary, grid_problems, module_problems, sample_problems, size_problems
 from ..samples import Example
@@ -110,13 +111,13 @@ class GridProblem:
             return Diagnostic(
                 "contradiction",
                 explain.subject_of(spec, None),
-                f"The grid cannot be filled: {text}",
+                Message("The grid cannot be filled: ", text),
                 fix,
                 cells=cells,
             )
-        name = explain.name_of(spec, every, count - 1)
+        name = explain.name_of(spec, every, count - 1, starts_sentence=True)
         other = explain.name_of(spec, every, needed - 1) if needed else "the modules' rules"
-        message = f"{name[0].upper()}{name[1:]} clashes with {other}: {text}"
+        message = Message(name, " clashes with ", other, ": ", text)
         return Diagnostic(
             "clash",
             explain.subject_of(spec, count - 1),

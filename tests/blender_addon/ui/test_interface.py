@@ -4,6 +4,7 @@ import pytest
 from support.scenes import add, ops
 from undercroft import blender_addon
 from undercroft.blender_addon.ui.wording import for_artists
+from undercroft.generator.common.messages import ConstraintName, KeyName, Message
 
 NEVER_SHOWN = {
     "rna_type",
@@ -88,7 +89,10 @@ def test_disabling_removes_everything():
 
 
 def test_messages_use_the_panels_words_and_leave_names_alone():
-    assert for_artists('Raise max_count of "pinned max_count".') == 'Raise Max Count of "pinned max_count".'
-    assert for_artists("Constraints[2] (pin) clashes with constraints[0] (all_different).") == (
-        "A pin clashes with the All Different constraint."
+    assert (
+        for_artists(Message("Raise ", KeyName("max_count"), ' of "pinned max_count".'))
+        == 'Raise Max Count of "pinned max_count".'
     )
+    assert for_artists(
+        Message(ConstraintName(2, "pin", True), " clashes with ", ConstraintName(0, "all_different"), ".")
+    ) == ("A pin clashes with the All Different constraint.")
