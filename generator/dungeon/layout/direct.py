@@ -6,6 +6,7 @@ At a dead end the rooms around it are ripped up, more of them each time; after t
 import math
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count, islice
 from typing import NamedTuple
@@ -29,7 +30,63 @@ _PROGRESS, _MOST_PATIENCE = 3, 700
 # A loop of fewer rooms leaves them little play.
 _TIGHT_LOOP = 13
 _MOLDS_PER_STEP = 8
-_SPOTS_LOOKED_PAST = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Tuning:
+    """The parameters in which the search differs between small graphs and large ones."""
+
+    # Without pins, order the rooms by the size of their loops, and not chain by chain.
+    places_tight_loops_first: bool
+    # Forget the dead ends so far whenever the layout has grown.
+    forgives_on_progress: bool
+    # Pull each aim back toward the guide, even where nothing but the graph leads the layout.
+    always_returns_to_guide: bool
+    # How far a room's aim strays for each of its failures, and at most, in spans of the room.
+    stray_per_failure: float
+    most_stray: float
+    # How many templates compete for the best spot.
+    templates_at_once: int
+    # A spot is near enough if its squared miss is within the room's squared span divided by this.
+    nearness: int
+    # After more failures than this, no spot is near enough, and all are compared.
+    failures_before_comparing: float
+    # When spots are compared, a room's area counts against it.
+    prefers_small_rooms: bool
+    # At how many of the compared spots to check that no neighbor is shut out. At 0 that is never checked.
+    spots_looked_ahead: int
+    # How much wider than one connection a rip-up can grow.
+    most_rip_up_growth: int
+
+
+# A small graph is cheap to start over, so it can afford variety.
+_SMALL_GRAPH = _Tuning(
+    places_tight_loops_first=False,
+    forgives_on_progress=False,
+    always_returns_to_guide=False,
+    stray_per_failure=0.15,
+    most_stray=1.5,
+    templates_at_once=1,
+    nearness=3,
+    failures_before_comparing=math.inf,
+    prefers_small_rooms=False,
+    spots_looked_ahead=0,
+    most_rip_up_growth=6,
+)
+# In a large graph, keeping to the guide matters more than which template a room gets.
+_LARGE_GRAPH = _Tuning(
+    places_tight_loops_first=True,
+    forgives_on_progress=True,
+    always_returns_to_guide=True,
+    stray_per_failure=0.06,
+    most_stray=0.9,
+    templates_at_once=_MOLDS_PER_STEP,
+    nearness=12,
+    failures_before_comparing=1,
+    prefers_small_rooms=True,
+    spots_looked_ahead=6,
+    most_rip_up_growth=4,
+)
 
 
 class _Spot(NamedTuple):
@@ -48,13 +105,13 @@ class DirectSolver(Solver):
     def __init__(self, problem: Problem, loops: Sequence[tuple[int, ...]], stream: Stream) -> None:
         super().__init__(problem, loops, stream)
         self._core = core_of(problem.neighbors, problem.pins)
-        self._is_large = len(problem.names) > FEW_ROOMS
+        self._tuning = _LARGE_GRAPH if len(problem.names) > FEW_ROOMS else _SMALL_GRAPH
         self._loop_sizes = [_TIGHT_LOOP] * len(problem.names)
         for loop in loops:
             for room in loop:
                 self._loop_sizes[room] = min(self._loop_sizes[room], len(loop))
         self._order = [room for chain in self.chains for room in chain.rooms]
-        if self._is_large and not problem.pins:
+        if self._tuning.places_tight_loops_first and not problem.pins:
             self._order = tight_loops_first(problem.neighbors, self._order[0], self._loop_sizes, self._core)
         self._rank = {room: rank for rank, room in enumerate(self._order)}
         self._longest = [
@@ -95,7 +152,7 @@ class DirectSolver(Solver):
             self._enqueue(problem.neighbors[room])
         patience, record, stalled = (_PATIENCE + min(size, _MOST_PATIENCE)) * (2 + attempt) // 2, 0, 0
         while (placed := len(self.arrangement.rooms)) < size:
-            if self._is_large and placed > record + _PROGRESS:
+            if self._tuning.forgives_on_progress and placed > record + _PROGRESS:
                 record, stalled = placed, 0
                 self._failures.clear()
             room = self._next_room()
@@ -144,15 +201,13 @@ class DirectSolver(Solver):
             dx += (piece.x + piece.shape.width / 2 - centers[other][0]) / len(around)
             dy += (piece.y + piece.shape.height / 2 - centers[other][1]) / len(around)
         span = self._favorites[room].span
-        if (dx or dy) and (self._is_large or self._wander <= 0.1):
+        if (dx or dy) and (self._tuning.always_returns_to_guide or self._wander <= 0.1):
             # Some of the way back, or a long loop would never close. Much at once would squash a tight one.
             is_free = len(links[room]) <= 2 and self._loop_sizes[room] == _TIGHT_LOOP
             kept = 1 - min(0.5, span * (0.4 if is_free else 0.12) / math.sqrt(dx * dx + dy * dy))
             dx, dy = dx * kept, dy * kept
         stray = self._wander * (0.3 if room in self._core else 1.0)
-        stray += (
-            min(0.9, 0.06 * self._failures[room]) if self._is_large else min(1.5, 0.15 * self._failures[room])
-        )
+        stray += min(self._tuning.most_stray, self._tuning.stray_per_failure * self._failures[room])
         x, y = centers[room]
         return x + dx + self.stream.around_zero(int(stray * span)), y + dy + self.stream.around_zero(
             int(stray * span)
@@ -184,9 +239,8 @@ class DirectSolver(Solver):
             options.insert(
                 0, ([ties[0]._replace(passage=self.problem.passage([corridor], passage.way))], corridor)
             )
-        # In a large graph, keeping to the guide matters more than which template a room gets.
         molds, tried = self._molds(room), 0
-        while batch := list(islice(molds, _MOLDS_PER_STEP if self._is_large else 1)):
+        while batch := list(islice(molds, self._tuning.templates_at_once)):
             for option, favorite in options:
                 if self._place_best(
                     room, self._spots(batch, aim, option, obstacles), option[0].piece, favorite
@@ -228,19 +282,21 @@ class DirectSolver(Solver):
         self, room: int, spots: Iterable[_Spot], frame: PlacedShape, corridor: TemplateShapes | None
     ) -> bool:
         """The first spot that is near enough, or else the nearest. In a tight place, small rooms lead."""
-        is_tight, others = self._is_large and self._failures[room] > 1, []
+        tuning, others = self._tuning, []
+        is_tight = self._failures[room] > tuning.failures_before_comparing
+        looks_ahead = tuning.spots_looked_ahead > 0
         for spot in spots:
             mold = spot.shape.mold
-            if not is_tight and spot.miss <= mold.span * mold.span / (12 if self._is_large else 3):
-                if self._settle(room, frame, corridor, spot, looks_ahead=self._is_large):
+            if not is_tight and spot.miss <= mold.span * mold.span / tuning.nearness:
+                if self._settle(room, frame, corridor, spot, looks_ahead):
                     return True
-                if not self._is_large:
+                if not looks_ahead:
                     continue
-            others.append(
-                spot._replace(miss=spot.miss + mold.area * self.stream.fraction()) if self._is_large else spot
-            )
+            if tuning.prefers_small_rooms:
+                spot = spot._replace(miss=spot.miss + mold.area * self.stream.fraction())
+            others.append(spot)
         others.sort(key=lambda spot: spot.miss)
-        wary = others[:_SPOTS_LOOKED_PAST] if self._is_large else ()
+        wary = others[: tuning.spots_looked_ahead]
         return any(self._settle(room, frame, corridor, it, looks_ahead=True) for it in wary) or any(
             self._settle(room, frame, corridor, it, looks_ahead=False) for it in others
         )
@@ -277,7 +333,7 @@ class DirectSolver(Solver):
             doomed = [self.stream.pick(tied)]
         else:
             doomed = self._within(
-                room, 1 + self.stream.below(1 + min(failures // 3, 4 if self._is_large else 6))
+                room, 1 + self.stream.below(1 + min(failures // 3, self._tuning.most_rip_up_growth))
             )
             if tied and failures % 2 == 0:
                 crowd = arrangement.near(
