@@ -98,7 +98,9 @@ def _door_fault(rule: DoorRule, ring: tuple[Point, ...]) -> Fault | None:
             )
         message = f"No wall is long enough for a door {rule.width or 1} wide "
         message += f"that stays {rule.corner_distance} from the corners."
-        fix = Message("Lower the door's width or ", KeyName("corner_distance"), ", or enlarge the template.")
+        fix: str = Message(
+            "Lower the door's width or ", KeyName("corner_distance"), ", or enlarge the template."
+        )
         return Fault("bad-door", message, fix)
     if rule.start is None or rule.end is None:
         return Fault("bad-door", "The door has only one end.", 'Give both "from" and "to", or neither.')
