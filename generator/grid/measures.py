@@ -7,12 +7,17 @@ import numpy as np
 
 from .cells import corners_of
 from .level import GridLevel
+from .modules.deriving import with_stated_modules
 from .spec import GridSpec
 from .verify.seams import Looks, seams_of
 
 
 def grid_measures(spec: GridSpec, level: GridLevel) -> tuple[float, float, int]:
-    """Of the cells that paths or floors take up, or else of all that are not empty."""
+    """Measure a filled grid: its area, its longest path and its number of dead ends.
+
+    The area is that of the cells that paths or floors take up, or else of all that are not empty.
+    """
+    spec = with_stated_modules(spec)
     looks, sides = Looks(spec), len(spec.grid.lattice.sides)
     exits = [
         [it.is_exit or spec.module(tile.module).floor for it in looks.sides(tile)] for tile in level.tiles

@@ -17,6 +17,7 @@ from .cells import corners_of
 from .checks.spec import is_usable_image
 from .level import NO_TILE, GridLevel, Tile
 from .modules.cells import cells_of
+from .modules.deriving import with_stated_modules
 from .spec import GridSpec, per_side
 
 _PAGE, _CAPTION = 1100, 28
@@ -26,6 +27,8 @@ _SMALLEST_CELL, _LARGEST_CELL, _LETTERED_CELL = 2, 56, 20
 
 
 def grid_svg(spec: GridSpec, level: GridLevel, title: str) -> str:
+    """Draw a filled grid as SVG text. Its spec may still name the starter kit."""
+    spec = with_stated_modules(spec)
     is_filled = level.cells != NO_TILE
     positions, numbers = np.argwhere(is_filled)[:, ::-1], level.cells[is_filled]
     rings = corners_of(spec, positions * (1, 1, 0))[:, 0, :, :2] * (1, -1) / spec.build.cell_size

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...common.arrays import Floats, unit
-from ...common.diagnostics import Diagnostic, GenerationError, errors_in, listed, quote
+from ...common.diagnostics import Diagnostic, GenerationError, errors_in, listed, quote, refusal
 from ...common.lattice import Position, ring_of
 from ...common.matrices import transform_matrix
 from ...common.messages import KeyName, Message
@@ -53,6 +53,19 @@ class Derived:
 
 def derive_modules(spec: GridSpec, kit: Kit) -> Derived:
     return _Deriver(spec, kit).run()
+
+
+def with_stated_modules(spec: GridSpec) -> GridSpec:
+    """The spec with every module stated. Raises `GenerationError` if it names a kit in files."""
+    if not spec.kit:
+        return spec
+    if spec.kit.path:
+        message, fix = "Reading a kit's files needs Blender.", "Use the command line, or Import Spec."
+        raise refusal(message, fix, "needs-blender", ("kit", "path"), spec.file)
+    # Only here, to keep it out of every command's start-up time.
+    from ...kits.starter import starter_shapes
+
+    return derive_modules(spec, starter_shapes(spec)).valid_spec()
 
 
 def overridden(base: Module, stated: Module) -> Module:
