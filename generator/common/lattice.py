@@ -74,7 +74,9 @@ class Lattice:
         """The first transform with the same effect as this, on a thing that `symmetry` leaves unchanged."""
         same, found = self.named(symmetry), [transform]
         for known in found:
-            found += [it for it in {self.after(known, other) for other in same} if it not in found]
+            found += [
+                product for product in {self.after(known, other) for other in same} if product not in found
+            ]
         return min(found)
 
 

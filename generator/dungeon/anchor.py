@@ -52,7 +52,7 @@ def open_spot(ring: Ring, holes: tuple[Ring, ...] = ()) -> Spot:
     floor = shapely.Polygon(ring).difference(shapely.union_all([shapely.Polygon(it) for it in holes]))
     xs, ys = (
         _samples(sorted(set(coordinates)))
-        for coordinates in zip(*ring, *(corner for it in holes for corner in it), strict=True)
+        for coordinates in zip(*ring, *(corner for hole in holes for corner in hole), strict=True)
     )
     x, y = (grid.ravel() for grid in np.meshgrid(xs, ys))
     inside = shapely.contains_xy(floor, x, y)

@@ -55,8 +55,10 @@ def footprint_of(triangles: Floats, cell: float) -> Footprint:
         for it in (area.exterior, *area.interiors[:MAX_HOLES])
     )
     holes: tuple[tuple[Point, ...], ...] = ()
-    for hole in sorted(found) if len(ring) > 2 and shapely.Polygon(ring).is_valid else ():
-        holes += () if holes_fault(Template(outline=ring, holes=(*holes, hole))) else (hole,)
+    if len(ring) > 2 and shapely.Polygon(ring).is_valid:
+        for hole in sorted(found):
+            if not holes_fault(Template(outline=ring, holes=(*holes, hole))):
+                holes += (hole,)
     x, y = (turn @ origin * cell).tolist()
     return Footprint(
         ring,

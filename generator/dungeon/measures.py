@@ -33,7 +33,9 @@ def dungeon_measures(spec: Spec, level: Level) -> tuple[float, float, int]:
         for a, b in (it for it in permutations(spots, 2) if it[0] not in barred):
             ways.add_edge(a, b, weight=max(math.dist(spots[a], spots[b]), routed))
     rooms = [it for it in level.rooms if not it.connects]
-    starts, goals = ([it.id for it in rooms if it.role.casefold() == role] for role in ("start", "goal"))
+    starts, goals = (
+        [room.id for room in rooms if room.role.casefold() == role] for role in ("start", "goal")
+    )
 
     def distances(start: str) -> dict[str, float]:
         found = nx.single_source_dijkstra_path_length(ways, start)

@@ -93,7 +93,7 @@ def _draw_floor(sheet: Element, room: PlacedRoom, floor: int, scale: int, wall: 
             shapely.Polygon(room.outline)
         )
         rings = (it.coords for it in shapely.get_rings(shapely.get_parts(area)))
-        outline = "".join(f"M{_points([(round(x), round(y)) for x, y in it], scale)}Z" for it in rings)
+        outline = "".join(f"M{_points([(round(x), round(y)) for x, y in ring], scale)}Z" for ring in rings)
         add(
             group,
             "path",

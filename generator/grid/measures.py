@@ -20,7 +20,7 @@ def grid_measures(spec: GridSpec, level: GridLevel) -> tuple[float, float, int]:
     spec = with_stated_modules(spec)
     looks, sides = Looks(spec), len(spec.grid.lattice.sides)
     exits = [
-        [it.is_exit or spec.module(tile.module).floor for it in looks.sides(tile)] for tile in level.tiles
+        [side.is_exit or spec.module(tile.module).floor for side in looks.sides(tile)] for tile in level.tiles
     ]
     flat = np.array([*exits, [False] * sides])[level.cells.ravel()]
     paths: nx.Graph[int] = nx.Graph()

@@ -32,9 +32,9 @@ class Example:
         assert spec.sample
         self._spec, self.sample = spec, spec.sample
         symbols, numbers = np.unique(symbols_of := self._symbols(), return_inverse=True)
-        pieces = [spec.piece(symbol) for symbol in symbols.tolist()]
-        self._directed = {piece.module for piece in spec.legend.values() if piece.transform}
-        drawn = [(it.module, SQUARE.transforms.index(it.transform or "identity")) for it in pieces]
+        entries = [spec.legend_entry(symbol) for symbol in symbols.tolist()]
+        self._directed = {entry.module for entry in spec.legend.values() if entry.transform}
+        drawn = [(it.module, SQUARE.transforms.index(it.transform or "identity")) for it in entries]
         looks: dict[Look, int] = {}
         self.views: list[View] = []
         for transform in _VIEWS[: self.sample.symmetry]:

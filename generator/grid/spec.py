@@ -154,7 +154,7 @@ class GridSpec(SpecFile):
         """The modules that these names and tags stand for."""
         return [name for word in words for name in self._meanings.get(word, (word,))]
 
-    def piece(self, symbol: str) -> LegendEntry:
+    def legend_entry(self, symbol: str) -> LegendEntry:
         return self._legend.get(_symbol(symbol), LegendEntry(symbol))
 
     def is_empty(self, name: str) -> bool:
@@ -164,12 +164,12 @@ class GridSpec(SpecFile):
     @cached_property
     def mirror_images(self) -> dict[tuple[str, str], str]:
         """By module and axis, for the pairs that are stated from either side."""
-        stated = [(name, *entry) for name, it in self.modules.items() for entry in it.mirrors.items()]
+        stated = [(name, *entry) for name, module in self.modules.items() for entry in module.mirrors.items()]
         return {(b, axis): a for a, axis, b in stated} | {(a, axis): b for a, axis, b in stated}
 
     @cached_property
     def _legend(self) -> dict[str, LegendEntry]:
-        return {_symbol(symbol): piece for symbol, piece in self.legend.items()}
+        return {_symbol(symbol): entry for symbol, entry in self.legend.items()}
 
     @cached_property
     def _meanings(self) -> dict[str, list[str]]:

@@ -165,10 +165,11 @@ class _Map:
 
         default = self._select(keys.get("defaultRoomShapes"))
         own: dict[str, dict[str, None]] = {str(number): {} for number in range(first, last + 1)}
-        for numbers, value in keys["rooms"].pairs() if "rooms" in keys else ():
-            names = dict.fromkeys(self._select(value.table("roomShapes").get("roomShapes")))
-            for number in numbers.items() if isinstance(numbers.node, yaml.SequenceNode) else [numbers]:
-                own[room(number)] |= names
+        if "rooms" in keys:
+            for numbers, value in keys["rooms"].pairs():
+                names = dict.fromkeys(self._select(value.table("roomShapes").get("roomShapes")))
+                for number in numbers.items() if isinstance(numbers.node, yaml.SequenceNode) else [numbers]:
+                    own[room(number)] |= names
         for name in (name for name, names in own.items() if not names and not default):
             raise self._root.refusal(
                 f"Room {name} has no shape.", "Add defaultRoomShapes, or roomShapes for it."
@@ -177,14 +178,12 @@ class _Map:
             keys["corridors"].table("enable", "offsets", "corridorShapes") if "corridors" in keys else {}
         )
         is_enabled = "enable" not in corridors or corridors["enable"].flag()
+        passages = keys["passages"].items() if "passages" in keys else []
         return {
             "layout": {"corridors": self._select(corridors.get("corridorShapes")) if is_enabled else []},
             "templates": self._templates,
             "rooms": {name: {"templates": list(names) or default} for name, names in own.items()},
-            "connections": [
-                list(map(room, it.items(2)))
-                for it in (keys["passages"].items() if "passages" in keys else ())
-            ],
+            "connections": [list(map(room, it.items(2))) for it in passages],
         }
 
     def _select(self, selectors: _Value | None) -> list[str]:
@@ -193,7 +192,7 @@ class _Map:
             # By node, since an alias can repeat one thousands of times.
             if id(selector.node) not in self._selected:
                 self._selected[id(selector.node)] = list(self._named(selector))
-        return list(dict.fromkeys(name for it in chosen for name in self._selected[id(it.node)]))
+        return list(dict.fromkeys(name for selector in chosen for name in self._selected[id(selector.node)]))
 
     def _named(self, selector: _Value) -> Iterator[str]:
         keys = selector.table(*_SELECTOR_KEYS)
@@ -242,7 +241,9 @@ class _Map:
     def _sets(self) -> dict[str, _Value]:
         """By their name key. Of two with one name, the one nearer to the map counts."""
         folders = (it / "Rooms" for it in islice(self._root.file.resolve().parents, 3))
-        files = (it for folder in folders for it in sorted(folder.glob("*")) if it.suffix.lower() in SUFFIXES)
+        files = (
+            file for folder in folders for file in sorted(folder.glob("*")) if file.suffix.lower() in SUFFIXES
+        )
         sets: dict[str, _Value] = {}
         for file in islice(files, _MOST_SET_FILES):
             try:
@@ -256,7 +257,7 @@ class _Map:
 def _template(shape: _Value, mode: _Value, selector: dict[str, _Value]) -> dict[str, Any]:
     """A scale leaves the doors where they are, as in Edgar."""
     scale_x, scale_y = selector["scale"].point() if "scale" in selector else (1, 1)
-    outline = [(x * scale_x, y * scale_y) for x, y in (it.point() for it in shape.items())]
+    outline = [(x * scale_x, y * scale_y) for x, y in (corner.point() for corner in shape.items())]
     turns, is_shared = (
         key not in selector or selector[key].flag() for key in ("rotate", "normalizeProbabilities")
     )
@@ -268,13 +269,17 @@ def _template(shape: _Value, mode: _Value, selector: dict[str, _Value]) -> dict[
         doors = [{"width": keys["doorLength"].whole(), "corner_distance": distance}]
     elif mode.node.tag.casefold() in map(str.casefold, _EXACT):
         spans = mode.table("doorPositions", needed=("doorPositions",))["doorPositions"].items()
-        doors = [{"from": a.point(), "to": b.point()} for a, b in (it.items(2) for it in spans)]
+        doors = [{"from": a.point(), "to": b.point()} for a, b in (span.items(2) for span in spans)]
     else:
         raise mode.refusal("The kind of doorMode is unknown.", f"Tag it {_ANYWHERE[0]} or {_EXACT[0]}.")
     if turns and not is_shared and outline:
         # Each distinct turn then has the whole probability.
         turned = (transformed(outline, it) for it in ROTATIONS)
         weight *= len(
-            {frozenset((x - box[0], y - box[1]) for x, y in it) for it in turned for box in [bounds(it)]}
+            {
+                frozenset((x - box[0], y - box[1]) for x, y in ring)
+                for ring in turned
+                for box in [bounds(ring)]
+            }
         )
     return {"outline": outline, "doors": doors, "transforms": "rotate" if turns else "none", "weight": weight}

@@ -65,7 +65,9 @@ class Shape:
         strides = 1 + len(points) // 32, 1
         numbered = enumerate(lattice.transforms)
         return tuple(
-            name for number, name in numbered if not number or all(holds(number, it) for it in strides)
+            name
+            for number, name in numbered
+            if not number or all(holds(number, stride) for stride in strides)
         )
 
     def floor_height(self) -> float:

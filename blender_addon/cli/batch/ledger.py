@@ -61,7 +61,9 @@ class Ledger:
         """But for those whose files have been deleted."""
         found = (it for it in map(self._read, self._own.glob("*.json")) if it)
         present = (
-            it for it in found if it.failure or any((self.folder / name).exists() for name in it.files)
+            record
+            for record in found
+            if record.failure or any((self.folder / name).exists() for name in record.files)
         )
         return sorted(present, key=lambda it: (it.spec, it.seed))
 

@@ -45,7 +45,9 @@ def _data(record: Record) -> dict[str, Any]:
 
 def _page(ledger: Ledger, records: list[Record]) -> Iterator[str]:
     head, tail = Path(__file__).with_suffix(".html").read_text(encoding="utf-8").split("<!-- content -->\n")
-    made, failed = ([it for it in records if bool(it.failure) == wanted] for wanted in (False, True))
+    made, failed = (
+        [record for record in records if bool(record.failure) == wanted] for wanted in (False, True)
+    )
     yield head
     yield f"<header><h1>{escape(', '.join(dict.fromkeys(it.spec for it in records)))}</h1>"
     yield f"<p>{len(made):,} made, {len(failed):,} failed</p>\n<nav>Sort by "

@@ -70,7 +70,7 @@ def _refuse_clashes(
             message = f"{count} specs are called {quote(stem)}, so their levels would replace each other."
             raise refusal(message, "Rename one, or give each a batch and a folder of its own.")
     beside = {it.path.name.casefold() for it in sources if it.path.resolve().parent == folder.resolve()}
-    outputs = (f"{it.stem}_{seed}{suffix}" for it in sources for seed in seeds for suffix in suffixes)
+    outputs = (f"{source.stem}_{seed}{suffix}" for source in sources for seed in seeds for suffix in suffixes)
     for name in (it for it in ("report.json", *(outputs if beside else ())) if it.casefold() in beside):
         raise refusal(f"The batch would replace the spec {quote(name)}.", "Choose another folder.")
 

@@ -55,7 +55,7 @@ def cut_plan(plan: FloorPlan, kept: Mapping[int, Sequence[Outline]], cell: int, 
     inners, outers = grown(walkable, -half_wall), grown(floors[solid], half_wall)
     openings, skylights = (
         shapely.get_parts(
-            shapely.union_all([shapely.box(*np.multiply(it, cell)) for it in boxes]).simplify(0)
+            shapely.union_all([shapely.box(*np.multiply(box, cell)) for box in boxes]).simplify(0)
         )
         for boxes in plan[3:]
     )

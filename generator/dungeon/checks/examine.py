@@ -76,7 +76,9 @@ def _follows_from(problem: Diagnostic, earlier: Sequence[Diagnostic]) -> bool:
 def _mended_graph(spec: Spec) -> Spec:
     """The spec with misspelled ends read as what they likely mean, and other bad connections left out."""
     kept: dict[frozenset[str], Connection] = {}
-    unknown = dict.fromkeys(end for it in spec.connections for end in it.between if end not in spec.rooms)
+    unknown = dict.fromkeys(
+        end for connection in spec.connections for end in connection.between if end not in spec.rooms
+    )
     meant = {end: nearest(end, spec.rooms) or end for end in list(unknown)[:_MOST_MISSPELLINGS_MENDED]}
     for connection in spec.connections:
         a, b = (meant.get(end, end) for end in connection.between)

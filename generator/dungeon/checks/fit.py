@@ -26,60 +26,58 @@ def fit_problems(problem: Problem) -> Iterator[Diagnostic]:
                 verdicts[case] = _why_apart(problem, *ends, edge)
             if verdict := verdicts[case]:
                 yield _cannot_connect(problem, edge, *verdict)
-    if any(mold.max_count for mold in problem.molds.values()):
+    if any(template.max_count for template in problem.templates.values()):
         yield from _too_few_uses(problem)
     if problem.box and all(problem.choices):
         yield from _too_large(problem)
 
 
-def _names(molds: Sequence[TemplateShapes]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(mold.name for mold in molds))
+def _names(templates: Sequence[TemplateShapes]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(template.name for template in templates))
 
 
 def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
     for room, (name, wanted) in enumerate(zip(problem.names, problem.wanted, strict=True)):
         if problem.choices[room]:
             continue
-        lacks, templates = {problem.lacks(room, mold) for mold in wanted}, _names(wanted)
+        lacks, names = {problem.lacks(room, template) for template in wanted}, _names(wanted)
         if "stairs" in lacks:
             lane = lane_cells(build := problem.spec.build)
             message = f"Room {quote(name)} has doors above its floor, and no space for the stairs up to them."
             length = flight_cells(build) + 2 * lane
             fix = f"Give it a template with {length} by {3 * lane} cells of clear floor."
-            yield Diagnostic("no-space", ("rooms", name), message, fix, (name,), templates)
+            yield Diagnostic("no-space", ("rooms", name), message, fix, (name,), names)
             continue
         use = max(lacks)
-        count, most = problem.door_needs(room)[use], max(mold.capacity_for(use) for mold in wanted)
+        count, most = problem.door_needs(room)[use], max(template.capacity_for(use) for template in wanted)
         has = f"has {count} connection" if use == "any" else f"needs {count} {use}"
         message = f"Room {quote(name)} {has}{'s' * (count > 1)}, "
-        message += (
-            f"but the most {'door' if use == 'any' else use}s that fit in {listed(templates)} is {most}."
-        )
+        message += f"but the most {'door' if use == 'any' else use}s that fit in {listed(names)} is {most}."
         fix = "Add doors to a template, let the room use another template, or remove a connection."
-        yield Diagnostic("too-few-doors", ("rooms", name), message, fix, (name,), templates)
-    for mold in dict.fromkeys(mold for edge in problem.edges for mold in edge.passage.corridors):
-        if mold.capacity < 2:
-            message = f"Corridor {quote(mold.name)} has no space for two doors."
-            subject = ("templates", mold.name, "doors")
+        yield Diagnostic("too-few-doors", ("rooms", name), message, fix, (name,), names)
+    for template in dict.fromkeys(template for edge in problem.edges for template in edge.passage.corridors):
+        if template.capacity < 2:
+            message = f"Corridor {quote(template.name)} has no space for two doors."
+            subject = ("templates", template.name, "doors")
             yield Diagnostic(
-                "too-few-doors", subject, message, "Give it a door at each end.", (), (mold.name,)
+                "too-few-doors", subject, message, "Give it a door at each end.", (), (template.name,)
             )
 
 
-def _doors(molds: Sequence[TemplateShapes]) -> set[DoorKey]:
-    return {door for mold in molds for shape in mold.shapes for door in shape.doors}
+def _doors(templates: Sequence[TemplateShapes]) -> set[DoorKey]:
+    return {door for template in templates for shape in template.shapes for door in shape.doors}
 
 
-def _kinds(molds: Sequence[TemplateShapes]) -> set[tuple[int, str]]:
-    return door_kinds(shapes_of(molds))
+def _kinds(templates: Sequence[TemplateShapes]) -> set[tuple[int, str]]:
+    return door_kinds(shapes_of(templates))
 
 
-def _described(molds: Sequence[TemplateShapes]) -> str:
+def _described(templates: Sequence[TemplateShapes]) -> str:
     kinds = [
         f"{width} wide" + (f" with socket {quote(socket)}" if socket else "")
-        for width, socket in sorted(_kinds(molds))
+        for width, socket in sorted(_kinds(templates))
     ]
-    return f"the doors of {listed(_names(molds))} are {' or '.join(kinds)}"
+    return f"the doors of {listed(_names(templates))} are {' or '.join(kinds)}"
 
 
 def _why_apart(
@@ -87,7 +85,7 @@ def _why_apart(
 ) -> tuple[str, str] | None:
     """The reason and the fix, if no template of `a` can connect to one of `b`."""
     passage, corridors = edge.passage, edge.passage.corridors
-    if any(mold.capacity < 2 for mold in corridors):
+    if any(template.capacity < 2 for template in corridors):
         return None  # Reported once, on the corridor.
     if len(a) == 1 and a == b and not a[0].beside_itself:
         reason = f"both must use {quote(a[0].name)}, which may not be beside itself"
@@ -134,12 +132,14 @@ def _cannot_connect(problem: Problem, edge: Edge, reason: str, fix: str) -> Diag
 def _too_large(problem: Problem) -> Iterator[Diagnostic]:
     width, depth = problem.spec.layout.bounds or (0, 0)
     subject, areas = ("layout", "bounds"), Counter[int]()
-    for name, room, molds in zip(problem.names, problem.rooms, problem.choices, strict=True):
-        if not any(it.width <= width and it.height <= depth for it in shapes_of(molds)):
+    for name, room, templates in zip(problem.names, problem.rooms, problem.choices, strict=True):
+        if not any(it.width <= width and it.height <= depth for it in shapes_of(templates)):
             message = f"No template of {quote(name)} fits in bounds of {width} by {depth} cells."
-            yield Diagnostic("no-space", subject, message, "Enlarge the bounds.", (name,), _names(molds))
+            yield Diagnostic("no-space", subject, message, "Enlarge the bounds.", (name,), _names(templates))
             return
-        areas.update(dict.fromkeys(range(room.floor, room.top + 1), min(mold.area for mold in molds)))
+        areas.update(
+            dict.fromkeys(range(room.floor, room.top + 1), min(template.area for template in templates))
+        )
     for floor, area in areas.most_common(1):
         if area > width * depth:
             message = (
@@ -153,7 +153,11 @@ def _too_large(problem: Problem) -> Iterator[Diagnostic]:
 def _too_few_uses(problem: Problem) -> Iterator[Diagnostic]:
     """Finds templates whose max_count values cannot cover all who depend on them, by a minimum cut."""
     lists = [*problem.choices, *(edge.passage.corridors for edge in problem.edges)]
-    demands = Counter(_names(molds) for molds in lists if molds and all(mold.max_count for mold in molds))
+    demands = Counter(
+        _names(templates)
+        for templates in lists
+        if templates and all(template.max_count for template in templates)
+    )
     if not demands:
         return
     import networkx as nx
@@ -164,14 +168,16 @@ def _too_few_uses(problem: Problem) -> Iterator[Diagnostic]:
         network.add_edge(source, names, capacity=demand)
         for name in names:
             network.add_edge(names, name)
-            network.add_edge(name, sink, capacity=problem.molds[name].max_count)
+            network.add_edge(name, sink, capacity=problem.templates[name].max_count)
     if nx.maximum_flow_value(network, source, sink) == demands.total():
         return
     _, (_, starved) = nx.minimum_cut(network.reverse(), sink, source)
-    short = tuple(name for name in problem.molds if name in starved)
+    short = tuple(name for name in problem.templates if name in starved)
     needed = sum(demand for names, demand in demands.items() if names in starved)
-    allowed = sum(problem.molds[name].max_count or 0 for name in short)
-    rooms = tuple(name for name, molds in zip(problem.names, lists, strict=False) if _names(molds) in starved)
+    allowed = sum(problem.templates[name].max_count or 0 for name in short)
+    rooms = tuple(
+        name for name, templates in zip(problem.names, lists, strict=False) if _names(templates) in starved
+    )
     message = Message(
         f"{needed} rooms or corridors can only use {listed(short)}, but ",
         KeyName("max_count"),

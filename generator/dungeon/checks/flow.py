@@ -131,7 +131,7 @@ class _Play:
             if way.one_way
             and not self._can_win(
                 way.between[1],
-                frozenset(it for it in without if way.between[0] not in without[it] or it == way.lock),
+                frozenset(key for key in without if way.between[0] not in without[key] or key == way.lock),
             )
         }
         queue = deque(seen := {(self._start, frozenset[str]())})
@@ -139,7 +139,9 @@ class _Play:
             room, keys = queue.popleft()
             keys = keys.union(it for it in self._spec.rooms[room].keys if it in self._locks)
             self._count(4)
-            for other, way in self._flow.ways[room] if room != self._flow.goal else ():
+            if room == self._flow.goal:
+                continue
+            for other, way in self._flow.ways[room]:
                 if way.lock and way.lock not in keys:
                     continue
                 if way.between in suspects and not self._can_win(other, keys):

@@ -39,7 +39,7 @@ def loops_and_crossings(spec: Spec) -> tuple[list[tuple[int, ...]], list[Diagnos
 
     def neighbors(connections: Sequence[Connection]) -> list[list[int]]:
         rows: list[list[int]] = [[] for _ in number]
-        for a, b in sorted(sorted(number[end] for end in it.between) for it in connections):
+        for a, b in sorted(sorted(number[end] for end in connection.between) for connection in connections):
             rows[a].append(b)
             rows[b].append(a)
         return rows

@@ -29,10 +29,11 @@ class NameCheck:
         for index, connection in enumerate(spec.connections):
             yield from self._connection_problems(("connections", index), connection, seen)
         undrawn = tuple(name for name, room in spec.rooms.items() if room.sketch is None)
-        for name in undrawn if spec.layout.follow_sketch else ():
-            message = f"The layout follows the sketch, and room {quote(name)} is not in it."
-            fix = "Give the room sketch = [x, y], or turn follow_sketch off."
-            yield Diagnostic("no-sketch", ("rooms", name, "sketch"), message, fix, (name,))
+        if spec.layout.follow_sketch:
+            for name in undrawn:
+                message = f"The layout follows the sketch, and room {quote(name)} is not in it."
+                fix = "Give the room sketch = [x, y], or turn follow_sketch off."
+                yield Diagnostic("no-sketch", ("rooms", name, "sketch"), message, fix, (name,))
         yield from _layout_problems(spec.layout)
         yield from _build_problems(spec.build)
 

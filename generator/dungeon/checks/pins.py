@@ -88,7 +88,7 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
             (corridor.template != ROUTED or not corridor.path)
             if edge.is_routed
             else not edge.pinned_corridor
-            or corridor.transform not in edge.pinned_corridor.shape.mold.template.transforms
+            or corridor.transform not in edge.pinned_corridor.shape.template.stated.transforms
         ):
             predicate = Message(
                 "have a corridor ",
@@ -101,31 +101,33 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
 
 def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
     problem, spaces = arrangement.problem, arrangement.spaces
-    owners: dict[PlacedShape, tuple[int, ...]] = {piece: (room,) for room, piece in arrangement.rooms.items()}
-    owners |= {piece: (edge.a, edge.b) for edge, piece in arrangement.corridors.items()}
+    owners: dict[PlacedShape, tuple[int, ...]] = {
+        placed: (room,) for room, placed in arrangement.rooms.items()
+    }
+    owners |= {placed: (edge.a, edge.b) for edge, placed in arrangement.corridors.items()}
     direct = {(edge.a, edge.b) for edge in problem.edges if not edge.passage.corridors and not edge.is_routed}
     seen = set()
-    for piece, own in owners.items():
-        seen.add(piece)
-        box, shape = problem.box, piece.shape
+    for placed, own in owners.items():
+        seen.add(placed)
+        box, shape = problem.box, placed.shape
         if box and not (
-            box[0] <= piece.x <= box[2] - shape.width and box[1] <= piece.y <= box[3] - shape.height
+            box[0] <= placed.x <= box[2] - shape.width and box[1] <= placed.y <= box[3] - shape.height
         ):
             predicate = Message("would be ", Phrase.PINNED, " outside ", KeyName("layout.bounds"), ".")
             fix = Message("Enlarge the bounds, or ", Phrase.UNPIN, ".")
             yield _about(problem, own, predicate, fix)
         for other in (
-            other for other in arrangement.near(piece, spaces.gap, piece.mask) if other not in seen
+            other for other in arrangement.near(placed, spaces.gap, placed.mask) if other not in seen
         ):
             rooms = tuple(sorted({*own, *owners.get(other, ())}))
-            where = spaces.bit(other.shape, other.x - piece.x, other.y - piece.y)
-            kept_apart = piece.room is not None and other.room is not None and rooms not in direct
-            if spaces.overlap(piece.shape, other.shape, 0) & where:
+            where = spaces.bit(other.shape, other.x - placed.x, other.y - placed.y)
+            kept_apart = placed.room is not None and other.room is not None and rooms not in direct
+            if spaces.overlap(placed.shape, other.shape, 0) & where:
                 predicate = Message(
                     "are ", Phrase.PINNED, " so that they, or their corridors or stairs, overlap."
                 )
                 yield _about(problem, rooms, predicate, _UNPIN)
-            elif kept_apart and spaces.overlap(piece.shape, other.shape, spaces.gap) & where:
+            elif kept_apart and spaces.overlap(placed.shape, other.shape, spaces.gap) & where:
                 predicate = Message(
                     "are ",
                     Phrase.PINNED,
@@ -150,11 +152,11 @@ def _joins(arrangement: Arrangement, edge: Edge) -> bool:
         fits = arrangement.fit_corridor(edge, Stream(0, "check"))
         arrangement.take_corridor(edge)
         return fits
-    ends = [arrangement.tie(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
+    ends = [arrangement.neighbor(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
     free, shape = (
         (corridor, corridor.shape) if (corridor := arrangement.corridors.get(edge)) else ends.pop()[:2]
     )
-    where = arrangement.spaces.bit(shape, free.x - ends[0].piece.x, free.y - ends[0].piece.y)
+    where = arrangement.spaces.bit(shape, free.x - ends[0].placed.x, free.y - ends[0].placed.y)
     return bool(arrangement.connecting(shape, ends) & where)
 
 
@@ -165,7 +167,10 @@ def _out_of_reach(problem: Problem) -> Iterator[Diagnostic]:
     def extent(shape_sizes: list[tuple[int, int]]) -> int:
         return max(map(max, shape_sizes), default=0)
 
-    rooms = [extent([(it.shapes[0].width, it.shapes[0].height) for it in molds]) for molds in problem.choices]
+    rooms = [
+        extent([(template.shapes[0].width, template.shapes[0].height) for template in templates])
+        for templates in problem.choices
+    ]
     graph: nx.DiGraph[int] = nx.DiGraph()
     for edge in problem.edges:
         corridor = extent([(it.shapes[0].width, it.shapes[0].height) for it in edge.passage.corridors])

@@ -32,7 +32,7 @@ class AnnealSolver(Solver):
 
     def __init__(self, problem: Problem, loops: Sequence[tuple[int, ...]], stream: Stream) -> None:
         super().__init__(problem, loops, stream)
-        areas = [mold.area for molds in problem.choices for mold in molds]
+        areas = [template.area for templates in problem.choices for template in templates]
         self._mean_area = sum(areas) / len(areas)
 
     def steps(self) -> Iterator[None]:
@@ -116,61 +116,61 @@ class AnnealSolver(Solver):
         """The published exp(A/w) * exp(D/w) - 1, where `cost` is A + D."""
         return math.expm1(min(cost / (_AREAS_PER_ENERGY_UNIT * self._mean_area), 200))
 
-    def _cost(self, piece: PlacedShape, halved: Sequence[int] = ()) -> float:
+    def _cost(self, placed: PlacedShape, halved: Sequence[int] = ()) -> float:
         """Its area on others or out of bounds, plus its squared distance to each neighbor that it misses."""
-        assert piece.room is not None
-        arrangement, spaces, shape = self.arrangement, self.problem.spaces, piece.shape
+        assert placed.room is not None
+        arrangement, spaces, shape = self.arrangement, self.problem.spaces, placed.shape
         cost, joined = 0.0, []
-        for other, edge in self.problem.links[piece.room]:
+        for other, edge in self.problem.links[placed.room]:
             if other in arrangement.rooms:
-                near, near_shape, passage = arrangement.tie(other, edge)
+                near, near_shape, passage = arrangement.neighbor(other, edge)
                 if not passage.corridors:
                     joined.append(near)
-                dx, dy = piece.x - near.x, piece.y - near.y
+                dx, dy = placed.x - near.x, placed.y - near.y
                 if not spaces.contact(near_shape, shape, passage) & spaces.bit(shape, dx, dy):
                     apart_x = dx + (shape.width - near_shape.width) / 2
                     apart_y = dy + (shape.height - near_shape.height) / 2
                     cost += (apart_x * apart_x + apart_y * apart_y + 1) / (1 + (other in halved))
-        for near in arrangement.near(piece, spaces.gap, self.problem.masks[piece.room]):
+        for near in arrangement.near(placed, spaces.gap, self.problem.masks[placed.room]):
             gap = 0 if near.room is None or near in joined else spaces.gap
-            cost += _shared_area(piece, near, gap) / (1 + (near.room in halved))
+            cost += _shared_area(placed, near, gap) / (1 + (near.room in halved))
         if box := self.problem.box:
-            cost += max(box[0] - piece.x, piece.x + shape.width - box[2], 0) * shape.height
-            cost += max(box[1] - piece.y, piece.y + shape.height - box[3], 0) * shape.width
+            cost += max(box[0] - placed.x, placed.x + shape.width - box[2], 0) * shape.height
+            cost += max(box[1] - placed.y, placed.y + shape.height - box[3], 0) * shape.width
         return cost
 
-    def _molds(self, room: int) -> Iterator[TemplateShapes]:
-        molds = self.stream.by_weight(self.problem.choices[room], self.problem.weights[room])
-        return (mold for mold in molds if self.arrangement.allows(room, mold))
+    def _templates(self, room: int) -> Iterator[TemplateShapes]:
+        templates = self.stream.by_weight(self.problem.choices[room], self.problem.weights[room])
+        return (template for template in templates if self.arrangement.allows(room, template))
 
-    def _best_board(self, shape: Shape, ties: list[Neighbor]) -> tuple[PlacedShape, int] | None:
+    def _best_board(self, shape: Shape, neighbors: list[Neighbor]) -> tuple[PlacedShape, int] | None:
         """The largest non-empty intersection of the neighbors' spaces, and whose frame it is in."""
-        ties = list(self.stream.shuffled(ties))
-        for start in range(len(ties)):
+        neighbors = list(self.stream.shuffled(neighbors))
+        for start in range(len(neighbors)):
             kept: list[Neighbor] = []
             best = 0
-            for tie in ties[start:]:
-                if board := self.arrangement.connecting(shape, [*kept, tie]):
-                    kept.append(tie)
+            for neighbor in neighbors[start:]:
+                if board := self.arrangement.connecting(shape, [*kept, neighbor]):
+                    kept.append(neighbor)
                     best = board
             if best:
-                return kept[0].piece, best
+                return kept[0].placed, best
         return None
 
     def _add_greedily(self, room: int) -> bool:
         """Put a room, with a template drawn by weight, at the position of least energy that turns up."""
         arrangement, spaces, stream = self.arrangement, self.problem.spaces, self.stream
-        ties = arrangement.ties(room)
-        for mold in self._molds(room):
-            candidates = [] if ties else [PlacedShape(stream.pick(mold.shapes), 0, 0, room)]
-            for shape in stream.shuffled(mold.shapes):
-                if found := self._best_board(shape, ties):
+        neighbors = arrangement.neighbors(room)
+        for template in self._templates(room):
+            candidates = [] if neighbors else [PlacedShape(stream.pick(template.shapes), 0, 0, room)]
+            for shape in stream.shuffled(template.shapes):
+                if found := self._best_board(shape, neighbors):
                     frame, board = found
                     margin = self.problem.longest_side + 2 * spaces.reach
                     obstacles = [
-                        piece
-                        for piece in arrangement.near(frame, margin, self.problem.masks[room])
-                        if all(piece is not tie.piece for tie in ties)
+                        placed
+                        for placed in arrangement.near(frame, margin, self.problem.masks[room])
+                        if all(placed is not neighbor.placed for neighbor in neighbors)
                     ]
                     board = arrangement.clear_of(board, shape, frame, obstacles, spaces.gap) or board
                     for _ in range(_GREEDY_SAMPLES):
@@ -181,31 +181,33 @@ class AnnealSolver(Solver):
                 return True
         return False
 
-    def _perturbed(self, piece: PlacedShape) -> PlacedShape:
+    def _perturbed(self, placed: PlacedShape) -> PlacedShape:
         """The lifted piece with another shape, or at another position."""
-        assert piece.room is not None
-        shape, stream = piece.shape, self.stream
+        assert placed.room is not None
+        shape, stream = placed.shape, self.stream
         if stream.fraction() < _RESHAPE_CHANCE:
-            shape = stream.pick(next(self._molds(piece.room), shape.mold).shapes)
+            shape = stream.pick(next(self._templates(placed.room), shape.template).shapes)
             if stream.fraction() < 0.5:
-                x = piece.x + (piece.shape.width - shape.width) // 2
-                return PlacedShape(shape, x, piece.y + (piece.shape.height - shape.height) // 2, piece.room)
-        if found := self._best_board(shape, self.arrangement.ties(piece.room)):
+                x = placed.x + (placed.shape.width - shape.width) // 2
+                return PlacedShape(
+                    shape, x, placed.y + (placed.shape.height - shape.height) // 2, placed.room
+                )
+        if found := self._best_board(shape, self.arrangement.neighbors(placed.room)):
             frame, board = found
             dx, dy = self.problem.spaces.sample(board, shape, stream.fraction())
-            return PlacedShape(shape, frame.x + dx, frame.y + dy, piece.room)
-        return PlacedShape(shape, piece.x, piece.y, piece.room)
+            return PlacedShape(shape, frame.x + dx, frame.y + dy, placed.room)
+        return PlacedShape(shape, placed.x, placed.y, placed.room)
 
     def _is_new(self, rooms: list[int], results: list[list[PlacedShape]]) -> bool:
         """Whether the chain lies far enough from each of its earlier results to be worth trying."""
-        pieces = [self.arrangement.rooms[room] for room in rooms]
+        placed_shapes = [self.arrangement.rooms[room] for room in rooms]
         enough = self._mean_area * len(rooms) / 4
         return all(
             sum(
                 (now.x - then.x) ** 2
                 + (now.y - then.y) ** 2
                 + (now.shape is not then.shape) * self._mean_area / 4
-                for now, then in zip(pieces, result, strict=True)
+                for now, then in zip(placed_shapes, result, strict=True)
             )
             >= enough
             for result in results

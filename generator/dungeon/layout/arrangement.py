@@ -31,7 +31,7 @@ class PlacedShape:
 class Neighbor(NamedTuple):
     """A placed room to connect to. `shape` has the doors of it that this connection may use."""
 
-    piece: PlacedShape
+    placed: PlacedShape
     shape: Shape
     passage: Passage
 
@@ -49,7 +49,7 @@ class Arrangement:
         self._bucket_size = problem.longest_side + problem.spaces.reach
         self._buckets: dict[tuple[int, int], list[PlacedShape]] = {}
         # Uses of a limited template that are kept for rooms with no other choice.
-        self._reserved = Counter(molds[0] for molds in problem.choices if len(molds) == 1)
+        self._reserved = Counter(templates[0] for templates in problem.choices if len(templates) == 1)
         for room, pin in problem.pins.items():
             self.put(PlacedShape(*pin, room))
         for edge in problem.edges:
@@ -61,56 +61,58 @@ class Arrangement:
                 for x, y in route.steps():
                     self._index(PlacedShape(block, x, y, None, edge.mask), 1)
 
-    def put(self, piece: PlacedShape) -> None:
-        assert piece.room is not None
-        self.rooms[piece.room], piece.mask = piece, self.problem.masks[piece.room]
-        self._index(piece, 1)
+    def put(self, placed: PlacedShape) -> None:
+        assert placed.room is not None
+        self.rooms[placed.room], placed.mask = placed, self.problem.masks[placed.room]
+        self._index(placed, 1)
 
-    def put_corridor(self, edge: Edge, piece: PlacedShape) -> None:
-        self.corridors[edge], piece.mask = piece, edge.mask
-        self._index(piece, 1)
+    def put_corridor(self, edge: Edge, placed: PlacedShape) -> None:
+        self.corridors[edge], placed.mask = placed, edge.mask
+        self._index(placed, 1)
 
     def take(self, room: int) -> PlacedShape:
         """Remove a room with its corridors."""
         for _, edge in self.problem.links[room]:
             self.take_corridor(edge)
-        piece = self.rooms.pop(room)
-        self._index(piece, -1)
-        return piece
+        placed = self.rooms.pop(room)
+        self._index(placed, -1)
+        return placed
 
     def take_corridor(self, edge: Edge) -> None:
-        if piece := self.corridors.pop(edge, None):
-            self._index(piece, -1)
+        if placed := self.corridors.pop(edge, None):
+            self._index(placed, -1)
 
-    def has_spare(self, mold: TemplateShapes) -> bool:
-        return mold.max_count is None or self.uses[mold] + self._reserved[mold] < mold.max_count
+    def has_spare(self, template: TemplateShapes) -> bool:
+        return (
+            template.max_count is None or self.uses[template] + self._reserved[template] < template.max_count
+        )
 
-    def allows(self, room: int, mold: TemplateShapes) -> bool:
+    def allows(self, room: int, template: TemplateShapes) -> bool:
         """Whether the template's limits let this unplaced room use it."""
-        if len(self.problem.choices[room]) > 1 and not self.has_spare(mold):
+        if len(self.problem.choices[room]) > 1 and not self.has_spare(template):
             return False
-        return mold.beside_itself or not any(
-            self.rooms[other].shape.mold is mold
+        return template.beside_itself or not any(
+            self.rooms[other].shape.template is template
             if other in self.rooms
-            else self.problem.choices[other] == [mold]
+            else self.problem.choices[other] == [template]
             for other in self.problem.neighbors[room]
         )
 
-    def tie(self, room: int, edge: Edge, to_corridor: bool = False) -> Neighbor:
-        piece, passage = self.rooms[room], edge.passages[room]
+    def neighbor(self, room: int, edge: Edge, to_corridor: bool = False) -> Neighbor:
+        placed, passage = self.rooms[room], edge.passages[room]
         return Neighbor(
-            piece, edge.pinned_doors.get(room, piece.shape), DIRECT[passage.way] if to_corridor else passage
+            placed, edge.pinned_doors.get(room, placed.shape), DIRECT[passage.way] if to_corridor else passage
         )
 
-    def ties(self, room: int) -> list[Neighbor]:
+    def neighbors(self, room: int) -> list[Neighbor]:
         links = self.problem.links[room]
-        return [self.tie(other, edge) for other, edge in links if other in self.rooms]
+        return [self.neighbor(other, edge) for other, edge in links if other in self.rooms]
 
-    def near(self, piece: PlacedShape, margin: int, mask: int) -> list[PlacedShape]:
+    def near(self, placed: PlacedShape, margin: int, mask: int) -> list[PlacedShape]:
         """The other pieces on these floors whose bounds come within `margin` of this one's."""
         size, buckets, longest = self._bucket_size, self._buckets, self.problem.longest_side
-        west, south = piece.x - margin, piece.y - margin
-        east, north = piece.x + piece.shape.width + margin, piece.y + piece.shape.height + margin
+        west, south = placed.x - margin, placed.y - margin
+        east, north = placed.x + placed.shape.width + margin, placed.y + placed.shape.height + margin
         rows = range((south - longest) // size, north // size + 1)
         return [
             other
@@ -120,26 +122,26 @@ class Arrangement:
             if west - other.shape.width < other.x < east
             and south - other.shape.height < other.y < north
             and other.mask & mask
-            and other is not piece
+            and other is not placed
         ]
 
-    def obstacles(self, ties: Sequence[Neighbor], longest: int, mask: int) -> list[PlacedShape]:
+    def obstacles(self, neighbors: Sequence[Neighbor], longest: int, mask: int) -> list[PlacedShape]:
         """What could be in the way of a piece of this size that is tied to these rooms."""
-        found = self.near(ties[0].piece, longest + self.spaces.reach + self.spaces.gap, mask)
-        tied = [tie.piece for tie in ties]
-        return found if len(ties) == 1 else [piece for piece in found if piece not in tied]
+        found = self.near(neighbors[0].placed, longest + self.spaces.reach + self.spaces.gap, mask)
+        connected = [neighbor.placed for neighbor in neighbors]
+        return found if len(neighbors) == 1 else [placed for placed in found if placed not in connected]
 
-    def connecting(self, shape: Shape, ties: Sequence[Neighbor]) -> int:
+    def connecting(self, shape: Shape, neighbors: Sequence[Neighbor]) -> int:
         """The board of positions that connect to every tie, in the frame of the first."""
-        spaces, (first, first_shape, passage) = self.spaces, ties[0]
-        for other, other_shape, _ in ties[1:]:
+        spaces, (first, first_shape, passage) = self.spaces, neighbors[0]
+        for other, other_shape, _ in neighbors[1:]:
             # Most shapes are ruled out by their bounds, which saves building their boards.
             apart_x = max(other.x - first.x - first_shape.width, first.x - other.x - other_shape.width)
             apart_y = max(other.y - first.y - first_shape.height, first.y - other.y - other_shape.height)
             if apart_x > shape.width + 2 * spaces.reach or apart_y > shape.height + 2 * spaces.reach:
                 return 0
         board = spaces.contact(first_shape, shape, passage)
-        for other, other_shape, passage in ties[1:]:
+        for other, other_shape, passage in neighbors[1:]:
             if board:
                 contact = spaces.contact(other_shape, shape, passage)
                 board &= spaces.moved(contact, other.x - first.x, other.y - first.y)
@@ -166,13 +168,15 @@ class Arrangement:
 
     def fit_corridor(self, edge: Edge, stream: Stream, favorite: TemplateShapes | None = None) -> bool:
         """Join the edge's two placed rooms with one of its corridors, if one fits."""
-        ties = [self.tie(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
-        frame, obstacles = ties[0].piece, None
-        for mold in _corridor_order(edge.passage, stream, favorite):
-            for shape in stream.shuffled(mold.shapes) if self.has_spare(mold) else ():
-                if board := self.connecting(shape, ties):
+        neighbors = [self.neighbor(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
+        frame, obstacles = neighbors[0].placed, None
+        for template in _corridor_order(edge.passage, stream, favorite):
+            if not self.has_spare(template):
+                continue
+            for shape in stream.shuffled(template.shapes):
+                if board := self.connecting(shape, neighbors):
                     if obstacles is None:
-                        obstacles = self.obstacles(ties, 0, edge.mask)
+                        obstacles = self.obstacles(neighbors, 0, edge.mask)
                     if board := self.clear_of(board, shape, frame, obstacles, 0):
                         dx, dy = self.spaces.sample(board, shape, stream.fraction())
                         self.put_corridor(edge, PlacedShape(shape, frame.x + dx, frame.y + dy))
@@ -187,15 +191,15 @@ class Arrangement:
             if edge.passage.corridors and other in self.rooms and edge not in self.corridors
         )
 
-    def _index(self, piece: PlacedShape, change: int) -> None:
-        bucket = self._buckets.setdefault((piece.x // self._bucket_size, piece.y // self._bucket_size), [])
+    def _index(self, placed: PlacedShape, change: int) -> None:
+        bucket = self._buckets.setdefault((placed.x // self._bucket_size, placed.y // self._bucket_size), [])
         if change > 0:
-            bucket.append(piece)
+            bucket.append(placed)
         else:
-            bucket.remove(piece)
-        self.uses[piece.shape.mold] += change
-        if piece.room is not None and len(self.problem.choices[piece.room]) == 1:
-            self._reserved[piece.shape.mold] -= change
+            bucket.remove(placed)
+        self.uses[placed.shape.template] += change
+        if placed.room is not None and len(self.problem.choices[placed.room]) == 1:
+            self._reserved[placed.shape.template] -= change
 
 
 def _corridor_order(
@@ -203,4 +207,8 @@ def _corridor_order(
 ) -> Iterator[TemplateShapes]:
     if favorite:
         yield favorite
-    yield from (mold for mold in stream.by_weight(passage.corridors, passage.weights) if mold is not favorite)
+    yield from (
+        template
+        for template in stream.by_weight(passage.corridors, passage.weights)
+        if template is not favorite
+    )

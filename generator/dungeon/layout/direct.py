@@ -29,7 +29,7 @@ _LOOSE_ROOMS = 8
 _PROGRESS, _MOST_PATIENCE = 3, 700
 # A loop of fewer rooms leaves them little play.
 _TIGHT_LOOP = 13
-_MOLDS_PER_STEP = 8
+_TEMPLATES_PER_STEP = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +80,7 @@ _LARGE_GRAPH = _Tuning(
     always_returns_to_guide=True,
     stray_per_failure=0.06,
     most_stray=0.9,
-    templates_at_once=_MOLDS_PER_STEP,
+    templates_at_once=_TEMPLATES_PER_STEP,
     nearness=12,
     failures_before_comparing=1,
     prefers_small_rooms=True,
@@ -115,8 +115,8 @@ class DirectSolver(Solver):
             self._order = tight_loops_first(problem.neighbors, self._order[0], self._loop_sizes, self._core)
         self._rank = {room: rank for rank, room in enumerate(self._order)}
         self._longest = [
-            max(max(mold.shapes[0].width, mold.shapes[0].height) for mold in molds)
-            for molds in problem.choices
+            max(max(template.shapes[0].width, template.shapes[0].height) for template in templates)
+            for templates in problem.choices
         ]
         self._favorites: list[TemplateShapes] = []
         self._guide: list[list[float]] = []
@@ -134,12 +134,12 @@ class DirectSolver(Solver):
     def _attempt(self, attempt: int) -> Generator[None, None, bool]:
         problem, size, layout = self.problem, len(self.problem.names), self.problem.spec.layout
         self._favorites = [
-            next(self.stream.by_weight(molds, weights))
-            for molds, weights in zip(problem.choices, problem.weights, strict=True)
+            next(self.stream.by_weight(templates, weights))
+            for templates, weights in zip(problem.choices, problem.weights, strict=True)
         ]
         # A sketch may be impossible, as when its connections cross, so some later attempts do without it.
         follow_sketch = layout.follow_sketch and (attempt < 8 or attempt % 2 == 0)
-        spans = [mold.span for mold in self._favorites]
+        spans = [template.span for template in self._favorites]
         guide = Guide(problem, spans, self.stream, attempt)
         yield from guide.draw(self.loops, follow_sketch)
         self._guide = guide.centers()
@@ -174,32 +174,32 @@ class DirectSolver(Solver):
     def _enqueue(self, rooms: Iterable[int]) -> None:
         for room in rooms:
             if room not in self.arrangement.rooms:
-                ties = len(self._placed_neighbors(room))
-                if ties or self.problem.routed:
-                    heappush(self._frontier, (-ties, self._rank[room]))
+                neighbor_count = len(self._placed_neighbors(room))
+                if neighbor_count or self.problem.routed:
+                    heappush(self._frontier, (-neighbor_count, self._rank[room]))
 
     def _next_room(self) -> int:
         """The room with the most placed neighbors, so that a loop is closed as soon as it can be."""
         while self._frontier:
-            ties, rank = heappop(self._frontier)
+            priority, rank = heappop(self._frontier)
             room = self._order[rank]
-            if room not in self.arrangement.rooms and len(self._placed_neighbors(room)) == -ties:
+            if room not in self.arrangement.rooms and len(self._placed_neighbors(room)) == -priority:
                 return room
         return next(room for room in self._order if room not in self.arrangement.rooms)
 
     def _aim(self, room: int) -> tuple[float, float]:
         """The room's place in the guide, moved as far as the rooms around it have strayed from theirs."""
-        placed, links, centers = self.arrangement.rooms, self.problem.links, self._guide
+        rooms, links, centers = self.arrangement.rooms, self.problem.links, self._guide
         around = self._placed_neighbors(room)
         if room in self._core:
             around += [
-                far for near, _ in links[room] if near not in placed for far in self._placed_neighbors(near)
+                far for near, _ in links[room] if near not in rooms for far in self._placed_neighbors(near)
             ]
         dx = dy = 0.0
         for other in around:
-            piece = placed[other]
-            dx += (piece.x + piece.shape.width / 2 - centers[other][0]) / len(around)
-            dy += (piece.y + piece.shape.height / 2 - centers[other][1]) / len(around)
+            placed = rooms[other]
+            dx += (placed.x + placed.shape.width / 2 - centers[other][0]) / len(around)
+            dy += (placed.y + placed.shape.height / 2 - centers[other][1]) / len(around)
         span = self._favorites[room].span
         if (dx or dy) and (self._tuning.always_returns_to_guide or self._wander <= 0.1):
             # Some of the way back, or a long loop would never close. Much at once would squash a tight one.
@@ -213,40 +213,40 @@ class DirectSolver(Solver):
             int(stray * span)
         )
 
-    def _molds(self, room: int) -> Iterator[TemplateShapes]:
+    def _templates(self, room: int) -> Iterator[TemplateShapes]:
         """The allowed templates by weight. The guide's comes first, until it has been ripped up."""
         first = None if self._failures[room] else self._favorites[room]
         if first and self.arrangement.allows(room, first):
             yield first
-        for mold in self.stream.by_weight(self.problem.choices[room], self.problem.weights[room]):
-            if mold is not first and self.arrangement.allows(room, mold):
-                yield mold
+        for template in self.stream.by_weight(self.problem.choices[room], self.problem.weights[room]):
+            if template is not first and self.arrangement.allows(room, template):
+                yield template
 
     def _place(self, room: int) -> Generator[None, None, bool]:
         arrangement, stream = self.arrangement, self.stream
-        aim, ties = self._aim(room), arrangement.ties(room)
-        if not ties:
+        aim, neighbors = self._aim(room), arrangement.neighbors(room)
+        if not neighbors:
             return any(
-                self._place_freely(room, it, aim)
-                for mold in self._molds(room)
-                for it in stream.shuffled(mold.shapes)
+                self._place_freely(room, shape, aim)
+                for template in self._templates(room)
+                for shape in stream.shuffled(template.shapes)
             )
-        obstacles = arrangement.obstacles(ties, self._longest[room], self.problem.masks[room])
-        options: list[tuple[list[Neighbor], TemplateShapes | None]] = [(ties, None)]
-        if len(ties) == 1 and len((passage := ties[0].passage).corridors) > 1:
+        obstacles = arrangement.obstacles(neighbors, self._longest[room], self.problem.masks[room])
+        options: list[tuple[list[Neighbor], TemplateShapes | None]] = [(neighbors, None)]
+        if len(neighbors) == 1 and len((passage := neighbors[0].passage).corridors) > 1:
             # Draw the corridor first, or the one that reaches the most positions would win.
             corridor = next(stream.by_weight(passage.corridors, passage.weights))
             options.insert(
-                0, ([ties[0]._replace(passage=self.problem.passage([corridor], passage.way))], corridor)
+                0, ([neighbors[0]._replace(passage=self.problem.passage([corridor], passage.way))], corridor)
             )
-        molds, tried = self._molds(room), 0
-        while batch := list(islice(molds, self._tuning.templates_at_once)):
+        templates, tried = self._templates(room), 0
+        while batch := list(islice(templates, self._tuning.templates_at_once)):
             for option, favorite in options:
                 if self._place_best(
-                    room, self._spots(batch, aim, option, obstacles), option[0].piece, favorite
+                    room, self._spots(batch, aim, option, obstacles), option[0].placed, favorite
                 ):
                     return True
-            if (tried := tried + len(batch)) % _MOLDS_PER_STEP == 0:
+            if (tried := tried + len(batch)) % _TEMPLATES_PER_STEP == 0:
                 yield
         return False
 
@@ -265,14 +265,14 @@ class DirectSolver(Solver):
 
     def _spots(
         self,
-        molds: list[TemplateShapes],
+        templates: list[TemplateShapes],
         aim: tuple[float, float],
-        ties: list[Neighbor],
+        neighbors: list[Neighbor],
         obstacles: list[PlacedShape],
     ) -> Iterator[_Spot]:
-        arrangement, spaces, frame = self.arrangement, self.problem.spaces, ties[0].piece
-        for shape in (it for mold in molds for it in self.stream.shuffled(mold.shapes)):
-            board = arrangement.connecting(shape, ties)
+        arrangement, spaces, frame = self.arrangement, self.problem.spaces, neighbors[0].placed
+        for shape in (shape for template in templates for shape in self.stream.shuffled(template.shapes)):
+            board = arrangement.connecting(shape, neighbors)
             if board and (board := arrangement.clear_of(board, shape, frame, obstacles, spaces.gap)):
                 x, y = _corner(aim, shape)
                 dx, dy = spaces.nearest(board, shape, x - frame.x, y - frame.y)
@@ -286,14 +286,14 @@ class DirectSolver(Solver):
         is_tight = self._failures[room] > tuning.failures_before_comparing
         looks_ahead = tuning.spots_looked_ahead > 0
         for spot in spots:
-            mold = spot.shape.mold
-            if not is_tight and spot.miss <= mold.span * mold.span / tuning.nearness:
+            template = spot.shape.template
+            if not is_tight and spot.miss <= template.span * template.span / tuning.nearness:
                 if self._settle(room, frame, corridor, spot, looks_ahead):
                     return True
                 if not looks_ahead:
                     continue
             if tuning.prefers_small_rooms:
-                spot = spot._replace(miss=spot.miss + mold.area * self.stream.fraction())
+                spot = spot._replace(miss=spot.miss + template.area * self.stream.fraction())
             others.append(spot)
         others.sort(key=lambda spot: spot.miss)
         wary = others[: tuning.spots_looked_ahead]
@@ -320,26 +320,30 @@ class DirectSolver(Solver):
 
     def _is_shut_out(self, room: int) -> bool:
         """Whether it is to close a loop, and has no position left."""
-        if room in self.arrangement.rooms or len(ties := self.arrangement.ties(room)) < 2:
+        if room in self.arrangement.rooms or len(neighbors := self.arrangement.neighbors(room)) < 2:
             return False
-        obstacles = self.arrangement.obstacles(ties, self._longest[room], self.problem.masks[room])
-        return not any(self._spots(self.problem.choices[room][:_MOLDS_PER_STEP], (0, 0), ties, obstacles))
+        obstacles = self.arrangement.obstacles(neighbors, self._longest[room], self.problem.masks[room])
+        return not any(
+            self._spots(self.problem.choices[room][:_TEMPLATES_PER_STEP], (0, 0), neighbors, obstacles)
+        )
 
     def _rip_up(self, room: int) -> None:
         arrangement, problem = self.arrangement, self.problem
         self._failures[room] += 1
-        failures, tied = self._failures[room], self._placed_neighbors(room)
-        if len(tied) > 1 and failures % 3:
-            doomed = [self.stream.pick(tied)]
+        failures, neighbors = self._failures[room], self._placed_neighbors(room)
+        if len(neighbors) > 1 and failures % 3:
+            doomed = [self.stream.pick(neighbors)]
         else:
             doomed = self._within(
                 room, 1 + self.stream.below(1 + min(failures // 3, self._tuning.most_rip_up_growth))
             )
-            if tied and failures % 2 == 0:
+            if neighbors and failures % 2 == 0:
                 crowd = arrangement.near(
-                    arrangement.rooms[self.stream.pick(tied)], problem.spaces.reach + 2, problem.masks[room]
+                    arrangement.rooms[self.stream.pick(neighbors)],
+                    problem.spaces.reach + 2,
+                    problem.masks[room],
                 )
-                doomed += [piece.room for piece in crowd if piece.room is not None]
+                doomed += [placed.room for placed in crowd if placed.room is not None]
         taken = self._take([*doomed, *self._holder_of_limited_template(room)])
         for cut in (other for gone in list(taken) for other in problem.neighbors[gone]):
             taken += self._take(self._loose_part(cut))
@@ -376,12 +380,18 @@ class DirectSolver(Solver):
     def _holder_of_limited_template(self, room: int) -> list[int]:
         """A room that has used up a template which this room or its corridors could take."""
         arrangement, problem = self.arrangement, self.problem
-        corridors = (mold for _, edge in problem.links[room] for mold in edge.passage.corridors)
-        spent = [mold for mold in (*problem.choices[room], *corridors) if not arrangement.has_spare(mold)]
+        corridors = (template for _, edge in problem.links[room] for template in edge.passage.corridors)
+        spent = [
+            template
+            for template in (*problem.choices[room], *corridors)
+            if not arrangement.has_spare(template)
+        ]
         if not spent:
             return []
-        holders = [other for other, piece in arrangement.rooms.items() if piece.shape.mold in spent]
-        holders += [edge.b for edge, piece in arrangement.corridors.items() if piece.shape.mold in spent]
+        holders = [other for other, placed in arrangement.rooms.items() if placed.shape.template in spent]
+        holders += [
+            edge.b for edge, placed in arrangement.corridors.items() if placed.shape.template in spent
+        ]
         return [self.stream.pick(holders)] if holders else []
 
 

@@ -57,17 +57,19 @@ def _listed(problem: Problem, rooms: Sequence[int]) -> str:
 
 def _remedies(problem: Problem, rooms: list[int]) -> list[str]:
     """Only those that bear on these rooms."""
-    molds = list(dict.fromkeys(mold for room in rooms for mold in problem.choices[room]))
+    templates = list(dict.fromkeys(template for room in rooms for template in problem.choices[room]))
     edges = [edge for room in rooms for other, edge in problem.all_links[room] if other in rooms]
-    molds_by_remedy = {
-        "allow doors in more places on": [it for it in molds if all(door.is_exact for door in it.stretches)],
-        "allow turning": [it for it in molds if len(it.template.transforms) == 1],
-        Message("raise ", KeyName("max_count"), " of"): [it for it in molds if it.max_count],
-        Message(Phrase.ALLOW_BESIDE_ITSELF, " on"): [it for it in molds if not it.beside_itself],
+    templates_by_remedy = {
+        "allow doors in more places on": [
+            template for template in templates if all(door.is_exact for door in template.stretches)
+        ],
+        "allow turning": [it for it in templates if len(it.stated.transforms) == 1],
+        Message("raise ", KeyName("max_count"), " of"): [it for it in templates if it.max_count],
+        Message(Phrase.ALLOW_BESIDE_ITSELF, " on"): [it for it in templates if not it.beside_itself],
     }
     remedies: list[str] = [
-        Message(remedy, " ", listed([mold.name for mold in concerned]))
-        for remedy, concerned in molds_by_remedy.items()
+        Message(remedy, " ", listed([template.name for template in concerned]))
+        for remedy, concerned in templates_by_remedy.items()
         if concerned
     ]
     if held := [room for room in problem.pins if room in rooms or set(problem.neighbors[room]) & set(rooms)]:

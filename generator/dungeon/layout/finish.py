@@ -40,18 +40,18 @@ class _Finish:
         self._main_path = {name: index for index, name in enumerate(self._problem.flow.main_path)}
 
     def room(self, index: int) -> PlacedRoom:
-        problem, piece = self._problem, self._arrangement.rooms[index]
+        problem, placed = self._problem, self._arrangement.rooms[index]
         name, room = problem.names[index], problem.rooms[index]
-        climb = problem.climb(index, piece.shape.mold) if room.floors > 1 else None
+        climb = problem.climb(index, placed.shape.template) if room.floors > 1 else None
         depth, is_main = problem.flow.depths.get(name), name in self._main_path
         return self._placed(
-            piece, name, room.floor, climb, role=room.role, keys=room.keys, depth=depth, main_path=is_main
+            placed, name, room.floor, climb, role=room.role, keys=room.keys, depth=depth, main_path=is_main
         )
 
     def corridor(self, edge: Edge) -> PlacedRoom | None:
         """It is as deep as the room that it leaves."""
-        piece, route = self._arrangement.corridors.get(edge), self._arrangement.routes.get(edge)
-        if not piece and not route:
+        placed, route = self._arrangement.corridors.get(edge), self._arrangement.routes.get(edge)
+        if not placed and not route:
             return None
         problem, floor = self._problem, min(edge.floors.values())
         ends = a, b = problem.names[edge.a], problem.names[edge.b]
@@ -64,9 +64,11 @@ class _Finish:
             "depth": problem.flow.depths.get(problem.flow.direction(problem.spec.connections[edge.index])[0]),
             "main_path": abs(self._main_path.get(a, -9) - self._main_path.get(b, -9)) == 1,
         }
-        if piece:
-            mold = piece.shape.mold
-            return self._placed(piece, name, floor, mold.climb, form=mold.name if mold.climb else "", **more)
+        if placed:
+            template = placed.shape.template
+            return self._placed(
+                placed, name, floor, template.climb, form=template.name if template.climb else "", **more
+            )
         assert route
         outline, path = (
             placed_ring(it, "identity", self._shift) for it in (route.outline() or (), route.path)
@@ -81,13 +83,13 @@ class _Finish:
         connection = self._problem.spec.connections[edge.index]
         first = self._problem.flow.direction(connection)[0]
         for end in (edge.a, edge.b) if corridor else (edge.a,):
-            tie, other = arrangement.tie(end, edge), edge.a + edge.b - end
+            neighbor, other = arrangement.neighbor(end, edge), edge.a + edge.b - end
             if route := arrangement.routes.get(edge):
                 span, socket = route.doors[end == edge.b], route.socket
-            elif piece := arrangement.corridors.get(edge):
-                span, socket = self._shared_door(tie, piece, piece.shape)
+            elif placed := arrangement.corridors.get(edge):
+                span, socket = self._shared_door(neighbor, placed, placed.shape)
             else:
-                span, socket = self._shared_door(tie, *arrangement.tie(other, edge)[:2])
+                span, socket = self._shared_door(neighbor, *arrangement.neighbor(other, edge)[:2])
             pair = (names[end], corridor.id if corridor else names[other])
             start, stop = transformed(span, "identity", self._shift)
             door = Door(pair if end == edge.a else pair[::-1], start, stop, socket, edge.floors[end])
@@ -104,24 +106,24 @@ class _Finish:
         return doors
 
     def _placed(
-        self, piece: PlacedShape, name: str, floor: int, climb: Climb | None, **more: Any
+        self, placed: PlacedShape, name: str, floor: int, climb: Climb | None, **more: Any
     ) -> PlacedRoom:
-        mold = piece.shape.mold
-        transform, (x, y) = self._stream.pick(piece.shape.poses)
-        offset = (piece.x + x + self._shift[0], piece.y + y + self._shift[1])
+        template = placed.shape.template
+        transform, (x, y) = self._stream.pick(placed.shape.poses)
+        offset = (placed.x + x + self._shift[0], placed.y + y + self._shift[1])
         outline, *holes = (
-            placed_ring(it, transform, offset) for it in (mold.template.ring, *mold.template.hole_rings)
+            placed_ring(it, transform, offset) for it in (template.stated.ring, *template.stated.hole_rings)
         )
         more |= climb.placed(transform, offset, floor)._asdict() if climb else {}
         return PlacedRoom(
-            name, mold.name, transform, offset, outline, floor=floor, holes=tuple(holes), **more
+            name, template.name, transform, offset, outline, floor=floor, holes=tuple(holes), **more
         )
 
-    def _shared_door(self, tie: Neighbor, b: PlacedShape, shape_b: Shape) -> tuple[Segment, str]:
+    def _shared_door(self, neighbor: Neighbor, b: PlacedShape, shape_b: Shape) -> tuple[Segment, str]:
         """A door in the middle of one of the stretches that both sides allow, and its socket."""
-        a, options = tie.piece, []
-        for door, boxes in tie.shape.doors.items():
-            for met in facing(door, tie.passage.way):
+        a, options = neighbor.placed, []
+        for door, boxes in neighbor.shape.doors.items():
+            for met in facing(door, neighbor.passage.way):
                 for bx0, by0, bx1, by1 in shape_b.doors.get(met, ()):
                     for ax0, ay0, ax1, ay1 in boxes:
                         x0, x1 = max(a.x + ax0, b.x + bx0), min(a.x + ax1, b.x + bx1)
@@ -134,7 +136,7 @@ class _Finish:
 
 
 def _centering(arrangement: Arrangement) -> Point:
-    pieces = arrangement.rooms.values()
-    west, east = min(it.x for it in pieces), max(it.x + it.shape.width for it in pieces)
-    south, north = min(it.y for it in pieces), max(it.y + it.shape.height for it in pieces)
+    placed_shapes = arrangement.rooms.values()
+    west, east = min(it.x for it in placed_shapes), max(it.x + it.shape.width for it in placed_shapes)
+    south, north = min(it.y for it in placed_shapes), max(it.y + it.shape.height for it in placed_shapes)
     return -((west + east) // 2), -((south + north) // 2)

@@ -59,22 +59,24 @@ class Problem:
         self.spec, self.box = spec, spec.layout.box
         self.names, self.rooms = list(spec.rooms), list(spec.rooms.values())
         self.flow = Flow(spec.rooms, spec.connections)
-        self.molds: dict[str, TemplateShapes] = {}
+        self.templates: dict[str, TemplateShapes] = {}
         self._template_order = {name: index for index, name in enumerate(spec.templates)}
         self._passages = dict[_PassageKey, Passage]({((), way): it for way, it in DIRECT.items()})
         self._lists: dict[tuple[str, ...], tuple[TemplateShapes, ...]] = {}
         self._stairs: dict[object, TemplateShapes] = {}
         self._climbs: dict[object, Climb | None] = {}
-        self._is_directed = any(rule.use != "any" for it in spec.templates.values() for rule in it.doors)
+        self._is_directed = any(
+            rule.use != "any" for template in spec.templates.values() for rule in template.doors
+        )
         self.masks = [floor_mask(room.floor, room.top) for room in self.rooms]
         self.pins = {
-            index: _pinned(self._mold(room.pin.template), room.pin)
+            index: _pinned(self._template(room.pin.template), room.pin)
             for index, room in enumerate(self.rooms)
             if room.pin
         }
         # What each room asks for, and of those what has enough doors and space for its stairs.
         self.wanted = [
-            (self._mold(room.pin.template),) if room.pin else self._molds(spec.templates_of(room))
+            (self._template(room.pin.template),) if room.pin else self._templates(spec.templates_of(room))
             for room in self.rooms
         ]
         number = {name: index for index, name in enumerate(self.names)}
@@ -86,15 +88,15 @@ class Problem:
         for edge in self.edges:
             self.all_links[edge.a].append((edge.b, edge))
             self.all_links[edge.b].append((edge.a, edge))
-        self.links = [[it for it in links if not it[1].is_routed] for links in self.all_links]
+        self.links = [[link for link in links if not link[1].is_routed] for links in self.all_links]
         self.neighbors = [[other for other, _ in links] for links in self.all_links]
         self.choices = [
-            _with_weight([mold for mold in molds if not self.lacks(room, mold)])
-            for room, molds in enumerate(self.wanted)
+            _with_weight([template for template in templates if not self.lacks(room, template)])
+            for room, templates in enumerate(self.wanted)
         ]
-        self.weights = [[mold.weight for mold in molds] for molds in self.choices]
-        corridors = [mold for molds, _ in self._passages for mold in molds]
-        self.longest_side = _longest_side([*self.molds.values(), *corridors])
+        self.weights = [[template.weight for template in templates] for templates in self.choices]
+        corridors = [template for templates, _ in self._passages for template in templates]
+        self.longest_side = _longest_side([*self.templates.values(), *corridors])
         gap = spec.layout.min_room_distance
         # Between a room that is placed freely and all others.
         self.clearance = max(gap, (spec.layout.route_length[0] + 1) // 2) if self.routed else gap
@@ -117,19 +119,19 @@ class Problem:
             needs = {use: max(needs[use], here[use]) for use in needs}
         return needs
 
-    def lacks(self, room: int, mold: TemplateShapes) -> str:
+    def lacks(self, room: int, template: TemplateShapes) -> str:
         """Why the room cannot use the template: the use of which it has too few doors, or "stairs"."""
         for use, count in self.door_needs(room).items():
-            if mold.capacity_for(use) < count:
+            if template.capacity_for(use) < count:
                 return use
-        return "stairs" if self.rooms[room].floors > 1 and self.climb(room, mold) is None else ""
+        return "stairs" if self.rooms[room].floors > 1 and self.climb(room, template) is None else ""
 
-    def climb(self, room: int, mold: TemplateShapes) -> Climb | None:
+    def climb(self, room: int, template: TemplateShapes) -> Climb | None:
         """The galleries and stairs of a tall room."""
         own = self.rooms[room]
         count = max((edge.floors[room] - own.floor for _, edge in self.all_links[room]), default=0)
-        if (key := (mold, count, own.floors)) not in self._climbs:
-            self._climbs[key] = galleries(mold.template, mold.boxes, count, own.floors, self.spec.build)
+        if (key := (template, count, own.floors)) not in self._climbs:
+            self._climbs[key] = galleries(template.stated, template.boxes, count, own.floors, self.spec.build)
         return self._climbs[key]
 
     def _edge(self, index: int, connection: Connection, number: Mapping[str, int]) -> Edge:
@@ -153,9 +155,11 @@ class Problem:
                 for width, socket in sorted(kinds) or [(1, "")]
             ]
         else:
-            corridors = list(self._molds(spec.corridors_of(connection)))
-        chosen = [mold for mold in corridors if pin and mold.name == pin.template][:1]
-        usable = chosen or _with_weight([mold for mold in corridors if mold.capacity >= 2] or corridors)
+            corridors = list(self._templates(spec.corridors_of(connection)))
+        chosen = [template for template in corridors if pin and template.name == pin.template][:1]
+        usable = chosen or _with_weight(
+            [template for template in corridors if template.capacity >= 2] or corridors
+        )
         passages = {a: self.passage(usable, way), b: self.passage(usable, -way)}
         edge = Edge(index, a, b, passages, floors, spec.is_routed(connection), doors)
         if pin:
@@ -168,22 +172,22 @@ class Problem:
             self._stairs[key] = TemplateShapes(form, *stairwell(*key, self.spec.build))
         return self._stairs[key]
 
-    def _mold(self, name: str) -> TemplateShapes:
-        if name not in self.molds:
-            self.molds[name] = TemplateShapes(name, self.spec.templates[name])
-        return self.molds[name]
+    def _template(self, name: str) -> TemplateShapes:
+        if name not in self.templates:
+            self.templates[name] = TemplateShapes(name, self.spec.templates[name])
+        return self.templates[name]
 
-    def _molds(self, names: tuple[str, ...]) -> tuple[TemplateShapes, ...]:
+    def _templates(self, names: tuple[str, ...]) -> tuple[TemplateShapes, ...]:
         if names not in self._lists:
             self._lists[names] = tuple(
-                map(self._mold, sorted(set(names), key=self._template_order.__getitem__))
+                map(self._template, sorted(set(names), key=self._template_order.__getitem__))
             )
         return self._lists[names]
 
     def _with_one_door(self, pin: Pin, door: Segment) -> Shape:
         """The pinned shape with this door alone, or with none if the template allows no door there."""
-        mold, stretches = self._mold(pin.template), []
-        for stretch in mold.stretches:
+        template, stretches = self._template(pin.template), []
+        for stretch in template.stretches:
             low, high = transformed((stretch.low, stretch.high), pin.transform, pin.offset)
             if stretch.width == length(door) and lies_on(door, (low, high)):
                 # A transform keeps distances, so measure along the stretch from its first end.
@@ -191,18 +195,20 @@ class Problem:
                 (x, y), upright = stretch.low, stretch.side % 2 == 0
                 ends = [(x, y + step) if upright else (x + step, y) for step in steps]
                 stretches.append(stretch._replace(low=ends[0], high=ends[1]))
-        return mold.posed(pin.transform, stretches)
+        return template.posed(pin.transform, stretches)
 
 
-def _pinned(mold: TemplateShapes, pin: Pin) -> Pinned:
-    shape = mold.posed(pin.transform, mold.stretches)
+def _pinned(template: TemplateShapes, pin: Pin) -> Pinned:
+    shape = template.posed(pin.transform, template.stretches)
     origin: Point = shape.poses[0][1]
     return Pinned(shape, pin.offset[0] - origin[0], pin.offset[1] - origin[1])
 
 
-def _with_weight(molds: list[TemplateShapes]) -> list[TemplateShapes]:
-    return [mold for mold in molds if mold.template.weight > 0] or molds
+def _with_weight(templates: list[TemplateShapes]) -> list[TemplateShapes]:
+    return [template for template in templates if template.stated.weight > 0] or templates
 
 
-def _longest_side(molds: Iterable[TemplateShapes]) -> int:
-    return max((max(mold.shapes[0].width, mold.shapes[0].height) for mold in molds), default=0)
+def _longest_side(templates: Iterable[TemplateShapes]) -> int:
+    return max(
+        (max(template.shapes[0].width, template.shapes[0].height) for template in templates), default=0
+    )

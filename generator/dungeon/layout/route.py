@@ -56,8 +56,10 @@ def doorsteps(shape: Shape, origin: Point, kind: tuple[int, str], way: int) -> I
     """Of the doors of this width and socket through which the way can lead."""
     width = kind[0]
     for door, boxes in shape.doors.items():
+        if door[1:3] != kind or not facing(door, way):
+            continue
         side, (dx, dy) = door[0], NORMALS[door[0]]
-        for x0, y0, x1, y1 in boxes if door[1:3] == kind and facing(door, way) else ():
+        for x0, y0, x1, y1 in boxes:
             count = x1 - x0 + y1 - y0
             for step in range(count + 1):
                 x, y = origin[0] + x0 + step * abs(dy), origin[1] + y0 + step * abs(dx)
@@ -77,7 +79,10 @@ def pinned_route(edge: Edge, problem: Problem) -> Route | None:
     shapes = {end: edge.pinned_doors.get(end, problem.pins[end].shape) for end in (edge.a, edge.b)}
     for kind in sorted({door[1:3] for door in shapes[edge.a].doors}):
         first, last = (
-            {it.at: it.door for it in doorsteps(shape, problem.pins[end][1:], kind, edge.passages[end].way)}
+            {
+                step.at: step.door
+                for step in doorsteps(shape, problem.pins[end][1:], kind, edge.passages[end].way)
+            }
             for end, shape in shapes.items()
         )
         for path in (edge.pinned_path, edge.pinned_path[::-1]):

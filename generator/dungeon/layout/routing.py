@@ -66,9 +66,9 @@ class Router:
         """Adds the routes to the arrangement, the shortest first."""
         arrangement, routed = self._arrangement, self._problem.routed
         for mask in dict.fromkeys(edge.mask for edge in routed):
-            for piece in (*arrangement.rooms.values(), *arrangement.corridors.values()):
-                if piece.mask & mask:
-                    self._block(self._floors[mask], piece)
+            for placed in (*arrangement.rooms.values(), *arrangement.corridors.values()):
+                if placed.mask & mask:
+                    self._block(self._floors[mask], placed)
             yield
         for edge, route in arrangement.routes.items():
             self._floors[edge.mask].solid.update(_cells(route))
@@ -83,9 +83,9 @@ class Router:
             yield
         return True
 
-    def _block(self, floor: _Floor, piece: PlacedShape) -> None:
-        for x0, y0, x1, y1 in piece.shape.boxes:
-            x0, y0, x1, y1 = x0 + piece.x, y0 + piece.y, x1 + piece.x, y1 + piece.y
+    def _block(self, floor: _Floor, placed: PlacedShape) -> None:
+        for x0, y0, x1, y1 in placed.shape.boxes:
+            x0, y0, x1, y1 = x0 + placed.x, y0 + placed.y, x1 + placed.x, y1 + placed.y
             floor.solid.update(_rim((x0, y0, x1, y1)))
             floor.tolls.update(dict.fromkeys(_rim((x0 - 1, y0 - 1, x1 + 1, y1 + 1)), _HUG))
 
@@ -109,10 +109,11 @@ class Router:
         return pushed
 
     def _route(self, edge: Edge) -> Generator[None, None, Route | None]:
-        ties = [self._arrangement.tie(end, edge) for end in (edge.a, edge.b)]
-        for kind in sorted(door_kinds([ties[0].shape]) & door_kinds([ties[1].shape])):
+        neighbors = [self._arrangement.neighbor(end, edge) for end in (edge.a, edge.b)]
+        for kind in sorted(door_kinds([neighbors[0].shape]) & door_kinds([neighbors[1].shape])):
             starts, goals = (
-                list(doorsteps(shape, (piece.x, piece.y), kind, way.way)) for piece, shape, way in ties
+                list(doorsteps(shape, (placed.x, placed.y), kind, way.way))
+                for placed, shape, way in neighbors
             )
             for some_starts, some_goals in self._pairings(starts, goals, kind[0]):
                 if route := (yield from self._search(edge, kind, some_starts, some_goals)):
@@ -125,17 +126,21 @@ class Router:
         """All doors at once. As that finds the shortest way, a least length then tries doors far apart."""
         least, most = (it - width for it in self._problem.spec.layout.route_length)
         pairs = (
-            ([start], [it for it in goals if least <= length((start.at, it.at)) <= most]) for start in starts
+            ([start], [goal for goal in goals if least <= length((start.at, goal.at)) <= most])
+            for start in starts
         )
         far_apart = [it for it in pairs if it[1]] if least > 0 else []
-        yield from [(starts, goals)] if starts and goals else ()
+        if starts and goals:
+            yield starts, goals
         yield from far_apart[:: len(far_apart) // _PAIRINGS + 1]
 
     def _window(self, edge: Edge, width: int) -> Box:
         """Where the square's low corner may be. It widens for a route that keeps being pushed out."""
-        pieces = [self._arrangement.rooms[end] for end in (edge.a, edge.b)]
+        placed_shapes = [self._arrangement.rooms[end] for end in (edge.a, edge.b)]
         corners = [
-            (it.x + it.shape.width * far, it.y + it.shape.height * far) for it in pieces for far in (0, 1)
+            (placed.x + placed.shape.width * far, placed.y + placed.shape.height * far)
+            for placed in placed_shapes
+            for far in (0, 1)
         ]
         margin = (self._problem.longest_side + 4 * width) * (2 + self._pushes[edge])
         x0, y0, x1, y1 = bounds(corners)
@@ -210,7 +215,7 @@ class Router:
 
 def _cells(route: Route) -> list[int]:
     square = _square(route.width)
-    return list(dict.fromkeys(_cell(x, y) + it for x, y in route.steps() for it in square))
+    return list(dict.fromkeys(_cell(x, y) + offset for x, y in route.steps() for offset in square))
 
 
 def _trail(before: dict[int, int | None], state: int) -> list[int]:

@@ -32,7 +32,7 @@ class Shape:
     end may lie. `poses` are the transforms that give this shape, each with where the template's origin lands.
     """
 
-    mold: "TemplateShapes"
+    template: "TemplateShapes"
     width: int
     height: int
     boxes: list[Box]
@@ -48,12 +48,12 @@ class TemplateShapes:
     """
 
     name: str
-    template: Template
+    stated: Template
     climb: Climb | None = None
     shapes: list[Shape] = field(init=False)
 
     def __post_init__(self) -> None:
-        template = self.template
+        template = self.stated
         self.weight = max(1, round(template.weight * _WEIGHT_UNITS))
         self.max_count = template.max_count
         self.beside_itself = template.beside_itself
@@ -80,7 +80,7 @@ class TemplateShapes:
 
     def posed(self, transform: str, stretches: Iterable[Stretch]) -> Shape:
         """The shape under one transform, with doors in these stretches only."""
-        west, south, east, north = bounds(transformed(self.template.ring, transform))
+        west, south, east, north = bounds(transformed(self.stated.ring, transform))
         origin = (-west, -south)
         normals = transformed(NORMALS, transform)
         doors: dict[DoorKey, list[Box]] = {}
@@ -92,8 +92,8 @@ class TemplateShapes:
         return Shape(self, east - west, north - south, boxes, doors, [(transform, origin)])
 
 
-def shapes_of(molds: Iterable[TemplateShapes]) -> list[Shape]:
-    return [shape for mold in molds for shape in mold.shapes]
+def shapes_of(templates: Iterable[TemplateShapes]) -> list[Shape]:
+    return [shape for template in templates for shape in template.shapes]
 
 
 def door_kinds(shapes: Iterable[Shape]) -> set[tuple[int, str]]:

@@ -24,14 +24,14 @@ class Passage:
 
     def __init__(self, corridors: Sequence[TemplateShapes] = (), way: int = 0) -> None:
         self.corridors, self.way = list(corridors), way
-        self.weights = [mold.weight for mold in corridors]
-        self.stacked = any(mold.climb for mold in corridors)
+        self.weights = [template.weight for template in corridors]
+        self.stacked = any(template.climb for template in corridors)
 
     @cached_property
     def exits(self) -> dict[DoorKey, list[tuple[DoorKey, Box]]]:
         """For a door of one room, the doors that the other room needs and how far from it they lie."""
         found: dict[DoorKey, dict[tuple[DoorKey, Box], None]] = {}
-        for shape in (shape for mold in self.corridors for shape in mold.shapes):
+        for shape in (shape for template in self.corridors for shape in template.shapes):
             entries, leaves = (
                 [
                     (door, met, box)

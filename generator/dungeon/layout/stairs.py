@@ -35,7 +35,9 @@ class Climb(NamedTuple):
                 )
                 for box, side, low, high in self.flights
             ),
-            tuple(tuple(placed_box(it, transform, offset) for it in boxes) for boxes in self.openings),
+            tuple(
+                tuple(placed_box(opening, transform, offset) for opening in boxes) for boxes in self.openings
+            ),
         )
 
 

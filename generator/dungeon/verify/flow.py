@@ -39,7 +39,8 @@ def flow_faults(spec: Spec, level: Level) -> Iterator[str]:
     if any(stated.values()) or any(rooms[name].keys != room.keys for name, room in spec.rooms.items()):
         yield "the locks, keys, secrets and one-way doors are not those of the spec"
     start, goal = (
-        next((it for it in level.rooms if it.role.casefold() == role), None) for role in ("start", "goal")
+        next((room for room in level.rooms if room.role.casefold() == role), None)
+        for role in ("start", "goal")
     )
     if not start:
         return
@@ -68,6 +69,7 @@ def flow_faults(spec: Spec, level: Level) -> Iterator[str]:
             )
             seen.update(fresh)
         if (found := {key for name in seen for key in rooms[name].keys}) == keys:
-            yield from (["the goal is locked away"] if goal and goal.id not in seen else [])
+            if goal and goal.id not in seen:
+                yield "the goal is locked away"
             return
         keys = found

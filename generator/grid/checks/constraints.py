@@ -50,7 +50,7 @@ def _region_problems(
         if rule.modules or rule.transform:
             yield bad(subject, "The pin has both a drawing and modules.", "Make two constraints of it.")
         symbols = {symbol for layer in rule.drawing for row in layer for symbol in row} - {"."}
-        yield from words.unknown((spec.piece(it).module for it in symbols), (*subject, "drawing"))
+        yield from words.unknown((spec.legend_entry(it).module for it in symbols), (*subject, "drawing"))
         x, y, z = (
             it.start + n - 1 for it, n in zip(rule.box(spec.grid.extent), size_of(rule.drawing), strict=True)
         )
@@ -89,7 +89,8 @@ def _other_problems(
         case rules.ConnectedRule():
             yield from _absent(grid, rule.ends, (*subject, "ends"))
             if not any(
-                it.exits or it.floor or any(part.exits for part in it.cells) for it in spec.modules.values()
+                module.exits or module.floor or any(part.exits for part in module.cells)
+                for module in spec.modules.values()
             ):
                 yield bad(
                     subject, "No module has exits, so there is no path.", Message(Phrase.ADD_EXITS, ".")

@@ -104,14 +104,14 @@ def module_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
         yield from _use_problems(spec, name, module)
     for name, profile in spec.sockets.items():
         yield from words.transforms(profile.symmetry, ("sockets", name, "symmetry"))
-    for symbol, piece in spec.legend.items():
-        yield from words.transforms([piece.transform], ("legend", symbol))
+    for symbol, entry in spec.legend.items():
+        yield from words.transforms([entry.transform], ("legend", symbol))
         if len(symbol) > 1 and not symbol.startswith("#"):
             yield bad(
                 ("legend", symbol), "This is neither one letter nor a color.", 'Write "x" or "#c8641e".'
             )
         elif not spec.sample:
-            yield from words.unknown([piece.module], ("legend", symbol))
+            yield from words.unknown([entry.module], ("legend", symbol))
 
 
 def _spelling_problems(module: Module, subject: KeyPath, words: Vocabulary) -> Iterator[Diagnostic]:

@@ -13,6 +13,8 @@ def ball_of_quads(radius: float, cuts: int) -> dict[str, list[list[float]] | lis
         face = [numbers.setdefault(it[axis:] + it[:axis], len(numbers)) for it in ring]
         faces.append(face if level else face[::-1])
     # Equal angles give faces of nearly equal size.
-    points = [[math.tan((it / cuts - 0.5) * math.pi / 2) for it in point] for point in numbers]
-    vertices = [[round(it * radius / math.hypot(*point), 3) for it in point] for point in points]
+    points = [[math.tan((step / cuts - 0.5) * math.pi / 2) for step in point] for point in numbers]
+    vertices = [
+        [round(coordinate * radius / math.hypot(*point), 3) for coordinate in point] for point in points
+    ]
     return {"vertices": vertices, "faces": faces}

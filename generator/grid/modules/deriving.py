@@ -156,12 +156,14 @@ class _Deriver:
         if not module.exclude:
             return module
         stated = (*self._spec.modules.values(), *(it.settings for it in self._kit.values()))
-        known = {"air", *self._spec.modules, *self._kit, *(tag for it in stated for tag in it.tags)}
+        known = {"air", *self._spec.modules, *self._kit, *(tag for other in stated for tag in other.tags)}
         known -= set(self._source.skip)
         if lost := sorted({word for words in module.exclude.values() for word in words} - known):
             message = f"{quote(name)} is forbidden to touch {listed(lost)}, which the kit does not have."
             self._report("unknown-piece", name, message, "Remove that pair, or correct the name.")
-        kept = {side: tuple(it for it in words if it in known) for side, words in module.exclude.items()}
+        kept = {
+            side: tuple(word for word in words if word in known) for side, words in module.exclude.items()
+        }
         return replace(module, exclude=kept)
 
     def _parts(self, name: str, shape: Shape, module: Module, centers: Floats) -> Iterator[Part]:
@@ -190,11 +192,14 @@ class _Deriver:
             self._known[key] = book.socket_of(profile, source), profile.segments
         (socket, lines), (name, label) = self._known[key], source
         fix = "Make them the same, raise the tolerance, or state the socket."
-        for _, other, meters in () if stated else book.near_misses:
-            what = "its own mirror image or turn" if other == source else f"{other[1]} of {quote(other[0])}"
-            self._report(
-                "near-miss", name, f"{label} of {quote(name)} differs by {_mm(meters)} from {what}.", fix
-            )
+        if not stated:
+            for _, other, meters in book.near_misses:
+                what = (
+                    "its own mirror image or turn" if other == source else f"{other[1]} of {quote(other[0])}"
+                )
+                self._report(
+                    "near-miss", name, f"{label} of {quote(name)} differs by {_mm(meters)} from {what}.", fix
+                )
         book.near_misses.clear()
         if not stated and self._source.tolerance < gap <= self._near / 2:
             message = f"{quote(name)} stops {_mm(gap)} short of {label}, which so counts as air."

@@ -26,9 +26,9 @@ def fitting(spec: GridSpec, name: str) -> dict[str, list[tuple[str, str, Floats]
             if side in cell.inner:
                 continue
             beside = {
-                rules.tiles[it]: None
+                rules.tiles[neighbor]: None
                 for variant in numbers_in(own)
-                for it in numbers_in(rules.beside(variant, side))
+                for neighbor in numbers_in(rules.beside(variant, side))
             }
             step = _step(spec, side) + _from_first(spec, name, cell.at)
             found[lattice.sides[side] + (f" at {list(cell.at)}" if len(cells) > 1 else "")] = [

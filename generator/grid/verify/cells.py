@@ -61,7 +61,9 @@ def _tile_faults(spec: GridSpec, level: GridLevel, fit: Fit) -> Iterator[str]:
 
 
 def _cut_modules(spec: GridSpec, level: GridLevel, fit: Fit, seams: list[Seam]) -> Iterator[str]:
-    for side in range(len(spec.grid.lattice.sides)) if any(it.part for it in level.tiles) else ():
+    if not any(tile.part for tile in level.tiles):
+        return
+    for side in range(len(spec.grid.lattice.sides)):
         for number in np.unique(level.cells.ravel()[border_of(level, seams, side)]).tolist():
             if fit.looks.sides(level.tiles[number])[side].is_inner:
                 yield f"the border cuts {quote(level.tiles[number].module)}"
@@ -73,7 +75,9 @@ def _window_faults(spec: GridSpec, level: GridLevel, example: Example) -> Iterat
     size[0] = size[0] if example.up == 0 else 1
     renumbered = [numbers.get((it.module, SQUARE.transforms.index(it.transform)), -1) for it in level.tiles]
     cells = np.array([*renumbered, -1], np.int16)[level.cells]
-    shown = {it for view in example.views for it in _windows(view.cells, view.wraps, size, example.up)}
+    shown = {
+        window for view in example.views for window in _windows(view.cells, view.wraps, size, example.up)
+    }
     found = _windows(cells, [axis in spec.grid.wrap for axis in "zyx"], size, example.up)
     if not sample.ground:
         shown |= {(not is_low, content) for is_low, content in shown}

@@ -75,10 +75,10 @@ class ConstraintCheck:
         under = self._cells[
             tuple(slice(it.start, it.start + n) for it, n in zip(box, drawn.shape, strict=True))
         ]
-        pieces = {symbol: self._spec.piece(symbol) for symbol in set(drawn.ravel().tolist()) - {"."}}
+        entries = {symbol: self._spec.legend_entry(symbol) for symbol in set(drawn.ravel().tolist()) - {"."}}
         return all(
             fits(tile, [module], transform)
-            for symbol, (module, transform) in pieces.items()
+            for symbol, (module, transform) in entries.items()
             for tile in self._tiles(under[drawn == symbol])
         )
 
@@ -95,7 +95,10 @@ class ConstraintCheck:
             beyond += [Tile(name, lattice.transforms[turn], part) for turn in turns for part in parts]
         return all(
             (not rule.modules or tile.module in spec.named(rule.modules))
-            and (not beyond or any(self._fit.allows(tile, side, it, lattice.opposite(side)) for it in beyond))
+            and (
+                not beyond
+                or any(self._fit.allows(tile, side, other, lattice.opposite(side)) for other in beyond)
+            )
             for tile in tiles
         )
 
@@ -129,7 +132,7 @@ class ConstraintCheck:
         )
 
     def _connected(self, rule: rules.ConnectedRule) -> bool:
-        sides = [[it.is_exit for it in self._fit.looks.sides(tile)] for tile in self._level.tiles]
+        sides = [[side.is_exit for side in self._fit.looks.sides(tile)] for tile in self._level.tiles]
         exits = np.array([*sides, [False] * len(self._lattice.sides)])[self._cells]
         is_path, flat = exits.any(axis=3), exits.reshape(self._cells.size, -1)
         network = np.flatnonzero(is_path)
@@ -149,7 +152,9 @@ class ConstraintCheck:
         else:
             places = {tuple(np.mod(it[::-1], self._cells.shape).tolist()) for it in rule.cells}
             groups = [[self._cells[it] for it in places]]
-        names = ([self._level.tiles[it].module for it in group if it != NO_TILE] for group in groups)
+        names = (
+            [self._level.tiles[number].module for number in group if number != NO_TILE] for group in groups
+        )
         return all(len(set(it)) == len(it) for it in names)
 
 

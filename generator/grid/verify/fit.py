@@ -63,4 +63,4 @@ class Fit:
         for cells, wraps in self.example.views:
             pairs = np.moveaxis(np.stack((cells, np.roll(cells, -1, axis)), 3), axis, 0)
             found |= set(map(tuple, pairs[: None if wraps[axis] else -1].reshape(-1, 2).tolist()))
-        return {tuple(self.example.looks[it] for it in pair) for pair in found}
+        return {tuple(self.example.looks[number] for number in pair) for pair in found}

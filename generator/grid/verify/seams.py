@@ -97,7 +97,7 @@ class Looks:
 
     def alike(self, pose: Pose, symmetry: Iterable[str]) -> frozenset[Pose]:
         found, same = {pose}, self.poses(symmetry)
-        while more := {combined(known, it) for known in found for it in same} - found:
+        while more := {combined(known, other) for known in found for other in same} - found:
             found |= more
         return frozenset(found)
 

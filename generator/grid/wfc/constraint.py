@@ -87,6 +87,6 @@ class Constraint:
         """A cell and the variants to try there, in place of deciding `cell`. It rules nothing out."""
         return None
 
-    def _tied(self, cell: int) -> Sequence[int]:
+    def _twins_of(self, cell: int) -> Sequence[int]:
         """The cells that would at once force this one back, if it were cleared without them."""
         return ()

@@ -35,22 +35,22 @@ def subject_of(spec: GridSpec, index: int | None) -> KeyPath:
     return ("constraints", index) if index < len(spec.constraints) else ()
 
 
-def index_of(constraints: Sequence[Constraint], scene: ConflictSite) -> int | None:
-    return next((index for index, it in enumerate(constraints) if it is scene.conflict.constraint), None)
+def index_of(constraints: Sequence[Constraint], site: ConflictSite) -> int | None:
+    return next((index for index, it in enumerate(constraints) if it is site.conflict.constraint), None)
 
 
-def describe(spec: GridSpec, wave: Wave, constraints: Sequence[Constraint], scene: ConflictSite) -> str:
+def describe(spec: GridSpec, wave: Wave, constraints: Sequence[Constraint], site: ConflictSite) -> str:
     """The cell, what ruled out its last option, and those of its neighbors that are narrowed down."""
-    topology, conflict = wave.topology, scene.conflict
-    at, index = list(topology.position(conflict.cell)), index_of(constraints, scene)
+    topology, conflict = wave.topology, site.conflict
+    at, index = list(topology.position(conflict.cell)), index_of(constraints, site)
     if index is None:
         text = f"no module at {at} fits its neighbors"
     else:
-        deed = f"fails: {conflict.reason}" if conflict.reason else f"rules out {_options(wave, scene.held)}"
+        deed = f"fails: {conflict.reason}" if conflict.reason else f"rules out {_options(wave, site.held)}"
         text = Message(f"at {at} ", name_of(spec, constraints, index), f" {deed}")
     around = [
         f"{topology.lattice.sides[link.side]} {_options(wave, held)}"
-        for link, held in zip(topology.links, scene.around, strict=True)
+        for link, held in zip(topology.links, site.around, strict=True)
         if held and (held.bit_count() == 1 or held != wave.rules.everything)
     ]
     return Message(text, f". Beside it: {'; '.join(around)}." if around else ".")

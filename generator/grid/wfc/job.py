@@ -68,11 +68,11 @@ class GridJob:
             code, message = "exhausted", f"No solution was found in {self.steps:,} steps."
             fix = Message("Try another seed, raise ", KeyName("grid.budget"), ", or relax")
         for cell, _ in solver.dead_ends.most_common(1):
-            scene = solver.scenes[cell]
+            site = solver.conflict_sites[cell]
             message = Message(
-                message, " Most often ", explain.describe(spec, problem.wave, problem.constraints, scene)
+                message, " Most often ", explain.describe(spec, problem.wave, problem.constraints, site)
             )
-            index = explain.index_of(problem.constraints, scene)
+            index = explain.index_of(problem.constraints, site)
             fix = Message(fix, " the rules of these modules." if index is None else " that constraint.")
             return Diagnostic(
                 code, explain.subject_of(spec, index), message, fix, cells=(problem.topology.position(cell),)

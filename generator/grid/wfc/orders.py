@@ -26,14 +26,14 @@ def scanline(wave: Wave) -> Iterator[int]:
 def least_first(wave: Wave, rank: Callable[[int, int], float], stream: Stream) -> Generator[int, None, None]:
     """By the `rank` of a cell with its options. Entries of the heap go stale instead of being removed."""
     options, count = wave.options, wave.topology.count
-    ties = [stream.fraction() for _ in range(count)]
+    tiebreakers = [stream.fraction() for _ in range(count)]
     heap: list[tuple[float, float, int, int]] = []
     wave.inboxes.append(inbox := list(range(count)))
     try:
         while heap or inbox:
             for cell in set(inbox):
                 if (held := options[cell]) & (held - 1):
-                    heappush(heap, (rank(cell, held), ties[cell], cell, held))
+                    heappush(heap, (rank(cell, held), tiebreakers[cell], cell, held))
             inbox.clear()
             wave.widened.clear()
             if len(heap) > 8 * count:

@@ -92,7 +92,7 @@ class GridProblem:
     def _failure(self, constraints: Sequence[Constraint]) -> tuple[Wave, ConflictSite] | None:
         wave, conflict = self._restricted(constraints)
         conflict = conflict or wave.settle(range(self.topology.count))
-        return (wave, wave.scene_of(conflict)) if conflict else None
+        return (wave, wave.conflict_site(conflict)) if conflict else None
 
     def _clash(self) -> Diagnostic:
         """Names the first constraint that cannot be added, and the earlier one that it clashes with."""

@@ -75,7 +75,7 @@ def sampled_rules(spec: GridSpec, example: Example, topology: Topology) -> Rules
     ]
     exits = {
         (name, transform): [
-            SQUARE.turned_side(it, transform) for it in cells_of(spec.module(name), SQUARE)[0].exits
+            SQUARE.turned_side(side, transform) for side in cells_of(spec.module(name), SQUARE)[0].exits
         ]
         for name, transform in example.looks
     }
@@ -171,7 +171,7 @@ def _start(
         for axis, size, n in lengths
     ]
     grounded, aloft = (
-        mask_of(numbers[it] for it in seen) | ~by_shape[whole] if example.sample.ground else -1
+        mask_of(numbers[pattern] for pattern in seen) | ~by_shape[whole] if example.sample.ground else -1
         for seen in (census.grounded, census.aloft)
     )
     start = [0] * topology.count

@@ -31,7 +31,7 @@ class Solver:
         self._start = wave.options.copy()
         self.is_solved = self.is_impossible = False
         self.dead_ends: Counter[int] = Counter()
-        self.scenes: dict[int, ConflictSite] = {}
+        self.conflict_sites: dict[int, ConflictSite] = {}
 
     def steps(self) -> Iterator[None]:
         """Yields before each choice, and ends when the grid is solved or known to be impossible."""
@@ -66,7 +66,7 @@ class Solver:
 
     def _note(self, conflict: Conflict) -> None:
         self.dead_ends[conflict.cell] += 1
-        self.scenes[conflict.cell] = self._wave.scene_of(conflict)
+        self.conflict_sites[conflict.cell] = self._wave.conflict_site(conflict)
 
     def _mend(self) -> Iterator[None]:
         wave, advisers, entropy = self._wave, self._advisers, entropy_memo(self._wave.rules)
@@ -120,7 +120,7 @@ class Solver:
         wave = self._wave
         cells, rim = [cell for ring in rings[:-1] for cell in ring], rings[-1]
         for constraint in self._constraints:
-            twins = [twin for cell in cells for twin in constraint._tied(cell)]
+            twins = [twin for cell in cells for twin in constraint._twins_of(cell)]
             cells += twins
             rim += (other for twin in twins for _, other in wave.topology.around(twin))
         wave.reset(cells, self._start)

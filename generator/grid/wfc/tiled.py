@@ -43,15 +43,16 @@ def tiled_rules(spec: GridSpec, topology: Topology) -> Rules:
 
     start = [(1 << len(variants)) - 1] * topology.count
     for side, cut in enumerate(fits.inner):
-        for cell in topology.borders[side] if cut else ():
-            start[cell] &= ~cut
+        if cut:
+            for cell in topology.borders[side]:
+                start[cell] &= ~cut
     table = cache(fits.table)
     return Rules(
         [variant.tile for variant in variants],
         weights,
         [table(link.side, link.facing) for link in topology.links],
         [
-            mask_of(n for n, it in enumerate(variants) if side in it.exits)
+            mask_of(n for n, variant in enumerate(variants) if side in variant.exits)
             for side in range(len(lattice.sides))
         ],
         heads,
@@ -104,8 +105,10 @@ class _Fits:
         listed = [dict.fromkeys(masks, 0) for _ in lattice.sides]
         for name, module in self._spec.modules.items():
             for side, words in enumerate(per_side(module.neighbors, lattice)):
+                if not words:
+                    continue
                 back, own, row = listed[lattice.opposite(side)], masks[name], 0
-                for other in self._spec.named(words) if words else ():
+                for other in self._spec.named(words):
                     row |= masks[other]
                     back[other] |= own
                 listed[side][name] |= row

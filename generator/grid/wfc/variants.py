@@ -64,8 +64,8 @@ class Forms:
 
     def _likeness(self, transform: int) -> Hashable:
         outward = [
-            (tuple(_INNER if face.inner else face for face in it.faces), it.exits)
-            for it in self.variants(transform)
+            (tuple(_INNER if face.inner else face for face in variant.faces), variant.exits)
+            for variant in self.variants(transform)
         ]
         look = self._lattice.alike(transform, self._module.symmetry) if self._module.symmetry else None
         return look, frozenset(zip(self._places(transform), outward, strict=True))

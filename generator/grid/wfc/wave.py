@@ -66,7 +66,7 @@ class Wave:
         conflict = self._spread([cell], [cell], [before])
         return conflict or (self._consult() if self._watching else None)
 
-    def scene_of(self, conflict: Conflict) -> ConflictSite:
+    def conflict_site(self, conflict: Conflict) -> ConflictSite:
         around = [self.options[link.beyond[conflict.cell]] for link in self.topology.links]
         return ConflictSite(conflict, self.options[conflict.cell], around)
 

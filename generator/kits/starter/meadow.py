@@ -19,15 +19,15 @@ def models(lattice: Lattice) -> Iterator[StarterPiece]:
     across, bend = lattice.walls // 2, lattice.walls // 2 - 1
 
     def tile(name: str, weight: float, river: Sequence[int] = (), lane: Sequence[int] = ()) -> StarterPiece:
-        model = StarterPiece(name, weight=weight, exits=tuple(lattice.sides[it] for it in lane))
+        piece = StarterPiece(name, weight=weight, exits=tuple(lattice.sides[it] for it in lane))
         left: BaseGeometry = shapely.Polygon(ring_of(lattice.walls, 2))
         for sides, (half, height, paint) in zip((river, lane), _BANDS.values(), strict=True):
             if sides:
                 band = _band(sides, lattice.walls, half)
-                model.prism(left.intersection(band), (0, height), "Earth", paint)
+                piece.prism(left.intersection(band), (0, height), "Earth", paint)
                 left = left.difference(band)
-        model.prism(left, (0, _GROUND), "Earth", "Grass")
-        return model
+        piece.prism(left, (0, _GROUND), "Earth", "Grass")
+        return piece
 
     yield tile("meadow", 10)
     yield (wood := tile("wood", 7))
@@ -60,11 +60,11 @@ def models(lattice: Lattice) -> Iterator[StarterPiece]:
         bridge.box((-0.62, 0.62), (y, y + 0.04), (_GROUND, _GROUND + 0.18), "Wood Dark")
 
 
-def tree(model: StarterPiece, x: float, y: float, z: float, height: float) -> None:
-    with model.within(turned(model.between(0, 90), x, y, z) @ np.diag((height, height, height, 1))):
-        model.lathe([(0.06, 0), (0.04, 0.35)], "Wood Dark", sides=5)
+def tree(piece: StarterPiece, x: float, y: float, z: float, height: float) -> None:
+    with piece.within(turned(piece.between(0, 90), x, y, z) @ np.diag((height, height, height, 1))):
+        piece.lathe([(0.06, 0), (0.04, 0.35)], "Wood Dark", sides=5)
         crown = [(0.14, 0.28), (0.33, 0.48), (0.3, 0.75), (0.1, 0.97)]
-        model.lathe(crown, model.random.pick(("Leaves", "Leaves Light")), sides=6)
+        piece.lathe(crown, piece.random.pick(("Leaves", "Leaves Light")), sides=6)
 
 
 def _band(sides: Sequence[int], walls: int, half: float) -> shapely.Geometry:

@@ -205,7 +205,7 @@ class StarterPiece:
 
     def _add(self, points: Floats, faces: Sequence[Sequence[int]], paint: str) -> None:
         self._points.append(moved(points, self._frame))
-        self._faces += ([self._count + it for it in face] for face in faces)
+        self._faces += ([self._count + corner for corner in face] for face in faces)
         self._paints += [paint] * len(faces)
         self._count += len(points)
 

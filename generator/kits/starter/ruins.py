@@ -48,10 +48,10 @@ def _exits(sides: Sequence[int]) -> tuple[str, ...]:
 def _ground(
     name: str, weight: float, sides: Sequence[int] = (), cells: int = 1, **settings: Any
 ) -> StarterPiece:
-    model = StarterPiece(name, weight=weight, exits=_exits(sides), **{"tags": ("ground",), **settings})
-    model.box((-2, 4 * cells - 2), (-2, 2), (0, _DECK - 0.25), "Earth")
-    model.box((-2, 4 * cells - 2), (-2, 2), (_DECK - 0.25, _DECK), "Grass")
-    return model
+    piece = StarterPiece(name, weight=weight, exits=_exits(sides), **{"tags": ("ground",), **settings})
+    piece.box((-2, 4 * cells - 2), (-2, 2), (0, _DECK - 0.25), "Earth")
+    piece.box((-2, 4 * cells - 2), (-2, 2), (_DECK - 0.25, _DECK), "Grass")
+    return piece
 
 
 def _open_ground() -> Iterator[StarterPiece]:
@@ -71,14 +71,14 @@ def _open_ground() -> Iterator[StarterPiece]:
         tree(grove, x, y, _DECK, size)
 
 
-def _wall_arm(model: StarterPiece, side: int, start: float, tops: Sequence[float] = ()) -> None:
+def _wall_arm(piece: StarterPiece, side: int, start: float, tops: Sequence[float] = ()) -> None:
     """From `start` to the cell's face, which it meets at full height."""
     cuts = np.linspace(start, 2, len(tops) + 2).tolist()
     steps = [
         shapely.box(a, _DECK, b, top) for a, b, top in zip(cuts, cuts[1:], (*tops, _WALL_TOP), strict=False)
     ]
-    with model.within(turned(90 * side)):
-        model.masonry(shapely.union_all(steps), _WALL, _BRICK, _OLD)
+    with piece.within(turned(90 * side)):
+        piece.masonry(shapely.union_all(steps), _WALL, _BRICK, _OLD)
 
 
 def _walls() -> Iterator[StarterPiece]:
@@ -104,29 +104,29 @@ def _walls() -> Iterator[StarterPiece]:
     end.rocks(6, 1.3, _DECK, 0.35, _OLD)
 
 
-def _shaft(model: StarterPiece, bottom: float, top: float, gates: Sequence[int] = ()) -> None:
+def _shaft(piece: StarterPiece, bottom: float, top: float, gates: Sequence[int] = ()) -> None:
     """Solid, or hollow between the deck and a vault if it has gates."""
     vault = _HEIGHT - 0.4
     for low, high in [(bottom, _DECK), (vault, top)] if gates else [(bottom, top)]:
         if low < high:
-            model.block(_TOWER, (low, high), "Mortar", "Stone Dark")
+            piece.block(_TOWER, (low, high), "Mortar", "Stone Dark")
     for side in range(4):
         opening = arch(0.92, _DECK, 3.45, 0.75) if side in gates else arch(0.25, 2.4, 3.4, 0.25)
         face = shapely.box(-_TOWER, bottom, _TOWER, top).difference(opening)
-        with model.within(turned(90 * side + 90) @ UPRIGHT):
-            model.clad(face, _TOWER, _BRICK, _OLD)
+        with piece.within(turned(90 * side + 90) @ UPRIGHT):
+            piece.clad(face, _TOWER, _BRICK, _OLD)
             if gates:
                 core = shapely.box(-_TOWER, _DECK, _TOWER - 0.3, vault).difference(opening)
-                model.prism(core, (_TOWER - 0.3, _TOWER), "Stone Dark")
+                piece.prism(core, (_TOWER - 0.3, _TOWER), "Stone Dark")
             elif top > 4:
-                model.prism(opening, (_TOWER, _TOWER + 0.01), "Depths")
+                piece.prism(opening, (_TOWER, _TOWER + 0.01), "Depths")
 
 
-def _landing(model: StarterPiece, start: float, end: float, z: float = 0) -> None:
+def _landing(piece: StarterPiece, start: float, end: float, z: float = 0) -> None:
     """A level stretch of walkway along x."""
-    model.box((start, end), (-_WAY, _WAY), (z + _SPRING, z + _DECK), "Stone", "Paving")
+    piece.box((start, end), (-_WAY, _WAY), (z + _SPRING, z + _DECK), "Stone", "Paving")
     for y in (-_WAY, _LANE):
-        model.box((start, end), (y, y + _WAY - _LANE), (z + _DECK, z + _DECK + _PARAPET), "Stone", "Trim")
+        piece.box((start, end), (y, y + _WAY - _LANE), (z + _DECK, z + _DECK + _PARAPET), "Stone", "Trim")
 
 
 def _towers() -> Iterator[StarterPiece]:
@@ -153,11 +153,11 @@ def _towers() -> Iterator[StarterPiece]:
         _platform(top, sides)
         gate = StarterPiece(f"gate_{name}", weight=as_gate, exits=_exits(sides))
         _shaft(gate, 0, _HEIGHT, sides)
-        for model in (top, gate):
+        for piece in (top, gate):
             for side in sides:
-                with model.within(turned(90 * side)):
-                    _landing(model, 1.8 if model is top else _TOWER, 2)
-            yield model
+                with piece.within(turned(90 * side)):
+                    _landing(piece, 1.8 if piece is top else _TOWER, 2)
+            yield piece
     yield (roof := StarterPiece("tower_roof", weight=2))
     roof.block(_TOWER, (0, 0.4), "Stone Light")
     roof.block(1.9, (0.4, 1.0), "Roof", taper=0.62)
@@ -175,23 +175,23 @@ def _towers() -> Iterator[StarterPiece]:
             stump.masonry(shapely.union_all(steps), 0.2, _BRICK, _OLD)
 
 
-def _platform(model: StarterPiece, sides: Sequence[int]) -> None:
-    _shaft(model, 0, 0.8)
-    model.block(_TOWER, (0.8, 1.1), "Stone Light", taper=1.8 / _TOWER)
-    model.block(1.8, (1.1, _DECK), "Stone Light", "Mortar")
-    model.clad(shapely.box(-1.8, -1.8, 1.8, 1.8), _DECK, (0.9, 0.6), PAVING, relief=0.03)
+def _platform(piece: StarterPiece, sides: Sequence[int]) -> None:
+    _shaft(piece, 0, 0.8)
+    piece.block(_TOWER, (0.8, 1.1), "Stone Light", taper=1.8 / _TOWER)
+    piece.block(1.8, (1.1, _DECK), "Stone Light", "Mortar")
+    piece.clad(shapely.box(-1.8, -1.8, 1.8, 1.8), _DECK, (0.9, 0.6), PAVING, relief=0.03)
     for side in range(4):
-        with model.within(turned(90 * side)):
-            model.box((1.2, 1.85), (1.2, 1.85), (_DECK, _DECK + 1.1), "Stone Light", "Trim")
+        with piece.within(turned(90 * side)):
+            piece.box((1.2, 1.85), (1.2, 1.85), (_DECK, _DECK + 1.1), "Stone Light", "Trim")
             if side not in sides:
-                model.box((1.5, 1.8), (-1.2, 1.2), (_DECK, _DECK + _PARAPET), "Stone", "Trim")
-                model.box((1.5, 1.8), (-0.4, 0.4), (_DECK + _PARAPET, _DECK + 1), "Stone Light", "Trim")
+                piece.box((1.5, 1.8), (-1.2, 1.2), (_DECK, _DECK + _PARAPET), "Stone", "Trim")
+                piece.box((1.5, 1.8), (-0.4, 0.4), (_DECK + _PARAPET, _DECK + 1), "Stone Light", "Trim")
 
 
-def _flanks(model: StarterPiece, outline: BaseGeometry) -> None:
+def _flanks(piece: StarterPiece, outline: BaseGeometry) -> None:
     for y in (-1, 1):
-        with model.within(turned(0, 0, y * (_WAY + _LANE) / 2)):
-            model.masonry(outline, (_WAY - _LANE) / 2, _BRICK, _OLD)
+        with piece.within(turned(0, 0, y * (_WAY + _LANE) / 2)):
+            piece.masonry(outline, (_WAY - _LANE) / 2, _BRICK, _OLD)
 
 
 def _bridges() -> Iterator[StarterPiece]:
@@ -229,20 +229,20 @@ def _stairs() -> Iterator[StarterPiece]:
         (start + (end - start) * it, _SPRING + _HEIGHT * (1.55 * it - 0.55 * it * it))
         for it in np.linspace(1, 0, 9).tolist()
     ]
-    for model, underside in ((grounded, [(end, _DECK), (start, _DECK)]), (flying, bow)):
-        hole = arch(1.2, 0, 2.8, 1.2, 3.6) if model is grounded else shapely.Polygon()
-        with model.within(UPRIGHT):
-            model.prism(
+    for piece, underside in ((grounded, [(end, _DECK), (start, _DECK)]), (flying, bow)):
+        hole = arch(1.2, 0, 2.8, 1.2, 3.6) if piece is grounded else shapely.Polygon()
+        with piece.within(UPRIGHT):
+            piece.prism(
                 shapely.Polygon([*steps, *underside]).difference(hole), (-_LANE, _LANE), "Paving Dark"
             )
         for x, z in steps[::2]:
-            model.box(
+            piece.box(
                 (x - 0.02, x + tread - 0.06),
                 (-_LANE, _LANE),
                 (z - 0.04, z + 0.02),
-                model.random.pick(("Trim", "Stone Light")),
+                piece.random.pick(("Trim", "Stone Light")),
             )
-        _flanks(model, shapely.Polygon([*rail, *underside]).difference(hole))
-        _landing(model, end, 6, _HEIGHT)
+        _flanks(piece, shapely.Polygon([*rail, *underside]).difference(hole))
+        _landing(piece, end, 6, _HEIGHT)
     _landing(flying, -2, start)
     yield from (grounded, flying)

@@ -32,7 +32,7 @@ class _Cut(NamedTuple):
     area: float
 
 
-class _Part(NamedTuple):
+class _Fragment(NamedTuple):
     fault: float
     triangles: Floats
     piece: Floats | None
@@ -42,16 +42,18 @@ class _Part(NamedTuple):
 def carved(triangles: Floats, ramps: list[Floats]) -> tuple[list[Floats], bool]:
     """Also whether the pieces follow the mesh closely."""
     voxels = Voxels(triangles)
-    parts = [part for it in _beside_and_along(triangles, ramps) for part in _parts(it, voxels)]
+    fragments = [
+        fragment for strip in _beside_and_along(triangles, ramps) for fragment in _fragments(strip, voxels)
+    ]
     for _ in range(_MOST_CUTS):
-        worst = max(range(len(parts)), key=lambda it: parts[it].fault, default=None)
-        if worst is None or parts[worst].fault <= _AIR_ALLOWED:
-            return [it.piece for it in parts if it.piece is not None], voxels.size < 1.5 * FINEST
-        _, own, _, cut = parts.pop(worst)
+        worst = max(range(len(fragments)), key=lambda it: fragments[it].fault, default=None)
+        if worst is None or fragments[worst].fault <= _AIR_ALLOWED:
+            return [it.piece for it in fragments if it.piece is not None], voxels.size < 1.5 * FINEST
+        _, own, _, cut = fragments.pop(worst)
         cut = cut or _best_cut(own, voxels)
         for way, half in zip((-1, 1), split(own, cut.axis, cut.at), strict=True):
-            parts += _parts(_without_relief(half, cut, voxels) if way == cut.way else half, voxels)
-    return [_piece(it.triangles) for it in parts], False
+            fragments += _fragments(_without_relief(half, cut, voxels) if way == cut.way else half, voxels)
+    return [_piece(it.triangles) for it in fragments], False
 
 
 def _beside_and_along(triangles: Floats, ramps: list[Floats]) -> list[Floats]:
@@ -61,11 +63,11 @@ def _beside_and_along(triangles: Floats, ramps: list[Floats]) -> list[Floats]:
         axis = int(np.abs(ramp_normal(ramp)[:2]).argmin())
         for at in (ramp[:, :, axis].min() + _RELIEF, ramp[:, :, axis].max() - _RELIEF):
             if triangles[:, :, axis].min() + 2 * _RELIEF < at < triangles[:, :, axis].max() - 2 * _RELIEF:
-                strips = [half for it in strips for half in split(it, axis, at)]
+                strips = [half for strip in strips for half in split(strip, axis, at)]
     return strips
 
 
-def _parts(triangles: Floats, voxels: Voxels) -> Iterator[_Part]:
+def _fragments(triangles: Floats, voxels: Voxels) -> Iterator[_Fragment]:
     """One, or none for a sliver or for debris that a player would step over."""
     if not len(triangles):
         return
@@ -73,14 +75,14 @@ def _parts(triangles: Floats, voxels: Voxels) -> Iterator[_Part]:
     if np.sort(high - low)[1] < 0.01 or (high - low < _DEBRIS).all():
         return
     if floor := _floor(triangles, low, high, voxels):
-        yield _Part(math.inf, triangles, None, floor)
+        yield _Fragment(math.inf, triangles, None, floor)
         return
     piece = _piece(triangles)
     # A thin bar across a doorway holds little air, and could pass between the middles of voxels.
     normals, skin = normals_of(piece), 0.4 * voxels.size
     beyond = voxels.air_in(low - skin, high + skin) @ normals.T - (normals * piece[:, 0]).sum(axis=1)
     is_bar = np.sort(high - low)[1] < 3 * voxels.size
-    yield _Part(int((beyond < skin).all(axis=1).sum()) * (4 if is_bar else 1), triangles, piece)
+    yield _Fragment(int((beyond < skin).all(axis=1).sum()) * (4 if is_bar else 1), triangles, piece)
 
 
 def _piece(triangles: Floats) -> Floats:

@@ -25,9 +25,11 @@ def prism(ring: Floats, bottom: float, top: float) -> Floats:
 
 @cache
 def _prism_faces(count: int) -> Indices:
-    caps = [it for n in range(1, count - 1) for it in ((0, n + 1, n), (count, count + n, count + n + 1))]
+    caps = [face for n in range(1, count - 1) for face in ((0, n + 1, n), (count, count + n, count + n + 1))]
     edges = [(n, (n + 1) % count) for n in range(count)]
-    return np.array(caps + [it for a, b in edges for it in ((a, b, b + count), (a, b + count, a + count))])
+    return np.array(
+        caps + [face for a, b in edges for face in ((a, b, b + count), (a, b + count, a + count))]
+    )
 
 
 def box(low: Floats, high: Floats) -> Floats:
@@ -89,6 +91,8 @@ def _tiled(corners: Wholes, normals: Wholes, members: NDArray[np.bool_]) -> Floa
     angles = np.arctan2((spokes * aside[:, None]).sum(axis=2).round(3), (spokes * ahead[:, None]).sum(axis=2))
     rings = np.where(members, angles, np.inf).argsort(axis=1, kind="stable").tolist()
     fans = [
-        (it[0], it[n - 1], it[n]) for it, count in zip(rings, counts, strict=True) for n in range(2, count)
+        (ring[0], ring[n - 1], ring[n])
+        for ring, count in zip(rings, counts, strict=True)
+        for n in range(2, count)
     ]
     return np.asarray(corners[fans], float)

@@ -34,7 +34,8 @@ def convex_parts(polygon: shapely.Geometry) -> Iterator[Floats]:
             left_of |= dict.fromkeys(pairwise(second), one)
     for ring in rings:
         bends = [it for n, it in enumerate(ring) if _turn(ring[n - 1], it, ring[(n + 1) % len(ring)]) > 1e-9]
-        yield from [np.array(bends)] if len(bends) > 2 else []
+        if len(bends) > 2:
+            yield np.array(bends)
 
 
 def _from(ring: list[Corner], start: Corner) -> list[Corner]:

@@ -73,10 +73,10 @@ class Graph:
         else:
             boxes = shapely.box(*(points - reach), *(points + reach))
             one, other = shapely.STRtree(np.asarray(shapely.points(points.T))).query(boxes)
-        tied = self.ends[~self.is_routed] @ (self.count, 1)
+        connected = self.ends[~self.is_routed] @ (self.count, 1)
         kept = (one < other) & self.share_floor(one, other)
         return np.divmod(
-            np.setdiff1d(one[kept] * self.count + other[kept], tied, assume_unique=True), self.count
+            np.setdiff1d(one[kept] * self.count + other[kept], connected, assume_unique=True), self.count
         )
 
     def summed(self, rooms: Indices, pushes: Points) -> Points:

@@ -26,7 +26,7 @@ def shrink(graph: Graph, points: Points) -> None:
 def settle(graph: Graph, points: Points, rounds: int, gravity: float) -> Generator[None]:
     """In place. `gravity` draws the rooms toward their middle, and the bounds close in on them."""
     edges = np.flatnonzero(~graph.is_routed)
-    ties, lengths, is_flat = len(edges), graph.lengths[edges], graph.is_flat[edges]
+    linked, lengths, is_flat = len(edges), graph.lengths[edges], graph.is_flat[edges]
     speed, gap = np.zeros_like(points), graph.problem.clearance * UNIT
     for index in range(rounds):
         if index % _ROUNDS_PER_SEARCH == 0:
@@ -37,17 +37,19 @@ def settle(graph: Graph, points: Points, rounds: int, gravity: float) -> Generat
             one, other = np.append(graph.ends[edges, 0], one), np.append(graph.ends[edges, 1], other)
             # A door pulls and pushes, stairs only pull, and other rooms only push.
             least, most = np.zeros(len(one)), np.full(len(one), np.inf)
-            least[:ties], most[:ties] = -np.inf, np.where(is_flat, np.inf, 0)
+            least[:linked], most[:linked] = -np.inf, np.where(is_flat, np.inf, 0)
             both = np.append(one, other)
-            shares = _STIFFNESS / np.maximum(np.bincount(both[:ties], minlength=graph.count) / 4, 1)
+            shares = _STIFFNESS / np.maximum(np.bincount(both[:linked], minlength=graph.count) / 4, 1)
             if graph.count > 64:
                 yield
         apart = points[:, one] - points[:, other]
         sizes = np.abs(apart)
         across = np.maximum(sizes[0], sizes[1]) + 1
         pushes = apart * np.minimum(np.maximum(wanted / across - 1, least), most)
-        aside = np.maximum(sizes[:, :ties] - _MOST_ASIDE * lengths, 0) * (sizes[:, :ties] + 1 < across[:ties])
-        pushes[:, :ties] -= np.copysign(aside / 2, apart[:, :ties])
+        aside = np.maximum(sizes[:, :linked] - _MOST_ASIDE * lengths, 0) * (
+            sizes[:, :linked] + 1 < across[:linked]
+        )
+        pushes[:, :linked] -= np.copysign(aside / 2, apart[:, :linked])
         move = graph.summed(both, np.rint(np.hstack((pushes, -pushes)))) * shares
         if gravity or graph.problem.box:
             move += confining(graph, points, gravity)

@@ -15,13 +15,13 @@ Spots = NDArray[np.complex128]
 
 # Hinges are sought among this many rooms around each end of the two connections.
 _NEARBY = 7
-_MOST_PARTS = 10
+_MOST_SUBGRAPHS = 10
 # As many crowded rooms as are worth one crossing.
 _CROSSING = 6
 _TURNS = np.array([1, 0.5 + 0.866j, -0.5 + 0.866j, -1, -0.5 - 0.866j, 0.5 - 0.866j])[:, None]
 
 
-class _Part(NamedTuple):
+class _Subgraph(NamedTuple):
     rooms: list[int]
     hinge: int
     second_hinge: int | None
@@ -38,8 +38,8 @@ def untangle(
             continue
         spots, ends = points[0] + 1j * points[1], graph.ends[[one, other]].ravel().tolist()
         best: tuple[float, Indices, Spots] | None = None
-        for part in _parts(graph, ends, nearest, core):
-            found = _best_move(graph, spots, tree, part)
+        for subgraph in _subgraphs(graph, ends, nearest, core):
+            found = _best_move(graph, spots, tree, subgraph)
             best = found if found and (not best or found[0] > best[0]) else best
             if best and best[0] >= _CROSSING:
                 break
@@ -59,20 +59,22 @@ def stir(graph: Graph, points: Points, rooms: Indices, stream: Stream) -> None:
         points[:, rooms] = spots.real, spots.imag
 
 
-def _parts(graph: Graph, ends: list[int], nearest: Indices, core: set[int]) -> Iterator[_Part]:
+def _subgraphs(graph: Graph, ends: list[int], nearest: Indices, core: set[int]) -> Iterator[_Subgraph]:
     """The smallest first, and those on one hinge before those on two, which take longer to find."""
     root = int(nearest[-1, ends[0]])
     hinges = set(nearest[:_NEARBY, ends].ravel().tolist()) - {root}
     for seconds in ([None], sorted(hinges & core)):
         found = (
-            it for second in seconds for it in _hinged(graph.problem.neighbors, ends, root, hinges, second)
+            subgraph
+            for second in seconds
+            for subgraph in _hinged(graph.problem.neighbors, ends, root, hinges, second)
         )
-        yield from sorted(found, key=lambda it: len(it.rooms))[:_MOST_PARTS]
+        yield from sorted(found, key=lambda it: len(it.rooms))[:_MOST_SUBGRAPHS]
 
 
 def _hinged(
     neighbors: Sequence[Sequence[int]], ends: list[int], root: int, hinges: set[int], second: int | None
-) -> Iterator[_Part]:
+) -> Iterator[_Subgraph]:
     """Those that hold some of the four ends."""
     order, places, hanging = _hanging(neighbors, root, second)
     for hinge, start, stop in (it for it in hanging if it[0] in hinges):
@@ -80,7 +82,7 @@ def _hinged(
             second < hinge and any(start <= places[it] < stop for it in neighbors[second])
         )
         if is_held and 0 < sum(start <= places[it] < stop for it in ends) < 4:
-            yield _Part(order[start:stop], hinge, second)
+            yield _Subgraph(order[start:stop], hinge, second)
 
 
 def _hanging(
@@ -112,22 +114,26 @@ def _hanging(
 
 
 def _best_move(
-    graph: Graph, spots: Spots, tree: shapely.STRtree, part: _Part
+    graph: Graph, spots: Spots, tree: shapely.STRtree, subgraph: _Subgraph
 ) -> tuple[float, Indices, Spots] | None:
     """Its gain, the rooms that move and where to. None if no move leaves fewer crossings."""
     moves = np.zeros(graph.count, bool)
-    moves[part.rooms] = True
-    if 2 * len(part.rooms) > graph.count:
+    moves[subgraph.rooms] = True
+    if 2 * len(subgraph.rooms) > graph.count:
         moves = ~moves
-        moves[[it for it in part[1:] if it is not None]] = False
-    rooms, hinge = np.flatnonzero(moves), spots[part.hinge]
+        moves[[it for it in subgraph[1:] if it is not None]] = False
+    rooms, hinge = np.flatnonzero(moves), spots[subgraph.hinge]
     if not len(rooms) or moves[graph.held].any():
         return None
-    first = [it for it in graph.problem.neighbors[part.hinge] if moves[it]]
-    axis = (spots[first] - hinge).sum() if part.second_hinge is None else spots[part.second_hinge] - hinge
+    first = [it for it in graph.problem.neighbors[subgraph.hinge] if moves[it]]
+    axis = (
+        (spots[first] - hinge).sum()
+        if subgraph.second_hinge is None
+        else spots[subgraph.second_hinge] - hinge
+    )
     arms = spots[rooms] - hinge
     flipped = arms.conj() * (axis / (abs(axis) + 1e-9)) ** 2
-    poses = np.vstack((arms * _TURNS, flipped * _TURNS) if part.second_hinge is None else (arms, flipped))
+    poses = np.vstack((arms * _TURNS, flipped * _TURNS) if subgraph.second_hinge is None else (arms, flipped))
     poses = np.rint(poses[: 6 if len(rooms) == 1 else None] + hinge)
 
     is_moved = moves[graph.ends].any(axis=1)

@@ -36,7 +36,7 @@ class Connected(Constraint):
             cells.fail(changed[0], f"only {self._possible:,} cells can be path, of the {least:,} needed")
         if self._certain and self._suspects:
             if islands := self._islands():
-                self._keep_one_piece(cells, islands)
+                self._keep_one_component(cells, islands)
             else:
                 self._suspects.clear()
                 self._fresh.clear()
@@ -94,7 +94,7 @@ class Connected(Constraint):
             islands.remove(max(islands, key=len))
         return islands
 
-    def _keep_one_piece(self, cells: Cells, islands: list[list[int]]) -> None:
+    def _keep_one_component(self, cells: Cells, islands: list[list[int]]) -> None:
         exits, no_path = self._paths.exits, ~self._paths.with_exits
         needed = [cell for island in islands for cell in island if exits[cell].is_path]
         outcasts = [cell for island in islands for cell in island]

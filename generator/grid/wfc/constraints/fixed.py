@@ -25,8 +25,8 @@ class Pin(Constraint):
 
         @cache
         def drawn(symbol: str) -> int:
-            piece = cells._spec.piece(symbol)
-            return _turned(cells, (piece.module,), piece.transform)
+            entry = cells._spec.legend_entry(symbol)
+            return _turned(cells, (entry.module,), entry.transform)
 
         for z, layer in enumerate(rule.drawing, box[2].start):
             for y, row in enumerate(layer, box[1].start):

@@ -40,5 +40,5 @@ class Mirror(Constraint):
                 cells.keep(twin, self._images[cells._options[cell]])
                 cells.keep(cell, self._images[cells._options[twin]])
 
-    def _tied(self, cell: int) -> Sequence[int]:
+    def _twins_of(self, cell: int) -> Sequence[int]:
         return () if (twin := self._twins[cell]) is None else (twin,)
