@@ -14,6 +14,7 @@ _MOST_SEEDS, _MOST_JOBS = 100_000, 256
 
 
 def parser() -> argparse.ArgumentParser:
+    """Build the parser of every command and flag."""
     whole = argparse.ArgumentParser(
         prog="undercroft", description="Make playable 3D levels from a graph of rooms or a grid of modules."
     )
@@ -66,6 +67,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def export_options(options: argparse.Namespace) -> ExportOptions:
+    """The glTF options that the parsed flags ask for."""
     return ExportOptions(*(getattr(options, name) for name in ExportOptions._fields))
 
 

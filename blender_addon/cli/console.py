@@ -15,10 +15,12 @@ _BAR = 24
 
 
 def say(message: str) -> None:
+    """Print a line to standard error."""
     print(message, file=sys.stderr)
 
 
 def report(problems: Iterable["Diagnostic"], source: Path | str) -> None:
+    """Print problems. One that names no file is put down to `source`."""
     for problem in problems:
         say(str(replace(problem, file=problem.file or str(source))))
 
@@ -31,9 +33,11 @@ class Progress:
         self._is_live = sys.stderr.isatty()
 
     def note(self, message: str) -> None:
+        """Print a line without garbling the bar."""
         say(f"\r{'':{_BAR + 40}}\r" * self._is_live + message)
 
     def advance(self, has_failed: bool) -> None:
+        """Count one more finished task, and show the bar."""
         self._count, self._failed = self._count + 1, self._failed + has_failed
         count, total = self._count, self._total
         line = f"[{'#' * (_BAR * count // total):{_BAR}}] {count:,}/{total:,}"

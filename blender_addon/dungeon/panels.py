@@ -10,6 +10,8 @@ from .properties import dungeon_of
 
 
 class _SettingsPanel(DungeonPanel):
+    """A panel under Generate that shows the dungeon's properties named in `settings`."""
+
     bl_parent_id = "UNDERCROFT_PT_generate"
     bl_options = {"DEFAULT_CLOSED"}
     settings: tuple[str, ...]
@@ -21,6 +23,8 @@ class _SettingsPanel(DungeonPanel):
 
 
 class UNDERCROFT_PT_layout(_SettingsPanel):
+    """The panel of the settings for laying out the rooms."""
+
     bl_label = "Layout"
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
@@ -44,6 +48,8 @@ class UNDERCROFT_PT_layout(_SettingsPanel):
 
 
 class UNDERCROFT_PT_blockout(_SettingsPanel):
+    """The panel of the blockout's sizes, doors and blockers."""
+
     bl_label = "Blockout"
     settings = (
         "cell_size",
@@ -58,6 +64,8 @@ class UNDERCROFT_PT_blockout(_SettingsPanel):
 
 
 class UNDERCROFT_PT_materials(_SettingsPanel):
+    """The panel of the blockout's materials."""
+
     bl_label = "Materials"
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:

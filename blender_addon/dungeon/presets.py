@@ -97,10 +97,12 @@ _DUNGEONS: dict[str, tuple[Data, list[list[str]]]] = {
 
 
 def preset_template(shape: str, width: int, depth: int) -> Template:
+    """A ready-made template of this shape and size in cells."""
     return parse_dungeon({"templates": {shape: _template_data(shape, width, depth)}}).templates[shape]
 
 
 def preset_dungeon(name: str) -> Spec:
+    """The spec of a ready-made dungeon."""
     rooms, ways = _DUNGEONS[name]
     templates = {
         "Square": _template_data("RECTANGLE", 5, 5),

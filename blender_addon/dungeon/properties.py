@@ -47,6 +47,8 @@ def _rule_changed(rule: "DoorRule", _: Context) -> None:
 
 @with_properties
 class DoorRule(PropertyGroup):
+    """Where a template may have doors, and of what kind."""
+
     # The floor's edge attribute that marks where doors may be. With none, they may be on any wall.
     attribute: str = props.StringProperty()
     width: int = spec_setting(dungeon_spec.DoorRule, "width", "Width", default=1, min=1, update=_rule_changed)
@@ -82,6 +84,8 @@ def _transform_label(name: str) -> str:
 
 @with_properties
 class Template(PropertyGroup):
+    """A shape that rooms or corridors can take, with its floor mesh and props."""
+
     # Rooms refer to the template by this, so it can be renamed.
     number: int = props.IntProperty()
     name: str = setting("String", "Name", "Name of the template", update=_template_renamed)
@@ -137,6 +141,7 @@ class Template(PropertyGroup):
     active_door: int = setting("Int", "Door Rule", "Door rule to edit", min=0)
 
     def remember_doors(self) -> None:
+        """Copy the door rules onto the floor object, so that they travel with it."""
         if self.floor and not self.floor.library:
             keys = ("attribute", "width", "corner_distance", "socket", "use")
             self.floor[DOORS_KEY] = json.dumps([{key: getattr(it, key) for key in keys} for it in self.doors])
@@ -162,6 +167,8 @@ def _route_limit(label: str, about: str, default: int) -> Any:
 
 @with_properties
 class Recipe(PropertyGroup):
+    """The numbers from which a new graph of rooms grows for each seed."""
+
     main_path: int = spec_setting(dungeon_spec.Recipe, "main_path", "Main Path", soft_max=40)
     branches: int = spec_setting(dungeon_spec.Recipe, "branches", "Branches", soft_max=20)
     branch_length: int = spec_setting(dungeon_spec.Recipe, "branch_length", "Branch Length")
@@ -173,6 +180,8 @@ class Recipe(PropertyGroup):
 
 @with_properties
 class Dungeon(LevelSettings, PropertyGroup):
+    """The settings, templates and themes of a dungeon."""
+
     use_corridors: bool = setting(
         "Bool", "Corridors", "Join rooms with corridors, where a connection does not say otherwise"
     )
@@ -260,13 +269,16 @@ class Dungeon(LevelSettings, PropertyGroup):
         return [self.door, self.blocker, *(obj for rule in rules for obj in (rule.door, rule.blocker))]
 
     def shown_template(self) -> Template | None:
+        """The template that is chosen in the list, if there is one."""
         return item_at(self.templates, self.active_template)
 
     def shown_theme(self) -> Theme | None:
+        """The theme that is chosen in the list, if there is one."""
         return item_at(self.themes, self.active_theme)
 
 
 def dungeon_of(graph: Any) -> Dungeon:
+    """The dungeon settings of a graph object."""
     settings: Dungeon = graph.undercroft
     return settings
 

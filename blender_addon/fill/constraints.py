@@ -15,7 +15,7 @@ _WORDS = ("modules", "others", "outside")
 
 
 def enabled_constraints(fill: Fill) -> list[FillConstraint]:
-    """Those that reach the spec, so a message's number is a place in this list."""
+    """The constraints that reach the spec. A message's number is a place in this list."""
     return [it for it in fill.constraints if it.enabled]
 
 
@@ -25,13 +25,14 @@ def _keys(constraint: FillConstraint) -> list[str]:
 
 
 def widgets_of(constraint: FillConstraint) -> dict[str, str]:
-    """The property for each of its keys that has one."""
+    """The name of the property for each of a constraint's keys that has one."""
     hidden = {"block"} if "cells" in json.loads(constraint.extra) else set()
     names = {key: _PROPERTIES.get(key, key) for key in _keys(constraint) if key not in hidden}
     return {key: name for key, name in names.items() if hasattr(constraint, name)}
 
 
 def constraint_data(constraint: FillConstraint) -> Data:
+    """A constraint as spec data."""
     known = _keys(constraint)
     data: Data = {key: value for key, value in json.loads(constraint.extra).items() if key in known}
     for key, name in widgets_of(constraint).items():
@@ -49,11 +50,12 @@ def constraint_data(constraint: FillConstraint) -> Data:
 
 
 def _number(word: str) -> int | str:
-    """Anything else is left for the spec's reader to name."""
+    """A word as a whole number if it is one. Anything else is left for the spec's reader to name."""
     return int(word) if word.removeprefix("-").isdecimal() else word
 
 
 def add_constraint(fill: Fill, data: Data) -> None:
+    """Add a constraint to a fill from spec data. Keys that have no widget are kept as JSON."""
     constraint, data = fill.constraints.add(), dict(data)
     constraint.kind = data.pop("kind")
     if "at" in data:

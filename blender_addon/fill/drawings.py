@@ -19,6 +19,8 @@ _IDEOGRAPHS = 0x4E00
 
 
 class Legend:
+    """Gives each module and transform a letter, besides those that are `taken`."""
+
     def __init__(self, taken: dict[str, LegendEntry]) -> None:
         self.pieces = dict(taken)
         self._letters: dict[LegendEntry, str] = {}
@@ -27,6 +29,7 @@ class Legend:
         )
 
     def letter(self, piece: LegendEntry) -> str:
+        """The letter of an entry, which is chosen when it is first asked for."""
         if piece not in self._letters:
             self._letters[piece] = letter = next(self._unused)
             self.pieces[letter] = piece
@@ -35,7 +38,7 @@ class Legend:
     def draw(
         self, placed: Sequence[PlacedModule], blank: LegendEntry | None = None
     ) -> tuple[Drawing, Position]:
-        """Also the cell at which the drawing starts. Raises `Rejected`."""
+        """Make a drawing of placed modules. Returns it and the cell at which it starts. Raises `Rejected`."""
         cells = np.array([it.cell for it in placed])
         low, size = cells.min(axis=0), np.ptp(cells, axis=0) + 1
         if blank and size.prod() > MAX_SAMPLE_CELLS:

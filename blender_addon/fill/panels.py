@@ -14,6 +14,8 @@ from .properties import fill_of
 
 
 class UNDERCROFT_PT_fill(SidebarPanel):
+    """The panel of a fill's volume."""
+
     bl_label = "Fill"
 
     @classmethod
@@ -40,7 +42,7 @@ class UNDERCROFT_PT_fill(SidebarPanel):
 
 
 def constraint_title(fill: Any, constraint: Any) -> str:
-    """With the number that messages give it."""
+    """A constraint's title in the list, with the number that messages give it."""
     enabled, keys = enabled_constraints(fill), widgets_of(constraint)
     number = f"{enabled.index(constraint) + 1}. " if constraint.enabled else ""
     kind = UILayout.enum_item_name(constraint, "kind", constraint.kind)
@@ -51,6 +53,8 @@ def constraint_title(fill: Any, constraint: Any) -> str:
 
 
 class UNDERCROFT_UL_constraints(UIList):
+    """The list of a fill's constraints."""
+
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
@@ -62,6 +66,8 @@ class UNDERCROFT_UL_constraints(UIList):
 
 
 class UNDERCROFT_PT_constraints(FillPanel):
+    """The panel that lists the constraints and edits the shown one."""
+
     bl_label = "Constraints"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -90,6 +96,8 @@ class UNDERCROFT_PT_constraints(FillPanel):
 
 
 class UNDERCROFT_PT_pins(FillPanel):
+    """The panel for pinning modules and solving a region again."""
+
     bl_label = "Pins and Regions"
     bl_parent_id = "UNDERCROFT_PT_generate"
 
@@ -102,6 +110,8 @@ class UNDERCROFT_PT_pins(FillPanel):
 
 
 class UNDERCROFT_PT_fill_options(FillPanel):
+    """The panel of a fill's search and merging options."""
+
     bl_label = "Options"
     bl_parent_id = "UNDERCROFT_PT_generate"
     bl_options = {"DEFAULT_CLOSED"}

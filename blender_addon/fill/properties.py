@@ -37,7 +37,7 @@ _FROM_THE_END = "Negative numbers count from the far end, which is -1"
 
 
 def module_words(fill: Object, text: str) -> list[str]:
-    """Completes the word after the last comma."""
+    """Suggest a list of module names and tags, with the word after its last comma completed."""
     pieces = pieces_in(fill_of(fill).kit)
     words = {"air", *pieces, *(tag for obj in pieces.values() for tag in module_settings(obj).tags)}
     done = split_tags(text.rpartition(",")[0])
@@ -58,6 +58,8 @@ def _cells(label: str, about: str, default: Triple, **options: Any) -> Any:
 
 @with_properties
 class FillConstraint(PropertyGroup):
+    """A constraint of any kind. Its `kind` says which of the properties apply."""
+
     kind: str = setting("Enum", "Kind", "What must hold", items=KINDS)
     enabled: bool = setting("Bool", "Enabled", "Apply the constraint", default=True)
     modules: str = _modules("Modules", "What it is about")
@@ -95,6 +97,8 @@ def _length(table: type, name: str, label: str, **options: Any) -> Any:
 
 @with_properties
 class Fill(LevelSettings, PropertyGroup):
+    """The settings, volume and constraints of a fill."""
+
     cell_size: float = _length(grid_spec.GridBuild, "cell_size", "Cell Size")
     cell_height: float = _length(
         grid_spec.GridBuild,
@@ -202,10 +206,12 @@ class Fill(LevelSettings, PropertyGroup):
     extra: str = props.StringProperty(default="{}")
 
     def shown_constraint(self) -> FillConstraint | None:
+        """The constraint that is chosen in the list, if there is one."""
         return item_at(self.constraints, self.active_constraint)
 
 
 def fill_of(obj: Any) -> Fill:
+    """The fill settings of an object."""
     settings: Fill = obj.undercroft_fill
     return settings
 

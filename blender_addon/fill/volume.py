@@ -24,7 +24,7 @@ _STEP_PAST = 1e-4
 
 
 def grid_data(obj: Object) -> tuple[Data, Matrix]:
-    """Also where the grid's corner stands in the fill. Raises `Rejected`."""
+    """A fill's `grid` table, and where the grid's corner stands in the fill. Raises `Rejected`."""
     fill = fill_of(obj)
     data: Data = {"order": fill.order, "budget": fill.budget or None}
     if fill.volume in ("box", "hex"):
@@ -61,7 +61,7 @@ def grid_data(obj: Object) -> tuple[Data, Matrix]:
 
 
 def _mask(points: Floats, triangles: Indices, name: str) -> object:
-    """`points` are in cells."""
+    """The mask of the cells whose middles lie inside a mesh. `points` are in cells."""
     width, depth, layers = (max(round(it), 1) for it in points.max(axis=0).tolist())
     if width * depth * layers > MAX_CELLS:
         message = f"{name} is {width:,} by {depth:,} by {layers:,} cells, which is over {MAX_CELLS:,}."

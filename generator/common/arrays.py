@@ -1,4 +1,4 @@
-"""What numpy lacks, or does slowly."""
+"""Array routines that numpy lacks, or does slowly."""
 
 from typing import Any
 
@@ -12,21 +12,25 @@ _NEXT, _LAST = np.array((1, 2, 0)), np.array((2, 0, 1))
 
 
 def unit(vectors: Floats) -> Floats:
-    """A zero vector stays zero."""
+    """Scale vectors to length 1. A zero vector stays zero."""
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))
 
 
 def cross(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
-    """Of rows. On small arrays `np.cross` takes three times as long."""
+    """The cross products of rows. On small arrays `np.cross` takes three times as long."""
     return np.asarray(a.take(_NEXT, 1) * b.take(_LAST, 1) - a.take(_LAST, 1) * b.take(_NEXT, 1))
 
 
 def moved(points: NDArray[Any], matrix: NDArray[Any]) -> Floats:
+    """Transform points by a matrix of four by four."""
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
 
 
 def distinct_rows(rows: NDArray[np.int64]) -> tuple[Indices, Indices]:
-    """Where each different row first stands, and each row's number among those. Quicker than `np.unique`."""
+    """Find where each different row first stands, and each row's number among those.
+
+    This is quicker than `np.unique`.
+    """
     order = np.lexsort(rows.T)
     is_new = np.ones(len(rows), bool)
     is_new[1:] = np.diff(rows[order], axis=0).any(axis=1)
@@ -44,13 +48,13 @@ def distinct_floats(rows: NDArray[Any]) -> tuple[NDArray[np.float32], Indices]:
 
 
 def runs(counts: Indices) -> tuple[Indices, Indices]:
-    """For runs of these lengths laid end to end: the run of each place, and the place within it."""
+    """Lay runs of these lengths end to end. Returns the run of each place, and the place within it."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
 
 
 def components(count: int, ones: Indices, others: Indices) -> Indices:
-    """For each of `count` things, the least of those that the links join it to."""
+    """Label each of `count` items with the least item that the links connect it to."""
     labels = np.arange(count)
     while (differ := ones != others).any():
         ones, others = ones[differ], others[differ]

@@ -19,5 +19,6 @@ def replacing(target: Path) -> Iterator[Path]:
 
 
 def write_text(target: Path, text: str) -> None:
+    """Write a UTF-8 file, and leave the earlier one whole if that fails."""
     with replacing(target) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")

@@ -53,10 +53,12 @@ class GenerationError(Exception):
 def refusal(
     message: str, fix: str, code: str = "refused", subject: KeyPath = (), file: Path | str = ""
 ) -> GenerationError:
+    """An error to raise for a single problem."""
     return GenerationError([Diagnostic(code, subject, message, fix, file=str(file))])
 
 
 def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """The problems that are errors, not warnings."""
     return [problem for problem in diagnostics if problem.severity == "error"]
 
 
@@ -67,6 +69,7 @@ def quote(value: object) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
+    """Quote names and join them as in a sentence. A long list is cut short."""
     shown = [quote(name) for name in names[:_MOST_NAMES_LISTED]]
     if len(names) > len(shown):
         shown.append(f"{len(names) - len(shown)} more")
@@ -91,4 +94,5 @@ def _dotted(path: KeyPath) -> str:
 
 
 def bad(subject: KeyPath, message: str, fix: str) -> Diagnostic:
+    """A problem with the code `bad-value`."""
     return Diagnostic("bad-value", subject, message, fix)

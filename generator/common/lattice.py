@@ -20,38 +20,47 @@ TRANSFORM_WORDS = ("none", "rotate", "all")
 
 @dataclass(frozen=True)
 class Lattice:
-    """`steps` lead through each wall. For hexagons they are axial: the y axis leans to the north-east."""
+    """The geometry of a square or hexagonal cell.
+
+    `steps` lead through each wall. For hexagons they are axial: the y axis leans to the north-east.
+    """
 
     sides: tuple[str, ...]
     steps: tuple[tuple[int, int], ...]
 
     @cached_property
     def walls(self) -> int:
+        """The number of upright sides."""
         return len(self.steps)
 
     @cached_property
     def transforms(self) -> tuple[str, ...]:
+        """The name of each transform, by its number."""
         turns = [f"rot{360 * turn // self.walls}" for turn in range(1, self.walls)]
         return ("identity", *turns, "mirror", *(f"mirror_{turn}" for turn in turns))
 
     def opposite(self, side: int) -> int:
+        """The side across the cell from this one."""
         return (side + self.walls // 2) % self.walls if side < self.walls else side ^ 1
 
     def step(self, side: int) -> Position:
+        """The offset to the cell beyond a side."""
         return (*self.steps[side], 0) if side < self.walls else (0, 0, 1 if side == self.walls else -1)
 
     def turned_side(self, side: int, transform: int) -> int:
+        """The side at which this one ends up under a transform."""
         if side >= self.walls:
             return side
         return ((self.walls // 2 - side if transform >= self.walls else side) + transform) % self.walls
 
     def turned_offset(self, offset: Position, transform: int) -> Position:
+        """An offset between cells under a transform. For hexagons it is axial."""
         (xx, xy), (yx, yy) = (self.steps[self.turned_side(side, transform)] for side in (0, 1))
         x, y, z = offset
         return x * xx + y * yx, x * xy + y * yy, z
 
     def axial(self, position: Position) -> Position:
-        """From grid coordinates, in which the odd rows of hexagons lie half a cell to the east."""
+        """Convert grid coordinates, in which odd rows of hexagons lie half a cell east, to axial ones."""
         x, y, z = position
         return (x - y // 2, y, z) if self.walls == 6 else position
 
@@ -66,6 +75,7 @@ class Lattice:
         return self.walls + (self.walls // 2 if axis == "y" else 0)
 
     def named(self, words: Iterable[str]) -> list[int]:
+        """The numbers of the transforms that these names, or words such as "rotate", stand for."""
         counts = dict(zip(TRANSFORM_WORDS, (1, self.walls, 2 * self.walls), strict=True))
         groups = (range(counts[word]) if word in counts else [self.transforms.index(word)] for word in words)
         return sorted(set().union(*groups))
@@ -88,7 +98,7 @@ HEX = Lattice(
 
 
 def ring_of(walls: int, across: float) -> Floats:
-    """Corners around (0, 0), with opposite walls this far apart. Side n starts at corner n."""
+    """The corners of a cell around (0, 0), with opposite walls this far apart. Side n starts at corner n."""
     angles = (np.arange(walls) - 0.5) * math.tau / walls
     radius = across / 2 / math.cos(math.pi / walls)
     return np.column_stack((radius * np.cos(angles), radius * np.sin(angles)))

@@ -9,6 +9,7 @@ FORMAT = 1
 
 
 def refuse_newer(data: Mapping[str, Any]) -> None:
+    """Raise `GenerationError` if a later release wrote this level data."""
     if data["format"] > FORMAT:
         message = f"The level has format {data['format']}, and this release reads up to format {FORMAT}."
         raise refusal(message, "Update Undercroft.", "newer-format", ("format",))

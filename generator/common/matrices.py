@@ -9,12 +9,14 @@ from .lattice import Lattice
 
 
 def translation(x: float, y: float, z: float) -> Floats:
+    """The matrix that moves by this offset."""
     matrix = np.eye(4)
     matrix[:3, 3] = x, y, z
     return matrix
 
 
 def transform_matrix(lattice: Lattice, transform: int) -> Floats:
+    """The matrix of one of a lattice's turns and mirrors."""
     angle, matrix = math.tau * transform / lattice.walls, np.eye(4)
     cosine, sine = round(math.cos(angle), 15), round(math.sin(angle), 15)
     matrix[:2, :2] = (cosine, -sine), (sine, cosine)

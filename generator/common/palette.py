@@ -35,13 +35,13 @@ ROLES = tuple(role for role in _KNOWN if role not in ("", CORRIDOR))
 
 
 def role_color(role: str) -> Color:
-    """In sRGB. A role of the artist's own gets a hue from its name, so it keeps its color."""
+    """The sRGB color of a role. A role of the artist's own always gets the same hue from its name."""
     role = role.casefold()
     return _KNOWN.get(role) or colorsys.hsv_to_rgb(zlib.crc32(role.encode()) % 360 / 360, 0.45, 0.82)
 
 
 def key_color(name: str) -> Color:
-    """In sRGB. A key that is named for a color has it, and numbered keys get hues far apart."""
+    """The sRGB color of a key. One that is named for a color has it, and numbered keys differ widely."""
     words = re.findall(r"[^\W_]+", name.casefold())
     if named := [_NAMED[it] for it in words if it in _NAMED]:
         return named[0]
@@ -50,7 +50,7 @@ def key_color(name: str) -> Color:
 
 
 def module_color(name: str, stated: str | None) -> Color:
-    """In sRGB. Numbered modules of one name, such as `wall_0` and `wall_1`, get shades of one hue."""
+    """The sRGB color of a module. Numbered ones, such as `wall_0` and `wall_1`, get shades of one hue."""
     if code := re.match("#([0-9a-f]{6})", stated or name):
         red, green, blue = (it / 255 for it in bytes.fromhex(code[1]))
         return red, green, blue
@@ -60,7 +60,7 @@ def module_color(name: str, stated: str | None) -> Color:
 
 
 def socket_colors(names: Iterable[str]) -> dict[str, Color]:
-    """In sRGB, with hues as far apart as their number allows."""
+    """An sRGB color for each socket, with hues as far apart as their number allows."""
     return {
         name: colorsys.hsv_to_rgb((0.12 + number * _GOLDEN) % 1, (0.85, 0.5)[number % 2], 1)
         for number, name in enumerate(sorted(set(names)))
@@ -68,14 +68,17 @@ def socket_colors(names: Iterable[str]) -> dict[str, Color]:
 
 
 def hex_code(color: Color) -> str:
+    """A color in the form "#c8641e"."""
     return "#" + bytes(round(channel * 255) for channel in color).hex()
 
 
 def mixed(color: Color, other: Color, share: float) -> Color:
+    """Blend a color with this share of another."""
     red, green, blue = (a + (b - a) * share for a, b in zip(color, other, strict=True))
     return red, green, blue
 
 
 def linear(color: Color) -> Color:
+    """Convert an sRGB color to linear RGB."""
     red, green, blue = (it / 12.92 if it <= 0.04045 else ((it + 0.055) / 1.055) ** 2.4 for it in color)
     return red, green, blue

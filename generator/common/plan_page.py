@@ -14,6 +14,7 @@ _LEGEND_ROW = 22
 
 
 def new_page(title: str, seed: int) -> Element:
+    """Start an SVG page with its background and heading."""
     svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "font-family": "sans-serif"})
     # A file name can hold characters that XML cannot.
     printable = "".join(letter if letter.isprintable() else " " for letter in title)
@@ -24,6 +25,7 @@ def new_page(title: str, seed: int) -> Element:
 
 
 def add(parent: Element, tag: str, **attributes: str | float) -> Element:
+    """Add an SVG element. Underscores in an attribute's name become hyphens, or are dropped at its ends."""
     written = {
         name.strip("_").replace("_", "-"): it if isinstance(it, str) else f"{it:g}"
         for name, it in attributes.items()
@@ -32,13 +34,17 @@ def add(parent: Element, tag: str, **attributes: str | float) -> Element:
 
 
 def letters(text: str) -> int:
+    """The width of a text in letters, where a wide East Asian character counts as two."""
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
 def finished(
     svg: Element, width: int, bottom: int, scale: float, cell_size: float, swatches: Mapping[str, str]
 ) -> str:
-    """The page's text, with a scale bar and the named colors below `bottom`. `scale` is pixels per cell."""
+    """Add a scale bar and a legend below `bottom`, and return the page's text.
+
+    `scale` is pixels per cell, and `swatches` has the color of each name in the legend.
+    """
     legend, top = add(svg, "g", font_size=13, fill=INK), bottom + MARGIN
     cells = 1 if scale > 40 else 5 if scale > 16 else 10
     bar = f"M{MARGIN} {top - 4}v8m0 -4h{cells * scale:g}m0 -4v8"

@@ -31,6 +31,7 @@ _MATRICES = {
 def transformed(
     points: Sequence[tuple[Coordinate, Coordinate]], transform: str, offset: Point = (0, 0)
 ) -> list[tuple[Coordinate, Coordinate]]:
+    """Turn and mirror points about the origin, and then move them by the offset."""
     xx, xy, yx, yy = _MATRICES[transform]
     return [(xx * x + xy * y + offset[0], yx * x + yy * y + offset[1]) for x, y in points]
 
@@ -43,11 +44,12 @@ def untransformed(points: Sequence[Point], transform: str, offset: Point) -> lis
 
 
 def placed_ring(ring: Sequence[Point], transform: str, offset: Point) -> tuple[Point, ...]:
-    """A counterclockwise outline stays so."""
+    """Transform and move an outline. A counterclockwise one stays so."""
     return tuple(transformed(ring, transform, offset)[:: -1 if is_mirrored(transform) else 1])
 
 
 def placed_box(box: Box, transform: str, offset: Point) -> Box:
+    """Transform and move a box."""
     (x0, y0), (x1, y1) = transformed((box[:2], box[2:]), transform, offset)
     if x0 > x1:
         x0, x1 = x1, x0
@@ -55,11 +57,13 @@ def placed_box(box: Box, transform: str, offset: Point) -> Box:
 
 
 def box_ring(box: Box) -> tuple[Point, ...]:
+    """The corners of a box, counterclockwise from the southwest."""
     west, south, east, north = box
     return (west, south), (east, south), (east, north), (west, north)
 
 
 def is_mirrored(transform: str) -> bool:
+    """Whether a transform includes a mirror."""
     return transform not in ROTATIONS
 
 
@@ -69,6 +73,7 @@ def quarter_turns(transform: str) -> int:
 
 
 def walls(ring: Sequence[Point]) -> Iterator[Segment]:
+    """The segments of a closed outline, in order."""
     return zip(ring, (*ring[1:], *ring[:1]), strict=True)
 
 
@@ -81,11 +86,13 @@ def outward_side(wall: Segment) -> int:
 
 
 def length(segment: Segment) -> int:
+    """The length of a segment along x plus that along y."""
     (x0, y0), (x1, y1) = segment
     return abs(x1 - x0) + abs(y1 - y0)
 
 
 def is_slanted(wall: Segment) -> bool:
+    """Whether a wall runs along neither axis."""
     (x0, y0), (x1, y1) = wall
     return x0 != x1 and y0 != y1
 
@@ -100,6 +107,7 @@ def lies_on(segment: Segment, wall: Segment) -> bool:
 
 
 def bounds(points: Sequence[Point]) -> Box:
+    """The smallest box that holds the points."""
     xs, ys = zip(*points, strict=True)
     return min(xs), min(ys), max(xs), max(ys)
 

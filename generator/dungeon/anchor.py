@@ -16,7 +16,10 @@ _MOST_SAMPLES_ACROSS = 64
 
 
 def origin_of(spec: Spec, room: PlacedRoom) -> Spot:
-    """In the template's coordinates. A route's is on a bend, and that of stairs on the lowest landing."""
+    """Where a room's origin lies, in its template's coordinates.
+
+    That of a routed corridor is on a bend, and that of stairs is on the lowest landing.
+    """
     if room.path:
         half = room.path_width / 2
         x, y = room.path[(len(room.path) - 1) // 2]
@@ -30,7 +33,7 @@ def origin_of(spec: Spec, room: PlacedRoom) -> Spot:
 
 
 def anchor_of(spec: Spec, room: PlacedRoom) -> Spot:
-    """As the origin, but clear of a tall room's stairs."""
+    """Where a room's anchor lies, in its template's coordinates: at its origin, or clear of its stairs."""
     if room.form or not room.flights:
         return origin_of(spec, room)
     template, steps = spec.templates[room.template], box_ring(room.flights[0].box)
@@ -40,6 +43,7 @@ def anchor_of(spec: Spec, room: PlacedRoom) -> Spot:
 
 
 def in_level(spot: Spot, room: PlacedRoom) -> Spot:
+    """Convert a spot from a room's template coordinates to the level's."""
     return transformed([spot], room.transform, room.offset)[0]
 
 

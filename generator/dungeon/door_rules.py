@@ -19,15 +19,17 @@ class Stretch(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
+        """Whether a door fills the stretch, and so has only one position."""
         return length((self.low, self.high)) == self.width
 
 
 def stretches_of(template: Template) -> list[Stretch]:
-    """In an order that does not depend on how the rules were listed."""
+    """All of a template's stretches, in an order that does not depend on how its rules were listed."""
     return sorted({stretch for rule in template.doors for stretch in rule_stretches(rule, template.ring)})
 
 
 def rule_stretches(rule: DoorRule, ring: tuple[Point, ...]) -> Iterator[Stretch]:
+    """The stretches of an outline in which one rule allows a door."""
     for wall in walls(ring):
         if rule.start is not None and rule.end is not None:
             span: Segment = (rule.start, rule.end)

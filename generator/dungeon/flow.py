@@ -7,7 +7,10 @@ from .spec import Connection, Room
 
 
 class Flow:
-    """The start and the goal are the first rooms with those roles. Locks are taken to be open."""
+    """The ways out of each room, each room's depth, and the main path.
+
+    The start and the goal are the first rooms with those roles. Locks are taken to be open.
+    """
 
     def __init__(self, rooms: Mapping[str, Room], connections: Sequence[Connection]) -> None:
         self.start, self.goal = (
@@ -29,7 +32,7 @@ class Flow:
             self._trace(self.start)
 
     def direction(self, connection: Connection) -> tuple[str, str]:
-        """Its rooms in the order that a player first meets them, or else as they are written."""
+        """A connection's rooms in the order that a player first meets them, or else as they are written."""
         a, b = connection.between
         is_backward = self.depths.get(b, len(self._order)) < self.depths.get(a, len(self._order))
         return (b, a) if is_backward and not connection.one_way else (a, b)
@@ -43,7 +46,7 @@ class Flow:
                     queue.append(other)
 
     def _trace(self, start: str) -> None:
-        """The way with the fewest secrets, and of those the shortest."""
+        """Find the main path: the way with the fewest secrets, and of those the shortest."""
         before: dict[str, str] = {}
         queue = [(0, 0, 0, 0, start, "")]
         while self.goal not in before:

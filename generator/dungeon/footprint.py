@@ -21,9 +21,10 @@ _SAME_HEADING = math.radians(0.5)
 
 
 class Footprint(NamedTuple):
-    """`ring` and `holes` are in cells, in a frame turned by `yaw` about `origin`.
+    """A floor mesh's outline, snapped to the grid, and how well it fit.
 
-    The rest is in the mesh's meters.
+    `ring` and `holes` are in cells, in a frame turned by `yaw` about `origin`. The rest is in the mesh's
+    meters.
     """
 
     ring: tuple[Point, ...]
@@ -36,7 +37,10 @@ class Footprint(NamedTuple):
 
 
 def footprint_of(triangles: Floats, cell: float) -> Footprint:
-    """The floor seen from above. Its origin is the grid point nearest to (0, 0). Raises `Rejected`."""
+    """Find the outline of a floor, seen from above. Raises `Rejected`.
+
+    Its origin is the grid point nearest to (0, 0).
+    """
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     flat = np.abs(normals[:, 2]) > 0.5 * np.linalg.norm(normals, axis=1) + 1e-10
     area = shapely.union_all(shapely.polygons(triangles[flat, :, :2] / cell), grid_size=1e-4)
@@ -72,12 +76,15 @@ def footprint_of(triangles: Floats, cell: float) -> Footprint:
 
 
 def snap(cells: Floats) -> NDArray[np.int64]:
-    """Halves all round one way, whatever noise single precision has added."""
+    """Round to whole cells. Halves all round one way, whatever noise single precision has added."""
     return np.asarray(np.floor(cells + 0.501), np.int64)
 
 
 def _corners(ring: shapely.LinearRing) -> Floats:
-    """Simplifying may keep a point in the middle of a wall, which on a slant would snap to a kink."""
+    """The points at which a ring bends.
+
+    Simplifying may keep a point in the middle of a wall, which on a slant would snap to a kink.
+    """
     points = shapely.get_coordinates(ring)[:-1]
     chords = shapely.linestrings(np.stack((np.roll(points, 1, axis=0), np.roll(points, -1, axis=0)), axis=1))
     is_corner = shapely.distance(shapely.points(points), chords) > _CRACK / 2

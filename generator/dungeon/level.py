@@ -23,7 +23,9 @@ class Flight(NamedTuple):
 
 @dataclass(frozen=True)
 class PlacedRoom:
-    """A template's point p lies at transform(p) + offset. The outline and the holes run counterclockwise.
+    """A room or a corridor of a level.
+
+    A template's point p lies at transform(p) + offset. The outline and the holes run counterclockwise.
 
     `form` names a corridor that has no template: a routed one, with its `path`, or a kind of stairs.
     `openings` has, for each floor above the first, the boxes in which there is nothing to stand on.
@@ -48,23 +50,26 @@ class PlacedRoom:
 
     @property
     def floors(self) -> range:
+        """The floors that the room takes up."""
         return range(self.floor, self.floor + 1 + len(self.openings))
 
     @property
     def path_width(self) -> int:
-        """Of a routed corridor."""
+        """The width of a routed corridor, in cells."""
         return bounds(self.outline)[2] - bounds(self.path)[2]
 
     def openings_on(self, floor: int) -> tuple[Box, ...]:
+        """The boxes in which the room has nothing to stand on, on one floor."""
         return self.openings[floor - self.floor - 1] if floor in self.floors[1:] else ()
 
     @property
     def kind(self) -> Literal["room", "corridor"]:
+        """Whether this is a room or a corridor, as the level's data says it."""
         return "corridor" if self.connects else "room"
 
     @property
     def shown_role(self) -> str:
-        """What picks its color and its theme."""
+        """The role that picks the room's color and theme."""
         return CORRIDOR if self.connects else self.role
 
 
@@ -87,6 +92,8 @@ class Door:
 
 @dataclass(frozen=True)
 class Level:
+    """A dungeon that is laid out. Read it with `to_dict`; its attributes are private."""
+
     seed: int
     rooms: tuple[PlacedRoom, ...]
     doors: tuple[Door, ...]
@@ -96,9 +103,11 @@ class Level:
 
     @property
     def floors(self) -> list[int]:
+        """The floors that any room takes up, from the lowest."""
         return sorted({floor for room in self.rooms for floor in room.floors})
 
     def doors_by_room(self) -> dict[str, list[Door]]:
+        """The doors of each room and corridor, by its name."""
         doors: dict[str, list[Door]] = {room.id: [] for room in self.rooms}
         for door in self.doors:
             for name in door.between:
@@ -125,7 +134,7 @@ _DOOR_EXTRAS = ("socket", "lock", "one_way", "secret")
 
 
 def _nested(value: Any, kind: type) -> Any:
-    """With lists or tuples throughout."""
+    """Convert nested sequences to lists throughout, or to tuples."""
     return kind(_nested(it, kind) for it in value) if isinstance(value, list | tuple) else value
 
 

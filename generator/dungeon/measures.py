@@ -15,7 +15,10 @@ Spot = tuple[float, ...]
 
 
 def dungeon_measures(spec: Spec, level: Level) -> tuple[float, float, int]:
-    """The way runs straight from door to door. With no start or goal, it joins the farthest rooms."""
+    """Measure a dungeon: its area, the length of its main path and its number of dead ends.
+
+    The path runs straight from door to door. With no start or goal, it joins the farthest rooms.
+    """
     cell, floor_height, doors = spec.build.cell_size, spec.build.floor_height, level.doors_by_room()
     ways: nx.DiGraph[object] = nx.DiGraph()
     for room in level.rooms:

@@ -33,7 +33,7 @@ _PAGE = 1100
 
 
 def dungeon_svg(level: Level, title: str, cell_size: float) -> str:
-    """A panel for each floor, all at one scale and with one origin."""
+    """Draw a dungeon as SVG text, with a panel for each floor, all at one scale and with one origin."""
     west, south, east, north = bounds([corner for room in level.rooms for corner in room.outline])
     floors, across, up = level.floors, east - west, north - south
     columns = min(math.ceil(math.sqrt(2 * len(floors) * up / across)), len(floors))
@@ -146,7 +146,7 @@ def _draw_arrow(parent: Element, box: Box, side: int, scale: int, color: str) ->
 
 
 def _draw_door(sheet: Element, door: Door, first: PlacedRoom, scale: int, wall: float) -> None:
-    """A lock has its key's color, a secret is dashed, and one way only is an arrow."""
+    """Draw a door. A lock has its key's color, a secret is dashed, and one way only is an arrow."""
     x0, y0, x1, y1 = box = bounds(span := (door.start, door.end))
     reach = wall * (1.5 if door.lock else 0.8)
     dx, dy = (-reach, wall / 2) if x0 == x1 else (wall / 2, -reach)
@@ -171,7 +171,10 @@ def _draw_door(sheet: Element, door: Door, first: PlacedRoom, scale: int, wall: 
 
 
 def _draw_name(sheet: Element, room: PlacedRoom, scale: int, keys: Sequence[str]) -> None:
-    """As large as fits at the room's most open spot: wrapped if that helps, upright if that helps much."""
+    """Write a room's name and keys at its most open spot, as large as fits.
+
+    The name is wrapped if that helps, and set upright if that helps much.
+    """
     x, y = open_spot(room.outline, (*room.holes, *(box_ring(it.box) for it in room.flights[:1])))
     floor, best = shapely.Polygon(room.outline, room.holes), (0.0, 0.0, [room.id], 0)
     for angle, cut in ((0, [(x - 999, y), (x + 999, y)]), (-90, [(x, y - 999), (x, y + 999)])):

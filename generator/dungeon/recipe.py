@@ -22,7 +22,7 @@ _LONGEST_DETOUR = 7
 
 
 class _NoSpace(Exception):
-    """Names the key of the recipe."""
+    """The graph has no space for one more of something. The message is that key of the recipe."""
 
 
 def with_graph(spec: Spec, seed: int) -> Spec:
@@ -57,6 +57,8 @@ def _key_name(zone: int) -> str:
 
 
 class _Growth:
+    """One attempt to grow a graph from a recipe. Raises `_NoSpace`."""
+
     def __init__(self, recipe: Recipe, stream: Stream) -> None:
         self._stream = stream
         self._names: dict[Spot, str] = {}
@@ -77,7 +79,7 @@ class _Growth:
             self._hide_key(zone)
 
     def rooms(self, tags: set[str]) -> dict[str, Room]:
-        """A room takes the templates that are tagged with its role. Floors are sketched side by side."""
+        """The rooms, with the floors sketched side by side. Each takes the templates tagged with its role."""
         ys = [y for _, y, _ in self._names]
         pitch = max(ys) - min(ys) + 2
         return {
@@ -92,10 +94,14 @@ class _Growth:
         }
 
     def connections(self) -> tuple[Connection, ...]:
+        """The connections, in the order in which they grew."""
         return tuple(self._connections)
 
     def _main_path(self, recipe: Recipe) -> list[Spot]:
-        """It never turns back on one floor, so it cannot trap itself, and it turns around on the next."""
+        """Grow the main path with its locks.
+
+        It never turns back on one floor, so it cannot trap itself, and it turns around on the next.
+        """
         count, stream = recipe.main_path, self._stream
         # A lock in each equal share of the connections.
         shares = [(count - 1) * it // max(recipe.locks, 1) for it in range(recipe.locks + 1)]
@@ -159,7 +165,7 @@ class _Growth:
         raise _NoSpace("shortcuts")
 
     def _add_loop(self, name: str) -> None:
-        """It is longer than the way that it leaves, so the main path stays the shortest."""
+        """Add a loop that is longer than the way that it leaves, so that the main path stays the shortest."""
         hosts = [it for it in self._names if self._doors[it] < _MOST_DOORS and it != self._path[-1]]
         joined = {it.between for it in self._connections if not it.one_way}
         is_host = set(hosts)
@@ -192,7 +198,7 @@ class _Growth:
         raise _NoSpace("branches")
 
     def _hide_key(self, zone: int) -> None:
-        """At the end of a branch, or else off the main path, if the zone has such a room."""
+        """Put a zone's key at the end of a branch, or else off the main path, if the zone has such a room."""
         spots = self._stream.shuffled([it for it, own in self._zones.items() if own == zone])
         spot = min(spots, key=lambda it: (self._roles.get(it) != "treasure", it in self._path))
         self._keys[spot] = (_key_name(zone),)

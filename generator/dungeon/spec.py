@@ -46,6 +46,8 @@ DOOR_USES = ("any", "entrance", "exit")
 
 
 class _CorridorName(Name):
+    """The name of a corridor template, or "routed" in any letter case."""
+
     def read(self, raw: object, place: Place) -> str:
         name = super().read(raw, place)
         return ROUTED if name.strip().casefold() == ROUTED else name
@@ -62,6 +64,8 @@ _STAIRS = ListOf(Choice(STAIRS), 8)
 
 
 class _Transforms(Kind):
+    """A list of transforms, in which a word such as "rotate" stands for several."""
+
     _WORDS = ListOf(Choice((*TRANSFORM_SETS, *TRANSFORMS)), 32)
 
     def read(self, raw: object, place: Place) -> tuple[str, ...]:
@@ -79,7 +83,7 @@ class _Transforms(Kind):
 
 
 class _Rings(ListOf):
-    """A lone outline stands for a list of one."""
+    """A list of outlines. A lone outline stands for a list of one."""
 
     def read(self, raw: object, place: Place) -> tuple[Any, ...]:
         match raw:
@@ -93,6 +97,8 @@ class _Rings(ListOf):
 
 @dataclass(frozen=True, kw_only=True)
 class DoorRule:
+    """Where a template may have doors, and of what kind."""
+
     start: Point | None = key(_POINT, "One end of the door, or of the stretch it may lie in", None, "from")
     end: Point | None = key(_POINT, "The other end", None, "to")
     width: int | None = key(Whole(1, MAX_TEMPLATE_SIDE), "Width of the door in cells", None)
@@ -105,6 +111,8 @@ class DoorRule:
 
 @dataclass(frozen=True, kw_only=True)
 class Template:
+    """A shape that rooms or corridors can take."""
+
     outline: tuple[Point, ...] | None = key(ListOf(_POINT, 4096), "Corners of the floor, in order", None)
     size: Point | None = key(
         Pair(Whole(1, MAX_TEMPLATE_SIDE), "[8, 6]"), "Width and depth of a rectangular floor", None
@@ -137,12 +145,14 @@ class Template:
 
     @cached_property
     def hole_rings(self) -> tuple[tuple[Point, ...], ...]:
-        """Each counterclockwise, in an order that does not depend on how they were listed."""
+        """The corners of each hole, counterclockwise. Their order does not depend on how they were listed."""
         return tuple(sorted(map(tidy_ring, self.holes)))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pin:
+    """A template and a position that stay the same for every seed."""
+
     template: str = key(Name(), "The template to use")
     transform: str = key(Choice(TRANSFORMS), "How the template is turned and mirrored", "identity")
     offset: Point = key(_POINT, "Where the template's origin lies in the level", (0, 0))
@@ -151,12 +161,16 @@ class Pin:
 
 @dataclass(frozen=True, kw_only=True)
 class CorridorPin(Pin):
+    """The pin of a corridor or of stairs."""
+
     template: str = key(_CorridorName(), "The template to use, or the form of a route or of stairs")
     path: tuple[Point, ...] = key(ListOf(_POINT, MAX_ROUTE), "The ends and bends of a routed corridor", ())
 
 
 @dataclass(frozen=True, kw_only=True)
 class RoomPin(Pin):
+    """The pin of a room, which may hold its doors too."""
+
     doors: Mapping[str, Segment] = key(
         ByName(Pair(_POINT, "[[3, 6], [3, 7]]"), MAX_ROOMS),
         "For a connected room, the ends of the door that leads to it, in level coordinates",
@@ -166,6 +180,8 @@ class RoomPin(Pin):
 
 @dataclass(frozen=True, kw_only=True)
 class Room:
+    """A room of the graph."""
+
     role: str = key(
         Name(may_be_empty=True),
         "What the room is for. It sets the color; start and goal end the main path",
@@ -183,6 +199,7 @@ class Room:
 
     @property
     def top(self) -> int:
+        """The highest floor that the room takes up."""
         return self.floor + self.floors - 1
 
 
@@ -191,6 +208,8 @@ _UNKNOWN = Room()
 
 @dataclass(frozen=True, kw_only=True)
 class Connection:
+    """A way between two rooms."""
+
     between: tuple[str, str] = key(Pair(Name(), '["gate", "vault"]'), "The two rooms to connect")
     corridors: tuple[str, ...] | None = key(
         _CORRIDOR_NAMES, "Corridor templates for this connection; an empty list is a direct door", None
@@ -206,6 +225,8 @@ class Connection:
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
+    """The settings of the search for a layout."""
+
     corridors: tuple[str, ...] = key(
         _CORRIDOR_NAMES, "Corridor templates for every connection that names none of its own", ()
     )
@@ -233,6 +254,8 @@ class Layout:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
+    """The numbers from which a new graph of rooms grows for each seed."""
+
     main_path: int = key(Whole(2, 500), "Rooms on the way from the start to the goal", 8)
     branches: int = key(Whole(0, 100), "Dead ends that leave the other rooms", 3)
     branch_length: int = key(Whole(1, 6), "Most rooms in one branch", 2)
@@ -244,11 +267,13 @@ class Recipe:
 
 @dataclass(frozen=True, kw_only=True)
 class Build(Slabs):
+    """The sizes of a dungeon's blockout."""
+
     door_height: float = key(Number(0.1, 100), "From the floor to the lintel, in meters", 2.6)
 
     @property
     def floor_height(self) -> float:
-        """From one floor to the next."""
+        """The height from one floor to the next, in meters."""
         return self.wall_height + self.floor_thickness
 
 
@@ -270,22 +295,26 @@ class Spec(SpecFile):
     dressing_seed: int = key(Whole(0, MAX_SEED), "Picks the variants and interiors, and leaves the layout", 0)
 
     def corridors_of(self, connection: Connection) -> tuple[str, ...]:
-        """The templates that it may use. Stairs and routed corridors have none."""
+        """The corridor templates that a connection may use. Stairs and routed corridors have none."""
         names = self._asked_for(connection)
         return () if not names or ROUTED in names or self.stairs_of(connection) else names
 
     def is_routed(self, connection: Connection) -> bool:
+        """Whether a connection gets a routed corridor."""
         return ROUTED in self._asked_for(connection) and not self.stairs_of(connection)
 
     def stairs_of(self, connection: Connection) -> tuple[str, ...]:
-        """Empty if its rooms share a floor."""
+        """The kinds of stairs that a connection may use. There are none if its rooms share a floor."""
         first, second = self.door_floors(connection)
         if first == second:
             return ()
         return tuple(it for it in STAIRS if it in (connection.stairs or self.layout.stairs or STAIRS[:2]))
 
     def door_floors(self, connection: Connection) -> tuple[int, int]:
-        """For each end: the lowest floor that the rooms share, or else its nearest to the other room."""
+        """The floor of the door at each end of a connection.
+
+        That is the lowest floor that the rooms share, or else each room's nearest to the other.
+        """
         first, second = connection.between
         a, b = self.rooms.get(first, _UNKNOWN), self.rooms.get(second, _UNKNOWN)
         lowest = max(a.floor, b.floor)
@@ -295,7 +324,7 @@ class Spec(SpecFile):
         return self.layout.corridors if connection.corridors is None else connection.corridors
 
     def templates_of(self, room: Room) -> tuple[str, ...]:
-        """The names that a room asks for, by list or by tag, or else all that are not corridors."""
+        """The templates that a room asks for, by list or by tag, or else all that are not corridors."""
         if room.templates is None and not room.tags:
             return self._room_templates
         tagged = [name for name, it in self.templates.items() if room.tags and set(it.tags) & set(room.tags)]

@@ -14,6 +14,8 @@ PLACES = ("anywhere", "open", "wall", "corner", "pit")
 
 @dataclass(frozen=True, kw_only=True)
 class ThemePiece:
+    """A piece of the kit as a theme uses it."""
+
     piece: str = key(Name(), "The name of the piece in the kit")
     weight: float = key(Number(0.001, 1000), "How often the piece is chosen, relative to the others", 1.0)
     offset: Vector = key(Triple(Number(-100, 100), 0), "Moves the piece from its place", (0.0, 0.0, 0.0))
@@ -22,6 +24,8 @@ class ThemePiece:
 
 @dataclass(frozen=True, kw_only=True)
 class InteriorPiece(ThemePiece):
+    """A piece that stands inside rooms, with the rules for placing it."""
+
     place: str = key(Choice(PLACES), "Where in a room the piece may stand", "anywhere")
     spacing: int = key(Whole(1, 16), "Fewest steps from cell to cell between two of them", 1)
     max_count: int | None = key(Whole(1, 10_000), "Most times that one room may hold it", None)
@@ -33,6 +37,8 @@ _VARIANTS = ListOf(TableOrValue(ThemePiece, "piece"), MAX_THEME_PIECES)
 
 @dataclass(frozen=True, kw_only=True)
 class Theme:
+    """The pieces that dress the rooms of some roles."""
+
     roles: tuple[str, ...] = key(ListOf(Name(), 64), "Roles of the rooms that it dresses; else the rest", ())
     floor: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each cell", ())
     wall: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each edge of a cell that has a wall", ())

@@ -23,7 +23,7 @@ def centers_of(spec: GridSpec, positions: Indices) -> Floats:
 
 
 def corners_of(spec: GridSpec, positions: Indices) -> Floats:
-    """By cell, bottom or top, and corner as in `ring_of`."""
+    """The corners of cells, indexed by cell, by bottom or top, and by corner as in `ring_of`."""
     height = spec.build.layer_height
     if mesh := spec.grid.mesh:
         points, faces = np.array(mesh.vertices), np.roll(mesh.faces, -1, axis=1)[positions[:, 0]]
@@ -42,7 +42,7 @@ def _normals(mesh: QuadMesh) -> Floats:
 
 
 def kit_frame(spec: GridSpec) -> Floats:
-    """From a piece's origin to the middle of the bottom of its cell [0, 0, 0]."""
+    """The matrix from a piece's origin to the middle of the bottom of its cell [0, 0, 0]."""
     x, y, z = (spec.kit or KitSource()).origin
     return translation(
         (x - 0.5) * spec.build.cell_size, (y - 0.5) * spec.build.cell_size, z * spec.build.layer_height
@@ -50,13 +50,13 @@ def kit_frame(spec: GridSpec) -> Floats:
 
 
 def part_centers(spec: GridSpec, module: Module) -> Floats:
-    """From the module's cell [0, 0, 0] to each of its cells."""
+    """The offset in meters from a module's cell [0, 0, 0] to each of its cells."""
     centers = centers_of(spec, np.array([(0, 0, 0), *(part.at for part in module.parts)]))
     return np.asarray(centers[1:] - centers[0])
 
 
 def bent(points: Floats, corners: Floats, spec: GridSpec) -> Floats:
-    """Points from the middle of a square cell's bottom, carried into each cell that has these corners."""
+    """Carry points, given from the middle of a square cell's bottom, into cells with these corners."""
     x, y = (points[:, :2] / spec.build.cell_size + 0.5).T
     z = points[:, 2] / spec.build.layer_height
     flat = np.column_stack((x * (1 - y), x * y, (1 - x) * y, (1 - x) * (1 - y)))

@@ -36,35 +36,44 @@ class Rule:
 
 @dataclass(frozen=True, kw_only=True)
 class RegionRule(Rule):
+    """A constraint on some modules in one cell or in a box of cells."""
+
     modules: tuple[str, ...] = key(MODULES, "Names or tags of modules", ())
     at: Position | None = key(_CELL, "The one cell that this is about", None)
     start: Position = key(_CELL, "One corner of the box of cells", (0, 0, 0), "from")
     end: Position = key(Triple(_COORDINATE, -1), "The opposite corner, which is included", (-1, -1, -1), "to")
 
     def box(self, size: Position) -> tuple[range, ...]:
+        """The region's range along each axis, in a grid of this size."""
         ends = zip(self.at or self.start, self.at or self.end, size, strict=True)
         return tuple(range(min(a % n, b % n), max(a % n, b % n) + 1) for a, b, n in ends)
 
 
 @dataclass(frozen=True, kw_only=True)
 class PinRule(RegionRule):
+    """Allows only some modules in a region."""
+
     transform: str | None = key(TRANSFORM, "How the module is turned and mirrored", None)
     drawing: Drawing | None = key(DrawingKind(), "A letter for each pinned cell and a dot for the rest", None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class BanRule(RegionRule):
-    pass
+    """Keeps some modules out of a region."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class CountRule(RegionRule):
+    """Keeps the number of some modules in a region within limits."""
+
     min: int = key(Whole(0, MAX_CELLS), "Fewest times that the modules appear", 0)
     max: int = key(Whole(0, MAX_CELLS), "Most times that the modules appear", MAX_CELLS)
 
 
 @dataclass(frozen=True, kw_only=True)
 class BorderRule(Rule):
+    """Limits what stands at the edges of the grid."""
+
     sides: tuple[str, ...] = key(ListOf(SIDE, 16), "Which borders", (WALLS,))
     modules: tuple[str, ...] = key(MODULES, "The cells at the border hold one of these", ())
     outside: tuple[str, ...] = key(MODULES, "The cells at the border fit one of these beyond it", ())
@@ -72,6 +81,8 @@ class BorderRule(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class LayersRule(Rule):
+    """Keeps some modules to a range of layers."""
+
     modules: tuple[str, ...] = key(MODULES, "Names or tags of modules")
     min: int = key(_COORDINATE, "Lowest layer for the modules", 0)
     max: int = key(_COORDINATE, "Highest layer for the modules", -1)
@@ -79,6 +90,8 @@ class LayersRule(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class SeparationRule(Rule):
+    """Keeps some modules apart."""
+
     modules: tuple[str, ...] = key(MODULES, "Names or tags of modules")
     others: tuple[str, ...] = key(MODULES, "What they keep away from, if not from each other", ())
     distance: int = key(Whole(1, MAX_SEPARATION), "Fewest steps from cell to cell between two of them")
@@ -86,17 +99,23 @@ class SeparationRule(Rule):
 
 @dataclass(frozen=True, kw_only=True)
 class MirrorRule(Rule):
+    """Makes one half of the grid the mirror image of the other."""
+
     axis: str = key(Choice(("x", "y")), "The axis that the mirror reverses", "x")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ConnectedRule(Rule):
+    """Joins all cells with exits into one network."""
+
     ends: tuple[Position, ...] = key(ListOf(_CELL, 1000), "Cells that the network must reach", ())
     min_cells: int = key(Whole(1, MAX_CELLS), "Fewest cells in the network", 1)
 
 
 @dataclass(frozen=True, kw_only=True)
 class AllDifferentRule(Rule):
+    """Lets no module repeat within a group of cells."""
+
     block: Position | None = key(EXTENT, "Cuts the grid into blocks, in which no module repeats", None)
     cells: tuple[Position, ...] = key(ListOf(_CELL, MAX_VARIANTS), "Cells in which no module repeats", ())
 
@@ -116,6 +135,8 @@ KIND_OF = {rule: kind for kind, rule in RULES.items()}
 
 
 class RuleKind(Kind):
+    """A table whose key `kind` says which constraint it states."""
+
     def read(self, raw: object, place: Place) -> Any:
         if not isinstance(raw, Mapping):
             raise expected("a table of keys", raw)

@@ -22,7 +22,7 @@ class Tile(NamedTuple):
 
 
 class CellForm(NamedTuple):
-    """Of a cell, in meters. The shape is "square", "hex" or "mesh"."""
+    """The shape of a level's cells, which is "square", "hex" or "mesh", and their size in meters."""
 
     shape: str = "square"
     cell_size: float = 1
@@ -45,6 +45,7 @@ class GridLevel:
         return isinstance(other, GridLevel) and self.to_dict() == other.to_dict()
 
     def placed(self) -> Iterator[tuple[Position, Tile]]:
+        """Yield the position and the tile of each filled cell."""
         filled = self.cells != NO_TILE
         for (z, y, x), number in zip(np.argwhere(filled).tolist(), self.cells[filled].tolist(), strict=True):
             yield (x, y, z), self.tiles[number]

@@ -82,16 +82,18 @@ def _draw_cell(sheet: Element, spec: GridSpec, ring: Floats, tile: Tile, symbol:
 
 
 class _Symbols:
-    """A drawing of each tile around (0, 0), one unit across."""
+    """Draws an SVG symbol for each tile, around (0, 0) and one unit across."""
 
     def __init__(self, spec: GridSpec, defs: Element, scale: int) -> None:
         self._spec, self._defs, self._scale = spec, defs, scale
         self._images: dict[str, str | None] = {}
 
     def speaks_for_itself(self, name: str) -> bool:
+        """Whether a module needs no entry in the legend."""
         return bool(self._image(name)) or self._is_lettered(name) or name.startswith("#")
 
     def of(self, tile: Tile, symbol: str) -> str:
+        """Draw a tile under the id `symbol`, and return that id."""
         spec, lattice, name = self._spec, self._spec.grid.lattice, tile.module
         group = add(self._defs, "g", id=symbol)
         SubElement(group, "title").text = f"{name} ({tile.transform})"
@@ -151,7 +153,7 @@ class _Symbols:
         return letters(name) <= 2 and self._scale >= _LETTERED_CELL and not self._spec.grid.mesh
 
     def _image(self, name: str) -> str | None:
-        """Each file is embedded once."""
+        """The id of a module's image, if it has a usable one. Each file is embedded once."""
         file = self._spec.module(name).image
         if file and file not in self._images:
             path = self._spec.path(file)

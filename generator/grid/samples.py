@@ -26,7 +26,10 @@ class View(NamedTuple):
 
 
 class Example:
-    """`looks` are pairs of a module and a transform. Raises `GenerationError`."""
+    """A spec's sample, read into a view for each of its turns and mirror images.
+
+    `looks` are pairs of a module and a transform. Raises `GenerationError`.
+    """
 
     def __init__(self, spec: GridSpec) -> None:
         assert spec.sample
@@ -52,6 +55,7 @@ class Example:
         return 0 if len(self.views[0].cells) > 1 else 1
 
     def turned(self, look: Look, transform: int) -> Look:
+        """A look under a further transform. Transforms that look the same give the same result."""
         name, own = look
         symmetry = self._spec.module(name).symmetry or (("none",) if name in self._directed else ("all",))
         return name, SQUARE.alike(SQUARE.after(transform, own), symmetry)

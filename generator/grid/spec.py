@@ -1,4 +1,4 @@
-"""Every key of a grid spec, with its default and limits. Constraints are in `grid_constraints`."""
+"""Every key of a grid spec, with its default and limits. Constraints are in `constraint_spec`."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -48,6 +48,8 @@ Value = TypeVar("Value")
 
 
 class _Quad(Kind):
+    """A face of a mesh, as four vertex numbers."""
+
     _VERTEX = Whole(0, 4 * MAX_CELLS)
 
     def read(self, raw: object, place: Place) -> tuple[int, ...]:
@@ -63,6 +65,8 @@ class _Quad(Kind):
 
 
 class _Window(Triple):
+    """The size of a sample's window. A single number stands for all three axes."""
+
     def read(self, raw: object, place: Place) -> tuple[Any, ...]:
         return super().read([raw] * 3 if isinstance(raw, int | float) else raw, place)
 
@@ -72,6 +76,8 @@ class _Window(Triple):
 
 @dataclass(frozen=True, kw_only=True)
 class QuadMesh:
+    """A mesh whose faces are the cells of a grid."""
+
     vertices: tuple[tuple[float, float, float], ...] = key(
         ListOf(Triple(Number(-1e6, 1e6, digits=9), 0), 4 * MAX_CELLS), "Points in meters"
     )
@@ -83,6 +89,8 @@ class QuadMesh:
 
 @dataclass(frozen=True, kw_only=True)
 class Grid:
+    """The cells to fill, and the settings of the search."""
+
     size: Position | None = key(EXTENT, "Cells along x, y and z", None)
     shape: str = key(Choice(("square", "hex")), "The shape of a cell", "square")
     wrap: tuple[str, ...] = key(Axes(), "Axes along which the last cell is beside the first", ())
@@ -95,11 +103,12 @@ class Grid:
 
     @property
     def lattice(self) -> Lattice:
+        """The geometry of the grid's cells."""
         return HEX if self.shape == "hex" else SQUARE
 
     @property
     def extent(self) -> Position:
-        """The faces of a mesh count as one row."""
+        """The number of cells along x, y and z. The faces of a mesh count as one row."""
         if self.mesh:
             return len(self.mesh.faces), 1, self.mesh.layers
         return self.size or (size_of(self.mask) if self.mask else (1, 1, 1))
@@ -107,11 +116,15 @@ class Grid:
 
 @dataclass(frozen=True, kw_only=True)
 class SocketSymmetry:
+    """The symmetry of a socket for tops and bottoms."""
+
     symmetry: tuple[str, ...] = key(TRANSFORMS, "Transforms that leave a top or bottom profile the same", ())
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sample:
+    """An example from which the rules are learned."""
+
     drawing: Drawing | None = key(DrawingKind(), "The example, with one letter for each cell", None)
     image: tuple[str, ...] = key(ListOf(FileName(), 64), "The example as a PNG file for each layer", ())
     model: str = key(Choice(("overlapping", "adjacent")), "What is learned from it", "overlapping")
@@ -123,10 +136,13 @@ class Sample:
 
 @dataclass(frozen=True, kw_only=True)
 class GridBuild(Slabs):
+    """The sizes of what is built for a grid."""
+
     cell_height: float | None = key(Number(0.1, 100), "Height of a layer, in meters", None)
 
     @property
     def layer_height(self) -> float:
+        """The height of a layer in meters, which is the cell size unless it is stated."""
         return self.cell_height or self.cell_size
 
 
@@ -147,7 +163,7 @@ class GridSpec(SpecFile):
     constraints: tuple[Rule, ...] = key(ListOf(RuleKind(), MAX_CONSTRAINTS), "What else must hold", ())
 
     def module(self, name: str) -> Module:
-        """A sample may hold modules that the spec says nothing about."""
+        """The module of this name, or a plain one, since a sample may hold modules that are not stated."""
         return self.modules.get(name, _PLAIN)
 
     def named(self, words: Iterable[str]) -> list[str]:
@@ -155,15 +171,17 @@ class GridSpec(SpecFile):
         return [name for word in words for name in self._meanings.get(word, (word,))]
 
     def legend_entry(self, symbol: str) -> LegendEntry:
+        """What a letter or a color stands for. One that is not in the legend is a module's name."""
         return self._legend.get(_symbol(symbol), LegendEntry(symbol))
 
     def is_empty(self, name: str) -> bool:
+        """Whether nothing is built for a module. Unless that is stated, names such as "air" say so."""
         stated = self.module(name).empty
         return bool(re.fullmatch(r"(?i)(empty|air)([ _.-]?r?\d+)?", name)) if stated is None else stated
 
     @cached_property
     def mirror_images(self) -> dict[tuple[str, str], str]:
-        """By module and axis, for the pairs that are stated from either side."""
+        """The mirror image of a module, by its name and the axis. A pair may be stated from either side."""
         stated = [(name, *entry) for name, module in self.modules.items() for entry in module.mirrors.items()]
         return {(b, axis): a for a, axis, b in stated} | {(a, axis): b for a, axis, b in stated}
 
@@ -184,15 +202,17 @@ _PLAIN = Module()
 
 
 def _symbol(text: str) -> str:
-    """Case counts in a letter, but not in a color."""
+    """A legend's symbol as it is looked up. Case counts in a letter, but not in a color."""
     return text if len(text) == 1 else text.lower()
 
 
 def size_of(drawing: Drawing) -> Position:
+    """The number of a drawing's cells along x, y and z."""
     return len(drawing[0][0]), len(drawing[0]), len(drawing)
 
 
 def per_side(table: Mapping[str, Value], lattice: Lattice) -> list[Value | None]:
+    """A table's value for each side, by number. That of "sides" goes to each wall that is not named."""
     rest = table.get(WALLS)
     return [
         table.get(name, rest if side < lattice.walls else None) for side, name in enumerate(lattice.sides)
@@ -200,4 +220,5 @@ def per_side(table: Mapping[str, Value], lattice: Lattice) -> list[Value | None]
 
 
 def sides_named(names: Iterable[str], lattice: Lattice) -> list[int]:
+    """The numbers of the sides with these names, where "sides" stands for every wall."""
     return [side for side, it in enumerate(per_side(dict.fromkeys(names, True), lattice)) if it]

@@ -15,7 +15,10 @@ Numbers = NDArray[np.intp]
 
 
 class Link(NamedTuple):
-    """`beyond[cell]` is the cell whose side `facing` meets this `side`, or else the number of cells."""
+    """One way in which cells meet.
+
+    `beyond[cell]` is the cell whose side `facing` meets this `side`, or else the number of cells.
+    """
 
     side: int
     facing: int
@@ -23,7 +26,10 @@ class Link(NamedTuple):
 
 
 class Topology:
-    """Cells are numbered in the order in which a scan decides them. `numbers[z, y, x]` is -1 off the mask."""
+    """The cells of a grid and the links between them.
+
+    Cells are numbered in the order in which a scan decides them. `numbers[z, y, x]` is -1 off the mask.
+    """
 
     def __init__(self, grid: Grid) -> None:
         self.lattice, self.size = grid.lattice, grid.extent
@@ -44,21 +50,25 @@ class Topology:
         self.links = [Link(a, b, shared[cells].tolist()) for a, b, cells in tables if cells.max() >= 0]
 
     def position(self, cell: int) -> Position:
+        """The x, y and z of a cell."""
         return int(self._x[cell]), int(self._y[cell]), int(self._z[cell])
 
     def cell_at(self, position: Position) -> int | None:
+        """The cell at a position within the grid's size, or None if the mask leaves it out."""
         number = int(self.numbers[position[::-1]])
         return number if number >= 0 else None
 
     def cells_in(self, box: Iterable[range]) -> list[int]:
+        """The cells within a range along each of x, y and z, in order."""
         numbers = self.numbers[tuple(slice(it.start, it.stop) for it in box)[::-1]]
         return np.sort(numbers[numbers >= 0]).tolist()  # type: ignore[no-any-return]
 
     def around(self, cell: int) -> Iterator[tuple[Link, int]]:
+        """Yield each neighbor of a cell, after the link that leads to it."""
         return ((link, link.beyond[cell]) for link in self.links if link.beyond[cell] != self.count)
 
     def rings(self, center: int) -> Iterator[list[int]]:
-        """The cell itself, then those one step away, and so on."""
+        """Yield the cells by their distance from one: itself, then those one step away, and so on."""
         seen, ring = {center, self.count}, [center]
         while ring:
             yield ring

@@ -36,16 +36,20 @@ _MOST_BYTES = 2**18
 
 
 class _Value(NamedTuple):
-    """A node that knows its file, for messages."""
+    """A YAML node that knows its file, for messages.
+
+    Reading it as the wrong type raises `GenerationError`.
+    """
 
     node: yaml.Node
     file: Path
 
     def refusal(self, message: str, fix: str) -> GenerationError:
+        """An error that names this node's file and line."""
         return _refusal(self.file, f"Line {self.node.start_mark.line + 1}: {message}", fix)
 
     def pairs(self) -> list[tuple["_Value", "_Value"]]:
-        """A key with nothing after it counts as left out."""
+        """The keys and values of a mapping. A key with nothing after it counts as left out."""
         if not isinstance(self.node, yaml.MappingNode):
             raise self.refusal("Keys with values should stand here.", "Write each as key: value.")
         return [
@@ -55,7 +59,7 @@ class _Value(NamedTuple):
         ]
 
     def table(self, *known: str, needed: tuple[str, ...] = ()) -> dict[str, "_Value"]:
-        """With no `known` keys, any are taken."""
+        """The values of a mapping by key, ignoring letter case. With no `known` keys, any are taken."""
         found: dict[str, _Value] = {}
         spellings = {it.casefold(): it for it in (*known, *needed)}
         for key, value in self.pairs():
@@ -69,6 +73,7 @@ class _Value(NamedTuple):
         return found
 
     def items(self, count: int | None = None) -> list["_Value"]:
+        """The items of a list, which must have `count` of them if that is given."""
         if not isinstance(self.node, yaml.SequenceNode) or count not in (None, len(self.node.value)):
             raise self.refusal(f"A {'pair' if count else 'list'} should stand here.", "Write it like [0, 1].")
         if len(self.node.value) > _MOST_ITEMS:
@@ -78,33 +83,38 @@ class _Value(NamedTuple):
         return [_Value(it, self.file) for it in self.node.value]
 
     def text(self) -> str:
+        """The node as text, without spaces at its ends."""
         if not isinstance(self.node, yaml.ScalarNode):
             raise self.refusal("A single word or number should stand here.", "Remove the brackets.")
         return str(self.node.value).strip()
 
     def whole(self) -> int:
+        """The node as a whole number."""
         if not re.fullmatch(r"[-+]?\d{1,15}(\.0*)?", self.text()):
             raise self.refusal(f"{quote(self.text())} is not a whole number.", "Write one, like 4.")
         return int(self.number())
 
     def number(self) -> float:
+        """The node as a number."""
         try:
             return float(self.text())
         except ValueError as error:
             raise self.refusal(f"{quote(self.text())} is not a number.", "Write one, like 0.5.") from error
 
     def flag(self) -> bool:
+        """The node as true or false."""
         if (found := yaml.SafeLoader.bool_values.get(self.text().casefold())) is None:
             raise self.refusal(f"{quote(self.text())} is neither true nor false.", "Write one of those.")
         return bool(found)
 
     def point(self) -> Point:
+        """The node as a pair of whole numbers."""
         x, y = self.items(2)
         return x.whole(), y.whole()
 
 
 def read_edgar_map(path: Path) -> Spec:
-    """Raises `GenerationError`."""
+    """Read an Edgar map as a dungeon spec. Raises `GenerationError`."""
     root = _composed(path)
     if any(key.node.value == "roomDescriptions" for key, _ in root.pairs()):
         raise _refusal(path, "This is a set of rooms, not a map.", "Import a map that uses it.")
@@ -141,6 +151,8 @@ def _composed(path: Path) -> _Value:
 
 
 class _Map:
+    """Converts one map, and collects the templates that it uses."""
+
     def __init__(self, root: _Value) -> None:
         self._root, self._keys = root, root.table(*_MAP_KEYS, needed=("roomsRange",))
         self._templates: dict[str, dict[str, Any]] = {}
@@ -148,6 +160,7 @@ class _Map:
         self._unread: list[Path] = []
 
     def data(self) -> dict[str, Any]:
+        """The map as spec data."""
         keys = self._keys
         span = keys["roomsRange"].table("from", "to", needed=("from", "to"))
         first, last = span["from"].whole(), span["to"].whole()
@@ -239,7 +252,7 @@ class _Map:
 
     @cached_property
     def _sets(self) -> dict[str, _Value]:
-        """By their name key. Of two with one name, the one nearer to the map counts."""
+        """The room sets near the map, by their name key. Of two with one name, the nearer counts."""
         folders = (it / "Rooms" for it in islice(self._root.file.resolve().parents, 3))
         files = (
             file for folder in folders for file in sorted(folder.glob("*")) if file.suffix.lower() in SUFFIXES
@@ -255,7 +268,7 @@ class _Map:
 
 
 def _template(shape: _Value, mode: _Value, selector: dict[str, _Value]) -> dict[str, Any]:
-    """A scale leaves the doors where they are, as in Edgar."""
+    """A room description as a template's data. A scale leaves the doors where they are, as in Edgar."""
     scale_x, scale_y = selector["scale"].point() if "scale" in selector else (1, 1)
     outline = [(x * scale_x, y * scale_y) for x, y in (corner.point() for corner in shape.items())]
     turns, is_shared = (

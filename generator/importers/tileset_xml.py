@@ -29,12 +29,18 @@ _SIZE = [24, 24, 1]
 
 
 class _Builder(TreeBuilder):
+    """Builds an XML tree, and refuses a document that could declare entities."""
+
     def doctype(self, *_: object) -> NoReturn:
+        """Refuse the DOCTYPE that the parser has met."""
         raise ParseError("it has a DOCTYPE, whose entities could grow without limit")
 
 
 def read_tileset(path: Path, subset: str | None, folder: Path) -> GridSpec:
-    """A spec that is to be saved in `folder`. Raises `GenerationError` with all that is wrong."""
+    """Read a tile set as a grid spec to be saved in `folder`.
+
+    Raises `GenerationError` with all that is wrong.
+    """
     try:
         parser = XMLParser(target=_Builder())
         parser.feed(read_bytes(path))
@@ -55,6 +61,8 @@ def read_tileset(path: Path, subset: str | None, folder: Path) -> GridSpec:
 
 
 class _TileSet:
+    """The tiles of a file and the pairs that may touch, with the `problems` met in reading them."""
+
     def __init__(self, root: Element, subset: str | None) -> None:
         self.problems: list[Diagnostic] = []
         self._is_unique = root.get("unique", "").casefold() == "true"
@@ -74,6 +82,7 @@ class _TileSet:
             self._pair(self._reference(left), self._reference(right))
 
     def modules(self, images: Path, folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Yield the name and the spec data of a module for each distinct variant of each chosen tile."""
         for tile in (it for it in self._variants if it in self._chosen):
             for number in sorted(set(self._variants[tile])):
                 name, transform = f"{tile}_{number}", _OPERATIONS[number]

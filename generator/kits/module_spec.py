@@ -27,6 +27,8 @@ _EXITS = ListOf(SIDE, 16)
 
 
 class _ModuleKind(Table):
+    """A module's table, which remembers the keys that were stated, even at their defaults."""
+
     def read(self, raw: object, place: Place) -> Any:
         module = super().read(raw, place)
         assert isinstance(raw, Mapping)
@@ -43,6 +45,8 @@ class _ModuleKind(Table):
 
 @dataclass(frozen=True, kw_only=True)
 class Part:
+    """One cell of a module that lists its cells."""
+
     at: Position = key(Triple(Whole(-MAX_MODULE_SIDE, MAX_MODULE_SIDE), 0), "Where the cell is in the module")
     sockets: Mapping[str, Socket] = key(_SOCKETS, "Sockets that differ from the module's", {})
     exits: tuple[str, ...] | None = key(_EXITS, "Sides by which a path leaves this cell", None)
@@ -50,6 +54,8 @@ class Part:
 
 @dataclass(frozen=True, kw_only=True)
 class Module:
+    """What a cell of a grid can hold, with the rules for its neighbors."""
+
     weight: float = key(Number(0, 1e6), "How often the module is chosen, relative to the others", 1.0)
     neighbors: Mapping[str, tuple[str, ...]] = key(BySide(MODULES), "What may stand on each side", {})
     sockets: Mapping[str, Socket] = key(_SOCKETS, "The profile of each side", {})
@@ -73,12 +79,12 @@ class Module:
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        """The first is the one that counts as the module."""
+        """The module's cells. The first is the one that counts as the module."""
         return self.cells or tuple(Part(at=(x, y, z)) for x, y, z in product(*map(range, self.size)))
 
     @property
     def is_turned(self) -> bool:
-        """Whether variants are derived from it."""
+        """Whether turned and mirrored variants are derived from the module."""
         return not self.neighbors and bool(self.sockets or any(part.sockets for part in self.cells))
 
 

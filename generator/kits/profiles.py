@@ -19,7 +19,10 @@ _MOST_PAIRS_AT_ONCE = 500_000
 
 
 class CellFace(NamedTuple):
-    """`axes` are its x and y and its outward normal. `border` runs counterclockwise around `center`."""
+    """One face of a cell.
+
+    `axes` are its x and y and its outward normal. `border` runs counterclockwise around `center`.
+    """
 
     center: Floats
     axes: Floats
@@ -27,14 +30,17 @@ class CellFace(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """With no segments the face is wholly solid or wholly open."""
+    """The lines along which a mesh meets a face. With no segments the face is wholly solid or wholly open."""
 
     segments: Floats
     is_solid: bool
 
 
 def cut(triangles: Floats, face: CellFace, tolerance: float) -> tuple[Floats, float]:
-    """Where triangles meet the face's plane, in a fixed order, and how far the mesh stops short of it."""
+    """Cut triangles with a face's plane.
+
+    Returns the segments in a fixed order, and how far the mesh stops short of the plane.
+    """
     depths = (face.center @ face.axes[2] - triangles.reshape(-1, 3) @ face.axes[2]).reshape(-1, 3)
     gap, inside = float(depths.min(initial=np.inf)), depths > tolerance
     crossing = (inside[:, 0] != inside[:, 1]) | (inside[:, 0] != inside[:, 2])
@@ -55,7 +61,7 @@ def cut(triangles: Floats, face: CellFace, tolerance: float) -> tuple[Floats, fl
 
 
 def profile_of(segments: Floats, face: CellFace, tolerance: float) -> Profile:
-    """From the segments of a `cut`."""
+    """Make a face's profile from the segments of a `cut`."""
     if not len(segments):
         return Profile(segments, False)
     segments, is_closed = _within(segments, face.border, tolerance)
@@ -67,7 +73,10 @@ def _without_points(segments: Floats) -> Floats:
 
 
 def _within(segments: Floats, border: Floats, tolerance: float) -> tuple[Floats, bool]:
-    """Cut to the border, less those that run along it as a cap does, and whether there were any such."""
+    """Clip segments to the border, and drop those that run along it as a cap does.
+
+    Also returns whether there were any such.
+    """
     edges = list(zip(border, unit(np.roll(border, -1, axis=0) - border), strict=True))
     for start, along in edges:
         beyond = (segments - start) @ (along[1], -along[0])
@@ -90,7 +99,7 @@ def _lengths(segments: Floats) -> Floats:
 
 
 def _without_seams(segments: Floats) -> Floats:
-    """Where two solids touch, their lines run against each other and cancel."""
+    """Drop the lines along which two solids touch. They run against each other, and so cancel."""
     along = unit(segments[:, 1] - segments[:, 0])
     offsets = along[:, 0] * segments[:, 0, 1] - along[:, 1] * segments[:, 0, 0]
     lines: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
@@ -122,12 +131,12 @@ def _merged(segments: Floats) -> Floats:
 
 
 def posed(segments: Floats, matrix: Floats) -> Floats:
-    """Turned or mirrored, with the solid still on the left."""
+    """Turn or mirror segments, and keep the solid on their left."""
     return np.asarray((segments @ matrix.T)[:, :: 1 if np.linalg.det(matrix) > 0 else -1])
 
 
 def distances(points: Floats, segments: Floats) -> Floats:
-    """From each point to each segment."""
+    """The distance from each point to each segment."""
     (x, y), (dx, dy) = segments[:, 0].T, (segments[:, 1] - segments[:, 0]).T
     x, y = points[:, :1] - x, points[:, 1:] - y
     shares = np.clip((x * dx + y * dy) / (dx * dx + dy * dy), 0, 1)

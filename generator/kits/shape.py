@@ -21,9 +21,9 @@ _HASH = np.array([0x1B873593C2B2AE35, 0x27D4EB2F165667C5, 0x165667B19E3779F9], n
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """In meters from the piece's origin. Corners that look different have different `paints`.
+    """The triangles of a piece, in meters from its origin.
 
-    `settings` are what the artist has set on the piece.
+    Corners that look different have different `paints`. `settings` are what the artist has set on the piece.
     """
 
     triangles: Floats
@@ -37,6 +37,7 @@ class Shape:
         return np.array([(it.min(), it.max()) for it in points.T]).T if len(points) else np.zeros((2, 3))
 
     def moved(self, matrix: Floats) -> "Shape":
+        """The shape transformed by a matrix."""
         return replace(
             self,
             triangles=(moved(self.triangles.reshape(-1, 3), matrix)).reshape(-1, 3, 3),
@@ -71,7 +72,7 @@ class Shape:
         )
 
     def floor_height(self) -> float:
-        """Of the lowest surface over the origin on which there is room to stand."""
+        """The height of the lowest surface over the origin on which there is room to stand."""
         # Slightly off center, where edges seldom run.
         corners = self.triangles[:, :, :2] - (0.0013, 0.0007)
         (x0, y0), (x1, y1) = (np.roll(corners, it, axis=1).transpose(2, 0, 1) for it in (-1, -2))
@@ -94,6 +95,7 @@ def _keys(points: Floats, paints: NDArray[np.int64], tolerance: float, shift: in
 
 
 def unknown_pieces(names: Iterable[str], kit: Iterable[str], subject: KeyPath) -> Iterator[Diagnostic]:
+    """Report the names that are no piece of the kit."""
     for name in (it for it in names if it not in kit):
         close = nearest(name, kit)
         fix = (

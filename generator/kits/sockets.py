@@ -20,7 +20,7 @@ Source = tuple[str, str]
 
 
 class NearMiss(NamedTuple):
-    """`face` and `other` are the same if it is nearly symmetric."""
+    """Two faces whose profiles almost match. `face` and `other` are the same if it is nearly symmetric."""
 
     face: Source
     other: Source
@@ -28,13 +28,18 @@ class NearMiss(NamedTuple):
 
 
 class _Entry(NamedTuple):
+    """A known profile in one pose, with its socket and the face that first showed it."""
+
     socket: Socket
     segments: Floats
     source: Source
 
 
 class SocketBook:
-    """For walls, or for tops and bottoms. `poses` are the ways to turn and mirror a profile, by name."""
+    """The sockets found so far, either for walls or for tops and bottoms.
+
+    `poses` are the ways to turn and mirror a profile, by name.
+    """
 
     def __init__(self, poses: dict[str, Floats], size: float, tolerance: float, near: float) -> None:
         self._poses, self._size, self._tolerance, self._near = poses, size, tolerance, near
@@ -44,7 +49,7 @@ class SocketBook:
         self.near_misses: list[NearMiss] = []
 
     def socket_of(self, profile: Profile, source: Source) -> Socket:
-        """A new socket is named after the face that first shows it."""
+        """The socket of a profile. A new one is named after the face that first shows it."""
         if not len(profile.segments):
             return SOLID if profile.is_solid else AIR
         signature = self._signature(profile.segments)
@@ -68,7 +73,7 @@ class SocketBook:
         return np.asarray(distances(_PROBES * self._size, segments).min(axis=1))
 
     def _add(self, segments: Floats, signature: Floats, source: Source) -> float:
-        """Returns by how little it misses a further symmetry."""
+        """Enter a new profile in each of its poses. Returns by how little it misses a further symmetry."""
         name, same, miss = "".join(source), ["identity"], math.inf
         images = {"identity": (segments, signature)}
         for pose, matrix in list(self._poses.items())[1:]:

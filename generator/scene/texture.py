@@ -12,7 +12,7 @@ NAME, SIZE = "Meter Grid", 128
 
 @cache
 def grid_png() -> bytes:
-    """One tile: a strong line at each meter and a faint one at each quarter."""
+    """One tile as a PNG file, with a strong line at each meter and a faint one at each quarter."""
     centers = np.arange(SIZE) + 0.5
 
     def lines(spacing: int, half_width: int) -> NDArray[np.bool_]:

@@ -17,7 +17,7 @@ _MANY_DOTS = re.compile(r"""(?:\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*){
 
 
 def read_bytes(path: Path) -> bytes:
-    """Raises `GenerationError`."""
+    """Read a file that is within the size limit. Raises `GenerationError`."""
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_FILE_BYTES + 1)
@@ -46,6 +46,7 @@ def read_file(path: Path) -> object:
 
 
 def write_file(spec: SpecFile, path: Path) -> None:
+    """Write a spec as TOML or JSON, by the suffix."""
     if _suffix_of(path) == ".toml":
         import tomlkit  # Only here, to keep it out of every command's start-up time.
 
@@ -55,7 +56,7 @@ def write_file(spec: SpecFile, path: Path) -> None:
 
 
 def path_from(folder: Path, file: Path) -> str:
-    """Relative, unless they are on different drives."""
+    """The path of a file from a folder. It is absolute only if they are on different drives."""
     folder, file = folder.resolve(), file.resolve()
     return Path(os.path.relpath(file, folder) if folder.anchor == file.anchor else file).as_posix()
 
@@ -68,7 +69,10 @@ def _suffix_of(path: Path) -> str:
 
 
 def _toml(text: str) -> object:
-    """The time that a dotted key takes grows with its square. A drawing's row may look like part of one."""
+    """Parse TOML, but refuse a key with very many dots, whose time grows with its square.
+
+    A drawing's row may look like part of such a key.
+    """
     if any(it[-1] in "=]" or it.count(".") > 4000 for it in _MANY_DOTS.findall(text)):
         raise RecursionError
     return tomllib.loads(text)

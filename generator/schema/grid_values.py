@@ -22,7 +22,7 @@ Drawing = tuple[tuple[str, ...], ...]
 
 @dataclass(frozen=True)
 class Triple(Kind):
-    """[x, y, z], or [x, y] with `z` understood."""
+    """A list [x, y, z], or [x, y] with `z` understood."""
 
     item: Kind
     z: int
@@ -66,7 +66,10 @@ class BySide(Kind):
 
 
 class Socket(NamedTuple):
-    """On a wall, `hand` is 1 or -1 for a lopsided profile. On a top or bottom, `turn` orients the profile."""
+    """The name of a face's profile, with the way that it lies.
+
+    On a wall, `hand` is 1 or -1 for a lopsided profile. On a top or bottom, `turn` orients the profile.
+    """
 
     name: str
     hand: int = 0
@@ -77,6 +80,8 @@ class Socket(NamedTuple):
 
 
 class SocketKind(Kind):
+    """A socket as text, such as "road", "rim>" or "stair@1"."""
+
     def read(self, raw: object, place: Place) -> Socket:
         text = Name().read(raw, place)
         if text[-1] in "<>":
@@ -101,6 +106,8 @@ class LegendEntry(NamedTuple):
 
 
 class LegendEntryKind(Kind):
+    """A module's name, or a pair of that and a transform."""
+
     def read(self, raw: object, place: Place) -> LegendEntry:
         if not isinstance(raw, list | tuple):
             return LegendEntry(Name().read(raw, place))
@@ -116,6 +123,8 @@ class LegendEntryKind(Kind):
 
 
 class HexColor(Kind):
+    """A color such as "#c8641e"."""
+
     def read(self, raw: object, place: Place) -> str:
         if not isinstance(raw, str) or not re.fullmatch(r"#[0-9a-f]{6}", color := raw.strip().lower()):
             raise expected('a color such as "#c8641e"', raw)
@@ -126,6 +135,8 @@ class HexColor(Kind):
 
 
 class FileName(Kind):
+    """The path of a file. Backslashes are read as slashes."""
+
     def read(self, raw: object, place: Place) -> str:
         if not isinstance(raw, str) or not raw or not raw.isprintable():
             raise expected("the path of a file, in quotes", raw)
@@ -136,7 +147,10 @@ class FileName(Kind):
 
 
 class DrawingKind(Kind):
-    """Text with north at the top. Spaces do not count, and an empty line starts the next layer up."""
+    """A drawing as text, with north at the top.
+
+    Spaces do not count, and an empty line starts the next layer up.
+    """
 
     def read(self, raw: object, place: Place) -> Drawing:
         lines = raw.splitlines() if isinstance(raw, str) else raw
@@ -166,7 +180,7 @@ class DrawingKind(Kind):
 
 
 class Axes(Kind):
-    """True stands for x and y."""
+    """A list of axes. True stands for x and y."""
 
     _NAMES = ListOf(Choice(("x", "y", "z")), 8)
 
@@ -184,6 +198,8 @@ class Axes(Kind):
 
 @dataclass(frozen=True)
 class WholeOrWord(Whole):
+    """A whole number within limits, or one special word."""
+
     word: str = ""
 
     def read(self, raw: object, place: Place) -> Any:

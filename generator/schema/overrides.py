@@ -9,7 +9,10 @@ from ..common.diagnostics import quote, refusal
 
 
 def read_override(text: str) -> tuple[tuple[str, ...], Any]:
-    """The key's path and its value. A word needs no quotes, which a shell would drop. Raises `ValueError`."""
+    """Parse KEY=VALUE into the key's path and its value. Raises `ValueError`.
+
+    A word needs no quotes, which a shell would drop.
+    """
     for at in (at for at, letter in enumerate(text) if letter == "="):
         with suppress(tomllib.TOMLDecodeError, RecursionError):
             table: object = tomllib.loads(f"{text[:at]} = 0")
@@ -33,7 +36,10 @@ def _value(text: str) -> Any:
 
 
 def apply_overrides(data: Any, overrides: Iterable[str]) -> None:
-    """A number in a key's path counts the entries of a list, from 0. Raises `GenerationError`."""
+    """Change raw spec data in place. Raises `GenerationError`.
+
+    A number in a key's path counts the entries of a list, from 0.
+    """
     for path, value in map(read_override, overrides):
         holder = data
         for depth, name in enumerate(path):

@@ -16,6 +16,8 @@ Vector = tuple[float, float, float]
 
 @dataclass(frozen=True, kw_only=True)
 class KitSource:
+    """Where a spec's kit comes from, and how its pieces are measured."""
+
     path: str | None = key(FileName(), "A .blend file or a folder of glTF files; else the starter kit", None)
     collection: str | None = key(Name(), "The collection that holds the pieces", None)
     skip: tuple[str, ...] = key(ListOf(Name(), MAX_PIECES), "Pieces to leave out", ())
@@ -34,6 +36,8 @@ MAX_SEED = 2**31 - 1
 
 @dataclass(frozen=True, kw_only=True)
 class Slabs:
+    """The sizes of cells, walls and floors."""
+
     cell_size: float = key(Number(0.1, 100), "Side of one grid cell, in meters", 2.0)
     wall_height: float = key(Number(0.1, 100), "From the floor to the ceiling, in meters", 3.5)
     wall_thickness: float = key(Number(0.01, 50), "Thickness of walls, in meters", 0.3)
@@ -48,12 +52,15 @@ class Slabs:
 
 @dataclass(frozen=True, kw_only=True)
 class SpecFile:
+    """The keys that every spec has, and the file that it was read from."""
+
     format: int = key(Whole(1, FORMAT), "Version of the spec format", FORMAT)
     seed: int = key(Whole(0, MAX_SEED), "Picks one of the possible levels", 0)
     kit: KitSource | None = key(Table(KitSource), "Where the meshes come from", None)
     file: str = field(default="", compare=False)
 
     def path(self, name: str) -> Path:
+        """The path of a file that the spec names, which starts at the spec's folder."""
         return Path(self.file).parent / name
 
     def to_dict(self) -> dict[str, Any]:
@@ -62,6 +69,7 @@ class SpecFile:
 
 
 def wall_problems(build: Slabs) -> Iterator[Diagnostic]:
+    """Report walls that are too thick for the cells."""
     if build.wall_thickness > build.cell_size / 2:
         message = f"Walls of {build.wall_thickness:g} m fill over half of a {build.cell_size:g} m cell."
         fix = Message("Lower ", KeyName("wall_thickness"), " or raise ", KeyName("cell_size"), ".")

@@ -43,6 +43,7 @@ class Place:
         return Place((*self.path, key), self.problems)
 
     def report(self, fault: Rejected) -> None:
+        """Note a problem with the value at this place. Raises `TooManyProblems` at the limit."""
         section, *entry = self.path[:2] or ("",)
         names = tuple(map(str, entry))
         rooms, templates = (names if section == "rooms" else ()), (names if section == "templates" else ())
@@ -51,7 +52,7 @@ class Place:
             raise TooManyProblems
 
     def read(self, kind: "Kind", raw: object) -> Any:
-        """The value, or None once its problem is reported."""
+        """Read the value at this place. If it is rejected, report that and return None."""
         try:
             return kind.read(raw, self)
         except Rejected as fault:
@@ -60,11 +61,14 @@ class Place:
 
 
 class Kind(ABC):
+    """A kind of value that a key can hold."""
+
     @abstractmethod
     def read(self, raw: object, place: Place) -> Any:
         """The value that `raw` stands for. Raises `Rejected`."""
 
     def write(self, value: Any) -> object:
+        """The value as TOML or JSON data."""
         return value
 
     @abstractmethod
@@ -73,19 +77,24 @@ class Kind(ABC):
 
 
 def array_of(item: Kind, least: int, most: int) -> Schema:
+    """The JSON Schema of a list of this kind of item, with limits on its length."""
     return {"type": "array", "items": item.schema(), "minItems": least, "maxItems": most}
 
 
 def either(*schemas: Schema) -> Schema:
+    """The JSON Schema that allows what any of these does."""
     return {"anyOf": list(schemas)}
 
 
 def expected(what: str, raw: object) -> Rejected:
+    """The rejection of a value that is not `what` it should be."""
     return Rejected(f"{quote(raw)} is not {what}.", f"Write {what}.")
 
 
 @dataclass(frozen=True)
 class Number(Kind):
+    """A number within limits, rounded to so many significant digits."""
+
     low: float
     high: float
     digits: int = 6  # Six digits survive Blender's single-precision properties.
@@ -105,6 +114,8 @@ class Number(Kind):
 
 @dataclass(frozen=True)
 class Whole(Number):
+    """A whole number within limits."""
+
     digits: int = 17
 
     def read(self, raw: object, place: Place) -> int:
@@ -118,6 +129,8 @@ class Whole(Number):
 
 
 class Flag(Kind):
+    """True or false."""
+
     def read(self, raw: object, place: Place) -> bool:
         if not isinstance(raw, bool):
             raise expected("true or false, without quotes", raw)
@@ -129,6 +142,8 @@ class Flag(Kind):
 
 @dataclass(frozen=True)
 class Name(Kind):
+    """A name of the user's. A whole number is read as its digits."""
+
     may_be_empty: bool = False
 
     def read(self, raw: object, place: Place) -> str:
@@ -150,6 +165,8 @@ class Name(Kind):
 
 @dataclass(frozen=True)
 class Choice(Kind):
+    """One of a few words, in any letter case."""
+
     words: tuple[str, ...]
 
     def read(self, raw: object, place: Place) -> str:
@@ -166,6 +183,8 @@ class Choice(Kind):
 
 @dataclass(frozen=True)
 class Pair(Kind):
+    """A list of two values of one kind. `example` shows one in messages."""
+
     item: Kind
     example: str
 
@@ -257,6 +276,7 @@ def key(kind: Kind, about: str, default: Any = MISSING, name: str | None = None)
 
 @cache
 def keys_of(table: type) -> dict[str, Key]:
+    """The keys of a dataclass, by their names in files."""
     return {
         meta["name"] or field.name: Key(field.name, meta["kind"], meta["about"], meta["default"])
         for field in dataclasses.fields(table)

@@ -17,7 +17,9 @@ PLAN = ".plan"
 
 @dataclass
 class Record:
-    """`digest` sums up what the level is made from, and is empty if trying again may help.
+    """The outcome of making one level of a batch.
+
+    `digest` sums up what the level is made from, and is empty if trying again may help.
 
     `files` has the checksum of each, by its path in the folder.
     """
@@ -33,21 +35,25 @@ class Record:
 
     @property
     def name(self) -> str:
+        """The stem of the level's files."""
         return f"{self.spec}_{self.seed}"
 
 
 def checksum(path: Path) -> str:
+    """The SHA-256 of a file, in hexadecimal."""
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 class Ledger:
+    """Keeps the records of a batch's folder, and moves finished files into it."""
+
     def __init__(self, folder: Path) -> None:
         self.folder, self._own = folder, folder / ".undercroft"
         self._own.mkdir(parents=True, exist_ok=True)
 
     def finished(self, wanted: Record, suffixes: Collection[str]) -> Record | None:
-        """Its record, if making it again would give nothing else."""
+        """The record of a wanted level, or None if making it again could give something else."""
         record = self._read(self._own / f"{wanted.name}.json")
         if not record or record.digest != wanted.digest:
             return None
@@ -58,7 +64,7 @@ class Ledger:
         return record if record.failure or is_whole else None
 
     def records(self) -> list[Record]:
-        """But for those whose files have been deleted."""
+        """Every record in the folder, except those whose files have all been deleted."""
         found = (it for it in map(self._read, self._own.glob("*.json")) if it)
         present = (
             record
@@ -68,19 +74,27 @@ class Ledger:
         return sorted(present, key=lambda it: (it.spec, it.seed))
 
     def plan(self, record: Record) -> Path:
+        """The file that holds a level's plan for the report."""
         return self._own / f"{record.name}.svg"
 
     def new_drafts(self, record: Record) -> Path:
-        """An empty folder that a worker left over from a killed run cannot be writing to."""
+        """Make an empty folder for a level's unfinished files.
+
+        A worker left over from a killed run cannot be writing to it.
+        """
         self.drop_drafts(record)
         self._drafts(record).mkdir(exist_ok=True)
         return Path(tempfile.mkdtemp(dir=self._drafts(record)))
 
     def drop_drafts(self, record: Record) -> None:
+        """Delete a level's unfinished files."""
         shutil.rmtree(self._drafts(record), ignore_errors=True)
 
     def enter(self, record: Record, drafts: Path, suffixes: Collection[str]) -> None:
-        """Move its files into place, parts first. They oust its earlier ones of the same kinds."""
+        """Move a level's files into place, parts first, and store its record.
+
+        They replace its earlier files of the same kinds.
+        """
         earlier = self._read(self._own / f"{record.name}.json")
         for name in sorted(record.files, key=lambda it: "/" not in it):
             (self.folder / name).parent.mkdir(exist_ok=True)

@@ -15,17 +15,17 @@ _LONGEST_LINE = 2**24
 
 
 class WorkerLost(Exception):
-    pass
+    """A worker process ended before it answered."""
 
 
 class Worker:
-    """Starts when it is first asked, and again after a crash."""
+    """A worker process, which starts when it is first asked and again after a crash."""
 
     def __init__(self) -> None:
         self._process: Process | None = None
 
     async def ask(self, task: dict[str, Any]) -> Any:
-        """Raises `WorkerLost`."""
+        """Send a task to the process and return its answer. Raises `WorkerLost`."""
         if not self._process or self._process.returncode is not None:
             self._process = await asyncio.create_subprocess_exec(
                 *_command(), stdin=PIPE, stdout=PIPE, stderr=STDOUT, limit=_LONGEST_LINE
@@ -43,6 +43,7 @@ class Worker:
         raise WorkerLost(" ".join((f"Its worker crashed ({cause}).", *last_words)))
 
     async def close(self, at_once: bool) -> None:
+        """End the process. With `at_once`, do not wait for its task."""
         if process := self._process:
             assert process.stdin
             process.stdin.close()

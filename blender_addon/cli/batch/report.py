@@ -22,7 +22,7 @@ _FIGURES = {
 
 
 def write_report(ledger: Ledger) -> None:
-    """Of every level in the folder. It is written again if another run adds one meanwhile."""
+    """Write the report on every level in the folder, again if another run adds one meanwhile."""
     shown = None
     while (records := ledger.records()) != shown:
         shown = records

@@ -26,6 +26,7 @@ Task = tuple[InputFile, Record]
 
 
 def run_batch(options: Namespace, stack: ExitStack) -> int:
+    """Make the levels that the folder lacks and write the report. Returns the exit status."""
     paths = {it.resolve(): it for it in options.specs}.values()
     sources = [InputFile(it, options.level, options.set, stack) for it in paths]
     suffixes = sorted({f".{it}" for it in options.format or ["glb"]})
@@ -76,7 +77,10 @@ def _refuse_clashes(
 
 
 def _digest(source: InputFile, options: Namespace) -> str:
-    """Also checks the source, so that a batch with bad input does not start."""
+    """Sum up all that a source's levels are made from.
+
+    It also checks the source, so that a batch with bad input does not start.
+    """
     report(source.checked()[1], source.path)
     keys = source.stated and replace(source.stated, seed=0).to_dict()
     # By content alone, since another machine may see the files under other paths.
@@ -96,6 +100,8 @@ def _files_in(path: Path, output: Path) -> Iterator[Path]:
 
 
 class _Run:
+    """Hands a batch's tasks to the workers, and counts the failures."""
+
     def __init__(
         self, options: Namespace, suffixes: list[str], ledger: Ledger, tasks: Sequence[Task]
     ) -> None:
@@ -105,6 +111,7 @@ class _Run:
         self.failures = 0
 
     async def all(self) -> None:
+        """Carry out every task."""
         async with asyncio.TaskGroup() as group:
             for _ in range(self._options.jobs):
                 group.create_task(self._keep_busy(Worker()))

@@ -33,6 +33,8 @@ def _first_theme(kit: Kit, cell: float) -> theme_spec.Theme:
 
 
 class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
+    """Gives a dungeon the starter kit and its themes."""
+
     bl_idname = "undercroft.add_starter_kit"
     bl_label = "Dress with the Starter Kit"
     bl_description = (
@@ -62,6 +64,8 @@ class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
 
 @with_properties
 class UNDERCROFT_OT_add_theme(DungeonOperator):
+    """Adds a theme. The first is guessed from the kit."""
+
     bl_idname = "undercroft.add_theme"
     bl_label = "Add Theme"
     bl_description = "Add a theme. The first one is filled in from the names and sizes of the kit's pieces"
@@ -79,12 +83,16 @@ class UNDERCROFT_OT_add_theme(DungeonOperator):
 
 
 class _ThemeOperator(DungeonOperator):
+    """An operator that acts on the theme that the panel shows."""
+
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
         return "" if dungeon_of(graph).shown_theme() else "The dungeon has no theme"
 
 
 class UNDERCROFT_OT_remove_theme(_ThemeOperator):
+    """Removes the shown theme."""
+
     bl_idname = "undercroft.remove_theme"
     bl_label = "Remove Theme"
     bl_description = "Remove the theme that is chosen in the list. The kit stays"
@@ -96,6 +104,8 @@ class UNDERCROFT_OT_remove_theme(_ThemeOperator):
 
 
 class UNDERCROFT_OT_add_theme_pieces(_ThemeOperator):
+    """Adds the selected pieces to the shown theme."""
+
     bl_idname = "undercroft.add_theme_pieces"
     bl_label = "Add Pieces"
     bl_description = "Add the selected pieces of the kit to the theme, or else an empty entry"
@@ -112,6 +122,8 @@ class UNDERCROFT_OT_add_theme_pieces(_ThemeOperator):
 
 
 class UNDERCROFT_OT_remove_theme_piece(_ThemeOperator):
+    """Removes the shown piece from its theme."""
+
     bl_idname = "undercroft.remove_theme_piece"
     bl_label = "Remove Piece"
     bl_description = "Take the piece that is chosen in the list out of the theme"

@@ -12,6 +12,8 @@ _ICONS = {slot: icon for slot, _, _, icon, _ in SLOTS}
 
 
 class UNDERCROFT_UL_themes(UIList):
+    """The list of a dungeon's themes, with their roles."""
+
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
@@ -20,6 +22,8 @@ class UNDERCROFT_UL_themes(UIList):
 
 
 class UNDERCROFT_UL_theme_pieces(UIList):
+    """The list of a theme's pieces, with their weights."""
+
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
@@ -30,6 +34,8 @@ class UNDERCROFT_UL_theme_pieces(UIList):
 
 
 class UNDERCROFT_PT_dressing(DungeonPanel):
+    """The panel of a dungeon's kit and themes."""
+
     bl_label = "Dressing"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -54,6 +60,8 @@ class UNDERCROFT_PT_dressing(DungeonPanel):
 
 
 class UNDERCROFT_PT_theme_pieces(DungeonPanel):
+    """The panel of the shown theme's pieces."""
+
     bl_label = "Pieces of the Theme"
     bl_parent_id = "UNDERCROFT_PT_dressing"
 

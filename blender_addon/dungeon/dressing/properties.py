@@ -34,6 +34,8 @@ def _item(name: str, label: str, **options: Any) -> Any:
 
 @with_properties
 class ThemeEntry(PropertyGroup):
+    """A piece of the kit as a theme uses it."""
+
     piece: Object | None = props.PointerProperty(
         type=Object, name="Piece", description="A piece of the kit", poll=_is_in_kit
     )
@@ -75,6 +77,8 @@ def _theme_renamed(theme: "Theme", _: Context) -> None:
 
 @with_properties
 class Theme(PropertyGroup):
+    """The pieces that dress the rooms of some roles."""
+
     name: str = setting("String", "Name", "Name of the theme", update=_theme_renamed)
     roles: str = setting(
         "String", "Roles", "Roles of the rooms that it dresses, between commas. Empty for all other rooms"
@@ -85,6 +89,7 @@ class Theme(PropertyGroup):
     active_piece: int = setting("Int", "Piece", "Piece to edit", min=0)
 
     def shown_piece(self) -> ThemeEntry | None:
+        """The entry that is chosen in the list, if there is one."""
         return item_at(self.pieces, self.active_piece)
 
 

@@ -15,11 +15,13 @@ from .properties import SLOTS, Theme, ThemeEntry
 
 
 def used_pieces(dungeon: Dungeon) -> dict[str, Object]:
+    """The pieces of the kit that any theme uses, by name."""
     used = {entry.piece for theme in dungeon.themes for entry in theme.pieces}
     return {name: obj for name, obj in pieces_in(dungeon.kit).items() if obj in used} if used else {}
 
 
 def stray_pieces(dungeon: Dungeon, pieces: Pieces) -> Iterator[Diagnostic]:
+    """Warn of objects that a theme uses and that are no pieces of the kit."""
     known = {family[0].obj for family in pieces.families.values()}
     for theme in dungeon.themes:
         for obj in (it.piece for it in theme.pieces if it.piece and it.piece not in known):
@@ -29,6 +31,7 @@ def stray_pieces(dungeon: Dungeon, pieces: Pieces) -> Iterator[Diagnostic]:
 
 
 def themes_data(dungeon: Dungeon, pieces: Pieces) -> dict[str, Any]:
+    """A dungeon's kit and themes as spec data."""
     names = {family[0].obj: name for name, family in pieces.families.items()}
     themes: dict[str, Any] = {}
     for theme in dungeon.themes:
@@ -60,6 +63,7 @@ def _entry_data(entry: ThemeEntry) -> dict[str, Any]:
 
 
 def add_themes(dungeon: Dungeon, kit: Collection | None, themes: Mapping[str, theme_spec.Theme]) -> None:
+    """Give a dungeon this kit, and add a spec's themes to it."""
     dungeon.kit, pieces = kit, pieces_in(kit)
     for name, source in themes.items():
         theme = dungeon.themes.add()

@@ -22,7 +22,7 @@ _CONNECTION_LENGTH = 9
 
 
 def graph_from(spec: Spec, level: Level | None, dungeon: Dungeon) -> Graph:
-    """The dungeon has the spec's templates."""
+    """The graph of a spec's rooms and connections. The dungeon must already have the spec's templates."""
     numbers, spots = {it.name: it.number for it in dungeon.templates}, _spots(spec, level)
 
     def listed(names: Iterable[str] | None) -> frozenset[int] | None:
@@ -63,11 +63,15 @@ def graph_from(spec: Spec, level: Level | None, dungeon: Dungeon) -> Graph:
 
 
 def follows_recipe(obj: Object, graph: Graph) -> bool:
-    """Any edit to a recipe's graph makes it the artist's own, so a new seed cannot draw over one."""
+    """Whether the graph is still as its recipe drew it.
+
+    Any edit to a recipe's graph makes it the artist's own, so a new seed cannot draw over one.
+    """
     return bool(drawn := dungeon_of(obj).recipe_graph) and drawn == _checksum(graph)
 
 
 def draw_recipe_graph(obj: Object, graph: Graph) -> None:
+    """Draw a recipe's graph into the mesh, and remember that it is unedited."""
     draw_graph(obj, graph)
     dungeon_of(obj).recipe_graph = _checksum(read_graph(obj))
 

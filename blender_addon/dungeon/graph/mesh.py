@@ -38,7 +38,7 @@ _CONNECTION_LAYERS = ("uc_corridors", "uc_corridor_pin", "uc_doors", "uc_way", "
 
 @contextmanager
 def opened(obj: bpy.types.Object, write: bool = False) -> Iterator[Any]:
-    """The object's mesh as a BMesh, in any mode."""
+    """Open the object's mesh as a BMesh, in any mode. With `write`, changes are stored afterward."""
     mesh: Any = obj.data
     if mesh.is_editmode:
         yield bmesh.from_edit_mesh(mesh)
@@ -57,6 +57,7 @@ def opened(obj: bpy.types.Object, write: bool = False) -> Iterator[Any]:
 
 
 def read_graph(obj: bpy.types.Object) -> Graph:
+    """Read the graph from an object's mesh, with a number and a name for each new room."""
     with opened(obj) as mesh:
         rooms = {it: _room(it, *texts) for it, texts in _texts(mesh.verts, _ROOM_LAYERS)}
         connections = [_connection(it, rooms, *texts) for it, texts in _texts(mesh.edges, _CONNECTION_LAYERS)]
@@ -74,16 +75,17 @@ def write_graph(obj: bpy.types.Object, graph: Graph) -> None:
 
 
 def stored_texts(graph: Graph) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
+    """The texts of the string attributes, for each room and for each connection."""
     return list(map(_room_texts, graph.rooms)), list(map(_connection_texts, graph.connections))
 
 
 def is_storable(pin: Pin) -> bool:
-    """A routed corridor may have too many bends."""
+    """Whether a pin fits in a string attribute. A routed corridor may have too many bends."""
     return len(_placement_text(pin)) <= MOST_BYTES
 
 
 def draw_graph(obj: bpy.types.Object, graph: Graph) -> None:
-    """In place of all that the mesh holds."""
+    """Replace all that the mesh holds with this graph."""
     with opened(obj, write=True) as mesh:
         mesh.clear()
         vertices = {room: mesh.verts.new(room.position) for room in graph.rooms}

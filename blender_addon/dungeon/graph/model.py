@@ -17,6 +17,8 @@ FORM_NUMBERS = {"routed": -1, "straight": -2, "switchback": -3, "shaft": -4}
 
 
 class Pin(NamedTuple):
+    """Where a locked room or corridor lies, with its template's number."""
+
     template: int
     transform: str
     offset: Point
@@ -26,7 +28,10 @@ class Pin(NamedTuple):
 
 @dataclass(eq=False)
 class Room:
-    """A vertex. `home` is where it lay when last written, which tells it from a copy made since."""
+    """A room, which is a vertex of the mesh.
+
+    `home` is where it lay when last written, which tells it from a copy made since.
+    """
 
     position: tuple[float, float, float]
     number: int = 0
@@ -43,14 +48,16 @@ class Room:
 
     @property
     def is_home(self) -> bool:
+        """Whether the vertex lies where it did when it was last written."""
         return self.home == self.position
 
 
 @dataclass(eq=False)
 class Connection:
-    """An edge. `doors` holds the pinned door of each locked end, by room number.
+    """A connection, which is an edge of the mesh.
 
-    A one-way connection leads away from its `source`.
+    `doors` holds the pinned door of each locked end, by room number. A one-way connection leads away from its
+    `source`.
     """
 
     a: Room
@@ -67,27 +74,36 @@ class Connection:
 
     @property
     def ends(self) -> tuple[Room, Room]:
+        """The two rooms, with the source first if the connection is one-way."""
         return (self.b, self.a) if self.source is self.b else (self.a, self.b)
 
     @property
     def has_stairs(self) -> bool:
+        """Whether the rooms share no floor."""
         return max(self.a.floor, self.b.floor) >= min(it.floor + it.floors for it in self.ends)
 
     @property
     def numbers(self) -> tuple[int, ...]:
+        """The numbers of the two rooms, the lesser first."""
         return tuple(sorted((self.a.number, self.b.number)))
 
 
 @dataclass
 class Graph:
-    """In the order of the mesh's vertices and edges. `is_stored` unless settling had to change something."""
+    """The rooms and connections, in the order of the mesh's vertices and edges.
+
+    `is_stored` is true unless settling had to change something.
+    """
 
     rooms: list[Room]
     connections: list[Connection]
     is_stored: bool = True
 
     def in_order(self) -> list[Room]:
-        """Oldest first. Unlike the order of vertices, this does not change as the mesh is edited."""
+        """The rooms, oldest first.
+
+        Unlike the order of vertices, this does not change as the mesh is edited.
+        """
         return sorted(self.rooms, key=lambda room: room.number)
 
     @cached_property
@@ -131,7 +147,7 @@ class Graph:
         self.is_stored &= not fresh and all(room.is_home for room in self.rooms)
 
     def drop_stale_pins(self) -> None:
-        """A door stays pinned only while its room is, and a corridor while both of its rooms are."""
+        """Drop the pin of a door whose room is not locked, and of a corridor unless both of its rooms are."""
         for connection in self.connections:
             connection.doors = {
                 it.number: door

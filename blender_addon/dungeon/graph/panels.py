@@ -17,6 +17,8 @@ from .selection import Selection, interface_of, shown_selection
 
 
 class UNDERCROFT_PT_graph(SidebarPanel):
+    """The panel of a dungeon's graph, and of its selected rooms and connections."""
+
     bl_label = "Graph"
 
     @classmethod
@@ -152,7 +154,10 @@ def _draw_ticks(
 
 
 class UNDERCROFT_PT_flow(DungeonPanel):
-    """Closed at first, so that Generate stays in view on a small screen."""
+    """The panel of the selection's floors, keys and locks.
+
+    Closed at first, so that Generate stays in view on a small screen.
+    """
 
     bl_label = "Floors and Keys"
     bl_parent_id = "UNDERCROFT_PT_graph"
@@ -177,6 +182,8 @@ class UNDERCROFT_PT_flow(DungeonPanel):
 
 
 class UNDERCROFT_UL_rooms(UIList):
+    """The list of a dungeon's rooms, with their roles."""
+
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
@@ -185,6 +192,8 @@ class UNDERCROFT_UL_rooms(UIList):
 
 
 class UNDERCROFT_PT_rooms(DungeonPanel):
+    """The panel that lists every room."""
+
     bl_label = "Rooms"
     bl_parent_id = "UNDERCROFT_PT_graph"
     bl_options = {"DEFAULT_CLOSED"}

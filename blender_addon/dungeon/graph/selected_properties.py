@@ -87,7 +87,7 @@ def _floor_setter(name: str) -> Callable[[Any, int], None]:
 
 
 def _floor_setting(name: str, label: str) -> Any:
-    """Of rooms that differ, it shows the least."""
+    """A property for a floor setting of the selected rooms. Of rooms that differ, it shows the least."""
 
     def read(_: Any) -> int:
         return min((getattr(it, name) for it in shown_selection(bpy.context).rooms), default=1)
@@ -105,7 +105,7 @@ def _set_stairs(selection: Selection, mask: int) -> None:
 
 
 def _set_one_way(selection: Selection, is_one_way: bool) -> None:
-    """At first it leads away from the older room."""
+    """Make the selected connections one-way or two-way. At first one leads away from the older room."""
     for connection in selection.connections:
         connection.source = (
             (connection.source or min(connection.ends, key=lambda it: it.number)) if is_one_way else None
@@ -167,6 +167,8 @@ def _set_passage(selection: Selection, kind: int) -> None:
 
 @with_properties
 class Selected(PropertyGroup):
+    """The settings of the selected rooms and connections, which are stored in the graph's mesh."""
+
     room_name: str = setting(
         "String",
         "Name",

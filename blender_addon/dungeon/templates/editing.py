@@ -22,7 +22,7 @@ _Group = tuple[tuple[int, str, str], list[Segment]]
 
 
 def add_template(graph: Object, name: str, floor: Object, collection: Collection | None = None) -> Template:
-    """With the door rules that the floor remembers, or else with doors on any wall."""
+    """Add a template with the door rules that its floor remembers, or else with doors on any wall."""
     dungeon = dungeon_of(graph)
     taken = {it.number for it in dungeon.templates}
     numbers = (number % MOST_TEMPLATE_NUMBERS for number in count(dungeon.last_template_number + 1))
@@ -39,6 +39,7 @@ def add_template(graph: Object, name: str, floor: Object, collection: Collection
 
 
 def add_spec_template(graph: Object, name: str, source: dungeon_spec.Template) -> Template:
+    """Add a spec's template to a dungeon, with a new floor mesh."""
     spans = [(rule, (rule.start, rule.end)) for rule in source.doors if rule.start and rule.end]
     floor = new_floor_mesh(
         graph, name, source.ring, source.hole_rings, [end for _, span in spans for end in span]
@@ -91,7 +92,7 @@ def _on_any(stretches: list[Segment]) -> Callable[[Any], bool]:
 
 
 def add_marked_rule(template: Template, is_marked: Callable[[Any], bool]) -> DoorRule:
-    """A rule for doors along those edges of the floor's BMesh that pass the test."""
+    """Add a rule for doors along those edges of the floor's BMesh that pass the test."""
     assert template.floor
     with opened(template.floor, write=True) as mesh:
         taken = set(mesh.edges.layers.int.keys())
@@ -106,14 +107,17 @@ def add_marked_rule(template: Template, is_marked: Callable[[Any], bool]) -> Doo
 
 
 def remove_rule(template: Template, index: int) -> None:
-    """The marks stay in the mesh, where another dungeon's template may use them."""
+    """Remove a door rule. Its marks stay in the mesh, where another dungeon's template may use them."""
     template.doors.remove(index)
     template.active_door = max(min(index, len(template.doors) - 1), 0)
     template.remember_doors()
 
 
 def remove_template(graph: Object, index: int) -> None:
-    """Its objects stay. Rooms and connections that had no other template go back to the default."""
+    """Remove a template, and leave its objects.
+
+    Rooms and connections that had no other template go back to the default.
+    """
     dungeon, rooms = dungeon_of(graph), read_graph(graph)
     number = dungeon.templates[index].number
     for room in rooms.rooms:
@@ -132,7 +136,10 @@ def remove_template(graph: Object, index: int) -> None:
 
 
 def floor_in(collection: Collection) -> Object | None:
-    """The mesh that was a floor before, or is called one, or else covers the most ground."""
+    """The likely floor of a collection.
+
+    That is the mesh that was a floor before, or is called one, or else covers the most ground.
+    """
 
     def merit(obj: Object) -> tuple[bool, bool, float]:
         assert isinstance(obj.data, bpy.types.Mesh)
@@ -146,7 +153,10 @@ def floor_in(collection: Collection) -> Object | None:
 
 
 def props_of(template: Template) -> list[SourceObject]:
-    """What comes along to each room. What is hidden from renders, such as a Boolean's cutter, does not."""
+    """The objects that come along to each room of a template.
+
+    What is hidden from renders, such as a Boolean's cutter, does not.
+    """
     if not template.floor:
         return []
     objects = [template.floor, *template.floor.children_recursive]

@@ -18,7 +18,10 @@ from ..properties import Template
 
 @dataclass(frozen=True)
 class FloorMesh:
-    """`frame` takes the template's meters to the world. `marked` has the stretches of each door rule."""
+    """What was read from a template's floor mesh.
+
+    `frame` takes the template's meters to the world. `marked` has the stretches of each door rule.
+    """
 
     footprint: Footprint
     frame: Matrix
@@ -27,7 +30,10 @@ class FloorMesh:
 
 
 def read_floor_mesh(template: Template, floor: Object, cell: float) -> FloorMesh:
-    """`floor` is the evaluated object. Raises `Rejected` if it has no usable outline."""
+    """Read the outline and the marked doorways of a floor. Raises `Rejected` if it has no usable outline.
+
+    `floor` is the evaluated object.
+    """
     mesh: Any = floor.to_mesh()
     try:
         # Relative to the object's origin, so that moving the object cannot change the outline.

@@ -19,6 +19,7 @@ _MOST_CELLS_ACROSS = 48
 
 
 def templates_parent(graph: Object) -> Object:
+    """The empty that a dungeon's generated floor meshes hang from. It is made if there is none."""
     dungeon = dungeon_of(graph)
     if not dungeon.shelf or not dungeon.shelf.users_collection:
         collection = bpy.data.collections.new(f"{title_of(graph)} Templates")
@@ -33,7 +34,10 @@ def templates_parent(graph: Object) -> Object:
 def new_floor_mesh(
     graph: Object, name: str, ring: Sequence[Point], holes: Sequence[Sequence[Point]], cuts: Iterable[Point]
 ) -> Object:
-    """A grid of faces, so that cells can be selected, extruded and deleted. Edges end at the `cuts`."""
+    """Make a floor object with this outline, beside the dungeon's other floors.
+
+    It is a grid of faces, so that cells can be selected, extruded and deleted. Edges end at the `cuts`.
+    """
     corners = (*ring, *(corner for hole in holes for corner in hole), *cuts)
     xs, ys = (_lines(set(coordinates)) for coordinates in zip(*corners, strict=True))
     cells = [shapely.box(x0, y0, x1, y1) for y0, y1 in pairwise(ys) for x0, x1 in pairwise(xs)]
@@ -62,7 +66,7 @@ def _lines(needed: set[int]) -> list[int]:
 
 
 def _free_corner(shelf: Object, width: int) -> Point:
-    """Right of the last floor, or at the start of a new row."""
+    """Where the next floor goes: right of the last one, or at the start of a new row."""
     boxes = []
     for floor in shelf.children:
         if isinstance(floor.data, bpy.types.Mesh) and floor.data.vertices:

@@ -13,6 +13,8 @@ _TRANSFORM_ICONS = {"none": "BLANK1", "rotate": "FILE_REFRESH", "all": "MOD_MIRR
 
 
 class UNDERCROFT_UL_templates(UIList):
+    """The list of a dungeon's templates."""
+
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
@@ -28,6 +30,8 @@ class UNDERCROFT_UL_templates(UIList):
 
 
 class UNDERCROFT_UL_door_rules(UIList):
+    """The list of a template's door rules."""
+
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, key: Any
     ) -> None:
@@ -37,6 +41,8 @@ class UNDERCROFT_UL_door_rules(UIList):
 
 
 class UNDERCROFT_PT_templates(DungeonPanel):
+    """The panel that lists, adds and removes templates."""
+
     bl_label = "Room Templates"
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
@@ -56,10 +62,13 @@ class UNDERCROFT_PT_templates(DungeonPanel):
 
 
 class _TemplatePanel(DungeonPanel):
+    """A panel about the template that is chosen in the list."""
+
     bl_parent_id = "UNDERCROFT_PT_templates"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_template(self, layout: Any, context: Any, template: Template) -> None:
+        """Draw the panel's contents for this template."""
         raise NotImplementedError
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
@@ -68,6 +77,8 @@ class _TemplatePanel(DungeonPanel):
 
 
 class UNDERCROFT_PT_template_use(_TemplatePanel):
+    """The panel of how often and how a template is used."""
+
     bl_label = "Use"
 
     def draw_template(self, layout: Any, context: Any, template: Template) -> None:
@@ -85,6 +96,8 @@ class UNDERCROFT_PT_template_use(_TemplatePanel):
 
 
 class UNDERCROFT_PT_template_doors(_TemplatePanel):
+    """The panel of a template's door rules."""
+
     bl_label = "Doors"
 
     def draw_template(self, layout: Any, context: Any, template: Template) -> None:
@@ -107,6 +120,8 @@ class UNDERCROFT_PT_template_doors(_TemplatePanel):
 
 
 class UNDERCROFT_PT_template_objects(_TemplatePanel):
+    """The panel of a template's floor mesh and props."""
+
     bl_label = "Floor and Props"
 
     def draw_template(self, layout: Any, context: Any, template: Template) -> None:

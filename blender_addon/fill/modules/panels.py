@@ -19,6 +19,8 @@ _MOST_REPORTED = 40
 
 
 class UNDERCROFT_PT_kit(FillPanel):
+    """The panel of a fill's kit and of where its rules come from."""
+
     bl_label = "Kit"
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
@@ -36,11 +38,15 @@ class UNDERCROFT_PT_kit(FillPanel):
 
 
 class _KitPanel(FillPanel):
+    """A panel under Kit that is closed at first."""
+
     bl_parent_id = "UNDERCROFT_PT_kit"
     bl_options = {"DEFAULT_CLOSED"}
 
 
 class UNDERCROFT_PT_matching(_KitPanel):
+    """The panel of how modules' faces are matched."""
+
     bl_label = "Matching"
 
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
@@ -51,6 +57,8 @@ class UNDERCROFT_PT_matching(_KitPanel):
 
 
 class UNDERCROFT_UL_modules(UIList):
+    """The list of a kit's modules, by name."""
+
     def filter_items(self, context: Any, data: Any, key: Any) -> Any:
         objects, wanted = getattr(data, key)[:], self.filter_name.casefold()
         shown = {it for name, it in modules_in(data).items() if wanted in name.casefold()}
@@ -68,6 +76,8 @@ class UNDERCROFT_UL_modules(UIList):
 
 
 class UNDERCROFT_PT_modules(_KitPanel):
+    """The panel that lists the modules and edits the shown one."""
+
     bl_label = "Modules"
 
     def draw_for(self, layout: Any, context: Any, graph: Any) -> None:
@@ -122,6 +132,8 @@ def _draw_exclusions(layout: Any, shown: Shown) -> None:
 
 
 class UNDERCROFT_PT_report(_KitPanel):
+    """The panel of the problems with a kit."""
+
     bl_label = "Report"
 
     def draw_header_preset(self: Any, context: Any) -> None:

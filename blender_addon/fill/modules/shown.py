@@ -25,22 +25,26 @@ _MOST_TAGS = 16
 
 
 class Shown(NamedTuple):
+    """The module that a fill's panels show, by its name and its piece."""
+
     fill: Object
     name: str
     piece: Object
 
     @property
     def module(self) -> Module:
+        """The module's present keys."""
         return module_of(*self)
 
     def store(self, module: Module) -> None:
+        """Store new keys for the module, and have the fill checked again."""
         store_module(*self, module)
         self.fill.update_tag()
         state.status_of(self.fill).needs_check = True
 
 
 def shown_module(context: Context, fill: Object) -> Shown | None:
-    """The one that the active object is or is a copy of, or else the one that was picked in the list."""
+    """The module to show: that of the active object, or else the one that was picked in the list."""
     modules = modules_in(fill_of(fill).kit)
     names = {obj: name for name, obj in modules.items()}
     active = context.view_layer.objects.active if context.view_layer else None
@@ -50,6 +54,7 @@ def shown_module(context: Context, fill: Object) -> Shown | None:
 
 
 def choose_module(context: Context, fill: Object, piece: Object) -> None:
+    """Show this piece's module in the panels, and select the piece if it is visible."""
     fill_of(fill).picked = piece
     if context.mode == "OBJECT":
         select_only(context, [piece if piece.visible_get() else fill])
@@ -86,6 +91,8 @@ def _set_listed(owner: Any, index: int) -> None:
 
 @with_properties
 class ShownModule(PropertyGroup):
+    """The settings of the shown module, which are stored on its piece."""
+
     listed: int = setting("Int", "Module", "Click a module to edit it", get=_get_listed, set=_set_listed)
     weight: float = spec_setting(
         Module, "weight", "Weight", soft_max=100, **_bound("weight", write=lambda it: round(it, 4))

@@ -42,7 +42,10 @@ class FloorPlan(NamedTuple):
 
 
 def cut_plan(plan: FloorPlan, kept: Mapping[int, Sequence[Outline]], cell: int, half_wall: int) -> Regions:
-    """`kept` gives, for a room whose mesh stays, the outlines around it (its own too) when that was built."""
+    """Cut one floor into regions, each with its kind and the room that owns it.
+
+    `kept` gives, for a room whose mesh stays, the outlines around it (its own too) when that was built.
+    """
     rooms, has_blockout, doors = plan[:3]
     outlines = [room.outline for room in rooms]
     floors = _polygons(outlines, cell)
@@ -87,6 +90,7 @@ def cut_plan(plan: FloorPlan, kept: Mapping[int, Sequence[Outline]], cell: int, 
 
 
 def is_pillar(hole: Outline) -> bool:
+    """Whether a hole is small enough to be solid, and not a courtyard."""
     west, south, east, north = bounds(hole)
     return max(east - west, north - south) <= _WIDEST_PILLAR
 
@@ -98,7 +102,10 @@ def _polygons(outlines: Sequence[Outline], cell: int) -> Geometries:
 
 
 def _doorway(door: Door, cell: int, half_wall: int) -> shapely.Polygon:
-    """Through the wall, and short of the door's ends by half a wall so that a crossing wall stays whole."""
+    """The box that a door cuts through its wall.
+
+    It stops half a wall short of the door's ends, so that a crossing wall stays whole.
+    """
     (x0, y0), (x1, y1) = sorted((door.start, door.end))
     dx, dy = (-half_wall, half_wall) if x0 == x1 else (half_wall, -half_wall)
     return shapely.box(x0 * cell + dx, y0 * cell + dy, x1 * cell - dx, y1 * cell - dy)

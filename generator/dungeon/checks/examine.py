@@ -18,7 +18,10 @@ _MOST_MISSPELLINGS_MENDED = 25
 
 @dataclass(frozen=True)
 class Checked:
-    """`problem` covers the whole spec only if there are no errors."""
+    """What was found wrong with a spec, and the spec as compiled for the solvers.
+
+    `problem` covers the whole spec only if there are no errors.
+    """
 
     diagnostics: list[Diagnostic]
     problem: Problem
@@ -26,7 +29,10 @@ class Checked:
 
 
 def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
-    """`earlier` are the problems met while reading. What merely follows from a problem is not reported."""
+    """Check a dungeon spec and compile it.
+
+    `earlier` are the problems met while reading. What merely follows from a problem is not reported.
+    """
     misread = _entries(earlier)
     found = [
         problem

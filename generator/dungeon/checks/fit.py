@@ -16,6 +16,7 @@ _MOST_PAIRS_TRIED = 2000
 
 
 def fit_problems(problem: Problem) -> Iterator[Diagnostic]:
+    """Find the rooms and connections that their templates cannot serve."""
     yield from _too_few_doors(problem)
     verdicts: dict[object, tuple[str, str] | None] = {}
     for edge in problem.edges:

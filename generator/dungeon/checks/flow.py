@@ -18,11 +18,14 @@ _MOST_VISITS = 1_000_000
 
 
 class _TooManyWays(Exception):
-    pass
+    """The proof was given up, since there are too many ways to play the level."""
 
 
 def flow_problems(spec: Spec) -> Iterator[Diagnostic]:
-    """The spec's connections must all be between rooms that exist."""
+    """Find what is wrong with a spec's locks, keys and one-way connections.
+
+    The spec's connections must all be between rooms that exist.
+    """
     gated = [it for it in spec.connections if it.lock or it.one_way]
     if not gated and not any(room.keys for room in spec.rooms.values()):
         return
@@ -47,6 +50,8 @@ def flow_problems(spec: Spec) -> Iterator[Diagnostic]:
 
 
 class _Play:
+    """Plays through a graph of rooms to find where a player could get stuck."""
+
     def __init__(self, spec: Spec) -> None:
         self._spec, self._flow = spec, Flow(spec.rooms, spec.connections)
         self._start = self._flow.start or ""
@@ -56,6 +61,7 @@ class _Play:
         self._wins: dict[tuple[str, Keys], bool] = {}
 
     def spare_keys(self) -> Iterator[Diagnostic]:
+        """Warn of keys that open nothing."""
         for key, room in self._holders.items():
             if key not in self._locks:
                 message, fix = (
@@ -65,6 +71,7 @@ class _Play:
                 yield Diagnostic("spare-key", ("rooms", room, "keys"), message, fix, (room,), (), "warning")
 
     def missing_parts(self) -> Iterator[Diagnostic]:
+        """Report a missing start, goal or key, and too many keys."""
         for role, room in (("start", self._flow.start), ("goal", self._flow.goal)):
             if not room:
                 message = f"The level has locks or one-way connections, and no {role}."
@@ -81,6 +88,7 @@ class _Play:
             yield Diagnostic("no-key", self._subject(way, "lock"), message, fix, way.between)
 
     def keys_behind_locks(self) -> Iterator[Diagnostic]:
+        """Report keys that lie behind their own lock, or behind one another's."""
         _, held = self._reach()
         lost = [key for key in self._locks if key not in held and self._holders[key] in self._flow.depths]
         # Of keys that only lie behind a lost one, nothing need be said.
@@ -95,6 +103,7 @@ class _Play:
             yield Diagnostic("key-behind-lock", ("rooms", rooms[0], "keys"), message, fix, marked)
 
     def rooms_out_of_reach(self) -> Iterator[Diagnostic]:
+        """Report the rooms to which no way leads from the start."""
         reached, _ = self._reach()
         if rooms := tuple(name for name in self._spec.rooms if name not in reached):
             what = f"the goal, {quote(self._flow.goal)}" if self._flow.goal in rooms else listed(rooms)
@@ -103,12 +112,13 @@ class _Play:
             yield Diagnostic("no-way", ("rooms", rooms[0]), message, fix, rooms)
 
     def unwinnable(self) -> Iterator[Diagnostic]:
-        """Each key may be within reach, and yet no one walk collect all that are needed."""
+        """Report a level in which each key is within reach, and yet no one walk collects all it needs."""
         if not self._can_win(self._start, frozenset()):
             message = "No one walk from the start collects the keys that lead to the goal."
             yield Diagnostic("no-way", ("connections",), message, "Add a way back from a one-way connection.")
 
     def bypasses(self) -> Iterator[Diagnostic]:
+        """Warn of locks that a player can walk around."""
         for key in self._locks:
             reached, _ = self._reach(barred=key)
             for way in self._spec.connections:
@@ -119,10 +129,10 @@ class _Play:
                     yield Diagnostic("lock-bypassed", subject, message, fix, way.between, (), "warning")
 
     def strandings(self) -> Iterator[Diagnostic]:
-        """Only a one-way connection cannot be undone.
+        """Report one-way connections after which a player can no longer win.
 
-        One is safe if the keys that every player must hold there suffice. For the others, every way to
-        play is tried, since a further key may open the way to a trap.
+        Only a one-way connection cannot be undone. One is safe if the keys that every player must hold there
+        suffice. For the others, every way to play is tried, since a further key may open the way to a trap.
         """
         without = {key: self._reach(barred=key)[0] for key in self._locks}
         suspects = {
@@ -162,7 +172,10 @@ class _Play:
         return Diagnostic("stranded", self._subject(way, "one_way"), message, fix, way.between)
 
     def _can_win(self, room: str, keys: Keys) -> bool:
-        """Takes all that can be had without a one-way step, and then tries each such step."""
+        """Whether a player in this room with these keys can reach the goal.
+
+        It takes all that can be had without a one-way step, and then tries each such step.
+        """
         if (room, keys) not in self._wins:
             self._wins[room, keys], seen, stack = False, {(room, keys)}, [(room, keys)]
             while stack and not self._wins[room, keys]:

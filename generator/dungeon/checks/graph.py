@@ -1,4 +1,4 @@
-"""Whether the graph of rooms is in one piece, and each floor of it can be drawn without a crossing."""
+"""Checks that the graph of rooms is connected, and that each floor can be drawn without a crossing."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -15,6 +15,7 @@ _MOST_CONNECTIONS_TO_SHRINK = 120
 
 
 def unreachable_rooms(spec: Spec) -> Iterator[Diagnostic]:
+    """Report each group of rooms that nothing connects to the largest group."""
     main, *others = sorted(_parts(spec), key=len, reverse=True) or [[]]
     for part in others:
         message = f"Nothing connects {listed(part)} to the rest of the dungeon."
@@ -23,6 +24,7 @@ def unreachable_rooms(spec: Spec) -> Iterator[Diagnostic]:
 
 
 def idle_stairs(spec: Spec) -> Iterator[Diagnostic]:
+    """Warn of connections that ask for stairs between rooms on one floor."""
     for index, connection in enumerate(spec.connections):
         if connection.stairs and not spec.stairs_of(connection):
             message = f"Rooms {listed(connection.between)} share a floor, so they get no stairs."
@@ -34,7 +36,10 @@ def idle_stairs(spec: Spec) -> Iterator[Diagnostic]:
 
 
 def loops_and_crossings(spec: Spec) -> tuple[list[tuple[int, ...]], list[Diagnostic]]:
-    """Only the connections of one floor can cross. Loops through stairs need not be faces."""
+    """Find the graph's loops, and report each floor whose connections must cross.
+
+    Only the connections of one floor can cross. Loops through stairs need not be faces.
+    """
     number = {name: index for index, name in enumerate(spec.rooms)}
 
     def neighbors(connections: Sequence[Connection]) -> list[list[int]]:

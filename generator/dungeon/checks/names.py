@@ -14,11 +14,14 @@ _MOST_LEAST_ROUTE = 64
 
 
 class NameCheck:
+    """Checks a spec's names and settings, and suggests what the first few unknown names may mean."""
+
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._suggestions_left = _MOST_SUGGESTIONS
 
     def problems(self) -> Iterator[Diagnostic]:
+        """Find unknown names, faulty connections and settings that disagree."""
         spec = self._spec
         if not spec.rooms:
             yield Diagnostic("no-rooms", ("rooms",), "The dungeon has no rooms.", "Add a room.")

@@ -14,6 +14,7 @@ _UNPIN = Message("Move or ", Phrase.UNPIN, " one of them.")
 
 
 def pin_problems(problem: Problem) -> Iterator[Diagnostic]:
+    """Find the pins that no layout could keep."""
     if not problem.pins and not any(it.pin for it in problem.spec.connections):
         return
     if unfounded := list(_unfounded(problem)):

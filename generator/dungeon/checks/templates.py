@@ -21,6 +21,8 @@ class Fault(NamedTuple):
 
 
 def template_problems(name: str, template: Template) -> Iterator[Diagnostic]:
+    """Find what is wrong with a template's name, outline, holes and doors."""
+
     def problem(fault: Fault, *keys: str | int) -> Diagnostic:
         subject: KeyPath = ("templates", name, *keys)
         return Diagnostic(fault.code, subject, fault.message, fault.fix, templates=(name,))
@@ -73,6 +75,7 @@ def _ring_fault(ring: tuple[Point, ...], what: str) -> Fault | None:
 
 
 def holes_fault(template: Template) -> Fault | None:
+    """The first fault of a template's holes, if there is one."""
     if not template.holes:
         return None
     floor = shapely.Polygon(template.ring)

@@ -30,7 +30,10 @@ def guessed_cell_size(kit: Kit, is_hex: bool = False) -> float | None:
 
 
 def guessed_theme(kit: Kit, cell: float) -> Theme:
-    """Of several pieces for one use, the one with the shortest name is taken to be the plain one."""
+    """Make a theme from the names and sizes of a kit's pieces.
+
+    Of several pieces for one use, the one with the shortest name is taken to be the plain one.
+    """
     slots: dict[str, list[ThemePiece]] = {slot: [] for slot in _SLOTS}
     for name in sorted(kit, key=len):
         slot, variant = slot_of(name), ThemePiece(piece=name)
@@ -49,4 +52,5 @@ def guessed_theme(kit: Kit, cell: float) -> Theme:
 
 
 def slot_of(name: str) -> str:
+    """The slot of a theme that a piece's name suggests."""
     return next((slot for slot, words in _SLOTS.items() if re.search(words, name, re.IGNORECASE)), "interior")

@@ -23,7 +23,10 @@ _MOST_MISFIT = 0.15
 
 
 class FittedPiece(NamedTuple):
-    """`matrix` turns and centers the piece, and `bounds` are its box after that. The offset is in neither."""
+    """A theme's piece, turned and centered for its slot.
+
+    `matrix` turns and centers the piece, and `bounds` are its box after that. The offset is in neither.
+    """
 
     variant: ThemePiece
     matrix: Floats
@@ -31,14 +34,19 @@ class FittedPiece(NamedTuple):
 
     @property
     def size(self) -> Floats:
+        """The extent of the piece along x, y and z."""
         return np.asarray(self.bounds[1] - self.bounds[0])
 
     def at(self, place: Floats) -> Floats:
+        """The matrix that sets the piece at a place, with its offset."""
         return np.asarray(place @ translation(*self.variant.offset) @ self.matrix)
 
 
 def fitted(variant: ThemePiece, slot: str, kit: Kit) -> FittedPiece:
-    """A wall runs along x. Its origin says where its middle plane is, and a corner's where the walls meet."""
+    """Turn and center a piece for its slot.
+
+    A wall runs along x. Its origin says where its middle plane is, and a corner's where the walls meet.
+    """
     bounds = kit[variant.piece].bounds
     width, depth, _ = bounds[1] - bounds[0]
     is_wall = slot in ("wall", "doorway")
@@ -51,10 +59,12 @@ def fitted(variant: ThemePiece, slot: str, kit: Kit) -> FittedPiece:
 
 
 def drawn(choices: Sequence[FittedPiece], stream: Stream) -> FittedPiece:
+    """Draw one of the pieces by weight."""
     return next(stream.by_weight(choices, [round(it.variant.weight * 1000) for it in choices]))
 
 
 def main_theme(spec: Spec) -> Theme:
+    """The theme that names no roles, or else an empty one."""
     return next((it for it in spec.themes.values() if not it.roles), Theme())
 
 
@@ -69,7 +79,10 @@ def has_steps(spec: Spec) -> bool:
 
 
 def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
-    """A role's theme has the main one's structure where it names none. Corridors are bare by default."""
+    """The theme that dresses a room.
+
+    A role's theme has the main one's structure where it names none. Corridors are bare by default.
+    """
     role, main = room.shown_role.casefold(), main_theme(spec)
     for theme in spec.themes.values():
         if role in map(str.casefold, theme.roles):
@@ -78,6 +91,7 @@ def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
 
 
 def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
+    """Find what is wrong with a spec's themes, given the kit."""
     main, owners = main_theme(spec), dict[str, str]()
     if spec.build.ceilings and main.floor and not main.ceiling:
         message, fix = (
@@ -109,6 +123,7 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
 
 
 def misfits(cell: float, variant: ThemePiece, slot: str, kit: Kit) -> Iterator[tuple[str, str]]:
+    """Yield a message and a fix if a piece does not suit its slot in cells of this size."""
     name = quote(variant.piece)
     width, depth, _ = fitted(variant, slot, kit).size / cell
     spans = {

@@ -28,6 +28,8 @@ _FAILED_CHAINS_PER_RUN = 12
 
 
 class AnnealSolver(Solver):
+    """Lays out the rooms chain by chain with simulated annealing."""
+
     stream_name = "anneal"
 
     def __init__(self, problem: Problem, loops: Sequence[tuple[int, ...]], stream: Stream) -> None:
@@ -117,7 +119,11 @@ class AnnealSolver(Solver):
         return math.expm1(min(cost / (_AREAS_PER_ENERGY_UNIT * self._mean_area), 200))
 
     def _cost(self, placed: PlacedShape, halved: Sequence[int] = ()) -> float:
-        """Its area on others or out of bounds, plus its squared distance to each neighbor that it misses."""
+        """How badly a room lies.
+
+        That is its area on others or out of bounds, plus its squared distance to each neighbor that it
+        misses.
+        """
         assert placed.room is not None
         arrangement, spaces, shape = self.arrangement, self.problem.spaces, placed.shape
         cost, joined = 0.0, []
@@ -182,7 +188,7 @@ class AnnealSolver(Solver):
         return False
 
     def _perturbed(self, placed: PlacedShape) -> PlacedShape:
-        """The lifted piece with another shape, or at another position."""
+        """The lifted room with another shape, or at another position."""
         assert placed.room is not None
         shape, stream = placed.shape, self.stream
         if stream.fraction() < _RESHAPE_CHANCE:

@@ -37,7 +37,10 @@ class Neighbor(NamedTuple):
 
 
 class Arrangement:
-    """Starts with the pinned rooms. The solvers see to it that pieces do not overlap."""
+    """The rooms, corridors and routes that are placed so far.
+
+    It starts with the pinned rooms. The solvers see to it that placed shapes do not overlap.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -62,11 +65,13 @@ class Arrangement:
                     self._index(PlacedShape(block, x, y, None, edge.mask), 1)
 
     def put(self, placed: PlacedShape) -> None:
+        """Add a room."""
         assert placed.room is not None
         self.rooms[placed.room], placed.mask = placed, self.problem.masks[placed.room]
         self._index(placed, 1)
 
     def put_corridor(self, edge: Edge, placed: PlacedShape) -> None:
+        """Add the corridor of a connection."""
         self.corridors[edge], placed.mask = placed, edge.mask
         self._index(placed, 1)
 
@@ -79,10 +84,12 @@ class Arrangement:
         return placed
 
     def take_corridor(self, edge: Edge) -> None:
+        """Remove the corridor of a connection, if it has one."""
         if placed := self.corridors.pop(edge, None):
             self._index(placed, -1)
 
     def has_spare(self, template: TemplateShapes) -> bool:
+        """Whether a template's `max_count` leaves a use that no other room depends on."""
         return (
             template.max_count is None or self.uses[template] + self._reserved[template] < template.max_count
         )
@@ -99,17 +106,19 @@ class Arrangement:
         )
 
     def neighbor(self, room: int, edge: Edge, to_corridor: bool = False) -> Neighbor:
+        """A placed room as the other end of this connection sees it, or as its corridor does."""
         placed, passage = self.rooms[room], edge.passages[room]
         return Neighbor(
             placed, edge.pinned_doors.get(room, placed.shape), DIRECT[passage.way] if to_corridor else passage
         )
 
     def neighbors(self, room: int) -> list[Neighbor]:
+        """The placed rooms that a room must connect to, other than by a routed corridor."""
         links = self.problem.links[room]
         return [self.neighbor(other, edge) for other, edge in links if other in self.rooms]
 
     def near(self, placed: PlacedShape, margin: int, mask: int) -> list[PlacedShape]:
-        """The other pieces on these floors whose bounds come within `margin` of this one's."""
+        """The other placed shapes on these floors whose bounds come within `margin` of this one's."""
         size, buckets, longest = self._bucket_size, self._buckets, self.problem.longest_side
         west, south = placed.x - margin, placed.y - margin
         east, north = placed.x + placed.shape.width + margin, placed.y + placed.shape.height + margin
@@ -126,13 +135,13 @@ class Arrangement:
         ]
 
     def obstacles(self, neighbors: Sequence[Neighbor], longest: int, mask: int) -> list[PlacedShape]:
-        """What could be in the way of a piece of this size that is tied to these rooms."""
+        """The placed shapes that could be in the way of a shape of this size beside these neighbors."""
         found = self.near(neighbors[0].placed, longest + self.spaces.reach + self.spaces.gap, mask)
         connected = [neighbor.placed for neighbor in neighbors]
         return found if len(neighbors) == 1 else [placed for placed in found if placed not in connected]
 
     def connecting(self, shape: Shape, neighbors: Sequence[Neighbor]) -> int:
-        """The board of positions that connect to every tie, in the frame of the first."""
+        """The board of positions that connect to every neighbor, in the frame of the first."""
         spaces, (first, first_shape, passage) = self.spaces, neighbors[0]
         for other, other_shape, _ in neighbors[1:]:
             # Most shapes are ruled out by their bounds, which saves building their boards.
@@ -150,7 +159,7 @@ class Arrangement:
     def clear_of(
         self, board: int, shape: Shape, frame: PlacedShape, obstacles: Iterable[PlacedShape], gap: int
     ) -> int:
-        """The positions of `board`, in the frame of that piece, that are in bounds and on no obstacle."""
+        """The positions of `board`, relative to `frame`, that are in bounds and on no obstacle."""
         spaces, margin = self.spaces, self.spaces.reach + gap
         if box := self.problem.box:
             board &= spaces.window(shape, placed_box(box, "identity", (-frame.x, -frame.y)))

@@ -68,7 +68,7 @@ def _faces(edges: list[tuple[int, int]]) -> list[tuple[int, ...]]:
 def chains_of(
     neighbors: Sequence[Sequence[int]], loops: Sequence[tuple[int, ...]], placed: Iterable[int] = ()
 ) -> list[Chain]:
-    """Chains that cover a connected graph but for the rooms already `placed`."""
+    """Split a connected graph into chains that cover all but the rooms already `placed`."""
     covered, chains = set(placed), []
     core = core_of(neighbors, covered)
     loops_at: dict[int, list[tuple[int, ...]]] = {}
@@ -116,7 +116,10 @@ def chains_of(
 def tight_loops_first(
     neighbors: Sequence[Sequence[int]], start: int, loop_sizes: Sequence[int], core: set[int]
 ) -> list[int]:
-    """Outward from `start`. Plain stretches wait for the junctions, so that long loops close along them."""
+    """Order the rooms outward from `start`, those of the smallest loops first.
+
+    Plain stretches wait for the junctions, so that long loops close along them.
+    """
     order, seen, queue = [], {start}, [(0, 0, 0, start)]
     while queue:
         order.append(room := heappop(queue)[-1])

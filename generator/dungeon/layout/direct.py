@@ -100,6 +100,8 @@ class _Spot(NamedTuple):
 
 
 class DirectSolver(Solver):
+    """Places the rooms one by one at legal positions, and rips some up at a dead end."""
+
     stream_name = "direct"
 
     def __init__(self, problem: Problem, loops: Sequence[tuple[int, ...]], stream: Stream) -> None:
@@ -167,7 +169,7 @@ class DirectSolver(Solver):
         return True
 
     def _placed_neighbors(self, room: int) -> list[int]:
-        """Those that tie it to a position."""
+        """The placed rooms that limit this one's position. A routed corridor sets no limit."""
         placed = self.arrangement.rooms
         return [other for other, _ in self.problem.links[room] if other in placed]
 
@@ -281,7 +283,7 @@ class DirectSolver(Solver):
     def _place_best(
         self, room: int, spots: Iterable[_Spot], frame: PlacedShape, corridor: TemplateShapes | None
     ) -> bool:
-        """The first spot that is near enough, or else the nearest. In a tight place, small rooms lead."""
+        """Put the room on the first spot that is near enough, or else on the nearest."""
         tuning, others = self._tuning, []
         is_tight = self._failures[room] > tuning.failures_before_comparing
         looks_ahead = tuning.spots_looked_ahead > 0
@@ -319,7 +321,7 @@ class DirectSolver(Solver):
         return False
 
     def _is_shut_out(self, room: int) -> bool:
-        """Whether it is to close a loop, and has no position left."""
+        """Whether an unplaced room is to close a loop, and has no position left."""
         if room in self.arrangement.rooms or len(neighbors := self.arrangement.neighbors(room)) < 2:
             return False
         obstacles = self.arrangement.obstacles(neighbors, self._longest[room], self.problem.masks[room])

@@ -13,6 +13,7 @@ ROUTE_FIX = Message(Phrase.ROUTE_CORRIDORS)
 def explain(
     problem: Problem, loops: Sequence[tuple[int, ...]], dead_ends: Counter[int], steps: int
 ) -> Diagnostic:
+    """Name the rooms at which the search kept failing, and what might help."""
     gave_up = f"No layout was found in {steps:,} steps."
     if not +dead_ends:
         message = f"{gave_up} That is too few to place all {len(problem.names)} rooms."
@@ -56,7 +57,7 @@ def _listed(problem: Problem, rooms: Sequence[int]) -> str:
 
 
 def _remedies(problem: Problem, rooms: list[int]) -> list[str]:
-    """Only those that bear on these rooms."""
+    """The changes to the spec that could help these rooms."""
     templates = list(dict.fromkeys(template for room in rooms for template in problem.choices[room]))
     edges = [edge for room in rooms for other, edge in problem.all_links[room] if other in rooms]
     templates_by_remedy = {

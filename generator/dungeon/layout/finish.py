@@ -14,7 +14,7 @@ from .stairs import Climb
 
 
 def level_of(arrangement: Arrangement, seed: int) -> Level:
-    """A complete arrangement, centered on the origin unless it has pins or bounds."""
+    """The level of a complete arrangement, centered on the origin unless it has pins or bounds."""
     finish = _Finish(arrangement, Stream(seed, "finish"))
     rooms, doors = [finish.room(index) for index in range(len(arrangement.rooms))], list[Door]()
     for edge in arrangement.problem.edges:
@@ -25,13 +25,15 @@ def level_of(arrangement: Arrangement, seed: int) -> Level:
 
 
 def partial_level(arrangement: Arrangement, seed: int) -> Level:
-    """The rooms placed so far, with no doors. While annealing they may overlap."""
+    """The level of the rooms placed so far, with no doors. While annealing they may overlap."""
     finish = _Finish(arrangement, Stream(seed, "watch"))
     corridors = filter(None, map(finish.corridor, (*arrangement.corridors, *arrangement.routes)))
     return Level(seed, (*map(finish.room, arrangement.rooms), *corridors), ())
 
 
 class _Finish:
+    """Turns the placed shapes of an arrangement into the rooms and doors of a level."""
+
     def __init__(self, arrangement: Arrangement, stream: Stream) -> None:
         self._arrangement, self._problem, self._stream = arrangement, arrangement.problem, stream
         is_fixed = self._problem.pins or self._problem.box or not arrangement.rooms
@@ -40,6 +42,7 @@ class _Finish:
         self._main_path = {name: index for index, name in enumerate(self._problem.flow.main_path)}
 
     def room(self, index: int) -> PlacedRoom:
+        """The level's room for a placed room, with one of the transforms that give its shape."""
         problem, placed = self._problem, self._arrangement.rooms[index]
         name, room = problem.names[index], problem.rooms[index]
         climb = problem.climb(index, placed.shape.template) if room.floors > 1 else None
@@ -49,7 +52,7 @@ class _Finish:
         )
 
     def corridor(self, edge: Edge) -> PlacedRoom | None:
-        """It is as deep as the room that it leaves."""
+        """The level's corridor for a connection, if it has one. It is as deep as the room that it leaves."""
         placed, route = self._arrangement.corridors.get(edge), self._arrangement.routes.get(edge)
         if not placed and not route:
             return None
@@ -78,7 +81,10 @@ class _Finish:
         )
 
     def doors(self, edge: Edge, corridor: PlacedRoom | None) -> list[Door]:
-        """A lock, a secret and one way only are all on the door that a player meets first."""
+        """Choose the doors of a connection.
+
+        A lock, a secret and one way only are all on the door that a player meets first.
+        """
         arrangement, names, doors = self._arrangement, self._problem.names, []
         connection = self._problem.spec.connections[edge.index]
         first = self._problem.flow.direction(connection)[0]

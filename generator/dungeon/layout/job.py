@@ -21,6 +21,8 @@ _DIRECT_SHARE = 0.6
 
 
 class LayoutJob:
+    """A search for one layout, which runs the solvers in turn within a budget of steps."""
+
     def __init__(self, problem: Problem, loops: list[tuple[int, ...]], seed: int) -> None:
         self._problem, self._loops, self._seed = problem, loops, seed
         layout = problem.spec.layout
@@ -35,6 +37,7 @@ class LayoutJob:
         self._solved = False
 
     def search(self) -> Iterator[int]:
+        """Take steps until the layout is found or the budget spent. Yields the number of rooms placed."""
         if isinstance(self._solver, DirectSolver) and not self._problem.routed:
             yield from self._until(max(round(self.budget * _DIRECT_SHARE), min(self.budget, 1000)))
             if self._solved or self.steps == self.budget:
@@ -43,15 +46,17 @@ class LayoutJob:
         yield from self._until(self.budget)
 
     def level(self) -> Level:
-        """With no doors until it is solved."""
+        """The level as it stands. It has no doors until it is solved."""
         level = (level_of if self._solved else partial_level)(self._solver.arrangement, self._seed)
         build = self._problem.spec.build
         return replace(level, cell_size=build.cell, floor_height=round(build.floor_height, 6))
 
     def failure(self) -> Diagnostic | None:
+        """Why no layout was found, or None if one was."""
         return None if self._solved else explain(self._problem, self._loops, self._dead_ends, self.steps)
 
     def dead_ends(self) -> Counter[str]:
+        """How often each room could not be placed, by its name."""
         found = Counter[str]()
         for room, count in self._dead_ends.items():
             found[self._problem.names[room]] += count

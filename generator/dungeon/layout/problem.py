@@ -15,6 +15,8 @@ _PassageKey = tuple[tuple[TemplateShapes, ...], int]
 
 
 class Pinned(NamedTuple):
+    """A shape that a pin holds, with its bounds starting at (x, y)."""
+
     shape: Shape
     x: int
     y: int
@@ -40,10 +42,12 @@ class Edge:
 
     @property
     def passage(self) -> Passage:
+        """The way from room `a` to room `b`."""
         return self.passages[self.a]
 
     @property
     def mask(self) -> int:
+        """A bit for each floor that the connection takes up."""
         return floor_mask(*self.floors.values())
 
 
@@ -53,7 +57,10 @@ def floor_mask(*floors: int) -> int:
 
 
 class Problem:
-    """`links` leaves out the routed connections, which tie no room to a position; `all_links` has them."""
+    """A spec as the solvers read it: the templates that each room may use, and the edges between rooms.
+
+    `links` leaves out the routed connections, which do not limit where a room lies. `all_links` has them.
+    """
 
     def __init__(self, spec: Spec) -> None:
         self.spec, self.box = spec, spec.layout.box
@@ -103,12 +110,13 @@ class Problem:
         self.spaces = Spaces(self.longest_side, max(_longest_side(corridors), self.clearance), gap)
 
     def passage(self, corridors: Sequence[TemplateShapes], way: int) -> Passage:
+        """The passage with these corridors. Equal ones are shared, since boards are cached by passage."""
         if (key := (tuple(corridors), way)) not in self._passages:
             self._passages[key] = Passage(*key)
         return self._passages[key]
 
     def door_needs(self, room: int) -> dict[str, int]:
-        """The most doors that it has on one floor: of any use, and of those entrances and exits."""
+        """The most doors that a room has on one floor: of any use, and of those entrances and exits."""
         links = self.all_links[room]
         if not self._is_directed and self.rooms[room].floors == 1:
             return {"any": len(links)}

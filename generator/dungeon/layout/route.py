@@ -21,7 +21,10 @@ class Doorstep(NamedTuple):
 
 
 class Route(NamedTuple):
-    """`path` has the square's low corner at both ends and at each bend. It runs from room a to room b."""
+    """The course of a routed corridor, with its two doors.
+
+    `path` has the square's low corner at both ends and at each bend. It runs from room a to room b.
+    """
 
     path: tuple[Point, ...]
     width: int
@@ -29,6 +32,7 @@ class Route(NamedTuple):
     doors: tuple[Segment, Segment]
 
     def steps(self) -> list[Point]:
+        """Every position of the square's low corner along the path."""
         steps = [self.path[0]]
         for (x0, y0), (x1, y1) in pairwise(self.path):
             count = length(((x0, y0), (x1, y1)))
@@ -38,7 +42,7 @@ class Route(NamedTuple):
         return steps
 
     def outline(self) -> tuple[Point, ...] | None:
-        """None if the corridor runs into itself, or along itself."""
+        """The corridor's outline, or None if it runs into itself or along itself."""
         legs = list(pairwise(self.path)) or [(self.path[0], self.path[0])]
         boxes = [
             shapely.box(x0, y0, x1 + self.width, y1 + self.width) for x0, y0, x1, y1 in map(bounds, legs)
@@ -53,7 +57,7 @@ class Route(NamedTuple):
 
 
 def doorsteps(shape: Shape, origin: Point, kind: tuple[int, str], way: int) -> Iterator[Doorstep]:
-    """Of the doors of this width and socket through which the way can lead."""
+    """The doorsteps of a shape's doors of this width and socket through which the way can lead."""
     width = kind[0]
     for door, boxes in shape.doors.items():
         if door[1:3] != kind or not facing(door, way):
@@ -70,7 +74,10 @@ def doorsteps(shape: Shape, origin: Point, kind: tuple[int, str], way: int) -> I
 
 
 def pinned_route(edge: Edge, problem: Problem) -> Route | None:
-    """None unless the pinned path leads from a door of one pinned room to a door of the other."""
+    """The route of a pinned corridor.
+
+    It is None unless the pinned path leads from a door of one pinned room to a door of the other.
+    """
     legs, (least, most) = list(pairwise(edge.pinned_path)), problem.spec.layout.route_length
     if not edge.pinned_path or any(is_slanted(it) or it[0] == it[1] for it in legs):
         return None

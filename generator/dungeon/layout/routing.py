@@ -37,7 +37,7 @@ def _point(cell: int) -> Point:
 
 
 def _rim(box: Box) -> Iterator[int]:
-    """No path gets past a room's outermost cells, so only those are marked."""
+    """The outermost cells of a box. No path gets past them, so only those are marked."""
     x0, y0, x1, y1 = box
     for x in (x0, x1 - 1):
         yield from range(_cell(x, y0), _cell(x, y1))
@@ -51,19 +51,23 @@ def _square(width: int) -> list[int]:
 
 @dataclass
 class _Floor:
+    """The cells of one floor: which are blocked, which cost extra, and which route holds each."""
+
     solid: set[int] = field(default_factory=set)
     tolls: dict[int, int] = field(default_factory=dict)
     owners: dict[int, Edge] = field(default_factory=dict)
 
 
 class Router:
+    """Finds a path for each routed connection of an arrangement."""
+
     def __init__(self, arrangement: Arrangement, dead_ends: Counter[int]) -> None:
         self._arrangement, self._problem, self._dead_ends = arrangement, arrangement.problem, dead_ends
         self._floors: defaultdict[int, _Floor] = defaultdict(_Floor)
         self._pushes: Counter[Edge] = Counter()
 
     def run(self) -> Generator[None, None, bool]:
-        """Adds the routes to the arrangement, the shortest first."""
+        """Add the routes to the arrangement, the shortest first. Returns whether all were found."""
         arrangement, routed = self._arrangement, self._problem.routed
         for mask in dict.fromkeys(edge.mask for edge in routed):
             for placed in (*arrangement.rooms.values(), *arrangement.corridors.values()):
@@ -94,7 +98,7 @@ class Router:
         return abs(a.x - b.x) + abs(a.y - b.y)
 
     def _lay(self, edge: Edge, route: Route) -> list[Edge]:
-        """Returns the routes that it pushed out."""
+        """Add a route. Returns the connections whose routes it pushed out."""
         floor, routes, pushed = self._floors[edge.mask], self._arrangement.routes, []
         for cell in (cells := _cells(route)):
             if other := floor.owners.get(cell):
@@ -123,7 +127,10 @@ class Router:
     def _pairings(
         self, starts: list[Doorstep], goals: list[Doorstep], width: int
     ) -> Iterator[tuple[list[Doorstep], list[Doorstep]]]:
-        """All doors at once. As that finds the shortest way, a least length then tries doors far apart."""
+        """The doorsteps to search between: first all at once, and then those far apart.
+
+        The first search finds the shortest way, which may be under the least length.
+        """
         least, most = (it - width for it in self._problem.spec.layout.route_length)
         pairs = (
             ([start], [goal for goal in goals if least <= length((start.at, goal.at)) <= most])

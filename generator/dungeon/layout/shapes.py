@@ -42,8 +42,9 @@ class Shape:
 
 @dataclass(eq=False)
 class TemplateShapes:
-    """A template with its shapes. `span` is its typical extent, for estimating distances.
+    """A template with its distinct shapes.
 
+    `stated` is the template as the spec has it, and `span` its typical extent, for estimating distances.
     Stairs have a `climb`, and their form for a name.
     """
 
@@ -93,11 +94,12 @@ class TemplateShapes:
 
 
 def shapes_of(templates: Iterable[TemplateShapes]) -> list[Shape]:
+    """All the shapes of these templates."""
     return [shape for template in templates for shape in template.shapes]
 
 
 def door_kinds(shapes: Iterable[Shape]) -> set[tuple[int, str]]:
-    """Widths and sockets."""
+    """The width and socket of each kind of door that these shapes have."""
     return {door[1:3] for shape in shapes for door in shape.doors}
 
 

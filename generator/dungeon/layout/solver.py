@@ -11,7 +11,10 @@ from .problem import Problem
 
 
 class Solver(ABC):
-    """`arrangement` is the layout being tried, and `dead_ends` counts the failures at each room."""
+    """A method of searching for a layout.
+
+    `arrangement` is the layout being tried, and `dead_ends` counts the failures at each room.
+    """
 
     stream_name: str
 
@@ -25,10 +28,10 @@ class Solver(ABC):
 
     @abstractmethod
     def steps(self) -> Iterator[None]:
-        """Yields after each small piece of work. Ends only when the arrangement is complete."""
+        """Search, and yield after each small amount of work. Ends only when the arrangement is complete."""
 
     def _start_over(self) -> bool:
-        """Back to the pinned rooms. Fails if their corridors got in each other's way this time."""
+        """Go back to the pinned rooms. Returns False if their corridors got in each other's way this time."""
         self.arrangement = Arrangement(self.problem)
         for room in self.problem.pins:
             if not self.arrangement.fit_corridors(room, self.stream):

@@ -49,6 +49,7 @@ class Passage:
         return {entry: list(ways) for entry, ways in found.items()}
 
     def ways_from(self, door: DoorKey) -> Sequence[tuple[DoorKey, Box]]:
+        """The doors that the other room may have for this door, each with the offsets at which it may lie."""
         if self.corridors:
             return self.exits.get(door, ())
         return [(met, (0, 0, 0, 0)) for met in facing(door, self.way)]
@@ -73,7 +74,10 @@ class Spaces:
         self._cached_bits = 0
 
     def contact(self, fixed: Shape, free: Shape, passage: Passage) -> int:
-        """Where `free` connects to `fixed` and keeps clear of it. A corridor may yet fail to fit there."""
+        """The positions at which `free` connects to `fixed` and keeps clear of it.
+
+        A corridor may yet fail to fit there.
+        """
         board = self._contacts.get((fixed, free, passage))
         if board is not None:
             return board
@@ -92,7 +96,7 @@ class Spaces:
         return board
 
     def overlap(self, fixed: Shape, free: Shape, gap: int) -> int:
-        """Where `free` shares area with `fixed` grown by `gap`."""
+        """The positions at which `free` shares area with `fixed` grown by `gap`."""
         board = self._overlaps.get((fixed, free, gap))
         if board is not None:
             return board

@@ -18,12 +18,13 @@ _LEAST_LANE = 1.5
 
 
 class Climb(NamedTuple):
-    """As in a placed room, but in a template's coordinates and from floor 0."""
+    """The flights and openings of stairs or a tall room, in a template's coordinates and from floor 0."""
 
     flights: tuple[Flight, ...] = ()
     openings: tuple[tuple[Box, ...], ...] = ()
 
     def placed(self, transform: str, offset: Point, floor: int) -> "Climb":
+        """The same climb in the level's coordinates, starting on this floor."""
         normals = transformed(NORMALS, transform)
         return Climb(
             tuple(
@@ -42,6 +43,7 @@ class Climb(NamedTuple):
 
 
 def flight_cells(build: Build, floors: float = 1) -> int:
+    """How many cells long a flight must be to climb this many floors."""
     steps = math.ceil(round(floors * build.floor_height / STEP_HEIGHT, 6))
     return math.ceil(round(steps * STEP_DEPTH / build.cell_size, 6))
 
@@ -54,7 +56,10 @@ def lane_cells(build: Build) -> int:
 def stairwell(
     form: str, width: int, socket: str, rise: int, leads_up: bool, build: Build
 ) -> tuple[Template, Climb]:
-    """Its lower landing is at the origin. It is entered there if it `leads_up`, and else left there."""
+    """Design the template and the flights of a stairwell that climbs `rise` floors.
+
+    Its lower landing is at the origin. It is entered there if it `leads_up`, and else left there.
+    """
     w, flights, openings = width, list[Flight](), list[tuple[Box, ...]]()
     lower = upper = [((0, 0), (w, 0)), ((0, 0), (0, w)), ((w, 0), (w, w))]
     if form == "straight":
@@ -93,9 +98,9 @@ def stairwell(
 def galleries(
     template: Template, cover: Sequence[Box], count: int, floors: int, build: Build
 ) -> Climb | None:
-    """A tall room with a walkway along its walls on `count` upper floors, and stairs up to each.
+    """Design a walkway along a tall room's walls on `count` upper floors, with stairs up to each.
 
-    `cover` tiles its floor. None if it has no space for the stairs.
+    `cover` tiles its floor. Returns None if the room has no space for the stairs.
     """
     open_floors = (tuple(cover),) * (floors - 1 - count)
     if not count or not template.blockout:

@@ -16,6 +16,7 @@ _STEEPEST = math.tan(math.radians(35))
 
 
 def way_faults(spec: Spec, level: Level) -> Iterator[str]:
+    """Find every fault of a level's routed corridors, stairs and galleries."""
     rooms = [room for room in level.rooms if room.form or room.openings]
     doors = level.doors_by_room() if rooms else {}
     for room in rooms:

@@ -9,7 +9,7 @@ from ..spec import Spec
 
 
 def door_uses(spec: Spec, level: Level) -> dict[tuple[str, str], str]:
-    """For a room and what lies beyond one of its doors: whether that door is its entrance or its exit."""
+    """Whether each door is a room's entrance or its exit, by that room and what lies beyond the door."""
     if all(rule.use == "any" for template in spec.templates.values() for rule in template.doors):
         return {}
     depths = {room.id: len(level.rooms) if room.depth is None else room.depth for room in level.rooms}
@@ -26,6 +26,7 @@ def door_uses(spec: Spec, level: Level) -> dict[tuple[str, str], str]:
 
 
 def flow_faults(spec: Spec, level: Level) -> Iterator[str]:
+    """Find every fault of a level's locks, keys, depths and main path."""
     rooms = {room.id: room for room in level.rooms}
     stated = Counter(
         (it.between if it.one_way else frozenset(it.between), it.lock, it.secret)

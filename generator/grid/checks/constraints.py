@@ -11,6 +11,7 @@ from .spec import Vocabulary
 
 
 def constraint_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
+    """Find what is wrong with each of a spec's constraints, taken alone."""
     for index, rule in enumerate(spec.constraints):
         subject = ("constraints", index)
         for key in ("modules", "others", "outside"):

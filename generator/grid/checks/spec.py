@@ -21,7 +21,7 @@ _MOST_UNKNOWN_NAMES = 25
 
 
 class Vocabulary:
-    """Names the modules, sides and transforms that this spec does not have."""
+    """Knows a spec's modules, sides and transforms, and reports names that are not among them."""
 
     def __init__(self, spec: GridSpec, in_sample: Iterable[str] = ()) -> None:
         self.lattice = spec.grid.lattice
@@ -30,6 +30,7 @@ class Vocabulary:
         self._words = self.modules.union(*(module.tags for module in spec.modules.values()))
 
     def unknown(self, names: Iterable[str], subject: KeyPath, tags: bool = True) -> Iterator[Diagnostic]:
+        """Report the names that are no module or, if `tags` count, no tag."""
         known = self._words if tags else self.modules
         for name in sorted(set(names) - known)[: self._reports_left]:
             self._reports_left -= 1
@@ -38,9 +39,11 @@ class Vocabulary:
             yield Diagnostic("unknown-module", subject, f"There is no module {quote(name)}.", fix)
 
     def sides(self, names: Iterable[str], subject: KeyPath) -> Iterator[Diagnostic]:
+        """Report the sides that the grid's cells do not have."""
         return self._foreign("side", names, (*self.lattice.sides, WALLS), subject)
 
     def transforms(self, names: Iterable[str | None], subject: KeyPath) -> Iterator[Diagnostic]:
+        """Report the transforms that the grid's cells do not have."""
         given = (name for name in names if name and name not in TRANSFORM_WORDS)
         return self._foreign("transform", given, self.lattice.transforms, subject)
 
@@ -54,6 +57,7 @@ class Vocabulary:
 
 
 def grid_problems(grid: Grid) -> Iterator[Diagnostic]:
+    """Find what is wrong with a grid's size, mask, mesh and wrapping."""
     if (cells := math.prod(grid.extent)) > MAX_CELLS:
         yield Diagnostic(
             "over-limit", ("grid",), f"The grid has {cells:,} cells.", f"Use at most {MAX_CELLS:,}."
@@ -95,6 +99,7 @@ def _mesh_problems(mesh: QuadMesh) -> Iterator[Diagnostic]:
 
 
 def module_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
+    """Find what is wrong with a spec's modules, sockets and legend."""
     if not spec.modules and not spec.sample:
         yield Diagnostic("no-modules", ("modules",), "The grid has no modules.", "Add modules or a sample.")
     for name, module in spec.modules.items():
@@ -185,12 +190,14 @@ def _use_problems(spec: GridSpec, name: str, module: Module) -> Iterator[Diagnos
 
 
 def is_usable_image(path: Path) -> bool:
+    """Whether a file is named as a PNG and is small enough to embed in a plan."""
     with suppress(OSError):
         return path.suffix.lower() == ".png" and path.is_file() and path.stat().st_size <= MAX_IMAGE_BYTES
     return False
 
 
 def sample_problems(sample: Sample, grid: Grid) -> Iterator[Diagnostic]:
+    """Find what is wrong with a sample, or with using it on this grid."""
     if bool(sample.drawing) == bool(sample.image):
         yield bad(("sample",), "A sample is either a drawing or an image.", "Give one of the two.")
     if grid.mesh or grid.shape != "square":
@@ -204,5 +211,6 @@ def sample_problems(sample: Sample, grid: Grid) -> Iterator[Diagnostic]:
 
 
 def size_problems(spec: GridSpec) -> Iterator[Diagnostic]:
+    """Find sizes that do not suit a walled blockout, if the grid has one."""
     if any(module.floor for module in spec.modules.values()):
         yield from wall_problems(spec.build)

@@ -5,7 +5,10 @@ from itertools import product
 
 
 def ball_of_quads(radius: float, cuts: int) -> dict[str, list[list[float]] | list[list[int]]]:
-    """As the data of a `grid.mesh` table: a cube with `cuts` by `cuts` faces on each side, blown up."""
+    """Make a sphere as the data of a `grid.mesh` table.
+
+    It is a cube with `cuts` by `cuts` faces on each side, blown up.
+    """
     numbers: dict[tuple[int, ...], int] = {}
     faces = []
     for axis, level, u, v in product(range(3), (0, cuts), range(cuts), range(cuts)):

@@ -9,7 +9,10 @@ from ..spec import per_side, sides_named
 
 
 class ModuleCell(NamedTuple):
-    """`inner` maps each side that lies within the module to the `at` of the cell beyond it."""
+    """One cell of a module, with its sockets and exits by side.
+
+    `inner` maps each side that lies within the module to the `at` of the cell beyond it.
+    """
 
     at: Position
     sockets: list[Socket | None]
@@ -18,6 +21,7 @@ class ModuleCell(NamedTuple):
 
 
 def cells_of(module: Module, lattice: Lattice) -> list[ModuleCell]:
+    """The cells of a module as it is drawn, in the order of its parts."""
     places = {lattice.axial(part.at): part.at for part in module.parts}
     shared = per_side(module.sockets, lattice)
     exits = list(range(lattice.walls)) if module.floor else []

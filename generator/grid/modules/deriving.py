@@ -26,7 +26,10 @@ _NEAR_MISS, _MOST_OVERHANG = 0.015, 0.15
 
 
 class ShownFace(NamedTuple):
-    """For showing it. In meters from the bottom of the module's first cell; `lines` are pairs of points."""
+    """A face of a module, with what the panels and the overlay show of it.
+
+    Lengths are meters from the bottom of the module's first cell. `lines` are pairs of points.
+    """
 
     at: Position
     side: str
@@ -39,19 +42,24 @@ class ShownFace(NamedTuple):
 
 @dataclass
 class Derived:
-    """`spec` names no kit any more. `faces` has an entry for each module that has a mesh."""
+    """A spec with the modules that its kit gives it, and the problems met on the way.
+
+    `spec` names no kit any more. `faces` has an entry for each module that has a mesh.
+    """
 
     spec: GridSpec
     faces: dict[str, list[ShownFace]] = field(default_factory=dict)
     problems: list[Diagnostic] = field(default_factory=list)
 
     def valid_spec(self) -> GridSpec:
+        """The spec, if there are no errors. Raises `GenerationError`."""
         if errors_in(self.problems):
             raise GenerationError(self.problems)
         return self.spec
 
 
 def derive_modules(spec: GridSpec, kit: Kit) -> Derived:
+    """Make a module of each piece of a kit, with sockets from its shape."""
     return _Deriver(spec, kit).run()
 
 
@@ -69,7 +77,7 @@ def with_stated_modules(spec: GridSpec) -> GridSpec:
 
 
 def overridden(base: Module, stated: Module) -> Module:
-    """Key by key, and sockets and exclusions side by side."""
+    """Override a module with the keys that another states. Sockets and exclusions merge side by side."""
     values = {
         keys_of(Module)[it].attribute: getattr(stated, keys_of(Module)[it].attribute) for it in stated.stated
     }
@@ -80,6 +88,8 @@ def overridden(base: Module, stated: Module) -> Module:
 
 
 class _Deriver:
+    """Measures a kit's pieces against the cells of one spec."""
+
     def __init__(self, spec: GridSpec, kit: Kit) -> None:
         assert spec.kit
         self._spec, self._kit, self._source, self._lattice = spec, kit, spec.kit, spec.grid.lattice
@@ -95,6 +105,7 @@ class _Deriver:
         self._faces = _cell_faces(self._lattice.walls, cell, height)
 
     def run(self) -> Derived:
+        """Derive every module, and add air if the grid has layers."""
         spec, kit, result = self._spec, self._kit, self._result
         stands_alone = [
             it for it, own in spec.modules.items() if own.color or own.neighbors or spec.is_empty(it)
@@ -152,7 +163,7 @@ class _Deriver:
         )
 
     def _without_lost_pairs(self, name: str, module: Module) -> Module:
-        """A piece outlives the others that it was forbidden to touch."""
+        """Drop a module's exclusions of pieces that the kit no longer has, with a warning."""
         if not module.exclude:
             return module
         stated = (*self._spec.modules.values(), *(it.settings for it in self._kit.values()))

@@ -10,12 +10,13 @@ from .cells import cells_of
 
 
 def stated_socket(module: Module, lattice: Lattice, at: Position, side: str) -> Socket | None:
+    """The socket that a module states for one face, if it states one."""
     cells = (it for it in cells_of(module, lattice) if it.at == at)
     return next((it.sockets[lattice.sides.index(side)] for it in cells), None)
 
 
 def with_socket(module: Module, lattice: Lattice, at: Position, side: str, socket: Socket | None) -> Module:
-    """Without a socket, the face goes back to the one that its shape gives it."""
+    """The module with this socket on one face. With None, the face gets its socket from its shape again."""
     parts = []
     for part, cell in zip(module.parts, cells_of(module, lattice), strict=True):
         sockets = dict(zip(lattice.sides, cell.sockets, strict=True)) | (
@@ -28,6 +29,7 @@ def with_socket(module: Module, lattice: Lattice, at: Position, side: str, socke
 
 
 def with_exit(module: Module, lattice: Lattice, at: Position, side: str, is_exit: bool) -> Module:
+    """The module with an exit added to one face, or taken from it."""
     parts, number, cells = [], lattice.sides.index(side), cells_of(module, lattice)
     has_exits = any(it.exits for it in cells)
     for part, cell in zip(module.parts, cells, strict=True):
@@ -55,7 +57,7 @@ def exclusions(module: Module, lattice: Lattice) -> dict[str, list[str]]:
 
 
 def with_exclusion(module: Module, lattice: Lattice, word: str, sides: set[str]) -> Module:
-    """The word is then forbidden on these sides and on no other."""
+    """The module with a name or tag forbidden on these sides and on no other."""
     chosen, table = sides_named(sides, lattice), {}
     for side, words in enumerate(per_side(module.exclude, lattice)):
         if kept := (*(it for it in words or () if it != word), *[word] * (side in chosen)):

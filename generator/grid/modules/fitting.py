@@ -13,7 +13,10 @@ from .cells import cells_of
 
 
 def fitting(spec: GridSpec, name: str) -> dict[str, list[tuple[str, str, Floats]]]:
-    """By face: a module, its transform, and the meters from this module's first cell to that one's."""
+    """List what may stand beside each face of a module.
+
+    Each entry is a module, its transform, and the meters from this module's first cell to that one's.
+    """
     lattice, module = spec.grid.lattice, spec.module(name)
     rules, found = (
         rules_alone(spec, Grid(size=(3, 3, min(spec.grid.extent[2], 3)), shape=spec.grid.shape)),

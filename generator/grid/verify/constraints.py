@@ -16,11 +16,14 @@ Flags = NDArray[np.bool_]
 
 
 class ConstraintCheck:
+    """Tests constraints against one filled grid."""
+
     def __init__(self, spec: GridSpec, level: GridLevel, fit: Fit, seams: list[Seam]) -> None:
         self._spec, self._level, self._fit, self._seams = spec, level, fit, seams
         self._cells, self._lattice = level.cells, spec.grid.lattice
 
     def holds(self, rule: rules.Rule) -> bool:
+        """Whether the grid meets a constraint."""
         match rule:
             case rules.PinRule():
                 return self._pin(rule)

@@ -12,6 +12,8 @@ from .seams import Looks, is_mirrored
 
 
 class Fit:
+    """Judges pairs of tiles by the rules of one spec."""
+
     def __init__(self, spec: GridSpec) -> None:
         self.looks, self.example = Looks(spec), Example(spec) if spec.sample else None
         self._spec, self._lattice = spec, spec.grid.lattice
@@ -19,6 +21,7 @@ class Fit:
         self._lists, self._shown = cache(self._lists_of), cache(self._shown_along)
 
     def allows(self, tile: Tile, side: int, other: Tile, facing: int) -> bool:
+        """Whether this `side` of a tile may meet the side `facing` of another."""
         if self.example:
             return self._is_shown(tile, side, other)
         looks = self.looks

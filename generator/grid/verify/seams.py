@@ -27,7 +27,7 @@ class Seam(NamedTuple):
 
 
 def seams_of(grid: Grid, level: GridLevel) -> list[Seam]:
-    """Each meeting of two cells, once."""
+    """Find each meeting of two cells, once."""
     numbers, walls = np.arange(level.cells.size).reshape(level.cells.shape), grid.lattice.walls
     places = np.where(level.cells == NO_TILE, -1, numbers)
 
@@ -93,9 +93,11 @@ class Looks:
         return tuple((angle + turn) % 360 // step for angle in angles)
 
     def poses(self, words: Iterable[str]) -> set[Pose]:
+        """The poses that these names of transforms, or words such as "rotate", stand for."""
         return {self.pose(self._lattice.transforms[it]) for it in self._lattice.named(words)}
 
     def alike(self, pose: Pose, symmetry: Iterable[str]) -> frozenset[Pose]:
+        """The poses that look the same as this one, for a thing with this symmetry."""
         found, same = {pose}, self.poses(symmetry)
         while more := {combined(known, other) for known in found for other in same} - found:
             found |= more
@@ -107,7 +109,7 @@ class Looks:
         )
 
     def _sides(self, tile: Tile, after: str = "identity") -> list[Side]:
-        """By side of the grid, once the tile is turned further by `after`."""
+        """A tile's sides by side of the grid, once it is turned further by `after`."""
         cell, walls = self.cell(tile), self._lattice.walls
         pose = combined(self.pose(after), self.pose(tile.transform))
         found = []
@@ -148,15 +150,17 @@ class Looks:
 
 
 def combined(outer: Pose, inner: Pose) -> Pose:
+    """The one pose that does `inner` and then `outer`."""
     return tuple(outer[side] for side in inner)
 
 
 def is_mirrored(pose: Pose) -> bool:
+    """Whether a pose reverses the order of the walls."""
     return (pose[1] - pose[0]) % len(pose) != 1
 
 
 def tile_pairs(level: GridLevel, seam: Seam) -> Iterator[tuple[Tile, Tile]]:
-    """Each different pair that meets there."""
+    """Yield each different pair of tiles that meets at a seam."""
     flat, count = level.cells.ravel(), len(level.tiles)
     for code in np.unique(flat[seam.cells] * count + flat[seam.others]).tolist():
         yield level.tiles[code // count], level.tiles[code % count]

@@ -45,15 +45,16 @@ class Cells:
         return self._rules.of_modules(names)
 
     def position(self, cell: int) -> Position:
+        """The x, y and z of a cell."""
         return self._topology.position(cell)
 
     def at(self, x: int, y: int, z: int = 0) -> int | None:
-        """The cell there, if there is one."""
+        """The cell at a position, or None if the grid has none there."""
         is_inside = all(0 <= it < length for it, length in zip((x, y, z), self._topology.size, strict=True))
         return self._topology.cell_at((x, y, z)) if is_inside else None
 
     def neighbors(self, cell: int) -> dict[str, int]:
-        """By the name of the side."""
+        """The cells beside a cell, by the name of the side."""
         return {self._topology.lattice.sides[link.side]: other for link, other in self._topology.around(cell)}
 
     def keep(self, cell: int, variants: int) -> None:
@@ -75,12 +76,13 @@ class Constraint:
     """A condition on a grid. It may rule out only what no solution from the present options could hold."""
 
     def start(self, cells: Cells) -> None:
-        """Called once before the search. What it rules out stays ruled out."""
+        """Prepare for the search, once. What this rules out stays ruled out."""
 
     def update(self, cells: Cells, changed: Sequence[int]) -> None:
-        """Called with every cell at first, and then with those whose options shrank or came back.
+        """Rule out what the changed cells make impossible.
 
-        It must fail, or rule something out, if every cell has one option and the condition does not hold.
+        It is called with every cell at first, and then with those whose options shrank or came back. It must
+        fail, or rule something out, if every cell has one option and the condition does not hold.
         """
 
     def _suggest(self, cells: Cells, cell: int) -> tuple[int, int] | None:

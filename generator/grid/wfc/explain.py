@@ -21,6 +21,7 @@ _MOST_OPTIONS_NAMED = 3
 def name_of(
     spec: GridSpec, constraints: Sequence[Constraint], index: int, starts_sentence: bool = False
 ) -> str:
+    """What a message calls the constraint at this index."""
     if index < len(spec.constraints):
         return Message(ConstraintName(index, KIND_OF[type(spec.constraints[index])], starts_sentence))
     article = "The" if starts_sentence else "the"
@@ -30,17 +31,19 @@ def name_of(
 
 
 def subject_of(spec: GridSpec, index: int | None) -> KeyPath:
+    """The spec key to blame for the constraint at this index, or with None for the modules' rules."""
     if index is None:
         return ("sample",) if spec.sample else ("modules",)
     return ("constraints", index) if index < len(spec.constraints) else ()
 
 
 def index_of(constraints: Sequence[Constraint], site: ConflictSite) -> int | None:
+    """The index of the constraint that caused a conflict, or None if the cell's neighbors did."""
     return next((index for index, it in enumerate(constraints) if it is site.conflict.constraint), None)
 
 
 def describe(spec: GridSpec, wave: Wave, constraints: Sequence[Constraint], site: ConflictSite) -> str:
-    """The cell, what ruled out its last option, and those of its neighbors that are narrowed down."""
+    """Describe a conflict: its cell, what ruled out the last option, and the narrowed-down neighbors."""
     topology, conflict = wave.topology, site.conflict
     at, index = list(topology.position(conflict.cell)), index_of(constraints, site)
     if index is None:
@@ -66,7 +69,7 @@ def _options(wave: Wave, held: int) -> str:
 
 
 def lone_faces(spec: GridSpec, wave: Wave) -> list[Diagnostic]:
-    """Faces that nothing fits, unless the constraints already keep them to the border."""
+    """Warn of faces that nothing fits, unless the constraints already keep them to the border."""
     if spec.sample and spec.sample.model == "overlapping":
         return []
     topology, rules, lattice = wave.topology, wave.rules, wave.topology.lattice
@@ -96,7 +99,10 @@ def lone_faces(spec: GridSpec, wave: Wave) -> list[Diagnostic]:
 
 
 def never_placed(spec: GridSpec, wave: Wave, banned: int) -> list[Diagnostic]:
-    """`banned` are the variants that the constraints rule out on purpose."""
+    """Warn of modules that no cell can hold.
+
+    `banned` are the variants that the constraints rule out on purpose.
+    """
     possible = set(wave.rules.modules_in(reduce(or_, set(wave.options)) | banned))
     fix = "Put it into the sample." if spec.sample else "Check its size, its rules and its neighbors' rules."
     return _capped(

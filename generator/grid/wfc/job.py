@@ -24,6 +24,8 @@ _STEPS_AT_ONCE = 16
 
 
 class GridJob:
+    """A search for one filled grid, within a budget of steps. Raises `GenerationError` for a bad spec."""
+
     def __init__(
         self, spec: GridSpec, seed: int, more: Iterable[Constraint], earlier: Sequence[Diagnostic]
     ) -> None:
@@ -36,6 +38,10 @@ class GridJob:
         self.steps = 0
 
     def search(self) -> Iterator[int]:
+        """Take steps until the search ends or the budget is spent.
+
+        Yields about how many cells are decided.
+        """
         steps = self._solver.steps()
         # A step is counted before it is taken, so the one past the budget is not.
         while taken := len(list(islice(steps, min(_STEPS_AT_ONCE, self.budget + 1 - self.steps)))):
@@ -46,7 +52,7 @@ class GridJob:
                 return
 
     def level(self) -> GridLevel:
-        """Of the cells that are decided."""
+        """The level of the cells that are decided so far."""
         problem, options = self._problem, self._problem.wave.options
         numbers = {tile: number for number, tile in enumerate(problem.rules.by_tile)}
         shown = {
@@ -59,6 +65,7 @@ class GridJob:
         return GridLevel(self._seed, tuple(numbers), by_cell[problem.topology.numbers], form)
 
     def failure(self) -> Diagnostic | None:
+        """Why no solution was found, or None if one was."""
         spec, problem, solver = self._spec, self._problem, self._solver
         if solver.is_solved:
             return None
@@ -80,11 +87,15 @@ class GridJob:
         return Diagnostic(code, ("grid", "budget"), message, "Raise the budget.")
 
     def dead_ends(self) -> Counter[str]:
+        """How often each cell was left with no option, by its position as text."""
         position = self._problem.topology.position
         return Counter({str(position(cell)): count for cell, count in self._solver.dead_ends.items()})
 
     def own_faults(self) -> Iterator[str]:
-        """A caller's constraints have no verifier, so they see the finished grid once more, afresh."""
+        """Find the caller's own constraints that the finished grid breaks.
+
+        A caller's constraints have no verifier, so they see the finished grid once more, afresh.
+        """
         problem = self._problem
         for constraint in problem.constraints[len(self._spec.constraints) :]:
             wave = Wave(self._spec, problem.topology, problem.rules, self._seed)

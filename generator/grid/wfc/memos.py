@@ -18,7 +18,10 @@ _MOST_BYTES = 64 * 2**20
 
 
 class Memo(dict[int, Value], Generic[Value]):
-    """Starts afresh when it is full. Looking up is then that of a plain dictionary."""
+    """A dictionary that works out the values that it lacks, and starts afresh when it is full.
+
+    Looking up a known value is as fast as in a plain dictionary.
+    """
 
     def __init__(self, work_out: Callable[[int], Value], bytes_each: int) -> None:
         self._work_out, self._limit = work_out, max(_MOST_BYTES // bytes_each, 16)
@@ -31,7 +34,10 @@ class Memo(dict[int, Value], Generic[Value]):
 
 
 def supports_memo(rules: Rules, links: Sequence[Link]) -> Memo[list[tuple[list[int], int]]]:
-    """Each link's `beyond` with the variants allowed there, for the links that rule anything out."""
+    """A memo of what a set of variants allows beside it.
+
+    It gives each link's `beyond` with the variants allowed there, for the links that rule anything out.
+    """
     width, everything = len(rules.tiles), rules.everything
     shifts = [(link.beyond, index * width) for index, link in enumerate(links)]
     # A variant's rows for all links lie side by side in one integer, so that one OR serves them all.
@@ -51,7 +57,7 @@ def supports_memo(rules: Rules, links: Sequence[Link]) -> Memo[list[tuple[list[i
 
 
 def beside_memo(table: list[int]) -> Memo[int]:
-    """The variants allowed beyond one link."""
+    """A memo of the variants that a set of variants allows beyond one link."""
     return Memo(_union_of(table), 16 * (100 + len(table) // 4))
 
 
@@ -68,7 +74,10 @@ def _union_of(rows: list[int]) -> Callable[[int], int]:
 
 
 def choices_memo(rules: Rules) -> Memo[tuple[list[int], list[float], float]]:
-    """Each variant's bit, the running sum of their weights without the last, and the whole sum."""
+    """A memo for drawing one of a set of variants by weight.
+
+    It gives each variant's bit, the running sum of their weights without the last, and the whole sum.
+    """
     bits, chances = [1 << variant for variant in range(len(rules.tiles))], rules.chances
 
     def work_out(options: int) -> tuple[list[int], list[float], float]:
@@ -80,7 +89,10 @@ def choices_memo(rules: Rules) -> Memo[tuple[list[int], list[float], float]]:
 
 
 def entropy_memo(rules: Rules) -> Memo[int]:
-    """In millionths, so that a last digit of the logarithm that differs between machines decides nothing."""
+    """A memo of the entropy of a set of variants.
+
+    It is in millionths, so that a last digit of the logarithm that differs between machines decides nothing.
+    """
     chances = rules.chances
     terms = [chance * math.log(chance) for chance in chances]
 

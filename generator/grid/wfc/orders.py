@@ -8,6 +8,7 @@ from .wave import Wave
 
 
 def scanline(wave: Wave) -> Iterator[int]:
+    """Yield the undecided cells by number, going back for any that are undone behind the front."""
     options, widened = wave.options, wave.widened
     for front in range(wave.topology.count):
         while (held := options[front]) & (held - 1):
@@ -24,7 +25,10 @@ def scanline(wave: Wave) -> Iterator[int]:
 
 
 def least_first(wave: Wave, rank: Callable[[int, int], float], stream: Stream) -> Generator[int, None, None]:
-    """By the `rank` of a cell with its options. Entries of the heap go stale instead of being removed."""
+    """Yield the undecided cell of least `rank`, which is given the cell and its options.
+
+    Entries of the heap go stale instead of being removed.
+    """
     options, count = wave.options, wave.topology.count
     tiebreakers = [stream.fraction() for _ in range(count)]
     heap: list[tuple[float, float, int, int]] = []

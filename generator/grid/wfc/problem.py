@@ -29,9 +29,9 @@ def rules_alone(spec: GridSpec, grid: Grid) -> Rules:
 
 
 class GridProblem:
-    """`wave` holds what is possible before any choice. Raises `GenerationError` with all that is wrong.
+    """A grid spec, checked and compiled for the solver. Raises `GenerationError` with all that is wrong.
 
-    `earlier` are the problems met while reading.
+    `wave` holds what is possible before any choice. `earlier` are the problems met while reading.
     """
 
     def __init__(
@@ -54,7 +54,10 @@ class GridProblem:
             raise GenerationError(self.warnings)
 
     def _check_keys(self, misread: set[tuple[str | int, ...]]) -> Example | None:
-        """A section that was misread has holes, so what rests on it is not checked."""
+        """Check the spec's sections, and return its sample if it has a sound one.
+
+        A section that was misread has holes, so what rests on it is not checked.
+        """
         spec, found = self.spec, self._found
         if ("grid",) not in misread:
             found += grid_problems(spec.grid)

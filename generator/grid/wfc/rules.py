@@ -17,7 +17,10 @@ _LEAST_WEIGHT = 1e-12
 
 @dataclass(frozen=True)
 class Rules:
-    """Lists are by variant, except where noted. Several variants may show the same tile."""
+    """The variants of a grid, with their weights and which may stand beside which.
+
+    Lists are by variant, except where noted. Several variants may show the same tile.
+    """
 
     tiles: list[Tile]
     weights: list[float]
@@ -36,14 +39,17 @@ class Rules:
 
     @cached_property
     def everything(self) -> int:
+        """The set of all variants."""
         return (1 << len(self.tiles)) - 1
 
     @cached_property
     def chances(self) -> list[float]:
+        """The weight of each variant, raised just above 0 where it is 0."""
         return [max(weight, _LEAST_WEIGHT) for weight in self.weights]
 
     @cached_property
     def by_tile(self) -> dict[Tile, int]:
+        """The variants that show each tile."""
         masks: defaultdict[Tile, int] = defaultdict(int)
         for variant, tile in enumerate(self.tiles):
             masks[tile] |= 1 << variant
@@ -51,19 +57,23 @@ class Rules:
 
     @cached_property
     def by_module(self) -> dict[str, int]:
+        """The variants of each module."""
         masks: defaultdict[str, int] = defaultdict(int)
         for tile, mask in self.by_tile.items():
             masks[tile.module] |= mask
         return dict(masks)
 
     def of_modules(self, names: Iterable[str]) -> int:
+        """The set of all variants of these modules."""
         return sum(self.by_module.get(name, 0) for name in set(names))
 
     def modules_in(self, mask: int) -> list[str]:
+        """The modules that have a variant in this set."""
         return [name for name, own in self.by_module.items() if own & mask]
 
 
 def refuse_past_limits(variants: int, cells: int, section: str, fix: str) -> None:
+    """Raise `GenerationError` if there are too many variants, alone or for this many cells."""
     if variants > MAX_VARIANTS:
         message = f"There are over {MAX_VARIANTS:,} variants."
     elif variants * cells > MAX_CELLS_TIMES_VARIANTS:

@@ -26,11 +26,14 @@ _FIX = "Use a smaller window, less symmetry or a plainer sample."
 
 
 class Pattern(NamedTuple):
+    """The contents of a window of the sample, in a form that can be hashed."""
+
     shape: Shape
     content: bytes
 
     @property
     def cells(self) -> NDArray[np.int16]:
+        """The contents as an array, by z, y and x."""
         return np.frombuffer(self.content, np.int16).reshape(self.shape)
 
 
@@ -51,7 +54,7 @@ class Census:
 
 
 def windows_of(view: View, shape: Shape) -> NDArray[np.int16]:
-    """By the z, y and x of their lowest corner."""
+    """Every window of this shape in a view, by the z, y and x of its lowest corner."""
     margins = [(0, length - 1 if wraps else 0) for length, wraps in zip(shape, view.wraps, strict=True)]
     cells = np.pad(view.cells, margins, "wrap")
     if any(np.less(cells.shape, shape)):
@@ -60,7 +63,7 @@ def windows_of(view: View, shape: Shape) -> NDArray[np.int16]:
 
 
 def sampled_rules(spec: GridSpec, example: Example, topology: Topology) -> Rules:
-    """A variant is a window, and shows the cell at its lowest corner."""
+    """Learn the rules from a sample. A variant is a window, and shows the cell at its lowest corner."""
     is_adjacent = example.sample.model == "adjacent"
     census = Census(example, (1, 1, 1) if is_adjacent else window_shape(example))
     if not census.counts:
@@ -99,6 +102,7 @@ def sampled_rules(spec: GridSpec, example: Example, topology: Topology) -> Rules
 
 
 def window_shape(example: Example) -> Shape:
+    """The size of the window along z, y and x. In a flat sample it is one layer high."""
     x, y, z = example.sample.window
     return z if len(example.views[0].cells) > 1 else 1, y, x
 
@@ -108,7 +112,10 @@ def _tile(look: tuple[str, int]) -> Tile:
 
 
 def _with_offcuts(spec: GridSpec, census: Census, topology: Topology) -> Counter[Pattern]:
-    """Near a far border no whole window fits, and a cell holds the far end of one."""
+    """The weight of each window, and of each far end of one.
+
+    Near a far border no whole window fits, and a cell holds the far end of one.
+    """
     weights = census.counts.copy()
     for pattern, count in census.counts.items():
         cuts = [
@@ -123,7 +130,7 @@ def _with_offcuts(spec: GridSpec, census: Census, topology: Topology) -> Counter
 
 
 def _axis_of(side: int) -> tuple[int, bool]:
-    """In a sample's array, and whether the side looks up that axis."""
+    """The axis of a side in a sample's array, and whether the side looks up that axis."""
     step = SQUARE.step(side)[::-1]
     return next((axis, along > 0) for axis, along in enumerate(step) if along)
 
@@ -142,7 +149,7 @@ def _touching(example: Example, numbers: dict[Pattern, int], side: int) -> list[
 
 
 def _agreeing(patterns: list[Pattern], side: int) -> list[int]:
-    """Windows may be neighbors if they agree where they overlap."""
+    """For each window, those that may lie beyond this side, since they agree where they overlap."""
     axis, is_forward = _axis_of(side)
     whole = patterns[0].shape[axis]
 

@@ -22,7 +22,10 @@ _LEAST_BACKTRACKING_STEPS = 2000
 
 
 class Solver:
-    """`dead_ends` counts the conflicts at each cell, and `scenes` holds the last with its surroundings."""
+    """Decides the cells of a wave until the grid is solved or known to be impossible.
+
+    `dead_ends` counts the conflicts at each cell, and `conflict_sites` holds the last with its surroundings.
+    """
 
     def __init__(self, wave: Wave, constraints: Sequence[Constraint], order: str, seed: int) -> None:
         self._wave, self._constraints, self._order = wave, constraints, order
@@ -34,7 +37,7 @@ class Solver:
         self.conflict_sites: dict[int, ConflictSite] = {}
 
     def steps(self) -> Iterator[None]:
-        """Yields before each choice, and ends when the grid is solved or known to be impossible."""
+        """Search, and yield before each choice. Ends when the grid is solved or known to be impossible."""
         cells = self._wave.topology.count
         for turn in count():
             yield from self._mend()
@@ -109,7 +112,10 @@ class Solver:
         return None
 
     def _area_around(self, center: int, clearings: Counter[int]) -> list[list[int]]:
-        """As rings, the last being the rim. It grows where clearing has not helped, until it is none."""
+        """The area to clear around a conflict, as rings of which the last is the rim.
+
+        It grows where clearing has not helped, and is empty once it would be the whole grid.
+        """
         radius = 1 + clearings[center] // 2
         rings = list(islice(self._wave.topology.rings(center), radius + 2))
         for ring in rings[:-1]:

@@ -16,6 +16,7 @@ _FIX = "Use fewer modules or turns."
 
 
 def tiled_rules(spec: GridSpec, topology: Topology) -> Rules:
+    """Compile the rules from the modules' sockets and lists of neighbors."""
     lattice = topology.lattice
     least = sum(len(it.cells) or math.prod(it.size) for it in spec.modules.values())
     refuse_past_limits(least, topology.count, "modules", _FIX)
@@ -63,7 +64,10 @@ def tiled_rules(spec: GridSpec, topology: Topology) -> Rules:
 
 
 class _Fits:
-    """Two faces fit if their sockets match or either lists the other, unless either excludes the other."""
+    """Works out which variants may touch.
+
+    Two faces fit if their sockets match or either lists the other, unless either excludes the other.
+    """
 
     def __init__(self, spec: GridSpec, variants: list[Variant]) -> None:
         self._spec, self._variants, self._lattice = spec, variants, spec.grid.lattice
@@ -87,6 +91,7 @@ class _Fits:
         self._free = (1 << len(variants)) - 1 if is_free else 0
 
     def table(self, side: int, facing: int) -> list[int]:
+        """For each variant, the variants whose side `facing` may meet its `side`."""
         sockets, excluding, inner = self._with_socket[facing], self._excluding[facing], self.inner[facing]
         listed = self._listed[side] if facing == self._lattice.opposite(side) else {}
         rows = []
@@ -100,7 +105,7 @@ class _Fits:
         return rows
 
     def _listed_pairs(self) -> list[dict[str, int]]:
-        """By side and module."""
+        """The variants that lists of neighbors allow, by side and module."""
         masks, lattice = self._masks, self._lattice
         listed = [dict.fromkeys(masks, 0) for _ in lattice.sides]
         for name, module in self._spec.modules.items():

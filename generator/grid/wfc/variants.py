@@ -12,7 +12,10 @@ from ..spec import GridSpec, per_side
 
 
 class Face(NamedTuple):
-    """It fits a face whose `socket` is what it `wants`. An `inner` one lies within a larger module."""
+    """One side of a variant.
+
+    It fits a face whose `socket` is what it `wants`. An `inner` one lies within a larger module.
+    """
 
     socket: Hashable = None
     wants: Hashable = None
@@ -21,7 +24,7 @@ class Face(NamedTuple):
 
 
 class Variant(NamedTuple):
-    """`faces` and `exits` are by side of the grid."""
+    """One cell of a module under one transform. `faces` and `exits` are by side of the grid."""
 
     tile: Tile
     faces: tuple[Face, ...]
@@ -42,6 +45,7 @@ class Forms:
         self.transforms = list(self._distinct.values()) if self._module.is_turned else [0]
 
     def variants(self, transform: int) -> list[Variant]:
+        """A variant for each of the module's cells, under one transform."""
         return [self._variant(cell, transform) for cell in self.cells]
 
     def turned(self, tile: Tile, transform: int) -> Tile | None:

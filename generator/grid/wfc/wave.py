@@ -11,7 +11,7 @@ from .rules import Rules
 
 
 class Conflict(NamedTuple):
-    """`constraint` is None if the cell's neighbors left it nothing."""
+    """A cell that has no option left. `constraint` is None if the cell's neighbors left it nothing."""
 
     cell: int
     constraint: Constraint | None = None
@@ -27,7 +27,10 @@ class ConflictSite(NamedTuple):
 
 
 class Wave:
-    """Methods that narrow return the conflict that they met, if any. After one, only `undo` is of use."""
+    """The variants that each cell may still hold.
+
+    Methods that narrow return the conflict that they met, if any. After one, only `undo` is of use.
+    """
 
     def __init__(self, spec: GridSpec, topology: Topology, rules: Rules, seed: int) -> None:
         self.topology, self.rules = topology, rules
@@ -60,18 +63,19 @@ class Wave:
         return self._spread(list(cells), [], []) or self._consult()
 
     def narrow(self, cell: int, variants: int) -> Conflict | None:
-        """The cell must keep some of its options."""
+        """Keep only these variants in a cell, and draw the consequences. It must have some of them."""
         before = self.options[cell]
         self.options[cell] = before & variants
         conflict = self._spread([cell], [cell], [before])
         return conflict or (self._consult() if self._watching else None)
 
     def conflict_site(self, conflict: Conflict) -> ConflictSite:
+        """Record a conflict with the options around it, before they are undone."""
         around = [self.options[link.beyond[conflict.cell]] for link in self.topology.links]
         return ConflictSite(conflict, self.options[conflict.cell], around)
 
     def undo(self, length: int) -> None:
-        """Back to when the trail was this long."""
+        """Take back every change since the trail was this long."""
         options = self.options
         while len(self.trail) > length:
             changed, before = self.trail.pop()
@@ -91,7 +95,7 @@ class Wave:
             inbox += cells
 
     def _spread(self, queue: list[int], changed: list[int], before: list[int]) -> Conflict | None:
-        """The inner loop of the whole search."""
+        """Narrow the neighbors of the queued cells, and theirs in turn. This is the search's inner loop."""
         options, supports, is_queued = self.options, self.supports, self._is_queued
         self.trail.append((changed, before))
         for cell in queue:

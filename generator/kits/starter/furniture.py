@@ -9,6 +9,7 @@ from .structure import HEIGHT
 
 
 def models() -> Iterator[StarterPiece]:
+    """Build the interior pieces of the Dungeon set."""
     for build in (
         _column,
         _brazier,

@@ -16,6 +16,7 @@ _BANDS = {"river": (0.34, 0.18, "Water"), "lane": (0.2, 0.27, "Sand")}
 
 
 def models(lattice: Lattice) -> Iterator[StarterPiece]:
+    """Build the pieces of the Meadow set, or of its hexagonal version."""
     across, bend = lattice.walls // 2, lattice.walls // 2 - 1
 
     def tile(name: str, weight: float, river: Sequence[int] = (), lane: Sequence[int] = ()) -> StarterPiece:
@@ -61,6 +62,7 @@ def models(lattice: Lattice) -> Iterator[StarterPiece]:
 
 
 def tree(piece: StarterPiece, x: float, y: float, z: float, height: float) -> None:
+    """Add a tree to a piece, with its foot at this point."""
     with piece.within(turned(piece.between(0, 90), x, y, z) @ np.diag((height, height, height, 1))):
         piece.lathe([(0.06, 0), (0.04, 0.35)], "Wood Dark", sides=5)
         crown = [(0.14, 0.28), (0.33, 0.48), (0.3, 0.75), (0.1, 0.97)]
@@ -68,7 +70,10 @@ def tree(piece: StarterPiece, x: float, y: float, z: float, height: float) -> No
 
 
 def _band(sides: Sequence[int], walls: int, half: float) -> shapely.Geometry:
-    """It leaves square to each of these walls. With one wall, it ends in a round."""
+    """The outline of a river or a lane that leaves square to each of these walls.
+
+    With one wall, it ends in a round.
+    """
     first, *others = (
         np.array((math.cos(it * math.tau / walls), math.sin(it * math.tau / walls))) for it in sides
     )

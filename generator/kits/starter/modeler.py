@@ -53,18 +53,22 @@ UPRIGHT = np.array([(1.0, 0, 0, 0), (0, 0, -1, 0), (0, 1, 0, 0), (0, 0, 0, 1)])
 
 
 def turned(degrees: float, x: float = 0, y: float = 0, z: float = 0) -> Floats:
+    """The matrix that turns about z and then moves to this point."""
     matrix, angle = translation(x, y, z), math.radians(degrees)
     matrix[:2, :2] = (math.cos(angle), -math.sin(angle)), (math.sin(angle), math.cos(angle))
     return matrix
 
 
 def arch(half_width: float, bottom: float, spring: float, rise: float, x: float = 0) -> shapely.Polygon:
+    """The outline of an opening with upright sides from `bottom` to `spring`, and a curve above them."""
     angles = np.linspace(0, math.pi, 9)
     curve = np.column_stack((x + half_width * np.cos(angles), spring + rise * np.sin(angles)))
     return shapely.Polygon([(x + half_width, bottom), *curve.tolist(), (x - half_width, bottom)]).buffer(0)
 
 
 class StarterPiece:
+    """A piece of the starter kit, built up from simple solids. `settings` are the keys of its module."""
+
     def __init__(self, name: str, **settings: Any) -> None:
         self.name, self.settings = name, Module(**settings)
         self.random = Stream(0, name)
@@ -76,29 +80,34 @@ class StarterPiece:
 
     @contextmanager
     def within(self, frame: Floats) -> Iterator[None]:
+        """Place all that is added inside the `with` block by this matrix."""
         outer, self._frame = self._frame, self._frame @ frame
         yield
         self._frame = outer
 
     def between(self, low: float, high: float) -> float:
+        """Draw a number in this range from the piece's own random stream."""
         return low + (high - low) * self.random.fraction()
 
     def box(self, x: Pair, y: Pair, z: Pair, paint: str, top: str = "", taper: float = 1) -> None:
+        """Add a box. `top` is another paint for its top, and `taper` scales that face."""
         ring = np.array([(x[0], y[0]), (x[1], y[0]), (x[1], y[1]), (x[0], y[1])])
         self._loft([(ring, z[0]), (_shrunk(ring, taper), z[1])], paint, top)
 
     def block(self, half: float, z: Pair, paint: str, top: str = "", taper: float = 1) -> None:
+        """Add a square box around the z axis."""
         self.box((-half, half), (-half, half), z, paint, top, taper)
 
     def lathe(
         self, profile: Sequence[Pair], paint: str, at: Pair = (0, 0), sides: int = 8, top: str = ""
     ) -> None:
-        """`profile` is radii and heights, from the bottom."""
+        """Add a round solid. `profile` is its radii and heights, from the bottom."""
         angles = (np.arange(sides) + 0.5) * math.tau / sides
         ring = np.column_stack((np.cos(angles), np.sin(angles)))
         self._loft([(ring * radius + at, z) for radius, z in profile], paint, top)
 
     def prism(self, outline: BaseGeometry, z: Pair, paint: str, top: str = "") -> None:
+        """Add an outline, extruded between two heights."""
         for part in shapely.get_parts(shapely.orient_polygons(outline.simplify(1e-6))):
             if part.area < 1e-6:
                 continue
@@ -140,7 +149,7 @@ class StarterPiece:
                 self.prism(stone, (z - 0.01, height), paint)
 
     def masonry(self, outline: BaseGeometry, half: float, size: Pair, paints: Sequence[str] = STONES) -> None:
-        """A wall along x, with this outline in x and z."""
+        """Add a stone wall along x, with this outline in x and z."""
         with self.within(UPRIGHT):
             self.prism(outline, (-half, half), "Stone Dark")
             self.clad(outline, half, size, paints)
@@ -150,6 +159,7 @@ class StarterPiece:
     def rocks(
         self, count: int, reach: float, z: float, largest: float, paints: Sequence[str] = STONES
     ) -> None:
+        """Scatter rocks at this height, up to `reach` from the origin in x and y."""
         for _ in range(count):
             x, y, size = (
                 self.between(-reach, reach),
@@ -166,6 +176,7 @@ class StarterPiece:
                 )
 
     def mesh(self) -> Mesh:
+        """The piece as a mesh with materials and UVs."""
         points, names = np.concatenate(self._points), list(dict.fromkeys(self._paints))
         sizes, corners = np.array(list(map(len, self._faces))), np.concatenate(self._faces)
         planes = np.repeat(points[[face[:3] for face in self._faces]], sizes, axis=0)
@@ -183,6 +194,7 @@ class StarterPiece:
         )
 
     def shape(self) -> Shape:
+        """The piece as triangles, for measuring."""
         numbers = {name: number for number, name in enumerate(_PAINTS)}
         fans = np.array(
             [

@@ -34,6 +34,7 @@ _SPAN = {"tags": ("span",), "exclude": {"+x": ("span",), "-x": ("span",)}}
 
 
 def models() -> Iterator[StarterPiece]:
+    """Build the pieces of the Ruins set."""
     yield from _open_ground()
     yield from _walls()
     yield from _towers()
@@ -72,7 +73,7 @@ def _open_ground() -> Iterator[StarterPiece]:
 
 
 def _wall_arm(piece: StarterPiece, side: int, start: float, tops: Sequence[float] = ()) -> None:
-    """From `start` to the cell's face, which it meets at full height."""
+    """Add a wall from `start` to the cell's face, which it meets at full height."""
     cuts = np.linspace(start, 2, len(tops) + 2).tolist()
     steps = [
         shapely.box(a, _DECK, b, top) for a, b, top in zip(cuts, cuts[1:], (*tops, _WALL_TOP), strict=False)
@@ -105,7 +106,7 @@ def _walls() -> Iterator[StarterPiece]:
 
 
 def _shaft(piece: StarterPiece, bottom: float, top: float, gates: Sequence[int] = ()) -> None:
-    """Solid, or hollow between the deck and a vault if it has gates."""
+    """Add a tower's body. It is solid, or hollow between the deck and a vault if it has gates."""
     vault = _HEIGHT - 0.4
     for low, high in [(bottom, _DECK), (vault, top)] if gates else [(bottom, top)]:
         if low < high:

@@ -12,6 +12,7 @@ _CELL = shapely.box(-1, -1, 1, 1)
 
 
 def models() -> Iterator[StarterPiece]:
+    """Build the structure pieces of the Dungeon set."""
     for name, size, paints in (
         ("floor", (1, 1), PAVING),
         ("floor_cobbled", (2 / 3, 0.5), PAVING),

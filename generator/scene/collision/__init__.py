@@ -29,7 +29,10 @@ def simple_pieces(triangles: Floats) -> tuple[list[Floats], bool]:
 
 
 def slab(triangles: Floats) -> list[Floats]:
-    """For a floor tile. Its top is at its origin's height if it nearly is, since a lip can stop a player."""
+    """Convex pieces for a floor tile.
+
+    Their top is at the origin's height if it nearly is, since a lip can stop a player.
+    """
     areas, heights = areas_along_normals(triangles)[:, 2].clip(0), triangles[:, :, 2].mean(axis=1)
     order = heights.argsort()
     top = float(heights[order[np.searchsorted(areas[order].cumsum(), areas.sum() / 2)]])
@@ -40,6 +43,7 @@ def slab(triangles: Floats) -> list[Floats]:
 
 
 def ramps(triangles: Floats) -> list[Floats]:
+    """A convex ramp over each flight of steps in a mesh."""
     return _ramps(with_area(triangles).astype(np.float32).tobytes())
 
 

@@ -24,7 +24,10 @@ _AIR_ALLOWED = 16
 
 
 class _Cut(NamedTuple):
-    """`way` is where the face in this plane looks, or 0 if there is none. `area` is that face's."""
+    """A plane across an axis at which a mesh may be cut.
+
+    `way` is where the face in this plane looks, or 0 if there is none. `area` is that face's.
+    """
 
     axis: int
     at: float
@@ -33,6 +36,11 @@ class _Cut(NamedTuple):
 
 
 class _Fragment(NamedTuple):
+    """Some of a mesh's triangles, with their hull or else the cut that they need first.
+
+    `fault` says how much clear air the hull holds.
+    """
+
     fault: float
     triangles: Floats
     piece: Floats | None
@@ -40,7 +48,7 @@ class _Fragment(NamedTuple):
 
 
 def carved(triangles: Floats, ramps: list[Floats]) -> tuple[list[Floats], bool]:
-    """Also whether the pieces follow the mesh closely."""
+    """Split a mesh into convex pieces. Returns the pieces, and whether they follow it closely."""
     voxels = Voxels(triangles)
     fragments = [
         fragment for strip in _beside_and_along(triangles, ramps) for fragment in _fragments(strip, voxels)
@@ -57,7 +65,7 @@ def carved(triangles: Floats, ramps: list[Floats]) -> tuple[list[Floats], bool]:
 
 
 def _beside_and_along(triangles: Floats, ramps: list[Floats]) -> list[Floats]:
-    """No hull may reach across a ramp from one handrail to the other."""
+    """Split a mesh along the sides of its ramps, so that no hull reaches from one handrail to the other."""
     strips = [triangles]
     for ramp in ramps:
         axis = int(np.abs(ramp_normal(ramp)[:2]).argmin())
@@ -68,7 +76,7 @@ def _beside_and_along(triangles: Floats, ramps: list[Floats]) -> list[Floats]:
 
 
 def _fragments(triangles: Floats, voxels: Voxels) -> Iterator[_Fragment]:
-    """One, or none for a sliver or for debris that a player would step over."""
+    """Yield the triangles as one fragment, or as none for a sliver or debris that a player steps over."""
     if not len(triangles):
         return
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
@@ -127,7 +135,7 @@ def _floor(triangles: Floats, low: Floats, high: Floats, voxels: Voxels) -> _Cut
 
 
 def _best_cut(triangles: Floats, voxels: Voxels) -> _Cut:
-    """That which leaves the least air in the boxes of the halves. Large faces and long sides win a tie."""
+    """The cut that leaves the least air in the boxes of the halves. Large faces and long sides win a tie."""
     lows, highs = triangles.min(axis=1), triangles.max(axis=1)
     low, high = lows.min(axis=0), highs.max(axis=0)
     cuts = _faces(low, high, voxels) + [

@@ -17,7 +17,7 @@ _DIAGONALS = np.array(list(product((-1, 1), repeat=3)))
 
 
 def prism(ring: Floats, bottom: float, top: float) -> Floats:
-    """Over a convex ring that runs counterclockwise."""
+    """The triangles of an upright prism over a convex ring that runs counterclockwise."""
     count = len(ring)
     points = np.column_stack((np.tile(ring, (2, 1)), np.repeat((bottom, top), count)))
     return np.asarray(points[_prism_faces(count)])
@@ -33,12 +33,13 @@ def _prism_faces(count: int) -> Indices:
 
 
 def box(low: Floats, high: Floats) -> Floats:
+    """The triangles of a box between two corners."""
     (x0, y0, z0), (x1, y1, z1) = low, high
     return prism(np.array(((x0, y0), (x1, y0), (x1, y1), (x0, y1))), z0, z1)
 
 
 def hull(points: Floats) -> Floats:
-    """Of the corners that matter most. The points must not lie in one plane."""
+    """The convex hull of the corners that matter most. The points must not lie in one plane."""
     whole = np.rint(points * 1000).astype(np.int64)
     # In order, so that the first of several farthest points is a corner.
     whole = whole[distinct_rows(whole)[0]]

@@ -18,7 +18,10 @@ _MOST_LEVELS, _MOST_CONVEX_TRIANGLES = 8, 500
 
 
 def convex_parts(polygon: shapely.Geometry) -> Iterator[Floats]:
-    """Rings that run counterclockwise. Triangles are joined, longest edge first, while they stay convex."""
+    """Split a polygon into convex rings that run counterclockwise.
+
+    Triangles are joined, longest edge first, while they stay convex.
+    """
     tiles = shapely.get_parts(shapely.constrained_delaunay_triangles(shapely.simplify(polygon, _NEAR)))
     corners = shapely.get_coordinates(shapely.orient_polygons(tiles)).reshape(-1, 4, 2)[:, :3].tolist()
     rings: list[list[Corner]] = [list(map(tuple, it)) for it in corners]
@@ -47,7 +50,10 @@ def _turn(a: Corner, b: Corner, c: Corner) -> float:
 
 
 def layered(triangles: Floats) -> list[Floats] | None:
-    """Follows the level faces from the top down, so a mesh may be open at its sides, as a room's is."""
+    """Cut a mesh of level and upright faces into prisms, or return None for any other mesh.
+
+    It follows the level faces from the top down, so a mesh may be open at its sides, as a room's is.
+    """
     ups, heights = normals_of(triangles)[:, 2], triangles[:, :, 2].round(4)
     is_flat, levels = np.abs(ups) > 0.9999, np.unique(heights)[::-1].tolist()
     if not (is_flat | (np.abs(ups) < 1e-3)).all() or not 1 < len(levels) <= _MOST_LEVELS:
@@ -72,7 +78,7 @@ def layered(triangles: Floats) -> list[Floats] | None:
 
 
 def convex_shells(triangles: Floats, joints: Indices | None) -> list[Floats] | None:
-    """The loose parts, if each is closed and convex."""
+    """The loose parts of a mesh if each is closed and convex, and else None."""
     if joints is None:
         joints = distinct_rows(np.rint(triangles.reshape(-1, 3) / _GRID).astype(np.int64))[1].reshape(-1, 3)
     labels = components(int(joints.max()) + 1, joints[:, :2].ravel(), joints[:, 1:].ravel())[joints[:, 0]]

@@ -19,7 +19,7 @@ _STEEPEST, _MOST_CELLS, _STOREYS = 1.2, 1_000_000, 3
 
 
 class _Flight(NamedTuple):
-    """Along one row. `foot` and `head` are in cells."""
+    """A flight of steps along one row of cells. `foot` and `head` are in cells."""
 
     foot: float
     head: float
@@ -29,6 +29,7 @@ class _Flight(NamedTuple):
 
 
 def ramps_over(triangles: Floats) -> list[Floats]:
+    """Find a mesh's flights of steps, and make a convex ramp for each."""
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     size, ups = high - low, normals_of(triangles)[:, 2]
     treads = np.unique(triangles[ups > 0.95, 0, 2].round(2))
@@ -46,12 +47,13 @@ def ramps_over(triangles: Floats) -> list[Floats]:
 
 
 def ramp_normal(ramp: Floats) -> Floats:
+    """The normal of a ramp's slope."""
     normals = normals_of(ramp)
     return np.asarray(normals[np.where(normals[:, 2] < 0.9999, normals[:, 2], 0).argmax()])
 
 
 def smoothed(triangles: Floats, ramps: list[Floats]) -> Floats:
-    """With the steps pressed down under their ramps."""
+    """The mesh with its steps pressed down under their ramps."""
     points = triangles.reshape(-1, 3).copy()
     for ramp in ramps:
         normal, low, high = ramp_normal(ramp), ramp.min(axis=(0, 1)), ramp.max(axis=(0, 1))
@@ -63,7 +65,10 @@ def smoothed(triangles: Floats, ramps: list[Floats]) -> Floats:
 
 
 def _heights(triangles: Floats, ups: Floats) -> Iterator[Floats]:
-    """Of the topmost surfaces, then of those under one roof, and so on. Where there are none it is 0."""
+    """Yield height maps: of the topmost surfaces, then of those under one roof, and so on.
+
+    Where there is no surface the height is 0.
+    """
     x, y, z, numbers = hits_from_above(triangles, _CELL)
     if not len(x):
         return

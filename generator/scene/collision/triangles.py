@@ -21,19 +21,25 @@ class Hits(NamedTuple):
 
 
 def areas_along_normals(triangles: Floats) -> Floats:
+    """Each triangle's normal, with its area for a length."""
     return np.asarray(cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2)
 
 
 def normals_of(triangles: Floats) -> Floats:
+    """Each triangle's unit normal."""
     return unit(areas_along_normals(triangles))
 
 
 def with_area(triangles: Floats) -> Floats:
+    """The triangles that are not degenerate."""
     return np.asarray(triangles[np.abs(areas_along_normals(triangles)).max(axis=1) > 1e-9])
 
 
 def hits_from_above(triangles: Floats, cell: float) -> Hits:
-    """Cell (0, 0) has its corner at the origin. A line through a shared edge meets one triangle."""
+    """Find where upright lines through the middles of cells meet the triangles.
+
+    Cell (0, 0) has its corner at the origin. A line through a shared edge meets one triangle.
+    """
     numbers = np.flatnonzero(np.abs(normals_of(triangles)[:, 2]) > 1e-4)
     corners = triangles[numbers]
     corners[:, :, :2] = corners[:, :, :2] / cell - _ASKEW
@@ -58,6 +64,7 @@ def _at(start: Floats, end: Floats, y: Indices) -> Floats:
 
 
 def edge_points(triangles: Floats, spacing: float) -> Floats:
+    """Points along the triangles' edges, at most `spacing` apart on each axis."""
     starts = triangles.reshape(-1, 3)
     spans = np.roll(triangles, -1, axis=1).reshape(-1, 3) - starts
     counts = np.abs(spans).max(axis=1) // spacing + 1
@@ -66,7 +73,7 @@ def edge_points(triangles: Floats, spacing: float) -> Floats:
 
 
 def split(triangles: Floats, axis: int, at: float) -> tuple[Floats, Floats]:
-    """What lies below and above a plane. A face in the plane goes with the solid behind it."""
+    """Cut triangles into those below and above a plane. A face in it goes with the solid behind it."""
     offsets = triangles[:, :, axis] - at
     reaches_down, reaches_up = offsets.min(axis=1) < -_FLAT, offsets.max(axis=1) > _FLAT
     crosses, flat = reaches_down & reaches_up, triangles[~reaches_down & ~reaches_up]

@@ -15,7 +15,10 @@ _MARGIN = 2
 
 
 class Voxels:
-    """`spots` sample the open faces that lie across an axis, with that axis and the way each faces."""
+    """A mesh as a grid of solid cells and clear air.
+
+    `spots` sample the open faces that lie across an axis, with that axis and the way each faces.
+    """
 
     def __init__(self, triangles: Floats) -> None:
         low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
@@ -60,6 +63,7 @@ class Voxels:
         return np.asarray(np.logical_and.reduce([is_floor, *around]))
 
     def is_solid(self, points: Floats) -> NDArray[np.bool_]:
+        """Whether each point lies in a solid voxel."""
         return np.asarray(self._solid[*self._cells(points).T])
 
     def air_in(self, low: Floats, high: Floats) -> Floats:
@@ -69,6 +73,7 @@ class Voxels:
         return np.asarray((cells + 0.5) * self.size + self._corner)
 
     def air_counts(self, lows: Floats, highs: Floats) -> Indices:
+        """The number of voxels of clear air in each box."""
         ends = np.array(self._range(lows, highs))
         terms = (
             (-1) ** (a + b + c + 1) * self._sums[ends[a, :, 0], ends[b, :, 1], ends[c, :, 2]]

@@ -13,11 +13,13 @@ _FACES = np.array(((0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4
 
 
 def block(low: Sequence[float], high: Sequence[float]) -> Floats:
+    """The eight corners of a box, in the order that `block_mesh` expects."""
     xs, ys, zs = zip(low, high, strict=True)
     return np.array([(x, y, z) for z in zs for y in ys for x in xs])
 
 
 def block_mesh(blocks: Sequence[Floats], material: Material, top: Material | None = None) -> Mesh:
+    """Join blocks into one mesh. `top` is another material for their tops."""
     vertices = np.concatenate(blocks)
     faces = (_FACES + 8 * np.arange(len(blocks))[:, None, None]).reshape(-1, 4).astype(np.int32)
     return Mesh(

@@ -15,7 +15,10 @@ OPEN, FLOOR, WALL, DOORWAY, PIT, UNROOFED, WELL = KINDS = range(7)
 
 @dataclass(frozen=True)
 class Regions:
-    """`built` marks the regions that a kept mesh already fills, and `skin` the outer faces it already has."""
+    """The polygons of a plan, each with its kind and its owner.
+
+    `built` marks the regions that a kept mesh already fills, and `skin` the outer faces it already has.
+    """
 
     polygons: Geometries
     kinds: NDArray[np.intp]
@@ -25,6 +28,7 @@ class Regions:
 
 
 def grown(polygons: Geometries, distance: int) -> Geometries:
+    """Offset polygons outward, with sharp corners and whole coordinates."""
     return shapely.transform(shapely.buffer(polygons, distance, join_style="mitre"), np.rint)
 
 

@@ -24,7 +24,10 @@ _FLOOR, _WALL, _TRIM, _CEILING = range(4)
 
 @dataclass(frozen=True)
 class Skin:
-    """`vertices` are in meters. The ceilings rest on the walls, whose tops are in `body`."""
+    """The faces of a plan's floors, walls and ceilings.
+
+    `vertices` are in meters. The ceilings rest on the walls, whose tops are in `body`.
+    """
 
     vertices: NDArray[np.float64]
     body: Faces
@@ -32,11 +35,12 @@ class Skin:
 
 
 def surface_materials(role: str, tint: Color | None = None) -> list[Material]:
-    """By the numbers in a skin's `surfaces`."""
+    """The materials of a role, by the numbers in a skin's `surfaces`."""
     return [Material(it) if it == "trim" else Material(it, role, tint) for it in _SURFACES]
 
 
 def skin_of(regions: Regions, build: Slabs, door_height: float) -> Skin:
+    """Extrude the regions into floors, walls, lintels and ceilings."""
     has_lintel = door_height < build.wall_height
     heights = [-build.floor_thickness, 0, *[door_height] * has_lintel, build.wall_height]
     top = len(heights) - 1
@@ -88,6 +92,7 @@ class _Plan:
         self._flats, self._flat_regions = self._tiled()
 
     def flats(self, kinds: NDArray[np.bool_], level: int, surface: int, facing_up: bool) -> Faces:
+        """The level faces at one height, over the regions of these kinds."""
         chosen = kinds[self._regions.kinds[self._flat_regions]]
         corners, regions = self._flats[chosen], self._flat_regions[chosen]
         if not facing_up:
@@ -97,6 +102,7 @@ class _Plan:
         return Faces(corners * self._levels + level, np.full(len(corners), surface), owners, built)
 
     def sides(self, solid: NDArray[np.bool_], level: int, surface: int) -> Faces:
+        """The upright faces of one layer, wherever a region of a solid kind meets one that is not."""
         chosen = solid[self._regions.kinds[self._left]] & ~solid[self._right_kinds]
         starts, ends = (points[chosen] * self._levels + level for points in (self._starts, self._ends))
         surfaces = np.where(self._right_kinds[chosen] == DOORWAY, _TRIM, surface)
@@ -104,7 +110,10 @@ class _Plan:
         return Faces(corners, surfaces, self._regions.owners[self._left[chosen]], self._side_built[chosen])
 
     def _built_sides(self) -> NDArray[np.bool_]:
-        """A kept mesh has its inner faces, but outer ones only where no other wall stood against it."""
+        """Whether a kept mesh already has the face at each edge.
+
+        A kept mesh has its inner faces, but outer ones only where no other wall stood against it.
+        """
         regions = self._regions
         built: NDArray[np.bool_] = regions.built[self._left]
         if built.any():

@@ -9,5 +9,5 @@ from .tiling import tiled
 
 
 def navigation_triangles(bodies: Sequence[Body], anchors: Floats) -> Floats:
-    """What cannot be reached from an anchor is left out."""
+    """Make a navigation mesh over collision bodies. What no anchor can reach is left out."""
     return tiled(footholds_on(bodies).eroded().reached_from(anchors))

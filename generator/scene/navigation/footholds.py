@@ -20,7 +20,10 @@ _SMALLEST_ISLAND, _ANCHOR_REACH = 32, 3
 
 @dataclass(frozen=True)
 class Footholds:
-    """In the order of their keys. `beside[way]` has each one's neighbor that way, or -1."""
+    """The cells in which a player can stand, in the order of their keys.
+
+    `beside[way]` has each one's neighbor that way, or -1.
+    """
 
     x: Indices
     y: Indices
@@ -29,6 +32,7 @@ class Footholds:
     beside: Indices
 
     def only(self, is_kept: NDArray[np.bool_]) -> "Footholds":
+        """The footholds that are marked, numbered anew."""
         if is_kept.all():
             return self
         kept, numbers = np.flatnonzero(is_kept), np.full(len(is_kept) + 1, -1)
@@ -37,7 +41,7 @@ class Footholds:
         return Footholds(self.x[kept], self.y[kept], self.z[kept], self.slopes.take(kept, axis=0), beside)
 
     def eroded(self) -> "Footholds":
-        """By two cells, but by one where the second would close a way."""
+        """The footholds less two cells along each edge, or one where the second would close a way."""
         left = self.only(self._has_blocks().all(axis=0))._without_needless_squeezes()
         for way in range(4):
             ahead, one, back, other = np.roll(left.beside, -way, axis=0)
@@ -52,7 +56,7 @@ class Footholds:
         return np.asarray((sides >= 0) & (np.roll(sides, -1, axis=0) >= 0) & (np.array(corners) >= 0))
 
     def _without_needless_squeezes(self) -> "Footholds":
-        """A way of one cell's width may be too narrow for a body, so it stays only if there is no other."""
+        """Drop each way of one cell's width unless there is no other, since a body may not fit."""
         # Only here, to keep it out of every command's start-up time.
         from networkx.utils import UnionFind
 
@@ -76,7 +80,7 @@ class Footholds:
         return self.only(is_kept | np.isin(labels, needed))
 
     def reached_from(self, anchors: Floats) -> "Footholds":
-        """If none is near an anchor, all but the smallest islands."""
+        """The footholds that an anchor can reach. If none is near an anchor, all but the smallest islands."""
         ways, ones = np.nonzero(self.beside[:2] >= 0)
         islands = components(len(self.x), ones, self.beside[ways, ones])
         offsets = np.indices((2 * _ANCHOR_REACH + 1,) * 2).reshape(2, 1, -1) - _ANCHOR_REACH
@@ -88,6 +92,7 @@ class Footholds:
 
 
 def footholds_on(bodies: Sequence[Body]) -> Footholds:
+    """Find the floors of these bodies that have enough headroom."""
     floors, spans = samples_of(bodies)
     order, keys = np.argsort(spans.bottoms, kind="stable"), keys_of(floors.x, floors.y, floors.z)
     own = np.argsort(keys, kind="stable")

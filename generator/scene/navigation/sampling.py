@@ -29,6 +29,8 @@ class Body(NamedTuple):
 
 
 class Floors(NamedTuple):
+    """Samples of the surfaces that are flat enough to walk on, each with its cell, height and slopes."""
+
     x: Indices
     y: Indices
     z: Floats
@@ -36,6 +38,8 @@ class Floors(NamedTuple):
 
 
 class Spans(NamedTuple):
+    """The stretches of height that are filled, as keys of their two ends."""
+
     bottoms: _Keys
     tops: _Keys
 
@@ -46,7 +50,10 @@ def keys_of(x: Indices, y: Indices, z: Floats) -> _Keys:
 
 
 def samples_of(bodies: Sequence[Body]) -> tuple[Floors, Spans]:
-    """Copies that differ by whole cells, as most in a level do, are sampled once and then shifted."""
+    """Sample the floors and the filled spans of bodies in each column.
+
+    Copies that differ by whole cells, as most in a level do, are sampled once and then shifted.
+    """
     triangles, owners, originals, shifts = _originals(bodies)
     normals, hits = normals_of(triangles), hits_from_above(triangles, CELL)
     ups = normals[hits.triangle, 2]
@@ -67,7 +74,10 @@ def samples_of(bodies: Sequence[Body]) -> tuple[Floors, Spans]:
 
 
 def _originals(bodies: Sequence[Body]) -> tuple[Floats, Indices, Indices, Indices]:
-    """Their triangles and whose each is. Then each copy's original, and how many cells it is from that."""
+    """Pick the copies to sample.
+
+    Returns their triangles, whose each triangle is, each copy's original, and how many cells it is from that.
+    """
     meshes, originals, shifts = list[Floats](), [], []
     for triangles, places in bodies:
         micrometers = np.rint(places[:, :3] * 1e6).astype(np.int64)
@@ -88,7 +98,7 @@ def _repeated(owners: Indices, originals: Indices) -> tuple[Indices, Indices]:
 
 
 def _filled(hits: Hits, ups: Floats, bodies: Indices) -> _OwnedSpans:
-    """Each hit, up to the next of its body if that is solid in between."""
+    """A span for each hit, up to the next hit of its body if that is solid in between."""
     keys, columns = keys_of(hits.x, hits.y, hits.z), keys_of(hits.x, hits.y, np.zeros(1))
     owners = bodies[hits.triangle]
     order = np.lexsort((keys, owners))
@@ -101,7 +111,10 @@ def _filled(hits: Hits, ups: Floats, bodies: Indices) -> _OwnedSpans:
 
 
 def _walls(triangles: Floats, normals: Floats, bodies: Indices) -> _OwnedSpans:
-    """Upright faces can pass between the middles of cells, so they are followed along the ground."""
+    """The spans of steep faces.
+
+    Upright faces can pass between the middles of cells, so they are followed along the ground.
+    """
     along = np.einsum("ncj,nj->nc", triangles[:, :, :2], normals[:, 1::-1] * (-1, 1))
     order = along.argsort(axis=1)
     along = np.take_along_axis(along, order, axis=1)

@@ -14,6 +14,7 @@ _ENDS = np.array((((1, 0), (1, 1)), ((0, 1), (1, 1)), ((0, 0), (0, 1)), ((0, 0),
 
 
 def tiled(footholds: Footholds) -> Floats:
+    """Cover the footholds with triangles that face up."""
     if not len(footholds.x):
         return np.empty((0, 3, 3))
     cells, slopes = np.column_stack((footholds.x, footholds.y)), footholds.slopes

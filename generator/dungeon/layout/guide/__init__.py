@@ -19,7 +19,10 @@ _MOST_STIRRED = 40
 
 
 class Guide:
-    """`spans` are the rooms' likely extents. Its methods yield between slices of work."""
+    """A position for each room that roughly suits the graph.
+
+    `spans` are the rooms' likely extents. Its methods yield between slices of work.
+    """
 
     def __init__(self, problem: Problem, spans: Sequence[float], stream: Stream, attempt: int) -> None:
         self._problem, self._stream, self._attempt = problem, stream, attempt
@@ -28,11 +31,12 @@ class Guide:
         self._stress: Stress | None = None
 
     def centers(self) -> list[list[float]]:
-        """In cells."""
+        """The center of each room, in cells."""
         centers: list[list[float]] = (self._points.T / UNIT).tolist()
         return centers
 
     def draw(self, loops: Sequence[tuple[int, ...]], follow_sketch: bool) -> Generator[None]:
+        """Work out the positions, from the sketch or from the graph alone."""
         problem, graph, stream, attempt = self._problem, self._graph, self._stream, self._attempt
         if graph.count == 1:
             return
@@ -71,7 +75,7 @@ class Guide:
                 yield from settle(graph, points, _SETTLING_ROUNDS, 0)
 
     def _untangle(self, stress: Stress) -> Generator[None]:
-        """Ends with the drawing that had the fewest crossings."""
+        """Take out crossings, and end with the drawing that had the fewest."""
         graph, points, stream = self._graph, self._points, self._stream
         best, fewest, tried = points.copy(), len(graph.ends) ** 2, set[tuple[int, int]]()
         for left in reversed(range(_UNTANGLINGS)):

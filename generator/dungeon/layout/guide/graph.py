@@ -21,7 +21,10 @@ SLACK = 1.08
 
 
 class Graph:
-    """`lengths` run from center to center along an axis. `held` rooms lie at their `places`."""
+    """The rooms and connections as arrays.
+
+    `lengths` run from center to center along an axis. `held` rooms lie at their `places`.
+    """
 
     def __init__(self, problem: Problem, spans: Sequence[float], route: float) -> None:
         """`route` is how many cells long to draw a routed corridor."""
@@ -44,6 +47,7 @@ class Graph:
         self.places = np.rint(np.array(list(places.values())).reshape(-1, 2).T * UNIT)
 
     def share_floor(self, rooms: Indices, others: Indices) -> NDArray[np.bool_]:
+        """Whether each room has a floor in common with its counterpart among the `others`."""
         is_low_enough = self.lowest[rooms] <= self.highest[others]
         return np.asarray(is_low_enough & (self.lowest[others] <= self.highest[rooms]))
 
@@ -54,10 +58,11 @@ class Graph:
         return np.asarray(is_level & (self.ends[edges, 0] != rooms) & (self.ends[edges, 1] != rooms))
 
     def lines(self, points: Points) -> NDArray[np.object_]:
+        """A line for each edge of the drawing."""
         return np.asarray(shapely.linestrings(points.T[self.ends]))
 
     def crossings(self, points: Points) -> list[tuple[int, int]]:
-        """Pairs of edges, but for those whose rooms are all held."""
+        """The pairs of edges that cross on one floor, except those whose rooms are all held."""
         lines = self.lines(points)
         one, other = shapely.STRtree(lines).query(lines, "crosses")
         kept = (one < other) & (self.edge_floors[one] == self.edge_floors[other])
@@ -67,7 +72,7 @@ class Graph:
         return sorted(zip(one[kept].tolist(), other[kept].tolist(), strict=True))
 
     def close_pairs(self, points: Points, reach: float) -> tuple[Indices, Indices]:
-        """Rooms of one floor that lie within `reach` in both x and y, and that no door ties together."""
+        """The pairs of rooms on one floor that lie within `reach` in x and y, and need not touch."""
         if self.count <= 64:
             one, other = np.nonzero(np.abs(points[:, :, None] - points[:, None]).max(axis=0) <= reach)
         else:
@@ -80,6 +85,7 @@ class Graph:
         )
 
     def summed(self, rooms: Indices, pushes: Points) -> Points:
+        """Add up the pushes on each room."""
         return np.array([np.bincount(rooms, row, self.count) for row in pushes])
 
 

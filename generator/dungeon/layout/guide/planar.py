@@ -20,7 +20,10 @@ _MOST_MOVE = 0.2
 
 
 def uncrossed(graph: Graph, stream: Stream) -> Points:
-    """Each floor on its own. A tall room lies where the highest floor with a door of it has it."""
+    """Draw each floor on its own, with no crossing.
+
+    A tall room lies where it is drawn on the highest floor on which it has a door.
+    """
     import networkx as nx
 
     points = np.array([[stream.around_zero(UNIT) for _ in range(graph.count)] for _ in "xy"], float)
@@ -35,7 +38,7 @@ def uncrossed(graph: Graph, stream: Stream) -> Points:
 
 
 def _roomy_embedding(edges: list[Any]) -> Any:
-    """Whatever hangs from a single room goes into the largest face there."""
+    """A planar embedding in which whatever hangs from a single room lies in the largest face there."""
     import networkx as nx
 
     around: dict[int, list[int]] = {}
@@ -59,7 +62,7 @@ def _roomy_embedding(edges: list[Any]) -> Any:
 def spread(
     graph: Graph, points: Points, stress: Stress | None, rounds: int, gravity: float, stream: Stream
 ) -> Generator[None]:
-    """In place. Keeps rooms clear of one another and of the corridors that pass them."""
+    """Move the points so that rooms keep clear of one another and of the corridors that pass them."""
     most, speed = _MOST_MOVE * graph.typical, np.zeros_like(points)
     lanes = graph.spans / 2 + graph.route * 0.75
     for index in range(rounds):
@@ -97,7 +100,7 @@ def spread(
 def _braked(
     speed: Points, trios: tuple[Indices, Indices, Indices], away: Points, clearance: Points
 ) -> Points:
-    """A room, and each end of a connection near it, may use up a third of the gap between them."""
+    """Limit speeds, so that a room and the ends of a connection near it use a third of their gap each."""
     movers, toward = np.concatenate(trios), np.hstack((-away, away, away))
     closing, gaps = (speed[:, movers] * toward).sum(axis=0), np.tile(np.maximum(clearance - 3, 0) / 3, 3)
     too_fast, brakes = closing > gaps, np.ones(speed.shape[1])

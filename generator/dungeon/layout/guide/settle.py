@@ -15,7 +15,10 @@ _ROUNDS_PER_SEARCH = 10
 
 
 def shrink(graph: Graph, points: Points) -> None:
-    """Stress leaves long loops taut, and rooms cannot stretch."""
+    """Scale the drawing in place so that few connections are too long.
+
+    Stress leaves long loops taut, and rooms cannot stretch.
+    """
     rigid = graph.is_flat & ~graph.is_routed
     if rigid.any() and not graph.is_routed.any():
         a, b = graph.ends[rigid].T
@@ -24,7 +27,10 @@ def shrink(graph: Graph, points: Points) -> None:
 
 
 def settle(graph: Graph, points: Points, rounds: int, gravity: float) -> Generator[None]:
-    """In place. `gravity` draws the rooms toward their middle, and the bounds close in on them."""
+    """Move the points until connected rooms touch and others keep apart.
+
+    `gravity` draws the rooms toward their middle, and the bounds close in on them.
+    """
     edges = np.flatnonzero(~graph.is_routed)
     linked, lengths, is_flat = len(edges), graph.lengths[edges], graph.is_flat[edges]
     speed, gap = np.zeros_like(points), graph.problem.clearance * UNIT
@@ -59,7 +65,7 @@ def settle(graph: Graph, points: Points, rounds: int, gravity: float) -> Generat
 
 
 def confining(graph: Graph, points: Points, gravity: float) -> Points:
-    """Gently, so that no room is driven through another."""
+    """The move that draws rooms together and into the bounds, too gently to drive one through another."""
     inward = np.rint(points.mean(axis=1, keepdims=True)) - points
     radius = np.sqrt(inward[0] * inward[0] + inward[1] * inward[1])
     far = max(radius.max(), graph.typical)

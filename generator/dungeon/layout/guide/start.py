@@ -10,7 +10,7 @@ from .graph import SLACK, Graph, Points
 
 
 def shaken(graph: Graph, points: Points, stream: Stream) -> Points:
-    """With noise, flipped at random, and turned at random or along the bounds."""
+    """The drawing with noise added, flipped at random, and turned at random or along the bounds."""
     noise = int(graph.typical)
     points += [[stream.around_zero(noise) for _ in range(graph.count)] for _ in "xy"]
     points[0] *= stream.pick((1, -1))

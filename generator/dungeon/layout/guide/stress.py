@@ -48,7 +48,7 @@ def distances_of(graph: Graph) -> Generator[None, None, NDArray[np.int32]]:
 
 
 def projected(distances: NDArray[np.int32], stream: Stream) -> Points:
-    """A first guess: each axis runs between two rooms that lie far apart, and x is the longer."""
+    """A first drawing, in which each axis runs between two rooms that lie far apart. x is the longer."""
     points = np.zeros((2, len(distances)))
     for axis in (0, 1):
 
@@ -62,7 +62,10 @@ def projected(distances: NDArray[np.int32], stream: Stream) -> Points:
 
 
 class Stress:
-    """`nearest` has a column for each room: all rooms, by their distance from it."""
+    """Pulls each pair of rooms toward its distance in the graph.
+
+    `nearest` has a column for each room: all rooms, by their distance from it.
+    """
 
     def __init__(self, graph: Graph, distances: NDArray[np.int32], loops: Sequence[tuple[int, ...]]) -> None:
         self._graph, count = graph, graph.count
@@ -84,7 +87,7 @@ class Stress:
         return [round(most * (least / most) ** min(it / (0.7 * rounds), 1)) for it in range(rounds)]
 
     def relax(self, points: Points, radii: Iterable[float], stream: Stream) -> Generator[None]:
-        """In place."""
+        """Move the points for one round with each radius."""
         graph, speed, terms = self._graph, np.zeros_like(points), None
         for radius in radii:
             if not terms or graph.count > FEW_ROOMS:
@@ -101,6 +104,7 @@ class Stress:
                 yield
 
     def pull(self, points: Points, radius: float, stream: Stream) -> Points:
+        """The move that one round would give each room."""
         return self._pull(points, self._sample(stream), radius)
 
     def _sample(self, stream: Stream) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]:
@@ -113,7 +117,10 @@ class Stress:
         terms: tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]],
         radius: float,
     ) -> Points:
-        """Single precision is twice as fast, and sums down columns have one order on every machine."""
+        """The move that the sampled terms give each room.
+
+        Single precision is twice as fast, and sums down columns have one order on every machine.
+        """
         (others, wanted, stands_for), graph, narrow = terms, self._graph, points.astype(np.float32)
         weights = np.minimum(np.float32(radius) / wanted, 1)
         weights *= weights
@@ -162,6 +169,7 @@ class _Faces:
         self._weights = 1 + _FACE_WEIGHT * np.bincount(self._rooms, minlength=graph.count)
 
     def blended(self, points: Points, move: Points) -> Points:
+        """Blend a move with the pull of each short loop toward a regular polygon."""
         if not len(self._rooms):
             return move
         owners, starts, corners = self._owners, self._starts, self._corners

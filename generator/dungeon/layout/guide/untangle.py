@@ -22,6 +22,8 @@ _TURNS = np.array([1, 0.5 + 0.866j, -0.5 + 0.866j, -1, -0.5 - 0.866j, 0.5 - 0.86
 
 
 class _Subgraph(NamedTuple):
+    """Rooms that hang from the rest of the graph by one or two rooms, which are their hinges."""
+
     rooms: list[int]
     hinge: int
     second_hinge: int | None
@@ -30,7 +32,7 @@ class _Subgraph(NamedTuple):
 def untangle(
     graph: Graph, points: Points, crossings: Sequence[tuple[int, int]], nearest: Indices
 ) -> Generator[None, None, int]:
-    """In place. Returns the number of parts moved."""
+    """Move subgraphs of the drawing to take out these crossings. Returns the number moved."""
     tree, moved = shapely.STRtree(graph.lines(points)), 0
     core = core_of(graph.problem.neighbors) if crossings else set()
     for one, other in crossings:
@@ -51,7 +53,7 @@ def untangle(
 
 
 def stir(graph: Graph, points: Points, rooms: Indices, stream: Stream) -> None:
-    """For a knot that no flip undoes: mirrors its rooms across a random line, so that they settle anew."""
+    """Mirror the rooms of a knot that no flip undoes across a random line, so that they settle anew."""
     rooms = np.setdiff1d(rooms, graph.held)
     if len(rooms):
         spots, turn = points[0, rooms] + 1j * points[1, rooms], stream.pick(_TURNS.ravel().tolist())
@@ -60,7 +62,10 @@ def stir(graph: Graph, points: Points, rooms: Indices, stream: Stream) -> None:
 
 
 def _subgraphs(graph: Graph, ends: list[int], nearest: Indices, core: set[int]) -> Iterator[_Subgraph]:
-    """The smallest first, and those on one hinge before those on two, which take longer to find."""
+    """The subgraphs worth moving, the smallest first.
+
+    Those on one hinge come before those on two, which take longer to find.
+    """
     root = int(nearest[-1, ends[0]])
     hinges = set(nearest[:_NEARBY, ends].ravel().tolist()) - {root}
     for seconds in ([None], sorted(hinges & core)):
@@ -75,7 +80,7 @@ def _subgraphs(graph: Graph, ends: list[int], nearest: Indices, core: set[int]) 
 def _hinged(
     neighbors: Sequence[Sequence[int]], ends: list[int], root: int, hinges: set[int], second: int | None
 ) -> Iterator[_Subgraph]:
-    """Those that hold some of the four ends."""
+    """The subgraphs on these hinges that hold some of the four ends, but not all."""
     order, places, hanging = _hanging(neighbors, root, second)
     for hinge, start, stop in (it for it in hanging if it[0] in hinges):
         is_held = second is None or (
@@ -116,7 +121,10 @@ def _hanging(
 def _best_move(
     graph: Graph, spots: Spots, tree: shapely.STRtree, subgraph: _Subgraph
 ) -> tuple[float, Indices, Spots] | None:
-    """Its gain, the rooms that move and where to. None if no move leaves fewer crossings."""
+    """The best turn or flip of a subgraph: its gain, the rooms that move, and where to.
+
+    It is None if no move leaves fewer crossings.
+    """
     moves = np.zeros(graph.count, bool)
     moves[subgraph.rooms] = True
     if 2 * len(subgraph.rooms) > graph.count:

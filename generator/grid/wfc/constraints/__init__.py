@@ -11,6 +11,7 @@ from .separation import Separation
 
 
 def constraint_for(rule: spec.Rule) -> Constraint:
+    """The constraint that enforces a rule of the spec."""
     match rule:
         case spec.PinRule():
             return Pin(rule)

@@ -9,6 +9,8 @@ from ..constraint import Cells, Constraint
 
 
 class AllDifferent(Constraint):
+    """Lets no module repeat within a group of cells."""
+
     def __init__(self, rule: AllDifferentRule) -> None:
         self._rule = rule
 

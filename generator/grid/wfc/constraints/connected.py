@@ -1,7 +1,7 @@
 """All cells with exits form one network.
 
-The cells that may still be path are kept in one piece. Only where a link was lost can that piece have split,
-so the search for a split starts there, and ends as soon as the loose ends have found each other.
+The cells that may still be path are kept in one component. Only where a link was lost can it have split, so
+the search for a split starts there, and ends as soon as the loose ends have found each other.
 """
 
 from collections import deque
@@ -14,6 +14,8 @@ from .routing import Router
 
 
 class Connected(Constraint):
+    """Keeps all cells with exits in one network, and suggests routes that join them."""
+
     def __init__(self, rule: ConnectedRule) -> None:
         self._rule = rule
 
@@ -21,7 +23,7 @@ class Connected(Constraint):
         self._paths = Paths(cells)
         self._router = Router(self._paths)
         self._possible = self._certain = 0
-        # Since the cells were last seen in one piece: those that lost a link, and those that came back.
+        # Since the cells were last seen connected: those that lost a link, and those that came back.
         self._suspects: dict[int, None] = {}
         self._fresh: set[int] = set()
         for end in map(cells._topology.cell_at, self._rule.ends):
@@ -63,7 +65,7 @@ class Connected(Constraint):
         self._certain += now.is_path - before.is_path
 
     def _islands(self) -> list[list[int]]:
-        """Every piece but one, if there are several. Floods grow in turn and merge when they meet."""
+        """Every component but one, if there are several. Floods grow in turn and merge when they meet."""
         paths, fresh = self._paths, self._fresh
         flood_of = {cell: _Flood(cell, cell not in fresh) for cell in self._suspects if paths.exits[cell].may}
         turns, growing, islands = deque(flood_of.values()), len(flood_of), []
@@ -108,17 +110,22 @@ class Connected(Constraint):
 
 
 class _Flood:
-    """It `is_on_mainland` once it holds a cell of the piece that was last known to be whole."""
+    """A flood fill over the cells that may be path.
+
+    It `is_on_mainland` once it holds a cell of the component that was last known to be whole.
+    """
 
     def __init__(self, cell: int, is_on_mainland: bool) -> None:
         self.cells, self.front, self.is_on_mainland = [cell], deque([cell]), is_on_mainland
 
     def add(self, cell: int, is_on_mainland: bool) -> None:
+        """Take in a cell."""
         self.cells.append(cell)
         self.front.append(cell)
         self.is_on_mainland |= is_on_mainland
 
     def absorb(self, other: "_Flood") -> None:
+        """Take over the cells and the front of another flood."""
         self.cells += other.cells
         self.front += other.front
         self.is_on_mainland |= other.is_on_mainland

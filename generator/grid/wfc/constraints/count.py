@@ -8,6 +8,8 @@ from ..memos import choices_memo
 
 
 class Count(Constraint):
+    """Keeps the number of some modules in a region within limits."""
+
     def __init__(self, rule: CountRule) -> None:
         self._rule = rule
 
@@ -43,7 +45,10 @@ class Count(Constraint):
                 cells.keep(cell, counted if most == rule.min else ~counted)
 
     def _suggest(self, cells: Cells, cell: int) -> tuple[int, int] | None:
-        """Left alone, a scan would use up the maximum in its first rows and meet the minimum in its last."""
+        """Spread the counted modules over the region.
+
+        Left alone, a scan would use up the maximum in its first rows and meet the minimum in its last.
+        """
         stream, placed = cells._stream, len(self._certain)
         if placed < self._rule.min:
             spot = stream.pick(self._region)

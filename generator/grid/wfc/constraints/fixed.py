@@ -12,6 +12,8 @@ from ..constraint import Cells, Constraint
 
 @dataclass
 class Pin(Constraint):
+    """Allows only some modules in a region, or those of a drawing."""
+
     rule: PinRule
 
     def start(self, cells: Cells) -> None:
@@ -36,7 +38,7 @@ class Pin(Constraint):
 
 
 def _turned(cells: Cells, modules: tuple[str, ...], transform: str | None) -> int:
-    """With a transform, a module of several cells is pinned by its first."""
+    """The variants of these modules. With a transform, one of several cells is pinned by its first."""
     variants, rules = cells.variants(*modules), cells._rules
     if not transform:
         return variants
@@ -62,6 +64,8 @@ class Keep(Constraint):
 
 @dataclass
 class Ban(Constraint):
+    """Keeps some modules out of a region."""
+
     rule: BanRule
 
     def start(self, cells: Cells) -> None:
@@ -72,6 +76,8 @@ class Ban(Constraint):
 
 @dataclass
 class Border(Constraint):
+    """Limits the cells at the border to some modules, or to what fits those beyond it."""
+
     rule: BorderRule
 
     def start(self, cells: Cells) -> None:
@@ -87,6 +93,8 @@ class Border(Constraint):
 
 @dataclass
 class Layers(Constraint):
+    """Keeps some modules to a range of layers."""
+
     rule: LayersRule
 
     def start(self, cells: Cells) -> None:

@@ -8,6 +8,8 @@ from ..memos import Memo
 
 
 class Mirror(Constraint):
+    """Keeps each cell's options the mirror image of its twin's."""
+
     def __init__(self, rule: MirrorRule) -> None:
         self._axis = rule.axis
 

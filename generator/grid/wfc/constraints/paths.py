@@ -10,7 +10,10 @@ from ..memos import Memo
 
 
 class Exits(NamedTuple):
-    """Sides as bits: those that a path `may` and `must` leave by. `is_path` if it is sure to have an exit."""
+    """The sides, as bits, by which a path `may` and `must` leave a cell.
+
+    `is_path` says that the cell is sure to have an exit.
+    """
 
     may: int = 0
     must: int = 0
@@ -18,7 +21,10 @@ class Exits(NamedTuple):
 
 
 class Paths:
-    """`exits` is by cell, with a last entry for no cell. The constraint keeps it up to date."""
+    """The exits that each cell may and must have.
+
+    `exits` is by cell, with a last entry for no cell. The constraint keeps it up to date.
+    """
 
     def __init__(self, cells: Cells) -> None:
         self.cells, by_side = cells, cells._rules.exits
@@ -34,9 +40,11 @@ class Paths:
         self.exits_of = Memo(work_out, 200 + len(cells._rules.tiles) // 8)
 
     def maybe_joined(self, cell: int) -> Iterator[int]:
+        """The neighbors to which a path from this cell may still lead."""
         exits, may = self.exits, self.exits[cell].may
         return (to[cell] for side, facing, to in self.links if may & side and exits[to[cell]].may & facing)
 
     def surely_joined(self, cell: int) -> list[int]:
+        """The neighbors to which a path from this cell is certain to lead."""
         exits, must = self.exits, self.exits[cell].must
         return [to[cell] for side, facing, to in self.links if must & side and exits[to[cell]].must & facing]

@@ -1,4 +1,4 @@
-"""Steers the search toward a connected network: each stray piece of path gets a route to the rest.
+"""Steers the search toward a connected network: each stray stretch of path gets a route to the rest.
 
 Chance alone seldom joins two floors. This only suggests choices, so it cannot make a result wrong.
 """
@@ -18,7 +18,10 @@ Step = tuple[int, int, "Step | None"]
 
 
 class Router:
-    """The network is a tree of the cells that are surely joined to its root."""
+    """Plans routes from stray paths to the network.
+
+    The network is a tree of the cells that are surely joined to its root.
+    """
 
     def __init__(self, paths: Paths) -> None:
         self._paths, self._cells = paths, paths.cells
@@ -32,7 +35,10 @@ class Router:
         self._supports = [beside_memo(table) for table in self._cells._rules.allowed]
 
     def next_step(self, grow: bool) -> tuple[int, int] | None:
-        """With `grow`, it also routes to random cells, which spreads the network over the grid."""
+        """The next cell of a route and the variants to try there, or None if no route is needed.
+
+        With `grow`, it also routes to random cells, which spreads the network over the grid.
+        """
         if step := self._follow():
             return step
         self._catch_up()

@@ -8,6 +8,8 @@ from ..constraint import Cells, Constraint
 
 
 class Separation(Constraint):
+    """Rules some modules out near each cell that is sure to hold certain others."""
+
     def __init__(self, rule: SeparationRule) -> None:
         self._rule = rule
 
