@@ -103,7 +103,7 @@ def _route_length(problem: Problem, attempt: int) -> float:
     if not problem.routed:
         return 0
     layout = problem.spec.layout
-    width = max(min(stretch.width for stretch in molds[0].stretches) for molds in problem.choices)
+    width = max(min(stretch.width for stretch in templates[0].stretches) for templates in problem.choices)
     # A corridor comes out longer than it is drawn, so a tight limit calls for ever shorter ones.
     least = max(problem.clearance, 0.7 * layout.route_length[0])
     most = least + max(layout.route_length[1] - least, 0) / (3 + 2 * (attempt % 4))

@@ -91,7 +91,7 @@ class Graph:
 
 def _length(edge: Edge, spans: Sequence[float], route: float) -> float:
     corridors = edge.passage.corridors
-    corridor = math.fsum(mold.span for mold in corridors) / len(corridors) if corridors else 0
+    corridor = math.fsum(template.span for template in corridors) / len(corridors) if corridors else 0
     between = route if edge.is_routed else corridor / 2 if edge.passage.stacked else corridor
     return (spans[edge.a] + spans[edge.b]) / 2 + between
 
