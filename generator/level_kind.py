@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from .common.diagnostics import Diagnostic, GenerationError, Outcome
+from .common.messages import Message
 from .kits.shape import Kit
 from .scene.mesh import Mesh
 from .scene.nodes import Node
@@ -54,7 +55,7 @@ class Run(Generic[AnyLevel]):
             raise GenerationError([*self.warnings, replace(reason, file=self._file)], outcome)
         level = self.job.level()
         if fault := next(self._faults(level), None):
-            message = f"The level for seed {level.seed} failed its final check: {fault}."
+            message = Message(f"The level for seed {level.seed} failed its final check: ", fault, ".")
             fix = "Try another seed, and report this fault in Undercroft with the spec."
             raise GenerationError([Diagnostic("internal", (), message, fix, file=self._file)], "exhausted")
         verified: AnyLevel = level

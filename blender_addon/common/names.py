@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable
 from itertools import count
+from typing import Any
 
 from bpy.types import ID
 
@@ -13,6 +14,8 @@ from ...generator.schema.values import MAX_NAME_BYTES
 
 # The custom property with the name that is meant, which Blender may have had to shorten or number.
 NAME = "uc_name"
+# If Blender is to show another name than that one, this property has it.
+SHOWN_NAME = "undercroft_name"
 
 # Blender 4 cuts a name to 63 bytes, and four more for a number.
 _SHORTEST_CUT_NAME = 56
@@ -55,9 +58,15 @@ def stands_for(object_name: str, wanted: str) -> bool:
     return is_cut or stem == re.sub(r"\.\d+$", "", wanted) or stem == wanted
 
 
+def given_name(properties: Any) -> str:
+    """The name that Undercroft gave to a data-block with these custom properties, if it gave one."""
+    return str(properties.get(SHOWN_NAME) or properties.get(NAME, ""))
+
+
 def is_renamed(block: ID) -> bool:
     """Whether the artist has changed the name that Undercroft gave to a data-block."""
-    return not stands_for(block.name, str(block.get(NAME, block.name)))
+    name, given = block.name, given_name(block)
+    return given not in (name, "") and not stands_for(name, given)
 
 
 def is_bookkeeping(key: str) -> bool:

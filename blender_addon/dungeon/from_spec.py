@@ -10,6 +10,7 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, GenerationError, Level, Spec, check
 from ...generator.common.diagnostics import errors_in
+from ...generator.common.messages import Message, Phrase
 from ...generator.common.plane import bounds
 from ...generator.dungeon.recipe import with_graph
 from ...generator.dungeon.spec import ROUTED, Build, Recipe
@@ -87,7 +88,8 @@ def _unstorable(spec: Spec) -> Iterator[Diagnostic]:
             yield Diagnostic("over-limit", ("rooms", name, key), message, f"Use fewer {key}.", file=spec.file)
     for index, pin in enumerate(it.pin for it in spec.connections):
         if pin and not is_storable(Pin(-1, pin.transform, pin.offset, pin.dressing_seed, pin.path)):
-            message, fix = "In Blender a pinned corridor cannot have so many bends.", "Unpin it."
+            message = Message("In Blender a ", Phrase.PINNED, " corridor cannot have so many bends.")
+            fix = Message(Phrase.UNPIN_IT, ".")
             yield Diagnostic("over-limit", ("connections", index, "pin"), message, fix, file=spec.file)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bpy.types import Object
 
 from ...generator import Diagnostic
+from ...generator.common.garbage import without_garbage_collection
 from ...generator.common.plane import is_mirrored
 from ...generator.dungeon.blockout.floor_plan import Outline
 from ...generator.dungeon.description import describe_dungeon
@@ -28,6 +29,7 @@ from .stored_level import StoredDungeon, load_dungeon, store_dungeon
 _FITTED_KINDS = (*ROOM_KINDS, "upper_floor", "stairs", "ladder", "railing", "collider")
 
 
+@without_garbage_collection()
 def rebuild(
     graph: Object, snapshot: DungeonSnapshot, built: StoredDungeon, survey: Survey, discard: bool
 ) -> list[Diagnostic]:

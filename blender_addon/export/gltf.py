@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from ...generator import Diagnostic
+from ...generator.common.garbage import without_garbage_collection
 from ...generator.export.options import ExportOptions
-from ...generator.export.steps import without_garbage_collection, write_gltf
+from ...generator.export.steps import write_gltf
 from ..levels.source import LevelSource
 from .nodes import read_level
 

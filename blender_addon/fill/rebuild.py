@@ -3,18 +3,24 @@
 from bpy.types import Object
 
 from ...generator import Diagnostic
+from ...generator.common.garbage import without_garbage_collection
 from ...generator.grid.cells import kit_frame
-from ...generator.grid.description import describe_grid
+from ...generator.grid.description import cell_suffix, describe_grid
+from ..common.names import SHOWN_NAME
 from ..sync.clearing import set_aside_warning
 from ..sync.matching import Policy
 from ..sync.reconcile import reconcile
-from ..sync.wanted import wanted_objects
+from ..sync.wanted import Wanted, wanted_objects
 from .pins.settling import is_marker, settle_pins
 from .properties import fill_of
 from .snapshot import FillSnapshot
 from .stored_level import StoredFill, load_fill, store_fill
 
+# Blender goes through all its objects to rename one, so beyond this a reroll would spend most time on names.
+_MOST_NAMED_BY_MODULE = 1000
 
+
+@without_garbage_collection()
 def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Diagnostic]:
     """Builds the level in the scene and stores it. Returns warnings."""
     assert snapshot.stated
@@ -26,7 +32,16 @@ def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Dia
     )
     library = pieces.library()
     wanted = wanted_objects(nodes, library, frame=snapshot.corner)
+    _name_by_cell(wanted)
     _, set_aside = reconcile(fill, obj, wanted, library, snapshot.survey, lambda _: Policy.SET_ASIDE)
     store_fill(obj, filled)
     about_pins = [it for it in snapshot.problems if it.code in ("stray", "all-pinned")]
     return about_pins + set_aside_warning(set_aside, "Parent to the fill what you still need.")
+
+
+def _name_by_cell(wanted: list[Wanted]) -> None:
+    """Names the modules of a large fill by their cells alone. The glTF has their full names all the same."""
+    modules = [it for it in wanted if it.key.kind == "piece" and not it.key.member]
+    if len(modules) > _MOST_NAMED_BY_MODULE:
+        for module in modules:
+            module.extras[SHOWN_NAME] = f"cell{cell_suffix(module.key.at)}"

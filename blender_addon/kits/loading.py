@@ -16,6 +16,7 @@ from mathutils import Matrix, Vector
 from ...generator import GenerationError, GridSpec, Spec
 from ...generator.api import kind_of
 from ...generator.common.diagnostics import listed, quote, refusal
+from ...generator.common.messages import Message, Phrase
 from ...generator.kits.shape import unknown_pieces
 from ...generator.kits.starter import starter_pieces, starter_set
 from ...generator.schema.shared_keys import MAX_PIECES, KitSource
@@ -101,7 +102,7 @@ def _load(spec: Spec | GridSpec, source: KitSource) -> Collection:
     path = spec.path(source.path)
     if not path.exists():
         raise _bad_kit(
-            spec, "path", f"There is no {path}.", "Check the path, which starts at the spec's folder."
+            spec, "path", f"There is no {path}.", Message("Check the path", Phrase.PATH_STARTS_AT_SPEC, ".")
         )
     if path.is_file() and path.suffix.lower() == ".blend":
         try:

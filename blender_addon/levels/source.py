@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+import bpy
 from bpy.types import Collection, Context, Object, Scene
 from mathutils import Vector
 
@@ -80,7 +81,9 @@ class LevelSource(ABC):
 
     def has_object_in_edit_mode(self) -> bool:
         """Whether a generated mesh is being edited. Blender cannot swap or remove such a mesh."""
-        return any(it.object and it.object.mode == "EDIT" for it in self.settings.parts)
+        return bpy.context.mode != "OBJECT" and any(
+            it.object and it.object.mode == "EDIT" for it in self.settings.parts
+        )
 
     def why_unusable(self) -> str:
         """Why it cannot be read and changed, or nothing if it can."""

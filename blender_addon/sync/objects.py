@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ...generator.scene.nodes import KIND
 from ..common.evaluation import WITH_SURFACES
 from ..common.hierarchy import lineage, place_in
-from ..common.names import NAME, is_renamed
+from ..common.names import NAME, SHOWN_NAME, given_name, is_renamed
 from .clearing import remove_unused
 from .fingerprints import note_materials, plain
 from .library import Library
@@ -31,7 +31,7 @@ def new_root(name: str, collection: Collection) -> Object:
 
 def new_object(wanted: Wanted, data: Any) -> Object:
     """An object with this data and the wanted name and properties. It is in no collection yet."""
-    name, kind = wanted.extras[NAME], wanted.extras[KIND]
+    name, kind = given_name(wanted.extras), wanted.extras[KIND]
     obj = _copy_of(wanted.source, name, data) if wanted.source else bpy.data.objects.new(name, data)
     for key, value in wanted.extras.items():
         obj[key] = value
@@ -73,7 +73,7 @@ def _copy_of(source: Object, name: str, data: Any) -> Object:
 
 def update_extras(obj: Object, given: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
     """Takes an object's properties from what it was given to what is wanted. The artist's changes win."""
-    for key in {*given, *wanted} - {NAME}:
+    for key in given.keys() | wanted.keys():
         if (old := given.get(key)) != (new := wanted.get(key)) and plain(obj.get(key)) == old:
             if new is None:
                 del obj[key]
@@ -86,6 +86,7 @@ def give_name(obj: Object, name: str) -> None:
     if obj.name != name and not is_renamed(obj):
         obj.name = name
     obj[NAME] = name
+    obj.pop(SHOWN_NAME, None)
 
 
 def hang(obj: Object, holder: Object, place: Matrix) -> None:

@@ -17,7 +17,7 @@ from ..common.hierarchy import (
     lineage,
     rehang,
 )
-from ..common.names import NAME, is_renamed
+from ..common.names import NAME, given_name, is_renamed
 from ..levels.properties import LevelSettings
 from .clearing import remove_objects, remove_unused
 from .doubts import settle_doubts
@@ -25,7 +25,7 @@ from .library import Library
 from .matching import Plan, Policy, plan_changes
 from .materials import Materials
 from .meshes import MeshMaker
-from .objects import give_name, hang, move, new_object, update_extras
+from .objects import hang, move, new_object, update_extras
 from .pivots import landmarks_of, take_out_pivot
 from .records import Record, RecordKey, store_records
 from .slots import apply_overrides, overrides_of
@@ -113,7 +113,7 @@ class _Reconciler:
         remove_unused([*self._spare_data, *self._maker.made()])
         # A name may have been taken until now, by an object or a mesh that has since lost it.
         for block in self._named:
-            if block.name != (name := block[NAME]) and not is_renamed(block):
+            if block.name != (name := given_name(block)) and not is_renamed(block):
                 block.name = name
         self._show_recycled()
         store_records(self._settings, records.values())
@@ -237,12 +237,13 @@ class _Reconciler:
 
     def _update_extras(self, want: Wanted, record: Record) -> None:
         assert record.obj
-        if record.extras != want.extras:
-            update_extras(record.obj, record.extras, want.extras)
-            if record.extras[NAME] != want.extras[NAME]:
-                give_name(record.obj, want.extras[NAME])
-                self._named.append(record.obj)
-            record.extras = want.extras
+        if record.extras == want.extras:
+            return
+        if (name := given_name(want.extras)) != given_name(record.extras) and not is_renamed(record.obj):
+            record.obj.name = name
+            self._named.append(record.obj)
+        update_extras(record.obj, record.extras, want.extras)
+        record.extras = want.extras
 
     def _update_data(self, want: Wanted, record: Record) -> None:
         obj = record.obj

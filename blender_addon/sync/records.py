@@ -13,6 +13,7 @@ from bpy.types import ID, Object
 from mathutils import Matrix
 
 from ...generator.scene.nodes import ROOM_KINDS
+from ..common.fields import set_if_changed
 from ..levels.properties import VERSION, LevelSettings, StoredRecord
 
 Numbers = tuple[int, ...]
@@ -36,6 +37,15 @@ class RecordKey(NamedTuple):
 def room_key(numbers: Numbers) -> RecordKey:
     """The key of a room, or of the corridor between two."""
     return RecordKey(ROOM_KINDS[len(numbers) - 1], numbers)
+
+
+class _Stored(NamedTuple):
+    """Where a record stands in the file's list, and what that says."""
+
+    position: int
+    key: RecordKey
+    pointers: tuple[ID | None, ...]
+    text: str
 
 
 @dataclass(slots=True, eq=False)
@@ -77,7 +87,7 @@ class Record:
     is_moved: bool = False
     is_reshaped: bool = False
     is_altered: bool = False
-    stored: tuple[Any, ...] = ()
+    stored: _Stored | None = None
 
     @property
     def is_copy(self) -> bool:
@@ -103,39 +113,54 @@ _PLAIN_FIELDS = (
 )
 
 
-def read_record(stored: StoredRecord, data: dict[str, Any]) -> Record:
-    """The record that a .blend file holds. `data` is what its JSON text says."""
-    kind, rooms, toward, label, at, floor, member = json.loads(text := stored.key)
+_MATRIX_FIELDS = ("placed", "asked", "pivot")
+_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+
+
+def read_record(stored: StoredRecord, index: int, data: dict[str, Any]) -> Record:
+    """The record that a .blend file holds at this index. `data` is what its JSON text says."""
+    kind, rooms, toward, label, at, floor, member = json.loads(stored.key)
     key = RecordKey(kind, tuple(rooms), toward, label, tuple(at), floor, tuple(member))
-    for name in ("placed", "asked", "pivot"):
-        if name in data:
-            data[name] = Matrix((*data[name], (0, 0, 0, 1)))
-    record = Record(key, stored.object, stored.holder, shared_data=stored.shared_data, **data)
-    record.stored = text, record.obj, record.holder, record.shared_data, stored.record
-    return record
+    for name in _MATRIX_FIELDS:
+        if rows := data.get(name):
+            data[name] = Matrix((*rows, (0, 0, 0, 1)))
+    obj, holder, shared_data = pointers = stored.object, stored.holder, stored.shared_data
+    return Record(
+        key, obj, holder, shared_data=shared_data, stored=_Stored(index, key, pointers, stored.record), **data
+    )
 
 
 def store_records(settings: LevelSettings, records: Iterable[Record]) -> None:
-    """Makes these the level's records. If they are as they were, nothing is written."""
-    records, stored_records = list(records), settings.parts
-    rows = [(json.dumps(it.key), it.obj, it.holder, it.shared_data, _text_of(it)) for it in records]
-    if len(rows) == len(stored_records) and all(
-        row == it.stored for row, it in zip(rows, records, strict=True)
-    ):
-        return
-    stored_records.clear()
-    for row in rows:
-        stored = stored_records.add()
-        stored.key, stored.object, stored.holder, stored.shared_data, stored.record = row
-    settings.version = VERSION
+    """Makes these the level's records. Those that are as they were are not written again."""
+    records = list(records)
+    # Blender takes time in proportion to the whole list to remove one item, or to look one up.
+    if len(records) < len(settings.parts):
+        settings.parts.clear()
+        for record in records:
+            record.stored = None
+    for _ in range(len(records) - len(settings.parts)):
+        settings.parts.add()
+    items = list(settings.parts)
+    free = sorted(
+        set(range(len(items))).difference(it.stored.position for it in records if it.stored), reverse=True
+    )
+    for record in records:
+        _write(record, items[record.stored.position if record.stored else free.pop()])
+    set_if_changed(settings, version=VERSION)
 
 
-def _text_of(record: Record) -> str:
+def _write(record: Record, stored: StoredRecord) -> None:
     data = {name: value for name in _PLAIN_FIELDS if (value := getattr(record, name))}
-    for name in ("placed", "asked", "pivot"):
+    for name in _MATRIX_FIELDS:
         if matrix := getattr(record, name):
             data[name] = matrix[0][:], matrix[1][:], matrix[2][:]
-    return json.dumps(data)
+    text, before = _encode(data), record.stored
+    if not before or before.key != record.key:
+        stored.key = _encode(record.key)
+    if not before or before.text != text:
+        stored.record = text
+    if not before or before.pointers != (record.obj, record.holder, record.shared_data):
+        stored.object, stored.holder, stored.shared_data = record.obj, record.holder, record.shared_data
 
 
 def rooms_by_object(settings: LevelSettings, kind: str = "") -> dict[Object, Numbers]:

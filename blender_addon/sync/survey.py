@@ -1,7 +1,7 @@
 """Finds out what the artist has done to the generated objects. It changes nothing."""
 
 import json
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +9,10 @@ import bpy
 from bpy.types import ID, Object
 from mathutils import Matrix
 
+from ...generator.common.garbage import without_garbage_collection
 from ...generator.scene.nodes import ROOM_KINDS
 from ..common.hierarchy import collections_by_object, differ, home_of, lineage, local_matrix, place_in
-from ..common.names import NAME, is_renamed
+from ..common.names import given_name, is_renamed
 from ..levels.properties import LevelSettings
 from . import version_1
 from .fingerprints import (
@@ -63,9 +64,11 @@ def locate(settings: LevelSettings, root: Object | None) -> Survey:
     if not root:
         return Survey()
     records, collections = {}, collections_by_object()
-    for stored in settings.parts:
-        data = json.loads(stored.record)
-        record = version_1.read_record(stored, data) if "fingerprint" in data else read_record(stored, data)
+    contents = _parsed(it.record for it in settings.parts)
+    for index, (stored, data) in enumerate(zip(settings.parts, contents, strict=True)):
+        record = (
+            version_1.read_record(stored, data) if "fingerprint" in data else read_record(stored, index, data)
+        )
         records[record.key], obj = record, record.obj
         is_in_place = obj and obj.parent == record.holder == root
         if obj and not is_in_place and root not in lineage(obj):
@@ -83,6 +86,12 @@ def locate(settings: LevelSettings, root: Object | None) -> Survey:
     return Survey(records, find_pivots(records.values(), root))
 
 
+def _parsed(texts: Iterable[str]) -> list[Any]:
+    """Reads many JSON texts, several times as fast as one by one."""
+    return list(json.loads(f"[{','.join(texts)}]"))
+
+
+@without_garbage_collection()
 def survey(settings: LevelSettings, root: Object | None) -> Survey:
     """The level's records, each with the hand edits that its object has."""
     found = locate(settings, root)
@@ -139,13 +148,14 @@ class Inspector:
         """Whether the object was renamed, or has other settings or properties than it was given."""
         obj, extras = record.obj, record.extras
         assert obj
-        if obj.name != extras[NAME] and is_renamed(obj):
+        if obj.name != given_name(extras) and is_renamed(obj):
             return True
-        if any((now := obj.get(key)) != given and plain(now) != given for key, given in extras.items()):
-            return True
-        return self.settings_of(obj, extras) != record.settings or has_other_materials(
-            obj, obj.material_slots
-        )
+        properties = {key: it if type(it) is str else plain(it) for key, it in obj.items()}
+        if properties == extras:
+            return self._reader.fingerprint(obj, {}) != record.settings
+        has_extras = all(properties.get(key) == given for key, given in extras.items())
+        has_settings = self.settings_of(obj, extras) == record.settings
+        return not (has_extras and has_settings) or has_other_materials(obj, obj.material_slots)
 
 
 def _relinked(objects: Collection[Object], settings: LevelSettings, root: Object) -> set[Object]:

@@ -15,7 +15,10 @@ Spot = tuple[float, ...]
 
 
 def dungeon_measures(spec: Spec, level: Level) -> tuple[float, float, int]:
-    """The way runs straight from door to door. With no start or goal, it joins the farthest rooms."""
+    """Measure a dungeon: its area, the length of its main path and its number of dead ends.
+
+    The path runs straight from door to door. With no start or goal, it joins the farthest rooms.
+    """
     cell, floor_height, doors = spec.build.cell_size, spec.build.floor_height, level.doors_by_room()
     ways: nx.DiGraph[object] = nx.DiGraph()
     for room in level.rooms:
@@ -33,7 +36,9 @@ def dungeon_measures(spec: Spec, level: Level) -> tuple[float, float, int]:
         for a, b in (it for it in permutations(spots, 2) if it[0] not in barred):
             ways.add_edge(a, b, weight=max(math.dist(spots[a], spots[b]), routed))
     rooms = [it for it in level.rooms if not it.connects]
-    starts, goals = ([it.id for it in rooms if it.role.casefold() == role] for role in ("start", "goal"))
+    starts, goals = (
+        [room.id for room in rooms if room.role.casefold() == role] for role in ("start", "goal")
+    )
 
     def distances(start: str) -> dict[str, float]:
         found = nx.single_source_dijkstra_path_length(ways, start)

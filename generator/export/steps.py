@@ -1,13 +1,12 @@
 """The steps from a level's glTF nodes to its files."""
 
-import gc
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..common.arrays import Floats
 from ..common.diagnostics import Diagnostic
+from ..common.garbage import without_garbage_collection
 from ..scene.nodes import ROOM_KINDS
 from ..scene.summary import LevelSummary
 from .baking import bake_scales
@@ -26,18 +25,6 @@ from .triggers import add_triggers
 
 # The version of the extras. A key that is added does not change it.
 _FORMAT = 1
-
-
-@contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """Pauses Python's search for cycles, which would go through a large level's objects again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @without_garbage_collection()

@@ -12,10 +12,13 @@ from .verify.seams import Looks, seams_of
 
 
 def grid_measures(spec: GridSpec, level: GridLevel) -> tuple[float, float, int]:
-    """Of the cells that paths or floors take up, or else of all that are not empty."""
+    """Measure a filled grid: its area, its longest path and its number of dead ends.
+
+    The area is that of the cells that paths or floors take up, or else of all that are not empty.
+    """
     looks, sides = Looks(spec), len(spec.grid.lattice.sides)
     exits = [
-        [it.is_exit or spec.module(tile.module).floor for it in looks.sides(tile)] for tile in level.tiles
+        [side.is_exit or spec.module(tile.module).floor for side in looks.sides(tile)] for tile in level.tiles
     ]
     flat = np.array([*exits, [False] * sides])[level.cells.ravel()]
     paths: nx.Graph[int] = nx.Graph()

@@ -26,15 +26,18 @@ class View(NamedTuple):
 
 
 class Example:
-    """`looks` are pairs of a module and a transform. Raises `GenerationError`."""
+    """A spec's sample, read into a view for each of its turns and mirror images.
+
+    `looks` are pairs of a module and a transform. Raises `GenerationError`.
+    """
 
     def __init__(self, spec: GridSpec) -> None:
         assert spec.sample
         self._spec, self.sample = spec, spec.sample
         symbols, numbers = np.unique(symbols_of := self._symbols(), return_inverse=True)
-        pieces = [spec.piece(symbol) for symbol in symbols.tolist()]
-        self._directed = {piece.module for piece in spec.legend.values() if piece.transform}
-        drawn = [(it.module, SQUARE.transforms.index(it.transform or "identity")) for it in pieces]
+        entries = [spec.legend_entry(symbol) for symbol in symbols.tolist()]
+        self._directed = {entry.module for entry in spec.legend.values() if entry.transform}
+        drawn = [(it.module, SQUARE.transforms.index(it.transform or "identity")) for it in entries]
         looks: dict[Look, int] = {}
         self.views: list[View] = []
         for transform in _VIEWS[: self.sample.symmetry]:
@@ -52,6 +55,7 @@ class Example:
         return 0 if len(self.views[0].cells) > 1 else 1
 
     def turned(self, look: Look, transform: int) -> Look:
+        """A look under a further transform. Transforms that look the same give the same result."""
         name, own = look
         symmetry = self._spec.module(name).symmetry or (("none",) if name in self._directed else ("all",))
         return name, SQUARE.alike(SQUARE.after(transform, own), symmetry)

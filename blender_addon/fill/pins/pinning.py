@@ -9,7 +9,7 @@ from mathutils import Vector
 from ....generator.common.matrices import translation
 from ....generator.scene.nodes import KIND, MODULE, Asset, Instance, Key, Node
 from ...common.hierarchy import children_by_parent, lineage, local_matrix, rehang, world_matrix
-from ...common.names import NAME
+from ...common.names import NAME, SHOWN_NAME
 from ...kits.pieces import read_pieces
 from ...sync.fingerprints import note_materials
 from ...sync.objects import add_untracked
@@ -67,6 +67,7 @@ def unpin(fill: Object, selected: Sequence[Object]) -> int:
 def _as_it_is(obj: Object, inspector: Inspector) -> Record:
     """A record by which the object, with all that the artist has done to it so far, counts as generated."""
     obj[NAME] = obj.name
+    obj.pop(SHOWN_NAME, None)
     record = Record(RecordKey(UNPINNED, label=obj.name), obj, obj.parent, local_matrix(obj), {NAME: obj.name})
     record.recipe, record.settings = UNPINNED, inspector.settings_of(obj, record.extras)
     if isinstance(obj.data, bpy.types.Mesh) and obj.data.users == 1:

@@ -18,7 +18,10 @@ _MOST_MISSPELLINGS_MENDED = 25
 
 @dataclass(frozen=True)
 class Checked:
-    """`problem` covers the whole spec only if there are no errors."""
+    """What was found wrong with a spec, and the spec as compiled for the solvers.
+
+    `problem` covers the whole spec only if there are no errors.
+    """
 
     diagnostics: list[Diagnostic]
     problem: Problem
@@ -26,7 +29,10 @@ class Checked:
 
 
 def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
-    """`earlier` are the problems met while reading. What merely follows from a problem is not reported."""
+    """Check a dungeon spec and compile it.
+
+    `earlier` are the problems met while reading. What merely follows from a problem is not reported.
+    """
     misread = _entries(earlier)
     found = [
         problem
@@ -76,7 +82,9 @@ def _follows_from(problem: Diagnostic, earlier: Sequence[Diagnostic]) -> bool:
 def _mended_graph(spec: Spec) -> Spec:
     """The spec with misspelled ends read as what they likely mean, and other bad connections left out."""
     kept: dict[frozenset[str], Connection] = {}
-    unknown = dict.fromkeys(end for it in spec.connections for end in it.between if end not in spec.rooms)
+    unknown = dict.fromkeys(
+        end for connection in spec.connections for end in connection.between if end not in spec.rooms
+    )
     meant = {end: nearest(end, spec.rooms) or end for end in list(unknown)[:_MOST_MISSPELLINGS_MENDED]}
     for connection in spec.connections:
         a, b = (meant.get(end, end) for end in connection.between)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from ...common.diagnostics import Diagnostic, listed, quote
+from ...common.messages import KeyName, Message, Phrase
 from ..layout.failure import ROUTE_FIX
 from ..layout.problem import Edge, Problem
 from ..layout.shapes import DoorKey, TemplateShapes, door_kinds, shapes_of
@@ -15,6 +16,7 @@ _MOST_PAIRS_TRIED = 2000
 
 
 def fit_problems(problem: Problem) -> Iterator[Diagnostic]:
+    """Find the rooms and connections that their templates cannot serve."""
     yield from _too_few_doors(problem)
     verdicts: dict[object, tuple[str, str] | None] = {}
     for edge in problem.edges:
@@ -25,60 +27,58 @@ def fit_problems(problem: Problem) -> Iterator[Diagnostic]:
                 verdicts[case] = _why_apart(problem, *ends, edge)
             if verdict := verdicts[case]:
                 yield _cannot_connect(problem, edge, *verdict)
-    if any(mold.max_count for mold in problem.molds.values()):
+    if any(template.max_count for template in problem.templates.values()):
         yield from _too_few_uses(problem)
     if problem.box and all(problem.choices):
         yield from _too_large(problem)
 
 
-def _names(molds: Sequence[TemplateShapes]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(mold.name for mold in molds))
+def _names(templates: Sequence[TemplateShapes]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(template.name for template in templates))
 
 
 def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
     for room, (name, wanted) in enumerate(zip(problem.names, problem.wanted, strict=True)):
         if problem.choices[room]:
             continue
-        lacks, templates = {problem.lacks(room, mold) for mold in wanted}, _names(wanted)
+        lacks, names = {problem.lacks(room, template) for template in wanted}, _names(wanted)
         if "stairs" in lacks:
             lane = lane_cells(build := problem.spec.build)
             message = f"Room {quote(name)} has doors above its floor, and no space for the stairs up to them."
             length = flight_cells(build) + 2 * lane
             fix = f"Give it a template with {length} by {3 * lane} cells of clear floor."
-            yield Diagnostic("no-space", ("rooms", name), message, fix, (name,), templates)
+            yield Diagnostic("no-space", ("rooms", name), message, fix, (name,), names)
             continue
         use = max(lacks)
-        count, most = problem.door_needs(room)[use], max(mold.capacity_for(use) for mold in wanted)
+        count, most = problem.door_needs(room)[use], max(template.capacity_for(use) for template in wanted)
         has = f"has {count} connection" if use == "any" else f"needs {count} {use}"
         message = f"Room {quote(name)} {has}{'s' * (count > 1)}, "
-        message += (
-            f"but the most {'door' if use == 'any' else use}s that fit in {listed(templates)} is {most}."
-        )
+        message += f"but the most {'door' if use == 'any' else use}s that fit in {listed(names)} is {most}."
         fix = "Add doors to a template, let the room use another template, or remove a connection."
-        yield Diagnostic("too-few-doors", ("rooms", name), message, fix, (name,), templates)
-    for mold in dict.fromkeys(mold for edge in problem.edges for mold in edge.passage.corridors):
-        if mold.capacity < 2:
-            message = f"Corridor {quote(mold.name)} has no space for two doors."
-            subject = ("templates", mold.name, "doors")
+        yield Diagnostic("too-few-doors", ("rooms", name), message, fix, (name,), names)
+    for template in dict.fromkeys(template for edge in problem.edges for template in edge.passage.corridors):
+        if template.capacity < 2:
+            message = f"Corridor {quote(template.name)} has no space for two doors."
+            subject = ("templates", template.name, "doors")
             yield Diagnostic(
-                "too-few-doors", subject, message, "Give it a door at each end.", (), (mold.name,)
+                "too-few-doors", subject, message, "Give it a door at each end.", (), (template.name,)
             )
 
 
-def _doors(molds: Sequence[TemplateShapes]) -> set[DoorKey]:
-    return {door for mold in molds for shape in mold.shapes for door in shape.doors}
+def _doors(templates: Sequence[TemplateShapes]) -> set[DoorKey]:
+    return {door for template in templates for shape in template.shapes for door in shape.doors}
 
 
-def _kinds(molds: Sequence[TemplateShapes]) -> set[tuple[int, str]]:
-    return door_kinds(shapes_of(molds))
+def _kinds(templates: Sequence[TemplateShapes]) -> set[tuple[int, str]]:
+    return door_kinds(shapes_of(templates))
 
 
-def _described(molds: Sequence[TemplateShapes]) -> str:
+def _described(templates: Sequence[TemplateShapes]) -> str:
     kinds = [
         f"{width} wide" + (f" with socket {quote(socket)}" if socket else "")
-        for width, socket in sorted(_kinds(molds))
+        for width, socket in sorted(_kinds(templates))
     ]
-    return f"the doors of {listed(_names(molds))} are {' or '.join(kinds)}"
+    return f"the doors of {listed(_names(templates))} are {' or '.join(kinds)}"
 
 
 def _why_apart(
@@ -86,27 +86,27 @@ def _why_apart(
 ) -> tuple[str, str] | None:
     """The reason and the fix, if no template of `a` can connect to one of `b`."""
     passage, corridors = edge.passage, edge.passage.corridors
-    if any(mold.capacity < 2 for mold in corridors):
+    if any(template.capacity < 2 for template in corridors):
         return None  # Reported once, on the corridor.
     if len(a) == 1 and a == b and not a[0].beside_itself:
         reason = f"both must use {quote(a[0].name)}, which may not be beside itself"
-        return reason, "Let one of them use another template, or set beside_itself = true."
+        return reason, Message("Let one of them use another template, or ", Phrase.ALLOW_BESIDE_ITSELF, ".")
     for one, other in ((a, corridors), (corridors, b)) if corridors and not passage.stacked else ((a, b),):
         if _kinds(one).isdisjoint(_kinds(other)):
             return f"{_described(one)}, and {_described(other)}", "Give both a door of one width and socket."
     if edge.is_routed:
         gap, most = problem.spaces.gap, problem.spec.layout.route_length[1]
+        if gap <= most:
+            return None
         reason = f"a corridor of at most {most} cells cannot hold them {gap} cells apart"
-        return (
-            (reason, "Widen layout.route_length, or lower layout.min_room_distance.") if gap > most else None
+        return reason, Message(
+            "Widen ", KeyName("layout.route_length"), ", or lower ", KeyName("layout.min_room_distance"), "."
         )
     wanted = {way for door in _doors(a) for way, _ in passage.ways_from(door)}
     if wanted.isdisjoint(_doors(b)):
         reason = f"the doors of {listed(_names([*a, *corridors, *b]))} never face each other"
-        return (
-            reason,
-            f'Let a template turn (transforms = "rotate"), add a door on the opposite wall, or {ROUTE_FIX}.',
-        )
+        turn = Message("Let a template turn (", Phrase.ALLOW_ROTATION, ")")
+        return reason, Message(turn, ", add a door on the opposite wall, or ", ROUTE_FIX, ".")
     pairs = product(shapes_of(a), shapes_of(b))
     if any(problem.spaces.contact(*pair, passage) for pair in islice(pairs, _MOST_PAIRS_TRIED)):
         return None
@@ -114,10 +114,12 @@ def _why_apart(
         return None
     if corridors and problem.spaces.gap:
         reason = f"{listed(_names(corridors))} cannot hold them {problem.spaces.gap} cells apart"
-        return reason, f"Use a longer corridor, lower layout.min_room_distance, or {ROUTE_FIX}."
+        return reason, Message(
+            "Use a longer corridor, lower ", KeyName("layout.min_room_distance"), ", or ", ROUTE_FIX, "."
+        )
     return (
         "they overlap wherever their doors meet",
-        f"Add a door on an outer wall, use a longer corridor, or {ROUTE_FIX}.",
+        Message("Add a door on an outer wall, use a longer corridor, or ", ROUTE_FIX, "."),
     )
 
 
@@ -131,12 +133,14 @@ def _cannot_connect(problem: Problem, edge: Edge, reason: str, fix: str) -> Diag
 def _too_large(problem: Problem) -> Iterator[Diagnostic]:
     width, depth = problem.spec.layout.bounds or (0, 0)
     subject, areas = ("layout", "bounds"), Counter[int]()
-    for name, room, molds in zip(problem.names, problem.rooms, problem.choices, strict=True):
-        if not any(it.width <= width and it.height <= depth for it in shapes_of(molds)):
+    for name, room, templates in zip(problem.names, problem.rooms, problem.choices, strict=True):
+        if not any(it.width <= width and it.height <= depth for it in shapes_of(templates)):
             message = f"No template of {quote(name)} fits in bounds of {width} by {depth} cells."
-            yield Diagnostic("no-space", subject, message, "Enlarge the bounds.", (name,), _names(molds))
+            yield Diagnostic("no-space", subject, message, "Enlarge the bounds.", (name,), _names(templates))
             return
-        areas.update(dict.fromkeys(range(room.floor, room.top + 1), min(mold.area for mold in molds)))
+        areas.update(
+            dict.fromkeys(range(room.floor, room.top + 1), min(template.area for template in templates))
+        )
     for floor, area in areas.most_common(1):
         if area > width * depth:
             message = (
@@ -150,7 +154,11 @@ def _too_large(problem: Problem) -> Iterator[Diagnostic]:
 def _too_few_uses(problem: Problem) -> Iterator[Diagnostic]:
     """Finds templates whose max_count values cannot cover all who depend on them, by a minimum cut."""
     lists = [*problem.choices, *(edge.passage.corridors for edge in problem.edges)]
-    demands = Counter(_names(molds) for molds in lists if molds and all(mold.max_count for mold in molds))
+    demands = Counter(
+        _names(templates)
+        for templates in lists
+        if templates and all(template.max_count for template in templates)
+    )
     if not demands:
         return
     import networkx as nx
@@ -161,14 +169,22 @@ def _too_few_uses(problem: Problem) -> Iterator[Diagnostic]:
         network.add_edge(source, names, capacity=demand)
         for name in names:
             network.add_edge(names, name)
-            network.add_edge(name, sink, capacity=problem.molds[name].max_count)
+            network.add_edge(name, sink, capacity=problem.templates[name].max_count)
     if nx.maximum_flow_value(network, source, sink) == demands.total():
         return
     _, (_, starved) = nx.minimum_cut(network.reverse(), sink, source)
-    short = tuple(name for name in problem.molds if name in starved)
+    short = tuple(name for name in problem.templates if name in starved)
     needed = sum(demand for names, demand in demands.items() if names in starved)
-    allowed = sum(problem.molds[name].max_count or 0 for name in short)
-    rooms = tuple(name for name, molds in zip(problem.names, lists, strict=False) if _names(molds) in starved)
-    message = f"{needed} rooms or corridors can only use {listed(short)}, but max_count allows {allowed}."
-    fix = f"Raise max_count, or let {listed(rooms) or 'the connections'} use other templates."
+    allowed = sum(problem.templates[name].max_count or 0 for name in short)
+    rooms = tuple(
+        name for name, templates in zip(problem.names, lists, strict=False) if _names(templates) in starved
+    )
+    message = Message(
+        f"{needed} rooms or corridors can only use {listed(short)}, but ",
+        KeyName("max_count"),
+        f" allows {allowed}.",
+    )
+    fix = Message(
+        "Raise ", KeyName("max_count"), f", or let {listed(rooms) or 'the connections'} use other templates."
+    )
     yield Diagnostic("too-few-uses", ("templates", short[0], "max_count"), message, fix, rooms, short)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...common.diagnostics import Diagnostic, KeyPath, nearest, quote
+from ...common.messages import KeyName, Message, Phrase
 from ...schema.shared_keys import wall_problems
 from ..spec import ROUTED, STAIRS, Build, Connection, Layout, Room, Spec
 
@@ -13,11 +14,14 @@ _MOST_LEAST_ROUTE = 64
 
 
 class NameCheck:
+    """Checks a spec's names and settings, and suggests what the first few unknown names may mean."""
+
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._suggestions_left = _MOST_SUGGESTIONS
 
     def problems(self) -> Iterator[Diagnostic]:
+        """Find unknown names, faulty connections and settings that disagree."""
         spec = self._spec
         if not spec.rooms:
             yield Diagnostic("no-rooms", ("rooms",), "The dungeon has no rooms.", "Add a room.")
@@ -28,32 +32,35 @@ class NameCheck:
         for index, connection in enumerate(spec.connections):
             yield from self._connection_problems(("connections", index), connection, seen)
         undrawn = tuple(name for name, room in spec.rooms.items() if room.sketch is None)
-        for name in undrawn if spec.layout.follow_sketch else ():
-            message = f"The layout follows the sketch, and room {quote(name)} is not in it."
-            fix = "Give the room sketch = [x, y], or turn follow_sketch off."
-            yield Diagnostic("no-sketch", ("rooms", name, "sketch"), message, fix, (name,))
+        if spec.layout.follow_sketch:
+            for name in undrawn:
+                message = f"The layout follows the sketch, and room {quote(name)} is not in it."
+                fix = "Give the room sketch = [x, y], or turn follow_sketch off."
+                yield Diagnostic("no-sketch", ("rooms", name, "sketch"), message, fix, (name,))
         yield from _layout_problems(spec.layout)
         yield from _build_problems(spec.build)
 
     def _room_problems(self, name: str, room: Room) -> Iterator[Diagnostic]:
         spec, subject = self._spec, ("rooms", name)
-        yield from self._unknown("template", room.templates or (), (*subject, "templates"), (name,))
-        yield from self._unknown("tag", room.tags, (*subject, "tags"), (name,))
+        yield from self._unknown("unknown-template", room.templates or (), (*subject, "templates"), (name,))
+        yield from self._unknown("unknown-tag", room.tags, (*subject, "tags"), (name,))
         if room.pin:
-            yield from self._unknown("template", [room.pin.template], (*subject, "pin", "template"), (name,))
+            yield from self._unknown(
+                "unknown-template", [room.pin.template], (*subject, "pin", "template"), (name,)
+            )
         if not room.tags and not spec.templates_of(room):
             message = f"Room {quote(name)} has no template to use."
-            fix = "List one for the room, or add a template that is not a corridor."
+            fix = Message(Phrase.LIST_A_TEMPLATE, ", or add a template that is not a corridor.")
             yield Diagnostic("no-template", (*subject, "templates"), message, fix, (name,))
 
     def _connection_problems(
         self, subject: KeyPath, connection: Connection, seen: set[frozenset[str]]
     ) -> Iterator[Diagnostic]:
         a, b = ends = connection.between
-        yield from self._unknown("room", ends, subject, ends)
+        yield from self._unknown("unknown-room", ends, subject, ends)
         yield from self._corridor_problems(connection.corridors or (), (*subject, "corridors"), ends)
         if connection.pin and connection.pin.template not in (ROUTED, *STAIRS):
-            yield from self._unknown("template", [connection.pin.template], (*subject, "pin"), ends)
+            yield from self._unknown("unknown-template", [connection.pin.template], (*subject, "pin"), ends)
         if a == b:
             message = f"Room {quote(a)} is connected to itself."
             yield Diagnostic("bad-connection", subject, message, "Remove the connection.", (a,))
@@ -67,15 +74,15 @@ class NameCheck:
         self, names: tuple[str, ...], subject: KeyPath, rooms: tuple[str, ...] = ()
     ) -> Iterator[Diagnostic]:
         if ROUTED not in names:
-            yield from self._unknown("template", names, subject, rooms)
+            yield from self._unknown("unknown-template", names, subject, rooms)
         elif set(names) != {ROUTED}:
             message = "Corridors are either routed or made from templates."
             yield Diagnostic("bad-value", subject, message, 'Write "routed" alone, or leave it out.', rooms)
 
     def _unknown(
-        self, what: str, names: Iterable[str], subject: KeyPath, rooms: tuple[str, ...] = ()
+        self, code: str, names: Iterable[str], subject: KeyPath, rooms: tuple[str, ...] = ()
     ) -> Iterator[Diagnostic]:
-        spec = self._spec
+        spec, what = self._spec, code.removeprefix("unknown-")
         for name in dict.fromkeys(names):
             known: Iterable[str] = spec.rooms if what == "room" else spec.templates
             if what == "tag":
@@ -86,7 +93,7 @@ class NameCheck:
             known = [*known, ROUTED] if subject[-1] == "corridors" else known
             close = nearest(name, known) if self._suggestions_left >= 0 else None
             fix = f"Did you mean {quote(close)}?" if close else f"Add that {what}, or correct the name."
-            yield Diagnostic(f"unknown-{what}", subject, f"There is no {what} {quote(name)}.", fix, rooms)
+            yield Diagnostic(code, subject, f"There is no {what} {quote(name)}.", fix, rooms)
 
 
 def _layout_problems(layout: Layout) -> Iterator[Diagnostic]:
@@ -100,6 +107,6 @@ def _layout_problems(layout: Layout) -> Iterator[Diagnostic]:
 def _build_problems(build: Build) -> Iterator[Diagnostic]:
     if build.door_height > build.wall_height:
         message = f"Doors of {build.door_height:g} m are taller than walls of {build.wall_height:g} m."
-        fix = "Lower door_height or raise wall_height."
+        fix = Message("Lower ", KeyName("door_height"), " or raise ", KeyName("wall_height"), ".")
         yield Diagnostic("bad-size", ("build", "door_height"), message, fix)
     yield from wall_problems(build)

@@ -4,15 +4,17 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from ...common.diagnostics import Diagnostic, KeyPath, listed, quote
+from ...common.messages import KeyName, Message, Phrase
 from ...common.seeds import Stream
 from ..layout.arrangement import Arrangement, PlacedShape
 from ..layout.problem import Edge, Problem
 from ..spec import ROUTED
 
-_UNPIN = "Move or unpin one of them."
+_UNPIN = Message("Move or ", Phrase.UNPIN, " one of them.")
 
 
 def pin_problems(problem: Problem) -> Iterator[Diagnostic]:
+    """Find the pins that no layout could keep."""
     if not problem.pins and not any(it.pin for it in problem.spec.connections):
         return
     if unfounded := list(_unfounded(problem)):
@@ -26,19 +28,19 @@ def pin_problems(problem: Problem) -> Iterator[Diagnostic]:
         if edge.a in problem.pins and edge.b in problem.pins and not _joins(arrangement, edge):
             way = "no corridor of theirs fits between" if edge.passage.corridors else "no door lines up in"
             if edge.is_routed:
-                way = "no corridor within layout.route_length joins"
+                way = Message("no corridor within ", KeyName("layout.route_length"), " joins")
             elif edge.passage.stacked:
                 way = "their stairs, of this kind and for floors this high, do not fit between"
-            yield _about(problem, (edge.a, edge.b), f"are connected, but {way} the pinned positions.", _UNPIN)
+            predicate = Message("are connected, but ", way, " the ", Phrase.PINNED, " positions.")
+            yield _about(problem, (edge.a, edge.b), predicate, _UNPIN)
     yield from _out_of_reach(problem)
 
 
 def _about(problem: Problem, rooms: tuple[int, ...], predicate: str, fix: str) -> Diagnostic:
     names = tuple(problem.names[room] for room in rooms)
     subject: KeyPath = ("rooms", names[0], "pin")
-    return Diagnostic(
-        "bad-pin", subject, f"Room{'s' * (len(names) > 1)} {listed(names)} {predicate}", fix, names
-    )
+    message = Message(f"Room{'s' * (len(names) > 1)} {listed(names)} ", predicate)
+    return Diagnostic("bad-pin", subject, message, fix, names)
 
 
 def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
@@ -48,66 +50,92 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
         if not (pin := spec.rooms[name].pin):
             continue
         if pin.template not in spec.templates_of(spec.rooms[name]):
-            predicate = f"is pinned with {quote(pin.template)}, which is not among its templates."
-            yield _about(problem, (room,), predicate, "Let the room use that template, or unpin it.")
+            predicate = Message(
+                "is ", Phrase.PINNED, f" with {quote(pin.template)}, which is not among its templates."
+            )
+            fix = Message("Let the room use that template, or ", Phrase.UNPIN, " it.")
+            yield _about(problem, (room,), predicate, fix)
         if pin.transform not in spec.templates[pin.template].transforms:
-            predicate = f"is pinned as {pin.transform}, which {quote(pin.template)} does not allow."
-            yield _about(problem, (room,), predicate, "Allow that transform, or unpin the room.")
+            predicate = Message(
+                "is ", Phrase.PINNED, f" as {pin.transform}, which {quote(pin.template)} does not allow."
+            )
+            fix = Message("Allow that transform, or ", Phrase.UNPIN, " the room.")
+            yield _about(problem, (room,), predicate, fix)
         edges = {problem.names[other]: edge for other, edge in problem.all_links[room]}
         for other in pin.doors:
             if other not in edges:
-                predicate = f"has a pinned door to {quote(other)}, to which it is not connected."
-                yield _about(problem, (room,), predicate, "Connect them, or remove that door from the pin.")
+                predicate = Message(
+                    "has a ", Phrase.PINNED, f" door to {quote(other)}, to which it is not connected."
+                )
+                fix = Message("Connect them, or ", Phrase.UNPIN_DOOR, ".")
+                yield _about(problem, (room,), predicate, fix)
             elif not edges[other].pinned_doors[room].doors:
-                predicate = f"has its door to {quote(other)} pinned where {quote(pin.template)} allows none."
-                yield _about(problem, (room,), predicate, "Allow a door there, or unpin the room.")
+                predicate = Message(
+                    f"has its door to {quote(other)} ",
+                    Phrase.PINNED,
+                    f" where {quote(pin.template)} allows none.",
+                )
+                fix = Message("Allow a door there, or ", Phrase.UNPIN, " the room.")
+                yield _about(problem, (room,), predicate, fix)
     for edge in problem.edges:
         connection, ends = spec.connections[edge.index], (edge.a, edge.b)
         if not (corridor := connection.pin):
             continue
         if not all(end in problem.pins for end in ends):
-            yield _about(
-                problem, ends, "have a pinned corridor.", "Pin both rooms too, or unpin the corridor."
-            )
+            predicate = Message("have a ", Phrase.PINNED, " corridor.")
+            fix = Message(Phrase.PIN_BOTH, " rooms too, or ", Phrase.UNPIN, " the corridor.")
+            yield _about(problem, ends, predicate, fix)
         if (
             (corridor.template != ROUTED or not corridor.path)
             if edge.is_routed
             else not edge.pinned_corridor
-            or corridor.transform not in edge.pinned_corridor.shape.mold.template.transforms
+            or corridor.transform not in edge.pinned_corridor.shape.template.stated.transforms
         ):
-            predicate = f"have a corridor pinned as {quote(corridor.template)}, {corridor.transform}, "
-            yield _about(
-                problem, ends, predicate + "which is not allowed.", "Allow it, or unpin the corridor."
+            predicate = Message(
+                "have a corridor ",
+                Phrase.PINNED,
+                f" as {quote(corridor.template)}, {corridor.transform}, which is not allowed.",
             )
+            fix = Message("Allow it, or ", Phrase.UNPIN, " the corridor.")
+            yield _about(problem, ends, predicate, fix)
 
 
 def _clashes(arrangement: Arrangement) -> Iterator[Diagnostic]:
     problem, spaces = arrangement.problem, arrangement.spaces
-    owners: dict[PlacedShape, tuple[int, ...]] = {piece: (room,) for room, piece in arrangement.rooms.items()}
-    owners |= {piece: (edge.a, edge.b) for edge, piece in arrangement.corridors.items()}
+    owners: dict[PlacedShape, tuple[int, ...]] = {
+        placed: (room,) for room, placed in arrangement.rooms.items()
+    }
+    owners |= {placed: (edge.a, edge.b) for edge, placed in arrangement.corridors.items()}
     direct = {(edge.a, edge.b) for edge in problem.edges if not edge.passage.corridors and not edge.is_routed}
     seen = set()
-    for piece, own in owners.items():
-        seen.add(piece)
-        box, shape = problem.box, piece.shape
+    for placed, own in owners.items():
+        seen.add(placed)
+        box, shape = problem.box, placed.shape
         if box and not (
-            box[0] <= piece.x <= box[2] - shape.width and box[1] <= piece.y <= box[3] - shape.height
+            box[0] <= placed.x <= box[2] - shape.width and box[1] <= placed.y <= box[3] - shape.height
         ):
-            yield _about(
-                problem, own, "would be pinned outside layout.bounds.", "Enlarge the bounds, or unpin."
-            )
+            predicate = Message("would be ", Phrase.PINNED, " outside ", KeyName("layout.bounds"), ".")
+            fix = Message("Enlarge the bounds, or ", Phrase.UNPIN, ".")
+            yield _about(problem, own, predicate, fix)
         for other in (
-            other for other in arrangement.near(piece, spaces.gap, piece.mask) if other not in seen
+            other for other in arrangement.near(placed, spaces.gap, placed.mask) if other not in seen
         ):
             rooms = tuple(sorted({*own, *owners.get(other, ())}))
-            where = spaces.bit(other.shape, other.x - piece.x, other.y - piece.y)
-            kept_apart = piece.room is not None and other.room is not None and rooms not in direct
-            if spaces.overlap(piece.shape, other.shape, 0) & where:
-                yield _about(
-                    problem, rooms, "are pinned so that they, or their corridors or stairs, overlap.", _UNPIN
+            where = spaces.bit(other.shape, other.x - placed.x, other.y - placed.y)
+            kept_apart = placed.room is not None and other.room is not None and rooms not in direct
+            if spaces.overlap(placed.shape, other.shape, 0) & where:
+                predicate = Message(
+                    "are ", Phrase.PINNED, " so that they, or their corridors or stairs, overlap."
                 )
-            elif kept_apart and spaces.overlap(piece.shape, other.shape, spaces.gap) & where:
-                predicate = f"are pinned closer than layout.min_room_distance, {spaces.gap}."
+                yield _about(problem, rooms, predicate, _UNPIN)
+            elif kept_apart and spaces.overlap(placed.shape, other.shape, spaces.gap) & where:
+                predicate = Message(
+                    "are ",
+                    Phrase.PINNED,
+                    " closer than ",
+                    KeyName("layout.min_room_distance"),
+                    f", {spaces.gap}.",
+                )
                 yield _about(problem, rooms, predicate, _UNPIN)
 
 
@@ -125,11 +153,11 @@ def _joins(arrangement: Arrangement, edge: Edge) -> bool:
         fits = arrangement.fit_corridor(edge, Stream(0, "check"))
         arrangement.take_corridor(edge)
         return fits
-    ends = [arrangement.tie(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
+    ends = [arrangement.neighbor(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
     free, shape = (
         (corridor, corridor.shape) if (corridor := arrangement.corridors.get(edge)) else ends.pop()[:2]
     )
-    where = arrangement.spaces.bit(shape, free.x - ends[0].piece.x, free.y - ends[0].piece.y)
+    where = arrangement.spaces.bit(shape, free.x - ends[0].placed.x, free.y - ends[0].placed.y)
     return bool(arrangement.connecting(shape, ends) & where)
 
 
@@ -140,7 +168,10 @@ def _out_of_reach(problem: Problem) -> Iterator[Diagnostic]:
     def extent(shape_sizes: list[tuple[int, int]]) -> int:
         return max(map(max, shape_sizes), default=0)
 
-    rooms = [extent([(it.shapes[0].width, it.shapes[0].height) for it in molds]) for molds in problem.choices]
+    rooms = [
+        extent([(template.shapes[0].width, template.shapes[0].height) for template in templates])
+        for templates in problem.choices
+    ]
     graph: nx.DiGraph[int] = nx.DiGraph()
     for edge in problem.edges:
         corridor = extent([(it.shapes[0].width, it.shapes[0].height) for it in edge.passage.corridors])
@@ -158,8 +189,10 @@ def _out_of_reach(problem: Problem) -> Iterator[Diagnostic]:
             apart_x = max(far.x - x - shape.width, x - far.x - far.shape.width)
             apart = max(apart_x, far.y - y - shape.height, y - far.y - far.shape.height)
             if room < other and apart > reach[other]:
-                predicate = (
-                    f"are pinned {apart} cells apart, and the rooms between span at most {reach[other]}."
+                predicate = Message(
+                    "are ",
+                    Phrase.PINNED,
+                    f" {apart} cells apart, and the rooms between span at most {reach[other]}.",
                 )
                 yield _about(
                     problem, (room, other), predicate, "Move them closer, or add rooms between them."

@@ -32,7 +32,7 @@ class Shape:
     end may lie. `poses` are the transforms that give this shape, each with where the template's origin lands.
     """
 
-    mold: "TemplateShapes"
+    template: "TemplateShapes"
     width: int
     height: int
     boxes: list[Box]
@@ -42,18 +42,19 @@ class Shape:
 
 @dataclass(eq=False)
 class TemplateShapes:
-    """A template with its shapes. `span` is its typical extent, for estimating distances.
+    """A template with its distinct shapes.
 
+    `stated` is the template as the spec has it, and `span` its typical extent, for estimating distances.
     Stairs have a `climb`, and their form for a name.
     """
 
     name: str
-    template: Template
+    stated: Template
     climb: Climb | None = None
     shapes: list[Shape] = field(init=False)
 
     def __post_init__(self) -> None:
-        template = self.template
+        template = self.stated
         self.weight = max(1, round(template.weight * _WEIGHT_UNITS))
         self.max_count = template.max_count
         self.beside_itself = template.beside_itself
@@ -80,7 +81,7 @@ class TemplateShapes:
 
     def posed(self, transform: str, stretches: Iterable[Stretch]) -> Shape:
         """The shape under one transform, with doors in these stretches only."""
-        west, south, east, north = bounds(transformed(self.template.ring, transform))
+        west, south, east, north = bounds(transformed(self.stated.ring, transform))
         origin = (-west, -south)
         normals = transformed(NORMALS, transform)
         doors: dict[DoorKey, list[Box]] = {}
@@ -92,12 +93,13 @@ class TemplateShapes:
         return Shape(self, east - west, north - south, boxes, doors, [(transform, origin)])
 
 
-def shapes_of(molds: Iterable[TemplateShapes]) -> list[Shape]:
-    return [shape for mold in molds for shape in mold.shapes]
+def shapes_of(templates: Iterable[TemplateShapes]) -> list[Shape]:
+    """All the shapes of these templates."""
+    return [shape for template in templates for shape in template.shapes]
 
 
 def door_kinds(shapes: Iterable[Shape]) -> set[tuple[int, str]]:
-    """Widths and sockets."""
+    """The width and socket of each kind of door that these shapes have."""
     return {door[1:3] for shape in shapes for door in shape.doors}
 
 

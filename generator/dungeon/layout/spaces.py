@@ -24,14 +24,14 @@ class Passage:
 
     def __init__(self, corridors: Sequence[TemplateShapes] = (), way: int = 0) -> None:
         self.corridors, self.way = list(corridors), way
-        self.weights = [mold.weight for mold in corridors]
-        self.stacked = any(mold.climb for mold in corridors)
+        self.weights = [template.weight for template in corridors]
+        self.stacked = any(template.climb for template in corridors)
 
     @cached_property
     def exits(self) -> dict[DoorKey, list[tuple[DoorKey, Box]]]:
         """For a door of one room, the doors that the other room needs and how far from it they lie."""
         found: dict[DoorKey, dict[tuple[DoorKey, Box], None]] = {}
-        for shape in (shape for mold in self.corridors for shape in mold.shapes):
+        for shape in (shape for template in self.corridors for shape in template.shapes):
             entries, leaves = (
                 [
                     (door, met, box)
@@ -49,6 +49,7 @@ class Passage:
         return {entry: list(ways) for entry, ways in found.items()}
 
     def ways_from(self, door: DoorKey) -> Sequence[tuple[DoorKey, Box]]:
+        """The doors that the other room may have for this door, each with the offsets at which it may lie."""
         if self.corridors:
             return self.exits.get(door, ())
         return [(met, (0, 0, 0, 0)) for met in facing(door, self.way)]
@@ -73,7 +74,10 @@ class Spaces:
         self._cached_bits = 0
 
     def contact(self, fixed: Shape, free: Shape, passage: Passage) -> int:
-        """Where `free` connects to `fixed` and keeps clear of it. A corridor may yet fail to fit there."""
+        """The positions at which `free` connects to `fixed` and keeps clear of it.
+
+        A corridor may yet fail to fit there.
+        """
         board = self._contacts.get((fixed, free, passage))
         if board is not None:
             return board
@@ -92,7 +96,7 @@ class Spaces:
         return board
 
     def overlap(self, fixed: Shape, free: Shape, gap: int) -> int:
-        """Where `free` shares area with `fixed` grown by `gap`."""
+        """The positions at which `free` shares area with `fixed` grown by `gap`."""
         board = self._overlaps.get((fixed, free, gap))
         if board is not None:
             return board

@@ -9,7 +9,7 @@ from ..spec import Spec
 
 
 def door_uses(spec: Spec, level: Level) -> dict[tuple[str, str], str]:
-    """For a room and what lies beyond one of its doors: whether that door is its entrance or its exit."""
+    """Whether each door is a room's entrance or its exit, by that room and what lies beyond the door."""
     if all(rule.use == "any" for template in spec.templates.values() for rule in template.doors):
         return {}
     depths = {room.id: len(level.rooms) if room.depth is None else room.depth for room in level.rooms}
@@ -26,6 +26,7 @@ def door_uses(spec: Spec, level: Level) -> dict[tuple[str, str], str]:
 
 
 def flow_faults(spec: Spec, level: Level) -> Iterator[str]:
+    """Find every fault of a level's locks, keys, depths and main path."""
     rooms = {room.id: room for room in level.rooms}
     stated = Counter(
         (it.between if it.one_way else frozenset(it.between), it.lock, it.secret)
@@ -39,7 +40,8 @@ def flow_faults(spec: Spec, level: Level) -> Iterator[str]:
     if any(stated.values()) or any(rooms[name].keys != room.keys for name, room in spec.rooms.items()):
         yield "the locks, keys, secrets and one-way doors are not those of the spec"
     start, goal = (
-        next((it for it in level.rooms if it.role.casefold() == role), None) for role in ("start", "goal")
+        next((room for room in level.rooms if room.role.casefold() == role), None)
+        for role in ("start", "goal")
     )
     if not start:
         return
@@ -68,6 +70,7 @@ def flow_faults(spec: Spec, level: Level) -> Iterator[str]:
             )
             seen.update(fresh)
         if (found := {key for name in seen for key in rooms[name].keys}) == keys:
-            yield from (["the goal is locked away"] if goal and goal.id not in seen else [])
+            if goal and goal.id not in seen:
+                yield "the goal is locked away"
             return
         keys = found

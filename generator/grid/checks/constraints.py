@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from ...common.diagnostics import Diagnostic, KeyPath, bad
 from ...common.lattice import Position
+from ...common.messages import Message, Phrase
 from .. import constraint_spec as rules
 from ..spec import Grid, GridSpec, size_of
 from .spec import Vocabulary
 
 
 def constraint_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
+    """Find what is wrong with each of a spec's constraints, taken alone."""
     for index, rule in enumerate(spec.constraints):
         subject = ("constraints", index)
         for key in ("modules", "others", "outside"):
@@ -49,7 +51,7 @@ def _region_problems(
         if rule.modules or rule.transform:
             yield bad(subject, "The pin has both a drawing and modules.", "Make two constraints of it.")
         symbols = {symbol for layer in rule.drawing for row in layer for symbol in row} - {"."}
-        yield from words.unknown((spec.piece(it).module for it in symbols), (*subject, "drawing"))
+        yield from words.unknown((spec.legend_entry(it).module for it in symbols), (*subject, "drawing"))
         x, y, z = (
             it.start + n - 1 for it, n in zip(rule.box(spec.grid.extent), size_of(rule.drawing), strict=True)
         )
@@ -73,7 +75,7 @@ def _other_problems(
         case rules.BorderRule():
             yield from words.sides(rule.sides, (*subject, "sides"))
             if not rule.modules and not rule.outside:
-                yield bad(subject, "The border asks for nothing.", "Give modules or outside.")
+                yield bad(subject, "The border asks for nothing.", Message(Phrase.GIVE_BORDER_MODULES, "."))
             if rule.outside and spec.sample and spec.sample.model == "overlapping":
                 yield bad((*subject, "outside"), "Windows of a sample end at the border.", "Give modules.")
         case rules.LayersRule():
@@ -88,9 +90,12 @@ def _other_problems(
         case rules.ConnectedRule():
             yield from _absent(grid, rule.ends, (*subject, "ends"))
             if not any(
-                it.exits or it.floor or any(part.exits for part in it.cells) for it in spec.modules.values()
+                module.exits or module.floor or any(part.exits for part in module.cells)
+                for module in spec.modules.values()
             ):
-                yield bad(subject, "No module has exits, so there is no path.", 'Add exits = ["+x", "-x"].')
+                yield bad(
+                    subject, "No module has exits, so there is no path.", Message(Phrase.ADD_EXITS, ".")
+                )
         case rules.AllDifferentRule():
             yield from _absent(grid, rule.cells, (*subject, "cells"))
             if bool(rule.block) == bool(rule.cells):

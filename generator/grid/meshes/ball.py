@@ -5,7 +5,10 @@ from itertools import product
 
 
 def ball_of_quads(radius: float, cuts: int) -> dict[str, list[list[float]] | list[list[int]]]:
-    """As the data of a `grid.mesh` table: a cube with `cuts` by `cuts` faces on each side, blown up."""
+    """Make a sphere as the data of a `grid.mesh` table.
+
+    It is a cube with `cuts` by `cuts` faces on each side, blown up.
+    """
     numbers: dict[tuple[int, ...], int] = {}
     faces = []
     for axis, level, u, v in product(range(3), (0, cuts), range(cuts), range(cuts)):
@@ -13,6 +16,8 @@ def ball_of_quads(radius: float, cuts: int) -> dict[str, list[list[float]] | lis
         face = [numbers.setdefault(it[axis:] + it[:axis], len(numbers)) for it in ring]
         faces.append(face if level else face[::-1])
     # Equal angles give faces of nearly equal size.
-    points = [[math.tan((it / cuts - 0.5) * math.pi / 2) for it in point] for point in numbers]
-    vertices = [[round(it * radius / math.hypot(*point), 3) for it in point] for point in points]
+    points = [[math.tan((step / cuts - 0.5) * math.pi / 2) for step in point] for point in numbers]
+    vertices = [
+        [round(coordinate * radius / math.hypot(*point), 3) for coordinate in point] for point in points
+    ]
     return {"vertices": vertices, "faces": faces}

@@ -10,6 +10,7 @@ from ...common.arrays import Floats, unit
 from ...common.diagnostics import Diagnostic, GenerationError, errors_in, listed, quote
 from ...common.lattice import Position, ring_of
 from ...common.matrices import transform_matrix
+from ...common.messages import KeyName, Message
 from ...kits.module_spec import Module, Part
 from ...kits.profiles import CellFace, cut, profile_of
 from ...kits.shape import Kit, Shape, unknown_pieces
@@ -25,7 +26,10 @@ _NEAR_MISS, _MOST_OVERHANG = 0.015, 0.15
 
 
 class ShownFace(NamedTuple):
-    """For showing it. In meters from the bottom of the module's first cell; `lines` are pairs of points."""
+    """A face of a module, with what the panels and the overlay show of it.
+
+    Lengths are meters from the bottom of the module's first cell. `lines` are pairs of points.
+    """
 
     at: Position
     side: str
@@ -38,24 +42,29 @@ class ShownFace(NamedTuple):
 
 @dataclass
 class Derived:
-    """`spec` names no kit any more. `faces` has an entry for each module that has a mesh."""
+    """A spec with the modules that its kit gives it, and the problems met on the way.
+
+    `spec` names no kit any more. `faces` has an entry for each module that has a mesh.
+    """
 
     spec: GridSpec
     faces: dict[str, list[ShownFace]] = field(default_factory=dict)
     problems: list[Diagnostic] = field(default_factory=list)
 
     def valid_spec(self) -> GridSpec:
+        """The spec, if there are no errors. Raises `GenerationError`."""
         if errors_in(self.problems):
             raise GenerationError(self.problems)
         return self.spec
 
 
 def derive_modules(spec: GridSpec, kit: Kit) -> Derived:
+    """Make a module of each piece of a kit, with sockets from its shape."""
     return _Deriver(spec, kit).run()
 
 
 def overridden(base: Module, stated: Module) -> Module:
-    """Key by key, and sockets and exclusions side by side."""
+    """Override a module with the keys that another states. Sockets and exclusions merge side by side."""
     values = {
         keys_of(Module)[it].attribute: getattr(stated, keys_of(Module)[it].attribute) for it in stated.stated
     }
@@ -66,6 +75,8 @@ def overridden(base: Module, stated: Module) -> Module:
 
 
 class _Deriver:
+    """Measures a kit's pieces against the cells of one spec."""
+
     def __init__(self, spec: GridSpec, kit: Kit) -> None:
         assert spec.kit
         self._spec, self._kit, self._source, self._lattice = spec, kit, spec.kit, spec.grid.lattice
@@ -81,6 +92,7 @@ class _Deriver:
         self._faces = _cell_faces(self._lattice.walls, cell, height)
 
     def run(self) -> Derived:
+        """Derive every module, and add air if the grid has layers."""
         spec, kit, result = self._spec, self._kit, self._result
         stands_alone = [
             it for it, own in spec.modules.items() if own.color or own.neighbors or spec.is_empty(it)
@@ -95,7 +107,7 @@ class _Deriver:
             message = (
                 f"The widest module is {widest:.3g} m, so none fills a cell of {spec.build.cell_size:g} m."
             )
-            fix = "Set cell_size to the kit's, or scale the kit."
+            fix = Message("Set ", KeyName("cell_size"), " to the kit's, or scale the kit.")
             result.problems.append(
                 Diagnostic("too-small", ("build", "cell_size"), message, fix, severity="warning")
             )
@@ -138,16 +150,18 @@ class _Deriver:
         )
 
     def _without_lost_pairs(self, name: str, module: Module) -> Module:
-        """A piece outlives the others that it was forbidden to touch."""
+        """Drop a module's exclusions of pieces that the kit no longer has, with a warning."""
         if not module.exclude:
             return module
         stated = (*self._spec.modules.values(), *(it.settings for it in self._kit.values()))
-        known = {"air", *self._spec.modules, *self._kit, *(tag for it in stated for tag in it.tags)}
+        known = {"air", *self._spec.modules, *self._kit, *(tag for other in stated for tag in other.tags)}
         known -= set(self._source.skip)
         if lost := sorted({word for words in module.exclude.values() for word in words} - known):
             message = f"{quote(name)} is forbidden to touch {listed(lost)}, which the kit does not have."
             self._report("unknown-piece", name, message, "Remove that pair, or correct the name.")
-        kept = {side: tuple(it for it in words if it in known) for side, words in module.exclude.items()}
+        kept = {
+            side: tuple(word for word in words if word in known) for side, words in module.exclude.items()
+        }
         return replace(module, exclude=kept)
 
     def _parts(self, name: str, shape: Shape, module: Module, centers: Floats) -> Iterator[Part]:
@@ -176,11 +190,14 @@ class _Deriver:
             self._known[key] = book.socket_of(profile, source), profile.segments
         (socket, lines), (name, label) = self._known[key], source
         fix = "Make them the same, raise the tolerance, or state the socket."
-        for _, other, meters in () if stated else book.near_misses:
-            what = "its own mirror image or turn" if other == source else f"{other[1]} of {quote(other[0])}"
-            self._report(
-                "near-miss", name, f"{label} of {quote(name)} differs by {_mm(meters)} from {what}.", fix
-            )
+        if not stated:
+            for _, other, meters in book.near_misses:
+                what = (
+                    "its own mirror image or turn" if other == source else f"{other[1]} of {quote(other[0])}"
+                )
+                self._report(
+                    "near-miss", name, f"{label} of {quote(name)} differs by {_mm(meters)} from {what}.", fix
+                )
         book.near_misses.clear()
         if not stated and self._source.tolerance < gap <= self._near / 2:
             message = f"{quote(name)} stops {_mm(gap)} short of {label}, which so counts as air."

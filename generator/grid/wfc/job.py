@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 
 from ...common.diagnostics import Diagnostic
+from ...common.messages import KeyName, Message
 from ..level import NO_TILE, CellForm, GridLevel
 from ..spec import GridSpec
 from . import explain
@@ -23,6 +24,8 @@ _STEPS_AT_ONCE = 16
 
 
 class GridJob:
+    """A search for one filled grid, within a budget of steps. Raises `GenerationError` for a bad spec."""
+
     def __init__(
         self, spec: GridSpec, seed: int, more: Iterable[Constraint], earlier: Sequence[Diagnostic]
     ) -> None:
@@ -35,6 +38,10 @@ class GridJob:
         self.steps = 0
 
     def search(self) -> Iterator[int]:
+        """Take steps until the search ends or the budget is spent.
+
+        Yields about how many cells are decided.
+        """
         steps = self._solver.steps()
         # A step is counted before it is taken, so the one past the budget is not.
         while taken := len(list(islice(steps, min(_STEPS_AT_ONCE, self.budget + 1 - self.steps)))):
@@ -45,7 +52,7 @@ class GridJob:
                 return
 
     def level(self) -> GridLevel:
-        """Of the cells that are decided."""
+        """The level of the cells that are decided so far."""
         problem, options = self._problem, self._problem.wave.options
         numbers = {tile: number for number, tile in enumerate(problem.rules.by_tile)}
         shown = {
@@ -58,6 +65,7 @@ class GridJob:
         return GridLevel(self._seed, tuple(numbers), by_cell[problem.topology.numbers], form)
 
     def failure(self) -> Diagnostic | None:
+        """Why no solution was found, or None if one was."""
         spec, problem, solver = self._spec, self._problem, self._solver
         if solver.is_solved:
             return None
@@ -65,23 +73,29 @@ class GridJob:
             code, message, fix = "impossible", "There is no solution, for any seed.", "Relax"
         else:
             code, message = "exhausted", f"No solution was found in {self.steps:,} steps."
-            fix = "Try another seed, raise grid.budget, or relax"
+            fix = Message("Try another seed, raise ", KeyName("grid.budget"), ", or relax")
         for cell, _ in solver.dead_ends.most_common(1):
-            scene = solver.scenes[cell]
-            message += f" Most often {explain.describe(spec, problem.wave, problem.constraints, scene)}"
-            index = explain.index_of(problem.constraints, scene)
-            fix += " the rules of these modules." if index is None else " that constraint."
+            site = solver.conflict_sites[cell]
+            message = Message(
+                message, " Most often ", explain.describe(spec, problem.wave, problem.constraints, site)
+            )
+            index = explain.index_of(problem.constraints, site)
+            fix = Message(fix, " the rules of these modules." if index is None else " that constraint.")
             return Diagnostic(
                 code, explain.subject_of(spec, index), message, fix, cells=(problem.topology.position(cell),)
             )
         return Diagnostic(code, ("grid", "budget"), message, "Raise the budget.")
 
     def dead_ends(self) -> Counter[str]:
+        """How often each cell was left with no option, by its position as text."""
         position = self._problem.topology.position
         return Counter({str(position(cell)): count for cell, count in self._solver.dead_ends.items()})
 
     def own_faults(self) -> Iterator[str]:
-        """A caller's constraints have no verifier, so they see the finished grid once more, afresh."""
+        """Find the caller's own constraints that the finished grid breaks.
+
+        A caller's constraints have no verifier, so they see the finished grid once more, afresh.
+        """
         problem = self._problem
         for constraint in problem.constraints[len(self._spec.constraints) :]:
             wave = Wave(self._spec, problem.topology, problem.rules, self._seed)

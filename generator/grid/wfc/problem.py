@@ -7,6 +7,7 @@ from functools import reduce
 from operator import or_
 
 from ...common.diagnostics import Diagnostic, GenerationError, errors_in
+from ...common.messages import Message
 from ..checks.constraints import constraint_problems
 from ..checks.spec import Vocabulary, grid_problems, module_problems, sample_problems, size_problems
 from ..samples import Example
@@ -28,9 +29,9 @@ def rules_alone(spec: GridSpec, grid: Grid) -> Rules:
 
 
 class GridProblem:
-    """`wave` holds what is possible before any choice. Raises `GenerationError` with all that is wrong.
+    """A grid spec, checked and compiled for the solver. Raises `GenerationError` with all that is wrong.
 
-    `earlier` are the problems met while reading.
+    `wave` holds what is possible before any choice. `earlier` are the problems met while reading.
     """
 
     def __init__(
@@ -53,7 +54,10 @@ class GridProblem:
             raise GenerationError(self.warnings)
 
     def _check_keys(self, misread: set[tuple[str | int, ...]]) -> Example | None:
-        """A section that was misread has holes, so what rests on it is not checked."""
+        """Check the spec's sections, and return its sample if it has a sound one.
+
+        A section that was misread has holes, so what rests on it is not checked.
+        """
         spec, found = self.spec, self._found
         if ("grid",) not in misread:
             found += grid_problems(spec.grid)
@@ -91,7 +95,7 @@ class GridProblem:
     def _failure(self, constraints: Sequence[Constraint]) -> tuple[Wave, ConflictSite] | None:
         wave, conflict = self._restricted(constraints)
         conflict = conflict or wave.settle(range(self.topology.count))
-        return (wave, wave.scene_of(conflict)) if conflict else None
+        return (wave, wave.conflict_site(conflict)) if conflict else None
 
     def _clash(self) -> Diagnostic:
         """Names the first constraint that cannot be added, and the earlier one that it clashes with."""
@@ -110,13 +114,13 @@ class GridProblem:
             return Diagnostic(
                 "contradiction",
                 explain.subject_of(spec, None),
-                f"The grid cannot be filled: {text}",
+                Message("The grid cannot be filled: ", text),
                 fix,
                 cells=cells,
             )
-        name = explain.name_of(spec, every, count - 1)
+        name = explain.name_of(spec, every, count - 1, starts_sentence=True)
         other = explain.name_of(spec, every, needed - 1) if needed else "the modules' rules"
-        message = f"{name[0].upper()}{name[1:]} clashes with {other}: {text}"
+        message = Message(name, " clashes with ", other, ": ", text)
         return Diagnostic(
             "clash",
             explain.subject_of(spec, count - 1),

@@ -15,10 +15,10 @@ from . import furniture, meadow, ruins, structure
 from .modeler import StarterPiece
 
 _SETS: dict[str, Callable[[], Iterator[StarterPiece]]] = {
-    "Dungeon": lambda: (it for part in (structure, furniture) for it in part.models()),
-    "Ruins": ruins.models,
-    "Meadow": lambda: meadow.models(SQUARE),
-    "Hex Meadow": lambda: meadow.models(HEX),
+    "Dungeon": lambda: (it for part in (structure, furniture) for it in part.pieces()),
+    "Ruins": ruins.pieces,
+    "Meadow": lambda: meadow.pieces(SQUARE),
+    "Hex Meadow": lambda: meadow.pieces(HEX),
 }
 
 

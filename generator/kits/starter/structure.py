@@ -11,7 +11,8 @@ _HALF, _BRICK = 0.15, (2 / 3, 0.4)
 _CELL = shapely.box(-1, -1, 1, 1)
 
 
-def models() -> Iterator[StarterPiece]:
+def pieces() -> Iterator[StarterPiece]:
+    """Build the structure pieces of the Dungeon set."""
     for name, size, paints in (
         ("floor", (1, 1), PAVING),
         ("floor_cobbled", (2 / 3, 0.5), PAVING),

@@ -24,7 +24,10 @@ _AIR_ALLOWED = 16
 
 
 class _Cut(NamedTuple):
-    """`way` is where the face in this plane looks, or 0 if there is none. `area` is that face's."""
+    """A plane across an axis at which a mesh may be cut.
+
+    `way` is where the face in this plane looks, or 0 if there is none. `area` is that face's.
+    """
 
     axis: int
     at: float
@@ -32,7 +35,12 @@ class _Cut(NamedTuple):
     area: float
 
 
-class _Part(NamedTuple):
+class _Fragment(NamedTuple):
+    """Some of a mesh's triangles, with their hull or else the cut that they need first.
+
+    `fault` says how much clear air the hull holds.
+    """
+
     fault: float
     triangles: Floats
     piece: Floats | None
@@ -40,47 +48,49 @@ class _Part(NamedTuple):
 
 
 def carved(triangles: Floats, ramps: list[Floats]) -> tuple[list[Floats], bool]:
-    """Also whether the pieces follow the mesh closely."""
+    """Split a mesh into convex pieces. Returns the pieces, and whether they follow it closely."""
     voxels = Voxels(triangles)
-    parts = [part for it in _beside_and_along(triangles, ramps) for part in _parts(it, voxels)]
+    fragments = [
+        fragment for strip in _beside_and_along(triangles, ramps) for fragment in _fragments(strip, voxels)
+    ]
     for _ in range(_MOST_CUTS):
-        worst = max(range(len(parts)), key=lambda it: parts[it].fault, default=None)
-        if worst is None or parts[worst].fault <= _AIR_ALLOWED:
-            return [it.piece for it in parts if it.piece is not None], voxels.size < 1.5 * FINEST
-        _, own, _, cut = parts.pop(worst)
+        worst = max(range(len(fragments)), key=lambda it: fragments[it].fault, default=None)
+        if worst is None or fragments[worst].fault <= _AIR_ALLOWED:
+            return [it.piece for it in fragments if it.piece is not None], voxels.size < 1.5 * FINEST
+        _, own, _, cut = fragments.pop(worst)
         cut = cut or _best_cut(own, voxels)
         for way, half in zip((-1, 1), split(own, cut.axis, cut.at), strict=True):
-            parts += _parts(_without_relief(half, cut, voxels) if way == cut.way else half, voxels)
-    return [_piece(it.triangles) for it in parts], False
+            fragments += _fragments(_without_relief(half, cut, voxels) if way == cut.way else half, voxels)
+    return [_piece(it.triangles) for it in fragments], False
 
 
 def _beside_and_along(triangles: Floats, ramps: list[Floats]) -> list[Floats]:
-    """No hull may reach across a ramp from one handrail to the other."""
+    """Split a mesh along the sides of its ramps, so that no hull reaches from one handrail to the other."""
     strips = [triangles]
     for ramp in ramps:
         axis = int(np.abs(ramp_normal(ramp)[:2]).argmin())
         for at in (ramp[:, :, axis].min() + _RELIEF, ramp[:, :, axis].max() - _RELIEF):
             if triangles[:, :, axis].min() + 2 * _RELIEF < at < triangles[:, :, axis].max() - 2 * _RELIEF:
-                strips = [half for it in strips for half in split(it, axis, at)]
+                strips = [half for strip in strips for half in split(strip, axis, at)]
     return strips
 
 
-def _parts(triangles: Floats, voxels: Voxels) -> Iterator[_Part]:
-    """One, or none for a sliver or for debris that a player would step over."""
+def _fragments(triangles: Floats, voxels: Voxels) -> Iterator[_Fragment]:
+    """Yield the triangles as one fragment, or as none for a sliver or debris that a player steps over."""
     if not len(triangles):
         return
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     if np.sort(high - low)[1] < 0.01 or (high - low < _DEBRIS).all():
         return
     if floor := _floor(triangles, low, high, voxels):
-        yield _Part(math.inf, triangles, None, floor)
+        yield _Fragment(math.inf, triangles, None, floor)
         return
     piece = _piece(triangles)
     # A thin bar across a doorway holds little air, and could pass between the middles of voxels.
     normals, skin = normals_of(piece), 0.4 * voxels.size
     beyond = voxels.air_in(low - skin, high + skin) @ normals.T - (normals * piece[:, 0]).sum(axis=1)
     is_bar = np.sort(high - low)[1] < 3 * voxels.size
-    yield _Part(int((beyond < skin).all(axis=1).sum()) * (4 if is_bar else 1), triangles, piece)
+    yield _Fragment(int((beyond < skin).all(axis=1).sum()) * (4 if is_bar else 1), triangles, piece)
 
 
 def _piece(triangles: Floats) -> Floats:
@@ -125,7 +135,7 @@ def _floor(triangles: Floats, low: Floats, high: Floats, voxels: Voxels) -> _Cut
 
 
 def _best_cut(triangles: Floats, voxels: Voxels) -> _Cut:
-    """That which leaves the least air in the boxes of the halves. Large faces and long sides win a tie."""
+    """The cut that leaves the least air in the boxes of the halves. Large faces and long sides win a tie."""
     lows, highs = triangles.min(axis=1), triangles.max(axis=1)
     low, high = lows.min(axis=0), highs.max(axis=0)
     cuts = _faces(low, high, voxels) + [

@@ -17,7 +17,7 @@ _DIAGONALS = np.array(list(product((-1, 1), repeat=3)))
 
 
 def prism(ring: Floats, bottom: float, top: float) -> Floats:
-    """Over a convex ring that runs counterclockwise."""
+    """The triangles of an upright prism over a convex ring that runs counterclockwise."""
     count = len(ring)
     points = np.column_stack((np.tile(ring, (2, 1)), np.repeat((bottom, top), count)))
     return np.asarray(points[_prism_faces(count)])
@@ -25,18 +25,21 @@ def prism(ring: Floats, bottom: float, top: float) -> Floats:
 
 @cache
 def _prism_faces(count: int) -> Indices:
-    caps = [it for n in range(1, count - 1) for it in ((0, n + 1, n), (count, count + n, count + n + 1))]
+    caps = [face for n in range(1, count - 1) for face in ((0, n + 1, n), (count, count + n, count + n + 1))]
     edges = [(n, (n + 1) % count) for n in range(count)]
-    return np.array(caps + [it for a, b in edges for it in ((a, b, b + count), (a, b + count, a + count))])
+    return np.array(
+        caps + [face for a, b in edges for face in ((a, b, b + count), (a, b + count, a + count))]
+    )
 
 
 def box(low: Floats, high: Floats) -> Floats:
+    """The triangles of a box between two corners."""
     (x0, y0, z0), (x1, y1, z1) = low, high
     return prism(np.array(((x0, y0), (x1, y0), (x1, y1), (x0, y1))), z0, z1)
 
 
 def hull(points: Floats) -> Floats:
-    """Of the corners that matter most. The points must not lie in one plane."""
+    """The convex hull of the corners that matter most. The points must not lie in one plane."""
     whole = np.rint(points * 1000).astype(np.int64)
     # In order, so that the first of several farthest points is a corner.
     whole = whole[distinct_rows(whole)[0]]
@@ -89,6 +92,8 @@ def _tiled(corners: Wholes, normals: Wholes, members: NDArray[np.bool_]) -> Floa
     angles = np.arctan2((spokes * aside[:, None]).sum(axis=2).round(3), (spokes * ahead[:, None]).sum(axis=2))
     rings = np.where(members, angles, np.inf).argsort(axis=1, kind="stable").tolist()
     fans = [
-        (it[0], it[n - 1], it[n]) for it, count in zip(rings, counts, strict=True) for n in range(2, count)
+        (ring[0], ring[n - 1], ring[n])
+        for ring, count in zip(rings, counts, strict=True)
+        for n in range(2, count)
     ]
     return np.asarray(corners[fans], float)

@@ -19,7 +19,10 @@ _MOST_STIRRED = 40
 
 
 class Guide:
-    """`spans` are the rooms' likely extents. Its methods yield between slices of work."""
+    """A position for each room that roughly suits the graph.
+
+    `spans` are the rooms' likely extents. Its methods yield between slices of work.
+    """
 
     def __init__(self, problem: Problem, spans: Sequence[float], stream: Stream, attempt: int) -> None:
         self._problem, self._stream, self._attempt = problem, stream, attempt
@@ -28,11 +31,12 @@ class Guide:
         self._stress: Stress | None = None
 
     def centers(self) -> list[list[float]]:
-        """In cells."""
+        """The center of each room, in cells."""
         centers: list[list[float]] = (self._points.T / UNIT).tolist()
         return centers
 
     def draw(self, loops: Sequence[tuple[int, ...]], follow_sketch: bool) -> Generator[None]:
+        """Work out the positions, from the sketch or from the graph alone."""
         problem, graph, stream, attempt = self._problem, self._graph, self._stream, self._attempt
         if graph.count == 1:
             return
@@ -71,7 +75,7 @@ class Guide:
                 yield from settle(graph, points, _SETTLING_ROUNDS, 0)
 
     def _untangle(self, stress: Stress) -> Generator[None]:
-        """Ends with the drawing that had the fewest crossings."""
+        """Take out crossings, and end with the drawing that had the fewest."""
         graph, points, stream = self._graph, self._points, self._stream
         best, fewest, tried = points.copy(), len(graph.ends) ** 2, set[tuple[int, int]]()
         for left in reversed(range(_UNTANGLINGS)):
@@ -99,7 +103,7 @@ def _route_length(problem: Problem, attempt: int) -> float:
     if not problem.routed:
         return 0
     layout = problem.spec.layout
-    width = max(min(it.width for it in molds[0].stretches) for molds in problem.choices)
+    width = max(min(stretch.width for stretch in templates[0].stretches) for templates in problem.choices)
     # A corridor comes out longer than it is drawn, so a tight limit calls for ever shorter ones.
     least = max(problem.clearance, 0.7 * layout.route_length[0])
     most = least + max(layout.route_length[1] - least, 0) / (3 + 2 * (attempt % 4))

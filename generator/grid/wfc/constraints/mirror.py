@@ -8,6 +8,8 @@ from ..memos import Memo
 
 
 class Mirror(Constraint):
+    """Keeps each cell's options the mirror image of its twin's."""
+
     def __init__(self, rule: MirrorRule) -> None:
         self._axis = rule.axis
 
@@ -40,5 +42,5 @@ class Mirror(Constraint):
                 cells.keep(twin, self._images[cells._options[cell]])
                 cells.keep(cell, self._images[cells._options[twin]])
 
-    def _tied(self, cell: int) -> Sequence[int]:
+    def _twins_of(self, cell: int) -> Sequence[int]:
         return () if (twin := self._twins[cell]) is None else (twin,)
