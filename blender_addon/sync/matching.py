@@ -9,6 +9,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..common.hierarchy import differ, lineage
+from ..common.names import is_renamed
 from ..levels.properties import LevelSettings
 from .records import Record, RecordKey
 from .slots import overrides_of
@@ -122,13 +123,7 @@ def _set_aside(
         if not (record.obj and record.place):
             continue
         is_worked_on = record.is_edited and policy_of(record) is not Policy.DISCARD
-        if not record.is_copy and not is_worked_on:
-            is_worked_on = bool(
-                record.obj in survey.claimed
-                or inspector.is_customized(record)
-                or overrides_of(record, settings)
-            )
-        if is_worked_on:
+        if is_worked_on or (not record.is_copy and _has_own_touches(record, survey, settings, inspector)):
             chosen[record.obj] = None
     if not chosen:
         return spare
@@ -139,3 +134,15 @@ def _set_aside(
             del plan.records[key]
             plan.kept.discard(key)
     return [it for it in spare if chosen.keys().isdisjoint(lineage(it.obj))]
+
+
+def _has_own_touches(record: Record, survey: Survey, settings: LevelSettings, inspector: Inspector) -> bool:
+    """Whether a lasting object has changes that it keeps from level to level without being asked."""
+    assert record.obj
+    has_own_mesh_name = record.obj.data and is_renamed(record.obj.data)
+    return bool(
+        record.obj in survey.claimed
+        or has_own_mesh_name
+        or inspector.is_customized(record)
+        or overrides_of(record, settings)
+    )

@@ -17,7 +17,7 @@ from ..common.hierarchy import (
     lineage,
     rehang,
 )
-from ..common.names import NAME, given_name, is_renamed
+from ..common.names import given_name, is_renamed
 from ..levels.properties import LevelSettings
 from .clearing import remove_objects, remove_unused
 from .doubts import settle_doubts
@@ -92,6 +92,7 @@ class _Reconciler:
         # For each key, what its children hang from, and the matrix from its node's frame to that one's.
         self._holders: dict[RecordKey | None, tuple[Object, Matrix | None]] = {None: (root, None)}
         self._named: list[ID] = []
+        self._artists_names: dict[ID, str] = {}
         self._recycled: set[Object] = set()
 
     def run(self) -> Outcome:
@@ -115,6 +116,8 @@ class _Reconciler:
         for block in self._named:
             if block.name != (name := given_name(block)) and not is_renamed(block):
                 block.name = name
+        for block, name in self._artists_names.items():
+            block.name = name
         self._show_recycled()
         store_records(self._settings, records.values())
         generated = {it.obj for it in records.values()}
@@ -264,8 +267,7 @@ class _Reconciler:
             overrides = overrides_of(record, self._settings)
             obj.data = mesh = self._data_for(want)
             if is_renamed(old) and not record.is_reshaped:
-                mesh.name, old.name = (name := old.name), old[NAME]
-                mesh.name = name
+                mesh.name = self._artists_names[mesh] = old.name
             self._note_data(want, record)
             record.slots = apply_overrides(obj, record.slots, overrides)
 

@@ -2,17 +2,21 @@
 
 import random
 from contextlib import suppress
+from itertools import count
 
 import bpy
 import numpy as np
 import pytest
 
+from support.edits import EDITS
 from support.kits import ROADS, road_fill, show
 from support.scenes import activate, add, new_object, of_kind, ops, rooms, select, wedge_mesh, world_faces
 from undercroft.blender_addon.levels.source import level_sources_in
 from undercroft.blender_addon.ui import state, watch
 
-STEPS = 14
+STEPS = 18
+# The artist's own steps that may take an earlier edit away.
+UNDOING = ("delete", "edit", "rename", "sculpt", "apply_transform")
 
 
 class Artist:
@@ -20,9 +24,12 @@ class Artist:
 
     def __init__(self, rng, folder):
         self.rng, self.folder = rng, folder
+        # The edits that it has made and not undone itself, by their numbers.
+        self.edits = {}
+        self._numbers = count(1)
 
     @property
-    def maker(self):
+    def source(self):
         return level_sources_in(bpy.context.scene)[0].obj
 
     def _pick(self, *kinds):
@@ -40,12 +47,12 @@ class Artist:
         ] = True
 
     def delete(self):
-        if (obj := self._pick("room", "corridor", "door", "piece", "level")) and obj != self.maker:
+        if (obj := self._pick("room", "corridor", "door", "piece", "level")) and obj != self.source:
             activate(obj)
             bpy.ops.object.delete()
 
     def rename(self):
-        (self._pick("room", "piece", "level") or self.maker).name = self.rng.choice(
+        (self._pick("room", "piece", "level") or self.source).name = self.rng.choice(
             ["Hall", "部屋", "a/b", "x-col"]
         )
 
@@ -58,8 +65,28 @@ class Artist:
             activate(obj)
             bpy.ops.object.duplicate()
 
+    def edit(self):
+        kinds = ("room", "corridor", "door", "anchor", "ceiling", "prop", "piece", "floor", "chunk")
+        for _ in range(3):
+            name, number, obj = self.rng.choice(sorted(EDITS)), next(self._numbers), self._pick(*kinds)
+            is_mesh = obj and obj.type == "MESH" and obj.data.polygons
+            # The pairs that Show Fits lays out are a preview, and no part of the level.
+            if (
+                obj
+                and not (obj.parent and obj.parent.get("uc_kind") == "sample")
+                and (is_mesh or not EDITS[name].needs_mesh)
+            ):
+                print(" ", name, obj.name)
+                EDITS[name].make(obj, number)
+                self.edits[number] = name
+
+    def apply_transform(self):
+        if obj := self._pick("room", "piece", "level"):
+            activate(obj)
+            bpy.ops.object.transform_apply(isolate_users=True)
+
     def export(self):
-        settings = self.maker.undercroft if self.maker.type == "MESH" else self.maker.undercroft_fill
+        settings = self.source.undercroft if self.source.type == "MESH" else self.source.undercroft_fill
         settings.export.engine = self.rng.choice(["generic", "godot", "unity", "unreal"])
         settings.export.merge, settings.export.split = (
             self.rng.choice(["none", "room", "chunk"]),
@@ -73,14 +100,20 @@ class Artist:
 
 class DungeonArtist(Artist):
     def begin(self):
-        add(self.rng.choice(["LINEAR", "HUB", "LOOPS", "FLOORS", "RECIPE"])).undercroft.budget = 1500
+        dungeon = add(self.rng.choice(["LINEAR", "HUB", "LOOPS", "FLOORS", "RECIPE"])).undercroft
+        dungeon.budget = 1500
+        for template in dungeon.templates[:3]:
+            crate = new_object("crate", wedge_mesh(), template.floor, (1, 1, 0))
+            if self.rng.random() < 0.5:
+                crate.modifiers.new("bevel", "BEVEL")
+        ops.generate()
 
     def _select(self, count):
-        names = sorted(rooms(self.maker))
-        return select(self.maker, *self.rng.sample(names, min(count, len(names))))
+        names = sorted(rooms(self.source))
+        return select(self.source, *self.rng.sample(names, min(count, len(names))))
 
     def edit_graph(self):
-        activate(self.maker)
+        activate(self.source)
         ops.edit_graph()
         self._select(self.rng.randint(1, 2))
         mesh, shift = bpy.ops.mesh, {"TRANSFORM_OT_translate": {"value": (3, 7, 0)}}
@@ -109,7 +142,7 @@ class DungeonArtist(Artist):
             ("isolate_floor", True),
             ("follow_sketch", False),
         ]
-        setattr(self.maker.undercroft, *self.rng.choice(choices))
+        setattr(self.source.undercroft, *self.rng.choice(choices))
 
     def lock(self):
         self._select(2)
@@ -120,7 +153,7 @@ class DungeonArtist(Artist):
             room.data.vertices[0].co.z = -7
 
     def change_templates(self):
-        dungeon = self.maker.undercroft
+        dungeon = self.source.undercroft
         dungeon.active_template = self.rng.randrange(len(dungeon.templates) or 1)
         self.rng.choice([ops.add_template, ops.remove_template, ops.add_door_rule, ops.remove_door_rule])()
 
@@ -134,7 +167,12 @@ class FillArtist(Artist):
 
     def pin(self):
         activate(*filter(None, [self._pick("piece")]))
-        self.rng.choice([ops.pin_modules, ops.pin_modules, ops.unpin_modules, ops.solve_region])()
+        self.rng.choice([ops.pin_modules, ops.solve_region])()
+
+    def unpin(self):
+        activate(*filter(None, [self._pick("piece")]))
+        ops.unpin_modules()
+        ops.generate()
 
     def set_fill(self):
         choices = [
@@ -144,7 +182,7 @@ class FillArtist(Artist):
             ("chunk", 0),
             ("live_update", True),
         ]
-        setattr(self.maker.undercroft_fill, *self.rng.choice(choices))
+        setattr(self.source.undercroft_fill, *self.rng.choice(choices))
 
     def change_kit(self):
         show(self.rng.choice(list(ROADS))).weight = self.rng.choice([0, 5])
@@ -166,6 +204,11 @@ def own_work():
     return sum("mine" in it for it in objects), dents
 
 
+def edits_present(edits):
+    """Those of the artist's edits that can be found in the file."""
+    return {number: name for number, name in edits.items() if EDITS[name].holders(number)}
+
+
 def all_of_it():
     activate()
     shapes = {it.name: world_faces(it) if it.type == "MESH" else [] for it in bpy.context.scene.objects}
@@ -183,11 +226,11 @@ def settle():
 def test_a_random_session(addon, tmp_path, capfd, kind, seed):
     rng = random.Random(seed)
     artist = kind(rng, tmp_path)
-    steps = [it for it in dir(kind) if it[0] != "_" and it not in ("begin", "maker")]
+    steps = [it for it in dir(kind) if it[0] != "_" and it not in ("begin", "source")]
     artist.begin()
-    for step in rng.choices([*steps, *["generate"] * 3, "undo", "undo", "reload"], k=STEPS):
+    for step in rng.choices([*steps, *["generate"] * 4, *["edit"] * 3, "undo", "undo", "reload"], k=STEPS):
         print(step)
-        count, dents = own_work()
+        objects, dents = own_work()
         if step in ("undo", "reload"):
             before = all_of_it()
             if step == "undo":
@@ -201,15 +244,21 @@ def test_a_random_session(addon, tmp_path, capfd, kind, seed):
                 bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "work.blend"))
             assert all_of_it() == before
         else:
+            if step == "unpin":
+                # The next level that succeeds replaces the module.
+                artist.edits = {}
             if step != "generate":
-                activate(artist.maker)
+                activate(artist.source)
             try:
                 getattr(artist, step)()
             except RuntimeError as refusal:
                 assert "Traceback" not in str(refusal)
+        if step in UNDOING:
+            artist.edits = edits_present(artist.edits)
         state.forget_drawn()
         settle()
-        assert own_work()[0] >= count
-        # Those take the room itself away.
-        assert step in ("delete", "edit_graph") or len(own_work()[1]) >= len(dents)
+        assert edits_present(artist.edits) == artist.edits
+        assert own_work()[0] >= objects
+        # Those take the room itself away, or move its vertices.
+        assert step in ("delete", "edit_graph", "apply_transform") or len(own_work()[1]) >= len(dents)
     assert "Traceback" not in "".join(capfd.readouterr())

@@ -80,3 +80,27 @@ def show(name):
     """Select a module, and return the properties that the panel has for it."""
     activate(bpy.data.objects[name])
     return next(it for it in bpy.data.objects if it.get("uc_kind") == "level").undercroft_shown
+
+
+def add_posts(obj):
+    """Adds Geometry Nodes that instance a row of posts. Returns the name of the input that says how many."""
+    tree = bpy.data.node_groups.new("posts", "GeometryNodeTree")
+    tree.interface.new_socket("Geometry", in_out="INPUT", socket_type="NodeSocketGeometry")
+    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+    count = tree.interface.new_socket("Count", in_out="INPUT", socket_type="NodeSocketInt")
+    count.default_value = 2
+    kinds = ("NodeGroupInput", "GeometryNodeMeshLine", "GeometryNodeMeshCube", "GeometryNodeInstanceOnPoints")
+    given, row, post, spread = map(tree.nodes.new, kinds)
+    both, result = map(tree.nodes.new, ("GeometryNodeJoinGeometry", "NodeGroupOutput"))
+    row.inputs["Offset"].default_value, post.inputs["Size"].default_value = (0.1, 0, 0), (0.05, 0.05, 0.3)
+    for output, socket in (
+        (given.outputs["Count"], row.inputs["Count"]),
+        (row.outputs[0], spread.inputs["Points"]),
+        (post.outputs[0], spread.inputs["Instance"]),
+        (spread.outputs[0], both.inputs[0]),
+        (given.outputs["Geometry"], both.inputs[0]),
+        (both.outputs[0], result.inputs[0]),
+    ):
+        tree.links.new(output, socket)
+    obj.modifiers.new("posts", "NODES").node_group = tree
+    return count.identifier
