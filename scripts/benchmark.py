@@ -21,7 +21,7 @@ _PROCESS_RUNS = 5
 
 
 def time_search(path: Path, seeds: int) -> str:
-    """Set-up and the final check are included. The longest step is what a window would wait for."""
+    """Times searches, with set-up and the final check. The longest step is what a window would wait for."""
     totals, longest_step, solved = [], 0.0, 0
     for seed in range(seeds):
         spec, start = load(path), time.perf_counter()
@@ -38,20 +38,28 @@ def time_search(path: Path, seeds: int) -> str:
 
 
 def time_reroll(path: Path, seeds: int) -> str:
-    """The Generate operator, and Blender's evaluation of the new meshes."""
-    totals = []
+    """Times the Generate operator, and how much of that is Blender's evaluation of the scene after it."""
+    totals, evaluations, stamps = [], [], list[float]()
+
+    def stamp(*_: object) -> None:
+        stamps.append(time.perf_counter())
+
     with add_on() as bpy:
-        operators = bpy.ops.undercroft
+        operators, handlers = bpy.ops.undercroft, bpy.app.handlers
         operators.import_spec(filepath=str(path))
+        handlers.depsgraph_update_pre.append(stamp)
         for _ in range(seeds):
             start = time.perf_counter()
             operators.generate(step="NEXT")
-            bpy.context.evaluated_depsgraph_get()
-            totals.append(time.perf_counter() - start)
-    return spread(totals)
+            end = time.perf_counter()
+            totals.append(end - start)
+            evaluations.append(end - stamps[-1])
+        handlers.depsgraph_update_pre.remove(stamp)
+    return f"{spread(totals)}, of which Blender's evaluation {statistics.median(evaluations) * 1e3:.0f} ms"
 
 
 def time_routing(graphs: int = 200) -> str:
+    """Times the layout of random planar graphs with routed corridors."""
     totals, solved = [], 0
     for seed in range(graphs):
         spec, start = parse(planar_graph(seed)), time.perf_counter()
@@ -64,7 +72,7 @@ def time_routing(graphs: int = 200) -> str:
 
 
 def time_sockets(modules: int = 100, cuts: int = 32) -> str:
-    """From meshes in the scene to rules. Each is a bumpy sheet whose four rims have one of six profiles."""
+    """Times the way from meshes to rules. Each is a bumpy sheet whose four rims have one of six profiles."""
     import numpy as np
 
     totals, draw = [], np.random.default_rng(0)
@@ -110,6 +118,7 @@ def add_on() -> Iterator[Any]:
 
 
 def time_command(path: Path, output: Path, runs: int) -> str:
+    """Times the whole `build` process, and notes its peak memory."""
     totals, peak = [], 0
     for seed in range(runs):
         command = [str(Path(sys.executable).with_name("undercroft")), "build", str(path), "-o", str(output)]
@@ -124,10 +133,12 @@ def time_command(path: Path, output: Path, runs: int) -> str:
 
 
 def spread(seconds: list[float]) -> str:
+    """The median and the worst of these times, as text."""
     return f"median {statistics.median(seconds) * 1e3:.0f} ms, worst {max(seconds) * 1e3:.0f} ms"
 
 
 def main() -> None:
+    """Runs the cases that the arguments pick, and prints their figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "specs", nargs="*", type=Path, help="spec files to time, in place of the built-in cases"

@@ -17,7 +17,7 @@ _EXPORTS = 3
 
 
 def time_batch(spec: Path, seeds: int, folder: Path) -> str:
-    """With the resident memory of the batch and its two workers, after each quarter of the time."""
+    """Times a batch, and notes the memory of its three processes after each quarter of the time."""
     command = [_COMMAND, "batch", str(spec), "--seeds", f"1-{seeds}", "--jobs", "2", "-o", str(folder)]
     start, samples = time.perf_counter(), []
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as batch:
@@ -32,7 +32,7 @@ def time_batch(spec: Path, seeds: int, folder: Path) -> str:
 
 
 def time_exports(spec: Path, output: Path) -> None:
-    """Of a fill that stands in the scene as an object for each module."""
+    """Times the export of a fill that stands in the scene as an object for each module."""
     with add_on() as bpy:
         bpy.ops.undercroft.import_spec(filepath=str(spec))
         fill = bpy.context.active_object.undercroft_fill
@@ -49,6 +49,7 @@ def time_exports(spec: Path, output: Path) -> None:
 
 
 def main() -> None:
+    """Runs the batches and the exports, and prints their figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--share", type=float, default=1, help="of the full number of seeds and modules")
     share = parser.parse_args().share

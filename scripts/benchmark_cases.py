@@ -52,6 +52,7 @@ def _dungeon(rooms: int, loops: int, corridors: bool = False) -> Data:
 
 
 def example(name: str, *size: int) -> Data:
+    """The data of an example spec, with a grid of another size if one is given."""
     data = tomllib.loads((EXAMPLES / f"{name}.toml").read_text("utf-8"))
     return data | {"grid": data["grid"] | {"size": size}} if size else data
 

@@ -27,6 +27,7 @@ BUNDLED = ("networkx", "pypng", "pyyaml", "shapely", "tomlkit")
 
 
 def build(platform: str, python: str, folder: Path) -> Path:
+    """Writes the zip for one platform and one Python, and returns its path."""
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
     version, limits = PYTHONS[python]
     target = folder.resolve() / f"undercroft-{manifest['version']}-{platform}-{python}.zip"
@@ -68,6 +69,7 @@ def _blender_extension(*arguments: str | Path) -> None:
 
 
 def main() -> None:
+    """Builds the zips that the arguments ask for."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--platform", choices=PLATFORMS, action="append", help="default: all")
     parser.add_argument("--python", choices=PYTHONS, action="append", help="default: all")

@@ -7,6 +7,9 @@ import pytest
 from undercroft import blender_addon
 from undercroft.blender_addon.cli import exit_at_once
 
+# Their tests drive a real Blender, an engine or Node.
+SLOW_FOLDERS = ("extension", "engines", "walk")
+
 
 def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="run the random tests for thousands of seeds")
@@ -15,12 +18,21 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_configure(config):
+    # Many tests start a process, and each would compile every module again if no bytecode may be written.
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", str(config.rootpath / "build" / "bytecode"))
+
+
 def pytest_generate_tests(metafunc):
     if mark := metafunc.definition.get_closest_marker("rounds"):
         metafunc.parametrize("seed", range(mark.args[metafunc.config.getoption("--soak")]))
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    for item in (it for it in items if it.path.parent.name in SLOW_FOLDERS):
+        item.add_marker("slow")
     # The windows are slow and take every core.
     items.sort(key=lambda item: item.path.parent.name == "extension")
 

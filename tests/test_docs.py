@@ -99,6 +99,7 @@ def test_levels(text):
     assert (GridLevel if "cells" in data else Level).from_dict(data).to_dict() == data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words", ["benchmark examples/sudoku.toml --seeds 1 --runs 1", "benchmark_batches --share 0.003"]
 )

@@ -21,7 +21,10 @@ def array_of(items: Any, field: str, kind: DTypeLike, width: int = 1) -> NDArray
 
 @contextmanager
 def evaluated(objects: Iterable[Object]) -> Iterator[dict[Object, Object]]:
-    """Blender evaluates only what is visible, so a hidden, excluded or linked object gets a stand-in."""
+    """Gives each object's evaluated state.
+
+    Blender evaluates only what is visible, so the rest get stand-ins.
+    """
     scene, sources = bpy.context.scene, list(dict.fromkeys(objects))
     assert scene
     stand_ins = {obj: obj.copy() for obj in sources if not obj.visible_get()}

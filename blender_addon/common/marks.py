@@ -19,6 +19,8 @@ DOOR: Color = (0.15, 0.85, 0.95)
 
 
 class Line(NamedTuple):
+    """A line between two points of the world, with its width in pixels."""
+
     start: Vector
     end: Vector
     color: Color
@@ -26,13 +28,15 @@ class Line(NamedTuple):
 
 
 class Dot(NamedTuple):
+    """A dot at a point of the world, with its radius in pixels."""
+
     at: Vector
     color: Color
     radius: float
 
 
 class Label(NamedTuple):
-    """`drop` is how many pixels below `at` it stands. Of two that overlap, the first is shown."""
+    """A text, `drop` pixels below a point of the world. Of two that overlap, the first is shown."""
 
     at: Vector
     text: str
@@ -42,11 +46,12 @@ class Label(NamedTuple):
 
 @dataclass
 class Marks:
-    """Sizes are in pixels. Lines are drawn from the widest to the narrowest, and then the dots in order."""
+    """All that is drawn for one dungeon or fill: the widest lines first, and then the dots in order."""
 
     lines: list[Line] = field(default_factory=list)
     dots: list[Dot] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
 
     def outline(self, corners: Sequence[Vector], color: Color, width: float) -> None:
+        """Adds a closed line through these corners."""
         self.lines += [Line(corners[index - 1], corner, color, width) for index, corner in enumerate(corners)]

@@ -35,7 +35,10 @@ class SourceObject(NamedTuple):
 
 
 def is_collider(obj: Object) -> bool:
-    """Only a name that the artist gave to a child counts: a piece or a room may be called anything."""
+    """Whether an object is a collision mesh.
+
+    Its name counts only on a child: a piece may be called anything.
+    """
     if kind := obj.get(KIND):
         return bool(kind == "collider")
     return bool(obj.type == "MESH" and obj.parent and _COLLIDER_NAME.search(obj.get(NAME, obj.name)))

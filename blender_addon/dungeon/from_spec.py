@@ -46,7 +46,7 @@ _MARGIN = 5
 
 
 def refuse_unstorable(spec: Spec) -> None:
-    """Raises `GenerationError` for a spec that a dungeon in the scene could not hold."""
+    """Refuses, with `GenerationError`, a spec that a dungeon in the scene could not hold."""
     if problems := [*(it for it in errors_in(check(spec)) if it.code not in _MENDABLE), *_unstorable(spec)]:
         raise GenerationError(problems)
 

@@ -12,7 +12,10 @@ _SCRIPTS = Path(__file__).parents[1] / "engine_scripts"
 
 
 def copy_scripts(engine: str, folder: Path) -> list[Path]:
-    """Raises `OSError`, and `GenerationError` rather than replace a script that may have been edited."""
+    """Copies an engine's scripts into a folder, and returns their paths.
+
+    Raises `OSError`, and `GenerationError` rather than replace a script that may have been edited.
+    """
     sources = sorted(it for it in (_SCRIPTS / engine).rglob("*") if it.is_file())
     targets = {folder / it.relative_to(_SCRIPTS / engine): it for it in sources}
     for target, source in targets.items():

@@ -32,7 +32,7 @@ _NUMBER = "undercroft_number"
 
 
 def give_meshes(shown: Sequence[tuple[GltfNode, Object]]) -> None:
-    """Each node gets its object's mesh, and children for what that object instances."""
+    """Gives each node its object's mesh, and children for what that object instances."""
     alike: defaultdict[object, list[tuple[GltfNode, Object]]] = defaultdict(list)
     for node, obj in shown:
         is_own = obj.modifiers or obj.instance_type in INSTANCING_CHILDREN

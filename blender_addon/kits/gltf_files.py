@@ -19,7 +19,7 @@ _SUFFIX = re.compile(r"(\.gltf|\.glb)+$", re.IGNORECASE)
 
 
 def gltf_files(folder: Path) -> dict[str, Path]:
-    """By name without the suffix. Of two with one name, the .glb counts."""
+    """The glTF files of a folder, by name without the suffix. Of two with one name, the .glb counts."""
     files = (
         it for it in sorted(folder.iterdir(), reverse=True) if it.is_file() and not it.name.startswith(".")
     )
@@ -29,7 +29,10 @@ def gltf_files(folder: Path) -> dict[str, Path]:
 
 
 def import_pieces(files: Mapping[str, Path], kit: Collection) -> None:
-    """Raises `GenerationError`. Equal materials and images are shared between the pieces."""
+    """Imports each file as a piece of the kit, sharing equal materials and images.
+
+    Raises `GenerationError`.
+    """
     materials, images = set(bpy.data.materials), set(bpy.data.images)
     # The importer selects, and adds collections, in the active scene.
     with staged(()) as stage:

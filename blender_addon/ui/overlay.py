@@ -26,17 +26,21 @@ _handles: list[Any] = []
 
 
 class _Canvas:
+    """Draws marks into one viewport."""
+
     def __init__(self, context: Any) -> None:
         self._size = np.array((context.region.width, context.region.height))
         self._projection = np.array(context.region_data.perspective_matrix)
         self._scale = context.preferences.system.ui_scale
 
     def dim(self) -> None:
+        """Darkens the whole view."""
         width, height = self._size
         corners = np.array([(0, 0), (width, 0), (0, height), (0, height), (width, 0), (width, height)])
         self._draw(gpu.shader.from_builtin("FLAT_COLOR"), "TRIS", corners, [(*DARK, 0.72)] * 6)
 
     def lines(self, lines: Sequence[Line]) -> None:
+        """Draws lines, the widest first."""
         by_width = defaultdict(list)
         for line in lines:
             by_width[line.width].append(line)
@@ -51,6 +55,7 @@ class _Canvas:
             self._draw(shader, "LINES", pixels[shown], colors[shown])
 
     def dots(self, dots: Sequence[Dot]) -> None:
+        """Draws dots, in order."""
         if dots:
             pixels, shown = self._pixels([dot.at for dot in dots])
             radii = np.array([dot.radius for dot in dots]) * self._scale
@@ -59,6 +64,7 @@ class _Canvas:
             self._draw(gpu.shader.from_builtin("FLAT_COLOR"), "TRIS", corners, colors)
 
     def labels(self, labels: Sequence[Label]) -> None:
+        """Draws each label that no earlier one overlaps."""
         if not labels:
             return
         blf.size(_FONT, size := _FONT_SIZE * self._scale)

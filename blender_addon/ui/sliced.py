@@ -9,16 +9,20 @@ _LOOKING_AROUND = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
 
 
 class SlicedOperator(LevelOperator):
+    """An operator that works in slices on a timer, and stops on Esc."""
+
     when_canceled = "Canceled"
 
     def take_slice(self, context: Any) -> str:
-        """Returns how far the work is, or nothing once only `conclude` is left."""
+        """Does one slice. Returns how far the work is, or nothing once only `conclude` is left."""
         raise NotImplementedError
 
     def conclude(self) -> Result:
+        """Finishes the work after its last slice."""
         raise NotImplementedError
 
     def go_on_in_slices(self, context: Any, interval: float = 0.001) -> Result:
+        """Starts the timer, and makes the operator modal."""
         self._timer = context.window_manager.event_timer_add(interval, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}

@@ -19,11 +19,13 @@ _SENSOR = 72
 
 
 def leave_edit_mode(context: Context) -> None:
+    """Goes to Object Mode."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def select_only(context: Context, objects: Sequence[Object]) -> None:
+    """Selects those of these objects that are visible, and no others."""
     leave_edit_mode(context)
     layer = context.view_layer
     assert layer
@@ -36,6 +38,7 @@ def select_only(context: Context, objects: Sequence[Object]) -> None:
 
 
 def enter_edit_mode(context: Context, obj: Object, element: Any) -> None:
+    """Edits one mesh, selecting by this kind of element."""
     select_only(context, [obj])
     bpy.ops.object.mode_set(mode="EDIT")
     bpy.ops.mesh.select_mode(type=element)

@@ -9,7 +9,10 @@ from .gltf.tree import GltfMesh, GltfNode, reshaped
 
 
 def bake_scales(root: GltfNode) -> None:
-    """Copies that are scaled alike still share a mesh. A marker keeps its size, which may mean something."""
+    """Moves each node's scale into its mesh, which copies that are scaled alike still share.
+
+    A marker keeps its size, which may mean something.
+    """
     parts, baked = cache(_parts), cache(_baked)
     for node in root.family():
         if split := parts((node.matrix[:3, :3].round(5) + 0).tobytes()):

@@ -21,6 +21,7 @@ _LONGEST_STEM = 48
 
 
 def parts_folder(path: Path) -> Path:
+    """The folder for the parts of a level that is split into files."""
     return path.with_name(f"{path.stem}_parts")
 
 
@@ -39,7 +40,10 @@ def split_off(root: GltfNode, path: Path, kinds: Collection[str]) -> dict[Path, 
 
 
 def write_files(files: Mapping[Path, GltfNode], path: Path) -> None:
-    """`path` is the main one. No file is replaced until all are written, and that one last."""
+    """Writes each root to its file.
+
+    None is replaced until all are written, and the main one, `path`, last.
+    """
     earlier = _listed_parts(path)
     with ExitStack() as drafts:
         for target, node in files.items():

@@ -28,7 +28,7 @@ _MERGED = (
 
 
 def group_by_chunk(root: GltfNode, size: float) -> None:
-    """What could be merged goes into the cube that holds its origin. A room stays, without its mesh."""
+    """Moves what could be merged into the cube that holds its origin. A room stays, without its mesh."""
     chunks: dict[tuple[int, ...], GltfNode] = {}
     for room in [it for it in root.children if it.kind in ROOM_KINDS and it.mesh]:
         room.children.append(GltfNode(room.name, room.matrix, {KIND: "piece"}, room.mesh, solid=room.solid))
@@ -49,7 +49,10 @@ def group_by_chunk(root: GltfNode, size: float) -> None:
 
 
 def merge_meshes(root: GltfNode, everywhere: bool, keeps_pieces: bool) -> None:
-    """Else only in chunks that were merged in Blender. Ceilings stay apart, so that they can be hidden."""
+    """Joins the meshes of each room and chunk, or only of the chunks that were merged in Blender.
+
+    Ceilings stay apart, so that they can be hidden.
+    """
     for holder in root.children:
         if (everywhere and holder.kind in (*ROOM_KINDS, "chunk")) or holder.is_merged:
             members = _taken_from(holder, keeps_families=False)

@@ -18,6 +18,7 @@ _BLOCKOUT = (*ROOM_KINDS, "upper_floor", "infill", "module", "railing", "ladder"
 
 
 def give_solids(root: GltfNode, is_convex: bool) -> None:
+    """Gives each visible mesh the geometry that collides for it, in convex pieces if `is_convex`."""
     solid_of, own_solid = cache(_solid), cache(_own_solid)
     covered: set[GltfNode] = set()
     for node in root.family():

@@ -19,6 +19,8 @@ from .model import Connection, Graph, Room
 
 
 class Selection(NamedTuple):
+    """The selected rooms and connections of a graph."""
+
     graph: Graph
     rooms: list[Room]
     connections: list[Connection]
@@ -45,11 +47,13 @@ def selection_in(context: Context, obj: Object, graph: Graph) -> Selection:
 
 
 def shown_selection(context: Context) -> Selection:
+    """The selection in the active dungeon, for drawing."""
     obj = active_dungeon(context)
     return selection_in(context, obj, graph_of(obj)) if obj else Selection(Graph([], []), [], [])
 
 
 def edit_selection(context: Context, change: Callable[[Selection], None]) -> None:
+    """Applies a change to the active dungeon's selection, and stores the graph."""
     if obj := active_dungeon(context):
         selection = selection_in(context, obj, read_graph(obj))
         change(selection)
@@ -87,13 +91,15 @@ def _set_listed_room(_: Any, index: int) -> None:
 
 @with_properties
 class Row(PropertyGroup):
+    """One room in the list of rooms."""
+
     role: str = props.StringProperty()
     is_locked: bool = props.BoolProperty()
 
 
 @with_properties
 class Interface(PropertyGroup):
-    """A list widget needs a collection, so `rooms` mirrors the active graph. It is not saved."""
+    """The sidebar's own state, which is not saved. `rooms` mirrors the active graph for the list widget."""
 
     rooms: Items[Row] = props.CollectionProperty(type=Row)
     listed_room: int = setting(
@@ -105,6 +111,7 @@ class Interface(PropertyGroup):
 
 
 def interface_of(context: Any) -> Interface:
+    """The sidebar's own state."""
     interface: Interface = context.window_manager.undercroft
     return interface
 

@@ -31,6 +31,8 @@ SHAPES = {
 
 
 class _AddingOperator(DungeonOperator):
+    """An operator that adds a template."""
+
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
         is_full = len(dungeon_of(graph).templates) >= dungeon_spec.MAX_TEMPLATES
@@ -131,6 +133,8 @@ class UNDERCROFT_OT_template_from_collection(_AddingOperator):
 
 
 class _TemplateOperator(DungeonOperator):
+    """An operator that acts on the template that the panel shows."""
+
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
         return "" if dungeon_of(graph).shown_template() else "Add a template first"

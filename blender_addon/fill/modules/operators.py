@@ -26,11 +26,14 @@ from .shown import Shown, shown_module
 
 
 class _ModuleOperator(FillOperator):
+    """An operator that acts on the module that the panel shows."""
+
     @classmethod
     def why_not(cls, context: Context, obj: Object) -> str:
         return "" if shown_module(context, obj) else "Pick a kit that holds modules"
 
     def act_on(self, context: Any, shown: Shown) -> None:
+        """Does its work on that module."""
         raise NotImplementedError
 
     def act(self, context: Context, obj: Object) -> None:
@@ -40,10 +43,13 @@ class _ModuleOperator(FillOperator):
 
 
 class _FaceOperator(_ModuleOperator):
+    """An operator that acts on one face of that module."""
+
     side: str
     cell: Any
 
     def face(self, shown: Shown) -> ShownFace:
+        """The face that the operator's properties name. Raises `GenerationError` if the module lacks it."""
         snapshot = take_fill_snapshot(shown.fill)
         for face in snapshot.faces.get(shown.name, ()):
             if (face.side, face.at) == (self.side, self.cell[:]):

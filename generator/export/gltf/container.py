@@ -14,21 +14,24 @@ Document = dict[str, Any]
 
 
 def encoded(document: Document, binary: bytes, path: Path) -> bytes:
-    """As the file's suffix asks."""
+    """The bytes of a .glb or a .gltf file, as the path's suffix asks."""
     return (pack if path.suffix.lower() == ".glb" else as_text)(document, binary)
 
 
 def read_document(path: Path) -> Document:
+    """The JSON document of a .glb or a .gltf file."""
     content = path.read_bytes()
     return unpack(content)[0] if path.suffix.lower() == ".glb" else dict(json.loads(content))
 
 
 def unpack(glb: bytes) -> tuple[Document, bytes]:
+    """The JSON document and the binary buffer of a .glb file."""
     (text_length,) = struct.unpack_from("<I", glb, 12)
     return json.loads(glb[20 : 20 + text_length]), glb[28 + text_length :]
 
 
 def pack(document: Document, binary: bytes) -> bytes:
+    """The bytes of a .glb file."""
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     chunks = [struct.pack("<I4s", len(text), b"JSON"), text]

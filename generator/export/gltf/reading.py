@@ -13,18 +13,21 @@ _TRIANGLES = 4
 
 
 def read_nodes(glb: bytes) -> list[GltfNode]:
-    """Those with no parent."""
+    """The nodes of a .glb file that have no parent, each with all below it."""
     reader = _Reader(glb)
     return [reader.node(it, np.eye(4)) for it in reader.document["scenes"][0].get("nodes", ())]
 
 
 class _Reader:
+    """Reads the nodes, meshes and materials of one file."""
+
     def __init__(self, glb: bytes) -> None:
         self.document, self._binary = unpack(glb)
         self._entries: dict[tuple[str, int], Entry] = {}
         self._meshes = [self._model(it) for it in self.document.get("meshes", ())]
 
     def node(self, number: int, parent: Floats) -> GltfNode:
+        """The node with this index, under a parent with this matrix."""
         entry = self.document["nodes"][number]
         matrix, mesh = parent @ _matrix(entry), self._meshes[entry["mesh"]] if "mesh" in entry else None
         children = [self.node(it, matrix) for it in entry.get("children", ())]

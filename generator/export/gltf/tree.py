@@ -27,6 +27,8 @@ UNSEEN = Entry(
 
 
 class Primitive(NamedTuple):
+    """The triangles of a mesh that have one material, with their vertex attributes."""
+
     attributes: dict[str, NDArray[np.float32]]
     triangles: Indices
     material: Entry | None
@@ -34,7 +36,10 @@ class Primitive(NamedTuple):
 
 @dataclass(eq=False)
 class GltfMesh:
-    """`joints` numbers the corners of all triangles by the vertex that they are in the artist's mesh."""
+    """A mesh.
+
+    `joints` numbers the corners of all triangles by the vertex that they are in the artist's mesh.
+    """
 
     name: str
     primitives: list[Primitive]
@@ -42,6 +47,7 @@ class GltfMesh:
     joints: Indices | None = None
 
     def triangles(self) -> Floats:
+        """The corners of all its triangles."""
         return np.concatenate(
             [it.attributes["POSITION"][it.triangles] for it in self.primitives], dtype=float
         )
@@ -67,10 +73,12 @@ class GltfNode:
 
     @property
     def kind(self) -> str:
+        """What its extras say that it is."""
         return str(self.extras.get(KIND, ""))
 
     @property
     def has_own_properties(self) -> bool:
+        """Whether it has an extra that is not Undercroft's."""
         return not all(key.startswith("uc_") for key in self.extras)
 
     def family(self) -> list["GltfNode"]:
@@ -81,25 +89,26 @@ class GltfNode:
         return found
 
     def add(self, name: str, kind: str, mesh: GltfMesh | None = None, /, **extras: Any) -> "GltfNode":
+        """Adds a child at the same place, and returns it."""
         self.children.append(child := GltfNode(name, self.matrix, {KIND: kind, **extras}, mesh))
         return child
 
 
 def steady(local: Any) -> Floats:
-    """As exact as Blender keeps it, so that a level gives the same file with and without Blender."""
+    """A matrix as exact as Blender keeps it, so that a level gives the same file with and without Blender."""
     matrix = np.array(local, np.float32).astype(float)
     matrix[:3, :3] = matrix[:3, :3].round(6)
     return matrix
 
 
 def welded(triangles: Floats, material: Entry | None) -> Primitive:
-    """With positions alone."""
+    """A primitive of these triangles that has positions alone."""
     points, numbers = distinct_floats(triangles.reshape(-1, 3))
     return Primitive({"POSITION": points}, numbers.reshape(-1, 3), material)
 
 
 def reshaped(mesh: GltfMesh, stretch: Floats) -> GltfMesh:
-    """With a scale, shear or mirror image baked in."""
+    """The mesh with a scale, shear or mirror image baked in."""
     order = slice(None, None, -1 if np.linalg.det(stretch) < 0 else 1)
     primitives = []
     for attributes, triangles, material in mesh.primitives:
@@ -125,7 +134,7 @@ def placed(primitive: Primitive, matrices: Floats) -> Primitive:
 
 
 def joined(primitives: Iterable[Primitive]) -> Iterator[Primitive]:
-    """One for each material and set of attributes."""
+    """The primitives joined into one for each material and set of attributes."""
     groups: defaultdict[object, list[Primitive]] = defaultdict(list)
     for it in primitives:
         groups[it.material, *((name, values.shape[1]) for name, values in it.attributes.items())].append(it)

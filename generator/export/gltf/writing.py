@@ -23,6 +23,7 @@ _Y_UP_AXES = np.array((0, 2, 1))
 
 
 def document_of(root: GltfNode) -> tuple[Document, bytes]:
+    """The JSON document and the binary buffer for a tree of nodes."""
     writer = _Writer()
     document = writer.document
     # Godot numbers a node that has the scene's name.
@@ -37,6 +38,8 @@ def document_of(root: GltfNode) -> tuple[Document, bytes]:
 
 
 class _Writer:
+    """Collects the tables and the buffer of one glTF file."""
+
     def __init__(self) -> None:
         self.document: Document = {"asset": {"version": "2.0", "generator": f"Undercroft {VERSION}"}}
         self.chunks: list[bytes] = []
@@ -45,10 +48,12 @@ class _Writer:
         self._numbers: dict[Entry | GltfMesh, int] = {}
 
     def add(self, table: str, entry: dict[str, Any]) -> int:
+        """Appends an entry to a table, and returns its index."""
         self.document.setdefault(table, []).append(entry)
         return len(self.document[table]) - 1
 
     def add_node(self, node: GltfNode, place: dict[str, list[float]]) -> int:
+        """Adds a node and all below it, and returns its index."""
         entry: dict[str, Any] = {"name": node.name, **place}
         number = self.add("nodes", entry)
         if node.scale != (1, 1, 1):

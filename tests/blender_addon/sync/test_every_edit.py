@@ -4,8 +4,9 @@ import bpy
 import pytest
 
 from support.edits import EDITS
-from support.kits import instances, road_fill, show
-from support.scenes import activate, add, new_object, of_kind, ops, wedge_mesh
+from support.kits import instances, road_fill
+from support.scenes import activate, add, new_object, of_kind, ops, problems, wedge_mesh
+from support.specs import ROOT
 from undercroft.blender_addon.ui import state
 
 
@@ -18,50 +19,40 @@ def painted(obj):
     return obj
 
 
-def dungeon_with_props(modifier=None):
+def dungeon_with_props(modifier):
     graph = add()
     for template in graph.undercroft.templates[:5]:
         crate = painted(new_object("crate", wedge_mesh(), template.floor, (3, 3, 0)))
-        if modifier:
-            crate.modifiers.new("modifier", modifier)
+        crate.modifiers.new("modifier", modifier)
     ops.generate()
     return graph
 
 
-def room():
-    return add(), bpy.data.objects["Hall"]
-
-
-def linked_prop():
-    return dungeon_with_props(), of_kind("prop")[0]
-
-
-def baked_prop():
-    return dungeon_with_props("BEVEL"), of_kind("prop")[0]
-
-
-def module():
-    return road_fill((3, 3, 1)), instances()[1, 1, 0]
-
-
-def baked_module():
-    fill = road_fill((3, 3, 1), generate=False)
-    for piece in fill.undercroft_fill.kit.objects:
-        painted(piece).modifiers.new("modifier", "TRIANGULATE")
+def fill_with(modifier=None, chunk=0):
+    fill = road_fill((7, 6, 1), generate=False)
+    fill.undercroft_fill.chunk = chunk
+    for piece in fill.undercroft_fill.kit.objects if modifier else ():
+        painted(piece).modifiers.new("modifier", modifier)
     ops.generate()
-    return fill, instances()[1, 1, 0]
+    return fill
 
 
-def chunk():
-    fill = road_fill((3, 3, 1), generate=False)
-    fill.undercroft_fill.chunk = 2
-    ops.generate()
-    return fill, of_kind("chunk")[0]
+def edit_each(objects):
+    """Makes each edit on another of the objects, and returns those by the edits' names."""
+    edited = dict(zip(EDITS, objects[: len(EDITS)], strict=True))
+    for number, (name, obj) in enumerate(edited.items()):
+        # Copies of a baked piece share their mesh, and an edit to that would reach them all.
+        obj.data = obj.data.copy() if EDITS[name].needs_mesh else obj.data
+        EDITS[name].make(obj, number)
+    return edited
 
 
-def reroll_keeping_edits(owner):
+def holders():
+    return {name: it[0] for number, name in enumerate(EDITS) if (it := EDITS[name].holders(number))}
+
+
+def reroll_keeping_edits():
     """Returns whether the add-on had to ask."""
-    activate(owner)
     try:
         ops.generate(step="NEXT")
     except RuntimeError as refusal:
@@ -71,61 +62,67 @@ def reroll_keeping_edits(owner):
     return False
 
 
-@pytest.mark.parametrize("name", EDITS)
-@pytest.mark.parametrize("make", [room, linked_prop, baked_prop, module, baked_module])
-def test_an_edit_stays_in_the_level_through_rerolls(make, name):
-    owner, obj = make()
-    parent = obj.parent
-    EDITS[name].make(obj, 1)
-    for _ in range(2):
-        reroll_keeping_edits(owner)
-        assert obj in EDITS[name].holders(1)
-        assert obj.parent == parent
+def codes_met(owner):
+    return [it.code for it in state.status_of(owner).met]
 
 
 @pytest.mark.parametrize("name", EDITS)
-def test_an_edited_chunk_stays_until_its_cells_change_and_is_then_set_aside(name):
-    fill, obj = chunk()
-    EDITS[name].make(obj, 1)
-    activate(fill)
-    ops.generate()
-    assert (EDITS[name].holders(1), obj.parent) == ([obj], fill)
-    show("grass").weight = 0
-    ops.generate(step="NEXT")
-    assert (EDITS[name].holders(1), obj.parent) == ([obj], None)
-    assert [it.code for it in state.status_of(fill).met if obj.name in it.message] == ["set-aside"]
-    assert len(fill.children) == 4
-
-
-@pytest.mark.parametrize("name", EDITS)
-def test_work_on_a_ceiling_is_set_aside_when_the_level_has_none(name):
+def test_an_edit_to_a_room_is_kept_or_asked_about(name):
     graph = add()
-    graph.undercroft.ceilings = True
-    ops.generate()
-    EDITS[name].make(obj := bpy.data.objects["Hall_ceiling"], 1)
-    graph.undercroft.ceilings = False
-    reroll_keeping_edits(graph)
-    assert (EDITS[name].holders(1), obj.parent, of_kind("ceiling")) == ([obj], None, [obj])
-    assert [it.code for it in state.status_of(graph).met if obj.name in it.message] == ["set-aside"]
+    EDITS[name].make(hall := bpy.data.objects["Hall"], 1)
+    reroll_keeping_edits()
+    assert (EDITS[name].holders(1), hall.parent) == ([hall], graph.undercroft.root)
 
 
 @pytest.mark.parametrize("name", EDITS)
-def test_discarding_an_edit_gives_back_a_level_that_asks_nothing(name):
-    graph, obj = baked_prop()
-    count = len(of_kind("prop"))
-    EDITS[name].make(obj, 1)
-    activate(graph)
-    ops.generate(edits="DISCARD")
-    assert (EDITS[name].holders(1), len(of_kind("prop"))) == ([], count)
-    assert not reroll_keeping_edits(graph)
+def test_an_edit_to_a_prop_is_asked_about_and_then_kept_or_discarded(name):
+    graph = dungeon_with_props("BEVEL")
+    prop, count = of_kind("prop")[0], len(of_kind("prop"))
+    room, prop.data = prop.parent, prop.data.copy()
+    EDITS[name].make(prop, 1)
+    assert reroll_keeping_edits()
+    assert (EDITS[name].holders(1), prop.parent) == ([prop], room)
+    activate(room)
+    ops.unlock_rooms()
+    ops.generate(step="PREVIOUS", edits="DISCARD")
+    assert (EDITS[name].holders(1), len(of_kind("prop")), problems(graph)) == ([], count, [])
 
 
-@pytest.mark.parametrize("name", EDITS)
-def test_an_unpinned_module_is_replaced_whatever_was_done_to_it(name):
-    fill, obj = module()
-    EDITS[name].make(obj, 1)
-    ops.generate()
-    activate(obj)
+@pytest.mark.parametrize("modifier", [None, "TRIANGULATE"])
+def test_an_edited_module_is_a_pin_until_it_is_unpinned(modifier):
+    fill = fill_with(modifier)
+    edited = edit_each(list(instances().values()))
+    for _ in range(2):
+        ops.generate(step="NEXT")
+        assert holders() == edited
+    pins = state.status_of(fill).details.pins
+    # What is not rendered is no part of the level, and is named in a warning.
+    assert sorted(pins) == sorted(tuple(it["uc_cell"]) for it in edited.values() if not it.hide_render)
+    assert codes_met(fill) == ["stray"]
+    activate(*edited.values())
     ops.unpin_modules()
     ops.generate()
-    assert (EDITS[name].holders(1), len(fill.children), len(of_kind("piece"))) == ([], 9, 9)
+    assert (holders(), len(fill.children), len(of_kind("piece"))) == ({}, 42, 42)
+
+
+def test_an_edited_chunk_stays_until_its_cells_change_and_is_then_set_aside():
+    fill = fill_with(chunk=1)
+    edited = edit_each(of_kind("chunk"))
+    ops.generate()
+    assert (holders(), {it.parent for it in edited.values()}) == (edited, {fill})
+    fill.undercroft_fill.chunk = 4
+    ops.generate()
+    assert (holders(), {it.parent for it in edited.values()}) == (edited, {None})
+    assert (codes_met(fill), len(fill.children)) == (["set-aside"], 4)
+
+
+def test_work_on_a_ceiling_is_set_aside_when_the_level_has_none():
+    ops.import_spec(filepath=str(ROOT / "examples" / "crypt.toml"))
+    graph = bpy.context.active_object
+    graph.undercroft.ceilings = True
+    ops.generate()
+    edited = edit_each(of_kind("ceiling"))
+    graph.undercroft.ceilings = False
+    ops.generate(edits="LOCK")
+    assert (holders(), {it.parent for it in edited.values()}) == (edited, {None})
+    assert (set(of_kind("ceiling")), codes_met(graph)) == (set(edited.values()), ["set-aside"])
