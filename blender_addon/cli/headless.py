@@ -17,7 +17,7 @@ from .. import stored_properties
 from ..export.gltf import export_objects
 from ..export.preview import render_level
 from ..levels.source import LevelSource, add_level_source, level_sources_in
-from ..sync.library import Library
+from ..sync.art.library import Library
 from ..sync.objects import add_untracked, new_root
 from ..sync.wanted import wanted_objects
 from .overriding import override_settings

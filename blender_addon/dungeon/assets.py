@@ -11,8 +11,8 @@ from ...generator.scene.nodes import Asset
 from ..common.evaluation import evaluated
 from ..common.source_objects import SourceObject, sources_in
 from ..kits.pieces import Pieces
-from ..sync.library import Family, Library, family_at_origin
-from ..sync.sources import read_states
+from ..sync.art.library import Family, Library, family_at_origin
+from ..sync.art.sources import read_states
 from .properties import Dungeon
 from .templates.editing import props_of
 from .templates.floor_meshes import FloorMesh

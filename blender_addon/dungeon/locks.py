@@ -17,11 +17,11 @@ from ...generator.common.plane import (
 )
 from ...generator.dungeon.level import PlacedRoom
 from ...generator.dungeon.spec import MAX_FLOOR, Build
+from ..sync.edits.survey import Survey
 from ..sync.records import Numbers, Record, room_key
-from ..sync.survey import Survey
+from .building.stored_level import StoredDungeon
 from .graph.mesh import is_storable
 from .graph.model import FORM_NUMBERS, Graph, Pin
-from .stored_level import StoredDungeon
 
 
 class _Move(NamedTuple):

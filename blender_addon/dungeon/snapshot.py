@@ -19,7 +19,7 @@ from ...generator.schema.values import Rejected
 from ..common.evaluation import evaluated
 from ..common.names import split_tags
 from ..kits.pieces import Pieces, read_pieces
-from ..sync.library import Library
+from ..sync.art.library import Library
 from .assets import read_assets
 from .dressing.themes import stray_pieces, themes_data, used_pieces
 from .graph.from_spec import follows_recipe, graph_from

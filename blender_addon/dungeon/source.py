@@ -19,21 +19,21 @@ from ..kits.pieces import pieces_in, read_pieces
 from ..levels.generation import Edits, rerolled
 from ..levels.source import BuiltLevel, LevelSource
 from ..levels.status import Inspection, Status
+from ..sync.edits.survey import locate, survey
 from ..sync.records import room_key
-from ..sync.survey import locate, survey
 from ..ui import view
 from .active import graph_of
 from .assets import fixture_objects, props_by_template
-from .digest import is_up_to_date
+from .building.digest import is_up_to_date
+from .building.generation import DungeonGeneration, add_built_dungeon, inspection_of, unlocked_edits
+from .building.stored_level import StoredDungeon, load_dungeon
 from .from_spec import copy_settings
-from .generation import DungeonGeneration, add_built_dungeon, inspection_of, unlocked_edits
 from .graph.mesh import write_graph
 from .graph.selection import choose_rooms, selection_in
 from .overlay import marks_of
 from .properties import dungeon_of
 from .root import is_dungeon, root_of
 from .snapshot import take_snapshot
-from .stored_level import StoredDungeon, load_dungeon
 from .templates.new_floor_meshes import templates_parent
 
 

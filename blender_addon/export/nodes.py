@@ -15,7 +15,7 @@ from ...generator.scene.nodes import KIND
 from ..common.hierarchy import children_by_parent, collections_by_object, local_matrix, world_matrix
 from ..common.names import meant_name
 from ..common.source_objects import is_collider
-from ..sync.joining import members_of
+from ..sync.art.joining import members_of
 from .extras import extras_of
 from .meshes import INSTANCING_CHILDREN, give_meshes
 

@@ -14,7 +14,7 @@ from ...generator.common.atomic import replacing
 from ...generator.scene.nodes import KIND
 from ..common.hierarchy import descendants
 from ..common.stage import staged
-from ..sync.materials import node_tree_of
+from ..sync.art.materials import node_tree_of
 
 _WIDTH, _HEIGHT = 1600, 1100
 _TILT = math.radians(35)

@@ -13,12 +13,12 @@ from ..ui.framing import free_center, show_level_source
 from ..ui.generate_operators import GeneratingOperator
 from ..ui.operator import Result
 from .active import FillOperator, active_fill
+from .building.generation import FillGeneration
+from .building.region import selected_cells
 from .from_spec import new_fill
-from .generation import FillGeneration
 from .pins.pinning import pin, unpin
 from .presets import add_preset_fill
 from .properties import KINDS, fill_of
-from .region import selected_cells
 
 PRESETS = [
     ("RUINS", "Ruins", "Towers, stairs and bridges from the starter kit, all connected", "MOD_BUILD", 0),

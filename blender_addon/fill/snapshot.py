@@ -20,7 +20,7 @@ from ...generator.schema.grid_values import DrawingKind, LegendEntry
 from ...generator.schema.values import Place, Rejected
 from ..common.hierarchy import descendants, lineage, world_matrix
 from ..kits.pieces import STAND_IN, Pieces, read_pieces
-from ..sync.survey import Survey, survey
+from ..sync.edits.survey import Survey, survey
 from .constraints import constraint_data, enabled_constraints
 from .drawings import Legend
 from .pins.locating import Locator, PlacedModule, copies_among, modules_in

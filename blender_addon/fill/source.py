@@ -20,16 +20,16 @@ from ..levels.source import BuiltLevel, LevelSource
 from ..levels.status import Inspection, Status
 from ..ui import view
 from .active import active_fill, is_fill
+from .building.generation import FillGeneration, freshen, inspection_of
+from .building.rebuild import rebuild
+from .building.stored_level import StoredFill, digests_of, level_of_volume, load_fill
 from .constraints import enabled_constraints
 from .from_spec import add_fill, copy_grid_settings
-from .generation import FillGeneration, freshen, inspection_of
 from .modules.shown import choose_module, shown_module
 from .overlay import fill_marks
 from .pins.locating import modules_in
 from .properties import fill_of
-from .rebuild import rebuild
 from .snapshot import take_fill_snapshot
-from .stored_level import StoredFill, digests_of, level_of_volume, load_fill
 
 
 class FillSource(LevelSource):

@@ -13,7 +13,7 @@ from mathutils import Matrix
 from ...generator.common.diagnostics import refusal
 from ..common.names import NAME, cleaned
 from ..common.stage import staged
-from ..sync.fingerprints import material_state
+from ..sync.edits.fingerprints import material_state
 
 _SUFFIX = re.compile(r"(\.gltf|\.glb)+$", re.IGNORECASE)
 

@@ -21,8 +21,8 @@ from ...generator.kits.shape import unknown_pieces
 from ...generator.kits.starter import starter_pieces, starter_set
 from ...generator.schema.shared_keys import MAX_PIECES, KitSource
 from ..common.names import NAME, meant_name
-from ..sync.materials import Materials
-from ..sync.meshes import new_mesh
+from ..sync.art.materials import Materials
+from ..sync.art.meshes import new_mesh
 from .gltf_files import gltf_files, import_pieces
 from .pieces import MODULE_KEY, pieces_in, read_pieces, store_module_settings
 

@@ -21,8 +21,8 @@ from ..common.evaluation import WITH_SURFACES, array_of, evaluated
 from ..common.hierarchy import children_by_parent
 from ..common.names import cleaned, meant_name, unused
 from ..common.source_objects import SourceObject, is_collider, sources_in
-from ..sync.library import Library, family_at_origin
-from ..sync.sources import SourceState, read_states
+from ..sync.art.library import Library, family_at_origin
+from ..sync.art.sources import SourceState, read_states
 
 # A piece keeps its keys as a module in this custom property, as JSON, so that they travel with the kit.
 MODULE_KEY = "undercroft_module"

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import bpy
 
 from ..common.hierarchy import differ
+from .art.library import Library
+from .art.materials import Materials
+from .art.meshes import MeshMaker
 from .clearing import remove_unused
-from .library import Library
-from .materials import Materials
-from .meshes import MeshMaker
+from .edits.survey import Inspector
 from .objects import new_object
 from .records import EDITED, Record
-from .survey import Inspector
 from .wanted import Wanted
 
 

@@ -11,9 +11,9 @@ from mathutils import Matrix
 from ..common.hierarchy import differ, lineage
 from ..common.names import is_renamed
 from ..levels.properties import LevelSettings
+from .edits.slots import overrides_of
+from .edits.survey import Inspector, Survey
 from .records import Record, RecordKey
-from .slots import overrides_of
-from .survey import Inspector, Survey
 from .wanted import Wanted
 
 

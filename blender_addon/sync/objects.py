@@ -11,11 +11,11 @@ from ...generator.scene.nodes import KIND
 from ..common.evaluation import WITH_SURFACES
 from ..common.hierarchy import lineage, place_in
 from ..common.names import NAME, SHOWN_NAME, given_name, is_renamed
+from .art.library import Library
+from .art.materials import Materials
+from .art.meshes import MeshMaker
 from .clearing import remove_unused
-from .fingerprints import note_materials, plain
-from .library import Library
-from .materials import Materials
-from .meshes import MeshMaker
+from .edits.fingerprints import note_materials, plain
 from .wanted import WIRE_KINDS, Wanted
 
 _IDENTITY = Matrix()

@@ -19,17 +19,17 @@ from ..common.hierarchy import (
 )
 from ..common.names import given_name, is_renamed
 from ..levels.properties import LevelSettings
+from .art.library import Library
+from .art.materials import Materials
+from .art.meshes import MeshMaker
 from .clearing import remove_objects, remove_unused
 from .doubts import settle_doubts
-from .library import Library
+from .edits.pivots import landmarks_of, take_out_pivot
+from .edits.slots import apply_overrides, overrides_of
+from .edits.survey import Inspector, Survey
 from .matching import Plan, Policy, plan_changes
-from .materials import Materials
-from .meshes import MeshMaker
 from .objects import hang, move, new_object, update_extras
-from .pivots import landmarks_of, take_out_pivot
 from .records import Record, RecordKey, store_records
-from .slots import apply_overrides, overrides_of
-from .survey import Inspector, Survey
 from .wanted import Wanted
 
 

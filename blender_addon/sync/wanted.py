@@ -13,7 +13,7 @@ from ...generator.scene.mesh import Mesh
 from ...generator.scene.nodes import KIND, ROOM_KINDS, Asset, Instance, Joined, Node, PlacedPiece, Plane
 from ..common.names import NAME
 from ..common.source_objects import SourceObject, is_collider
-from .library import Library, Member
+from .art.library import Library, Member
 from .records import RecordKey
 
 # Marks a copy that stands for its mirror image.

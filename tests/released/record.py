@@ -15,7 +15,7 @@ from support.scenes import activate, level, new_object, ops, select
 from support.specs import TOWER, pinned
 from support.surface import PUBLIC_LIST
 from undercroft import blender_addon
-from undercroft.blender_addon.fill.stored_level import load_fill
+from undercroft.blender_addon.fill.building.stored_level import load_fill
 from undercroft.generator import generate, parse
 from undercroft.generator.schema.files import write_file
 

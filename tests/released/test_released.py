@@ -11,7 +11,7 @@ from support.gltf import Glb
 from support.kits import tiles
 from support.scenes import activate, level, ops, problems, rooms, world
 from undercroft.blender_addon import cli
-from undercroft.blender_addon.fill.stored_level import load_fill
+from undercroft.blender_addon.fill.building.stored_level import load_fill
 from undercroft.generator import GridLevel, Level, check, generate, load
 
 pytestmark = pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import bmesh
 import numpy as np
 
 from support.scenes import activate, new_object, of_kind, ops
-from undercroft.blender_addon.fill.stored_level import load_fill
+from undercroft.blender_addon.fill.building.stored_level import load_fill
 
 STEPS = {"e": (1, 0), "n": (0, 1), "w": (-1, 0), "s": (0, -1)}
 ROADS = {"grass": "", "straight": "ew", "bend": "en", "fork": "enw", "end": "e"}

@@ -5,8 +5,8 @@ import json
 import bpy
 import numpy as np
 
+from undercroft.blender_addon.dungeon.building.stored_level import load_dungeon
 from undercroft.blender_addon.dungeon.graph.mesh import opened, read_graph, select_rooms
-from undercroft.blender_addon.dungeon.stored_level import load_dungeon
 from undercroft.blender_addon.ui import checking, state
 from undercroft.generator.export.gltf.container import unpack
 

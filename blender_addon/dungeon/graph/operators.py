@@ -10,17 +10,17 @@ from ....generator.dungeon.layout.failure import ROUTE_FIX
 from ...common.fields import setting, with_properties
 from ...common.hierarchy import descendants
 from ...levels.source import level_sources_in
-from ...sync.survey import locate
+from ...sync.edits.survey import locate
 from ...ui import state, view
 from ...ui.framing import free_center, show_level_source
 from ...ui.operator import LevelOperator, Result
 from ..active import DungeonOperator, graph_of
-from ..generation import add_built_dungeon
+from ..building.generation import add_built_dungeon
+from ..building.stored_level import has_level, load_dungeon
 from ..locks import lock, unlock
 from ..presets import preset_dungeon
 from ..properties import dungeon_of
 from ..root import root_of
-from ..stored_level import has_level, load_dungeon
 from .from_spec import follows_recipe
 from .selection import Selection, edit_selection, shown_selection
 

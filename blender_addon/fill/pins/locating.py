@@ -20,8 +20,8 @@ from ....generator.scene.nodes import CELL, KIND, MODULE, TRANSFORM
 from ...common.hierarchy import MIRROR, lineage, world_matrix
 from ...common.names import without_number
 from ...kits.pieces import Pieces, families, pieces_in
-from ...sync.fingerprints import mesh_fingerprint
-from ...sync.pivots import landmarks_of_copy, pivot_of_mesh
+from ...sync.edits.fingerprints import mesh_fingerprint
+from ...sync.edits.pivots import landmarks_of_copy, pivot_of_mesh
 from ...sync.wanted import BENT, FLIPPED
 
 

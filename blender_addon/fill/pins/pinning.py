@@ -11,10 +11,10 @@ from ....generator.scene.nodes import KIND, MODULE, Asset, Instance, Key, Node
 from ...common.hierarchy import children_by_parent, lineage, local_matrix, rehang, world_matrix
 from ...common.names import NAME, SHOWN_NAME
 from ...kits.pieces import read_pieces
-from ...sync.fingerprints import note_materials
+from ...sync.edits.fingerprints import note_materials
+from ...sync.edits.survey import UNPINNED, Inspector
 from ...sync.objects import add_untracked
 from ...sync.records import Record, RecordKey, store_records
-from ...sync.survey import UNPINNED, Inspector
 from ...sync.wanted import wanted_objects
 from ..properties import fill_of
 from ..snapshot import strays_of, survey_fill, take_fill_snapshot

@@ -12,9 +12,9 @@ from ....generator.scene.nodes import CELL, KIND, MODULE, TRANSFORM
 from ...common.hierarchy import MIRROR, lineage, rehang
 from ...sync.objects import give_name, hang, move
 from ...sync.wanted import BENT, FLIPPED
+from ..building.stored_level import StoredFill
 from ..properties import fill_of
 from ..snapshot import FillSnapshot
-from ..stored_level import StoredFill
 from .locating import PlacedModule
 
 _MARKER = "undercroft_marker"

@@ -22,7 +22,7 @@ from support.scenes import (
     world,
 )
 from support.specs import ROOT
-from undercroft.blender_addon.fill.stored_level import load_fill
+from undercroft.blender_addon.fill.building.stored_level import load_fill
 from undercroft.blender_addon.ui import checking, state
 from undercroft.generator import generate, load
 

@@ -22,7 +22,7 @@ from support.scenes import (
     world_faces,
 )
 from undercroft import blender_addon
-from undercroft.blender_addon.dungeon.generation import DungeonGeneration
+from undercroft.blender_addon.dungeon.building.generation import DungeonGeneration
 from undercroft.blender_addon.ui import state, watch
 
 

@@ -6,14 +6,14 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from ...generator import GridLevel
-from ...generator.common.arrays import moved
-from ...generator.common.diagnostics import refusal
-from ...generator.grid.cells import corners_of
-from ...generator.grid.topology import Topology
-from ...generator.scene.nodes import CELL, KIND
-from ..common.hierarchy import lineage
-from .snapshot import FillSnapshot
+from ....generator import GridLevel
+from ....generator.common.arrays import moved
+from ....generator.common.diagnostics import refusal
+from ....generator.grid.cells import corners_of
+from ....generator.grid.topology import Topology
+from ....generator.scene.nodes import CELL, KIND
+from ...common.hierarchy import lineage
+from ..snapshot import FillSnapshot
 
 
 def selected_cells(

@@ -11,17 +11,17 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Vector
 
-from ...generator.scene.mesh import Mesh
-from ...generator.scene.nodes import Asset, Joined, Plane
-from ..common.evaluation import array_of, evaluated
-from ..common.hierarchy import MIRROR
-from ..common.names import NAME, without_number
-from .fingerprints import note_materials
+from ....generator.scene.mesh import Mesh
+from ....generator.scene.nodes import Asset, Joined, Plane
+from ...common.evaluation import array_of, evaluated
+from ...common.hierarchy import MIRROR
+from ...common.names import NAME, without_number
+from ..edits.fingerprints import note_materials
+from ..edits.pivots import note_landmarks
+from ..wanted import Derived, Wanted
 from .joining import Joiner
 from .library import Library
 from .materials import Materials
-from .pivots import note_landmarks
-from .wanted import Derived, Wanted
 
 
 class MeshMaker:

@@ -4,25 +4,25 @@ from collections.abc import Sequence
 
 from bpy.types import Object
 
-from ...generator import Diagnostic
-from ...generator.common.garbage import without_garbage_collection
-from ...generator.common.plane import is_mirrored
-from ...generator.dungeon.blockout.floor_plan import Outline
-from ...generator.dungeon.description import describe_dungeon
-from ...generator.scene.nodes import ROOM_KINDS, TRANSFORM
-from ..common.hierarchy import MIRROR, children_by_parent, local_matrix
-from ..sync.clearing import set_aside_warning
-from ..sync.matching import Policy
-from ..sync.reconcile import reconcile
-from ..sync.records import Numbers, Record
-from ..sync.survey import Survey
-from ..sync.wanted import wanted_objects
+from ....generator import Diagnostic
+from ....generator.common.garbage import without_garbage_collection
+from ....generator.common.plane import is_mirrored
+from ....generator.dungeon.blockout.floor_plan import Outline
+from ....generator.dungeon.description import describe_dungeon
+from ....generator.scene.nodes import ROOM_KINDS, TRANSFORM
+from ...common.hierarchy import MIRROR, children_by_parent, local_matrix
+from ...sync.clearing import set_aside_warning
+from ...sync.edits.survey import Survey
+from ...sync.matching import Policy
+from ...sync.reconcile import reconcile
+from ...sync.records import Numbers, Record
+from ...sync.wanted import wanted_objects
+from ..isolation import isolate
+from ..locks import locked_owners
+from ..properties import dungeon_of
+from ..root import ready_root
+from ..snapshot import DungeonSnapshot
 from . import edited_meshes
-from .isolation import isolate
-from .locks import locked_owners
-from .properties import dungeon_of
-from .root import ready_root
-from .snapshot import DungeonSnapshot
 from .stored_level import StoredDungeon, load_dungeon, store_dungeon
 
 # Their meshes are built to fit their room.

@@ -7,9 +7,9 @@ import bpy
 from bpy.types import ID, Object
 from mathutils import Matrix
 
-from ..common.evaluation import WITH_SURFACES
-from ..common.names import NAME
-from .fingerprints import (
+from ...common.evaluation import WITH_SURFACES
+from ...common.names import NAME
+from ..edits.fingerprints import (
     SettingsReader,
     checksum_of,
     custom_properties,

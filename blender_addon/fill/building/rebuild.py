@@ -2,18 +2,18 @@
 
 from bpy.types import Object
 
-from ...generator import Diagnostic
-from ...generator.common.garbage import without_garbage_collection
-from ...generator.grid.cells import kit_frame
-from ...generator.grid.description import cell_suffix, describe_grid
-from ..common.names import SHOWN_NAME
-from ..sync.clearing import set_aside_warning
-from ..sync.matching import Policy
-from ..sync.reconcile import reconcile
-from ..sync.wanted import Wanted, wanted_objects
-from .pins.settling import is_marker, settle_pins
-from .properties import fill_of
-from .snapshot import FillSnapshot
+from ....generator import Diagnostic
+from ....generator.common.garbage import without_garbage_collection
+from ....generator.grid.cells import kit_frame
+from ....generator.grid.description import cell_suffix, describe_grid
+from ...common.names import SHOWN_NAME
+from ...sync.clearing import set_aside_warning
+from ...sync.matching import Policy
+from ...sync.reconcile import reconcile
+from ...sync.wanted import Wanted, wanted_objects
+from ..pins.settling import is_marker, settle_pins
+from ..properties import fill_of
+from ..snapshot import FillSnapshot
 from .stored_level import StoredFill, load_fill, store_fill
 
 # Blender goes through all its objects to rename one, so beyond this a reroll would spend most time on names.

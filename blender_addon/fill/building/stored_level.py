@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ...generator import GridLevel
-from ...generator.common.diagnostics import refusal
-from ...generator.grid.level import CellForm, Tile
-from ...generator.grid.spec import Grid
-from ...generator.schema.values import Table
-from ..common.fields import set_if_changed
-from ..sync import version_1
-from ..sync.fingerprints import checksum_of
-from .pins.locating import PlacedModule
-from .properties import fill_of
-from .snapshot import FillSnapshot
+from ....generator import GridLevel
+from ....generator.common.diagnostics import refusal
+from ....generator.grid.level import CellForm, Tile
+from ....generator.grid.spec import Grid
+from ....generator.schema.values import Table
+from ...common.fields import set_if_changed
+from ...sync.edits import version_1
+from ...sync.edits.fingerprints import checksum_of
+from ..pins.locating import PlacedModule
+from ..properties import fill_of
+from ..snapshot import FillSnapshot
 
 
 class Digests(NamedTuple):

@@ -4,8 +4,8 @@ from typing import Any, Literal, NamedTuple
 
 from bpy.types import Material, Object
 
-from ..levels.properties import LevelSettings
-from .records import Record
+from ...levels.properties import LevelSettings
+from ..records import Record
 
 
 class Override(NamedTuple):

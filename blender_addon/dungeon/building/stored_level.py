@@ -6,11 +6,11 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...generator import Level
-from ...generator.dungeon.level import PlacedRoom
-from ..common.fields import set_if_changed
-from .properties import dungeon_of
-from .root import root_of
+from ....generator import Level
+from ....generator.dungeon.level import PlacedRoom
+from ...common.fields import set_if_changed
+from ..properties import dungeon_of
+from ..root import root_of
 
 
 @dataclass(frozen=True)

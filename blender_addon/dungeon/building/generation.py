@@ -6,30 +6,30 @@ from dataclasses import asdict, replace
 from bpy.types import Collection, Object
 from mathutils import Vector
 
-from ...generator import Diagnostic, GenerationError, Level, Search, Spec
-from ...generator.common.diagnostics import errors_in, listed
-from ...generator.dungeon.dressing.themes import theme_problems
-from ...generator.scene.nodes import ROOM_KINDS
-from ..common.fields import set_if_changed
-from ..kits.loading import lay_out_kit, loaded_kit
-from ..kits.pieces import pieces_in, read_pieces
-from ..levels.generation import Edits, Generation
-from ..levels.status import Inspection
-from ..sync.records import Numbers
-from ..sync.sources import blocks_behind
-from ..sync.survey import Survey, survey
+from ....generator import Diagnostic, GenerationError, Level, Search, Spec
+from ....generator.common.diagnostics import errors_in, listed
+from ....generator.dungeon.dressing.themes import theme_problems
+from ....generator.scene.nodes import ROOM_KINDS
+from ...common.fields import set_if_changed
+from ...kits.loading import lay_out_kit, loaded_kit
+from ...kits.pieces import pieces_in, read_pieces
+from ...levels.generation import Edits, Generation
+from ...levels.status import Inspection
+from ...sync.art.sources import blocks_behind
+from ...sync.edits.survey import Survey, survey
+from ...sync.records import Numbers
+from ..from_spec import add_dungeon, refuse_unstorable
+from ..graph.from_spec import draw_recipe_graph
+from ..graph.mesh import read_graph, write_graph
+from ..graph.model import Graph
+from ..locks import lock, locked_owners
+from ..properties import dungeon_of
+from ..root import ready_root, root_of
+from ..snapshot import DungeonSnapshot, take_snapshot
+from ..templates.new_floor_meshes import templates_parent
 from .digest import digest_of, is_up_to_date
-from .from_spec import add_dungeon, refuse_unstorable
-from .graph.from_spec import draw_recipe_graph
-from .graph.mesh import read_graph, write_graph
-from .graph.model import Graph
-from .locks import lock, locked_owners
-from .properties import dungeon_of
 from .rebuild import rebuild
-from .root import ready_root, root_of
-from .snapshot import DungeonSnapshot, take_snapshot
 from .stored_level import StoredDungeon, load_dungeon
-from .templates.new_floor_meshes import templates_parent
 
 
 class DungeonGeneration(Generation):

@@ -9,11 +9,12 @@ import bpy
 from bpy.types import ID, Object
 from mathutils import Matrix
 
-from ...generator.common.garbage import without_garbage_collection
-from ...generator.scene.nodes import ROOM_KINDS
-from ..common.hierarchy import collections_by_object, differ, home_of, lineage, local_matrix, place_in
-from ..common.names import given_name, is_renamed
-from ..levels.properties import LevelSettings
+from ....generator.common.garbage import without_garbage_collection
+from ....generator.scene.nodes import ROOM_KINDS
+from ...common.hierarchy import collections_by_object, differ, home_of, lineage, local_matrix, place_in
+from ...common.names import given_name, is_renamed
+from ...levels.properties import LevelSettings
+from ..records import Record, RecordKey, read_record
 from . import version_1
 from .fingerprints import (
     SettingsReader,
@@ -24,7 +25,6 @@ from .fingerprints import (
     plain,
 )
 from .pivots import find_pivots, take_out_pivot
-from .records import Record, RecordKey, read_record
 
 # A module that the artist has handed back to a fill. It may be linked and referred to as they left it.
 UNPINNED = "unpinned"

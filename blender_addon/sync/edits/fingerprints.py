@@ -14,8 +14,8 @@ import bpy
 import numpy as np
 from bpy.types import ID, Material, Object
 
-from ..common.evaluation import array_of
-from ..common.names import NAME, is_bookkeeping, without_number
+from ...common.evaluation import array_of
+from ...common.names import NAME, is_bookkeeping, without_number
 
 _PLAIN_TYPES = ("BOOLEAN", "INT", "FLOAT", "ENUM", "STRING")
 # How a struct is shown in an editor, and what Blender notes on it while it runs.

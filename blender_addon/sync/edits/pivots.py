@@ -13,8 +13,8 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..common.hierarchy import differ, local_matrix
-from .records import Record
+from ...common.hierarchy import differ, local_matrix
+from ..records import Record
 
 _LANDMARKS = 16
 _NOTED = "undercroft_landmarks"

@@ -11,11 +11,11 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...generator.scene.nodes import KIND, Asset
-from ..common.hierarchy import MIRROR, lineage
-from ..common.names import meant_name
-from ..common.source_objects import SourceObject, is_collider
-from .fingerprints import checksum_of
+from ....generator.scene.nodes import KIND, Asset
+from ...common.hierarchy import MIRROR, lineage
+from ...common.names import meant_name
+from ...common.source_objects import SourceObject, is_collider
+from ..edits.fingerprints import checksum_of
 from .sources import SourceState
 
 

@@ -10,13 +10,13 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..common.evaluation import array_of
-from ..common.names import NAME, is_bookkeeping
-from ..levels.properties import StoredRecord
+from ...common.evaluation import array_of
+from ...common.names import NAME, is_bookkeeping
+from ...levels.properties import StoredRecord
+from ..records import EDITED, Record, RecordKey
 from . import fingerprints
 from .fingerprints import checksum_of
 from .pivots import landmarks_of
-from .records import EDITED, Record, RecordKey
 
 _COPY_KINDS = ("prop", "door_leaf", "blocker", "piece")
 _GIVEN_EXTRAS = (

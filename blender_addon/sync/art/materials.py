@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from ...generator.common.palette import linear, mixed
-from ...generator.scene import texture
-from ...generator.scene.mesh import ROUGHNESS, Material
-from ..levels.properties import LevelSettings
+from ....generator.common.palette import linear, mixed
+from ....generator.scene import texture
+from ....generator.scene.mesh import ROUGHNESS, Material
+from ...levels.properties import LevelSettings
 
 # Marks the grid image, so that it is found again after it is renamed.
 _GRID_KEY = "undercroft_grid"

@@ -7,16 +7,16 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from ...generator import Diagnostic, GridLevel, Search
-from ...generator.grid.level import NO_TILE
-from ...generator.grid.wfc.constraints.fixed import Keep
-from ..levels.generation import Generation
-from ..levels.status import Inspection
-from ..sync.sources import blocks_behind
-from .active import FillView
-from .properties import fill_of
+from ....generator import Diagnostic, GridLevel, Search
+from ....generator.grid.level import NO_TILE
+from ....generator.grid.wfc.constraints.fixed import Keep
+from ...levels.generation import Generation
+from ...levels.status import Inspection
+from ...sync.art.sources import blocks_behind
+from ..active import FillView
+from ..properties import fill_of
+from ..snapshot import FillSnapshot, take_fill_snapshot
 from .rebuild import rebuild
-from .snapshot import FillSnapshot, take_fill_snapshot
 from .stored_level import StoredFill, digests_of, level_of_volume, load_fill, looks_right
 
 # Says for each cell of the stored level, by z, y and x, whether it is to be solved again.

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...generator import Diagnostic
-from ...generator.common.diagnostics import quote
-from ...generator.common.plane import Point, box_ring, transformed, untransformed
-from ...generator.dungeon.blockout.nodes import surroundings
-from ...generator.dungeon.level import PlacedRoom
+from ....generator import Diagnostic
+from ....generator.common.diagnostics import quote
+from ....generator.common.plane import Point, box_ring, transformed, untransformed
+from ....generator.dungeon.blockout.nodes import surroundings
+from ....generator.dungeon.level import PlacedRoom
 from .stored_level import StoredDungeon
 
 Surroundings = dict[str, Any]

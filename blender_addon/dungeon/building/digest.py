@@ -6,14 +6,14 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...generator import Spec
-from ..common.hierarchy import local_matrix
-from ..common.source_objects import sources_in
-from ..sync import version_1
-from ..sync.fingerprints import checksum_of
-from .assets import props_by_template
-from .properties import dungeon_of
-from .snapshot import DungeonSnapshot
+from ....generator import Spec
+from ...common.hierarchy import local_matrix
+from ...common.source_objects import sources_in
+from ...sync.edits import version_1
+from ...sync.edits.fingerprints import checksum_of
+from ..assets import props_by_template
+from ..properties import dungeon_of
+from ..snapshot import DungeonSnapshot
 from .stored_level import StoredDungeon
 
 

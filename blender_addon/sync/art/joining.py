@@ -10,14 +10,14 @@ import bmesh
 import numpy as np
 from bpy.types import Object
 
-from ...generator.common.arrays import Floats, moved
-from ...generator.common.matrices import translation
-from ...generator.scene.nodes import Asset, Joined
-from ..common.evaluation import array_of
-from ..common.hierarchy import MIRROR
-from ..common.source_objects import SourceObject, is_collider
-from . import version_1
-from .fingerprints import has_other_materials, mesh_fingerprint
+from ....generator.common.arrays import Floats, moved
+from ....generator.common.matrices import translation
+from ....generator.scene.nodes import Asset, Joined
+from ...common.evaluation import array_of
+from ...common.hierarchy import MIRROR
+from ...common.source_objects import SourceObject, is_collider
+from ..edits import version_1
+from ..edits.fingerprints import has_other_materials, mesh_fingerprint
 from .library import Library
 
 _MEMBERS = "undercroft_members"

@@ -1,0 +1,1 @@
+"""Generating a fill's level, building it in the scene, and storing it."""

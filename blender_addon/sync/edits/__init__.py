@@ -1,0 +1,1 @@
+"""Noticing what the artist has done to generated objects."""
