@@ -17,7 +17,6 @@ from .grid.wfc.constraint import Constraint
 from .level_kind import LevelKind
 from .schema.files import read_file
 from .schema.overrides import apply_overrides
-from .schema.values import Place, keys_of
 from .spec_reading import read_data
 
 AnyLevel = TypeVar("AnyLevel", Level, GridLevel, Level | GridLevel)
@@ -125,9 +124,7 @@ class Search(Generic[AnyLevel]):
     def __init__(
         self, spec: Spec | GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
     ) -> None:
-        place: Place = Place(("seed",), [])
-        seed = spec.seed if seed is None else place.read(keys_of(Spec)["seed"].kind, seed) or 0
-        self._run = kind_of(spec).start(seed, constraints, place.problems)
+        self._run = kind_of(spec).start(seed, constraints)
         self.warnings: list[Diagnostic] = self._run.warnings
         self.budget: int = self._run.job.budget
 

@@ -13,6 +13,7 @@ from .scene.mesh import Mesh
 from .scene.nodes import Node
 from .scene.summary import LevelSummary
 from .schema.shared_keys import SpecFile
+from .schema.values import Place, keys_of
 
 AnySpec = TypeVar("AnySpec", bound=SpecFile)
 AnyLevel = TypeVar("AnyLevel")
@@ -78,11 +79,18 @@ class LevelKind(ABC, Generic[AnySpec, AnyLevel]):
     def problems(self, earlier: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
         """Every problem that can be found without searching, after those met in reading the spec."""
 
+    def start(self, seed: int | None = None, constraints: Iterable[Any] = ()) -> Run[AnyLevel]:
+        """Sets up a search with this seed, or the spec's own.
+
+        Raises `GenerationError` if either is invalid.
+        """
+        place: Place = Place(("seed",), [])
+        seed = self.spec.seed if seed is None else place.read(keys_of(SpecFile)["seed"].kind, seed) or 0
+        return self._start(seed, constraints, place.problems)
+
     @abstractmethod
-    def start(
-        self, seed: int, constraints: Iterable[Any] = (), earlier: Sequence[Diagnostic] = ()
-    ) -> Run[AnyLevel]:
-        """Sets up a search. Raises `GenerationError` if the spec is invalid."""
+    def _start(self, seed: int, constraints: Iterable[Any], earlier: Sequence[Diagnostic]) -> Run[AnyLevel]:
+        """Sets up a search, unless the spec has an error or one was met earlier."""
 
     @abstractmethod
     def describe(self, level: AnyLevel) -> list[Node]:

@@ -61,6 +61,7 @@ GRID_CASES = {
     "painted_48x34": example("painted"),
     "hex_32x32": example("hex", 32, 32),
     "ruins_20x20x8": example("ruins", 20, 20, 8),
+    "meadow_64x64": {"kit": {"collection": "Meadow"}, "grid": {"size": [64, 64]}},
     "dressed": example("dressed"),
 }
 CASES = {

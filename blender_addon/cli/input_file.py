@@ -74,7 +74,7 @@ class InputFile:
             source = self._source()
             spec, level, warnings = source.bring_up_to_date(seed)
             return Made(kind_of(spec), level, warnings, source)
-        run = kind.start(kind.spec.seed if seed is None else seed)
+        run = kind.start(seed)
         level, from_scene = run.finish(), {".blend"}
         if kind.has_pieces():
             from_scene |= {".png", *GLTF_SUFFIXES} if self.needs_blender else {".png"}

@@ -19,6 +19,12 @@ def array_of(items: Any, field: str, kind: DTypeLike, width: int = 1) -> NDArray
     return values.reshape(-1, width)
 
 
+def local_copy(block: Any) -> Any:
+    """A copy that belongs to this file. That of a library override would lose new properties when saved."""
+    copy = block.copy()
+    return copy.make_local(clear_liboverride=True) if copy.override_library else copy
+
+
 @contextmanager
 def evaluated(objects: Iterable[Object]) -> Iterator[dict[Object, Object]]:
     """Gives each object's evaluated state.

@@ -30,10 +30,18 @@ def children_by_parent() -> dict[Object, list[Object]]:
 def collections_by_object() -> dict[Object, list[Collection]]:
     """The collections of every object that is in any, in one pass."""
     found: dict[Object, list[Collection]] = {}
-    for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+    # Blender fills these by itself, with every object that has a rigid body.
+    worlds = [scene.rigidbody_world for scene in bpy.data.scenes if scene.rigidbody_world]
+    simulated = {it for world in worlds for it in (world.collection, world.constraints)}
+    own = [it for it in bpy.data.collections if it not in simulated or _is_in_a_scene(it)]
+    for collection in (*own, *(scene.collection for scene in bpy.data.scenes)):
         for obj in collection.objects:
             found.setdefault(obj, []).append(collection)
     return found
+
+
+def _is_in_a_scene(collection: Collection) -> bool:
+    return any(collection in scene.collection.children_recursive for scene in bpy.data.scenes)
 
 
 def home_of(objects: Iterable[Object], collections: Mapping[Object, list[Collection]]) -> Collection:

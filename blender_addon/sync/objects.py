@@ -8,14 +8,14 @@ from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ...generator.scene.nodes import KIND
-from ..common.evaluation import WITH_SURFACES
+from ..common.evaluation import WITH_SURFACES, local_copy
 from ..common.hierarchy import lineage, place_in
 from ..common.names import NAME, SHOWN_NAME, given_name, is_renamed
 from .art.library import Library
 from .art.materials import Materials
 from .art.meshes import MeshMaker
 from .clearing import remove_unused
-from .edits.fingerprints import note_materials, plain
+from .edits.fingerprints import copy_settings, note_pointers, plain
 from .wanted import WIRE_KINDS, Wanted
 
 _IDENTITY = Matrix()
@@ -49,10 +49,11 @@ def _copy_of(source: Object, name: str, data: Any) -> Object:
     """A copy that looks as the source does now, with nothing that would move or change it."""
     if source.type in WITH_SURFACES[1:]:
         obj = bpy.data.objects.new(name, data)
+        copy_settings(source, obj)
         for key, value in source.items():
             obj[key] = value
     else:
-        obj = source.copy()
+        obj = local_copy(source)
         obj.name = name
         if obj.type == "MESH":
             obj.data = data
@@ -66,8 +67,7 @@ def _copy_of(source: Object, name: str, data: Any) -> Object:
     obj.parent_type, obj.hide_viewport = "OBJECT", False
     obj.delta_location, obj.delta_scale = (0, 0, 0), (1, 1, 1)
     obj.delta_rotation_euler, obj.delta_rotation_quaternion = (0, 0, 0), (1, 0, 0, 0)
-    if any(slot.link == "OBJECT" for slot in obj.material_slots):
-        note_materials(obj, obj.material_slots)
+    note_pointers(obj)
     return obj
 
 

@@ -15,6 +15,7 @@ from ..common.hierarchy import (
     differ,
     home_of,
     lineage,
+    place_in,
     rehang,
 )
 from ..common.names import given_name, is_renamed
@@ -93,12 +94,14 @@ class _Reconciler:
         self._holders: dict[RecordKey | None, tuple[Object, Matrix | None]] = {None: (root, None)}
         self._named: list[ID] = []
         self._artists_names: dict[ID, str] = {}
+        self._kept_rooms: list[tuple[Object, Matrix]] = []
         self._recycled: set[Object] = set()
 
     def run(self) -> Outcome:
         """Changes the scene."""
         plan = self._plan
         self._take_out_pivots()
+        self._places_in_rooms = {key: self._place_in_room(plan.records[key].obj) for key in plan.kept}
         for obj in plan.set_aside:
             rehang(obj, None)
         deleted = [
@@ -109,6 +112,10 @@ class _Reconciler:
             record.obj = None
         self._home = self._ready_home()
         records = {it.key: self._bring_in_line(it, plan.records.get(it.key)) for it in self._wanted}
+        # Last, since the artist may have hung such a room from one that has moved.
+        for obj, place in sorted(self._kept_rooms, key=lambda it: len(list(lineage(it[0])))):
+            if differ(place_in(obj, self._root, self._root), place):
+                move(obj, self._root, place)
         spare = set(self._spare_data)
         self._named = [it for it in self._named if it.users or it not in spare]
         remove_unused([*self._spare_data, *self._maker.made()])
@@ -137,6 +144,11 @@ class _Reconciler:
                     record.place and record.place @ pivot,
                     None,
                 )
+
+    def _place_in_room(self, obj: Object | None) -> Matrix:
+        """An object's place relative to the room, door or chunk that it hangs from."""
+        top = next((it for it in lineage(obj) if it.parent == self._root), None)
+        return place_in(obj, top, self._root) if obj and top else Matrix()
 
     def _ready_home(self) -> Collection:
         """The collection for new objects: the one that the others were linked to, while any is left in it."""
@@ -181,10 +193,11 @@ class _Reconciler:
         assert obj
         if record.key != want.key:
             self._recycled.add(obj)
-        if not record.place and not obj.users_collection:
+        if not record.place and obj.name not in self._home.objects:
             self._home.objects.link(obj)
         if record.is_altered:
             obj.animation_data_clear()
+        if record.is_reparented:
             obj.parent_type = "OBJECT"
         self._update_data(want, record)
         self._update_extras(want, record)
@@ -193,10 +206,7 @@ class _Reconciler:
 
     def _keep(self, want: Wanted, record: Record, holder: Object, place: Matrix) -> None:
         """Leaves an object's hand edits alone, and brings only the rest of it up to date."""
-        obj, was_reparented = (
-            record.obj,
-            record.obj and record.is_altered and record.obj.parent != record.holder,
-        )
+        obj = record.obj
         if not obj:
             return
         assert record.place
@@ -206,8 +216,13 @@ class _Reconciler:
                 self._update_data(want, record)
             elif want.key.kind in ROOM_KINDS:
                 record.landmarks = landmarks_of(obj.data)
-        if obj.parent != holder and not (was_reparented and self._root in lineage(obj)):
-            hang(obj, holder, record.place)
+        if obj.parent != holder and not (record.is_reparented and self._root in lineage(obj)):
+            # Its holder was replaced, or its source hangs from another object now.
+            now = record.place
+            if holder != self._root:
+                now = self._place_in_room(holder).inverted_safe() @ self._places_in_rooms[want.key]
+            hang(obj, holder, now)
+            record.placed = place if record.is_moved else now
         record.holder = holder
         if want.key.kind in ROOM_KINDS:
             self._snap(record, place)
@@ -227,8 +242,7 @@ class _Reconciler:
             snapped = Matrix.LocRotScale(
                 position, Euler((tilt.x, tilt.y, place.to_euler().z)), now.to_scale()
             )
-        if differ(snapped, now):
-            move(record.obj, self._root, snapped @ pivot.inverted_safe())
+        self._kept_rooms.append((record.obj, snapped @ pivot.inverted_safe()))
         if differ(before, place):
             record.placed = place @ pivot.inverted_safe()
 

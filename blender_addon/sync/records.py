@@ -20,6 +20,8 @@ Numbers = tuple[int, ...]
 
 # Stands for a checksum that no object has, so that one which was edited stays so.
 EDITED = -1
+# The recipe of a copy that version 1 made.
+VERSION_1 = "version 1"
 
 
 class RecordKey(NamedTuple):
@@ -87,6 +89,7 @@ class Record:
     is_moved: bool = False
     is_reshaped: bool = False
     is_altered: bool = False
+    is_reparented: bool = False
     stored: _Stored | None = None
 
     @property
@@ -95,9 +98,14 @@ class Record:
         return bool(self.recipe)
 
     @property
+    def is_version_1(self) -> bool:
+        """Whether it is a copy that version 1 made, which has none of today's notes on it."""
+        return self.recipe == VERSION_1
+
+    @property
     def is_edited(self) -> bool:
         """Whether it has a hand edit that a new level would undo."""
-        return self.is_deleted or self.is_moved or self.is_reshaped or self.is_altered
+        return self.is_deleted or self.is_moved or self.is_reshaped or self.is_altered or self.is_reparented
 
 
 _PLAIN_FIELDS = (

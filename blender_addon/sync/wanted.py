@@ -8,8 +8,9 @@ import numpy as np
 from bpy.types import ID, Object
 from mathutils import Matrix, Vector
 
+from ...generator.common.arrays import Floats
 from ...generator.grid.description import cell_suffix
-from ...generator.scene.mesh import Mesh
+from ...generator.scene.mesh import Mesh, digest_of
 from ...generator.scene.nodes import KIND, ROOM_KINDS, Asset, Instance, Joined, Node, PlacedPiece, Plane
 from ..common.names import NAME
 from ..common.source_objects import SourceObject, is_collider
@@ -18,7 +19,7 @@ from .records import RecordKey
 
 # Marks a copy that stands for its mirror image.
 FLIPPED = "undercroft_flipped"
-# Marks a mesh that was bent to its cell. Its origin is the middle of that cell's bottom.
+# On a mesh that was bent to its cell, a hash of that cell. Its origin is the middle of the cell's bottom.
 BENT = "undercroft_bent"
 # The kinds of object that would hide the level if they were drawn solid.
 WIRE_KINDS = ("ceiling", "collider")
@@ -134,8 +135,8 @@ class _Expansion:
         assets = [Asset("piece", name) for name in sorted({member.piece for member in joined.members})]
         wanted.mesh, wanted.recipe = joined, "joined"
         wanted.content = " ".join((joined.digest, *(f"{self._library.fingerprint(it):x}" for it in assets)))
-        if wanted.key.kind == "piece":
-            wanted.extras[BENT] = True
+        if wanted.key.kind == "piece" and (bend := joined.members[0].bend):
+            wanted.extras[BENT] = shape_of_cell(bend.corners)
         for member in joined.members:
             self._add_loose(wanted.key, joined, member)
 
@@ -156,6 +157,11 @@ class _Expansion:
                 Instance(asset, "", cell_suffix(member.cell)),
             )
             self._add_copies(key, holder, matrix, instance, {}, tuple(loose))
+
+
+def shape_of_cell(corners: Floats) -> str:
+    """A hash of where a cell's corners are, to the millimeter."""
+    return digest_of(np.floor(corners * 1000 + 0.37).tobytes())
 
 
 def _cuts_in(place: Matrix, cuts: Sequence[Plane]) -> tuple[Plane, ...]:

@@ -1,6 +1,6 @@
 """Describes a whole dungeon: its blockout, markers, dressing, props, door objects and blockers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from ..kits.shape import Kit
 from ..scene.nodes import Asset, Instance, Key, Node
@@ -8,7 +8,7 @@ from ..scene.summary import LevelSummary, RoomVolume
 from .blockout.floor_plan import Outline
 from .blockout.nodes import describe_blockout
 from .dressing.placements import dress
-from .dressing.rooms import Placement
+from .dressing.rooms import Placement, Spot
 from .dressing.themes import has_steps, has_structure
 from .fixtures import NO_FIXTURES, Fixtures, blockers_in, hang_door, props_in
 from .level import Level, PlacedRoom
@@ -47,14 +47,15 @@ def describe_dungeon(
     kit: Kit,
     fixtures: Fixtures = NO_FIXTURES,
     kept: Mapping[str, Sequence[Outline]] = {},
+    edited: Container[tuple[str, Spot]] = (),
 ) -> list[Node]:
     """A node for each room, in the level's order, and then one for each door.
 
     A room in `kept` has a hand-edited mesh, which was built among these outlines. It gets only what that
-    mesh lacks.
+    mesh lacks. `edited` has the room and the spot of each hand-edited piece of dressing.
     """
     nodes = describe_blockout(spec, level, kept, not has_structure(spec), not has_steps(spec))
-    dressing = dress(spec, level, kit, fixtures.templates_with_props) if spec.themes else {}
+    dressing = dress(spec, level, kit, fixtures.templates_with_props, edited) if spec.themes else {}
     rooms, doors = {room.id: room for room in level.rooms}, level.doors_by_room()
     for room, node in zip(level.rooms, nodes, strict=False):
         node.children += props_in(spec, room, fixtures)

@@ -35,9 +35,7 @@ class DungeonKind(LevelKind[Spec, Level]):
             found = [*earlier, *error.diagnostics]
         return found if earlier else found + self._starter_theme_problems()
 
-    def start(
-        self, seed: int, constraints: Iterable[Any] = (), earlier: Sequence[Diagnostic] = ()
-    ) -> Run[Level]:
+    def _start(self, seed: int, constraints: Iterable[Any], earlier: Sequence[Diagnostic]) -> Run[Level]:
         if list(constraints):
             raise TypeError("Constraints are for grids, and this spec is a dungeon's.")
         spec = with_graph(self.spec, seed)

@@ -35,9 +35,7 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
         except GenerationError as error:
             return list(error.diagnostics)
 
-    def start(
-        self, seed: int, constraints: Iterable[Any] = (), earlier: Sequence[Diagnostic] = ()
-    ) -> Run[GridLevel]:
+    def _start(self, seed: int, constraints: Iterable[Any], earlier: Sequence[Diagnostic]) -> Run[GridLevel]:
         spec = self.resolved()
         job = GridJob(spec, seed, constraints, [*earlier, *self._derived.problems])
 

@@ -99,8 +99,8 @@ def test_a_write_that_fails_halfway_leaves_the_earlier_file(tmp_path, name):
 @posix_only
 def test_an_interrupt_exits_130_without_a_traceback(tmp_path):
     spec = saved(tmp_path, HOPELESS | {"layout": {"budget": 10**9}})
-    announce = "import undercroft.generator as g; real = g.Search; "
-    announce += "g.Search = lambda *it: (print(flush=True), real(*it)); "
+    announce = "from undercroft.generator.level_kind import Run; real = Run.finish; "
+    announce += "Run.finish = lambda *it: (print(flush=True), real(*it)); "
     announce += "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
     command = [sys.executable, "-c", announce + MAIN, "build", spec, "-o", tmp_path / "a.json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:

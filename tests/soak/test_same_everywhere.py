@@ -28,7 +28,7 @@ def checksums():
         for path in sorted((ROOT / "examples").glob("*.toml")):
             # Through Blender's meshes and properties, and with the dressing.
             made = InputFile(path, None, [], stack).make(5, [Path("a.blend")])
-            pieces = sorted(it.name for it in made.maker.users_scene[0].objects if it.get("uc_kind"))
+            pieces = sorted(it.name for it in made.source.obj.users_scene[0].objects if it.get("uc_kind"))
             yield line(path.stem, [made.level.to_dict(), pieces])
     for make in (random_dungeon, random_tower):
         yield line(make.__name__, [generate(parse(make(it)), it).to_dict() for it in range(12)])

@@ -9,6 +9,7 @@ from ....generator.common.garbage import without_garbage_collection
 from ....generator.common.plane import is_mirrored
 from ....generator.dungeon.blockout.floor_plan import Outline
 from ....generator.dungeon.description import describe_dungeon
+from ....generator.dungeon.dressing.rooms import Spot
 from ....generator.scene.nodes import ROOM_KINDS, TRANSFORM
 from ...common.hierarchy import MIRROR, children_by_parent, local_matrix
 from ...sync.clearing import set_aside_warning
@@ -39,8 +40,14 @@ def rebuild(
     """
     dungeon, locked = dungeon_of(graph), locked_owners(snapshot.graph)
     kept_meshes, warnings = _kept_meshes(load_dungeon(graph), built, survey, locked)
+    rooms = {numbers: room.id for numbers, room in built.by_numbers().items() if numbers in locked}
+    edited = {
+        (rooms[key.rooms], Spot(key.label, key.at, key.floor))
+        for key, record in survey.records.items()
+        if record.is_edited and key.rooms in rooms
+    }
     nodes = describe_dungeon(
-        snapshot.valid_spec(), built.level, snapshot.pieces.shapes, snapshot.fixtures, kept_meshes
+        snapshot.valid_spec(), built.level, snapshot.pieces.shapes, snapshot.fixtures, kept_meshes, edited
     )
     was_mirrored = {it.obj: _is_mirrored(it) for it in survey.records.values() if it.key.kind in ROOM_KINDS}
 

@@ -1,5 +1,8 @@
 """Gives a fill its new level: settles the pins in their cells, describes the rest, and reconciles."""
 
+from dataclasses import replace
+
+import numpy as np
 from bpy.types import Object
 
 from ....generator import Diagnostic
@@ -10,6 +13,7 @@ from ...common.names import SHOWN_NAME
 from ...sync.clearing import set_aside_warning
 from ...sync.matching import Policy
 from ...sync.reconcile import reconcile
+from ...sync.records import Record
 from ...sync.wanted import Wanted, wanted_objects
 from ..pins.settling import is_marker, settle_pins
 from ..properties import fill_of
@@ -25,7 +29,7 @@ def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Dia
     """Builds the level in the scene and stores it. Returns warnings."""
     assert snapshot.stated
     fill, level, pieces = fill_of(obj), filled.level, snapshot.pieces
-    settle_pins(obj, snapshot, load_fill(obj), filled)
+    misfits = settle_pins(obj, snapshot, load_fill(obj), filled)
     pinned = {pin.cell for pin in snapshot.pins if not is_marker(pin.obj)}
     nodes = describe_grid(
         snapshot.valid_spec(), level, pieces.families, kit_frame(snapshot.stated), fill.chunk, pinned
@@ -33,10 +37,22 @@ def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Dia
     library = pieces.library()
     wanted = wanted_objects(nodes, library, frame=snapshot.corner)
     _name_by_cell(wanted)
-    _, set_aside = reconcile(fill, obj, wanted, library, snapshot.survey, lambda _: Policy.SET_ASIDE)
-    store_fill(obj, filled)
+    _, set_aside = reconcile(fill, obj, wanted, library, snapshot.survey, _policy_of)
+    stances = {name: np.round(np.array(it, float), 5).tolist() for name, it in pieces.stances.items()}
+    store_fill(obj, replace(filled, stances=stances))
     about_pins = [it for it in snapshot.problems if it.code in ("stray", "all-pinned")]
-    return about_pins + set_aside_warning(set_aside, "Parent to the fill what you still need.")
+    return about_pins + set_aside_warning(misfits + set_aside, "Parent to the fill what you still need.")
+
+
+def _policy_of(record: Record) -> Policy:
+    """Edited modules are pins, and have no record.
+
+    A light or marker that is deleted from a chunk stays so.
+    """
+    is_taken_from_chunk = (
+        record.is_deleted and record.key.kind == "marker" and record.holder and record.holder.users_collection
+    )
+    return Policy.KEEP if is_taken_from_chunk else Policy.SET_ASIDE
 
 
 def _name_by_cell(wanted: list[Wanted]) -> None:

@@ -3,7 +3,8 @@
 import base64
 import json
 import zlib
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,8 @@ class StoredFill:
     level: GridLevel
     digests: Digests
     is_patched: bool = False
+    # The rotation and scale that each of the kit's pieces had, as the rows of a matrix.
+    stances: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)
 
     def is_solution(self, now: Digests, pins: list[PlacedModule]) -> bool:
         """Whether the level still solves the fill, though its kit may look different."""
@@ -106,6 +109,7 @@ def load_fill(obj: Object) -> StoredFill | None:
         GridLevel(data["seed"], tiles, cells.astype(np.intp), CellForm(**data["form"])),
         Digests(*(data["digests"].get(it, 0) for it in Digests._fields)),
         data["is_patched"],
+        data.get("stances", {}),
     )
 
 
@@ -115,4 +119,8 @@ def store_fill(obj: Object, filled: StoredFill) -> None:
     cells = base64.b64encode(zlib.compress(level.cells.astype("<i4").tobytes())).decode()
     data = {"seed": level.seed, "size": level.cells.shape[::-1], "tiles": level.tiles, "cells": cells}
     data |= {"form": level.form._asdict(), "digests": filled.digests._asdict()}
-    set_if_changed(fill_of(obj), built=json.dumps(data | {"is_patched": filled.is_patched}), seed=level.seed)
+    set_if_changed(
+        fill_of(obj),
+        built=json.dumps(data | {"is_patched": filled.is_patched, "stances": filled.stances}),
+        seed=level.seed,
+    )

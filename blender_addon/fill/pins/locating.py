@@ -14,7 +14,8 @@ from ....generator import GridSpec
 from ....generator.common.arrays import Floats
 from ....generator.common.lattice import Position
 from ....generator.common.matrices import transform_matrix, translation
-from ....generator.grid.cells import corners_of, part_centers
+from ....generator.grid.cells import centers_of, corners_of, part_centers
+from ....generator.grid.description import pose_of
 from ....generator.grid.level import CellForm
 from ....generator.scene.nodes import CELL, KIND, MODULE, TRANSFORM
 from ...common.hierarchy import MIRROR, lineage, world_matrix
@@ -93,7 +94,7 @@ class Locator:
 
     def __init__(self, spec: GridSpec, pieces: Pieces, frame: Floats, grid: Matrix) -> None:
         self._spec, self._pieces, self._from_world = spec, pieces, grid.inverted_safe()
-        self._unframe, self._lattice = np.linalg.inv(frame), spec.grid.lattice
+        self._frame, self._unframe, self._lattice = frame, np.linalg.inv(frame), spec.grid.lattice
         self._pivots: dict[Object, Matrix] = {}
         self._turns = np.array(
             [transform_matrix(self._lattice, it)[:2, :2] for it in range(2 * self._lattice.walls)]
@@ -109,10 +110,29 @@ class Locator:
         if obj.data == own or (pin and pin.is_as_labeled()):
             return pin
         # Its transform may have been applied, so that only its mesh says where it stands.
-        if pivot := pivot_of_mesh(obj.data, landmarks_of_copy(obj, own)):
+        if pivot := pivot_of_mesh(obj.data, landmarks_of_copy(obj, own), self._back_to_its_cell(obj, module)):
             self._pivots[obj] = pivot
             return located()
         return pin
+
+    def place_in_cell(self, pin: PlacedModule) -> Matrix:
+        """Where a generated module would stand for this pin, in the grid's meters."""
+        spec, cell = self._spec, np.array([pin.cell])
+        if pin.obj.get(BENT):
+            return Matrix.Translation(corners_of(spec, cell)[0, 0].mean(axis=0).tolist())
+        pose = translation(*centers_of(spec, cell)[0]) @ pose_of(spec, pin.module, pin.transform, self._frame)
+        place = Matrix(pose.tolist()) @ self._pieces.stances[pin.module]
+        return place @ MIRROR if pin.obj.get(FLIPPED) else place
+
+    def _back_to_its_cell(self, obj: Object, module: str) -> list[Matrix]:
+        """The pivot that would put a copy into the cell that it is labeled with, if it has a label."""
+        cell, transform = tuple(obj.get(CELL, ())), obj.get(TRANSFORM)
+        if len(cell) != 3 or transform not in self._lattice.transforms or not self._has(cell):
+            return []
+        return [
+            self.in_grid_frame(obj).inverted_safe()
+            @ self.place_in_cell(PlacedModule(obj, module, cell, transform))
+        ]
 
     def pivot_of(self, obj: Object) -> Matrix:
         """What applying a pin's transform has put into its mesh."""

@@ -11,7 +11,7 @@ from ....generator.scene.nodes import KIND, MODULE, Asset, Instance, Key, Node
 from ...common.hierarchy import children_by_parent, lineage, local_matrix, rehang, world_matrix
 from ...common.names import NAME, SHOWN_NAME
 from ...kits.pieces import read_pieces
-from ...sync.edits.fingerprints import note_materials
+from ...sync.edits.fingerprints import note_pointers
 from ...sync.edits.survey import UNPINNED, Inspector
 from ...sync.objects import add_untracked
 from ...sync.records import Record, RecordKey, store_records
@@ -72,8 +72,8 @@ def _as_it_is(obj: Object, inspector: Inspector) -> Record:
     record.recipe, record.settings = UNPINNED, inspector.settings_of(obj, record.extras)
     if isinstance(obj.data, bpy.types.Mesh) and obj.data.users == 1:
         obj.data[NAME], record.mesh = obj.data.name, inspector.mesh_of(obj)
-        note_materials(obj.data, obj.data.materials)
+        note_pointers(obj.data)
     else:
         record.shared_data = obj.data
-    note_materials(obj, obj.material_slots)
+    note_pointers(obj)
     return record

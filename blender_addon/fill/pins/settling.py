@@ -1,21 +1,22 @@
 """Makes each pin a part of its fill's level, and snaps it to its cell."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ....generator.grid.cells import centers_of, kit_frame
-from ....generator.grid.description import cell_suffix, pose_of
+from ....generator.grid.cells import centers_of, corners_of, kit_frame
+from ....generator.grid.description import cell_suffix
 from ....generator.scene.nodes import CELL, KIND, MODULE, TRANSFORM
-from ...common.hierarchy import MIRROR, lineage, rehang
+from ...common.hierarchy import lineage, rehang
 from ...sync.objects import give_name, hang, move
-from ...sync.wanted import BENT, FLIPPED
+from ...sync.wanted import BENT, shape_of_cell
 from ..building.stored_level import StoredFill
 from ..properties import fill_of
 from ..snapshot import FillSnapshot
-from .locating import PlacedModule
+from .locating import Locator, PlacedModule
 
 _MARKER = "undercroft_marker"
 
@@ -25,30 +26,51 @@ def is_marker(pin: Object) -> bool:
     return bool(pin.get(_MARKER))
 
 
-def settle_pins(fill: Object, snapshot: FillSnapshot, before: StoredFill | None, filled: StoredFill) -> None:
-    """Labels the pins, and moves those that are new or have left their cell. A nudge within it is kept."""
+def settle_pins(
+    fill: Object, snapshot: FillSnapshot, before: StoredFill | None, filled: StoredFill
+) -> list[Object]:
+    """Labels the pins, and moves those that are new or have left their cell. A nudge within it is kept.
+
+    Returns the bent modules that no longer fit their cells, which are taken out of the level.
+    """
+    set_aside, is_resized = [], bool(before and before.level.form != filled.level.form)
     has_same_cells = bool(before and before.digests.cells == filled.digests.cells)
-    is_resized = bool(before and before.level.form != filled.level.form)
     for pin in snapshot.pins:
         obj, is_in_level = pin.obj, fill in lineage(pin.obj)
-        is_settled = is_in_level and pin.is_as_labeled() and not is_resized
+        is_settled = is_in_level and pin.is_as_labeled()
         if not pin.is_as_labeled() or obj.get(KIND) != "piece":
             obj[KIND], obj[MODULE], obj[CELL], obj[TRANSFORM] = "piece", pin.module, pin.cell, pin.transform
         if not is_in_level:
             _take_out_of_kit(obj, fill)
-        if snapshot.valid_spec().grid.mesh:
-            if not (obj.get(BENT) and is_settled and has_same_cells) and (obj.parent or not is_marker(obj)):
-                # Out of the level, so that it is not exported.
-                rehang(obj, None)
-                obj.display_type, obj[_MARKER] = "WIRE", True
-        elif not is_settled:
-            if obj.pop(_MARKER, None):
-                obj.display_type = "TEXTURED"
-            place = _place_for_new_cells(pin, snapshot) if is_resized else _snapped(pin, snapshot)
-            (move if is_in_level else hang)(
-                obj, fill, (snapshot.survey.root_pivot or Matrix()) @ snapshot.corner @ place
-            )
-            give_name(obj, pin.module + cell_suffix(pin.cell))
+        if not snapshot.valid_spec().grid.mesh:
+            if not is_settled:
+                _put(pin, _snapped(pin, snapshot), fill, snapshot)
+            elif before and is_resized:
+                _put(pin, _resized(pin, snapshot, before), fill, snapshot)
+        elif not (is_settled and obj.get(BENT) and (has_same_cells or _fits_its_cell(pin, snapshot))):
+            set_aside += [obj] if is_in_level and obj.get(BENT) else []
+            _make_marker(obj)
+    return set_aside
+
+
+def _put(pin: PlacedModule, place: Matrix, fill: Object, snapshot: FillSnapshot) -> None:
+    obj = pin.obj
+    if obj.pop(_MARKER, None):
+        obj.display_type = "TEXTURED"
+    place = (snapshot.survey.root_pivot or Matrix()) @ snapshot.corner @ place
+    (move if fill in lineage(obj) else hang)(obj, fill, place)
+    give_name(obj, pin.module + cell_suffix(pin.cell))
+
+
+def _fits_its_cell(pin: PlacedModule, snapshot: FillSnapshot) -> bool:
+    return bool(pin.obj[BENT] == shape_of_cell(corners_of(snapshot.valid_spec(), np.array([pin.cell]))[0]))
+
+
+def _make_marker(obj: Object) -> None:
+    """Takes a pin out of the level, so that it is not exported."""
+    if obj.parent or not is_marker(obj):
+        rehang(obj, None)
+        obj.display_type, obj[_MARKER] = "WIRE", True
 
 
 def _take_out_of_kit(pin: Object, fill: Object) -> None:
@@ -76,14 +98,18 @@ def _snapped(pin: PlacedModule, snapshot: FillSnapshot) -> Matrix:
     return correction @ snapshot.locator.in_grid_frame(pin.obj)
 
 
-def _place_for_new_cells(pin: PlacedModule, snapshot: FillSnapshot) -> Matrix:
-    """The place of a generated module in the pin's cell, which also has the size of the kit as it is now."""
+def _resized(pin: PlacedModule, snapshot: FillSnapshot, before: StoredFill) -> Matrix:
+    """The pin's place in a grid whose cells, and perhaps whose kit, have a new size. Its nudge stays."""
     assert snapshot.stated and snapshot.locator
-    pose = pose_of(snapshot.valid_spec(), pin.module, pin.transform, kit_frame(snapshot.stated))
-    place = _to_cell(pin, snapshot) @ Matrix(pose.tolist()) @ snapshot.pieces.stances[pin.module]
-    return (place @ MIRROR if pin.obj.get(FLIPPED) else place) @ snapshot.locator.pivot_of(
-        pin.obj
-    ).inverted_safe()
+    _, size, height = before.level.form
+    spec, stated = (
+        replace(it, build=replace(it.build, cell_size=size, cell_height=height))
+        for it in (snapshot.valid_spec(), snapshot.stated)
+    )
+    stances = snapshot.pieces.stances | {name: Matrix(it) for name, it in before.stances.items()}
+    earlier = Locator(spec, replace(snapshot.pieces, stances=stances), kit_frame(stated), Matrix())
+    nudge = earlier.place_in_cell(pin).inverted_safe() @ snapshot.locator.in_grid_frame(pin.obj)
+    return snapshot.locator.place_in_cell(pin) @ nudge
 
 
 def _to_cell(pin: PlacedModule, snapshot: FillSnapshot) -> Matrix:

@@ -17,7 +17,7 @@ from ...common.evaluation import array_of
 from ...common.hierarchy import MIRROR
 from ...common.source_objects import SourceObject, is_collider
 from ..edits import version_1
-from ..edits.fingerprints import has_other_materials, mesh_fingerprint
+from ..edits.fingerprints import has_other_pointers, mesh_fingerprint, pointers_of
 from .library import Library
 
 _MEMBERS = "undercroft_members"
@@ -40,8 +40,10 @@ def _is_as_noted(chunk: Any, note: Any) -> bool:
         return bool(
             note["state"] == str([version_1.mesh_fingerprint(chunk.data), *chunk.material_slots.keys()])
         )
-    return note["mesh"] == str(mesh_fingerprint(chunk)) and not has_other_materials(
-        chunk.data, chunk.material_slots
+    return (
+        note["mesh"] == str(mesh_fingerprint(chunk))
+        and not has_other_pointers(chunk.data)
+        and not pointers_of(chunk)
     )
 
 

@@ -15,7 +15,7 @@ from ....generator.scene.nodes import KIND, Asset
 from ...common.hierarchy import MIRROR, lineage
 from ...common.names import meant_name
 from ...common.source_objects import SourceObject, is_collider
-from ..edits.fingerprints import checksum_of
+from ..edits.fingerprints import checksum_of, plain
 from .sources import SourceState
 
 
@@ -90,7 +90,7 @@ class Library:
         for source in self.families[asset].members:
             obj, state = source.obj, self.states[source.obj]
             place = np.array(self.place_of(asset, source)).round(3) + 0
-            rows.append([obj.name, obj.data and obj.data.name, state.settings, state.shape, place.tolist()])
+            rows.append([plain([obj, obj.data, obj.parent]), state.settings, state.shape, place.tolist()])
         return checksum_of(rows)
 
     def digest(self) -> int:

@@ -13,10 +13,10 @@ from mathutils import Vector
 
 from ....generator.scene.mesh import Mesh
 from ....generator.scene.nodes import Asset, Joined, Plane
-from ...common.evaluation import array_of, evaluated
+from ...common.evaluation import array_of, evaluated, local_copy
 from ...common.hierarchy import MIRROR
 from ...common.names import NAME, without_number
-from ..edits.fingerprints import note_materials
+from ..edits.fingerprints import note_pointers
 from ..edits.pivots import note_landmarks
 from ..wanted import Derived, Wanted
 from .joining import Joiner
@@ -42,6 +42,11 @@ class MeshMaker:
                 self._derived = {
                     Derived(obj): bpy.data.meshes.new_from_object(it) for obj, it in results.items()
                 }
+        for (obj, *_), made in self._derived.items():
+            # A curve's copy is a new object, which has no slots of its own.
+            for index, slot in enumerate(obj.material_slots[: len(made.materials)]):
+                if obj.type != "MESH" and slot.link == "OBJECT":
+                    made.materials[index] = slot.material
         self._materials = materials
         self.joiner = Joiner(library, lambda obj, is_flipped: self._derive(Derived(obj, is_flipped)))
 
@@ -56,7 +61,7 @@ class MeshMaker:
         else:
             mesh = self._derive(wanted.mesh)
         mesh[NAME] = without_number(mesh.name)
-        note_materials(mesh, mesh.materials)
+        note_pointers(mesh)
         note_landmarks(mesh)
         return mesh
 
@@ -104,7 +109,7 @@ def _cut(source: bpy.types.Mesh, cuts: Sequence[Plane]) -> bpy.types.Mesh:
 
     The cut is left open, since it lies inside a wall.
     """
-    mesh: Any = source.copy()
+    mesh: Any = local_copy(source)
     mesh.name, mesh.use_fake_user = f"{source.name} cut", False
     editable: Any = bmesh.new()
     editable.from_mesh(mesh)
@@ -123,7 +128,7 @@ def _cut(source: bpy.types.Mesh, cuts: Sequence[Plane]) -> bpy.types.Mesh:
 
 def _flipped(source: bpy.types.Mesh) -> bpy.types.Mesh:
     """A copy of the mesh that is mirrored in X, with its faces and normals still pointing outward."""
-    mesh: Any = source.copy()
+    mesh: Any = local_copy(source)
     mesh.name, mesh.use_fake_user = f"{source.name} mirrored", False
     normals = array_of(source.corner_normals, "vector", np.float32, 3) * (-1, 1, 1)
     mesh.transform(MIRROR)

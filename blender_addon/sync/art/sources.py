@@ -16,6 +16,8 @@ from ..edits.fingerprints import (
     mesh_fingerprint,
     modifier_states,
     nested_trees,
+    plain,
+    pointers_of,
 )
 
 
@@ -40,8 +42,7 @@ def read_states(evaluated: Mapping[Object, Object]) -> dict[Object, SourceState]
             obj.type,
             reader.fingerprint(obj, custom_properties(obj, (NAME,)), with_stacks=False),
         ]
-        if any(link == "OBJECT" for link, _ in materials):
-            settings.append(materials)
+        settings += plain(pointers_of(obj))
         is_baked = obj.type in WITH_SURFACES and bool(
             obj.type != "MESH" or obj.modifiers or getattr(obj.data, "shape_keys", None)
         )

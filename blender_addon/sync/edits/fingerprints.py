@@ -12,7 +12,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Material, Object
+from bpy.types import ID, Object
 
 from ...common.evaluation import array_of
 from ...common.names import NAME, is_bookkeeping, without_number
@@ -78,8 +78,9 @@ _OPTIONAL_ATTRIBUTES = (
 )
 # Any other attribute whose name starts with a dot holds the selection or what follows from the faces.
 _HIDDEN_ATTRIBUTES = (".corner_vert", ".uv_seam", ".sculpt_mask", ".sculpt_face_set")
-# The materials that a copy or its mesh was given. They are pointed to, since a name may change.
-_GIVEN_MATERIALS = "undercroft_materials"
+# Entering Vertex Paint adds a white layer by one of these names.
+_DEFAULT_PAINT = ("Attribute", "Color")
+_GIVEN_POINTERS = "undercroft_pointers"
 
 
 def checksum_of(data: object) -> int:
@@ -98,7 +99,8 @@ def mesh_fingerprint(obj: Object, mesh: Any = None) -> int:
         name = attribute.name
         if (name[0] != "." or name in _HIDDEN_ATTRIBUTES) and name != "custom_normal":
             values = _attribute_values(attribute)
-            if name.lstrip(".") not in _OPTIONAL_ATTRIBUTES or values.any():
+            is_blank = name.lstrip(".") in _OPTIONAL_ATTRIBUTES and not values.any()
+            if not is_blank and not (name in _DEFAULT_PAINT and (values > 0.999).all()):
                 columns[name.lstrip(".")] = values
     if mesh.has_custom_normals:
         # Coarsely, since each Blender stores them in its own way.
@@ -111,7 +113,11 @@ def mesh_fingerprint(obj: Object, mesh: Any = None) -> int:
         columns[f"shape key {block.name} {block.value}"] = array_of(block.data, "co", np.float32, 3)
     names = sorted(name for name, values in columns.items() if len(values))
     sizes = len(mesh.edges), len(mesh.polygons)
-    checksum = checksum_of([names, sizes, obj.vertex_groups.keys(), custom_properties(mesh, (NAME,))])
+    for_renders = [it.name for it in mesh.uv_layers if it.active_render]
+    for_renders += [it for it in names if it == mesh.color_attributes.default_color_name]
+    checksum = checksum_of(
+        [names, sizes, for_renders, obj.vertex_groups.keys(), custom_properties(mesh, (NAME,))]
+    )
     for name in names:
         checksum = zlib.crc32(columns[name], checksum)
     return checksum
@@ -265,30 +271,45 @@ def is_animated(obj: Object) -> bool:
 
 
 def custom_properties(block: ID, without: Container[str] = ()) -> dict[str, Any]:
-    """The custom properties that are not Undercroft's or Blender's own, as JSON data."""
-    found = {key: plain(it) for key, it in block.items() if key not in without and not is_bookkeeping(key)}
+    """The artist's custom properties, as JSON data. One that points to a data-block is only noted as such."""
+    found = {
+        key: "pointer" if isinstance(it, ID) else plain(it)
+        for key, it in block.items()
+        if key not in without and not is_bookkeeping(key)
+    }
     # Before Blender 5, merely drawing another add-on's panel leaves an empty group.
     return {key: it for key, it in found.items() if it != {}}
 
 
-def note_materials(holder: ID, slots: Any) -> None:
-    """Remembers the materials that a copy or its mesh was given. `slots` are an object's or a mesh's."""
-    materials = _materials_in(slots)
-    holder[_GIVEN_MATERIALS] = {"count": len(materials)} | {
-        str(index): it for index, it in enumerate(materials) if it
-    }
+def pointers_of(block: Any) -> list[ID | None]:
+    """The data-blocks in the material slots and the custom properties of an object or a mesh."""
+    if isinstance(block, Object):
+        materials = [slot.material for slot in block.material_slots if slot.link == "OBJECT"]
+    else:
+        materials = block.materials[:]
+    return [*materials, *(it for _, it in sorted(block.items()) if isinstance(it, ID))]
 
 
-def has_other_materials(holder: ID, slots: Any) -> bool:
-    """Whether these are not the materials that were noted, if any were."""
-    given: Any = holder.get(_GIVEN_MATERIALS)
-    return given is not None and [given.get(str(index)) for index in range(given["count"])] != _materials_in(
-        slots
-    )
+def note_pointers(block: ID) -> None:
+    """Remembers what a copy or its mesh points to. A checksum could not, since a name may change."""
+    block.pop(_GIVEN_POINTERS, None)
+    if pointers := pointers_of(block):
+        block[_GIVEN_POINTERS] = {"count": len(pointers)} | {
+            str(index): it for index, it in enumerate(pointers) if it
+        }
 
 
-def _materials_in(slots: Any) -> list[Material | None]:
-    return [it.material if isinstance(it, bpy.types.MaterialSlot) else it for it in slots]
+def has_other_pointers(block: ID) -> bool:
+    """Whether a copy or its mesh no longer points to what was noted."""
+    given: Any = block.get(_GIVEN_POINTERS, {"count": 0})
+    return [given.get(str(index)) for index in range(given["count"])] != pointers_of(block)
+
+
+def copy_settings(source: Object, target: Object) -> None:
+    """Gives an object the plain settings of one of another type."""
+    for name in (it for it in _object_readers()[0] if it not in _NESTED_SETTINGS):
+        if (value := plain(getattr(source, name))) != plain(getattr(target, name)):
+            setattr(target, name, value)
 
 
 def plain(value: Any) -> Any:

@@ -13,6 +13,8 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ....generator.common.arrays import moved
+from ...common.evaluation import array_of
 from ...common.hierarchy import differ, local_matrix
 from ..records import Record
 
@@ -42,10 +44,30 @@ def landmarks_of_copy(copy: Object, shared_data: object) -> list[list[float]]:
     return list(json.loads(noted)) if noted else landmarks_of(shared_data)
 
 
-def pivot_of_mesh(mesh: object, landmarks: Sequence[Sequence[float]]) -> Matrix | None:
-    """The one matrix that has moved most of the landmarks, if there is one. The rest may have been edited."""
-    if not isinstance(mesh, bpy.types.Mesh):
+def pivot_of_mesh(
+    mesh: object, landmarks: Sequence[Sequence[float]], guesses: Iterable[Matrix]
+) -> Matrix | None:
+    """The matrix that has moved a mesh since its landmarks were taken, if one has. It may be edited too.
+
+    Once its vertices are numbered anew, the matrix can only be one of the guesses.
+    """
+    if not (isinstance(mesh, bpy.types.Mesh) and mesh.vertices and landmarks):
         return None
+    if fitted := _fitted_by_index(mesh, landmarks):
+        return fitted
+    points, vertices = np.array(landmarks)[:, 1:], array_of(mesh.vertices, "co", np.float32, 3)
+
+    def miss(matrix: Matrix) -> float:
+        """How far a typical landmark is from the nearest vertex, once it is moved."""
+        nearest = [np.linalg.norm(vertices - it, axis=1).min() for it in moved(points, np.array(matrix))]
+        return float(np.median(nearest))
+
+    best = min(guesses, key=miss, default=None)
+    return best if best and miss(best) + _TOLERANCE < miss(Matrix()) / 2 else None
+
+
+def _fitted_by_index(mesh: bpy.types.Mesh, landmarks: Sequence[Sequence[float]]) -> Matrix | None:
+    """The one matrix that has moved most of the landmarks' vertices, if there is one."""
     rows = [(*at, *mesh.vertices[int(index)].co[:]) for index, *at in landmarks if index < len(mesh.vertices)]
     before, after = np.hsplit(np.reshape(rows, (-1, 6)), 2)
     if 4 * (np.linalg.norm(after - before, axis=1) < _TOLERANCE).sum() >= len(rows):
@@ -67,13 +89,13 @@ def pivot_of_mesh(mesh: object, landmarks: Sequence[Sequence[float]]) -> Matrix 
 def find_pivots(records: Iterable[Record], root: Object) -> Matrix | None:
     """Takes new pivots into these located records, so that they do not count as moves. Returns the root's."""
     present = [it for it in records if it.obj and it.place]
-    if not (moved := [it for it in present if it.is_moved]):
+    if not (displaced := [it for it in present if it.is_moved]):
         return None
     held: defaultdict[Object | None, list[Record]] = defaultdict(list)
     for record in present:
         held[record.holder].append(record)
     is_applied = False
-    for record in moved:
+    for record in displaced:
         if pivot := _new_pivot(record, held[record.obj]):
             _take_in(record, pivot, held[record.obj])
             is_applied = True
@@ -93,11 +115,11 @@ def _new_pivot(record: Record, children: Sequence[Record]) -> Matrix | None:
     data = record.obj.data
     if record.shared_data and data == record.shared_data:
         return None
+    are_all_moved = children and all(it.is_moved for it in children)
+    of_children = _common_move(children) if are_all_moved else None
     if landmarks := record.landmarks or landmarks_of_copy(record.obj, record.shared_data):
-        return pivot_of_mesh(data, landmarks)
-    if children and all(it.is_moved for it in children):
-        return _common_move(children) or (_back_to_its_place(record) if _is_zeroed(record) else None)
-    return None
+        return pivot_of_mesh(data, landmarks, filter(None, (of_children, _back_to_its_place(record))))
+    return of_children or (_back_to_its_place(record) if are_all_moved and _is_zeroed(record) else None)
 
 
 def _is_zeroed(record: Record) -> bool:

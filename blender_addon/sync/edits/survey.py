@@ -19,7 +19,7 @@ from . import version_1
 from .fingerprints import (
     SettingsReader,
     custom_properties,
-    has_other_materials,
+    has_other_pointers,
     is_animated,
     mesh_fingerprint,
     plain,
@@ -99,6 +99,7 @@ def survey(settings: LevelSettings, root: Object | None) -> Survey:
     if not (root and present):
         return found
     found.claimed = _relinked(present, settings, root) | _referred_to(present, settings.id_data)
+    version_1.mark_odd_ones_out(present.values())
     inspector = Inspector()
     for obj, record in present.items():
         record.is_reshaped = inspector.is_reshaped(record)
@@ -109,7 +110,7 @@ def survey(settings: LevelSettings, root: Object | None) -> Survey:
         else:
             # Keyframes would hold it where it stood in an earlier level.
             record.is_altered = is_animated(obj)
-        record.is_altered |= obj.parent != record.holder or obj.parent_type != "OBJECT"
+        record.is_reparented = obj.parent != record.holder or obj.parent_type != "OBJECT"
     return found
 
 
@@ -139,7 +140,7 @@ class Inspector:
         if record.shared_data or not isinstance(data, bpy.types.Mesh):
             return bool(data != record.shared_data)
         if record.is_copy:
-            has_other_slots = has_other_materials(data, data.materials) or is_renamed(data)
+            has_other_slots = is_renamed(data) or (not record.is_version_1 and has_other_pointers(data))
         else:
             has_other_slots = len(data.materials) != len(record.slots)
         return has_other_slots or self.mesh_of(record.obj) != record.mesh
@@ -155,7 +156,9 @@ class Inspector:
             return self._reader.fingerprint(obj, {}) != record.settings
         has_extras = all(properties.get(key) == given for key, given in extras.items())
         has_settings = self.settings_of(obj, extras) == record.settings
-        return not (has_extras and has_settings) or has_other_materials(obj, obj.material_slots)
+        return not (has_extras and has_settings) or (
+            record.is_copy and not record.is_version_1 and has_other_pointers(obj)
+        )
 
 
 def _relinked(objects: Collection[Object], settings: LevelSettings, root: Object) -> set[Object]:

@@ -2,6 +2,8 @@
 
 import json
 import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
@@ -13,7 +15,7 @@ from mathutils import Matrix
 from ...common.evaluation import array_of
 from ...common.names import NAME, is_bookkeeping
 from ...levels.properties import StoredRecord
-from ..records import EDITED, Record, RecordKey
+from ..records import EDITED, VERSION_1, Record, RecordKey
 from . import fingerprints
 from .fingerprints import checksum_of
 from .pivots import landmarks_of
@@ -54,7 +56,7 @@ def read_record(stored: StoredRecord, data: dict[str, Any]) -> Record:
     kind, obj = data["kind"], stored.object
     key, is_copy = _key_of(*json.loads(stored.key))
     record = Record(key, obj, obj and obj.parent, Matrix(data["placed"]), {NAME: ""}, stored.shared_data)
-    record.recipe, record.surroundings, record.is_doubtful = "version 1" * is_copy, data["setting"], is_copy
+    record.recipe, record.surroundings, record.is_doubtful = VERSION_1 * is_copy, data["setting"], is_copy
     record.slots = [] if is_copy else data["slots"]
     if not obj:
         return record
@@ -74,10 +76,40 @@ def read_record(stored: StoredRecord, data: dict[str, Any]) -> Record:
         if kind in _COPY_KINDS and not is_copy:
             # The one material of a plain leaf or blocker was not noted.
             record.slots = obj.material_slots.keys()[:1]
-        record.landmarks = [] if is_copy else landmarks_of(mesh)
+        record.landmarks = [] if is_copy or is_edited else landmarks_of(mesh)
     is_customized = is_edited if is_copy else custom or obj.modifiers or obj.constraints
     record.settings = EDITED if is_customized else fingerprints.SettingsReader().fingerprint(obj, custom)
     return record
+
+
+def mark_odd_ones_out(records: Iterable[Record]) -> None:
+    """Marks as edited each copy whose settings differ from those of its like, or else from its source's.
+
+    Version 1 did not notice such edits.
+    """
+    groups = defaultdict(list)
+    for record in (it for it in records if it.is_doubtful and it.obj):
+        first = record.obj if record.key.rooms or not record.key.member else record.holder
+        groups[
+            record.key.kind, record.key.member, record.extras.get("uc_kind"), first and first.get("uc_module")
+        ].append(record)
+    for group in groups.values():
+        usual, count = Counter(it.settings for it in group).most_common(1)[0]
+        for record in group:
+            expected = usual if count > 1 and 2 * count > len(group) else _settings_of_source(record)
+            if expected not in (None, record.settings):
+                record.settings = EDITED
+
+
+def _settings_of_source(record: Record) -> int | None:
+    """The checksum that a fresh copy would have, if its source is known and a copy gets all its settings."""
+    source = bpy.data.objects.get(record.key.member[-1]) if record.key.rooms and record.key.member else None
+    if not (source and record.obj) or source.hide_viewport or source.instance_collection:
+        return None
+    if (source.type, source.display_type) != (record.obj.type, record.obj.display_type):
+        return None
+    custom = fingerprints.custom_properties(source, record.extras)
+    return fingerprints.SettingsReader().fingerprint(source, custom, with_stacks=False)
 
 
 def _key_of(kind: str, numbers: list[int], *more: Any) -> tuple[RecordKey, bool]:

@@ -1,6 +1,6 @@
 """Dresses a dungeon with a kit: structure pieces in place of the blockout, and interiors."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 
 from ...kits.shape import Kit
 from ..blockout.nodes import has_blockout
@@ -8,16 +8,22 @@ from ..level import Level
 from ..spec import Spec
 from .floors import cover
 from .interior import furnish
-from .rooms import Placement, RoomPlan, Site
+from .rooms import Placement, RoomPlan, Site, Spot
 from .structure import Walls
 from .themes import has_structure
 
 
-def dress(spec: Spec, level: Level, kit: Kit, furnished: Collection[str] = ()) -> dict[str, list[Placement]]:
+def dress(
+    spec: Spec,
+    level: Level,
+    kit: Kit,
+    furnished: Collection[str] = (),
+    edited: Container[tuple[str, Spot]] = (),
+) -> dict[str, list[Placement]]:
     """The pieces of each room, by its name. Templates that are `furnished` already get no interior."""
     rooms = [room for room in level.rooms if has_blockout(spec, room)]
     found: dict[str, list[Placement]] = {room.id: [] for room in rooms}
-    site = Site(spec, level, kit)
+    site = Site(spec, level, kit, edited)
     for floor in level.floors:
         plans = [RoomPlan(site, room, floor) for room in rooms if floor in room.floors]
         for plan in plans:

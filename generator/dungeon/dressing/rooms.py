@@ -1,7 +1,7 @@
 """A placed room in the frame of its node, where its dressing stays the same when the room is moved."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache, cached_property
 from itertools import count
 from typing import NamedTuple
@@ -58,9 +58,10 @@ class Placement(NamedTuple):
 
 
 class Site:
-    """What the plans of all rooms look up."""
+    """What the plans of all rooms look up. `edited` has the room and the spot of each hand-edited piece."""
 
-    def __init__(self, spec: Spec, level: Level, kit: Kit) -> None:
+    def __init__(self, spec: Spec, level: Level, kit: Kit, edited: Container[tuple[str, Spot]] = ()) -> None:
+        self.edited = edited
         self.spec, self.level, self.kit, self.floors = spec, level, kit, level.floors
         self.doors = level.doors_by_room()
         self.pins: dict[frozenset[str], Pin | None] = {
@@ -150,6 +151,13 @@ class RoomPlan:
     def spot(self, slot: str, *where: int) -> Spot:
         """The spot for a piece in this slot and at these local coordinates, on this floor."""
         return Spot(slot, where, self.floor - self.room.floor)
+
+    def has_edited_wall(self, edge: Segment) -> bool:
+        """Whether an artist has edited this room's wall piece on an edge of the level."""
+        if not self.site.edited:
+            return False
+        start, end = self.local(edge)
+        return (self.room.id, self.spot("wall", *start, *end)) in self.site.edited
 
     def stretch(self, piece: FittedPiece) -> float:
         """What to scale an upright piece's height by, so that it ends just below the floor above, if any."""

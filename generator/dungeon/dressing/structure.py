@@ -38,6 +38,7 @@ class Walls:
     """The walls of one floor.
 
     A wall between two rooms is built once: by a room before a corridor, and by a role's theme first.
+    One that an artist has edited stays with its room.
     """
 
     def __init__(self, plans: Sequence[RoomPlan], doors: Sequence[Door]) -> None:
@@ -46,7 +47,8 @@ class Walls:
         spans: dict[frozenset[Point], _Span] = {}
         for plan in sorted(plans, key=lambda it: (bool(it.room.connects), not it.theme.roles)):
             for edge in (edge for wall in plan.walls if not is_slanted(wall) for edge in _unit_edges(*wall)):
-                spans.setdefault(frozenset(edge), _Span(plan, edge))
+                if frozenset(edge) not in spans or plan.has_edited_wall(edge):
+                    spans[frozenset(edge)] = _Span(plan, edge)
         for door in doors:
             edges = [frozenset(it) for it in _unit_edges(door.start, door.end)]
             if opened := [spans.pop(it) for it in edges if it in spans]:

@@ -45,7 +45,7 @@ def starter_pieces(name: str) -> tuple[StarterPiece, ...]:
 def starter_shapes(spec: SpecFile, usual: str = "Dungeon") -> dict[str, Shape]:
     """The shapes of the spec's set, by name and at the kit's scale."""
     scale = (spec.kit or KitSource()).scale
-    shapes = {piece.name: piece.shape() for piece in starter_pieces(starter_set(spec, usual))}
+    shapes = _shapes(starter_set(spec, usual))
     return {name: replace(it, triangles=np.multiply(it.triangles, scale)) for name, it in shapes.items()}
 
 
@@ -54,6 +54,11 @@ def starter_meshes(spec: SpecFile, usual: str) -> dict[str, Mesh]:
     scale = np.float32((spec.kit or KitSource()).scale)
     meshes = _meshes(starter_set(spec, usual))
     return {name: replace(it, vertices=it.vertices * scale) for name, it in meshes.items()}
+
+
+@cache
+def _shapes(name: str) -> dict[str, Shape]:
+    return {piece.name: piece.shape() for piece in starter_pieces(name)}
 
 
 @cache

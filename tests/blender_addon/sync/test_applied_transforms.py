@@ -21,6 +21,7 @@ from support.scenes import (
     world,
     world_faces,
 )
+from undercroft.blender_addon.dungeon.graph.mesh import opened
 
 
 def apply(**parts):
@@ -96,6 +97,38 @@ def test_a_room_that_was_edited_moved_and_applied_is_locked_at_its_new_place():
         (before.min(axis=0)[:2], before.max(axis=0)[:2]),
         atol=0.16,
     )
+
+
+def delete_a_vertex(obj):
+    """That gives the other vertices new numbers."""
+    with opened(obj, write=True) as mesh:
+        mesh.verts.remove(next(iter(mesh.verts)))
+
+
+@pytest.mark.parametrize("shift", [0, 40])
+def test_a_remodeled_room_stays_when_its_transform_is_applied(shift):
+    graph = add()
+    delete_a_vertex(vault := bpy.data.objects["Vault"])
+    vault.location.x += shift
+    before, (x, y) = seen(vault, *vault.children), placed(graph, "Vault").offset
+    activate(vault)
+    apply()
+    ops.generate(edits="LOCK")
+    assert placed(graph, "Vault").offset == (x + shift / 2, y)
+    assert np.allclose(seen(vault, *vault.children), before, atol=1e-3)
+
+
+def test_a_remodeled_module_stays_when_its_transform_is_applied():
+    road_fill()
+    pin = instances()[4, 3, 0]
+    pin.data = pin.data.copy()
+    delete_a_vertex(pin)
+    before = seen(pin)
+    activate(pin)
+    apply()
+    ops.generate(step="NEXT")
+    assert instances()[4, 3, 0] == pin
+    assert np.allclose(seen(pin), before, atol=1e-3)
 
 
 def test_applying_a_dressed_rooms_transform_edits_nothing():

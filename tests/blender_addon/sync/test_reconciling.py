@@ -181,6 +181,7 @@ SOURCE_CHANGES = {
     "modifier": lambda obj, _: obj.modifiers.new("weld", "WELD"),
     "setting": lambda obj, _: setattr(obj, "visible_shadow", False),
     "property": lambda obj, _: obj.__setitem__("breakable", True),
+    "render uv map": lambda obj, _: setattr(obj.data.uv_layers["B"], "active_render", True),
     "child": lambda obj, _: new_object("marker", None, obj),
 }
 
@@ -199,6 +200,8 @@ def fill_and_piece():
 def test_a_change_to_a_source_marks_the_level_out_of_date(make, change):
     owner, source = make()
     source.data.color_attributes.new("Col", "FLOAT_COLOR", "POINT")
+    source.data.uv_layers.new(name="A")
+    source.data.uv_layers.new(name="B")
     name = add_posts(source)
     ops.generate()
     checking.refresh(owner)

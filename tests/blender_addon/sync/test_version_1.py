@@ -48,6 +48,13 @@ def test_the_edits_of_locked_rooms_outlast_rerolls_and_nothing_is_doubled(object
     assert (len(objects), objects["Dungeon Graph"].undercroft.version) == (count, 2)
 
 
+def test_a_setting_on_a_prop_of_an_unlocked_room_is_asked_about(objects):
+    crate_in(objects["Market"]).visible_shadow = False
+    activate(objects["Dungeon Graph"])
+    with pytest.raises(RuntimeError, match='Hand edits to "Market" would'):
+        ops.generate(step="NEXT")
+
+
 def test_an_untouched_prop_of_a_locked_room_still_follows_its_source(objects):
     activate(objects["Dungeon Graph"])
     ops.generate()
