@@ -7,8 +7,11 @@ import pytest
 from undercroft import blender_addon
 from undercroft.blender_addon.cli import exit_at_once
 
-# Their tests drive a real Blender, an engine or Node.
-SLOW_FOLDERS = ("extension", "engines", "walk")
+# These drive a real Blender, an engine or Node, or start process after process.
+SLOW = (
+    *("extension/", "engines/", "walk/", "cli/test_batches.py", "test_installing.py"),
+    *("soak/test_fuzzing.py", "soak/test_limits.py", "soak/test_seeds.py"),
+)
 
 
 def pytest_addoption(parser):
@@ -19,6 +22,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    if config.args_source is pytest.Config.ArgsSource.TESTPATHS and not config.option.markexpr:
+        config.option.markexpr = "not slow"
     # Many tests start a process, and each would compile every module again if no bytecode may be written.
     if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
         os.environ.setdefault("PYTHONPYCACHEPREFIX", str(config.rootpath / "build" / "bytecode"))
@@ -31,7 +36,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    for item in (it for it in items if it.path.parent.name in SLOW_FOLDERS):
+    for item in (it for it in items if it.nodeid.removeprefix("tests/").startswith(SLOW)):
         item.add_marker("slow")
     # The windows are slow and take every core.
     items.sort(key=lambda item: item.path.parent.name == "extension")

@@ -43,6 +43,7 @@ def clone(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", re.findall(r"^(?:uv run )?undercroft (.*)", "".join(blocks("sh")), re.MULTILINE)
 )

@@ -145,6 +145,7 @@ def test_every_format_exports_and_a_missing_suffix_is_added(tmp_path):
     assert bpy.data.objects["Lair"].data.polygons
 
 
+@pytest.mark.slow
 def test_the_picture_shows_the_whole_level_lit_and_without_ceilings(tmp_path):
     rooms = {"a": {"role": "start"}}
     import_data(dungeon("a-b", None, rooms, build={"ceilings": True}), tmp_path)

@@ -22,8 +22,8 @@ import sys
 from undercroft.generator import export_level, generate, load
 from undercroft.blender_addon import cli
 spec = load(sys.argv[1])
-assert export_level(spec, generate(spec), "python.glb", engine="godot") == []
-assert cli.run(["build", sys.argv[1], "-o", "command.glb", "--engine", "godot"]) == 0
+assert export_level(spec, generate(spec), "python.glb", engine="unity") == []
+assert cli.run(["build", sys.argv[1], "-o", "command.glb", "--engine", "unity"]) == 0
 assert "bpy" not in sys.modules
 """
 
