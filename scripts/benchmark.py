@@ -53,7 +53,8 @@ def time_reroll(path: Path, seeds: int) -> str:
             operators.generate(step="NEXT")
             end = time.perf_counter()
             totals.append(end - start)
-            evaluations.append(end - stamps[-1])
+            # An equal level leaves Blender nothing to evaluate.
+            evaluations.append(end - stamps[-1] if stamps and stamps[-1] > start else 0)
         handlers.depsgraph_update_pre.remove(stamp)
     return f"{spread(totals)}, of which Blender's evaluation {statistics.median(evaluations) * 1e3:.0f} ms"
 
