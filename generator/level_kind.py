@@ -58,7 +58,9 @@ class Run(Generic[AnyLevel]):
         if fault := next(self._faults(level), None):
             message = Message(f"The level for seed {level.seed} failed its final check: ", fault, ".")
             fix = "Try another seed, and report this fault in Undercroft with the spec."
-            raise GenerationError([Diagnostic("internal", (), message, fix, file=self._file)], "exhausted")
+            # As for a search that gave up, another seed may do.
+            problem = Diagnostic("internal", (), message, fix, file=self._file)
+            raise GenerationError([*self.warnings, problem], "exhausted")
         verified: AnyLevel = level
         return verified
 

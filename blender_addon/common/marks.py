@@ -10,7 +10,7 @@ from ...generator.common.palette import Color
 
 TEXT: Color = (0.95, 0.95, 0.95)
 DARK: Color = (0.08, 0.08, 0.09)
-LINK: Color = (0.66, 0.68, 0.72)
+NEUTRAL: Color = (0.66, 0.68, 0.72)
 MAIN_PATH: Color = (1.0, 0.82, 0.25)
 SELECTED: Color = (1.0, 1.0, 1.0)
 ERROR: Color = (1.0, 0.36, 0.32)

@@ -63,7 +63,7 @@ def props_by_template(dungeon: Dungeon) -> dict[str, list[SourceObject]]:
 
 def fixture_objects(dungeon: Dungeon) -> dict[Object, list[SourceObject]]:
     """What is copied for each door object and blocker. One that is hidden from renders gives nothing."""
-    chosen = dict.fromkeys(obj for obj in dungeon.fittings() if obj)
+    chosen = dict.fromkeys(obj for obj in dungeon.fixtures() if obj)
     return {obj: [] if obj.hide_render else sources_in([obj, *obj.children_recursive]) for obj in chosen}
 
 

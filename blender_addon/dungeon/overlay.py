@@ -14,8 +14,8 @@ from ..common.marks import (
     DARK,
     DOOR,
     ERROR,
-    LINK,
     MAIN_PATH,
+    NEUTRAL,
     SELECTED,
     TEXT,
     WARNING,
@@ -47,7 +47,7 @@ def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
         _mark_graph(marks, obj, selection, rooms)
     for template in dungeon.templates:
         if template.floor and template.floor.visible_get():
-            plain = TEXT if template == dungeon.shown_template() else LINK
+            plain = TEXT if template == dungeon.shown_template() else NEUTRAL
             floor = floors_of(status).get(template.name)
             _mark_template(marks, template, floor, dungeon.cell_size, templates.get(template.name, plain))
     if dungeon.use_bounds and (box := Layout(bounds=(dungeon.bounds[0], dungeon.bounds[1])).box):
@@ -80,7 +80,11 @@ def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[
 
     for connection in graph.connections:
         color = (
-            role_color("secret") if connection.is_secret else MAIN_PATH if connection in main_path else LINK
+            role_color("secret")
+            if connection.is_secret
+            else MAIN_PATH
+            if connection in main_path
+            else NEUTRAL
         )
         has_corridor = connection.is_routed or bool(
             has_default if connection.corridors is None else connection.corridors
@@ -104,7 +108,7 @@ def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[
             if room.floors == 1
             else f"floors {room.floor}-{room.floor + room.floors - 1}"
         )
-        notes = [(floors, toned(LINK, room))] * has_floors + [*_key_notes(room)]
+        notes = [(floors, toned(NEUTRAL, room))] * has_floors + [*_key_notes(room)]
         marks.labels += [Label(spot, *note, 37 + 14 * row) for row, note in enumerate(notes)]
 
 

@@ -263,7 +263,7 @@ class Dungeon(LevelSettings, PropertyGroup):
     # Set on a root, not on a graph: tells the graph that built it from a duplicate of that graph.
     built_by: Object | None = props.PointerProperty(type=Object)
 
-    def fittings(self) -> list[Object | None]:
+    def fixtures(self) -> list[Object | None]:
         """The door and blocker of the dungeon, and of each door rule."""
         rules = [rule for template in self.templates for rule in template.doors]
         return [self.door, self.blocker, *(obj for rule in rules for obj in (rule.door, rule.blocker))]

@@ -14,7 +14,7 @@ from ...generator.common.palette import Color, module_color, socket_colors
 from ...generator.grid.cells import corners_of, kit_frame
 from ...generator.grid.modules.deriving import ShownFace
 from ...generator.kits.sockets import AIR
-from ..common.marks import DARK, DOOR, ERROR, LINK, MAIN_PATH, TEXT, WARNING, Dot, Label, Line, Marks
+from ..common.marks import DARK, DOOR, ERROR, MAIN_PATH, NEUTRAL, TEXT, WARNING, Dot, Label, Line, Marks
 from ..levels.status import Status
 from .active import FillView, view_of
 
@@ -59,7 +59,7 @@ def _mark_volume(marks: Marks, spec: GridSpec, grid: Matrix) -> None:
     points = corners_of(spec, np.array([(0, 0, 0), (x, min(y, 1), 0), (x, y, z)])).reshape(-1, 3)
     (west, south, low), (east, north, high) = points.min(axis=0), points.max(axis=0)
     ring = [(west, south), (east, south), (east, north), (west, north)]
-    _prism(marks, np.array([[grid @ Vector((*it, z)) for it in ring] for z in (low, high)]), LINK, 1)
+    _prism(marks, np.array([[grid @ Vector((*it, z)) for it in ring] for z in (low, high)]), NEUTRAL, 1)
 
 
 def _mark_trouble(

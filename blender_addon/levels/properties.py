@@ -30,10 +30,10 @@ class StoredRecord(PropertyGroup):
 def _material_swapped(slot: "MaterialSlot", _: Context) -> None:
     if not slot.material or slot.material == slot.applied:
         return
-    for part in level_settings_of(slot.id_data).parts:
-        if part.object and part.object.type == "MESH" and not part.shared_data:
+    for stored in level_settings_of(slot.id_data).parts:
+        if stored.object and stored.object.type == "MESH" and not stored.shared_data:
             for own, name in zip(
-                part.object.material_slots, json.loads(part.record).get("slots", ()), strict=False
+                stored.object.material_slots, json.loads(stored.record).get("slots", ()), strict=False
             ):
                 if name == slot.name and own.material == slot.applied:
                     own.material = slot.material
@@ -119,6 +119,7 @@ class LevelSettings:
         description="The collection of pieces. Each object with no parent is one, together with its children",
     )
     materials: Items[MaterialSlot] = props.CollectionProperty(type=MaterialSlot)
+    # The records, and the stored level as JSON. Saved files fix these two names.
     parts: Items[StoredRecord] = props.CollectionProperty(type=StoredRecord)
     # The collection that generated objects are linked to.
     home: Collection | None = props.PointerProperty(type=Collection)

@@ -1,5 +1,6 @@
 """The one interface behind which a dungeon and a fill differ."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
@@ -185,4 +186,4 @@ def add_level_source(
 
 def title_of(obj: Object) -> str:
     """The name of a dungeon or a fill in menus and on the command line."""
-    return obj.name.replace(" Graph", "", 1)
+    return re.sub(r" Graph(?=(\.\d+)?$)", "", obj.name)

@@ -33,11 +33,11 @@ def settle_doubts(wanted: Sequence[Wanted], library: Library, records: Sequence[
         for record in by_node.get(want.key._replace(member=()), ())
         if want.source and want.shared_data == record.shared_data and not differ(want.matrix, record.placed)
     ]
-    obj, inspector, fresh = MeshMaker((it for it, _ in pairs), library, Materials()), Inspector(), []
+    meshes, inspector, fresh = MeshMaker((it for it, _ in pairs), library, Materials()), Inspector(), []
     unlike, alike = set[Record](), set[Record]()
     for want, record in pairs:
         assert record.obj
-        fresh.append(twin := new_object(want, obj.make(want) if want.mesh else want.shared_data))
+        fresh.append(twin := new_object(want, meshes.make(want) if want.mesh else want.shared_data))
         looks = [
             (
                 inspector.settings_of(obj, {*want.extras, *record.extras}),
@@ -50,4 +50,4 @@ def settle_doubts(wanted: Sequence[Wanted], library: Library, records: Sequence[
     for record in unlike - alike:
         record.settings, record.is_altered, record.is_doubtful = EDITED, True, False
     bpy.data.batch_remove(fresh)
-    remove_unused(obj.made())
+    remove_unused(meshes.made())

@@ -71,13 +71,8 @@ class _Reconciler:
         survey: Survey,
         plan: Plan,
     ) -> None:
-        self._settings, self._root, self._wanted, self._survey, self._plan = (
-            settings,
-            root,
-            wanted,
-            survey,
-            plan,
-        )
+        self._settings, self._root, self._wanted = settings, root, wanted
+        self._survey, self._plan = survey, plan
         self._materials, self._inspector = Materials(settings), Inspector()
         old = [it for it in survey.records.values() if it.obj and it.obj.data and not it.shared_data]
         self._spare_data: list[Any] = [it.obj.data for it in old if it.obj]
@@ -95,7 +90,10 @@ class _Reconciler:
         self._named: list[ID] = []
         self._artists_names: dict[ID, str] = {}
         self._kept_rooms: list[tuple[Object, Matrix]] = []
-        self._recycled: set[Object] = set()
+        # The copies that are new, or stand for something else than before.
+        self._to_show: set[Object] = set()
+        self._places_in_rooms: dict[RecordKey, Matrix] = {}
+        self._home: Collection
 
     def run(self) -> Outcome:
         """Changes the scene."""
@@ -125,7 +123,7 @@ class _Reconciler:
                 block.name = name
         for block, name in self._artists_names.items():
             block.name = name
-        self._show_recycled()
+        self._show_copies()
         store_records(self._settings, records.values())
         generated = {it.obj for it in records.values()}
         return Outcome(records, [*plan.set_aside, *(it for it in homeless if it not in generated)])
@@ -139,11 +137,8 @@ class _Reconciler:
             obj, pivot = record.obj, record.pivot
             if obj and pivot and not (key in self._plan.kept and record.is_reshaped):
                 take_out_pivot(obj, pivot, self._survey.records.values(), children.get(obj, ()))
-                record.placed, record.place, record.pivot = (
-                    record.placed @ pivot,
-                    record.place and record.place @ pivot,
-                    None,
-                )
+                record.placed, record.pivot = record.placed @ pivot, None
+                record.place = record.place and record.place @ pivot
 
     def _place_in_room(self, obj: Object | None) -> Matrix:
         """An object's place relative to the room, door or chunk that it hangs from."""
@@ -185,14 +180,14 @@ class _Reconciler:
         self._home.objects.link(obj)
         self._named.append(obj)
         if want.source:
-            self._recycled.add(obj)
+            self._to_show.add(obj)
         return record
 
     def _update(self, want: Wanted, record: Record, holder: Object, place: Matrix) -> None:
         obj = record.obj
         assert obj
         if record.key != want.key:
-            self._recycled.add(obj)
+            self._to_show.add(obj)
         if not record.place and obj.name not in self._home.objects:
             self._home.objects.link(obj)
         if record.is_altered:
@@ -208,6 +203,7 @@ class _Reconciler:
         """Leaves an object's hand edits alone, and brings only the rest of it up to date."""
         obj = record.obj
         if not obj:
+            record.holder = holder
             return
         assert record.place
         if not record.is_copy:
@@ -269,10 +265,8 @@ class _Reconciler:
             # One that the artist has taken out of the list of materials is made again.
             for material in want.mesh.materials:
                 self._materials.get(material)
-        if (record.content, record.shared_data) == (
-            want.content,
-            want.shared_data,
-        ) and not record.is_reshaped:
+        is_as_wanted = record.content == want.content and record.shared_data == want.shared_data
+        if is_as_wanted and not record.is_reshaped:
             return
         if record.is_copy:
             obj.data = self._data_for(want)
@@ -308,9 +302,9 @@ class _Reconciler:
         if isinstance(want.mesh, Joined):
             self._maker.joiner.note_members(obj, want.mesh)
 
-    def _show_recycled(self) -> None:
+    def _show_copies(self) -> None:
         """A copy must not be selected or hidden because its source is, or what it stood for before."""
-        for obj in self._recycled:
+        for obj in self._to_show:
             if obj.select_get():
                 obj.select_set(False)
             if obj.hide_get():

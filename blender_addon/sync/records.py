@@ -20,8 +20,9 @@ Numbers = tuple[int, ...]
 
 # Stands for a checksum that no object has, so that one which was edited stays so.
 EDITED = -1
-# The recipe of a copy that version 1 made.
-VERSION_1 = "version 1"
+# A recipe is the same for copies that can serve for each other. Most are checksums of a source's settings.
+# These are the recipes of joined meshes, of modules that were unpinned, and of copies that version 1 made.
+JOINED, UNPINNED, VERSION_1 = "joined", "unpinned", "version 1"
 
 
 class RecordKey(NamedTuple):
@@ -87,7 +88,9 @@ class Record:
     place: Matrix | None = None
     is_deleted: bool = False
     is_moved: bool = False
+    # Its data was edited or swapped.
     is_reshaped: bool = False
+    # A copy has any other change, or something points to it. Any other object is animated.
     is_altered: bool = False
     is_reparented: bool = False
     stored: _Stored | None = None

@@ -8,14 +8,14 @@ import numpy as np
 from bpy.types import ID, Object
 from mathutils import Matrix, Vector
 
-from ...generator.common.arrays import Floats
+from ...generator.common.arrays import Floats, coarse
 from ...generator.grid.description import cell_suffix
 from ...generator.scene.mesh import Mesh, digest_of
 from ...generator.scene.nodes import KIND, ROOM_KINDS, Asset, Instance, Joined, Node, PlacedPiece, Plane
 from ..common.names import NAME
 from ..common.source_objects import SourceObject, is_collider
 from .art.library import Library, Member
-from .records import RecordKey
+from .records import JOINED, RecordKey
 
 # Marks a copy that stands for its mirror image.
 FLIPPED = "undercroft_flipped"
@@ -133,7 +133,7 @@ class _Expansion:
 
     def _join(self, wanted: Wanted, joined: Joined) -> None:
         assets = [Asset("piece", name) for name in sorted({member.piece for member in joined.members})]
-        wanted.mesh, wanted.recipe = joined, "joined"
+        wanted.mesh, wanted.recipe = joined, JOINED
         wanted.content = " ".join((joined.digest, *(f"{self._library.fingerprint(it):x}" for it in assets)))
         if wanted.key.kind == "piece" and (bend := joined.members[0].bend):
             wanted.extras[BENT] = shape_of_cell(bend.corners)
@@ -161,7 +161,7 @@ class _Expansion:
 
 def shape_of_cell(corners: Floats) -> str:
     """A hash of where a cell's corners are, to the millimeter."""
-    return digest_of(np.floor(corners * 1000 + 0.37).tobytes())
+    return digest_of(coarse(corners, 1000).tobytes())
 
 
 def _cuts_in(place: Matrix, cuts: Sequence[Plane]) -> tuple[Plane, ...]:

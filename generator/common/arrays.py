@@ -63,3 +63,11 @@ def components(count: int, ones: Indices, others: Indices) -> Indices:
             labels = jumped
         ones, others = labels[ones], labels[others]
     return labels
+
+
+def coarse(values: NDArray[Any], steps_per_unit: int) -> NDArray[np.int64]:
+    """The values in whole steps, so that rounding errors do not tell two of them apart.
+
+    The odd offset keeps round values away from the edges of the steps. Stored checksums depend on it.
+    """
+    return np.asarray(np.floor(values * steps_per_unit + 0.37), np.int64)

@@ -55,7 +55,7 @@ def dungeon_svg(level: Level, title: str, cell_size: float) -> str:
                 svg, "text", class_="floor", x=left, y=top - 10, font_size=15, fill=INK
             ).text = f"Floor {floor}"
         sheet = add(svg, "g", transform=f"translate({left - west * scale} {top + north * scale})")
-        _draw_storey(sheet, level, floor, scale)
+        _draw_floor(sheet, level, floor, scale)
 
     roles = dict.fromkeys(room.shown_role for room in level.rooms)
     swatches = {role: _fill(role) for role in roles if role}
@@ -63,12 +63,12 @@ def dungeon_svg(level: Level, title: str, cell_size: float) -> str:
     return finished(svg, width, top + up * scale, scale, cell_size, swatches)
 
 
-def _draw_storey(sheet: Element, level: Level, floor: int, scale: int) -> None:
+def _draw_floor(sheet: Element, level: Level, floor: int, scale: int) -> None:
     rooms, wall = {room.id: room for room in level.rooms if floor in room.floors}, max(2.0, scale / 6)
     for below in (it for it in level.rooms if it.floors[-1] == floor - 1):
         add(sheet, "polygon", class_="below", points=_points(below.outline, scale), fill=_GHOST)
     for room in rooms.values():
-        _draw_floor(sheet, room, floor, scale, wall)
+        _draw_floor_area(sheet, room, floor, scale, wall)
     for door in (it for it in level.doors if it.floor == floor):
         _draw_door(sheet, door, rooms[door.between[0]], scale, wall)
     for room in (it for it in rooms.values() if not it.connects):
@@ -83,7 +83,7 @@ def _fill(role: str) -> str:
     return hex_code(mixed(role_color(role), (1, 1, 1), 0.35))
 
 
-def _draw_floor(sheet: Element, room: PlacedRoom, floor: int, scale: int, wall: float) -> None:
+def _draw_floor_area(sheet: Element, room: PlacedRoom, floor: int, scale: int, wall: float) -> None:
     points, group = _points(room.outline, scale), add(sheet, "g", class_=room.kind)
     depth = "" if room.depth is None else f", depth {room.depth}{', main path' * room.main_path}"
     SubElement(group, "title").text = f"{room.id} ({room.template}, {room.transform}{depth})"

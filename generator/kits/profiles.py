@@ -29,7 +29,7 @@ class CellFace(NamedTuple):
     border: Floats
 
 
-class Profile(NamedTuple):
+class SocketProfile(NamedTuple):
     """The lines along which a mesh meets a face. With no segments the face is wholly solid or wholly open."""
 
     segments: Floats
@@ -60,12 +60,12 @@ def cut(triangles: Floats, face: CellFace, tolerance: float) -> tuple[Floats, fl
     return segments[np.lexsort(segments.reshape(-1, 4).T)], gap
 
 
-def profile_of(segments: Floats, face: CellFace, tolerance: float) -> Profile:
+def profile_of(segments: Floats, face: CellFace, tolerance: float) -> SocketProfile:
     """Make a face's profile from the segments of a `cut`."""
     if not len(segments):
-        return Profile(segments, False)
+        return SocketProfile(segments, False)
     segments, is_closed = _within(segments, face.border, tolerance)
-    return Profile(_merged(_without_seams(segments)), is_closed)
+    return SocketProfile(_merged(_without_seams(segments)), is_closed)
 
 
 def _without_points(segments: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..common.arrays import Floats
 from ..schema.grid_values import Socket
-from .profiles import Profile, difference, distances, posed
+from .profiles import SocketProfile, difference, distances, posed
 
 AIR, SOLID = Socket("air"), Socket("solid")
 
@@ -48,7 +48,7 @@ class SocketBook:
         self.symmetries: dict[str, tuple[str, ...]] = {}
         self.near_misses: list[NearMiss] = []
 
-    def socket_of(self, profile: Profile, source: Source) -> Socket:
+    def socket_of(self, profile: SocketProfile, source: Source) -> Socket:
         """The socket of a profile. A new one is named after the face that first shows it."""
         if not len(profile.segments):
             return SOLID if profile.is_solid else AIR

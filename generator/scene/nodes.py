@@ -123,7 +123,11 @@ class Joined:
         """A hash of which pieces it joins, and how."""
         parts = [self.origin.tobytes()]
         for piece, _, matrix, bend in self.members:
-            parts += piece.encode(), matrix.tobytes(), bend.corners.tobytes() if bend else b""
+            parts += (
+                piece.encode(),
+                matrix.tobytes(),
+                np.append(bend.corners, bend.size).tobytes() if bend else b"",
+            )
         return digest_of(*parts)
 
 

@@ -20,7 +20,7 @@ from .stored_level import StoredDungeon
 def digest_of(graph: Object, snapshot: DungeonSnapshot) -> str:
     """Words that change with what the level is made from, but not with a lock. The first is the layout's."""
     layout, dressing = _split(snapshot.valid_spec())
-    fixtures = [obj.name if obj else "" for obj in dungeon_of(graph).fittings()]
+    fixtures = [obj.name if obj else "" for obj in dungeon_of(graph).fixtures()]
     return (
         f"{checksum_of(layout):08x} {checksum_of([dressing, fixtures]):08x} {snapshot.library.digest():08x}"
     )
@@ -47,7 +47,7 @@ def _split(spec: Spec) -> tuple[dict[str, Any], list[Any]]:
 
 def _digest_of_version_1(graph: Object, snapshot: DungeonSnapshot) -> str:
     dungeon, (layout, dressing) = dungeon_of(graph), _split(snapshot.valid_spec())
-    fixtures = sources_in([it for obj in dungeon.fittings() if obj for it in (obj, *obj.children_recursive)])
+    fixtures = sources_in([it for obj in dungeon.fixtures() if obj for it in (obj, *obj.children_recursive)])
     states = [
         [
             obj.name,
@@ -58,5 +58,5 @@ def _digest_of_version_1(graph: Object, snapshot: DungeonSnapshot) -> str:
         for family in (fixtures, *props_by_template(dungeon).values(), *snapshot.pieces.families.values())
         for obj, _ in family
     ]
-    names = [obj.name if obj else "" for obj in dungeon.fittings()]
+    names = [obj.name if obj else "" for obj in dungeon.fixtures()]
     return f"{checksum_of(layout):08x} {checksum_of([dressing, names, states]):08x}"

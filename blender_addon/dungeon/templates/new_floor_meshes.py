@@ -52,11 +52,11 @@ def new_floor_mesh(
     ]
     mesh = bpy.data.meshes.new(f"{name} floor")
     mesh.from_pydata([(x, y, 0) for x, y in numbers], [], faces)
-    floor, shelf = bpy.data.objects.new(mesh.name, mesh), templates_parent(graph)
+    floor, parent = bpy.data.objects.new(mesh.name, mesh), templates_parent(graph)
     west, _, east, north = bounds(ring)
-    left, top = _free_corner(shelf, east - west)
-    floor.parent, floor.location, floor.show_wire = shelf, (left - west, top - north, 0), True
-    shelf.users_collection[0].objects.link(floor)
+    left, top = _free_corner(parent, east - west)
+    floor.parent, floor.location, floor.show_wire = parent, (left - west, top - north, 0), True
+    parent.users_collection[0].objects.link(floor)
     return floor
 
 
@@ -65,10 +65,10 @@ def _lines(needed: set[int]) -> list[int]:
     return list(range(low, high + 1)) if high - low <= _MOST_CELLS_ACROSS else sorted(needed)
 
 
-def _free_corner(shelf: Object, width: int) -> Point:
+def _free_corner(parent: Object, width: int) -> Point:
     """Where the next floor goes: right of the last one, or at the start of a new row."""
     boxes = []
-    for floor in shelf.children:
+    for floor in parent.children:
         if isinstance(floor.data, bpy.types.Mesh) and floor.data.vertices:
             corners = (floor.matrix_basis @ vertex.co for vertex in floor.data.vertices)
             boxes.append(bounds([(round(corner.x), round(corner.y)) for corner in corners]))

@@ -12,9 +12,9 @@ from ...common.hierarchy import children_by_parent, lineage, local_matrix, rehan
 from ...common.names import NAME, SHOWN_NAME
 from ...kits.pieces import read_pieces
 from ...sync.edits.fingerprints import note_pointers
-from ...sync.edits.survey import UNPINNED, Inspector
+from ...sync.edits.survey import Inspector
 from ...sync.objects import add_untracked
-from ...sync.records import Record, RecordKey, store_records
+from ...sync.records import UNPINNED, Record, RecordKey, store_records
 from ...sync.wanted import wanted_objects
 from ..properties import fill_of
 from ..snapshot import strays_of, survey_fill, take_fill_snapshot

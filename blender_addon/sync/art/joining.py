@@ -13,7 +13,7 @@ from bpy.types import Object
 from ....generator.common.arrays import Floats, moved
 from ....generator.common.matrices import translation
 from ....generator.scene.nodes import Asset, Joined
-from ...common.evaluation import array_of
+from ...common.evaluation import array_of, local_copy
 from ...common.hierarchy import MIRROR
 from ...common.source_objects import SourceObject, is_collider
 from ..edits import version_1
@@ -36,6 +36,7 @@ def members_of(chunk: Object) -> list[tuple[Object, Floats, int]]:
 
 
 def _is_as_noted(chunk: Any, note: Any) -> bool:
+    # Only version 1 has this key.
     if "state" in note:
         return bool(
             note["state"] == str([version_1.mesh_fingerprint(chunk.data), *chunk.material_slots.keys()])
@@ -79,6 +80,8 @@ class Joiner:
         for number in used.tolist():
             mesh.materials.append(list(self._materials)[number])
         mesh.polygons.foreach_set("material_index", slots.astype(np.int32))
+        if "UVMap" in mesh.uv_layers:
+            mesh.uv_layers["UVMap"].active_render = True
         mesh.update()
         made: bpy.types.Mesh = mesh
         return made
@@ -125,18 +128,22 @@ class Joiner:
     def _prepared(self, obj: Object, is_flipped: bool) -> tuple[bpy.types.Mesh, Floats]:
         """A copy of an object's mesh with its materials numbered across the kit, and its vertices."""
         if (obj, is_flipped) not in self._ready:
-            mesh: Any = self._mesh_of(obj, is_flipped).copy()
+            mesh: Any = local_copy(self._mesh_of(obj, is_flipped))
             mesh.use_fake_user = False
-            materials = [it.material for it in obj.material_slots] or [None]
+            # A modifier may have added materials to the mesh.
+            materials = mesh.materials[:] or [None]
+            for index, slot in enumerate(obj.material_slots[: len(materials)]):
+                if slot.link == "OBJECT":
+                    materials[index] = slot.material
             numbers = np.array(
                 [self._materials.setdefault(it, len(self._materials)) for it in materials], np.int32
             )
             slots = array_of(mesh.polygons, "material_index", np.int32).ravel()
             mesh.polygons.foreach_set("material_index", numbers[slots.clip(0, len(numbers) - 1)])
             # Layers are joined by name.
-            for layers, name in ((mesh.uv_layers, "UVMap"), (mesh.color_attributes, "Color")):
-                for layer in layers[:1]:
-                    layer.name = name
+            _rename(mesh, next((it.name for it in mesh.uv_layers if it.active_render), ""), "UVMap")
+            colors = mesh.color_attributes
+            _rename(mesh, colors.default_color_name or next(iter(colors.keys()), ""), "Color")
             # Normals that are stored as plain vectors would not turn with their faces.
             if (free := mesh.attributes.get("custom_normal")) and free.data_type == "FLOAT_VECTOR":
                 normals = array_of(mesh.corner_normals, "vector", np.float32, 3)
@@ -144,3 +151,11 @@ class Joiner:
                 mesh.normals_split_custom_set(normals.tolist())
             self._ready[obj, is_flipped] = mesh, array_of(mesh.vertices, "co", np.float32, 3)
         return self._ready[obj, is_flipped]
+
+
+def _rename(mesh: Any, old: str, new: str) -> None:
+    """Renames a layer, if the mesh has it. Another that has the new name gives way."""
+    if old != new and old in mesh.attributes:
+        if new in mesh.attributes:
+            mesh.attributes[new].name = f"{new} other"
+        mesh.attributes[old].name = new

@@ -14,6 +14,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Object
 
+from ....generator.common.arrays import coarse
 from ...common.evaluation import array_of
 from ...common.names import NAME, is_bookkeeping, without_number
 
@@ -50,6 +51,7 @@ _NESTED_SETTINGS = (
     *("light_linking.receiver_collection", "light_linking.blocker_collection", "instance_collection"),
     *("field", "rigid_body", "rigid_body_constraint", "asset_data"),
 )
+_read_light_links = attrgetter("light_linking.receiver_collection", "light_linking.blocker_collection")
 _DEEPEST_STRUCT = 4
 
 # By an attribute's data type: the field that holds its values, their type, and how many make up one.
@@ -105,7 +107,7 @@ def mesh_fingerprint(obj: Object, mesh: Any = None) -> int:
     if mesh.has_custom_normals:
         # Coarsely, since each Blender stores them in its own way.
         normals = array_of(mesh.corner_normals, "vector", np.float32, 3)
-        columns["custom_normal"] = np.floor(normals * 16 + 0.37).astype(np.int8)
+        columns["custom_normal"] = coarse(normals, 16).astype(np.int8)
     if obj.vertex_groups:
         weights = [(vertex.index, it.group, it.weight) for vertex in mesh.vertices for it in vertex.groups]
         columns["vertex groups"] = np.array(weights, np.float32)
@@ -149,13 +151,11 @@ class SettingsReader:
         values = (*read_values(obj), *[it[:] for it in read_arrays(obj)])
         if (checksum := self._known.get(values)) is None:
             changed = {
-                name: _settled(it)
+                name: "pointer" if isinstance(it, ID) else _settled(it)
                 for name, it, usual in zip(names, values, defaults, strict=True)
                 if it != usual
             }
-            checksum = self._known[values] = checksum_of(
-                {name: it for name, it in changed.items() if it != {}}
-            )
+            checksum = self._known[values] = checksum_of(sorted(it for it in changed.items() if it[1] != {}))
         rare: dict[str, Any] = {"custom": custom} if custom else {}
         for name in self._of_addons:
             if obj.is_property_set(name) and (value := _settled(getattr(obj, name))) != {}:
@@ -170,19 +170,19 @@ class SettingsReader:
 
 @cache
 def _object_readers() -> tuple[list[str], list[Any], Any, Any]:
-    """The names of an object's settings, their defaults, and what reads the single ones and the arrays."""
-    singles, arrays = dict[str, Any](), dict[str, Any]()
+    """The names of an object's settings, their usual values, and the readers of single ones and arrays."""
+    singles, arrays = list(_NESTED_SETTINGS), list[str]()
     for it in Object.bl_rna.properties:
         if it.type in _PLAIN_TYPES and not (
             it.is_readonly or it.is_runtime or it.identifier.startswith(_NOT_SETTINGS)
         ):
-            (arrays if getattr(it, "array_length", 0) else singles)[it.identifier] = _default(it)
-    for path in _NESTED_SETTINGS:
-        first, _, last = path.partition(".")
-        outer: Any = Object.bl_rna.properties[first]
-        singles[path] = _default(outer.fixed_type.properties[last] if last else outer)
-    both = singles | arrays
-    return list(both), list(both.values()), attrgetter(*singles), attrgetter(*arrays)
+            (arrays if getattr(it, "array_length", 0) else singles).append(it.identifier)
+    read_singles, read_arrays = attrgetter(*singles), attrgetter(*arrays)
+    # The defaults that Blender states change from version to version. What a new object has does not.
+    blank = bpy.data.objects.new("Undercroft", None)
+    usual = [*read_singles(blank), *(it[:] for it in read_arrays(blank))]
+    bpy.data.objects.remove(blank)
+    return singles + arrays, usual, read_singles, read_arrays
 
 
 def _default(setting: Any) -> Any:
@@ -282,12 +282,13 @@ def custom_properties(block: ID, without: Container[str] = ()) -> dict[str, Any]
 
 
 def pointers_of(block: Any) -> list[ID | None]:
-    """The data-blocks in the material slots and the custom properties of an object or a mesh."""
+    """The data-blocks in the material slots, light links and custom properties of an object or a mesh."""
     if isinstance(block, Object):
-        materials = [slot.material for slot in block.material_slots if slot.link == "OBJECT"]
+        own: list[Any] = [slot.material for slot in block.material_slots if slot.link == "OBJECT"]
+        own += filter(None, _read_light_links(block))
     else:
-        materials = block.materials[:]
-    return [*materials, *(it for _, it in sorted(block.items()) if isinstance(it, ID))]
+        own = block.materials[:]
+    return [*own, *(it for _, it in sorted(block.items()) if isinstance(it, ID))]
 
 
 def note_pointers(block: ID) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ....generator.common.arrays import moved
+from ....generator.common.arrays import coarse, moved
 from ...common.evaluation import array_of
 from ...common.hierarchy import differ, local_matrix
 from ..records import Record
@@ -135,7 +135,7 @@ def _back_to_its_place(record: Record) -> Matrix:
 def _common_move(records: Sequence[Record]) -> Matrix | None:
     """The move that more than half of these objects have made, if there is one."""
     moves = np.array([it.place @ it.placed.inverted_safe() for it in records if it.place])
-    rough = [it.tobytes() for it in np.floor(moves * 20 + 0.37).astype(np.int64)]
+    rough = [it.tobytes() for it in coarse(moves, 20)]
     commonest, count = Counter(rough).most_common(1)[0]
     return (
         Matrix(np.median(moves[[it == commonest for it in rough]], axis=0).tolist())

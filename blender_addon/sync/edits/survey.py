@@ -1,4 +1,4 @@
-"""Finds out what the artist has done to the generated objects. It changes nothing."""
+"""Finds out what the artist has done to the generated objects."""
 
 import json
 from collections.abc import Collection, Container, Iterable, Mapping
@@ -14,7 +14,7 @@ from ....generator.scene.nodes import ROOM_KINDS
 from ...common.hierarchy import collections_by_object, differ, home_of, lineage, local_matrix, place_in
 from ...common.names import given_name, is_renamed
 from ...levels.properties import LevelSettings
-from ..records import Record, RecordKey, read_record
+from ..records import UNPINNED, Record, RecordKey, read_record
 from . import version_1
 from .fingerprints import (
     SettingsReader,
@@ -25,9 +25,6 @@ from .fingerprints import (
     plain,
 )
 from .pivots import find_pivots, take_out_pivot
-
-# A module that the artist has handed back to a fill. It may be linked and referred to as they left it.
-UNPINNED = "unpinned"
 
 # They point to objects merely by showing them.
 _VIEWS = (
@@ -66,6 +63,7 @@ def locate(settings: LevelSettings, root: Object | None) -> Survey:
     records, collections = {}, collections_by_object()
     contents = _parsed(it.record for it in settings.parts)
     for index, (stored, data) in enumerate(zip(settings.parts, contents, strict=True)):
+        # Only version 1 has this key.
         record = (
             version_1.read_record(stored, data) if "fingerprint" in data else read_record(stored, index, data)
         )
@@ -104,6 +102,7 @@ def survey(settings: LevelSettings, root: Object | None) -> Survey:
     for obj, record in present.items():
         record.is_reshaped = inspector.is_reshaped(record)
         if record.is_copy:
+            # An unpinned module may stay linked and pointed to as the artist left it.
             record.is_altered = inspector.is_customized(record) or (
                 obj in found.claimed and record.key.kind != UNPINNED
             )

@@ -18,9 +18,7 @@ from .themes import drawn, has_steps
 def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
     """The floor tiles, ceiling tiles and stairs of one floor of a room. Cells in `pits` get no floor."""
     yield from _tiles(plan, "floor", 0, {*pits, *plan.cells_in(plan.room.openings_on(plan.floor))})
-    top = float(
-        min((it.bounds[1, 2] + it.variant.offset[2]) * plan.stretch(it) for it in plan.pieces["wall"])
-    )
+    top = float(min((it.bounds[1, 2] + it.entry.offset[2]) * plan.stretch(it) for it in plan.pieces["wall"]))
     # Walls alone would leave a pillar hollow.
     for x, y in sorted(
         plan.cells_in(
@@ -29,7 +27,7 @@ def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
     ):
         piece = plan.pieces["floor"][0]
         yield Placement(
-            piece.variant.piece, piece.at(plan.place(x + 0.5, y + 0.5, 0, top - 0.1)), plan.spot("cap", x, y)
+            piece.entry.piece, piece.at(plan.place(x + 0.5, y + 0.5, 0, top - 0.1)), plan.spot("cap", x, y)
         )
     if plan.spec.build.ceilings:
         # Under another room, its floor is the ceiling.
@@ -56,7 +54,7 @@ def _tiles(plan: RoomPlan, slot: str, height: float, without: Collection[Point])
             # Turned back, so that boards and tiles run one way through the whole level.
             place = plan.place(x + 0.5, y + 0.5, -plan.turns, height)
             cuts = tuple(_cuts(plan, x, y)) if share < 1 else ()
-            yield Placement(piece.variant.piece, piece.at(place), plan.spot(slot, x, y), cuts)
+            yield Placement(piece.entry.piece, piece.at(place), plan.spot(slot, x, y), cuts)
 
 
 def _cuts(plan: RoomPlan, x: int, y: int) -> Iterator[tuple[float, ...]]:
@@ -85,6 +83,4 @@ def _stairs(plan: RoomPlan, flight: Flight, height: float) -> Iterator[Placement
     )
     for index in range(count):
         along = translation(0, ((index + 0.5) / count - 0.5) * run, rise * index / count)
-        yield Placement(
-            piece.variant.piece, piece.at(place @ along @ fit), plan.spot("stairs", x0, y0, index)
-        )
+        yield Placement(piece.entry.piece, piece.at(place @ along @ fit), plan.spot("stairs", x0, y0, index))

@@ -161,7 +161,7 @@ class RoomPlan:
 
     def stretch(self, piece: FittedPiece) -> float:
         """What to scale an upright piece's height by, so that it ends just below the floor above, if any."""
-        bottom, top = (piece.bounds[:, 2] + piece.variant.offset[2]).tolist()
+        bottom, top = (piece.bounds[:, 2] + piece.entry.offset[2]).tolist()
         return (
             float((self.spec.build.floor_height - _GAP) / max(top - min(bottom, 0), 0.01))
             if len(self.site.floors) > 1

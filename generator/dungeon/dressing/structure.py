@@ -93,7 +93,7 @@ def _unit_edges(start: Point, end: Point) -> list[tuple[Point, Point]]:
 
 def _arms(piece: FittedPiece, cell: float) -> dict[int, float]:
     """By side, how far it reaches."""
-    (west, south, _), (east, north, _) = (piece.bounds + piece.variant.offset).tolist()
+    (west, south, _), (east, north, _) = (piece.bounds + piece.entry.offset).tolist()
     return {side: reach for side, reach in enumerate((east, north, -west, -south)) if reach >= _ARM * cell}
 
 
@@ -134,7 +134,7 @@ def _corner_piece(
     # A pillar overlaps its walls, and tops of one height would flicker.
     height *= 1 if _arms(piece, plan.cell) else 1.001
     place = plan.place(x, y, turn - plan.turns) @ np.diag((1, 1, height, 1))
-    return plan, Placement(piece.variant.piece, piece.at(place), plan.spot("corner", x, y))
+    return plan, Placement(piece.entry.piece, piece.at(place), plan.spot("corner", x, y))
 
 
 def _free_wall(
@@ -156,7 +156,7 @@ def _free_wall(
         stretch = np.diag((each, *(low if is_railing else (1, height)), 1))
         yield (
             plan,
-            Placement(piece.variant.piece, piece.at(place @ stretch), plan.spot("wall", *start, *end, index)),
+            Placement(piece.entry.piece, piece.at(place @ stretch), plan.spot("wall", *start, *end, index)),
         )
 
 
@@ -184,7 +184,7 @@ def _wall(span: _Span) -> Iterator[tuple[RoomPlan, Placement]]:
     yield (
         plan,
         Placement(
-            piece.variant.piece,
+            piece.entry.piece,
             piece.at(place @ stretch),
             plan.spot("secret" if span.is_secret else slot, *start, *end),
         ),

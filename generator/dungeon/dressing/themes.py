@@ -28,7 +28,7 @@ class FittedPiece(NamedTuple):
     `matrix` turns and centers the piece, and `bounds` are its box after that. The offset is in neither.
     """
 
-    variant: ThemePiece
+    entry: ThemePiece
     matrix: Floats
     bounds: Floats
 
@@ -39,28 +39,26 @@ class FittedPiece(NamedTuple):
 
     def at(self, place: Floats) -> Floats:
         """The matrix that sets the piece at a place, with its offset."""
-        return np.asarray(place @ translation(*self.variant.offset) @ self.matrix)
+        return np.asarray(place @ translation(*self.entry.offset) @ self.matrix)
 
 
-def fitted(variant: ThemePiece, slot: str, kit: Kit) -> FittedPiece:
+def fitted(entry: ThemePiece, slot: str, kit: Kit) -> FittedPiece:
     """Turn and center a piece for its slot.
 
     A wall runs along x. Its origin says where its middle plane is, and a corner's where the walls meet.
     """
-    bounds = kit[variant.piece].bounds
+    bounds = kit[entry.piece].bounds
     width, depth, _ = bounds[1] - bounds[0]
     is_wall = slot in ("wall", "doorway")
-    turn = transform_matrix(
-        SQUARE, (variant.turn + (is_wall and depth > width and variant.turn % 2 == 0)) % 4
-    )
+    turn = transform_matrix(SQUARE, (entry.turn + (is_wall and depth > width and entry.turn % 2 == 0)) % 4)
     bounds = np.sort(bounds @ turn[:3, :3].T, axis=0)
     shift = -bounds.mean(axis=0) * (slot != "corner", slot != "corner" and not is_wall, 0)
-    return FittedPiece(variant, translation(*shift) @ turn, bounds + shift)
+    return FittedPiece(entry, translation(*shift) @ turn, bounds + shift)
 
 
 def drawn(choices: Sequence[FittedPiece], stream: Stream) -> FittedPiece:
     """Draw one of the pieces by weight."""
-    return next(stream.by_weight(choices, [round(it.variant.weight * 1000) for it in choices]))
+    return next(stream.by_weight(choices, [round(it.entry.weight * 1000) for it in choices]))
 
 
 def main_theme(spec: Spec) -> Theme:
@@ -109,10 +107,10 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
             message = f"{quote(name)} has structure pieces, which take the place of the whole blockout."
             yield bad(subject, message, "Give the theme that has no roles a floor and a wall.")
         for slot in (*STRUCTURE, "interior"):
-            for variant in getattr(theme, slot):
+            for entry in getattr(theme, slot):
                 where = (*subject, slot)
-                yield from list(unknown_pieces([variant.piece], kit, where)) or (
-                    bad(where, *it) for it in misfits(spec.build.cell_size, variant, slot, kit)
+                yield from list(unknown_pieces([entry.piece], kit, where)) or (
+                    bad(where, *it) for it in misfits(spec.build.cell_size, entry, slot, kit)
                 )
         for item in theme.interior:
             if any(
@@ -122,17 +120,17 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
                 yield bad((*subject, "interior"), message, "Use +x, -x, +y, -y or sides, and no @.")
 
 
-def misfits(cell: float, variant: ThemePiece, slot: str, kit: Kit) -> Iterator[tuple[str, str]]:
+def misfits(cell: float, entry: ThemePiece, slot: str, kit: Kit) -> Iterator[tuple[str, str]]:
     """Yield a message and a fix if a piece does not suit its slot in cells of this size."""
-    name = quote(variant.piece)
-    width, depth, _ = fitted(variant, slot, kit).size / cell
+    name = quote(entry.piece)
+    width, depth, _ = fitted(entry, slot, kit).size / cell
     spans = {
         "floor": (width, depth),
         "ceiling": (width, depth),
         "wall": (width,),
         "doorway": (width / max(round(width), 1),),
     }
-    if slot != "interior" and not len(kit[variant.piece].triangles):
+    if slot != "interior" and not len(kit[entry.piece].triangles):
         yield f"{name} has no mesh, so it cannot be a {slot}.", "Pick another piece."
     elif any(abs(it - 1) > _MOST_MISFIT for it in spans.get(slot, ())):
         message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, "

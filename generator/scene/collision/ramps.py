@@ -78,9 +78,9 @@ def _heights(triangles: Floats, ups: Floats) -> Iterator[Floats]:
     firsts = np.searchsorted(columns, columns)
     above = facing.cumsum() - facing
     is_open = (facing > 0) & (above <= above[firsts])
-    storeys = is_open.cumsum() - is_open
-    for floor_height in range(_STOREYS):
-        if (own := is_open & (storeys - storeys[firsts] == floor_height)).any():
+    layers = is_open.cumsum() - is_open
+    for layer in range(_STOREYS):
+        if (own := is_open & (layers - layers[firsts] == layer)).any():
             heights = np.zeros((x.max() + 2, y.max() + 2))
             heights[x[own], y[own]] = z[own]
             yield heights

@@ -104,3 +104,19 @@ def test_a_modules_light_that_was_deleted(chunk):
     bpy.ops.object.delete()
     ops.generate()
     assert len(lamps()) == 8
+
+
+def test_a_deleted_child_of_a_prop_whose_copy_is_replaced():
+    graph = add()
+    graph.undercroft.ceilings = True
+    table = new_object("table", wedge_mesh(), graph.undercroft.templates[0].floor, (1, 1, 0))
+    new_object("candle", None, table)
+    ops.generate()
+    activate(next(it for it in of_kind("prop") if not it.data))
+    bpy.ops.object.delete()
+    ops.generate(edits="LOCK")
+    count = len(of_kind("prop"))
+    table.visible_shadow = graph.undercroft.ceilings = False
+    for _ in range(2):
+        ops.generate()
+        assert len(of_kind("prop")) == count

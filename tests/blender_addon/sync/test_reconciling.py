@@ -138,6 +138,15 @@ def test_a_reroll_of_a_dressed_dungeon_makes_only_the_objects_that_it_lacks():
     assert len(before & after) > 0.9 * min(len(before), len(after))
 
 
+def test_bent_modules_follow_the_cell_size():
+    fill = bent_fill()
+    fill.undercroft_fill.cell_height = 2
+    ops.generate()
+    fill.undercroft_fill.cell_size = 2.5
+    ops.generate()
+    assert instances()[8, 0, 0].dimensions.x == pytest.approx(1.6, abs=0.01)
+
+
 def test_only_the_changed_room_gets_a_new_mesh():
     graph = add()
     meshes = {it: it.data.session_uid for it in of_kind("room", "corridor")}

@@ -3,8 +3,9 @@
 import bpy
 import pytest
 
-from support.kits import instances, road_fill, road_kit
+from support.kits import add_posts, instances, road_fill, road_kit
 from support.scenes import activate, add, new_object, of_kind, ops, problems, wedge_mesh
+from undercroft.blender_addon.sync.edits.fingerprints import SettingsReader, mesh_fingerprint
 from undercroft.blender_addon.ui import state
 
 
@@ -64,6 +65,43 @@ def test_a_property_that_points_to_a_material():
     rerolls_unasked(graph)[0]["broken look"] = bpy.data.materials.new("Dust")
     with pytest.raises(RuntimeError, match="Hand edits"):
         ops.generate()
+
+
+def test_a_light_that_is_linked_to_a_collection():
+    graph, lamp = with_prop(bpy.data.lights.new("lamp", "POINT"))
+    lamp.light_linking.receiver_collection = bpy.data.collections.new("Lit")
+    ops.generate()
+    lamp.light_linking.receiver_collection.name = "Bright"
+    rerolls_unasked(graph)[0].light_linking.receiver_collection = bpy.data.collections.new("Dim")
+    with pytest.raises(RuntimeError, match="Hand edits"):
+        ops.generate()
+
+
+def test_a_chunk_has_the_material_that_a_modifier_sets_and_the_uv_map_for_renders():
+    fill = road_fill((2, 2, 1), generate=False)
+    fill.undercroft_fill.chunk, moss = 2, bpy.data.materials.new("Moss")
+    for piece in fill.undercroft_fill.kit.objects:
+        piece.data.uv_layers.new(name="Lightmap")
+        (own := piece.data.uv_layers.new(name="UVMap")).active_render = True
+        own.uv.foreach_set("vector", [0.25] * 2 * len(own.uv))
+        add_posts(piece)
+        tree = piece.modifiers["posts"].node_group
+        (paint := tree.nodes.new("GeometryNodeSetMaterial")).inputs["Material"].default_value = moss
+        tree.links.new(tree.nodes["Group Input"].outputs[0], paint.inputs[0])
+        tree.links.new(paint.outputs[0], tree.nodes["Group Output"].inputs[0])
+    ops.generate()
+    (mesh,) = (it.data for it in of_kind("chunk"))
+    (rendered,) = (it for it in mesh.uv_layers if it.active_render)
+    assert (mesh.materials[:], {it.vector[:] for it in rendered.uv}) == ([moss], {(0.25, 0.25)})
+
+
+def test_fingerprints_are_the_same_in_every_blender():
+    """Otherwise opening a file in a later one would turn every copy into a hand edit."""
+    mesh, lamp = new_object("mesh", wedge_mesh()), new_object("lamp", bpy.data.lights.new("lamp", "POINT"))
+    mesh.visible_shadow, mesh.color, mesh.data.edges[0].use_seam = False, (1, 0, 0, 1), True
+    mesh.data.normals_split_custom_set([(0.6, 0, 0.8)] * len(mesh.data.loops))
+    found = [SettingsReader().fingerprint(it, {}) for it in (mesh, lamp, new_object("empty"))]
+    assert [*found, mesh_fingerprint(mesh)] == [3253920026, 3992689787, 223132457, 346943693]
 
 
 @pytest.mark.parametrize("mode", ["EDIT", "SCULPT", "VERTEX_PAINT", "WEIGHT_PAINT", "TEXTURE_PAINT"])

@@ -3,6 +3,7 @@ import pytest
 
 from support.scenes import add, ops
 from undercroft import blender_addon
+from undercroft.blender_addon.levels.source import title_of
 from undercroft.blender_addon.ui.wording import for_artists
 from undercroft.generator.common.messages import ConstraintName, KeyName, Message
 
@@ -97,3 +98,11 @@ def test_messages_use_the_panels_words_and_leave_names_alone():
     assert for_artists(
         Message(ConstraintName(2, "pin", True), " clashes with ", ConstraintName(0, "all_different"), ".")
     ) == ("A pin clashes with the All Different constraint.")
+
+
+@pytest.mark.parametrize(
+    ("name", "title"), [("Old Graphite Mine Graph", "Old Graphite Mine"), ("Keep Graph.001", "Keep.001")]
+)
+def test_a_title_is_the_graphs_name_without_that_word(name, title):
+    (graph := add()).name = name
+    assert title_of(graph) == title
