@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...generator.dungeon.fixtures import DoorFixtures, Fixtures
+from ...generator.dungeon.props_and_fixtures import DoorFixtures, Fixtures
 from ...generator.scene.nodes import Asset
 from ..common.evaluation import evaluated
 from ..common.source_objects import SourceObject, sources_in

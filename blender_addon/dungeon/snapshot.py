@@ -12,7 +12,7 @@ from ...generator.api import parse_dungeon
 from ...generator.common.diagnostics import errors_in, quote
 from ...generator.common.plane import length
 from ...generator.dungeon.dressing.themes import theme_problems
-from ...generator.dungeon.fixtures import Fixtures
+from ...generator.dungeon.props_and_fixtures import Fixtures
 from ...generator.dungeon.recipe import with_graph
 from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Recipe
 from ...generator.schema.values import Rejected

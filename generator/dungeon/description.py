@@ -7,11 +7,11 @@ from ..scene.nodes import Asset, Instance, Key, Node
 from ..scene.summary import LevelSummary, RoomVolume
 from .blockout.floor_plan import Outline
 from .blockout.nodes import describe_blockout
-from .dressing.placements import dress
+from .dressing.dress import dress
 from .dressing.rooms import Placement, Spot
 from .dressing.themes import has_steps, has_structure
-from .fixtures import NO_FIXTURES, Fixtures, blockers_in, hang_door, props_in
 from .level import Level, PlacedRoom
+from .props_and_fixtures import NO_FIXTURES, Fixtures, blockers_in, hang_door, props_in
 from .spec import Build, Spec
 
 # By slot, what a piece of dressing is exported as where that is not just a piece.

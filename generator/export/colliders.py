@@ -9,8 +9,8 @@ import numpy as np
 from ..common.arrays import Floats
 from ..scene.collision.hulls import box
 from .gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
-from .names import unused
 from .profiles import Profile
+from .safe_names import unused
 
 # In meters.
 _TOKEN = 0.01

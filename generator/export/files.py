@@ -12,7 +12,7 @@ from ..scene.nodes import KIND
 from .gltf.container import encoded, read_document
 from .gltf.tree import GltfNode
 from .gltf.writing import document_of
-from .names import unused
+from .safe_names import unused
 
 # A game needs these before it has loaded their room.
 _ALWAYS_LOADED = ("anchor", "spawn", "goal", "key", "trigger")

@@ -16,10 +16,10 @@ from .gltf.tree import GltfNode
 from .lights import tame_lights
 from .markers import add_markers, copy_extras_as_text, hang_leaves
 from .merging import group_by_chunk, merge_meshes
-from .names import rename
 from .navmesh import add_navigation
 from .options import ExportOptions
 from .profiles import PROFILES
+from .safe_names import rename
 from .solids import give_solids
 from .triggers import add_triggers
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..common.arrays import Floats
 from ..schema.grid_values import Socket
-from .profiles import SocketProfile, difference, distances, posed
+from .socket_profiles import SocketProfile, difference, distances, posed
 
 AIR, SOLID = Socket("air"), Socket("solid")
 

@@ -8,7 +8,7 @@ from mathutils import Matrix
 from ....generator.common.matrices import translation
 from ....generator.grid.cells import kit_frame
 from ....generator.grid.description import pose_of
-from ....generator.grid.modules.fitting import fitting
+from ....generator.grid.modules.neighbors import fitting
 from ....generator.scene.nodes import KIND, Asset, Instance, Key, Node
 from ...common.hierarchy import descendants
 from ...sync.clearing import remove_objects, remove_unused

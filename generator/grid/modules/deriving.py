@@ -12,8 +12,8 @@ from ...common.lattice import Position, ring_of
 from ...common.matrices import transform_matrix
 from ...common.messages import KeyName, Message
 from ...kits.module_spec import Module, Part
-from ...kits.profiles import CellFace, cut, profile_of
 from ...kits.shape import Kit, Shape, unknown_pieces
+from ...kits.socket_profiles import CellFace, cut, profile_of
 from ...kits.sockets import AIR, SocketBook
 from ...schema.grid_values import Socket
 from ...schema.values import keys_of

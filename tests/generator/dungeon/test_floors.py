@@ -19,7 +19,7 @@ from undercroft.generator.api import kind_of
 from undercroft.generator.common.plane import bounds, length
 from undercroft.generator.dungeon.blockout.nodes import describe_blockout
 from undercroft.generator.dungeon.blockout.stairs import railings
-from undercroft.generator.dungeon.dressing.placements import dress
+from undercroft.generator.dungeon.dressing.dress import dress
 from undercroft.generator.dungeon.verify.rooms import faults
 from undercroft.generator.kits.starter import starter_shapes
 from undercroft.generator.kits.starter.themes import THEMES

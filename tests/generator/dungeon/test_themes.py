@@ -8,7 +8,7 @@ import shapely
 
 from support.specs import dungeon, random_dungeon
 from undercroft.generator import Spec, check, generate, parse
-from undercroft.generator.dungeon.dressing.placements import dress
+from undercroft.generator.dungeon.dressing.dress import dress
 from undercroft.generator.dungeon.dressing.rooms import RoomPlan, Site
 from undercroft.generator.kits.starter import starter_shapes
 from undercroft.generator.kits.starter.themes import THEMES
