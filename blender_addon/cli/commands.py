@@ -1,5 +1,8 @@
 """The commands that run in this process."""
 
+import codecs
+import io
+import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -10,7 +13,7 @@ from ...generator import Spec, check
 from ...generator.api import kind_of
 from ...generator.common.diagnostics import refusal
 from ...generator.export.gltf.container import SUFFIXES
-from ...generator.schema.files import write_file
+from ...generator.schema.files import read_bytes, write_file
 from ...generator.seed_statistics import Tally
 from ..export.failures import writing
 from .arguments import export_options
@@ -61,6 +64,9 @@ def _stats(options: Namespace, stack: ExitStack) -> int:
         for _ in tally.trial(seed):
             pass
         progress.advance(tally.failed[-1:] == [seed])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a pipe would get the system's code page, which lacks most scripts.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     for heading, rows in tally.tables().items():
         width = max(len(label) for label, _ in rows)
         print(heading, *(f"  {label:{width}}  {figure}" for label, figure in rows), sep="\n")
@@ -73,6 +79,13 @@ def _import(options: Namespace, _: ExitStack) -> int:
 
     source, subset, output = options.spec, options.subset, options.output
     is_map = source.suffix.lower() in edgar_yaml.SUFFIXES
+    if (
+        not is_map
+        and source.suffix.lower() != ".xml"
+        and not read_bytes(source).lstrip(codecs.BOM_UTF8).lstrip().startswith(b"<")
+    ):
+        fix = "It reads maps of Edgar (.yml or .yaml) and tile sets of WaveFunctionCollapse (.xml)."
+        raise refusal("This is no file that `import` reads.", fix, "bad-suffix", file=source)
     if is_map and subset:
         raise refusal("An Edgar map has no subsets.", "Leave --subset out.")
     spec = edgar_yaml.read_edgar_map(source) if is_map else read_tileset(source, subset, output.parent)

@@ -25,7 +25,7 @@ def read_assets(
     props, fixtures = props_by_template(dungeon), fixture_objects(dungeon)
     states = dict(pieces.states)
     if sources := [source.obj for family in (*props.values(), *fixtures.values()) for source in family]:
-        with evaluated(sources) as results:
+        with evaluated(sources, with_instances=True) as results:
             states |= read_states(results)
     families = dict(pieces.library().families)
     for name in props.keys() & floors.keys():

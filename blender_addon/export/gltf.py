@@ -15,4 +15,5 @@ def export_objects(source: LevelSource, options: ExportOptions, path: Path) -> l
     """Writes all that hangs from the level's root as glTF. Returns warnings."""
     assert source.root
     summary, built_at = source.summary()
-    return write_gltf(read_level(source.root), summary, options, path, built_at)
+    root, warnings = read_level(source.root)
+    return warnings + write_gltf(root, summary, options, path, built_at)

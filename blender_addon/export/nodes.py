@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ...generator import Diagnostic
 from ...generator.common.arrays import Floats
 from ...generator.common.matrices import translation
 from ...generator.export.gltf.tree import GltfNode, steady
@@ -17,17 +18,19 @@ from ..common.names import meant_name
 from ..common.source_objects import is_collider
 from ..sync.art.joining import members_of
 from .extras import extras_of
+from .materials import material_warnings
 from .meshes import INSTANCING_CHILDREN, give_meshes
 
 _WITH_GEOMETRY = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
-def read_level(root: Object) -> GltfNode:
-    """The glTF nodes for all that hangs from a root, which is put at the origin."""
+def read_level(root: Object) -> tuple[GltfNode, list[Diagnostic]]:
+    """The glTF nodes for all that hangs from a root, which is put at the origin, and warnings."""
     reader, top = _Reader(root), GltfNode(meant_name(root), np.eye(4), extras_of(root))
     reader.add_children(root, top, top.matrix, reader.present)
     give_meshes(reader.shown)
-    return top
+    materials = {slot.material for obj in {it for _, it in reader.shown} for slot in obj.material_slots}
+    return top, list(material_warnings(it for it in materials if it))
 
 
 class _Reader:

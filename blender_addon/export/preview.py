@@ -20,6 +20,8 @@ _WIDTH, _HEIGHT = 1600, 1100
 _TILT = math.radians(35)
 # Headings of the camera to choose from: all show two sides of each wall and keep north roughly up.
 _HEADINGS = [math.radians(degrees) for degrees in (20, -20, 32, -32, 58, -58, 70, -70)]
+# The last chunk of every PNG file, with its checksum.
+_END_OF_PNG = b"IEND\xae\x42\x60\x82"
 _MARGIN = 1.06
 _KEY, _FILL = (1.0, 0.93, 0.8), (0.82, 0.9, 1.0)
 _BACKDROP = (0.018, 0.02, 0.026, 1)
@@ -46,6 +48,9 @@ def render_level(root: bpy.types.Object, path: Path) -> None:
             bpy.ops.render.render(scene=scene.name)
             result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
             result.save_render(str(draft), scene=scene)
+            # Blender says nothing if the disk is full.
+            if not draft.read_bytes().endswith(_END_OF_PNG):
+                raise RuntimeError("Blender could not write all of it")
         finally:
             bpy.data.batch_remove([*rig, *(obj.data for obj in rig), scene.world])
 

@@ -51,7 +51,8 @@ def import_pieces(files: Mapping[str, Path], kit: Collection) -> None:
 def _imported(path: Path, stage: bpy.types.Scene) -> list[Object]:
     images = set(bpy.data.images)
     try:
-        bpy.ops.import_scene.gltf(filepath=str(path))
+        # The shape for a rig's bones is a sphere, which would become a part of the piece.
+        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
     except RuntimeError as error:
         reason = str(error).strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
         message, fix = f"Blender cannot import it: {reason}.", "Mend the file, or skip that piece."
@@ -65,7 +66,7 @@ def _imported(path: Path, stage: bpy.types.Scene) -> list[Object]:
 def _as_one_piece(name: str, objects: list[Object]) -> list[Object]:
     """The file's origin is the piece's."""
     tops = [it for it in objects if not it.parent]
-    if len(tops) != 1 or tops[0].location.length > 1e-6:
+    if len(tops) != 1 or tops[0].type == "ARMATURE" or tops[0].location.length > 1e-6:
         objects = [*objects, holder := bpy.data.objects.new(name, None)]
         for obj in tops:
             obj.parent, obj.matrix_parent_inverse = holder, Matrix()

@@ -129,7 +129,8 @@ def read_pieces(objects: Mapping[str, Object]) -> Pieces:
     pieces = Pieces(families(objects))
     if not objects:
         return pieces
-    with evaluated(it.obj for family in pieces.families.values() for it in family) as states:
+    sources = (it.obj for family in pieces.families.values() for it in family)
+    with evaluated(sources, with_instances=True) as states:
         pieces.states = read_states(states)
         worlds = {obj: it.matrix_world for obj, it in states.items()}
         for name, family in pieces.families.items():

@@ -1,9 +1,13 @@
 """Writing a file so that a failure leaves the earlier one whole."""
 
-import tempfile
+import secrets
+import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_DRAFT = ".undercroft-"
 
 
 @contextmanager
@@ -11,11 +15,29 @@ def replacing(target: Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the target's place if the block ends well."""
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    # A folder, so that side files of Blender's writers go away too; beside the target, so that it renames.
-    with tempfile.TemporaryDirectory(prefix=".undercroft-", dir=target.parent) as folder:
-        draft = Path(folder, "draft" + target.suffix.lower())
+    # Beside the target, so that it can be renamed. On Windows, `tempfile` would retry without end in a folder
+    # that denies writing, and would give the file to its owner alone.
+    draft = target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(4)}{target.suffix.lower()}")
+    draft.touch(exist_ok=False)
+    try:
         yield draft
         draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def remove_drafts(target: Path) -> None:
+    """Remove what a killed process has left of a file, or of any file in a folder."""
+    target = target.resolve()
+    folder, prefix = (target, _DRAFT) if target.is_dir() else (target.parent, _draft_prefix(target))
+    for draft in folder.glob(f"{prefix}*"):
+        with suppress(OSError):
+            # Version 1 kept each draft in a folder.
+            shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+
+
+def _draft_prefix(target: Path) -> str:
+    return f"{_DRAFT}{zlib.crc32(bytes(Path(target.name))):08x}-"
 
 
 def write_text(target: Path, text: str) -> None:

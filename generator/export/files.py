@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..common.atomic import replacing
+from ..common.atomic import remove_drafts, replacing
 from ..scene.nodes import KIND
 from .gltf.container import encoded, read_document
 from .gltf.tree import GltfNode
@@ -45,6 +45,8 @@ def write_files(files: Mapping[Path, GltfNode], path: Path) -> None:
     None is replaced until all are written, and the main one, `path`, last.
     """
     earlier = _listed_parts(path)
+    remove_drafts(path)
+    remove_drafts(parts_folder(path))
     with ExitStack() as drafts:
         for target, node in files.items():
             drafts.enter_context(replacing(target)).write_bytes(encoded(*document_of(node), target))

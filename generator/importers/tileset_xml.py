@@ -76,9 +76,7 @@ class _TileSet:
             self._add(tile)
         self._chosen = self._subset(root, subset) if subset else set(self._variants)
         self._beside: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-        for left, right in dict.fromkeys(
-            (it.get("left", ""), it.get("right", "")) for it in root.iterfind("neighbors/neighbor")
-        ):
+        for left, right in self._rules(root):
             self._pair(self._reference(left), self._reference(right))
 
     def modules(self, images: Path, folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -116,6 +114,20 @@ class _TileSet:
             )
         looks = [SQUARE.alike(it, _SYMMETRIES.get(symmetry, ())) for it in _OPERATIONS]
         self._variants[name] = [looks.index(looks[_OPERATIONS.index(it)]) for it in range(8)]
+
+    def _rules(self, root: Element) -> list[tuple[str, str]]:
+        """The left and the right tile of each rule. Rules of any other form are reported, never skipped."""
+        rules = root.findall("neighbors/*")
+        known = [it for it in rules if it.tag == "neighbor" and {"left", "right"} <= set(it.attrib)]
+        others = set(rules).difference(known)
+        fix = 'Only flat tile sets are read. Write each rule as <neighbor left="A" right="B"/>.'
+        if tags := sorted({it.tag for it in others} - {"neighbor"}):
+            self._report(f"The elements {listed(tags)} under <neighbors> are not read.", fix)
+        if forms := sorted({" and ".join(it.attrib) or "nothing" for it in others if it.tag == "neighbor"}):
+            self._report(f"Rules that name {listed(forms)} are not read.", fix)
+        if not rules:
+            self._report("The file has no rules, so no tile could stand beside another.", fix)
+        return list(dict.fromkeys((it.attrib["left"], it.attrib["right"]) for it in known))
 
     def _subset(self, root: Element, name: str) -> set[str]:
         subsets = {it.get("name", ""): it for it in root.iterfind("subsets/subset")}

@@ -347,8 +347,9 @@ class TableOrValue(Table):
 
 
 def _unknown_key(name: str, keys: Mapping[str, Key]) -> Rejected:
-    close = nearest(name, keys)
-    if close:
+    # A key that means the opposite is no misspelling.
+    opposites = name.replace("min", "max"), name.replace("max", "min")
+    if close := nearest(name, (it for it in keys if it not in opposites)):
         fix = f"Did you mean {quote(close)}?"
     elif name in ("connections", "seed", "format"):
         fix = "In TOML, move it above the first [table] line."

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -6,7 +7,7 @@ import sys
 import pytest
 
 from support.commands import MAIN, run, undercroft
-from support.specs import CRYPT, HOPELESS, dungeon
+from support.specs import CRYPT, HOPELESS, ROOT, dungeon
 from undercroft.blender_addon import cli
 from undercroft.generator import generate, load
 
@@ -108,6 +109,52 @@ def test_an_interrupt_exits_130_without_a_traceback(tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
         assert "Traceback" not in process.stderr.read()
+
+
+@posix_only
+@pytest.mark.slow
+def test_a_picture_that_is_cut_short_leaves_the_earlier_one(tmp_path):
+    (tmp_path / "a.png").write_text("earlier")
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)); "
+    limit += "from undercroft.blender_addon.export import preview; preview._WIDTH = preview._HEIGHT = 300; "
+    done = undercroft("build", saved(tmp_path, dungeon("a-b")), "-o", "a.png", before=limit, cwd=tmp_path)
+    assert (done.returncode, "Cannot write the file" in done.stderr) == (2, True)
+    assert ((tmp_path / "a.png").read_text(), len(list(tmp_path.iterdir()))) == ("earlier", 2)
+
+
+def test_the_next_export_removes_the_drafts_of_a_killed_one(tmp_path):
+    die = "import os, pathlib; pathlib.Path.replace = lambda *_: os._exit(9); "
+    arguments = "build", CRYPT, "-o", "a.glb", "--split"
+    assert undercroft(*arguments, before=die, cwd=tmp_path).returncode == 9
+    assert len(list(tmp_path.rglob(".*"))) > 20
+    (other := tmp_path / ".undercroft-of-another-file").touch()
+    assert undercroft(*arguments, cwd=tmp_path).returncode == 0
+    assert list(tmp_path.rglob(".*")) == [other]
+
+
+def test_statistics_print_any_name_into_a_pipe(tmp_path):
+    spec = saved(tmp_path, dungeon("a-b") | {"templates": {"部屋": {"size": [5, 5]}}})
+    done = undercroft(
+        "stats", spec, "--seeds", "1", env=os.environ | {"PYTHONIOENCODING": "cp1252"}, encoding="utf-8"
+    )
+    assert (done.returncode, "部屋" in done.stdout) == (0, True)
+
+
+def test_import_names_the_formats_that_it_reads(tmp_path, capsys):
+    (tmp_path / "level.dot").write_text("digraph { a -> b }")
+    assert cli.run(["import", str(tmp_path / "level.dot"), "-o", str(tmp_path / "a.toml")]) == 2
+    assert "(.yml or .yaml) and tile sets of WaveFunctionCollapse (.xml)" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.toml")), ids=lambda it: it.stem)
+def test_every_example_gives_every_output(example, tmp_path, monkeypatch):
+    # A small picture takes the same way as a large one.
+    monkeypatch.setattr("undercroft.blender_addon.export.preview._WIDTH", 160)
+    monkeypatch.setattr("undercroft.blender_addon.export.preview._HEIGHT", 110)
+    outputs = [tmp_path / f"level.{it}" for it in ("json", "svg", "gltf", "png", "blend")]
+    assert cli.run(["build", str(example), *(word for it in outputs for word in ("-o", str(it)))]) == 0
+    assert sorted(it for it in tmp_path.iterdir() if it.stat().st_size > 500) == sorted(outputs)
 
 
 def test_a_script_that_uses_the_addon_can_exit():

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
+import secrets
 import shutil
-import tempfile
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -83,8 +83,9 @@ class Ledger:
         A worker left over from a killed run cannot be writing to it.
         """
         self.drop_drafts(record)
-        self._drafts(record).mkdir(exist_ok=True)
-        return Path(tempfile.mkdtemp(dir=self._drafts(record)))
+        folder = self._drafts(record) / secrets.token_hex(4)
+        folder.mkdir(parents=True)
+        return folder
 
     def drop_drafts(self, record: Record) -> None:
         """Delete a level's unfinished files."""

@@ -38,7 +38,7 @@ class MeshMaker:
             sources |= dict.fromkeys(it.obj for it in library.families[Asset("piece", piece)].members)
         self._derived: dict[Derived, bpy.types.Mesh] = {}
         if baked := [obj for obj in sources if library.states[obj].is_baked]:
-            with evaluated(baked) as results:
+            with evaluated(baked, with_instances=True) as results:
                 self._derived = {
                     Derived(obj): bpy.data.meshes.new_from_object(it) for obj, it in results.items()
                 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...common.diagnostics import Diagnostic, KeyPath, nearest, quote
+from ...common.diagnostics import Diagnostic, KeyPath, listed, nearest, quote
 from ...common.messages import KeyName, Message, Phrase
 from ...schema.shared_keys import wall_problems
 from ..spec import ROUTED, STAIRS, Build, Connection, Layout, Room, Spec
@@ -110,3 +110,24 @@ def _build_problems(build: Build) -> Iterator[Diagnostic]:
         fix = Message("Lower ", KeyName("door_height"), " or raise ", KeyName("wall_height"), ".")
         yield Diagnostic("bad-size", ("build", "door_height"), message, fix)
     yield from wall_problems(build)
+
+
+def unused_tags(spec: Spec) -> Iterator[Diagnostic]:
+    """Warn of each template that waits for a room with one of its tags, where there is no such room."""
+    corridors = {name for it in spec.connections for name in spec.corridors_of(it)} | set(
+        spec.layout.corridors
+    )
+    usable = set[str]()
+    for room in spec.rooms.values():
+        names = spec.templates_of(room)
+        # A template of no weight is taken only by a room that has no other.
+        usable.update([it for it in names if spec.templates[it].weight] or names)
+    for name, template in spec.templates.items():
+        if template.tags and name not in usable | corridors:
+            message = f"No room can use {quote(name)}, since none asks for {listed(template.tags)}."
+            fix = (
+                "Give a room one of these tags, or remove the template. A recipe's rooms ask for their role."
+            )
+            yield Diagnostic(
+                "unused-template", ("templates", name, "tags"), message, fix, (), (name,), "warning"
+            )

@@ -3,7 +3,8 @@ import pytest
 
 from support.foreign import TILE_SET
 from undercroft.blender_addon import cli
-from undercroft.generator import generate, load
+from undercroft.generator import GenerationError, generate, load
+from undercroft.generator.importers.tileset_xml import read_tileset
 
 
 def imported(folder, content, *flags):
@@ -56,3 +57,22 @@ def test_the_file_may_be_saved_by_any_editor(tmp_path, encoding):
 def test_a_bad_file_exits_2_with_its_cause(tmp_path, capsys, content, flags, words):
     assert imported(tmp_path, content, *flags) == 2
     assert words in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        (
+            '<neighbor left="a" right="a"/><neighbor top="a" bottom="a"/>',
+            'name "top and bottom" are not read',
+        ),
+        ('<pair left="a" right="a"/>', 'elements "pair" under <neighbors> are not read'),
+        ("", "has no rules"),
+    ],
+)
+def test_rules_that_are_not_read_are_named(tmp_path, rules, words):
+    (tmp_path / "set.xml").write_text(
+        f'<set><tiles><tile name="a"/></tiles><neighbors>{rules}</neighbors></set>'
+    )
+    with pytest.raises(GenerationError, match=words):
+        read_tileset(tmp_path / "set.xml", None, tmp_path)
