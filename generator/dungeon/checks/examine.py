@@ -9,6 +9,7 @@ from ..spec import Connection, Spec
 from .fit import fit_problems
 from .flow import flow_problems
 from .graph import idle_stairs, loops_and_crossings, unreachable_rooms
+from .loops import straight_loops
 from .names import NameCheck, unused_tags
 from .pins import pin_problems
 from .templates import template_problems
@@ -56,7 +57,13 @@ def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
         ]
     found += unfit
     if not found and not earlier:
-        found += (*pin_problems(problem), *flow_problems(spec), *idle_stairs(spec), *unused_tags(spec))
+        found += (
+            *straight_loops(problem, loops),
+            *pin_problems(problem),
+            *flow_problems(spec),
+            *idle_stairs(spec),
+            *unused_tags(spec),
+        )
     return Checked([*earlier, *(replace(it, file=spec.file) for it in found)], problem, loops)
 
 
