@@ -125,8 +125,9 @@ class _TileSet:
             self._report(f"The elements {listed(tags)} under <neighbors> are not read.", fix)
         if forms := sorted({" and ".join(it.attrib) or "nothing" for it in others if it.tag == "neighbor"}):
             self._report(f"Rules that name {listed(forms)} are not read.", fix)
-        if not rules:
-            self._report("The file has no rules, so no tile could stand beside another.", fix)
+        unread = sorted({it.tag for it in root} - {"tiles", "neighbors", "subsets"})
+        if unread and not rules:
+            self._report(f"The file has no rules under <neighbors>, and {listed(unread)} is not read.", fix)
         return list(dict.fromkeys((it.attrib["left"], it.attrib["right"]) for it in known))
 
     def _subset(self, root: Element, name: str) -> set[str]:

@@ -67,7 +67,7 @@ def test_a_bad_file_exits_2_with_its_cause(tmp_path, capsys, content, flags, wor
             'name "top and bottom" are not read',
         ),
         ('<pair left="a" right="a"/>', 'elements "pair" under <neighbors> are not read'),
-        ("", "has no rules"),
+        ("</neighbors><rules/><neighbors>", '"rules" is not read'),
     ],
 )
 def test_rules_that_are_not_read_are_named(tmp_path, rules, words):
