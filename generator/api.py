@@ -89,9 +89,8 @@ def export_level(
     if target.suffix.lower() not in SUFFIXES:
         message, fix = "This kind of file cannot be written.", f"End its name with one of {listed(SUFFIXES)}."
         raise refusal(message, fix, "bad-suffix", file=target)
-    if spec.kit and spec.kit.path and kind.has_pieces() and target.suffix.lower() not in DATA_SUFFIXES:
-        message, fix = "Reading a kit's files needs Blender.", "Use the command line, or Import Spec."
-        raise refusal(message, fix, "needs-blender", ("kit", "path"), spec.file)
+    if kind.has_pieces() and target.suffix.lower() not in DATA_SUFFIXES:
+        kind.refuse_kit_in_files()
     if not kind.is_own(level):
         message, fix = "The level was not made from this spec.", "Pass the spec that it was generated from."
         raise refusal(message, fix, "bad-value", file=spec.file)

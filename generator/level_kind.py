@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
-from .common.diagnostics import Diagnostic, GenerationError, Outcome
+from .common.diagnostics import Diagnostic, GenerationError, Outcome, refusal
 from .common.messages import Message
 from .kits.shape import Kit
 from .scene.mesh import Mesh
@@ -145,6 +145,12 @@ class LevelKind(ABC, Generic[AnySpec, AnyLevel]):
     def resolved(self) -> AnySpec:
         """The spec with everything worked out that is the same for every seed, such as a kit's modules."""
         return self.spec
+
+    def refuse_kit_in_files(self) -> None:
+        """Refuses, with `GenerationError`, a spec whose kit only Blender can read."""
+        if self.spec.kit and self.spec.kit.path:
+            message, fix = "Reading a kit's files needs Blender.", "Use the command line, or Import Spec."
+            raise refusal(message, fix, "needs-blender", ("kit", "path"), self.spec.file)
 
     # The starter kit is imported late, to keep it out of every command's start-up time.
 

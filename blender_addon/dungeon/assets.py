@@ -27,7 +27,7 @@ def read_assets(
     if sources := [source.obj for family in (*props.values(), *fixtures.values()) for source in family]:
         with evaluated(sources, with_instances=True) as results:
             states |= read_states(results)
-    families = dict(pieces.library().families)
+    families = dict(pieces.library.families)
     for name in props.keys() & floors.keys():
         families[Asset("props", name)] = Family(props[name], floors[name].frame.inverted())
     for obj, members in fixtures.items():

@@ -53,10 +53,7 @@ def ready_root(graph: Object) -> Object:
 
 
 def _is_instanced(root: Object) -> bool:
-    """Whether a collection instance shows the level.
-
-    Any collection that holds the root's is instanced too.
-    """
+    """Whether a collection instance shows the level."""
     return any(
         root.name in it.all_objects for it in {obj.instance_collection for obj in bpy.data.objects} if it
     )

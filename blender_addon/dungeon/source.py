@@ -24,7 +24,7 @@ from ..sync.records import room_key
 from ..ui import view
 from .active import graph_of
 from .assets import fixture_objects, props_by_template
-from .building.digest import is_up_to_date
+from .building.digest import digest_of, is_up_to_date
 from .building.generation import DungeonGeneration, add_built_dungeon, inspection_of, unlocked_edits
 from .building.stored_level import StoredDungeon, load_dungeon
 from .from_spec import copy_settings
@@ -93,7 +93,7 @@ class DungeonSource(LevelSource):
             and root
             and root.users_collection
             and has_rooms
-            and is_up_to_date(built, self.obj, snapshot)
+            and is_up_to_date(built, digest_of(self.obj, snapshot), self.obj, snapshot)
         ):
             if built and (edits := unlocked_edits(snapshot.graph, built, found)):
                 message = edits.message.replace("would be lost in a new level", "are not in the new level")

@@ -4,6 +4,7 @@ import json
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -48,6 +49,7 @@ class Pieces:
     states: dict[Object, SourceState] = field(default_factory=dict)
     digest: int = 0
 
+    @cached_property
     def library(self) -> Library:
         """The pieces as assets that can be copied into a level."""
         families = {

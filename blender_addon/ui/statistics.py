@@ -11,7 +11,6 @@ from ...generator.common.diagnostics import errors_in
 from ...generator.schema.shared_keys import MAX_SEED
 from ...generator.seed_statistics import Tally
 from ..levels.properties import level_settings_of
-from ..levels.source import level_source_of
 from . import state, watch
 from .checking import refresh
 from .operator import Result, refuse
@@ -49,8 +48,7 @@ class UNDERCROFT_OT_try_seeds(SlicedOperator):
 
     def _trials(self, obj: Object) -> Iterator[str]:
         """Raises `GenerationError`, if at all, before its first step."""
-        refresh(obj)
-        spec, problems, *_ = level_source_of(obj).inspect()
+        spec, problems, *_ = refresh(obj)
         if not spec:
             raise GenerationError(problems)
         if errors := errors_in(check(spec)):

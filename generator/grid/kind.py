@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from ..common.diagnostics import Diagnostic, GenerationError, refusal
+from ..common.diagnostics import Diagnostic, GenerationError
 from ..level_kind import LevelKind, Run
 from ..scene.nodes import Node
 from ..scene.summary import LevelSummary
@@ -93,9 +93,7 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
         spec = self.spec
         if not spec.kit:
             return Derived(spec)
-        if spec.kit.path:
-            message, fix = "Reading a kit's files needs Blender.", "Use the command line, or Import Spec."
-            raise refusal(message, fix, "needs-blender", ("kit", "path"), spec.file)
+        self.refuse_kit_in_files()
         derived = derive_modules(spec, self.starter_shapes())
         derived.valid_spec()
         return derived

@@ -26,10 +26,10 @@ def digest_of(graph: Object, snapshot: DungeonSnapshot) -> str:
     )
 
 
-def is_up_to_date(built: StoredDungeon, graph: Object, snapshot: DungeonSnapshot) -> bool:
-    """Whether the stored level was made from the dungeon as it is now."""
+def is_up_to_date(built: StoredDungeon, digest: str, graph: Object, snapshot: DungeonSnapshot) -> bool:
+    """Whether the stored level was made from the dungeon as it is now, which has this digest."""
     is_version_1 = len(built.digest.split()) == 2
-    return built.digest == (_digest_of_version_1 if is_version_1 else digest_of)(graph, snapshot)
+    return built.digest == (_digest_of_version_1(graph, snapshot) if is_version_1 else digest)
 
 
 def _split(spec: Spec) -> tuple[dict[str, Any], list[Any]]:

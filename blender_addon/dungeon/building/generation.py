@@ -52,8 +52,8 @@ class DungeonGeneration(Generation):
         self.snapshot = snapshot = take_snapshot(obj, graph, seed, dressing_seed)
         spec, self._layout, self._survey = snapshot.valid_spec(), None, found
         has_moved_rooms = any(it.is_moved for it in found.records.values() if it.key.kind in ROOM_KINDS)
-        if built and not has_moved_rooms and built.has_layout_of(digest_of(obj, snapshot)):
-            self._layout = None if is_up_to_date(built, obj, snapshot) else built.level
+        if built and not has_moved_rooms and built.has_layout_of(digest := digest_of(obj, snapshot)):
+            self._layout = None if is_up_to_date(built, digest, obj, snapshot) else built.level
         super().__init__(obj, spec.seed, None if self._layout else Search(spec), f"{len(graph.rooms)} rooms")
 
     def inspect(self) -> Inspection:
@@ -71,11 +71,12 @@ def inspection_of(obj: Object, snapshot: DungeonSnapshot) -> Inspection:
     dungeon, built = dungeon_of(obj), load_dungeon(obj)
     objects = [obj, *(it.floor for it in dungeon.templates if it.floor), *snapshot.library.states]
     watched = [block for it in objects for block in blocks_behind(it)]
+    digest = digest_of(obj, snapshot) if snapshot.spec else ""
     return Inspection(
         snapshot.spec,
         snapshot.problems,
-        digest_of(obj, snapshot) if snapshot.spec else "",
-        not (built and snapshot.spec and is_up_to_date(built, obj, snapshot)),
+        digest,
+        not (built and snapshot.spec and is_up_to_date(built, digest, obj, snapshot)),
         [*watched, dungeon.kit, *(it.collection for it in dungeon.templates)],
         snapshot.floors,
     )

@@ -46,14 +46,9 @@ class StoredDungeon:
         return {self.numbers_of(room): room for room in self.level.rooms}
 
 
-def has_level(graph: Object) -> bool:
-    """Whether the dungeon has been generated."""
-    return bool(dungeon_of(graph).built and root_of(graph))
-
-
 def load_dungeon(graph: Object) -> StoredDungeon | None:
     """The level that is stored on a graph object, if any."""
-    if not has_level(graph):
+    if not (dungeon_of(graph).built and root_of(graph)):
         return None
     data = json.loads(dungeon_of(graph).built)
     return StoredDungeon(**data | {"level": Level.from_dict(data["level"])})

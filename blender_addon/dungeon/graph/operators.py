@@ -9,14 +9,14 @@ from ....generator.common.diagnostics import quote, refusal
 from ....generator.dungeon.layout.failure import ROUTE_FIX
 from ...common.fields import setting, with_properties
 from ...common.hierarchy import descendants
-from ...levels.source import level_sources_in
+from ...levels.source import level_source_of, level_sources_in
 from ...sync.edits.survey import locate
 from ...ui import state, view
 from ...ui.framing import free_center, show_level_source
 from ...ui.operator import LevelOperator, Result
 from ..active import DungeonOperator, graph_of
 from ..building.generation import add_built_dungeon
-from ..building.stored_level import has_level, load_dungeon
+from ..building.stored_level import load_dungeon
 from ..locks import lock, unlock
 from ..presets import preset_dungeon
 from ..properties import dungeon_of
@@ -149,7 +149,7 @@ class UNDERCROFT_OT_lock_rooms(DungeonOperator):
     def why_not(cls, context: Context, graph: Object) -> str:
         if not _room_numbers(shown_selection(context)):
             return "Select rooms, in the graph or in the level"
-        return "" if has_level(graph) else "Generate a level first"
+        return "" if level_source_of(graph).has_level() else "Generate a level first"
 
     def act(self, context: Context, graph: Object) -> None:
         built, found = load_dungeon(graph), locate(dungeon_of(graph), root_of(graph))

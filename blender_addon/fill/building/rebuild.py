@@ -34,7 +34,7 @@ def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Dia
     nodes = describe_grid(
         snapshot.valid_spec(), level, pieces.families, kit_frame(snapshot.stated), fill.chunk, pinned
     )
-    library = pieces.library()
+    library = pieces.library
     wanted = wanted_objects(nodes, library, frame=snapshot.corner)
     _name_by_cell(wanted)
     _, set_aside = reconcile(fill, obj, wanted, library, snapshot.survey, _policy_of)
@@ -45,10 +45,7 @@ def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Dia
 
 
 def _policy_of(record: Record) -> Policy:
-    """Edited modules are pins, and have no record.
-
-    A light or marker that is deleted from a chunk stays so.
-    """
+    """What becomes of a hand edit that has made no pin. A light that is deleted from a chunk stays so."""
     is_taken_from_chunk = (
         record.is_deleted and record.key.kind == "marker" and record.holder and record.holder.users_collection
     )

@@ -71,7 +71,7 @@ def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:
         data.get("build"),
         snapshot.corner.translation[:],
     )
-    looks = snapshot.pieces.library().digest(), fill_of(obj).chunk, stated.kit and stated.kit.origin
+    looks = snapshot.pieces.library.digest(), fill_of(obj).chunk, stated.kit and stated.kit.origin
     return Digests(checksum_of(data), checksum_of(places), checksum_of(looks))
 
 

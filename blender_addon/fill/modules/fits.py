@@ -52,6 +52,6 @@ def lay_out_fits(fill: Object, snapshot: FillSnapshot, module: str) -> tuple[Obj
             for name, turn, at in ((module, "identity", spot), (other, transform, spot + shift)):
                 place = translation(*at) @ pose_of(spec, name, turn, frame)
                 nodes.append(Node(Key("piece"), name, place, Instance(Asset("piece", name), f"{side} ")))
-    library = pieces.library()
+    library = pieces.library
     add_untracked(wanted_objects(nodes, library), library, root)
     return root, len(nodes) // 2

@@ -23,7 +23,7 @@ from ..snapshot import strays_of, survey_fill, take_fill_snapshot
 def place_copy(fill: Object, module: str, piece: Object, at: Vector) -> Object:
     """Adds a linked copy of a module, which is the artist's from the start."""
     library, place = (
-        read_pieces({module: piece}).library(),
+        read_pieces({module: piece}).library,
         translation(*(fill.matrix_world.inverted_safe() @ at)[:]),
     )
     node = Node(

@@ -33,23 +33,34 @@ _INCIDENTAL = (
 )
 # An object's name, place and hierarchy are followed apart from its settings, and the rest is no setting.
 _NOT_SETTINGS = (
-    *("name", "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale"),
-    *(
-        "dimensions",
-        "matrix_",
-        "delta_",
-        "parent",
-        "active_",
-        "tag",
-        "use_extra_user",
-        "use_mesh_mirror",
-        "is_runtime_",
-    ),
+    "name",
+    "location",
+    "rotation_euler",
+    "rotation_quaternion",
+    "rotation_axis_angle",
+    "scale",
+    "dimensions",
+    "matrix_",
+    "delta_",
+    "parent",
+    "active_",
+    "tag",
+    "use_extra_user",
+    "use_mesh_mirror",
+    "is_runtime_",
 )
 _NESTED_SETTINGS = (
-    *("display.show_shadows", "lineart.usage", "lineart.use_crease_override", "lineart.crease_threshold"),
-    *("light_linking.receiver_collection", "light_linking.blocker_collection", "instance_collection"),
-    *("field", "rigid_body", "rigid_body_constraint", "asset_data"),
+    "display.show_shadows",
+    "lineart.usage",
+    "lineart.use_crease_override",
+    "lineart.crease_threshold",
+    "light_linking.receiver_collection",
+    "light_linking.blocker_collection",
+    "instance_collection",
+    "field",
+    "rigid_body",
+    "rigid_body_constraint",
+    "asset_data",
 )
 _read_light_links = attrgetter("light_linking.receiver_collection", "light_linking.blocker_collection")
 _DEEPEST_STRUCT = 4

@@ -60,12 +60,14 @@ def locate(settings: LevelSettings, root: Object | None) -> Survey:
     """The part of a survey that tells where each object is, and whether it is still there."""
     if not root:
         return Survey()
-    records, collections = {}, collections_by_object()
+    records, collections, reader = {}, collections_by_object(), SettingsReader()
     contents = _parsed(it.record for it in settings.parts)
     for index, (stored, data) in enumerate(zip(settings.parts, contents, strict=True)):
         # Only version 1 has this key.
         record = (
-            version_1.read_record(stored, data) if "fingerprint" in data else read_record(stored, index, data)
+            version_1.read_record(stored, data, reader)
+            if "fingerprint" in data
+            else read_record(stored, index, data)
         )
         records[record.key], obj = record, record.obj
         is_in_place = obj and obj.parent == record.holder == root

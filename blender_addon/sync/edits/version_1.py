@@ -17,41 +17,42 @@ from ...common.names import NAME, is_bookkeeping
 from ...levels.properties import StoredRecord
 from ..records import EDITED, VERSION_1, Record, RecordKey
 from . import fingerprints
-from .fingerprints import checksum_of
+from .fingerprints import SettingsReader, checksum_of
 from .pivots import landmarks_of
 
 _COPY_KINDS = ("prop", "door_leaf", "blocker", "piece")
 _GIVEN_EXTRAS = (
-    *(
-        "uc_name",
-        "uc_kind",
-        "uc_room",
-        "uc_template",
-        "uc_transform",
-        "uc_floor",
-        "uc_floors",
-        "uc_role",
-        "uc_form",
-    ),
-    *(
-        "uc_depth",
-        "uc_main_path",
-        "uc_key",
-        "uc_from",
-        "uc_to",
-        "uc_width",
-        "uc_height",
-        "uc_socket",
-        "uc_lock",
-    ),
-    *("uc_one_way", "uc_secret", "uc_module", "uc_cell", "undercroft_flipped", "undercroft_bent"),
+    "uc_name",
+    "uc_kind",
+    "uc_room",
+    "uc_template",
+    "uc_transform",
+    "uc_floor",
+    "uc_floors",
+    "uc_role",
+    "uc_form",
+    "uc_depth",
+    "uc_main_path",
+    "uc_key",
+    "uc_from",
+    "uc_to",
+    "uc_width",
+    "uc_height",
+    "uc_socket",
+    "uc_lock",
+    "uc_one_way",
+    "uc_secret",
+    "uc_module",
+    "uc_cell",
+    "undercroft_flipped",
+    "undercroft_bent",
 )
 _OPTIONAL_ATTRIBUTES = ("material_index", "sharp_face")
 _PLAIN_PROPERTIES = ("BOOLEAN", "INT", "FLOAT", "ENUM", "STRING")
 _INCIDENTAL = ("show_expanded", "is_active", "execution_time")
 
 
-def read_record(stored: StoredRecord, data: dict[str, Any]) -> Record:
+def read_record(stored: StoredRecord, data: dict[str, Any], reader: SettingsReader) -> Record:
     """The record in today's form. An object that was not edited gets today's checksums of itself."""
     kind, obj = data["kind"], stored.object
     key, is_copy = _key_of(*json.loads(stored.key))
@@ -78,7 +79,7 @@ def read_record(stored: StoredRecord, data: dict[str, Any]) -> Record:
             record.slots = obj.material_slots.keys()[:1]
         record.landmarks = [] if is_copy or is_edited else landmarks_of(mesh)
     is_customized = is_edited if is_copy else custom or obj.modifiers or obj.constraints
-    record.settings = EDITED if is_customized else fingerprints.SettingsReader().fingerprint(obj, custom)
+    record.settings = EDITED if is_customized else reader.fingerprint(obj, custom)
     return record
 
 
@@ -87,7 +88,7 @@ def mark_odd_ones_out(records: Iterable[Record]) -> None:
 
     Version 1 did not notice such edits.
     """
-    groups = defaultdict(list)
+    groups, reader = defaultdict(list), SettingsReader()
     for record in (it for it in records if it.is_doubtful and it.obj):
         first = record.obj if record.key.rooms or not record.key.member else record.holder
         groups[
@@ -96,12 +97,12 @@ def mark_odd_ones_out(records: Iterable[Record]) -> None:
     for group in groups.values():
         usual, count = Counter(it.settings for it in group).most_common(1)[0]
         for record in group:
-            expected = usual if count > 1 and 2 * count > len(group) else _settings_of_source(record)
+            expected = usual if count > 1 and 2 * count > len(group) else _settings_of_source(record, reader)
             if expected not in (None, record.settings):
                 record.settings = EDITED
 
 
-def _settings_of_source(record: Record) -> int | None:
+def _settings_of_source(record: Record, reader: SettingsReader) -> int | None:
     """The checksum that a fresh copy would have, if its source is known and a copy gets all its settings."""
     source = bpy.data.objects.get(record.key.member[-1]) if record.key.rooms and record.key.member else None
     if not (source and record.obj) or source.hide_viewport or source.instance_collection:
@@ -109,7 +110,7 @@ def _settings_of_source(record: Record) -> int | None:
     if (source.type, source.display_type) != (record.obj.type, record.obj.display_type):
         return None
     custom = fingerprints.custom_properties(source, record.extras)
-    return fingerprints.SettingsReader().fingerprint(source, custom, with_stacks=False)
+    return reader.fingerprint(source, custom, with_stacks=False)
 
 
 def _key_of(kind: str, numbers: list[int], *more: Any) -> tuple[RecordKey, bool]:
