@@ -108,6 +108,7 @@ def copy_settings(spec: Spec, obj: Object) -> None:
     for key in fields(Build):
         setattr(dungeon, key.name, getattr(spec.build, key.name))
     dungeon.dressing_seed = spec.dressing_seed
+    dungeon.player.take(spec.player)
 
 
 def _add_templates(spec: Spec, obj: Object) -> None:

@@ -157,6 +157,7 @@ def _spec_data(obj: Object, snapshot: DungeonSnapshot) -> Data:
             "budget": dungeon.budget or None,
         },
         "build": {key.name: getattr(dungeon, key.name) for key in fields(Build)},
+        "player": dungeon.player.data(),
         "templates": {it.name: _template_data(it, snapshot.floors.get(it.name)) for it in templates},
         **({"recipe": recipe} if has_recipe else {"rooms": rooms, "connections": connection_data}),
     }

@@ -109,7 +109,7 @@ class DungeonSource(LevelSource):
         built, records = self._stored(), locate(self.settings, self.root).records
         rooms = {room.id: records.get(room_key(numbers)) for numbers, room in built.by_numbers().items()}
         places = {name: steady(record.placed) for name, record in rooms.items() if record}
-        return summarize_dungeon(built.level, Build(**built.build)), places
+        return summarize_dungeon(built.level, Build(**built.build), self.settings.player.stated()), places
 
     def kit_corner(self) -> Vector:
         return templates_parent(self.obj).location.copy()

@@ -60,6 +60,7 @@ def copy_grid_settings(spec: GridSpec, fill: Fill) -> None:
     fill.cell_size, fill.cell_height = spec.build.cell_size, spec.build.cell_height or 0
     fill.size, fill.wrap, fill.order = grid.extent, set(grid.wrap), grid.order
     fill.budget = _MOST_STEPS if grid.budget == "unlimited" else min(grid.budget or 0, _MOST_STEPS)
+    fill.player.take(spec.player)
 
 
 def _move_to_pieces(spec: GridSpec, modules: Data, fill: Fill, kit: Collection) -> None:

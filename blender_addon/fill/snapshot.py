@@ -167,6 +167,7 @@ def _stated(obj: Object, snapshot: FillSnapshot, seed: int) -> GridSpec:
         data
         | {
             "seed": seed,
+            "player": fill.player.data(),
             "grid": grid,
             "constraints": [constraint_data(it) for it in enabled_constraints(fill)],
         }
@@ -218,7 +219,17 @@ def _derive(spec: GridSpec, pieces: Pieces) -> Derived:
         (it, it.stated) for it in (*spec.modules.values(), *(it.settings for it in pieces.shapes.values()))
     ]
     key = repr(
-        (pieces.digest, layout, spec.kit, spec.build, [*spec.modules], settings, spec.sockets, spec.legend)
+        (
+            pieces.digest,
+            layout,
+            spec.kit,
+            spec.build,
+            spec.player,
+            [*spec.modules],
+            settings,
+            spec.sockets,
+            spec.legend,
+        )
     )
     if key not in _derived:
         if len(_derived) >= _MOST_KITS_REMEMBERED:

@@ -97,7 +97,7 @@ class FillSource(LevelSource):
         )
 
     def summary(self) -> tuple[LevelSummary, Mapping[str, Floats]]:
-        return LevelSummary(self._stored().level.seed), {}
+        return LevelSummary(self._stored().level.seed, self.settings.player.stated()), {}
 
     def kit_corner(self) -> Vector:
         return self.obj.location.copy()

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -140,14 +140,17 @@ def read_pieces(objects: Mapping[str, Object]) -> Pieces:
             pieces.stances[name] = to_origin @ worlds[family[0].obj]
             pieces.places |= {it: np.array(to_origin @ it.world(worlds), np.float64) for it in family}
             triangles, paints = [np.empty((0, 3, 3))], [np.empty((0, 3), np.int64)]
+            spans, count = dict[SourceObject, range](), 0
             for source in (it for it in family if it.obj.type in WITH_SURFACES and not is_collider(it.obj)):
                 own, paint = _surface(states[source.obj], to_origin @ source.world(worlds))
                 if len(own):
                     pieces.bounds[source] = Shape(own, paint).bounds
                     triangles.append(own)
                     paints.append(paint)
+                    spans[source] = range(count, count := count + len(own))
             shape = Shape(np.concatenate(triangles), np.concatenate(paints), module_settings(objects[name]))
             pieces.shapes[name] = shape
+            pieces.shapes[name] = replace(shape, leaves=tuple(spans[it] for it in pieces.door_leaves(name)))
             # Rounded, since moving a piece about changes the last digits.
             steps = np.rint(shape.triangles * 1e4).astype(np.int64)
             for data in (name.encode(), steps.tobytes(), shape.paints.tobytes()):

@@ -10,7 +10,9 @@ import bpy
 from bpy.types import Collection, Context, Object, PropertyGroup
 
 from ...generator.export.options import CHUNK_SIZES, ExportOptions
+from ...generator.schema.player import Player
 from ...generator.schema.shared_keys import SpecFile
+from ...generator.schema.values import Place, Table, keys_of
 from ..common.fields import Items, props, setting, spec_setting, with_properties
 
 VERSION = 2
@@ -101,6 +103,30 @@ class ExportSettings(PropertyGroup):
 
 
 @with_properties
+class PlayerSettings(PropertyGroup):
+    """The player, as the Walk panel shows it."""
+
+    height: float = spec_setting(Player, "height", "Height", step=5)
+    radius: float = spec_setting(Player, "radius", "Radius", step=5)
+    step: float = spec_setting(Player, "step", "Step", step=5)
+    slope: float = spec_setting(Player, "slope", "Slope", step=100, precision=0)
+
+    def data(self) -> dict[str, float]:
+        """Its table in a spec."""
+        return {key: getattr(self, key) for key in keys_of(Player)}
+
+    def stated(self) -> Player:
+        """The player as a spec has it."""
+        player: Player = Table(Player).read(self.data(), Place((), []))
+        return player
+
+    def take(self, player: Player) -> None:
+        """Takes over a spec's player."""
+        for key in keys_of(Player):
+            setattr(self, key, getattr(player, key))
+
+
+@with_properties
 class LevelSettings:
     """The settings that a dungeon and a fill both have."""
 
@@ -126,6 +152,7 @@ class LevelSettings:
     built: str = props.StringProperty()
     export_path: str = props.StringProperty()
     export: ExportSettings = props.PointerProperty(type=ExportSettings)
+    player: PlayerSettings = props.PointerProperty(type=PlayerSettings)
 
 
 def level_settings_of(obj: Any) -> LevelSettings:
@@ -134,4 +161,4 @@ def level_settings_of(obj: Any) -> LevelSettings:
     return settings
 
 
-CLASSES = (StoredRecord, MaterialSlot, ExportSettings)
+CLASSES = (StoredRecord, MaterialSlot, ExportSettings, PlayerSettings)

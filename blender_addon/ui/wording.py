@@ -16,6 +16,11 @@ _KEY_LABELS = {
     "wall_height": "Wall Height",
     "wall_thickness": "Wall Thickness",
     "cell_size": "Cell Size",
+    "[player]": "the player under Walk",
+    "player.height": "the player's Height",
+    "player.radius": "the player's Radius",
+    "player.step": "the player's Step",
+    "player.slope": "the player's Slope",
 }
 _PHRASES = {
     Phrase.ROUTE_CORRIDORS: "use routed corridors",

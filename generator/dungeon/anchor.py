@@ -6,8 +6,9 @@ import numpy as np
 import shapely
 
 from ..common.plane import Point, bounds, box_ring, transformed, untransformed
+from .clearance import Clearance, OpenFloor, clearance_of, is_open_throughout
 from .level import PlacedRoom
-from .spec import MAX_TEMPLATES, Spec
+from .spec import MAX_TEMPLATES, Spec, Template
 
 Ring = tuple[Point, ...]
 Spot = tuple[float, float]
@@ -33,13 +34,41 @@ def origin_of(spec: Spec, room: PlacedRoom) -> Spot:
 
 
 def anchor_of(spec: Spec, room: PlacedRoom) -> Spot:
-    """Where a room's anchor lies, in its template's coordinates: at its origin, or clear of its stairs."""
-    if room.form or not room.flights:
-        return origin_of(spec, room)
-    template, steps = spec.templates[room.template], box_ring(room.flights[0].box)
-    return open_spot(
-        template.ring, (*template.hole_rings, tuple(untransformed(steps, room.transform, room.offset)))
+    """Where a room's anchor lies, in its template's coordinates.
+
+    That is its origin, unless stairs or props stand there, or the doors lead to another part of the floor.
+    """
+    spot = origin_of(spec, room)
+    if room.form:
+        return spot
+    template, clearance = spec.templates[room.template], clearance_of(spec)
+    holes = template.hole_rings
+    if room.flights:
+        holes = (*holes, tuple(untransformed(box_ring(room.flights[0].box), room.transform, room.offset)))
+        spot = open_spot(template.ring, holes)
+    if is_open_throughout(template, clearance):
+        return spot
+    return _on_open_floor(
+        spot, template.ring, template.hole_rings, holes[len(template.holes) :], template.obstacles, clearance
     )
+
+
+@lru_cache(2 * MAX_TEMPLATES)
+def _on_open_floor(
+    spot: Spot,
+    ring: Ring,
+    holes: tuple[Ring, ...],
+    steps: tuple[Ring, ...],
+    obstacles: shapely.Geometry | None,
+    clearance: Clearance,
+) -> Spot:
+    """The spot itself if the player gets there, and else the most open one that the player does get to."""
+    obstacles = shapely.union_all([obstacles, *map(shapely.Polygon, steps)])
+    floor = OpenFloor(Template(outline=ring, holes=holes, obstacles=obstacles), clearance).main
+    if floor.is_empty or shapely.intersects_xy(floor, *spot):
+        return spot
+    x, y = shapely.maximum_inscribed_circle(floor, 0.01).coords[0]
+    return round(x, 2), round(y, 2)
 
 
 def in_level(spot: Spot, room: PlacedRoom) -> Spot:

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from ..kits.shape import Kit
 from ..scene.nodes import Asset, Instance, Key, Node
 from ..scene.summary import LevelSummary, RoomVolume
+from ..schema.player import Player
 from .blockout.floor_plan import Outline
 from .blockout.nodes import describe_blockout
 from .dressing.dress import dress
@@ -66,7 +67,7 @@ def describe_dungeon(
     return nodes
 
 
-def summarize_dungeon(level: Level, build: Build) -> LevelSummary:
+def summarize_dungeon(level: Level, build: Build, player: Player) -> LevelSummary:
     """The rooms' volumes and the graph of a level that was built at these sizes."""
     volumes = {
         room.id: RoomVolume(
@@ -84,7 +85,7 @@ def summarize_dungeon(level: Level, build: Build) -> LevelSummary:
         table: [{key: row[key] for key in keys if key in row} for row in data[table]]
         for table, keys in _GRAPH_KEYS.items()
     }
-    return LevelSummary(level.seed, volumes, graph)
+    return LevelSummary(level.seed, player, volumes, graph)
 
 
 def _dressing_nodes(room: PlacedRoom, placements: Sequence[Placement], has_own_mesh: bool) -> Iterator[Node]:

@@ -48,7 +48,7 @@ class DungeonKind(LevelKind[Spec, Level]):
         return describe_dungeon(self.spec, level, self.starter_shapes() if self.spec.themes else {})
 
     def summary(self, level: Level) -> LevelSummary:
-        return summarize_dungeon(level, self.spec.build)
+        return summarize_dungeon(level, self.spec.build, self.spec.player)
 
     def plan_svg(self, level: Level, title: str) -> str:
         return dungeon_svg(level, title, self.spec.build.cell_size)

@@ -1,9 +1,11 @@
 """Every key of a dungeon spec, with its default and limits. Lengths are cells unless a key says meters."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+from shapely import Geometry
 
 from ..common.messages import Message, Phrase
 from ..common.plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, tidy_ring
@@ -38,6 +40,7 @@ MAX_ROUTE = 1000
 MAX_KEYS = 32
 # In meters: the highest and the shallowest step. Their ramp is under 35 degrees.
 STEP_HEIGHT, STEP_DEPTH = 0.2, 0.3
+RAILING_HEIGHT, RAILING_THICKNESS = 1.0, 0.1
 
 # Stands in place of a list of corridor templates.
 ROUTED = "routed"
@@ -134,6 +137,8 @@ class Template:
     tags: tuple[str, ...] = key(_TAGS, "Words by which rooms can ask for the template", ())
     blockout: bool = key(Flag(), "Build a floor and walls for rooms that use this template", True)
     doors: tuple[DoorRule, ...] = key(ListOf(Table(DoorRule), 256), "Where doors may be", (DoorRule(),))
+    # The floor that its props take from the player, in cells. Only a scene has props, so this is no key.
+    obstacles: Geometry | None = field(default=None, compare=False)
 
     @cached_property
     def ring(self) -> tuple[Point, ...]:

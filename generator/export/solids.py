@@ -1,14 +1,17 @@
 """Gives each visible mesh its collision geometry."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from ..common.arrays import Floats, moved
+from ..common.steps import Steps
 from ..scene.collision import exact_pieces, ramps, simple_pieces, slab
 from ..scene.collision.triangles import with_area
 from ..scene.nodes import COLLISION, ROOM_KINDS
+from ..scene.walking.solids import Body
 from .gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
 
 # These block nobody, or have a ramp in their place.
@@ -17,7 +20,7 @@ _INTANGIBLE = ("stairs", "door_leaf", "trigger", "navmesh")
 _BLOCKOUT = (*ROOM_KINDS, "upper_floor", "infill", "module", "railing", "ladder", "ceiling")
 
 
-def give_solids(root: GltfNode, is_convex: bool) -> None:
+def give_solids(root: GltfNode, is_convex: bool) -> Steps[None]:
     """Gives each visible mesh the geometry that collides for it, in convex pieces if `is_convex`."""
     solid_of, own_solid = cache(_solid), cache(_own_solid)
     covered: set[GltfNode] = set()
@@ -38,6 +41,17 @@ def give_solids(root: GltfNode, is_convex: bool) -> None:
             upward = node.matrix[2, :3].round(4).tolist()
             axis = max(range(3), key=lambda it: abs(upward[it]))
             node.solid = solid_of(node.mesh, way, (axis + 1) * (1 if upward[axis] > 0 else -1), is_convex)
+            yield
+
+
+def bodies_of(nodes: Sequence[GltfNode]) -> tuple[list[Body], list[GltfNode]]:
+    """The solids of some nodes as bodies, and the node of each copy of those, in order."""
+    holders = defaultdict[GltfMesh, list[GltfNode]](list)
+    for node in nodes:
+        if node.solid:
+            holders[node.solid].append(node)
+    bodies = [Body(solid.triangles(), np.array([it.matrix for it in own])) for solid, own in holders.items()]
+    return bodies, [node for own in holders.values() for node in own]
 
 
 def _way_of(node: GltfNode) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..common.arrays import Floats
 from ..common.diagnostics import Diagnostic
 from ..common.garbage import without_garbage_collection
+from ..common.steps import Steps, finished
 from ..scene.nodes import ROOM_KINDS
 from ..scene.summary import LevelSummary
 from .baking import bake_scales
@@ -18,10 +19,11 @@ from .markers import add_markers, copy_extras_as_text, hang_leaves
 from .merging import group_by_chunk, merge_meshes
 from .navmesh import add_navigation
 from .options import ExportOptions
-from .profiles import PROFILES
+from .profiles import PROFILES, Profile
 from .safe_names import rename
 from .solids import give_solids
 from .triggers import add_triggers
+from .walking import WalkReport, walk_level
 
 # The version of the extras. A key that is added does not change it.
 _FORMAT = 1
@@ -43,13 +45,9 @@ def write_gltf(
     root.extras |= {"uc_format": _FORMAT, "uc_engine": options.engine, "uc_seed": summary.seed}
     if summary.graph:
         root.extras["uc_graph"] = json.dumps(summary.graph, ensure_ascii=False, separators=(",", ":"))
-    add_triggers(root, summary.rooms, built_at, profile.has_box_triggers)
-    hang_leaves(root)
-    bake_scales(root)
-    add_markers(root, summary.rooms)
-    tame_lights(root, profile.has_physical_lights)
-    give_solids(root, is_convex=profile.uses_hulls)
-    warnings = add_navigation(root) if profile.reads_navigation else []
+    walked = finished(equip_and_walk(root, summary, profile, built_at))
+    warnings = [it.warning for it in walked.blocked]
+    warnings += add_navigation(root, summary.player) if profile.reads_navigation else []
     by_room = bool(summary.rooms) and options.merge != "chunk"
     if not by_room and (options.split or options.merge != "none"):
         group_by_chunk(root, options.chunk_size)
@@ -63,3 +61,18 @@ def write_gltf(
             copy_extras_as_text(top)
     write_files(files, path)
     return warnings
+
+
+def equip_and_walk(
+    root: GltfNode, summary: LevelSummary, profile: Profile, built_at: Mapping[str, Floats]
+) -> Steps[WalkReport]:
+    """Adds a level's triggers, markers and solids as an engine needs them, and walks the result."""
+    add_triggers(root, summary.rooms, built_at, profile.has_box_triggers)
+    yield
+    hang_leaves(root)
+    bake_scales(root)
+    yield
+    add_markers(root, summary.rooms)
+    tame_lights(root, profile.has_physical_lights)
+    yield from give_solids(root, is_convex=profile.uses_hulls)
+    return (yield from walk_level(root, summary.player))

@@ -50,7 +50,7 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
         return describe_grid(self.resolved(), level, pieces, kit_frame(self.spec))
 
     def summary(self, level: GridLevel) -> LevelSummary:
-        return LevelSummary(level.seed)
+        return LevelSummary(level.seed, self.spec.player)
 
     def plan_svg(self, level: GridLevel, title: str) -> str:
         return grid_svg(self.resolved(), level, title)

@@ -14,8 +14,6 @@ from ..common.lattice import Lattice
 from ..common.matrices import transform_matrix
 from .module_spec import Module
 
-HEADROOM = 2.0
-
 _HASH = np.array([0x1B873593C2B2AE35, 0x27D4EB2F165667C5, 0x165667B19E3779F9], np.int64)
 
 
@@ -29,12 +27,18 @@ class Shape:
     triangles: Floats
     paints: NDArray[np.int64]
     settings: Module = field(default_factory=Module)
+    # The triangles that would be a door's leaf, if the piece were a doorway.
+    leaves: tuple[range, ...] = ()
 
     @cached_property
     def bounds(self) -> Floats:
         """The lowest and the highest corner."""
         points = self.triangles.reshape(-1, 3)
         return np.array([(it.min(), it.max()) for it in points.T]).T if len(points) else np.zeros((2, 3))
+
+    def without_leaves(self) -> Floats:
+        """The triangles that would stand in a player's way, if the piece were a doorway."""
+        return np.delete(self.triangles, [number for leaf in self.leaves for number in leaf], axis=0)
 
     def moved(self, matrix: Floats) -> "Shape":
         """The shape transformed by a matrix."""
@@ -71,7 +75,7 @@ class Shape:
             if not number or all(holds(number, stride) for stride in strides)
         )
 
-    def floor_height(self) -> float:
+    def floor_height(self, headroom: float) -> float:
         """The height of the lowest surface over the origin on which there is room to stand."""
         # Slightly off center, where edges seldom run.
         corners = self.triangles[:, :, :2] - (0.0013, 0.0007)
@@ -82,7 +86,7 @@ class Shape:
         heights = (areas * self.triangles[is_hit, :, 2]).sum(axis=1) / areas.sum(axis=1)
         hits = sorted(zip(heights.round(4).tolist(), (areas[:, 0] < 0).tolist(), strict=True))
         for (height, faces_down), (above, _) in zip(hits, [*hits[1:], (math.inf, True)], strict=False):
-            if not faces_down and above - height >= HEADROOM:
+            if not faces_down and above - height >= headroom:
                 return float(height)
         return 0.0
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..common.plane import Point
+from ..schema.player import Player
 
 
 class RoomVolume(NamedTuple):
@@ -18,8 +19,12 @@ class RoomVolume(NamedTuple):
 
 
 class LevelSummary(NamedTuple):
-    """A level's seed, its rooms by name, and its graph as JSON data. A grid has neither rooms nor a graph."""
+    """A level's seed, its player, its rooms by name, and its graph as JSON data.
+
+    A grid has just the first two.
+    """
 
     seed: int
+    player: Player
     rooms: Mapping[str, RoomVolume] = {}
     graph: Mapping[str, Any] = {}

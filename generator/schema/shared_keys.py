@@ -8,6 +8,7 @@ from typing import Any
 from ..common.diagnostics import Diagnostic
 from ..common.messages import KeyName, Message
 from .grid_values import FileName, Triple
+from .player import Player
 from .values import Flag, ListOf, Name, Number, Table, Whole, key
 
 MAX_PIECES = 2000
@@ -57,6 +58,7 @@ class SpecFile:
     format: int = key(Whole(1, FORMAT), "Version of the spec format", FORMAT)
     seed: int = key(Whole(0, MAX_SEED), "Picks one of the possible levels", 0)
     kit: KitSource | None = key(Table(KitSource), "Where the meshes come from", None)
+    player: Player = key(Table(Player), "Who must be able to walk the level", Player())
     file: str = field(default="", compare=False)
 
     def path(self, name: str) -> Path:

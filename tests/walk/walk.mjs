@@ -1,13 +1,14 @@
-// Usage: node walk.mjs LEVEL.glb
-// Prints, as JSON, what the Khronos validator finds, and the anchors that an agent 2 m tall and 1 m wide
-// cannot walk to from the first one on a Recast navigation mesh.
+// Usage: node walk.mjs LEVEL.glb [PLAYER]
+// Prints, as JSON, what the Khronos validator finds, and the anchors that a player cannot walk to from the
+// first one on a Recast navigation mesh, with the help of ladders. PLAYER is a spec's [player] as JSON.
 import { readFileSync } from 'node:fs';
 import { NodeIO } from '@gltf-transform/core';
 import validator from 'gltf-validator';
 import { init, NavMeshQuery } from 'recast-navigation';
 import { generateSoloNavMesh } from 'recast-navigation/generators';
 
-const VOXEL = 0.125, VOXEL_HEIGHT = 0.05, NEAR = 0.5;
+const PLAYER = { height: 2, radius: 0.5, step: 0.25, slope: 45, ...JSON.parse(process.argv[3] ?? '{}') };
+const VOXELS_IN_RADIUS = 4, VOXELS_IN_HEIGHT = 40, NEAR = PLAYER.radius;
 const kindOf = (node) => node.getExtras().uc_kind;
 
 function trianglesOf(nodes) {
@@ -26,36 +27,60 @@ function trianglesOf(nodes) {
   return [positions, indices];
 }
 
-function unreachable(solids, anchors) {
+function queryOn(solids) {
+  const voxelHeight = PLAYER.height / VOXELS_IN_HEIGHT;
   const baked = generateSoloNavMesh(...trianglesOf(solids), {
-    cs: VOXEL,
-    ch: VOXEL_HEIGHT,
-    walkableSlopeAngle: 44,
-    walkableRadius: Math.ceil(0.5 / VOXEL),
-    walkableHeight: Math.ceil(2 / VOXEL_HEIGHT),
-    walkableClimb: Math.round(0.25 / VOXEL_HEIGHT),
+    cs: PLAYER.radius / VOXELS_IN_RADIUS,
+    ch: voxelHeight,
+    walkableSlopeAngle: PLAYER.slope - 1,
+    walkableRadius: VOXELS_IN_RADIUS,
+    walkableHeight: VOXELS_IN_HEIGHT,
+    walkableClimb: Math.round(PLAYER.step / voxelHeight),
     maxEdgeLen: 0,
   });
   if (!baked.success) throw new Error(baked.error);
-  const query = new NavMeshQuery(baked.navMesh, { maxNodes: 65535 });
+  return new NavMeshQuery(baked.navMesh, { maxNodes: 65535 });
+}
+
+// The spots on the mesh from which a ladder can be grasped.
+function spotsBeside(ladder, query) {
+  const [positions] = trianglesOf([ladder]), spots = [];
+  const [[west, east], [bottom, top], [north, south]] = [0, 1, 2]
+    .map((axis) => positions.filter((_, index) => index % 3 === axis))
+    .map((values) => [Math.min(...values), Math.max(...values)]);
+  for (let y = bottom; y < top; y += NEAR) {
+    const middle = { x: (west + east) / 2, y, z: (north + south) / 2 };
+    const found = query.findClosestPoint(middle, { halfExtents: { x: 2.5 * NEAR, y: NEAR / 2, z: 2.5 * NEAR } });
+    if (found.success && found.polyRef) spots.push(found.point);
+  }
+  return spots;
+}
+
+function unreachable(query, anchors, ladders) {
   const limits = { halfExtents: { x: NEAR, y: NEAR, z: NEAR }, maxPathPolys: 8192, maxStraightPathPoints: 8192 };
   const spots = anchors.map((anchor) => anchor.getWorldTranslation()).map(([x, y, z]) => ({ x, y, z }));
-  return anchors.filter((_, index) => {
+  const starts = [spots[0]], unclimbed = new Set(ladders.map((ladder) => spotsBeside(ladder, query)));
+  const leadsTo = (start, goal) => {
     // A partial path counts as a success, so its end is compared with the goal.
-    const goal = spots[index], end = query.computePath(spots[0], goal, limits).path.at(-1);
-    return !end || Math.hypot(end.x - goal.x, end.y - goal.y, end.z - goal.z) > NEAR;
-  });
+    const end = query.computePath(start, goal, limits).path.at(-1);
+    return end && Math.hypot(end.x - goal.x, end.y - goal.y, end.z - goal.z) <= NEAR;
+  };
+  for (const start of starts) {
+    for (const beside of unclimbed) {
+      if (beside.some((spot) => leadsTo(start, spot)) && unclimbed.delete(beside)) starts.push(...beside);
+    }
+  }
+  return anchors.filter((_, index) => !starts.some((start) => leadsTo(start, spots[index])));
 }
 
 const bytes = new Uint8Array(readFileSync(process.argv[2]));
 const { issues } = await validator.validateBytes(bytes, { maxIssues: 0 });
 const nodes = (await new NodeIO().readBinary(bytes)).getRoot().listNodes();
-const colliders = nodes.filter((node) => node.getMesh() && kindOf(node) === 'collider');
+const [colliders, ladders] = ['collider', 'ladder'].map((kind) => nodes.filter((it) => it.getMesh() && kindOf(it) === kind));
 const anchors = nodes.filter((node) => kindOf(node) === 'anchor');
 await init();
 console.log(JSON.stringify({
   faults: [...new Set(issues.messages.filter((it) => it.severity <= 1).map((it) => it.code))],
   anchors: new Set(anchors.map((anchor) => anchor.getWorldTranslation().join())).size,
-  unreachable: unreachable(colliders, anchors)
-    .map((anchor) => anchor.getExtras().uc_room),
+  unreachable: unreachable(queryOn(colliders), anchors, ladders).map((anchor) => anchor.getExtras().uc_room),
 }));

@@ -66,6 +66,8 @@ def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:
     spec, stated = snapshot.unpinned, snapshot.stated
     assert spec and stated
     data, grid = spec.to_dict(), Table(Grid).write(spec.grid)
+    # Who walks a fill has no say in how it is solved.
+    data.pop("player", None)
     places = (
         [grid.get(it) for it in ("size", "shape", "mask", "mesh")],
         data.get("build"),

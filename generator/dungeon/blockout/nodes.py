@@ -50,9 +50,7 @@ def describe_blockout(
         _add_floor(spec, level, floor, nodes, kept or {})
     for room in (it for it in level.rooms if it.flights):
         node = nodes[room.id]
-        for kind, floor, mesh in flight_meshes(
-            room, node, spec.build.cell, spec.build, with_meshes, with_steps
-        ):
+        for kind, floor, mesh in flight_meshes(room, node, spec, with_meshes, with_steps):
             node.children.append(_child(node, kind, mesh, floor))
     by_id = {room.id: room for room in level.rooms}
     found = [*nodes.values(), *(_door_node(spec, door, by_id, with_meshes) for door in level.doors)]

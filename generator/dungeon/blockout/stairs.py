@@ -16,20 +16,22 @@ from ...scene.mesh import Material, Mesh
 from ...scene.meshing.blocks import block, block_mesh
 from ...scene.nodes import Node, NodeKind
 from ..level import Flight, PlacedRoom
-from ..spec import STEP_HEIGHT, Build
+from ..spec import RAILING_HEIGHT, RAILING_THICKNESS, STEP_HEIGHT, Build, Spec
 
 # In meters.
 _LADDER_WIDTH, _RUNG_SPACING, _RAIL, _HANDHOLD = 0.6, 0.3, 0.06, 1.0
-RAILING_HEIGHT, _RAILING_THICKNESS = 1.0, 0.1
+# Steps are only looked at, so a player who can take none gets these.
+_LOWEST_STEP = 0.1
 _UNSEEN = Material("unseen", "Collider")
 
 
 def flight_meshes(
-    room: PlacedRoom, node: Node, cell: float, build: Build, with_meshes: bool, with_steps: bool
+    room: PlacedRoom, node: Node, spec: Spec, with_meshes: bool, with_steps: bool
 ) -> Iterator[tuple[NodeKind, int, Mesh]]:
     """The meshes for each floor that stairs leave or reach, in the frame of the room's node."""
     blocks: defaultdict[tuple[NodeKind, int], list[Floats]] = defaultdict(list)
-    from_level = np.linalg.inv(node.matrix)
+    from_level, build, cell = np.linalg.inv(node.matrix), spec.build, spec.build.cell
+    riser = min(max(spec.player.step, _LOWEST_STEP), STEP_HEIGHT)
     for flight in room.flights:
         width, run, rise = flight_size(flight, cell, build)
         x0, y0, x1, y1 = flight.box
@@ -41,13 +43,13 @@ def flight_meshes(
         else:
             made["collider"] = _run(width, run, rise, 0, is_grounded, build.floor_thickness)
             if with_steps if rise else with_meshes:
-                count = math.ceil(round(rise / STEP_HEIGHT, 6))
+                count = math.ceil(round(rise / riser, 6))
                 made["stairs"] = _run(width, run, rise, count, is_grounded, build.floor_thickness)
         for kind, own in made.items():
             blocks[kind, math.floor(flight.bottom)] += (moved(it, place) for it in own)
     for floor in room.floors if with_meshes else ():
         for x0, y0, x1, y1 in (np.multiply(bounds(it), cell) for it in railings(room, floor)):
-            half, base = _RAILING_THICKNESS / 2, floor * build.floor_height
+            half, base = RAILING_THICKNESS / 2, floor * build.floor_height
             rail = block((x0 - half, y0 - half, base), (x1 + half, y1 + half, base + RAILING_HEIGHT))
             blocks["railing", floor].append(moved(rail, from_level))
     role = room.shown_role.casefold()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ...common.diagnostics import Diagnostic, nearest
+from ...common.diagnostics import Diagnostic, errors_in, nearest
 from ..layout.problem import Problem
 from ..spec import Connection, Spec
 from .fit import fit_problems
@@ -12,6 +12,7 @@ from .graph import idle_stairs, loops_and_crossings, unreachable_rooms
 from .loops import straight_loops
 from .names import NameCheck, unused_tags
 from .pins import pin_problems
+from .player import player_problems
 from .templates import template_problems
 
 _MOST_MISSPELLINGS_MENDED = 25
@@ -34,6 +35,17 @@ def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
 
     `earlier` are the problems met while reading. What merely follows from a problem is not reported.
     """
+    checked = _examined(spec, earlier, minds_player=True)
+    if errors_in(checked.diagnostics) and checked.problem.avoids_doors:
+        # A level with a door that is too tight is better than none, and the walk will name that door.
+        checked = _examined(spec, earlier, minds_player=False)
+    if errors_in(checked.diagnostics):
+        return checked
+    tight = [replace(it, file=spec.file) for it in player_problems(checked.problem)]
+    return replace(checked, diagnostics=checked.diagnostics + tight)
+
+
+def _examined(spec: Spec, earlier: Sequence[Diagnostic], minds_player: bool) -> Checked:
     misread = _entries(earlier)
     found = [
         problem
@@ -46,7 +58,7 @@ def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
     graph = _mended_graph(spec) if faulty else spec
     if not any(entry[0] == "connections" or entry == ("rooms",) for entry in misread):
         found += unreachable_rooms(graph)
-    problem = Problem(_sound_part(graph, faulty) if faulty else spec)
+    problem = Problem(_sound_part(graph, faulty) if faulty else spec, minds_player)
     loops, crossings = loops_and_crossings(graph)
     found += crossings
     unfit = list(fit_problems(problem))

@@ -43,9 +43,9 @@ def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
             continue
         lacks, names = {problem.lacks(room, template) for template in wanted}, _names(wanted)
         if "stairs" in lacks:
-            lane = lane_cells(build := problem.spec.build)
+            lane = lane_cells(problem.spec)
             message = f"Room {quote(name)} has doors above its floor, and no space for the stairs up to them."
-            length = flight_cells(build) + 2 * lane
+            length = flight_cells(problem.spec) + 2 * lane
             fix = f"Give it a template with {length} by {3 * lane} cells of clear floor."
             yield Diagnostic("no-space", ("rooms", name), message, fix, (name,), names)
             continue

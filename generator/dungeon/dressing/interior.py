@@ -3,28 +3,29 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from ...common.arrays import Floats, moved
 from ...common.diagnostics import GenerationError
 from ...common.lattice import SQUARE
 from ...common.matrices import translation
-from ...common.plane import NORMALS, Point, bounds
+from ...common.plane import NORMALS, Point, bounds, transformed
 from ...grid import constraint_spec as rules
 from ...grid.kind import GridKind
 from ...grid.level import GridLevel
 from ...grid.spec import Grid, GridSpec
 from ...kits.module_spec import Module
-from ...kits.shape import HEADROOM
 from ...schema.grid_values import WALLS, LegendEntry, Socket
+from ...schema.player import Player
 from ..theme_spec import InteriorPiece
+from .lanes import footprint_of, leaving_lanes
 from .rooms import Placement, RoomPlan
 from .themes import fitted, has_structure
 
-# In meters: what a player steps over, and half the width that one needs.
-_STEP, _HALF_LANE = 0.15, 0.55
 _CLEAR = "clear"
 _OPEN = Socket("floor")
 _BACKS = {"wall": ("+y",), "corner": ("+y", "+x")}
@@ -51,17 +52,24 @@ def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
         return [], set()
     if not (level := _solved(plan, pieces)):
         return [], set()
-    (west, south, _, _), placements, pits = bounds(plan.cells), [], set()
+    (west, south, _, _), placed = bounds(plan.cells), list[tuple[Placement, set[Point]]]()
     for (x, y, _), (name, transform, part) in level.placed():
-        if piece := pieces.get(name):
+        if (piece := pieces.get(name)) and part in (None, (0, 0, 0)):
             x, y = x + west, y + south
-            if piece.item.place == "pit":
-                pits.add((x, y))
-            if part in (None, (0, 0, 0)):
-                place = plan.place(x + 0.5, y + 0.5, SQUARE.transforms.index(transform))
-                matrix = _under_the_next_floor(plan, piece.item, place @ piece.matrix)
-                placements.append(Placement(piece.item.piece, matrix, plan.spot("interior", x, y)))
-    return placements, pits
+            place = plan.place(x + 0.5, y + 0.5, SQUARE.transforms.index(transform))
+            matrix = _under_the_next_floor(plan, piece.item, place @ piece.matrix)
+            cells = transformed(list(product(range(piece.size[0]), range(piece.size[1]))), transform, (x, y))
+            placement = Placement(piece.item.piece, matrix, plan.spot("interior", x, y))
+            placed.append((placement, set(cells if piece.item.place == "pit" else ())))
+    # Cells that join up may still be too narrow for the player, where they are small or walls are thick.
+    footprints = [
+        shapely.union_all(
+            [footprint_of(plan, it.piece, it.matrix), *(shapely.box(x, y, x + 1, y + 1) for x, y in pit)]
+        )
+        for it, pit in placed
+    ]
+    kept = list(compress(placed, leaving_lanes(plan, footprints))) if placed else []
+    return [it for it, _ in kept], {cell for _, pit in kept for cell in pit}
 
 
 def _under_the_next_floor(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -> Floats:
@@ -87,17 +95,17 @@ def _measured(item: InteriorPiece, plan: RoomPlan) -> _Furniture:
         )
     matrix = fit.at(translation(shift[0], shift[1], 0))
     triangles = plan.kit[item.piece].moved(matrix).triangles
-    is_passable = item.place != "pit" and not _blocks(triangles, backs, size == [1, 1])
+    is_passable = item.place != "pit" and not _blocks(triangles, backs, size == [1, 1], plan.spec.player)
     return _Furniture(item, matrix, (size[0], size[1], 1), is_passable)
 
 
-def _blocks(triangles: Floats, backs: tuple[str, ...], is_one_cell: bool) -> bool:
+def _blocks(triangles: Floats, backs: tuple[str, ...], is_one_cell: bool, player: Player) -> bool:
     """Whether anything stands in the lanes that cross the cell's middle. None leads into a wall."""
-    low, high = triangles.min(axis=1), triangles.max(axis=1)
-    in_the_way = (high[:, 2] > _STEP) & (low[:, 2] < HEADROOM + _STEP)
+    low, high, half_lane = triangles.min(axis=1), triangles.max(axis=1), player.clear_width / 2
+    in_the_way = (high[:, 2] > player.step) & (low[:, 2] < player.clear_height)
     if is_one_cell:
-        in_lane = (high[:, :2] > -_HALF_LANE) & (low[:, :2] < _HALF_LANE)
-        is_behind = (low[:, :2] >= _HALF_LANE) & ("+x" in backs, "+y" in backs)
+        in_lane = (high[:, :2] > -half_lane) & (low[:, :2] < half_lane)
+        is_behind = (low[:, :2] >= half_lane) & ("+x" in backs, "+y" in backs)
         in_the_way &= (in_lane & ~is_behind[:, ::-1]).any(axis=1)
     return bool(in_the_way.any())
 

@@ -172,10 +172,14 @@ class RoomPlan:
         """The headroom over all of these points, which are in meters from the room's node."""
         if len(self.site.floors) == 1:
             return math.inf
-        cells = {(x, y) for x, y in np.floor(points / self.cell + self._origin).astype(int).tolist()}
+        cells = {(x, y) for x, y in np.floor(self.in_cells(points)).astype(int).tolist()}
         above = count(self.floor + 1)
         closed = next(it for it in above if not cells <= self.cells_in(self.room.openings_on(it)))
         return (closed - self.floor) * self.spec.build.floor_height - _GAP
+
+    def in_cells(self, points: Floats) -> Floats:
+        """Local coordinates for points that are in meters from the room's node."""
+        return np.asarray(points / self.cell + self._origin)
 
     def cells_at(self, x: float, y: float) -> set[Point]:
         """The cells that touch the point, in the room or not."""

@@ -7,16 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.arrays import Floats
-from ...common.diagnostics import Diagnostic, bad, listed, quote
+from ...common.diagnostics import Diagnostic, KeyPath, bad, listed, quote
 from ...common.lattice import SQUARE
 from ...common.matrices import transform_matrix, translation
 from ...common.messages import KeyName, Message
 from ...common.seeds import Stream
 from ...kits.shape import Kit, unknown_pieces
 from ...schema.grid_values import WALLS
+from ...schema.player import too_tight
 from ..level import PlacedRoom
 from ..spec import Spec
 from ..theme_spec import STRUCTURE, Theme, ThemePiece
+from .doorways import opening_in
 
 # As a share of a cell.
 _MOST_MISFIT = 0.15
@@ -112,12 +114,27 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
                 yield from list(unknown_pieces([entry.piece], kit, where)) or (
                     bad(where, *it) for it in misfits(spec.build.cell_size, entry, slot, kit)
                 )
+        for entry in (it for it in theme.doorway if it.piece in kit):
+            yield from _tight_doorway(spec, entry, kit, (*subject, "doorway"))
         for item in theme.interior:
             if any(
                 it.turn is not None or side not in (*SQUARE.sides, WALLS) for side, it in item.sockets.items()
             ):
                 message = f"{quote(item.piece)} has a socket that is not one for a square cell's wall."
                 yield bad((*subject, "interior"), message, "Use +x, -x, +y, -y or sides, and no @.")
+
+
+def _tight_doorway(spec: Spec, entry: ThemePiece, kit: Kit, subject: KeyPath) -> Iterator[Diagnostic]:
+    """Warns of an opening that is too small for the player as it is modeled."""
+    player, piece = spec.player, fitted(entry, "doorway", kit)
+    opening = opening_in(kit[entry.piece], piece.at(np.eye(4)), player.step)
+    # One with no opening at all may have a collider of its own, which only the walk sees.
+    if width := opening.width_at(player.height / 2):
+        height = opening.height_at(min(player.clear_width, width))
+        if width < player.clear_width or height < player.clear_height:
+            measure = player.too_narrow(width) if width < player.clear_width else player.too_low(height)
+            fix = Message("Pick another piece, scale the kit, or change ", KeyName("[player]"), ".")
+            yield too_tight(subject, f"The opening of {quote(entry.piece)} is {measure}.", fix)
 
 
 def misfits(cell: float, entry: ThemePiece, slot: str, kit: Kit) -> Iterator[tuple[str, str]]:

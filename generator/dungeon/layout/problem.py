@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...common.plane import Point, Segment, length, lies_on, transformed
+from ..clearance import passable_stretches
+from ..door_rules import stretches_of
 from ..flow import Flow
 from ..spec import DOOR_USES, MAX_FLOOR, Connection, Pin, Spec
 from .shapes import Shape, TemplateShapes, door_kinds, shapes_of
@@ -60,10 +62,11 @@ class Problem:
     """A spec as the solvers read it: the templates that each room may use, and the edges between rooms.
 
     `links` leaves out the routed connections, which do not limit where a room lies. `all_links` has them.
+    If it `minds_player`, a template that has any door that the player can use gets no other.
     """
 
-    def __init__(self, spec: Spec) -> None:
-        self.spec, self.box = spec, spec.layout.box
+    def __init__(self, spec: Spec, minds_player: bool = True) -> None:
+        self.spec, self.box, self._minds_player = spec, spec.layout.box, minds_player
         self.names, self.rooms = list(spec.rooms), list(spec.rooms.values())
         self.flow = Flow(spec.rooms, spec.connections)
         self.templates: dict[str, TemplateShapes] = {}
@@ -109,6 +112,11 @@ class Problem:
         self.clearance = max(gap, (spec.layout.route_length[0] + 1) // 2) if self.routed else gap
         self.spaces = Spaces(self.longest_side, max(_longest_side(corridors), self.clearance), gap)
 
+    @property
+    def avoids_doors(self) -> bool:
+        """Whether it leaves out any door that a template allows."""
+        return any(it.stretches != stretches_of(it.stated) for it in self.templates.values())
+
     def passage(self, corridors: Sequence[TemplateShapes], way: int) -> Passage:
         """The passage with these corridors. Equal ones are shared, since boards are cached by passage."""
         if (key := (tuple(corridors), way)) not in self._passages:
@@ -139,7 +147,7 @@ class Problem:
         own = self.rooms[room]
         count = max((edge.floors[room] - own.floor for _, edge in self.all_links[room]), default=0)
         if (key := (template, count, own.floors)) not in self._climbs:
-            self._climbs[key] = galleries(template.stated, template.boxes, count, own.floors, self.spec.build)
+            self._climbs[key] = galleries(template.stated, template.boxes, count, own.floors, self.spec)
         return self._climbs[key]
 
     def _edge(self, index: int, connection: Connection, number: Mapping[str, int]) -> Edge:
@@ -177,12 +185,14 @@ class Problem:
 
     def _stairwell(self, form: str, width: int, socket: str, rise: int, leads_up: bool) -> TemplateShapes:
         if (key := (form, width, socket, rise, leads_up)) not in self._stairs:
-            self._stairs[key] = TemplateShapes(form, *stairwell(*key, self.spec.build))
+            self._stairs[key] = TemplateShapes(form, *stairwell(*key, self.spec))
         return self._stairs[key]
 
     def _template(self, name: str) -> TemplateShapes:
         if name not in self.templates:
-            self.templates[name] = TemplateShapes(name, self.spec.templates[name])
+            stated = self.spec.templates[name]
+            stretches = passable_stretches(self.spec, stated) if self._minds_player else []
+            self.templates[name] = TemplateShapes(name, stated, None, stretches)
         return self.templates[name]
 
     def _templates(self, names: tuple[str, ...]) -> tuple[TemplateShapes, ...]:
@@ -195,7 +205,7 @@ class Problem:
     def _with_one_door(self, pin: Pin, door: Segment) -> Shape:
         """The pinned shape with this door alone, or with none if the template allows no door there."""
         template, stretches = self._template(pin.template), []
-        for stretch in template.stretches:
+        for stretch in stretches_of(template.stated):
             low, high = transformed((stretch.low, stretch.high), pin.transform, pin.offset)
             if stretch.width == length(door) and lies_on(door, (low, high)):
                 # A transform keeps distances, so measure along the stretch from its first end.

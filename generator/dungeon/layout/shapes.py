@@ -45,12 +45,13 @@ class TemplateShapes:
     """A template with its distinct shapes.
 
     `stated` is the template as the spec has it, and `span` its typical extent, for estimating distances.
-    Stairs have a `climb`, and their form for a name.
+    Stairs have a `climb`, and their form for a name. Doors lie in `stretches`, by default all that it has.
     """
 
     name: str
     stated: Template
     climb: Climb | None = None
+    stretches: list[Stretch] = field(default_factory=list)
     shapes: list[Shape] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -58,7 +59,7 @@ class TemplateShapes:
         self.weight = max(1, round(template.weight * _WEIGHT_UNITS))
         self.max_count = template.max_count
         self.beside_itself = template.beside_itself
-        self.stretches = stretches_of(template)
+        self.stretches = self.stretches or stretches_of(template)
         self.capacity = door_capacity(self.stretches)
         self._capacities = {"any": self.capacity}
         self.boxes = _cover(template.ring)

@@ -9,12 +9,11 @@ import numpy as np
 import shapely
 
 from ...common.plane import NORMALS, Box, Point, bounds, placed_box, transformed
+from ..clearance import clearance_of
 from ..level import Flight
-from ..spec import STEP_DEPTH, STEP_HEIGHT, Build, DoorRule, Template
+from ..spec import RAILING_THICKNESS, STEP_DEPTH, STEP_HEIGHT, DoorRule, Spec, Template
 
 _EAST, _NORTH, _, _SOUTH = range(4)
-# In meters.
-_LEAST_LANE = 1.5
 
 
 class Climb(NamedTuple):
@@ -42,19 +41,22 @@ class Climb(NamedTuple):
         )
 
 
-def flight_cells(build: Build, floors: float = 1) -> int:
+def flight_cells(spec: Spec, floors: float = 1) -> int:
     """How many cells long a flight must be to climb this many floors."""
-    steps = math.ceil(round(floors * build.floor_height / STEP_HEIGHT, 6))
-    return math.ceil(round(steps * STEP_DEPTH / build.cell_size, 6))
+    rise = floors * spec.build.floor_height
+    treads = math.ceil(round(rise / STEP_HEIGHT, 6)) * STEP_DEPTH
+    run = max(treads, rise / math.tan(math.radians(spec.player.steepest)))
+    return math.ceil(round(run / spec.build.cell_size, 6))
 
 
-def lane_cells(build: Build) -> int:
+def lane_cells(spec: Spec) -> int:
     """The width of a gallery and of its stairs."""
-    return math.ceil(round(_LEAST_LANE / build.cell_size, 6))
+    wall, half_way, _ = clearance_of(spec)
+    return math.ceil(round(wall + 2 * half_way + RAILING_THICKNESS / 2 / spec.build.cell, 6))
 
 
 def stairwell(
-    form: str, width: int, socket: str, rise: int, leads_up: bool, build: Build
+    form: str, width: int, socket: str, rise: int, leads_up: bool, spec: Spec
 ) -> tuple[Template, Climb]:
     """Design the template and the flights of a stairwell that climbs `rise` floors.
 
@@ -63,7 +65,7 @@ def stairwell(
     w, flights, openings = width, list[Flight](), list[tuple[Box, ...]]()
     lower = upper = [((0, 0), (w, 0)), ((0, 0), (0, w)), ((w, 0), (w, w))]
     if form == "straight":
-        pitch = w + flight_cells(build)
+        pitch = w + flight_cells(spec)
         size = (w, end := rise * pitch + w)
         for floor in range(rise):
             top = (floor + 1) * pitch
@@ -71,7 +73,7 @@ def stairwell(
             openings.append(((0, 0, w, top), *[(0, top + w, w, end)] * (top + w < end)))
         upper = [((0, end), (w, end)), ((0, end - w), (0, end)), ((w, end - w), (w, end))]
     elif form == "switchback":
-        turn = w + flight_cells(build, 0.5)
+        turn = w + flight_cells(spec, 0.5)
         size = (2 * w, turn + w)
         for floor in range(rise):
             flights += [
@@ -95,9 +97,7 @@ def stairwell(
     return template, Climb(tuple(flights), tuple(openings))
 
 
-def galleries(
-    template: Template, cover: Sequence[Box], count: int, floors: int, build: Build
-) -> Climb | None:
+def galleries(template: Template, cover: Sequence[Box], count: int, floors: int, spec: Spec) -> Climb | None:
     """Design a walkway along a tall room's walls on `count` upper floors, with stairs up to each.
 
     `cover` tiles its floor. Returns None if the room has no space for the stairs.
@@ -106,7 +106,7 @@ def galleries(
     if not count or not template.blockout:
         return Climb((), (tuple(cover),) * (floors - 1))
     west, south, east, north = bounds(template.ring)
-    (x, y), w, run = np.mgrid[west:east, south:north].reshape(2, -1), lane_cells(build), flight_cells(build)
+    (x, y), w, run = np.mgrid[west:east, south:north].reshape(2, -1), lane_cells(spec), flight_cells(spec)
     inner = shapely.covers(shapely.Polygon(template.ring), shapely.box(x - w, y - w, x + w + 1, y + w + 1))
     well = set(zip(x[inner].tolist(), y[inner].tolist(), strict=True))
     floor = shapely.Polygon(template.ring, template.hole_rings)

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from ...common.diagnostics import Diagnostic, KeyPath, bad, listed, nearest, quote
 from ...common.lattice import TRANSFORM_WORDS, Lattice
+from ...common.messages import KeyName, Message
 from ...kits.module_spec import Module
 from ...schema.grid_values import WALLS, Socket
+from ...schema.player import too_tight
 from ...schema.shared_keys import wall_problems
 from ..constraint_spec import MAX_CELLS
 from ..modules.cells import cells_of
@@ -214,3 +216,14 @@ def size_problems(spec: GridSpec) -> Iterator[Diagnostic]:
     """Find sizes that do not suit a walled blockout, if the grid has one."""
     if any(module.floor for module in spec.modules.values()):
         yield from wall_problems(spec.build)
+        yield from _tight_sizes(spec)
+
+
+def _tight_sizes(spec: GridSpec) -> Iterator[Diagnostic]:
+    build, player = spec.build, spec.player
+    if (width := build.cell - build.wall_thickness) < player.ample_width - 1e-6:
+        fix = Message("Raise ", KeyName("cell_size"), ", or lower ", KeyName("player.radius"), ".")
+        yield too_tight(("build", "cell_size"), f"A passage of one cell is {player.too_narrow(width)}.", fix)
+    if build.ceilings and build.wall_height < player.clear_height:
+        fix = Message("Raise ", KeyName("wall_height"), ", or lower ", KeyName("player.height"), ".")
+        yield too_tight(("build", "wall_height"), f"Rooms are {player.too_low(build.wall_height)}.", fix)

@@ -137,7 +137,7 @@ class _Deriver:
             middle = (centers.min(axis=0) + centers.max(axis=0)) / 2
             found = replace(found, symmetry=shape.symmetries(self._lattice, middle, self._source.tolerance))
         if module.anchor:
-            found = replace(found, height=shape.floor_height() / spec.build.layer_height)
+            found = replace(found, height=shape.floor_height(spec.player.height) / spec.build.layer_height)
         if spec.sample:
             return replace(found, sockets={}, exclude={})
         if module.neighbors:

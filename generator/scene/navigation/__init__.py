@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from ...common.arrays import Floats
+from ...schema.player import Player
+from ..walking.solids import Body
 from .footholds import footholds_on
-from .sampling import Body
 from .tiling import tiled
 
 
-def navigation_triangles(bodies: Sequence[Body], anchors: Floats) -> Floats:
+def navigation_triangles(bodies: Sequence[Body], anchors: Floats, player: Player) -> Floats:
     """Make a navigation mesh over collision bodies. What no anchor can reach is left out."""
-    return tiled(footholds_on(bodies).eroded().reached_from(anchors))
+    return tiled(footholds_on(bodies, player).eroded(player.radius).reached_from(anchors, player))

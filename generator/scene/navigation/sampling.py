@@ -9,23 +9,16 @@ from numpy.typing import NDArray
 
 from ...common.arrays import Floats, Indices, distinct_rows, moved, runs
 from ..collision.triangles import Hits, hits_from_above, normals_of
+from ..walking.solids import Body
 
 # In meters. Godot joins the edges of a navigation mesh on a grid of this size.
 CELL = 0.25
-_FLATTEST_WALL = math.cos(math.radians(46))
 # Triangles whose samples fit in a processor's cache.
 _BATCH = 4000
 
 _Keys = NDArray[np.int64]
 # Bottoms, tops and whose they are.
 _OwnedSpans = tuple[_Keys, _Keys, Indices]
-
-
-class Body(NamedTuple):
-    """Collision triangles, and a matrix for each copy of them."""
-
-    triangles: Floats
-    places: Floats
 
 
 class Floors(NamedTuple):
@@ -49,15 +42,16 @@ def keys_of(x: Indices, y: Indices, z: Floats) -> _Keys:
     return np.asarray((x * 2**19 + y) * 2**23 + np.rint(z * 1000).astype(np.int64))
 
 
-def samples_of(bodies: Sequence[Body]) -> tuple[Floors, Spans]:
-    """Sample the floors and the filled spans of bodies in each column.
+def samples_of(bodies: Sequence[Body], slope: float) -> tuple[Floors, Spans]:
+    """Sample the floors and the filled spans of bodies in each column. A floor is at most `slope` steep.
 
     Copies that differ by whole cells, as most in a level do, are sampled once and then shifted.
     """
+    flattest_wall = math.cos(math.radians(slope)) - 1e-6
     triangles, owners, originals, shifts = _originals(bodies)
     normals, hits = normals_of(triangles), hits_from_above(triangles, CELL)
     ups = normals[hits.triangle, 2]
-    steep = np.flatnonzero(np.abs(normals[:, 2]) < _FLATTEST_WALL)
+    steep = np.flatnonzero(np.abs(normals[:, 2]) < flattest_wall)
     batches = np.array_split(steep, len(steep) // _BATCH + 1)
     found = _filled(hits, ups, owners), *(_walls(triangles[it], normals[it], owners[it]) for it in batches)
     bottoms, tops, span_owners = (np.concatenate(it) for it in zip(*found, strict=True))
@@ -65,7 +59,7 @@ def samples_of(bodies: Sequence[Body]) -> tuple[Floors, Spans]:
     offsets = keys_of(shifts[:, 0], shifts[:, 1], np.zeros(1))[copies]
     spans = Spans(bottoms[samples] + offsets, tops[samples] + offsets)
 
-    is_floor = ups > _FLATTEST_WALL
+    is_floor = ups > flattest_wall
     x, y, z, faces = (it[is_floor] for it in hits)
     slopes = -normals[faces, :2] / normals[faces, 2:] * CELL
     samples, copies = _repeated(owners[faces], originals)

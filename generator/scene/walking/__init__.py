@@ -1,0 +1,1 @@
+"""Walks a level's collision geometry as its player would, and measures what is in the way."""
