@@ -22,6 +22,9 @@ from .fill.modules import panels as module_panels
 from .fill.modules import shown as shown_module
 from .kits import operators as kit_operators
 from .ui import generate_operators, generate_panels, import_operators, menus, overlay, statistics, watch
+from .walk import operators as walk_operators
+from .walk import overlay as walk_overlay
+from .walk import panels as walk_panels
 
 _CLASSES = (
     *graph_operators.CLASSES,
@@ -33,6 +36,7 @@ _CLASSES = (
     *fill_operators.CLASSES,
     *kit_operators.CLASSES,
     *module_operators.CLASSES,
+    *walk_operators.CLASSES,
     # Panels stand in this order.
     *graph_panels.CLASSES,
     *template_panels.CLASSES,
@@ -43,10 +47,20 @@ _CLASSES = (
     *generate_panels.CLASSES,
     *dungeon_panels.CLASSES,
     *fill_panels.UNDER_GENERATE,
+    *walk_panels.CLASSES,
     *export_panels.CLASSES,
     *statistics.CLASSES,
 )
-_MODULES = (stored_properties, selection, selected_properties, shown_module, menus, watch, overlay)
+_MODULES = (
+    stored_properties,
+    selection,
+    selected_properties,
+    shown_module,
+    menus,
+    watch,
+    overlay,
+    walk_overlay,
+)
 _commands: list[Any] = []
 
 

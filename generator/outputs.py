@@ -6,10 +6,13 @@ from typing import Any
 
 from .common.atomic import write_text
 from .common.diagnostics import Diagnostic
+from .common.steps import finished
 from .export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from .export.gltf.from_scene import gltf_tree
+from .export.gltf.tree import GltfNode
 from .export.options import ExportOptions
-from .export.steps import write_gltf
+from .export.profiles import PROFILES
+from .export.steps import equip_and_walk, write_gltf
 from .level_kind import LevelKind
 
 # The outputs that show no meshes, and so never need Blender.
@@ -26,11 +29,16 @@ def write_level(
     elif path.suffix.lower() == ".json":
         write_text(path, json.dumps(level.to_dict(), ensure_ascii=False) + "\n")
     else:
-        pieces = kind.starter_meshes() if kind.has_pieces() else {}
-        return write_gltf(
-            gltf_tree(title, kind.describe(level), pieces),
-            kind.summary(level),
-            options or ExportOptions(),
-            path,
-        )
+        return write_gltf(_tree_of(kind, level, title), kind.summary(level), options or ExportOptions(), path)
     return []
+
+
+def walk_described(kind: LevelKind[Any, Any], level: Any, engine: str) -> list[Diagnostic]:
+    """Walks a level as an export for this engine would, and returns warnings."""
+    return finished(
+        equip_and_walk(_tree_of(kind, level, ""), kind.summary(level), PROFILES[engine], {})
+    ).warnings
+
+
+def _tree_of(kind: LevelKind[Any, Any], level: Any, title: str) -> GltfNode:
+    return gltf_tree(title, kind.describe(level), kind.starter_meshes() if kind.has_pieces() else {})

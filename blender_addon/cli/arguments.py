@@ -94,6 +94,8 @@ def _add_export_flags(command: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--split", action="store_true", help="write a file for each room or chunk, for streaming"
     )
+    group.add_argument("--bake", action="store_true", help="turn procedural materials into images")
+    command.add_argument("--strict", action="store_true", help="exit with 1 if a level cannot be walked")
 
 
 def _output(text: str) -> Path:

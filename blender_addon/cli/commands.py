@@ -9,15 +9,16 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from ...generator import Spec, check
+from ...generator import Diagnostic, Spec, check
 from ...generator.api import kind_of
 from ...generator.common.diagnostics import refusal
 from ...generator.export.gltf.container import SUFFIXES
+from ...generator.export.walking import UNWALKABLE
 from ...generator.schema.files import read_bytes, write_file
 from ...generator.seed_statistics import Tally
 from ..export.failures import writing
 from .arguments import export_options
-from .console import DONE, Progress, report, say
+from .console import DONE, NO_SOLUTION, Progress, report, say
 from .input_file import InputFile
 
 
@@ -40,13 +41,17 @@ def _build(options: Namespace, stack: ExitStack) -> int:
     _refuse_replacing([*named, *pieces], options.output)
     made = source.make(options.seed, options.output)
     report(made.warnings, source.path)
+    warnings, chosen = list[Diagnostic](), export_options(options)
     # A .blend file is saved first, before a render leaves its result in it.
     for path in sorted(dict.fromkeys(options.output), key=lambda path: path.suffix.lower() != ".blend"):
         with writing(path):
-            for warning in source.write(made, path, export_options(options)):
-                say(f"{path}: warning: {warning.message}")
+            warnings += (found := source.write(made, path, chosen))
+        report(found, path)
         say(f"Wrote {path} (seed {made.level.seed})")
-    return DONE
+    if options.strict:
+        warnings += (found := source.walk_unless_exported(made, options.output, chosen.engine))
+        report(found, source.path)
+    return NO_SOLUTION if options.strict and any(it.code == UNWALKABLE for it in warnings) else DONE
 
 
 def _check(options: Namespace, stack: ExitStack) -> int:

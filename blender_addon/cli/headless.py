@@ -11,6 +11,7 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, GridLevel, GridSpec, Level, Spec
 from ...generator.common.diagnostics import listed, quote, refusal
+from ...generator.common.steps import finished
 from ...generator.export.options import ExportOptions
 from ...generator.scene.nodes import Node
 from .. import stored_properties
@@ -20,6 +21,7 @@ from ..levels.source import LevelSource, add_level_source, level_sources_in
 from ..sync.art.library import Library
 from ..sync.objects import add_untracked, new_root
 from ..sync.wanted import wanted_objects
+from ..walk.walking import walk_objects
 from .overriding import override_settings
 
 
@@ -88,6 +90,11 @@ class Blender:
             else:
                 return export_objects(source, options, path)
         return []
+
+    def walk(self, source: LevelSource, engine: str) -> list[Diagnostic]:
+        """Walks the level in the scene, and returns warnings."""
+        with _quietly():
+            return finished(walk_objects(source, engine))[0].warnings
 
     def used_files(self) -> list[Path]:
         """The libraries, images and so on of the open file."""

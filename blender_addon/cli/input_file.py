@@ -14,7 +14,7 @@ from ...generator.common.diagnostics import errors_in
 from ...generator.export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from ...generator.export.options import ExportOptions
 from ...generator.level_kind import LevelKind
-from ...generator.outputs import DATA_SUFFIXES, write_level
+from ...generator.outputs import DATA_SUFFIXES, walk_described, write_level
 
 if TYPE_CHECKING:
     from ..levels.source import LevelSource
@@ -91,6 +91,16 @@ class InputFile:
             return self._blender.write_output(source, options, path)
         self._blender.render_nodes(kind.describe(level), self.title, path)
         return []
+
+    def walk_unless_exported(self, made: Made, outputs: Iterable[Path], engine: str) -> list[Diagnostic]:
+        """Walks a level and returns warnings, unless one of its outputs is glTF, whose export has done so."""
+        if any(it.suffix.lower() in GLTF_SUFFIXES for it in outputs):
+            return []
+        if not self.needs_blender:
+            return walk_described(made.kind, made.level, engine)
+        return self._blender.walk(
+            made.source or self._blender.new_source(made.kind.spec, made.level, self.title), engine
+        )
 
     def files(self) -> list[Path]:
         """What its levels depend on, besides a text spec's own keys. Call it right after `checked`."""

@@ -5,12 +5,20 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
-import bpy
+import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
+
+# isort: split
+import bmesh
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 from numpy.typing import DTypeLike, NDArray
 
+from ...generator.common.arrays import moved
+
 WITH_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
+# The kinds of instancer that repeat their children.
+INSTANCING_CHILDREN = ("VERTS", "FACES")
 
 
 def array_of(items: Any, field: str, kind: DTypeLike, width: int = 1) -> NDArray[Any]:
@@ -26,31 +34,103 @@ def local_copy(block: Any) -> Any:
     return copy.make_local(clear_liboverride=True) if copy.override_library else copy
 
 
+def triangles_of(result: Object, place: Matrix) -> NDArray[np.float64]:
+    """The corners of an evaluated object's triangles, at a place."""
+    if not (mesh := result.to_mesh()):
+        return np.empty((0, 3, 3))
+    points = array_of(mesh.vertices, "co", np.float32, 3)
+    corners = array_of(mesh.loop_triangles, "vertices", np.int32, 3)
+    result.to_mesh_clear()
+    return moved(points[corners], np.array(place))
+
+
+def repeats_objects(obj: Object) -> bool:
+    """Whether an object shows other objects on its vertices, its faces or its particles."""
+    return obj.type == "MESH" and (
+        obj.instance_type in INSTANCING_CHILDREN
+        or any(
+            it.settings and it.settings.render_type in ("OBJECT", "COLLECTION") for it in obj.particle_systems
+        )
+    )
+
+
 @contextmanager
 def evaluated(objects: Iterable[Object], with_instances: bool = False) -> Iterator[dict[Object, Object]]:
-    """Gives each object's evaluated state. `with_instances` makes those of its Geometry Nodes real.
+    """Gives each object's evaluated state. `with_instances` makes the instances that it shows a part of it.
 
     Blender evaluates only what is visible, so the rest get stand-ins.
     """
     scene, sources = bpy.context.scene, list(dict.fromkeys(objects))
     assert scene
-    instancers = [
-        it for it in sources if with_instances and any(modifier.type == "NODES" for modifier in it.modifiers)
+    realized = [it for it in sources if with_instances and any(own.type == "NODES" for own in it.modifiers)]
+    repeaters = [it for it in sources if with_instances and repeats_objects(it)]
+    stand_ins = {it: it.copy() for it in sources if it in realized or it in repeaters or not it.visible_get()}
+    made: list[Any] = [
+        *stand_ins.values(),
+        *(twin for it in repeaters for twin in repeated_twins(it, stand_ins[it])),
     ]
-    stand_ins = {obj: obj.copy() for obj in sources if obj in instancers or not obj.visible_get()}
-    realizers = [_new_realizer()] if instancers else []
     try:
-        for obj in instancers:
-            modifier: Any = stand_ins[obj].modifiers.new("Undercroft", "NODES")
-            modifier.node_group = realizers[0]
-        for stand_in in stand_ins.values():
+        for stand_in in made:
             stand_in.hide_viewport = False
             scene.collection.objects.link(stand_in)
+        made += [realizer := _new_realizer()] if realized else []
+        for obj in realized:
+            modifier: Any = stand_ins[obj].modifiers.new("Undercroft", "NODES")
+            modifier.node_group = realizer
+        for obj in repeaters:
+            whole = bpy.data.objects.new(obj.name, _with_instances(stand_ins[obj]))
+            made += (whole, whole.data)
+            whole.matrix_world = stand_ins[obj].matrix_world
+            scene.collection.objects.link(whole)
+            stand_ins[obj] = whole
         depsgraph = bpy.context.evaluated_depsgraph_get()
         yield {obj: stand_ins.get(obj, obj).evaluated_get(depsgraph) for obj in sources}
     finally:
-        if stand_ins:
-            bpy.data.batch_remove([*stand_ins.values(), *realizers])
+        if made:
+            bpy.data.batch_remove(made)
+
+
+def repeated_twins(obj: Object, copy: Object) -> list[Object]:
+    """Gives a copy of an object copies of the children that this repeats on its vertices or faces."""
+    twins = []
+    for child in obj.children if obj.instance_type in INSTANCING_CHILDREN else ():
+        twins.append(twin := child.copy())
+        twin.parent, twin.matrix_parent_inverse = copy, child.matrix_parent_inverse
+    return twins
+
+
+def _with_instances(obj: Object) -> bpy.types.Mesh:
+    """A new mesh of a visible object together with all that it repeats."""
+    depsgraph: Any = bpy.context.evaluated_depsgraph_get()
+    own, whole = obj.evaluated_get(depsgraph), bmesh.new()
+    materials = [it.material for it in obj.material_slots] or [None]
+    mesh = bpy.data.meshes.new(obj.name)
+
+    def add(result: Any, place: Matrix) -> None:
+        if not (part := result.to_mesh()):
+            return
+        looks = [it.material and it.material.original for it in result.material_slots] or [None]
+        materials.extend(it for it in looks if it not in materials)
+        slots = array_of(part.polygons, "material_index", np.int32).ravel().clip(0, len(looks) - 1)
+        part.polygons.foreach_set(
+            "material_index", np.array([materials.index(it) for it in looks], np.int32)[slots]
+        )
+        part.transform(place)
+        if place.is_negative:
+            part.flip_normals()
+        whole.from_mesh(part)
+        result.to_mesh_clear()
+
+    if obj.show_instancer_for_render:
+        add(own, Matrix())
+    for instance in depsgraph.object_instances:
+        if instance.is_instance and instance.parent == own and instance.object.type == "MESH":
+            add(instance.object, own.matrix_world.inverted_safe() @ instance.matrix_world)
+    whole.to_mesh(mesh)
+    whole.free()
+    for material in materials:
+        mesh.materials.append(material)
+    return mesh
 
 
 def _new_realizer() -> Any:

@@ -4,8 +4,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import bpy
+import numpy as np
 
 from ...generator.schema.values import Flag, Number, Whole, keys_of
+from .units import scene_unit
+
+# Each length has a twin with this at the end of its name, which the panels show if a unit is no meter.
+IN_UNITS = "_in_units"
+_LENGTHS = ("DISTANCE", "TRANSLATION")
 
 Class = TypeVar("Class", bound=type)
 Item = TypeVar("Item", covariant=True)
@@ -51,8 +57,24 @@ def with_properties(cls: Class) -> Class:
     declared = {name: it for name, it in vars(cls).items() if isinstance(it, props._PropertyDeferred)}
     for name in declared:
         delattr(cls, name)
-    cls.__annotations__ = declared
+    lengths = {name: it for name, it in declared.items() if it.keywords.get("subtype") in _LENGTHS}
+    cls.__annotations__ = declared | {name + IN_UNITS: _in_units(name, it) for name, it in lengths.items()}
     return cls
+
+
+def _in_units(name: str, length: Any) -> Any:
+    """A view of a length that is stored in meters. Blender takes what it shows to be in the scene's units."""
+
+    def get(owner: Any) -> Any:
+        return (np.array(getattr(owner, name)) / scene_unit()).tolist()
+
+    def put(owner: Any, value: Any) -> None:
+        setattr(owner, name, (np.array(value) * scene_unit()).tolist())
+
+    shown = {
+        key: it for key, it in length.keywords.items() if key in ("name", "description", "subtype", "options")
+    }
+    return length.function(**shown, get=get, set=put)
 
 
 def setting(kind: str, label: str, about: str, **options: Any) -> Any:

@@ -15,6 +15,7 @@ MAIN_PATH: Color = (1.0, 0.82, 0.25)
 SELECTED: Color = (1.0, 1.0, 1.0)
 ERROR: Color = (1.0, 0.36, 0.32)
 WARNING: Color = (1.0, 0.6, 0.1)
+WALKABLE: Color = (0.1, 0.75, 1.0)
 DOOR: Color = (0.15, 0.85, 0.95)
 
 

@@ -8,6 +8,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...generator.scene.nodes import KIND
+from .evaluation import INSTANCING_CHILDREN
 from .names import NAME
 
 _DEEPEST_INSTANCE = 8
@@ -44,11 +45,16 @@ def is_collider(obj: Object) -> bool:
     return bool(obj.type == "MESH" and obj.parent and _COLLIDER_NAME.search(obj.get(NAME, obj.name)))
 
 
+def _is_repeated(obj: Object) -> bool:
+    """Whether its parent shows it on each vertex or face, and so not where it stands."""
+    return bool(obj.parent and obj.parent.type == "MESH" and obj.parent.instance_type in INSTANCING_CHILDREN)
+
+
 def sources_in(objects: list[Object]) -> list[SourceObject]:
     """These objects, and what their collection instances show."""
 
     def expanded(objects: list[Object], path: tuple[Object, ...]) -> Iterator[SourceObject]:
-        for obj in (it for it in objects if not it.hide_render or is_collider(it)):
+        for obj in (it for it in objects if (not it.hide_render or is_collider(it)) and not _is_repeated(it)):
             yield SourceObject(obj, path)
             if (
                 obj.instance_type == "COLLECTION"

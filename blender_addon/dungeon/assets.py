@@ -11,6 +11,7 @@ from ...generator.scene.nodes import Asset
 from ..common.evaluation import evaluated
 from ..common.source_objects import SourceObject, sources_in
 from ..kits.pieces import Pieces
+from ..levels.properties import unit_of
 from ..sync.art.library import Family, Library, family_at_origin
 from ..sync.art.sources import read_states
 from .properties import Dungeon
@@ -32,7 +33,7 @@ def read_assets(
         families[Asset("props", name)] = Family(props[name], floors[name].frame.inverted())
     for obj, members in fixtures.items():
         families[Asset("fixture", _name(obj))] = (
-            family_at_origin(members, states) if members else Family((), Matrix())
+            family_at_origin(members, states, unit_of(dungeon.id_data)) if members else Family((), Matrix())
         )
     rules = {
         template.name: [

@@ -15,6 +15,7 @@ from ...generator.common.plane import bounds
 from ...generator.dungeon.recipe import with_graph
 from ...generator.dungeon.spec import ROUTED, Build, Recipe
 from ..common.names import joined_tags
+from ..common.units import scene_unit
 from ..levels.properties import VERSION
 from .dressing.themes import add_themes
 from .graph.from_spec import draw_recipe_graph, graph_from
@@ -61,6 +62,8 @@ def add_dungeon(
     obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     obj.hide_render, obj.display_type = True, "WIRE"
     collection.objects.link(obj)
+    dungeon_of(obj).unit = unit = scene_unit()
+    obj.scale = (1 / unit,) * 3
     copy_settings(spec, obj)
     _add_templates(spec, obj)
     add_themes(dungeon_of(obj), kit, spec.themes)
@@ -71,10 +74,10 @@ def add_dungeon(
     corners = [corner for room in level.rooms for corner in room.outline] if level else []
     reach = 1.2 * max(map(abs, bounds(corners))) if corners else 10 * math.sqrt(len(xs))
     edge = round(reach + _MARGIN) * cell
-    obj.location = center + Vector((round(-edge - max(xs)), -round((min(ys) + max(ys)) / 2), 0))
+    obj.location = center + Vector((round(-edge - max(xs)), -round((min(ys) + max(ys)) / 2), 0)) / unit
     south = max(edge, round((max(ys) - min(ys)) / 2 / cell + _MARGIN) * cell)
-    templates_parent(obj).location = center + Vector(
-        (-edge - round((max(xs) - min(xs)) / cell) * cell, -south, 0)
+    templates_parent(obj).location = (
+        center + Vector((-edge - round((max(xs) - min(xs)) / cell) * cell, -south, 0)) / unit
     )
     return obj
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Object
 
+from ..ui.panel import draw_setting
 from .active import DungeonPanel, graph_of
 from .properties import dungeon_of
 
@@ -18,7 +19,7 @@ class _SettingsPanel(DungeonPanel):
     def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
         column = layout.column()
         for key in self.settings:
-            column.prop(dungeon_of(graph), key)
+            draw_setting(column, dungeon_of(graph), key)
 
 
 class UNDERCROFT_PT_layout(_SettingsPanel):

@@ -12,7 +12,7 @@ from ...generator.common.plane import TRANSFORMS
 from ...generator.dungeon import spec as dungeon_spec
 from ..common.fields import Items, item_at, props, setting, spec_setting, with_properties
 from ..common.names import cleaned, unused
-from ..levels.properties import LevelSettings
+from ..levels.properties import LevelSettings, unit_of
 from .dressing.properties import Theme
 from .isolation import isolate
 
@@ -149,7 +149,7 @@ class Template(PropertyGroup):
 
 def _cell_resized(dungeon: "Dungeon", _: Context) -> None:
     if dungeon.shelf:
-        dungeon.shelf.scale = (round(dungeon.cell_size, 3),) * 3
+        dungeon.shelf.scale = (round(dungeon.cell_size, 3) / unit_of(dungeon.id_data),) * 3
 
 
 def _length(name: str, label: str, **options: Any) -> Any:

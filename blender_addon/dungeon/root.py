@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
+from ..levels.properties import unit_of
 from ..levels.source import title_of
 from ..sync.objects import new_root
 from .properties import dungeon_of
@@ -28,8 +29,10 @@ def place_of_level(graph: Object) -> Matrix:
     earlier = dungeon_of(graph).root
     if earlier and (original := dungeon_of(earlier).built_by):
         # A duplicated graph gets its level where the original has it, relative to each.
-        return Matrix.Translation(earlier.location + graph.location - original.location)
-    return Matrix()
+        return Matrix.Translation(earlier.location + graph.location - original.location) @ Matrix.Scale(
+            1 / unit_of(graph), 4
+        )
+    return Matrix.Scale(1 / unit_of(graph), 4)
 
 
 def ready_root(graph: Object) -> Object:
@@ -47,7 +50,7 @@ def ready_root(graph: Object) -> Object:
         collection.objects.link(root)
         return root
     root = new_root(title, collection)
-    root.location = place_of_level(graph).translation
+    root.location, root.scale = place_of_level(graph).translation, (1 / unit_of(graph),) * 3
     dungeon_of(graph).root, dungeon_of(root).built_by = root, graph
     return root
 

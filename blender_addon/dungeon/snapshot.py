@@ -19,6 +19,7 @@ from ...generator.schema.values import Rejected
 from ..common.evaluation import evaluated
 from ..common.names import split_tags
 from ..kits.pieces import Pieces, read_pieces
+from ..levels.properties import unit_of, unit_warnings
 from ..sync.art.library import Library
 from .assets import read_assets
 from .dressing.themes import stray_pieces, themes_data, used_pieces
@@ -27,6 +28,7 @@ from .graph.mesh import read_graph
 from .graph.model import FORM_NUMBERS, Connection, Graph, Pin, Room
 from .properties import Dungeon, Template, dungeon_of
 from .templates.floor_meshes import FloorMesh, read_floor_mesh
+from .templates.obstacles import with_obstacles
 
 Data = dict[str, Any]
 
@@ -55,16 +57,16 @@ def take_snapshot(
 ) -> DungeonSnapshot:
     """Reads a dungeon. The graph and the seeds that are given take the place of its own."""
     dungeon = dungeon_of(obj)
-    snapshot = DungeonSnapshot(graph or read_graph(obj))
+    snapshot = DungeonSnapshot(graph or read_graph(obj), problems=unit_warnings(obj))
     _read_floors(dungeon, snapshot)
     data = _spec_data(obj, snapshot) | {"seed": dungeon.seed if seed is None else seed}
     data["dressing_seed"] = dungeon.dressing_seed if dressing_seed is None else dressing_seed
     if dungeon.themes:
-        snapshot.pieces = read_pieces(used_pieces(dungeon))
+        snapshot.pieces = read_pieces(used_pieces(dungeon), unit_of(obj))
         data |= themes_data(dungeon, snapshot.pieces)
     snapshot.library, snapshot.fixtures = read_assets(dungeon, snapshot.floors, snapshot.pieces)
     try:
-        spec = parse_dungeon(data)
+        spec = with_obstacles(parse_dungeon(data), snapshot.library)
         if spec.recipe:
             snapshot.graph = graph_from(with_graph(spec, spec.seed), None, dungeon)
         snapshot.problems += (
@@ -85,7 +87,9 @@ def _read_floors(dungeon: Dungeon, snapshot: DungeonSnapshot) -> None:
             try:
                 if not template.floor:
                     raise Rejected("The template has no floor.", "Pick a floor mesh, or remove the template.")
-                floor = read_floor_mesh(template, objects[template.floor], round(dungeon.cell_size, 3))
+                floor = read_floor_mesh(
+                    template, objects[template.floor], round(dungeon.cell_size, 3), unit_of(dungeon.id_data)
+                )
                 snapshot.floors[template.name] = floor
                 snapshot.problems += _floor_warnings(template, floor)
             except Rejected as fault:
@@ -132,7 +136,7 @@ def _spec_data(obj: Object, snapshot: DungeonSnapshot) -> Data:
     in_use = set(corridors).union(*(it["corridors"] or () for it in connection_data)) - {ROUTED}
     is_implied = in_use == {it.name for it in dungeon.templates if it.is_corridor}
     any_room = None if is_implied else [it.name for it in dungeon.templates if not it.is_corridor]
-    as_seen = obj.matrix_world.to_3x3()
+    as_seen = obj.matrix_world.to_3x3() * unit_of(obj)
     rooms: dict[str, Data] = {
         room.name: _room_data(room, names, any_room) | {"sketch": (as_seen @ Vector(room.position))[:2]}
         for room in graph.in_order()

@@ -15,7 +15,7 @@ from ...generator.scene.nodes import ROOM_KINDS
 from ...generator.scene.summary import LevelSummary
 from ..common.hierarchy import lineage
 from ..common.marks import Marks
-from ..kits.pieces import pieces_in, read_pieces
+from ..kits.pieces import families, pieces_in, read_pieces
 from ..levels.generation import Edits, rerolled
 from ..levels.source import BuiltLevel, LevelSource
 from ..levels.status import Inspection, Status
@@ -27,6 +27,7 @@ from .assets import fixture_objects, props_by_template
 from .building.digest import digest_of, is_up_to_date
 from .building.generation import DungeonGeneration, add_built_dungeon, inspection_of, unlocked_edits
 from .building.stored_level import StoredDungeon, load_dungeon
+from .dressing.themes import used_pieces
 from .from_spec import copy_settings
 from .graph.mesh import write_graph
 from .graph.selection import choose_rooms, selection_in
@@ -58,6 +59,11 @@ class DungeonSource(LevelSource):
 
     def inputs(self) -> list[Object]:
         return [it.floor for it in dungeon_of(self.obj).templates if it.floor]
+
+    def copied_objects(self) -> list[Object]:
+        dungeon = dungeon_of(self.obj)
+        tables = families(used_pieces(dungeon)), props_by_template(dungeon), fixture_objects(dungeon)
+        return [it.obj for table in tables for family in table.values() for it in family]
 
     def inspect(self, may_rebuild: bool = False) -> Inspection:
         snapshot = take_snapshot(self.obj)
@@ -120,7 +126,7 @@ class DungeonSource(LevelSource):
                 entry.piece = heirs[entry.piece]
 
     def measure_cell(self) -> float | None:
-        if size := guessed_cell_size(read_pieces(pieces_in(self.settings.kit)).shapes, False):
+        if size := guessed_cell_size(read_pieces(pieces_in(self.settings.kit), self.unit).shapes, False):
             dungeon_of(self.obj).cell_size = size
         return size
 

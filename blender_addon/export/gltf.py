@@ -4,10 +4,12 @@ from pathlib import Path
 
 from ...generator import Diagnostic
 from ...generator.common.garbage import without_garbage_collection
+from ...generator.common.steps import finished
 from ...generator.export.options import ExportOptions
 from ...generator.export.steps import write_gltf
 from ..levels.source import LevelSource
-from .nodes import read_level
+from .losses import losses
+from .nodes import LevelReader
 
 
 @without_garbage_collection()
@@ -15,5 +17,8 @@ def export_objects(source: LevelSource, options: ExportOptions, path: Path) -> l
     """Writes all that hangs from the level's root as glTF. Returns warnings."""
     assert source.root
     summary, built_at = source.summary()
-    root, warnings = read_level(source.root)
+    reader = LevelReader(source.root, source.unit)
+    root = finished(reader.read(bakes=options.bake))
+    others = (*reader.objects.values(), *source.copied_objects())
+    warnings = list(losses((obj for _, obj in reader.shown), others, options.bake))
     return warnings + write_gltf(root, summary, options, path, built_at)

@@ -10,22 +10,31 @@ from bpy.types import Material
 from ...generator import Diagnostic
 from ...generator.common.diagnostics import listed, quote
 
-# Every other texture node computes its pattern.
-_NOT_PROCEDURAL = ("TEX_IMAGE", "TEX_COORD", "TEX_ENVIRONMENT")
+# The inputs of a Principled BSDF that baking turns into images.
+BAKED_INPUTS = ("Base Color", "Metallic", "Roughness", "Alpha", "Normal", "Emission Color")
+
+# The nodes in the arrangements that Blender's glTF exporter reads, which its importer also makes.
+_KEPT_NODES = {
+    *("OUTPUT_MATERIAL", "GROUP", "GROUP_INPUT", "GROUP_OUTPUT", "REROUTE", "RGB", "VALUE"),
+    *("BSDF_PRINCIPLED", "BSDF_TRANSPARENT", "EMISSION", "BACKGROUND", "VOLUME_ABSORPTION"),
+    *("ADD_SHADER", "MIX_SHADER", "LIGHT_PATH", "NORMAL_MAP", "TANGENT", "VERTEX_COLOR", "ATTRIBUTE"),
+    *("TEX_IMAGE", "TEX_COORD", "UVMAP", "MAPPING", "SEPARATE_COLOR", "SEPXYZ", "COMBXYZ"),
+    *("MIX", "MIX_RGB", "MATH", "VECT_MATH"),
+}
 
 
-def material_warnings(materials: Iterable[Material]) -> Iterator[Diagnostic]:
-    """A warning for each material with a procedural texture, and for each image that cannot be read."""
+def material_warnings(materials: Iterable[Material], is_baked: bool) -> Iterator[Diagnostic]:
+    """A warning for each material that loses something, and for each image that cannot be read."""
     for material in sorted(materials, key=lambda it: it.name):
-        nodes = list(_nodes_in_use(material.node_tree)) if material.node_tree else []
-        name = quote(material.name)
-        if kinds := sorted(
-            {it.bl_label for it in nodes if it.type.startswith("TEX_") and it.type not in _NOT_PROCEDURAL}
-        ):
-            message = (
-                f"The material {name} loses its {listed(kinds)}, since glTF holds no procedural texture."
+        name, output = quote(material.name), output_of(material)
+        if lost := _lost_in(_unbaked_inputs(material) if is_baked else output.inputs if output else ()):
+            message = f"The material {name} loses its {listed(lost)}, which glTF cannot hold."
+            can_bake = not is_baked and needs_baking(material)
+            fix = (
+                "Turn on Bake Materials, or use --bake." if can_bake else "Rebuild that effect in the engine."
             )
-            yield _warning(message, "Bake it to an image, and use that in the material.")
+            yield _warning(message, fix)
+        nodes = _feeding(output.inputs if output else ())
         for image in dict.fromkeys(it.image for it in nodes if it.type == "TEX_IMAGE" and it.image):
             # Asking for its size makes Blender read it.
             if not image.size[0]:
@@ -37,18 +46,67 @@ def material_warnings(materials: Iterable[Material]) -> Iterator[Diagnostic]:
                 )
 
 
-def _nodes_in_use(tree: Any) -> Iterator[Any]:
-    """The nodes that reach a tree's output, and those in the groups among them."""
-    found = [
-        it for it in tree.nodes if it.type in ("OUTPUT_MATERIAL", "GROUP_OUTPUT") and it.is_active_output
-    ]
+def needs_baking(material: Material | None) -> bool:
+    """Whether a material has something that glTF cannot hold, and that an image can."""
+    if not (output := material and output_of(material)):
+        return False
+    principled = principled_of(material)
+    return bool(_lost_in([principled.inputs[it] for it in BAKED_INPUTS] if principled else output.inputs[:1]))
+
+
+def output_of(material: Any) -> Any:
+    """A material's output node, if it has one."""
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    return next((it for it in nodes if it.type == "OUTPUT_MATERIAL" and it.is_active_output), None)
+
+
+def principled_of(material: Any) -> Any:
+    """The Principled BSDF that is a material's whole surface, if it has one."""
+    links = output_of(material).inputs["Surface"].links
+    return next((it.from_node for it in links if it.from_node.type == "BSDF_PRINCIPLED"), None)
+
+
+def _unbaked_inputs(material: Material) -> list[Any]:
+    if not (output := output_of(material)):
+        return []
+    own = principled.inputs if (principled := principled_of(material)) else ()
+    return [*output.inputs[1:], *(it for it in own if it.name not in BAKED_INPUTS)]
+
+
+def _lost_in(sockets: Iterable[Any]) -> list[str]:
+    """The names of what the exporter would leave out, among the nodes that feed some sockets."""
+    sockets = list(sockets)
+    lost = {"Displacement" for it in sockets if it.name == "Displacement" and it.is_linked}
+    nodes = list(_feeding(sockets))
+    if sum(it.type == "BSDF_PRINCIPLED" for it in nodes) > 1:
+        lost.add("Mix Shader")
+    return sorted(lost.union(filter(None, map(_loss_of, nodes))))
+
+
+def _loss_of(node: Any) -> str:
+    if node.type not in _KEPT_NODES:
+        return str(node.bl_label)
+    if node.type == "TEX_COORD":
+        return next((f"{it.name} coordinates" for it in node.outputs if it.is_linked and it.name != "UV"), "")
+    if node.type == "TEX_IMAGE" and node.projection != "FLAT":
+        return f"{node.projection.title()} projection"
+    if node.type == "TEX_IMAGE" and node.image and node.image.source in ("MOVIE", "SEQUENCE"):
+        return "moving image"
+    is_color_mix = node.type in ("MIX", "MIX_RGB") and getattr(node, "data_type", "RGBA") == "RGBA"
+    return "Mix Color" if is_color_mix and node.blend_type != "MULTIPLY" else ""
+
+
+def _feeding(sockets: Iterable[Any]) -> Iterator[Any]:
+    """The nodes that reach some sockets, and those in the groups among them."""
+    found = list(dict.fromkeys(link.from_node for it in sockets for link in it.links if not link.is_muted))
     for node in found:
         feeding = (link.from_node for socket in node.inputs for link in socket.links if not link.is_muted)
         found += dict.fromkeys(it for it in feeding if it not in found)
         if not node.mute:
             yield node
-            if group := getattr(node, "node_tree", None):
-                yield from _nodes_in_use(group)
+            inner = group.nodes if (group := getattr(node, "node_tree", None)) else ()
+            outputs = (it for it in inner if it.type == "GROUP_OUTPUT" and it.is_active_output)
+            yield from _feeding(socket for it in outputs for socket in it.inputs)
 
 
 def _path_of(image: Any) -> Path:

@@ -16,31 +16,41 @@ import bpy
 import numpy as np
 from bpy.types import Material, Object
 
+from ...generator.common.steps import Steps
 from ...generator.export.gltf.from_scene import flat_mesh
 from ...generator.export.gltf.reading import read_nodes
 from ...generator.export.gltf.tree import Entry, GltfMesh, GltfNode
 from ...generator.scene.mesh import Mesh
-from ..common.evaluation import array_of
+from ..common.evaluation import INSTANCING_CHILDREN, array_of, repeated_twins
 from ..common.hierarchy import world_matrix
 from ..common.names import NAME, is_bookkeeping
 from ..common.stage import staged
+from .baking import baked_copies
 from .extras import extras_of
+from .materials import needs_baking
 
-# The kinds of instancer that repeat their children.
-INSTANCING_CHILDREN = ("VERTS", "FACES")
 _NUMBER = "undercroft_number"
 
 
-def give_meshes(shown: Sequence[tuple[GltfNode, Object]]) -> None:
-    """Gives each node its object's mesh, and children for what that object instances."""
+def give_meshes(shown: Sequence[tuple[GltfNode, Object]], with_looks: bool, bakes: bool) -> Steps[None]:
+    """Gives each node its object's mesh, and children for what that object instances.
+
+    Without looks, a plain mesh gets its shape alone. If it `bakes`, procedural materials become images.
+    """
     alike: defaultdict[object, list[tuple[GltfNode, Object]]] = defaultdict(list)
     for node, obj in shown:
         is_own = obj.modifiers or obj.instance_type in INSTANCING_CHILDREN
         alike[obj if is_own else (obj.data, *_materials(obj))].append((node, obj))
+        yield
     firsts = [group[0][1] for group in alike.values()]
-    intricate = [it for it in firsts if not _is_flat(it)]
-    materials = list(dict.fromkeys(it for obj in firsts if _is_flat(obj) for it in _materials(obj) if it))
-    exported = _exported(intricate, materials)
+    to_bake = [it for it in firsts if bakes and any(map(needs_baking, _materials(it)))]
+    flat = {it for it in firsts if (_is_flat(it) if with_looks else _is_plain(it))}.difference(to_bake)
+    intricate = [it for it in firsts if it not in flat]
+    materials = list(
+        dict.fromkeys(it for obj in firsts if with_looks and obj in flat for it in _materials(obj) if it)
+    )
+    with baked_copies(to_bake) as baked:
+        exported = _exported([baked.get(it, it) for it in intricate], materials)
     by_object = dict(zip(intricate, exported, strict=False))
     looks = {
         material: swatch.mesh.primitives[0].material
@@ -54,23 +64,26 @@ def give_meshes(shown: Sequence[tuple[GltfNode, Object]]) -> None:
             node.mesh = model
             if content and content.children:
                 _adopt(node, content)
+        yield
 
 
 def _materials(obj: Object) -> list[Material | None]:
     return [it.material for it in obj.material_slots]
 
 
-def _is_flat(obj: Object) -> bool:
+def _is_plain(obj: Object) -> bool:
+    """Whether an object shows its mesh just as that is stored."""
     mesh = obj.data
-    if (
-        not isinstance(mesh, bpy.types.Mesh)
-        or obj.modifiers
-        or obj.instance_type != "NONE"
-        or mesh.is_editmode
-    ):
-        return False
-    has_more = mesh.shape_keys or mesh.color_attributes or len(mesh.uv_layers) != 1
-    return not mesh.polygons or (mesh.normals_domain == "FACE" and not has_more)
+    is_changed = obj.modifiers or obj.instance_type != "NONE"
+    return isinstance(mesh, bpy.types.Mesh) and not (is_changed or mesh.is_editmode or mesh.shape_keys)
+
+
+def _is_flat(obj: Object) -> bool:
+    mesh: Any = obj.data
+    return _is_plain(obj) and (
+        not mesh.polygons
+        or (mesh.normals_domain == "FACE" and not mesh.color_attributes and len(mesh.uv_layers) == 1)
+    )
 
 
 def _flat(obj: Object, looks: dict[Material, Entry | None]) -> GltfMesh | None:
@@ -81,7 +94,9 @@ def _flat(obj: Object, looks: dict[Material, Entry | None]) -> GltfMesh | None:
         array_of(mesh.attributes["position"].data, "vector", np.float32, 3),
         array_of(mesh.attributes[".corner_vert"].data, "value", np.int32).ravel(),
         array_of(mesh.polygons, "loop_start", np.int32).ravel(),
-        array_of(mesh.uv_layers[0].uv, "vector", np.float32, 2),
+        array_of(mesh.uv_layers[0].uv, "vector", np.float32, 2)
+        if mesh.uv_layers
+        else np.zeros((len(mesh.loops), 2), np.float32),
         array_of(mesh.polygons, "material_index", np.int32).ravel(),
         (),
     )
@@ -156,9 +171,7 @@ def _stand_ins(objects: Sequence[Object], materials: Sequence[Material]) -> Iter
                 idle.strength = 0
             if obj.instance_type not in INSTANCING_CHILDREN:
                 copy.instance_type = "NONE"
-            for child in obj.children if obj.instance_type in INSTANCING_CHILDREN else ():
-                repeated.append(twin := child.copy())
-                twin.parent, twin.matrix_parent_inverse = copy, child.matrix_parent_inverse
+            repeated += repeated_twins(obj, copy)
         for material in materials:
             meshes.append(mesh := bpy.data.meshes.new("Undercroft Swatch"))
             mesh.from_pydata(np.eye(3).tolist(), [], [(0, 1, 2)])

@@ -8,41 +8,46 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...generator import Diagnostic
 from ...generator.common.arrays import Floats
 from ...generator.common.matrices import translation
+from ...generator.common.steps import Steps
 from ...generator.export.gltf.tree import GltfNode, steady
 from ...generator.scene.nodes import KIND
+from ..common.evaluation import INSTANCING_CHILDREN
 from ..common.hierarchy import children_by_parent, collections_by_object, local_matrix, world_matrix
 from ..common.names import meant_name
 from ..common.source_objects import is_collider
 from ..sync.art.joining import members_of
 from .extras import extras_of
-from .materials import material_warnings
-from .meshes import INSTANCING_CHILDREN, give_meshes
+from .meshes import give_meshes
 
 _WITH_GEOMETRY = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+_OWN_MARKERS = ("anchor", "door", "key")
 
 
-def read_level(root: Object) -> tuple[GltfNode, list[Diagnostic]]:
-    """The glTF nodes for all that hangs from a root, which is put at the origin, and warnings."""
-    reader, top = _Reader(root), GltfNode(meant_name(root), np.eye(4), extras_of(root))
-    reader.add_children(root, top, top.matrix, reader.present)
-    give_meshes(reader.shown)
-    materials = {slot.material for obj in {it for _, it in reader.shown} for slot in obj.material_slots}
-    return top, list(material_warnings(it for it in materials if it))
+class LevelReader:
+    """Reads all that hangs from a root, which is put at the origin, as glTF nodes.
 
+    Afterward `objects` has the level's object behind each node, and `shown` the nodes that have a mesh.
+    """
 
-class _Reader:
-    """Walks one level's objects, and notes those that need a mesh."""
-
-    def __init__(self, root: Object) -> None:
-        self._root, self._children = root, children_by_parent()
+    def __init__(self, root: Object, unit: float) -> None:
+        self._root, self._unit, self._children = root, unit, children_by_parent()
         # A deleted object lingers while something points to it.
-        self.present = collections_by_object()
+        self._present = collections_by_object()
         self.shown: list[tuple[GltfNode, Object]] = []
+        self.objects: dict[GltfNode, Object] = {}
 
-    def add_children(self, parent: Object, holder: GltfNode, frame: Floats, among: Container[Object]) -> None:
+    def read(self, with_looks: bool = True, bakes: bool = False) -> Steps[GltfNode]:
+        """The root's node. Without looks it is quicker."""
+        top = GltfNode(meant_name(self._root), np.eye(4), extras_of(self._root))
+        yield from self._add_children(self._root, top, top.matrix, self._present)
+        yield from give_meshes(self.shown, with_looks, bakes)
+        return top
+
+    def _add_children(
+        self, parent: Object, holder: GltfNode, frame: Floats, among: Container[Object]
+    ) -> Steps[None]:
         """Adds the nodes for those of an object's children that are `among` the given ones."""
         for obj in sorted((it for it in self._children.get(parent, ()) if it in among), key=meant_name):
             if obj.constraints or obj.parent_type != "OBJECT":
@@ -51,34 +56,40 @@ class _Reader:
                 # numpy reads tuples four times as fast as it reads a Matrix.
                 rows: Any = local_matrix(obj)
                 place = frame @ steady([it[:] for it in rows])
-            self._add(obj, holder, place, among)
+            yield from self._add(obj, holder, place, among)
 
-    def _add(self, obj: Object, holder: GltfNode, place: Floats, among: Container[Object]) -> None:
+    def _add(self, obj: Object, holder: GltfNode, place: Floats, among: Container[Object]) -> Steps[None]:
         node = GltfNode(meant_name(obj), place, extras_of(obj))
         if is_collider(obj):
             node.extras[KIND] = "collider"
         if self._is_helper(obj, node.kind, among):
-            self.add_children(obj, holder, place, among)
+            yield from self._add_children(obj, holder, place, among)
             return
         holder.children.append(node)
-        self.shown += _content(obj, node)
+        if self._unit != 1 and obj.type in ("EMPTY", "CAMERA") and node.kind not in _OWN_MARKERS:
+            # Its scale is a number for the game, and no length.
+            node.matrix = place @ np.diag((*[1 / self._unit] * 3, 1))
+        self.shown += _content(obj, node, self._unit)
+        # What an instance or a chunk shows cannot be selected, so it goes by that.
+        self.objects |= dict.fromkeys(node.family(), obj if among is self._present else self.objects[holder])
+        yield
         if obj.instance_type == "COLLECTION" and (collection := obj.instance_collection):
             members = set(collection.all_objects)
             frame = place @ translation(*-np.array(collection.instance_offset))
             for top in sorted((it for it in members if it.parent not in members), key=lambda it: it.name):
-                self._add(top, node, frame @ steady(world_matrix(top)), members)
+                yield from self._add(top, node, frame @ steady(world_matrix(top)), members)
         if obj.instance_type not in INSTANCING_CHILDREN:
-            self.add_children(obj, node, place, among)
+            yield from self._add_children(obj, node, place, among)
 
     def _is_helper(self, obj: Object, kind: str, among: Container[Object]) -> bool:
         """Such as a Boolean's cutter. A collection that is instanced is often disabled itself."""
-        if kind or among is not self.present:
+        if kind or among is not self._present:
             return obj.hide_render and kind in ("", "prop", "piece", "floor")
-        own = self.present[self._root]
-        return obj.hide_render or all(it.hide_render and it not in own for it in self.present[obj])
+        own = self._present[self._root]
+        return obj.hide_render or all(it.hide_render and it not in own for it in self._present[obj])
 
 
-def _content(obj: Object, node: GltfNode) -> Sequence[tuple[GltfNode, Object]]:
+def _content(obj: Object, node: GltfNode, unit: float) -> Sequence[tuple[GltfNode, Object]]:
     """The nodes that are to get a mesh, each with the object that has it."""
     if members := members_of(obj):
         node.is_merged, made = True, list[tuple[GltfNode, Object]]()
@@ -88,19 +99,22 @@ def _content(obj: Object, node: GltfNode) -> Sequence[tuple[GltfNode, Object]]:
             made[-1][0].matrix = node.matrix @ matrix
         return [it for it in made if it[1].type in _WITH_GEOMETRY]
     if isinstance(obj.data, bpy.types.Light):
-        node.light = _light(obj.data)
+        node.light = _light(obj.data, unit)
     return [(node, obj)] if obj.type in _WITH_GEOMETRY or obj.instance_type in INSTANCING_CHILDREN else []
 
 
-def _light(light: Any) -> dict[str, Any]:
+def _light(light: Any, unit: float) -> dict[str, Any]:
     """glTF has no area light."""
     kind = {"SUN": "directional", "SPOT": "spot"}.get(light.type, "point")
     watts = max(light.energy, 0) * 2 ** getattr(light, "exposure", 0)
-    found = {"type": kind, "color": [round(min(it, 1), 4) for it in light.color], "intensity": watts}
+    color = np.array(light.color[:])
+    if getattr(light, "use_temperature", False):
+        color *= np.divide(light.temperature_color, max(light.temperature_color))
+    found = {"type": kind, "color": color.clip(0, 1).round(4).tolist(), "intensity": watts}
     if kind == "spot":
         outer = min(light.spot_size / 2, math.pi / 2 - 1e-4)
         inner = outer * min(1 - light.spot_blend, 0.99)
         found["spot"] = {"innerConeAngle": round(inner, 5), "outerConeAngle": round(outer, 5)}
     return found | (
-        {"range": light.cutoff_distance} if light.use_custom_distance and kind != "directional" else {}
+        {"range": light.cutoff_distance * unit} if light.use_custom_distance and kind != "directional" else {}
     )

@@ -8,12 +8,13 @@ from bpy.types import Context, Object
 
 from ...generator.api import kind_of
 from ...generator.common.diagnostics import refusal
+from ...generator.export.walking import UNWALKABLE
 from ...generator.outputs import DATA_SUFFIXES, write_level
 from ...generator.schema import files
 from ..common.fields import file_filter_setting, file_path_setting, setting, with_properties
-from ..levels.properties import level_settings_of
+from ..levels.properties import level_settings_of, unit_warnings
 from ..levels.source import level_source_of, title_of
-from ..ui.operator import LevelOperator, Result
+from ..ui.operator import LevelOperator, Result, why_no_level
 from .engine_scripts import ENGINES_WITH_SCRIPTS, copy_scripts
 from .failures import writing
 from .gltf import export_objects
@@ -111,12 +112,7 @@ class UNDERCROFT_OT_export_level(_Exporter):
 
     @classmethod
     def why_not(cls, context: Context, obj: Object) -> str:
-        source = level_source_of(obj)
-        return (
-            ""
-            if source.root and source.root.users_collection and source.has_level()
-            else "Generate a level first"
-        )
+        return why_no_level(obj)
 
     def draw(self: Any, context: Any) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
@@ -130,13 +126,19 @@ class UNDERCROFT_OT_export_level(_Exporter):
         assert source.root
         is_stale = source.inspect().is_out_of_date
         warnings = ["The level is out of date. Generate it to export your latest changes"] * is_stale
+        warnings += (it.message for it in unit_warnings(obj))
         if suffix in DATA_SUFFIXES:
             spec, level, _ = source.stored_level()
             write_level(kind_of(spec), level, source.title, path)
         elif suffix == ".png":
             render_level(source.root, path)
         else:
-            warnings += (it.message for it in export_objects(source, source.settings.export.options(), path))
+            found = export_objects(source, source.settings.export.options(), path)
+            warnings += (it.message for it in found)
+            if not bpy.app.background and any(it.code == UNWALKABLE for it in found):
+                # It shows the blocked spots in the viewport and the panel.
+                operators: Any = bpy.ops
+                operators.undercroft.walk("INVOKE_DEFAULT")
             level_settings_of(obj).export_path = _kept_with_file(path)
         return warnings
 

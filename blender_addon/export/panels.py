@@ -12,11 +12,12 @@ from .engine_scripts import ENGINES_WITH_SCRIPTS
 
 
 def draw_gltf_options(layout: Any, obj: Object) -> None:
-    """Draws how a level is to be merged and split."""
+    """Draws how a level is to be merged, split and baked."""
     export, column = level_settings_of(obj).export, layout.column()
     column.use_property_split = True
     column.prop(export, "merge")
     column.prop(export, "split")
+    column.prop(export, "bake")
     if export.merge == "chunk" or (
         not level_source_of(obj).has_rooms and (export.split or export.merge != "none")
     ):

@@ -23,7 +23,12 @@ def write_spec(source: LevelSource, path: Path) -> list[str]:
         if holder := bpy.path.abspath(kit.library.filepath) if kit.library else bpy.data.filepath:
             spec = replace(
                 spec,
-                kit=replace(spec.kit, path=files.path_from(path.parent, Path(holder)), collection=kit.name),
+                kit=replace(
+                    spec.kit,
+                    path=files.path_from(path.parent, Path(holder)),
+                    collection=kit.name,
+                    scale=source.unit,
+                ),
             )
             if bpy.data.is_dirty and not kit.library:
                 warnings.append("The spec reads its kit from this .blend file, so save that too")

@@ -12,6 +12,7 @@ from ...generator import GridSpec
 from ...generator.grid.modules.deriving import overridden
 from ...generator.grid.spec import QuadMesh
 from ...generator.schema.shared_keys import KitSource
+from ..common.units import scene_unit
 from ..kits.loading import is_new, lay_out_kit, loaded_kit
 from ..kits.pieces import module_settings, pieces_in, store_module_settings
 from ..levels.properties import VERSION
@@ -30,13 +31,13 @@ def new_fill(title: str, parent: Collection, corner: Vector) -> Object:
     parent.children.link(collection)
     obj = new_root(collection.name, collection)
     obj.location, obj.empty_display_type = corner, "ARROWS"
-    fill_of(obj).version = VERSION
+    fill_of(obj).version, fill_of(obj).unit, obj.scale = VERSION, scene_unit(), (1 / scene_unit(),) * 3
     return obj
 
 
 def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> Object:
     """Adds the fill of a spec, with no level yet. Raises `GenerationError` if its kit cannot be loaded."""
-    with loaded_kit(spec, parent) if spec.kit else nullcontext() as kit:
+    with loaded_kit(spec, parent, scene_unit()) if spec.kit else nullcontext() as kit:
         obj, data = new_fill(title, parent, corner), spec.to_dict()
     fill, grid = fill_of(obj), spec.grid
     fill.kit = kit
@@ -90,6 +91,6 @@ def _surface(fill: Object, source: QuadMesh) -> Object:
     mesh = bpy.data.meshes.new(f"{fill.name} Surface")
     mesh.from_pydata(source.vertices, [], source.faces)
     obj = bpy.data.objects.new(mesh.name, mesh)
-    obj.location, obj.display_type, obj.hide_render = fill.location, "WIRE", True
+    obj.location, obj.scale, obj.display_type, obj.hide_render = fill.location, fill.scale, "WIRE", True
     fill.users_collection[0].objects.link(obj)
     return obj

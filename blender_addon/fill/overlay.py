@@ -15,6 +15,7 @@ from ...generator.grid.cells import corners_of, kit_frame
 from ...generator.grid.modules.deriving import ShownFace
 from ...generator.kits.sockets import AIR
 from ..common.marks import DARK, DOOR, ERROR, MAIN_PATH, NEUTRAL, TEXT, WARNING, Dot, Label, Line, Marks
+from ..levels.properties import unit_of
 from ..levels.status import Status
 from .active import FillView, view_of
 
@@ -31,7 +32,7 @@ def fill_marks(fill: Object, shown: str | None, status: Status) -> Marks:
     if status.searching:
         _mark_search(marks, spec, status.searching, grid)
     else:
-        _mark_kit(marks, seen, spec, shown)
+        _mark_kit(marks, seen, spec, shown, unit_of(fill))
     if fill.visible_get():
         _mark_volume(marks, spec, grid)
         for middle in _corners(spec, seen.pins, grid).mean(axis=(1, 2)).tolist() if seen.pins else ():
@@ -83,25 +84,24 @@ def _mark_search(marks: Marks, spec: GridSpec, level: GridLevel, grid: Matrix) -
         marks.dots += [Dot(Vector(at), colors[it], 5) for at, it in zip(middles, held[::stride], strict=True)]
 
 
-def _mark_kit(marks: Marks, seen: FillView, spec: GridSpec, shown: str | None) -> None:
+def _mark_kit(marks: Marks, seen: FillView, spec: GridSpec, shown: str | None, unit: float) -> None:
     colors = socket_colors(face.socket.name for faces in seen.faces.values() for face in faces)
-    unframe = -Vector(kit_frame(spec)[:3, 3].tolist())
+    unframe = Matrix.Translation((-kit_frame(spec)[:3, 3]).tolist())
     for object_name, name in seen.names.items():
         piece = bpy.data.objects.get(object_name)
         if not piece or not piece.visible_get():
             continue
-        origin = piece.matrix_world.translation + unframe
+        place = Matrix.Translation(piece.matrix_world.translation) @ Matrix.Scale(1 / unit, 4) @ unframe
         for face in seen.faces.get(name, ()):
-            color, middle = colors[face.socket.name], origin + _middle(face)
+            color, middle = colors[face.socket.name], place @ _middle(face)
             if face.is_exit:
-                marks.lines.append(
-                    Line(middle, middle + Vector(face.normal * spec.build.cell_size / 5), DOOR, 3)
-                )
+                beyond = place @ (_middle(face) + Vector(face.normal * spec.build.cell_size / 5))
+                marks.lines.append(Line(middle, beyond, DOOR, 3))
             if face.socket != AIR:
                 marks.dots += [Dot(middle, DARK, 4.5), Dot(middle, color, 3.5)]
             if name == shown:
                 ends = face.lines.tolist()
-                marks.lines += [Line(origin + Vector(a), origin + Vector(b), color, 3) for a, b in ends]
+                marks.lines += [Line(place @ Vector(a), place @ Vector(b), color, 3) for a, b in ends]
                 marks.labels.append(Label(middle, face.side.upper(), TEXT, 14))
 
 

@@ -20,6 +20,7 @@ from ...generator.schema.grid_values import DrawingKind, LegendEntry
 from ...generator.schema.values import Place, Rejected
 from ..common.hierarchy import descendants, lineage, world_matrix
 from ..kits.pieces import STAND_IN, Pieces, read_pieces
+from ..levels.properties import unit_of, unit_warnings
 from ..sync.edits.survey import Survey, survey
 from .constraints import constraint_data, enabled_constraints
 from .drawings import Legend
@@ -62,10 +63,10 @@ class FillSnapshot:
 def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
     """Reads a fill. A seed that is given takes the place of its own."""
     fill, (found, warnings) = fill_of(obj), survey_fill(obj)
-    snapshot = FillSnapshot(found, problems=warnings)
+    snapshot = FillSnapshot(found, problems=[*unit_warnings(obj), *warnings])
     try:
         modules = modules_in(fill.kit)
-        snapshot.pieces = pieces = read_pieces(modules)
+        snapshot.pieces = pieces = read_pieces(modules, unit_of(obj))
         stated = _stated(obj, snapshot, fill.seed if seed is None else seed)
         legend = Legend(dict(stated.legend))
         if fill.kit and fill.rules != "sockets":
@@ -199,9 +200,10 @@ def _sample(
         )
         snapshot.problems.append(Diagnostic("unknown-piece", ("sample",), message, fix, severity="warning"))
     square, frame = replace(spec, grid=replace(spec.grid, shape="square")), kit_frame(spec)
-    first = Locator(square, snapshot.pieces, frame, Matrix()).pose(*copies[0])[:3, 3]
+    in_units = Matrix.Scale(1 / snapshot.pieces.unit, 4)
+    first = Locator(square, snapshot.pieces, frame, in_units).pose(*copies[0])[:3, 3]
     corner = Matrix.Translation((first - (spec.build.cell_size / 2, spec.build.cell_size / 2, 0)).tolist())
-    locator = Locator(square, snapshot.pieces, frame, corner)
+    locator = Locator(square, snapshot.pieces, frame, in_units @ corner)
     drawing, _ = legend.draw([locator.on_lattice(*it) for it in copies], LegendEntry("air"))
     return Sample(
         drawing=drawing,

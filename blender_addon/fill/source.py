@@ -14,7 +14,7 @@ from ...generator.grid.modules.deriving import overridden
 from ...generator.scene.summary import LevelSummary
 from ..common.hierarchy import descendants, lineage
 from ..common.marks import Marks
-from ..kits.pieces import module_settings, pieces_in, read_pieces
+from ..kits.pieces import families, module_settings, pieces_in, read_pieces
 from ..levels.generation import Edits
 from ..levels.source import BuiltLevel, LevelSource
 from ..levels.status import Inspection, Status
@@ -55,6 +55,11 @@ class FillSource(LevelSource):
 
     def owns(self, obj: Object) -> bool:
         return self.obj in lineage(obj)
+
+    def copied_objects(self) -> list[Object]:
+        used = {tile.module for tile in self._stored().level.tiles}
+        modules = {name: it for name, it in modules_in(self.settings.kit).items() if name in used}
+        return [it.obj for family in families(modules).values() for it in family]
 
     def inspect(self, may_rebuild: bool = False) -> Inspection:
         snapshot = take_fill_snapshot(self.obj)
@@ -110,7 +115,9 @@ class FillSource(LevelSource):
 
     def measure_cell(self) -> float | None:
         fill = fill_of(self.obj)
-        if size := guessed_cell_size(read_pieces(pieces_in(fill.kit)).shapes, fill.volume == "hex"):
+        if size := guessed_cell_size(
+            read_pieces(pieces_in(fill.kit), self.unit).shapes, fill.volume == "hex"
+        ):
             fill.cell_size = size
         return size
 

@@ -21,6 +21,7 @@ from ...generator.kits.shape import unknown_pieces
 from ...generator.kits.starter import starter_pieces, starter_set
 from ...generator.schema.shared_keys import MAX_PIECES, KitSource
 from ..common.names import NAME, meant_name
+from ..levels.properties import unit_of
 from ..sync.art.materials import Materials
 from ..sync.art.meshes import new_mesh
 from .gltf_files import gltf_files, import_pieces
@@ -44,17 +45,17 @@ _KINDS_OF_DATA = (
 
 
 @contextmanager
-def loaded_kit(spec: Spec | GridSpec, parent: Collection) -> Iterator[Collection]:
-    """Loads the spec's kit.
+def loaded_kit(spec: Spec | GridSpec, parent: Collection, unit: float) -> Iterator[Collection]:
+    """Loads the spec's kit, for a scene that has `unit` meters in each of its units.
 
     If that raises `GenerationError`, or the block raises, the file is left as it was.
     """
     source, before = spec.kit or KitSource(), _all_data()
     try:
-        kit = _load(spec, source)
+        kit = _load(spec, source, unit)
         if kit not in before:
             parent.children.link(kit)
-            _prepare(kit, spec, source)
+            _prepare(kit, spec, source, unit)
         if not pieces_in(kit):
             raise _bad_kit(
                 spec, "collection", f"{quote(meant_name(kit))} holds no piece.", "Put meshes into it."
@@ -79,13 +80,16 @@ def lay_out_kit(kit: Collection, obj: Object, corner: Vector) -> None:
             holder.children.unlink(kit)
     obj.users_collection[0].children.link(kit)
     pieces = pieces_in(kit)
-    boxes = [it.bounds for it in read_pieces(pieces).shapes.values()]
+    unit = unit_of(obj)
+    boxes = [it.bounds for it in read_pieces(pieces, unit).shapes.values()]
     steps = [math.ceil(max(float(high[it] - low[it]) for low, high in boxes) * 1.25 + 0.1) for it in (0, 1)]
     columns = math.ceil(math.sqrt(len(pieces) * steps[1] / steps[0]))
-    corner = corner - Vector(((columns + 1) * steps[0], 0, 0))
+    corner = corner - Vector(((columns + 1) * steps[0], 0, 0)) / unit
     for number, piece in enumerate(pieces.values()):
         row, column = divmod(number, columns)
-        piece.matrix_world.translation = corner + Vector((column * steps[0], (row + 0.5) * steps[1], 0))
+        piece.matrix_world.translation = (
+            corner + Vector((column * steps[0], (row + 0.5) * steps[1], 0)) / unit
+        )
 
 
 def _all_data() -> set[bpy.types.ID]:
@@ -96,7 +100,7 @@ def _bad_kit(spec: Spec | GridSpec, key: str, message: str, fix: str) -> Generat
     return refusal(message, fix, "bad-kit", ("kit", key), spec.file)
 
 
-def _load(spec: Spec | GridSpec, source: KitSource) -> Collection:
+def _load(spec: Spec | GridSpec, source: KitSource, unit: float) -> Collection:
     if not source.path:
         return _starter(starter_set(spec, kind_of(spec).usual_starter_set()))
     path = spec.path(source.path)
@@ -106,7 +110,7 @@ def _load(spec: Spec | GridSpec, source: KitSource) -> Collection:
         )
     if path.is_file() and path.suffix.lower() == ".blend":
         try:
-            return _from_blend(spec, source, path.resolve())
+            return _from_blend(spec, source, path.resolve(), unit)
         except OSError as error:
             raise _bad_kit(spec, "path", f"Blender cannot read {path}.", "Check that it opens.") from error
     if not path.is_dir() or not (files := gltf_files(path)):
@@ -138,7 +142,7 @@ def _starter(name: str) -> Collection:
     return kit
 
 
-def _from_blend(spec: Spec | GridSpec, source: KitSource, path: Path) -> Collection:
+def _from_blend(spec: Spec | GridSpec, source: KitSource, path: Path, unit: float) -> Collection:
     def chosen(names: list[str]) -> str:
         if source.collection in names or (len(names) == 1 and not source.collection):
             return source.collection or names[0]
@@ -155,7 +159,7 @@ def _from_blend(spec: Spec | GridSpec, source: KitSource, path: Path) -> Collect
         )
 
     if bpy.data.filepath and Path(bpy.data.filepath).resolve() == path:
-        if source.scale != 1 or source.skip:
+        if source.scale != unit or source.skip:
             raise _bad_kit(
                 spec, "path", "The kit is in the open file, and would be changed.", "Remove scale and skip."
             )
@@ -189,7 +193,7 @@ def _drop_unused(objects: set[Object]) -> None:
     bpy.data.batch_remove([it for it in data if not it.users])
 
 
-def _prepare(kit: Collection, spec: Spec | GridSpec, source: KitSource) -> None:
+def _prepare(kit: Collection, spec: Spec | GridSpec, source: KitSource, unit: float) -> None:
     pieces, path = pieces_in(kit), source.path and spec.path(source.path).resolve()
     if not (path and path.is_dir()):
         _refuse_unknown(spec, source.skip, pieces, "kit", "skip")
@@ -197,8 +201,8 @@ def _prepare(kit: Collection, spec: Spec | GridSpec, source: KitSource) -> None:
     for name, obj in pieces.items():
         obj[NAME], obj[MODULE_KEY] = name, obj.get(MODULE_KEY, "{}")
         obj.hide_render = name in source.skip
-        if source.scale != 1:
-            obj.matrix_basis @= Matrix.Scale(source.scale, 4)
+        if source.scale != unit:
+            obj.matrix_basis @= Matrix.Scale(source.scale / unit, 4)
     kit.hide_render, kit.use_fake_user, kit[_NEW_KEY] = True, False, True
     collection = source.collection if path else starter_set(spec, kind_of(spec).usual_starter_set())
     kit[ORIGIN_KEY] = json.dumps(

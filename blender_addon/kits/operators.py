@@ -24,7 +24,7 @@ def give_kit(context: Any, obj: Object, origin: KitSource) -> None:
     """Loads a kit, and makes it that of a dungeon or a fill."""
     view.leave_edit_mode(context)
     source = level_source_of(obj)
-    with loaded_kit(Spec(kit=origin), context.scene.collection) as kit:
+    with loaded_kit(Spec(kit=origin), context.scene.collection, source.unit) as kit:
         lay_out_kit(kit, obj, source.kit_corner())
     old, new = pieces_in(source.settings.kit), pieces_in(kit)
     source.settings.kit = kit
@@ -66,7 +66,9 @@ class UNDERCROFT_OT_load_kit(LevelOperator):
             raise refusal("No file is named.", "Pick a folder of glTF files or a .blend file.")
         path = Path(bpy.path.abspath(self.filepath))
         path = path.parent if path.suffix.lower() in (".glb", ".gltf") else path
-        source = KitSource(path=str(path), collection=self.collection or None, scale=self.scale)
+        # glTF is in meters. Another .blend file is taken to have the units of this one.
+        scale = self.scale * (level_source_of(obj).unit if path.suffix.lower() == ".blend" else 1)
+        source = KitSource(path=str(path), collection=self.collection or None, scale=scale)
         is_first = not level_settings_of(obj).kit
         give_kit(context, obj, source)
         if is_first and (size := level_source_of(obj).take_first_kit()):

@@ -48,12 +48,13 @@ class Pieces:
     stances: dict[str, Matrix] = field(default_factory=dict)
     states: dict[Object, SourceState] = field(default_factory=dict)
     digest: int = 0
+    unit: float = 1
 
     @cached_property
     def library(self) -> Library:
         """The pieces as assets that can be copied into a level."""
         families = {
-            Asset("piece", name): family_at_origin(members, self.states)._replace(
+            Asset("piece", name): family_at_origin(members, self.states, self.unit)._replace(
                 surfaces=self.bounds, leaves=self.door_leaves(name)
             )
             for name, members in self.families.items()
@@ -126,9 +127,9 @@ def store_module_settings(piece: Object, module: Module) -> None:
     piece.update_tag()
 
 
-def read_pieces(objects: Mapping[str, Object]) -> Pieces:
-    """Measures these pieces as they are evaluated."""
-    pieces = Pieces(families(objects))
+def read_pieces(objects: Mapping[str, Object], unit: float) -> Pieces:
+    """Measures these pieces as they are evaluated. `unit` is the meters in one of Blender's units."""
+    pieces = Pieces(families(objects), unit=unit)
     if not objects:
         return pieces
     sources = (it.obj for family in pieces.families.values() for it in family)
@@ -136,7 +137,7 @@ def read_pieces(objects: Mapping[str, Object]) -> Pieces:
         pieces.states = read_states(states)
         worlds = {obj: it.matrix_world for obj, it in states.items()}
         for name, family in pieces.families.items():
-            to_origin = Matrix.Translation(-worlds[family[0].obj].translation)
+            to_origin = Matrix.Scale(unit, 4) @ Matrix.Translation(-worlds[family[0].obj].translation)
             pieces.stances[name] = to_origin @ worlds[family[0].obj]
             pieces.places |= {it: np.array(to_origin @ it.world(worlds), np.float64) for it in family}
             triangles, paints = [np.empty((0, 3, 3))], [np.empty((0, 3), np.int64)]

@@ -9,11 +9,13 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Context, Object, PropertyGroup
 
+from ...generator import Diagnostic
 from ...generator.export.options import CHUNK_SIZES, ExportOptions
 from ...generator.schema.player import Player
 from ...generator.schema.shared_keys import SpecFile
 from ...generator.schema.values import Place, Table, keys_of
 from ..common.fields import Items, props, setting, spec_setting, with_properties
+from ..common.units import scene_unit
 
 VERSION = 2
 
@@ -97,18 +99,22 @@ class ExportSettings(PropertyGroup):
         "Write a file for each room or chunk too, for a game to load as it needs them",
     )
 
+    bake: bool = setting(
+        "Bool", "Bake Materials", "Turn procedural materials into images, which glTF can hold. It takes time"
+    )
+
     def options(self) -> ExportOptions:
         """The same choices as plain data."""
-        return ExportOptions(self.engine, self.merge, round(self.chunk_size, 3), self.split)
+        return ExportOptions(self.engine, self.merge, round(self.chunk_size, 3), self.split, self.bake)
 
 
 @with_properties
 class PlayerSettings(PropertyGroup):
     """The player, as the Walk panel shows it."""
 
-    height: float = spec_setting(Player, "height", "Height", step=5)
-    radius: float = spec_setting(Player, "radius", "Radius", step=5)
-    step: float = spec_setting(Player, "step", "Step", step=5)
+    height: float = spec_setting(Player, "height", "Height", subtype="DISTANCE")
+    radius: float = spec_setting(Player, "radius", "Radius", subtype="DISTANCE")
+    step: float = spec_setting(Player, "step", "Step", subtype="DISTANCE")
     slope: float = spec_setting(Player, "slope", "Slope", step=100, precision=0)
 
     def data(self) -> dict[str, float]:
@@ -152,6 +158,8 @@ class LevelSettings:
     built: str = props.StringProperty()
     export_path: str = props.StringProperty()
     export: ExportSettings = props.PointerProperty(type=ExportSettings)
+    # The meters in one of Blender's units, as the scene had it when the level source was added.
+    unit: float = props.FloatProperty(default=1)
     player: PlayerSettings = props.PointerProperty(type=PlayerSettings)
 
 
@@ -159,6 +167,22 @@ def level_settings_of(obj: Any) -> LevelSettings:
     """The settings of a dungeon, whose graph is a mesh, or of a fill, which is an empty."""
     settings: LevelSettings = obj.undercroft if obj.type == "MESH" else obj.undercroft_fill
     return settings
+
+
+def unit_of(obj: Object) -> float:
+    """The meters in one of Blender's units, for a dungeon or a fill. Its level is scaled to be in meters."""
+    return float(f"{level_settings_of(obj).unit:.6g}")
+
+
+def unit_warnings(obj: Object) -> list[Diagnostic]:
+    """A warning if the scene's unit scale is no longer that which a dungeon or a fill was added with."""
+    if (own := unit_of(obj)) == (now := scene_unit()):
+        return []
+    message = (
+        f"The scene's unit scale is {now:g}, but this level was added at {own:g}, and still goes by that."
+    )
+    fix = f"Set Unit Scale back to {own:g}, or add a new dungeon or fill."
+    return [Diagnostic("unit-scale", (), message, fix, severity="warning")]
 
 
 CLASSES = (StoredRecord, MaterialSlot, ExportSettings, PlayerSettings)

@@ -14,7 +14,7 @@ from ...generator.common.arrays import Floats
 from ...generator.scene.summary import LevelSummary
 from ..common.marks import Marks
 from .generation import Edits, Generation
-from .properties import VERSION, LevelSettings, level_settings_of
+from .properties import VERSION, LevelSettings, level_settings_of, unit_of
 from .status import Inspection, Status
 
 
@@ -59,6 +59,11 @@ class LevelSource(ABC):
         return level_settings_of(self.obj)
 
     @property
+    def unit(self) -> float:
+        """The meters in one of Blender's units, for its art."""
+        return unit_of(self.obj)
+
+    @property
     def title(self) -> str:
         """Its name in menus and on the command line."""
         return title_of(self.obj)
@@ -75,6 +80,10 @@ class LevelSource(ABC):
     def inputs(self) -> list[Object]:
         """The objects besides its own and its kit's that an artist edits to shape the level."""
         return []
+
+    @abstractmethod
+    def copied_objects(self) -> list[Object]:
+        """The artist's objects that its level may hold copies of."""
 
     def has_level(self) -> bool:
         """Whether it has been generated."""

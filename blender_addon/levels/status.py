@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from bpy.types import ID
 
 from ...generator import Diagnostic, GridSpec, Spec
+from ...generator.common.arrays import Floats
 
 
 class Inspection(NamedTuple):
@@ -21,6 +22,33 @@ class Inspection(NamedTuple):
     watched: Sequence[ID | None]
     # What its own panels and overlay show.
     details: Any
+
+
+class Blocked(NamedTuple):
+    """A way that a walk found blocked, with its spot in the level and the session_uid of each culprit."""
+
+    warning: Diagnostic
+    spot: Floats | None
+    culprits: Sequence[int]
+
+
+@dataclass(eq=False)
+class Walked:
+    """What the last walk found. `floors` are rectangles: those that are reached, and those that are not."""
+
+    blocked: Sequence[Blocked]
+    stops: int
+    floors: Sequence[Floats]
+    # By session_uid. A change to one of these makes it stale.
+    objects: set[int]
+    is_stale: bool = False
+
+    @property
+    def verdict(self) -> str:
+        """What there is to say if no way is blocked."""
+        if self.stops:
+            return f"The player reaches all {self.stops:,} anchors, doors and markers"
+        return "There is nowhere to walk to. Give a module an anchor, or add a spawn and a goal"
 
 
 @dataclass
@@ -41,6 +69,7 @@ class Status:
     # The level that a search is trying, while it is shown.
     searching: Any = None
     figures: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    walked: Walked | None = None
 
     @property
     def problems(self) -> list[Diagnostic]:
@@ -51,6 +80,7 @@ class Status:
         """Takes in a new inspection."""
         if inspection.digest != self.digest:
             self.met, self.figures = [], {}
+            self.walked = None if self.digest else self.walked
         self.found, self.digest, self.details = (
             list(inspection.problems),
             inspection.digest,

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Object
 
 from ..common.hierarchy import descendants
+from ..common.units import scene_unit
 from ..levels.source import LevelSource, level_source_of, level_sources_in
 from . import view
 
@@ -31,6 +32,7 @@ def free_center(context: Any) -> Any:
     context.view_layer.update()
     if any(it.root and (it.root.location - center).length < 1 for it in sources):
         center.y = (
-            round(min(obj.matrix_world.translation.y for it in sources for obj in _belongings(it))) - 100
+            round(min(obj.matrix_world.translation.y for it in sources for obj in _belongings(it)))
+            - 100 / scene_unit()
         )
     return center

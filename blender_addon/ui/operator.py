@@ -60,6 +60,16 @@ class LevelOperator(Operator):
         return {"FINISHED"}
 
 
+def why_no_level(obj: Object) -> str:
+    """The reason for an operator that needs a level in the scene, if the dungeon or fill has none."""
+    source = level_source_of(obj)
+    return (
+        ""
+        if source.root and source.root.users_collection and source.has_level()
+        else "Generate a level first"
+    )
+
+
 def refuse(operator: Operator, problems: Sequence[Diagnostic]) -> Result:
     """Reports the problems as one error, and cancels the operator."""
     problems = sorted(problems, key=lambda it: it.severity != "error")

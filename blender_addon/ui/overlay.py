@@ -10,11 +10,12 @@ import blf
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
-from mathutils import Vector
+from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
-from ..common.marks import DARK, Dot, Label, Line
+from ..common.marks import DARK, ERROR, TEXT, Dot, Label, Line, Marks
 from ..levels.source import level_sources_in
+from ..levels.status import Walked
 from . import state, watch
 
 _FONT, _FONT_SIZE = 0, 12
@@ -108,14 +109,20 @@ def _draw() -> None:
             continue
         if status.needs_check:
             watch.ask_for_check()
-        if not (marks := source.marks(context, status)):
-            continue
-        canvas = _Canvas(context)
+        canvas, marks = _Canvas(context), source.marks(context, status) or Marks()
+        if status.walked and source.root:
+            _mark_blocked_spots(marks, status.walked, source.root.matrix_world)
         if status.searching:
             canvas.dim()
         canvas.lines(marks.lines)
         canvas.dots(marks.dots)
         canvas.labels(marks.labels)
+
+
+def _mark_blocked_spots(marks: Marks, walked: Walked, place: Matrix) -> None:
+    for spot in (place @ Vector(it.spot.tolist()) for it in walked.blocked if it.spot is not None):
+        marks.dots += Dot(spot, TEXT, 10), Dot(spot, ERROR, 8)
+        marks.labels.insert(0, Label(spot, "Blocked", ERROR, 22))
 
 
 def register() -> None:

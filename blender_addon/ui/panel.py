@@ -8,6 +8,8 @@ from bpy.types import Object, Panel
 
 from ...generator import Diagnostic
 from ...generator.dungeon.layout.failure import ROUTE_FIX
+from ..common.fields import IN_UNITS
+from ..common.units import scene_unit
 from ..levels.source import level_source_of
 from . import state, watch
 from .wording import for_artists, told
@@ -57,6 +59,12 @@ def draw_chooser(layout: Any, context: Any, obj: Object) -> None:
         paragraph(layout, context, f"{reason}.")
 
 
+def draw_setting(layout: Any, owner: Any, key: str, **options: Any) -> None:
+    """Draws a setting. A length is stored in meters, and shown as it measures in this scene."""
+    is_converted = scene_unit() != 1 and hasattr(owner, key + IN_UNITS)
+    layout.prop(owner, key + IN_UNITS * is_converted, **options)
+
+
 def draw_kit(layout: Any, settings: Any) -> None:
     """Draws the kit and the cell size, with their buttons."""
     column = layout.column()
@@ -64,7 +72,7 @@ def draw_kit(layout: Any, settings: Any) -> None:
     row.prop(settings, "kit")
     row.operator("undercroft.load_kit", text="", icon="FILEBROWSER")
     row = column.row(align=True)
-    row.prop(settings, "cell_size")
+    draw_setting(row, settings, "cell_size")
     row.operator("undercroft.measure_cell", text="", icon="DRIVER_DISTANCE")
 
 
@@ -82,7 +90,7 @@ def draw_triple(layout: Any, owner: Any, key: str) -> None:
     label = split.row()
     label.alignment = "RIGHT"
     label.label(text=owner.bl_rna.properties[key].name)
-    split.row(align=True).prop(owner, key, text="")
+    draw_setting(split.row(align=True), owner, key, text="")
 
 
 def draw_list(
@@ -99,25 +107,25 @@ def draw_list(
 def draw_problems(layout: Any, context: Any, problems: Sequence[tuple[int, Diagnostic]], most: int) -> None:
     """Draws a box for each problem. Each comes with its place among the status's problems."""
     for index, problem in problems[:most]:
-        box = layout.box()
-        column = box.column(align=True)
-        column.scale_y = 0.8
-        icon = "CANCEL" if problem.severity == "error" else "ERROR"
-        for number, line in enumerate(wrapped(context, told(problem), indent=24)):
-            row = column.row()
-            row.alignment = "LEFT"
-            options = {
-                "text": line,
-                "icon": "BLANK1" if number else icon,
-                "emboss": False,
-                "translate": False,
-            }
-            row.operator("undercroft.show_problem", **options).index = index
-        paragraph(box, context, for_artists(problem.fix))
-        if ROUTE_FIX in problem.fix:
-            box.operator("undercroft.route_corridors", icon="CON_FOLLOWPATH")
+        draw_problem(layout, context, problem, "undercroft.show_problem", index)
     if len(problems) > most:
         layout.label(text=f"And {len(problems) - most} more")
+
+
+def draw_problem(layout: Any, context: Any, problem: Diagnostic, operator: str, index: int) -> None:
+    """Draws a problem and its fix in a box. A click on it runs the operator with this index."""
+    box = layout.box()
+    column = box.column(align=True)
+    column.scale_y = 0.8
+    icon = "CANCEL" if problem.severity == "error" else "ERROR"
+    for number, line in enumerate(wrapped(context, told(problem), indent=24)):
+        row = column.row()
+        row.alignment = "LEFT"
+        options = {"text": line, "icon": "BLANK1" if number else icon, "emboss": False, "translate": False}
+        row.operator(operator, **options).index = index
+    paragraph(box, context, for_artists(problem.fix))
+    if ROUTE_FIX in problem.fix:
+        box.operator("undercroft.route_corridors", icon="CON_FOLLOWPATH")
 
 
 def wrapped(context: Any, text: str, indent: int = 0) -> list[str]:

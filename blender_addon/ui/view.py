@@ -7,9 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Context, Object
-from mathutils import Quaternion
+from mathutils import Quaternion, Vector
 
-from ...generator.common.arrays import moved
+from ...generator.common.arrays import Floats, moved
+from ..common.units import scene_unit
 
 # Enough to show the walls.
 TILT = math.radians(35)
@@ -48,9 +49,19 @@ def frame(context: Any, objects: Iterable[Object], least_size: float = 0, tilt: 
     """Look down on the objects, `tilt` radians off vertical, in the part that the sidebar leaves free."""
     context.view_layer.update()
     boxes = [(np.array(it.bound_box), np.array(it.matrix_world)) for it in objects]
-    if not boxes or not context.area or context.area.type != "VIEW_3D":
+    if boxes:
+        corners = np.concatenate([moved(box, matrix) for box, matrix in boxes])
+        _frame(context, corners, least_size / scene_unit(), tilt)
+
+
+def frame_spot(context: Any, spot: Vector, size: float, tilt: float) -> None:
+    """Looks down on a spot, and on so many of Blender's units around it."""
+    _frame(context, np.array([spot]), size, tilt)
+
+
+def _frame(context: Any, corners: Floats, least_size: float, tilt: float) -> None:
+    if not context.area or context.area.type != "VIEW_3D":
         return
-    corners = np.concatenate([moved(box, matrix) for box, matrix in boxes])
     low, high = corners.min(axis=0), corners.max(axis=0)
     space, regions = context.space_data, {region.type: region for region in context.area.regions}
     window = regions["WINDOW"]

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Depsgraph, Object
+from bpy.types import Object
 
 from ...generator import GenerationError
 from ...generator.common.diagnostics import errors_in
@@ -96,10 +96,17 @@ def _start_over() -> None:
     ask_for_check()
 
 
-def _after_update(_: Any, depsgraph: Depsgraph) -> None:
+def _after_update(_: Any, depsgraph: Any) -> None:
     state.forget_drawn()
     if _is_working or not state.statuses:
         return
+    moved = {
+        it.id.original.session_uid
+        for it in depsgraph.updates
+        if it.is_updated_transform or it.is_updated_geometry
+    }
+    for walked in (it.walked for it in state.statuses.values() if it.walked):
+        walked.is_stale |= not walked.objects.isdisjoint(moved)
     blocks = [update.id.original for update in depsgraph.updates if update.id]
     parents = [it.parent for it in blocks if isinstance(it, Object) and it.parent]
     changed = {block.session_uid for block in (*blocks, *parents) if block}

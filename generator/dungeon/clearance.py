@@ -8,8 +8,9 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..common.plane import NORMALS, is_slanted, length, walls
+from ..common.plane import NORMALS, is_slanted, length, lies_on, untransformed, walls
 from .door_rules import Stretch, stretches_of
+from .level import Level
 from .spec import Spec, Template
 
 # As a share of a cell. A kit's walls and pillars stand out about this far, whatever the blockout's do.
@@ -93,6 +94,18 @@ def passable_stretches(spec: Spec, template: Template) -> list[Stretch]:
         return wide
     floor = OpenFloor(template, clearance)
     return sorted({part for stretch in wide for part in floor.passable(stretch)})
+
+
+def has_door_behind_props(spec: Spec, level: Level) -> bool:
+    """Whether a level has a door that its template's props block, where that template has others."""
+    free = {name: passable_stretches(spec, it) for name, it in spec.templates.items() if it.obstacles}
+    doors = level.doors_by_room()
+    for room in (it for it in level.rooms if not it.form and free.get(it.template)):
+        for door in doors[room.id]:
+            start, end = untransformed((door.start, door.end), room.transform, room.offset)
+            if not any(lies_on((start, end), (it.low, it.high)) for it in free[room.template]):
+                return True
+    return False
 
 
 def _is_irregular(template: Template) -> bool:

@@ -11,6 +11,7 @@ from ..common.matrices import translation
 from ..scene.nodes import KIND, ROOM_KINDS
 from .gltf.tree import GltfMesh, GltfNode, Primitive, joined, placed
 
+# A ladder is not among them, since a game must find it.
 _MERGED = (
     "piece",
     "floor",
@@ -19,7 +20,6 @@ _MERGED = (
     "upper_floor",
     "infill",
     "stairs",
-    "ladder",
     "railing",
     "collider",
     "module",

@@ -13,12 +13,13 @@ CHUNK_SIZES = (1.0, 10_000.0)
 
 
 class ExportOptions(NamedTuple):
-    """The engine to write for, and how the level's meshes are merged and split into files."""
+    """The engine to write for, how meshes are merged and split into files, and whether to bake."""
 
     engine: str = "generic"
     merge: str = "none"
     chunk_size: float = 32.0
     split: bool = False
+    bake: bool = False
 
     def problems(self) -> Iterator[Diagnostic]:
         """An error for each option that has no meaning."""

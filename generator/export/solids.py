@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
 from ..common.arrays import Floats, moved
-from ..common.steps import Steps
+from ..common.steps import Steps, remembered
 from ..scene.collision import exact_pieces, ramps, simple_pieces, slab
 from ..scene.collision.triangles import with_area
 from ..scene.nodes import COLLISION, ROOM_KINDS
@@ -22,7 +21,11 @@ _BLOCKOUT = (*ROOM_KINDS, "upper_floor", "infill", "module", "railing", "ladder"
 
 def give_solids(root: GltfNode, is_convex: bool) -> Steps[None]:
     """Gives each visible mesh the geometry that collides for it, in convex pieces if `is_convex`."""
-    solid_of, own_solid = cache(_solid), cache(_own_solid)
+    made: dict[object, GltfMesh | None] = {}
+
+    def solid_of(mesh: GltfMesh, way: str, up: int) -> Steps[GltfMesh | None]:
+        return remembered(made, (mesh, way, up), _solid(mesh, way, up, is_convex))
+
     covered: set[GltfNode] = set()
     for node in root.family():
         way, own = _way_of(node), [it for it in node.children if it.kind == "collider" and it.mesh]
@@ -30,17 +33,20 @@ def give_solids(root: GltfNode, is_convex: bool) -> Steps[None]:
             covered.update(node.family())
             if node.mesh:
                 local = np.linalg.inv(node.matrix)
-                parts = tuple((it.mesh, ((local @ it.matrix).round(4) + 0).tobytes()) for it in own)
-                node.solid = own_solid(parts, is_convex)
+                parts = tuple(
+                    (it.mesh, ((local @ it.matrix).round(4) + 0).tobytes()) for it in own if it.mesh
+                )
+                node.solid = yield from remembered(made, parts, _own_solid(parts, is_convex))
                 node.children = [
                     child for it in node.children for child in (it.children if it in own else [it])
                 ]
         if node.mesh and node.kind == "collider":
-            node.mesh, node.solid = None, solid_of(node.mesh, "mesh", 3, is_convex)
+            node.solid = yield from solid_of(node.mesh, "mesh", 3)
+            node.mesh = None
         elif node.mesh and way != "none" and node not in covered:
             upward = node.matrix[2, :3].round(4).tolist()
             axis = max(range(3), key=lambda it: abs(upward[it]))
-            node.solid = solid_of(node.mesh, way, (axis + 1) * (1 if upward[axis] > 0 else -1), is_convex)
+            node.solid = yield from solid_of(node.mesh, way, (axis + 1) * (1 if upward[axis] > 0 else -1))
             yield
 
 
@@ -63,27 +69,27 @@ def _way_of(node: GltfNode) -> str:
     return "none" if node.kind in _INTANGIBLE else "blockout" if is_blockout else "simple"
 
 
-def _solid(mesh: GltfMesh, way: str, up: int, is_convex: bool) -> GltfMesh | None:
+def _solid(mesh: GltfMesh, way: str, up: int, is_convex: bool) -> Steps[GltfMesh | None]:
     """`up` is the mesh's axis that stands upright, counted from 1, and negative if it points down."""
     upright = np.roll(np.eye(3), 3 - abs(up), axis=0) * np.array((1, np.sign(up), np.sign(up)))[:, None]
     triangles = mesh.triangles() @ upright.T
     if way == "slab":
         pieces = slab(triangles)
     elif way == "simple":
-        pieces, is_close = simple_pieces(triangles)
+        pieces, is_close = yield from simple_pieces(triangles)
         if not is_convex and not (is_close and sum(map(len, pieces)) <= 2 * len(triangles)):
             pieces = [triangles, *ramps(triangles)]
     else:
-        pieces = exact_pieces(triangles, mesh.joints) if is_convex else [triangles]
+        pieces = (yield from exact_pieces(triangles, mesh.joints)) if is_convex else [triangles]
         pieces = pieces + (ramps(triangles) if way == "blockout" else [])
     return _as_mesh(mesh.name, [it @ upright for it in pieces], is_convex)
 
 
-def _own_solid(parts: Sequence[tuple[GltfMesh, bytes]], is_convex: bool) -> GltfMesh | None:
+def _own_solid(parts: Sequence[tuple[GltfMesh, bytes]], is_convex: bool) -> Steps[GltfMesh | None]:
     pieces = []
     for mesh, place in parts:
         matrix, triangles = np.frombuffer(place).reshape(4, 4), mesh.triangles()
-        for piece in exact_pieces(triangles, mesh.joints) if is_convex else [triangles]:
+        for piece in (yield from exact_pieces(triangles, mesh.joints)) if is_convex else [triangles]:
             pieces.append(moved(piece, matrix))
     return _as_mesh(parts[0][0].name, pieces, is_convex)
 

@@ -45,8 +45,7 @@ def write_gltf(
     root.extras |= {"uc_format": _FORMAT, "uc_engine": options.engine, "uc_seed": summary.seed}
     if summary.graph:
         root.extras["uc_graph"] = json.dumps(summary.graph, ensure_ascii=False, separators=(",", ":"))
-    walked = finished(equip_and_walk(root, summary, profile, built_at))
-    warnings = [it.warning for it in walked.blocked]
+    warnings = finished(equip_and_walk(root, summary, profile, built_at)).warnings
     warnings += add_navigation(root, summary.player) if profile.reads_navigation else []
     by_room = bool(summary.rooms) and options.merge != "chunk"
     if not by_room and (options.split or options.merge != "none"):

@@ -41,6 +41,11 @@ class WalkReport(NamedTuple):
     stops: int = 0
     walk: Walk | None = None
 
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """The warning for each blocked way."""
+        return [it.warning for it in self.blocked]
+
 
 def walk_level(root: GltfNode, player: Player) -> Steps[WalkReport]:
     """Walks a level whose nodes have their solids, triggers and markers."""

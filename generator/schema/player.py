@@ -9,8 +9,8 @@ from .values import Number, key
 # Engines find paths on voxels, which lose a little at every wall, floor and ceiling. A way needs this much
 # more than the player's body for Recast to keep it, at voxels of a quarter of the radius, wherever they fall.
 _SPARE_WIDTH, _SPARE_HEIGHT, _SPARE_DEGREES = 0.25, 0.05, 1
-# The walk samples the floor in rows, and takes the player for an octagon, so it may ask for this much more.
-_AMPLE, _AMPLE_ON_A_SLANT = 1.04, 1.16
+# Such a way may be left one voxel wide, which Recast can still lose. These multiples of it leave two.
+_AMPLE, _AMPLE_ON_A_SLANT = 1.1, 1.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class Player:
 
     @property
     def ample_width(self) -> float:
-        """A width at which any way along x or y passes the walk, in meters."""
+        """How wide Undercroft makes a way along x or y, where it has the choice, in meters."""
         return round(self.clear_width * _AMPLE, 6)
 
     @property

@@ -37,7 +37,7 @@ def random_outline(rng):
 def random_sizes(rng, player, is_dressed):
     """The spec's build and kit, and how many cells wide its doors are."""
     scale = max(player.get("radius", 0.5) / 0.5, player.get("height", 2) / 2)
-    cell = rng.choice([2, 2, 2.5, 3] if is_dressed else [1, 1.25, 1.6, 1.75, 2, 2, 2.5, 3, 4])
+    cell = rng.choice([2, 2, 2.5, 3] if is_dressed else [1, 1.25, 1.5, 1.6, 1.75, 2, 2, 2.5, 3, 4])
     wall, height = rng.choice([0.1, 0.2, 0.3, 0.3, 0.5]), rng.choice([2.5, 2.8, 3, 3.5, 3.5, 4.5])
     lengths = {
         "cell_size": cell,
@@ -48,7 +48,7 @@ def random_sizes(rng, player, is_dressed):
     }
     build = {key: round(it * scale, 3) for key, it in lengths.items()} | {"ceilings": rng.random() < 0.5}
     kit = {"kit": {"scale": build["cell_size"] / 2}, "themes": THEMES} if is_dressed else {}
-    return {"build": build, **kit}, 2 if cell - wall < 1.3 or rng.random() < 0.1 else 1
+    return {"build": build, **kit}, 2 if cell - wall < 1.375 or rng.random() < 0.1 else 1
 
 
 def random_spec(rng):
@@ -70,7 +70,7 @@ def random_spec(rng):
     for a, b in pairs:
         floors.setdefault(b, floors.get(a, 0) + rng.choice([0, 0, 0, 1, 1, -1, 2]) * climbs)
     rooms = {name: {"floor": floor, "templates": names} for name, floor in floors.items()}
-    rooms["r0"] |= {"role": "start", "keys": ["gold"]}
+    rooms["r0"]["role"] = "start"
     rooms[pairs[-1][1]].setdefault("role", "goal")
     rooms[rng.choice(list(rooms))]["floors"] = rng.randint(1, 3) if climbs else 1
     passages = [None, None, [], ["passage"], "routed"]
@@ -83,6 +83,7 @@ def random_spec(rng):
         }
         for pair in pairs
     ]
+    rooms["r0"]["keys"] = ["gold"] * any("lock" in it for it in connections)
     layout = {
         "corridors": rng.choice(passages),
         "compactness": rng.choice([0, 1]),

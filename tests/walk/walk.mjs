@@ -49,9 +49,11 @@ function spotsBeside(ladder, query) {
     .map((axis) => positions.filter((_, index) => index % 3 === axis))
     .map((values) => [Math.min(...values), Math.max(...values)]);
   for (let y = bottom; y < top; y += NEAR) {
-    const middle = { x: (west + east) / 2, y, z: (north + south) / 2 };
-    const found = query.findClosestPoint(middle, { halfExtents: { x: 2.5 * NEAR, y: NEAR / 2, z: 2.5 * NEAR } });
-    if (found.success && found.polyRef) spots.push(found.point);
+    for (const [dx, dz] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) {
+      const beside = { x: (west + east) / 2 + dx * 1.5 * NEAR, y, z: (north + south) / 2 + dz * 1.5 * NEAR };
+      const found = query.findClosestPoint(beside, { halfExtents: { x: NEAR, y: NEAR / 2, z: NEAR } });
+      if (found.success && found.polyRef) spots.push(found.point);
+    }
   }
   return spots;
 }

@@ -32,6 +32,8 @@ class Record:
     measures: dict[str, float] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
+    # None if it was not walked.
+    is_walkable: bool | None = None
 
     @property
     def name(self) -> str:
@@ -52,7 +54,7 @@ class Ledger:
         self.folder, self._own = folder, folder / ".undercroft"
         self._own.mkdir(parents=True, exist_ok=True)
 
-    def finished(self, wanted: Record, suffixes: Collection[str]) -> Record | None:
+    def finished(self, wanted: Record, suffixes: Collection[str], needs_walk: bool) -> Record | None:
         """The record of a wanted level, or None if making it again could give something else."""
         record = self._read(self._own / f"{wanted.name}.json")
         if not record or record.digest != wanted.digest:
@@ -61,6 +63,7 @@ class Ledger:
         is_whole = {Path(it).suffix for it in asked} == set(suffixes) and set(asked) <= set(
             self._intact(record)
         )
+        is_whole &= not needs_walk or record.is_walkable is not None
         return record if record.failure or is_whole else None
 
     def records(self) -> list[Record]:

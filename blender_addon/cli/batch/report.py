@@ -36,9 +36,10 @@ def write_report(ledger: Ledger) -> None:
 
 
 def _data(record: Record) -> dict[str, Any]:
-    outcome = (
+    outcome: dict[str, Any] = (
         {"failure": record.failure} if record.failure else {"files": list(record.files), **record.measures}
     )
+    outcome |= {} if record.is_walkable is None else {"walkable": record.is_walkable}
     warnings = {"warnings": record.warnings} if record.warnings else {}
     return {"spec": record.spec, "seed": record.seed, "seconds": record.seconds, **outcome, **warnings}
 
@@ -50,7 +51,9 @@ def _page(ledger: Ledger, records: list[Record]) -> Iterator[str]:
     )
     yield head
     yield f"<header><h1>{escape(', '.join(dict.fromkeys(it.spec for it in records)))}</h1>"
-    yield f"<p>{len(made):,} made, {len(failed):,} failed</p>\n<nav>Sort by "
+    unwalkable = sum(it.is_walkable is False for it in made)
+    yield f"<p>{len(made):,} made, {len(failed):,} failed" + f", {unwalkable:,} unwalkable" * bool(unwalkable)
+    yield "</p>\n<nav>Sort by "
     for key, label in (("order", "Seed"), *((key, it[0]) for key, it in _FIGURES.items())):
         yield f'<button data-key="{key}"{" data-way=up" * (key == "order")}>{label}</button>'
     yield "</nav></header>\n"
@@ -79,10 +82,11 @@ def _card(record: Record, order: int, plan: Path) -> str:
         if "/" not in it
     )
     notes = "".join(f"<p>{escape(it)}</p>" for it in record.warnings)
+    mark = ' class="unwalkable"' * (record.is_walkable is False)
     # As an image, a plan can run nothing.
     picture = base64.b64encode(plan.read_bytes() if plan.exists() else b"").decode()
     return (
-        f'<article data-order="{order}"{sorting}><h2><span>{escape(record.name)}</span> {links}</h2>'
+        f'<article data-order="{order}"{sorting}{mark}><h2><span>{escape(record.name)}</span> {links}</h2>'
         f'<img loading="lazy" tabindex="0" alt="Plan" src="data:image/svg+xml;base64,{picture}">'
         f"<dl>{rows}</dl>{notes}</article>\n"
     )

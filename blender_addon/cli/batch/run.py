@@ -14,6 +14,7 @@ from pathlib import Path
 
 from ....generator.common.diagnostics import quote, refusal
 from ....generator.common.release import VERSION
+from ....generator.export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from ...export.failures import why_unwritten, writing
 from ..arguments import export_options
 from ..console import DONE, NO_SOLUTION, Progress, report, say
@@ -34,14 +35,17 @@ def run_batch(options: Namespace, stack: ExitStack) -> int:
     digests = [_digest(it, options) for it in sources]
     with writing(options.output):
         ledger = Ledger(options.output)
-    tasks, failures = [], 0
+    tasks, failures, unwalkable = [], 0, 0
     for source, digest in zip(sources, digests, strict=True):
         for record in (Record(source.stem, seed, digest) for seed in options.seeds):
-            if not (earlier := ledger.finished(record, suffixes)):
+            if not (earlier := ledger.finished(record, suffixes, options.strict)):
                 tasks.append((source, record))
             elif earlier.failure:
                 say(f"{earlier.name}: failed before: {earlier.failure}")
                 failures += 1
+            elif earlier.is_walkable is False:
+                say(f"{earlier.name}: was unwalkable before")
+                unwalkable += 1
     run, kept = (
         _Run(options, suffixes, ledger, tasks),
         len(sources) * len(options.seeds) - len(tasks) - failures,
@@ -55,12 +59,13 @@ def run_batch(options: Namespace, stack: ExitStack) -> int:
         with suppress(OSError):
             write_report(ledger)
         raise
-    failures += run.failures
-    say(f"{len(tasks) - run.failures:,} made, {kept:,} up to date, {failures:,} failed")
+    failures, unwalkable = failures + run.failures, unwalkable + run.unwalkable
+    tally = f"{len(tasks) - run.failures:,} made, {kept:,} up to date, {failures:,} failed"
+    say(tally + f", {unwalkable:,} unwalkable" * bool(unwalkable))
     with writing(options.output / "report.html"):
         write_report(ledger)
     say(f"Wrote {options.output / 'report.html'}")
-    return NO_SOLUTION if failures else DONE
+    return NO_SOLUTION if failures or (options.strict and unwalkable) else DONE
 
 
 def _refuse_clashes(
@@ -100,7 +105,7 @@ def _files_in(path: Path, output: Path) -> Iterator[Path]:
 
 
 class _Run:
-    """Hands a batch's tasks to the workers, and counts the failures."""
+    """Hands a batch's tasks to the workers, and counts the levels that fail or cannot be walked."""
 
     def __init__(
         self, options: Namespace, suffixes: list[str], ledger: Ledger, tasks: Sequence[Task]
@@ -108,7 +113,7 @@ class _Run:
         self._options, self._suffixes, self._ledger = options, suffixes, ledger
         self._waiting, self._progress = iter(tasks), Progress(len(tasks))
         self._warned: set[str] = set()
-        self.failures = 0
+        self.failures = self.unwalkable = 0
 
     async def all(self) -> None:
         """Carry out every task."""
@@ -134,6 +139,7 @@ class _Run:
             drafts = self._ledger.new_drafts(record)
             task = {"path": str(source.path), "level": options.level, "overrides": options.set}
             task |= {"options": export_options(options), "suffixes": self._suffixes}
+            task["walks"] = options.strict or any(it in GLTF_SUFFIXES for it in self._suffixes)
             try:
                 record = Record(**await worker.ask(task | {"record": asdict(record), "drafts": str(drafts)}))
             except WorkerLost as error:
@@ -150,4 +156,5 @@ class _Run:
         if record.failure:
             self.failures += 1
             self._progress.note(f"{record.name}: failed: {record.failure}")
+        self.unwalkable += record.is_walkable is False
         self._progress.advance(bool(record.failure))

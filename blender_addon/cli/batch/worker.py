@@ -15,6 +15,7 @@ from typing import Any
 
 from ....generator import GenerationError
 from ....generator.export.options import ExportOptions
+from ....generator.export.walking import UNWALKABLE
 from ...export.failures import why_unwritten
 from ..console import DONE
 from ..input_file import InputFile
@@ -54,11 +55,12 @@ def _record_of(source: InputFile, task: dict[str, Any]) -> Record:
     outputs = [drafts / f"{record.name}{suffix}" for suffix in task["suffixes"]]
     try:
         made = source.make(record.seed, outputs)
-        record.warnings = [it.message for it in made.warnings]
-        for path in outputs:
-            record.warnings += (
-                it.message for it in source.write(made, path, ExportOptions(*task["options"]))
-            )
+        options = ExportOptions(*task["options"])
+        warnings = [*made.warnings, *(it for path in outputs for it in source.write(made, path, options))]
+        if task["walks"]:
+            warnings += source.walk_unless_exported(made, outputs, options.engine)
+            record.is_walkable = not any(it.code == UNWALKABLE for it in warnings)
+        record.warnings = list(dict.fromkeys(it.message for it in warnings))
         written = sorted(it for it in drafts.rglob("*") if it.is_file())
         (drafts / PLAN).write_text(made.kind.plan_svg(made.level, source.title), encoding="utf-8")
         area, length, dead_ends = made.kind.measures(made.level)

@@ -8,9 +8,11 @@ from mathutils import Vector
 
 from ....generator import Diagnostic, GenerationError, Level, Search, Spec
 from ....generator.common.diagnostics import errors_in, listed
+from ....generator.dungeon.clearance import has_door_behind_props
 from ....generator.dungeon.dressing.themes import theme_problems
 from ....generator.scene.nodes import ROOM_KINDS
 from ...common.fields import set_if_changed
+from ...common.units import scene_unit
 from ...kits.loading import lay_out_kit, loaded_kit
 from ...kits.pieces import pieces_in, read_pieces
 from ...levels.generation import Edits, Generation
@@ -35,7 +37,7 @@ from .stored_level import StoredDungeon, load_dungeon
 class DungeonGeneration(Generation):
     """The making of a dungeon's level. If only what is copied into the rooms has changed, the layout stays.
 
-    Raises `GenerationError`.
+    A prop that now stands in a door's way does change it. Raises `GenerationError`.
     """
 
     def __init__(
@@ -53,7 +55,10 @@ class DungeonGeneration(Generation):
         spec, self._layout, self._survey = snapshot.valid_spec(), None, found
         has_moved_rooms = any(it.is_moved for it in found.records.values() if it.key.kind in ROOM_KINDS)
         if built and not has_moved_rooms and built.has_layout_of(digest := digest_of(obj, snapshot)):
-            self._layout = None if is_up_to_date(built, digest, obj, snapshot) else built.level
+            stays = not is_up_to_date(built, digest, obj, snapshot) and not has_door_behind_props(
+                spec, built.level
+            )
+            self._layout = built.level if stays else None
         super().__init__(obj, spec.seed, None if self._layout else Search(spec), f"{len(graph.rooms)} rooms")
 
     def inspect(self) -> Inspection:
@@ -109,8 +114,10 @@ def add_built_dungeon(
 ) -> Object:
     """A new dungeon with this level of its spec, or with none yet. Raises `GenerationError`."""
     refuse_unstorable(spec)
-    with loaded_kit(spec, parent) if spec.kit or spec.themes else nullcontext() as kit:
-        if problems := kit and errors_in(theme_problems(spec, read_pieces(pieces_in(kit)).shapes)):
+    with loaded_kit(spec, parent, scene_unit()) if spec.kit or spec.themes else nullcontext() as kit:
+        if problems := kit and errors_in(
+            theme_problems(spec, read_pieces(pieces_in(kit), scene_unit()).shapes)
+        ):
             raise GenerationError(replace(it, file=spec.file) for it in problems)
     obj = add_dungeon(spec, level, kit, title, parent, center)
     ready_root(obj).location = center

@@ -24,6 +24,7 @@ from ..properties import dungeon_of
 from ..root import ready_root
 from ..snapshot import DungeonSnapshot
 from . import edited_meshes
+from .parted_rooms import parted_rooms
 from .stored_level import StoredDungeon, load_dungeon, store_dungeon
 
 # Their meshes are built to fit their room.
@@ -61,6 +62,7 @@ def rebuild(
     ]:
         _mirror_children(flipped, {it.obj for it in records.values()})
     store_dungeon(graph, built)
+    warnings += parted_rooms(records.values(), built, snapshot.valid_spec().player)
     if dungeon.isolate_floor:
         isolate(root, dungeon.shown_floor)
     return [*dict.fromkeys(warnings), *set_aside_warning(set_aside, "Parent to a room what you still need.")]

@@ -16,6 +16,7 @@ from ....generator.schema.values import Place, Table
 from ...common.fields import with_properties
 from ...kits.operators import NO_KIT, give_kit
 from ...kits.pieces import pieces_in, read_pieces
+from ...levels.properties import unit_of
 from ...ui.operator import Result
 from ..active import DungeonOperator
 from ..properties import dungeon_of
@@ -78,7 +79,9 @@ class UNDERCROFT_OT_add_theme(DungeonOperator):
     def act(self, context: Context, graph: Object) -> None:
         dungeon, theme = dungeon_of(graph), theme_spec.Theme()
         if not dungeon.themes:
-            theme = _first_theme(read_pieces(pieces_in(dungeon.kit)).shapes, dungeon.cell_size)
+            theme = _first_theme(
+                read_pieces(pieces_in(dungeon.kit), unit_of(graph)).shapes, dungeon.cell_size
+            )
         add_themes(dungeon, dungeon.kit, {"Theme": theme})
         dungeon.active_theme = len(dungeon.themes) - 1
 

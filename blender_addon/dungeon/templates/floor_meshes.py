@@ -29,15 +29,15 @@ class FloorMesh:
     marked: list[list[Segment]]
 
 
-def read_floor_mesh(template: Template, floor: Object, cell: float) -> FloorMesh:
+def read_floor_mesh(template: Template, floor: Object, cell: float, unit: float) -> FloorMesh:
     """Read the outline and the marked doorways of a floor. Raises `Rejected` if it has no usable outline.
 
-    `floor` is the evaluated object.
+    `floor` is the evaluated object, and `unit` the meters in one of Blender's units.
     """
     mesh: Any = floor.to_mesh()
     try:
         # Relative to the object's origin, so that moving the object cannot change the outline.
-        points = array_of(mesh.vertices, "co", np.float32, 3) @ np.array(floor.matrix_world.to_3x3()).T
+        points = array_of(mesh.vertices, "co", np.float32, 3) @ np.array(floor.matrix_world.to_3x3() * unit).T
         triangles = points[array_of(mesh.loop_triangles, "vertices", np.int32, 3)].astype(np.float64)
         edges = points[array_of(mesh.edges, "vertices", np.int32, 2)]
         marked = [edges[_marks(mesh, rule.attribute)] for rule in template.doors]
@@ -48,8 +48,8 @@ def read_floor_mesh(template: Template, floor: Object, cell: float) -> FloorMesh
     turn, origin = np.array(local.to_3x3()), floor.matrix_world.to_translation()
     return FloorMesh(
         footprint,
-        Matrix.Translation(origin) @ local,
-        [origin + Vector((x, y, footprint.origin[2])) for x, y in footprint.strays],
+        Matrix.Translation(origin) @ Matrix.Scale(1 / unit, 4) @ local,
+        [origin + Vector((x, y, footprint.origin[2])) / unit for x, y in footprint.strays],
         [
             _stretches(snap(((it - footprint.origin) @ turn)[:, :, :2] / cell), footprint.ring)
             for it in marked

@@ -8,6 +8,7 @@ import shapely
 from bpy.types import Object
 
 from ....generator.common.plane import Point, bounds
+from ...levels.properties import unit_of
 from ...levels.source import title_of
 from ..properties import dungeon_of
 
@@ -26,7 +27,7 @@ def templates_parent(graph: Object) -> Object:
         collection.hide_render = True
         graph.users_collection[0].children.link(collection)
         dungeon.shelf = dungeon.shelf or bpy.data.objects.new(collection.name, None)
-        dungeon.shelf.scale = (round(dungeon.cell_size, 3),) * 3
+        dungeon.shelf.scale = (round(dungeon.cell_size, 3) / unit_of(graph),) * 3
         collection.objects.link(dungeon.shelf)
     return dungeon.shelf
 

@@ -44,6 +44,7 @@ def lay_out_fits(fill: Object, snapshot: FillSnapshot, module: str) -> tuple[Obj
     widest = max(float(np.ptp(it.bounds[:, :2], axis=0).max()) for it in pieces.shapes.values())
     step = spec.build.cell_size + 2 * widest
     root[KIND], root.location = _KIND, fill.matrix_world @ Matrix.Translation((0, -step, 0)).translation
+    root.scale = (1 / pieces.unit,) * 3
     collection.objects.link(root)
     nodes = []
     for row, (side, fits) in enumerate(rows.items()):

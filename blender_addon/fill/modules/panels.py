@@ -8,7 +8,7 @@ from ....generator.grid.modules import editing
 from ....generator.schema.grid_values import WALLS
 from ...common.names import joined_tags
 from ...ui import state
-from ...ui.panel import draw_aside, draw_kit, draw_problems, draw_triple, paragraph
+from ...ui.panel import draw_aside, draw_kit, draw_problems, draw_setting, draw_triple, paragraph
 from ..active import FillPanel, active_fill, view_of
 from ..pins.locating import modules_in
 from ..properties import fill_of
@@ -28,7 +28,7 @@ class UNDERCROFT_PT_kit(FillPanel):
         fill = fill_of(obj)
         draw_kit(layout, fill)
         column = layout.column()
-        column.prop(fill, "cell_height")
+        draw_setting(column, fill, "cell_height")
         column.prop(fill, "rules")
         if fill.rules != "sockets":
             column.prop(fill, "example")
@@ -54,7 +54,7 @@ class UNDERCROFT_PT_matching(_KitPanel):
         column = layout.column()
         draw_triple(column, fill_of(obj), "origin")
         for key in ("tolerance", "air_weight"):
-            column.prop(fill_of(obj), key)
+            draw_setting(column, fill_of(obj), key)
 
 
 class UNDERCROFT_UL_modules(UIList):

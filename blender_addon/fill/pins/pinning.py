@@ -11,6 +11,7 @@ from ....generator.scene.nodes import KIND, MODULE, Asset, Instance, Key, Node
 from ...common.hierarchy import children_by_parent, lineage, local_matrix, rehang, world_matrix
 from ...common.names import NAME, SHOWN_NAME
 from ...kits.pieces import read_pieces
+from ...levels.properties import unit_of
 from ...sync.edits.fingerprints import note_pointers
 from ...sync.edits.survey import Inspector
 from ...sync.objects import add_untracked
@@ -23,7 +24,7 @@ from ..snapshot import strays_of, survey_fill, take_fill_snapshot
 def place_copy(fill: Object, module: str, piece: Object, at: Vector) -> Object:
     """Adds a linked copy of a module, which is the artist's from the start."""
     library, place = (
-        read_pieces({module: piece}).library,
+        read_pieces({module: piece}, unit_of(fill)).library,
         translation(*(fill.matrix_world.inverted_safe() @ at)[:]),
     )
     node = Node(

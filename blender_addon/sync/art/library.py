@@ -98,9 +98,13 @@ class Library:
         return checksum_of([(asset, self.fingerprint(asset)) for asset in sorted(self.families)])
 
 
-def family_at_origin(members: Sequence[SourceObject], states: Mapping[Object, SourceState]) -> Family:
+def family_at_origin(
+    members: Sequence[SourceObject], states: Mapping[Object, SourceState], unit: float
+) -> Family:
     """A family that keeps its rotation and scale, and whose first object marks its origin."""
-    return Family(members, Matrix.Translation(-states[members[0].obj].world.translation))
+    return Family(
+        members, Matrix.Scale(unit, 4) @ Matrix.Translation(-states[members[0].obj].world.translation)
+    )
 
 
 def _depth(source: SourceObject) -> tuple[int, int]:

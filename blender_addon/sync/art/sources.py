@@ -7,7 +7,7 @@ import bpy
 from bpy.types import ID, Object
 from mathutils import Matrix
 
-from ...common.evaluation import WITH_SURFACES
+from ...common.evaluation import WITH_SURFACES, repeats_objects
 from ...common.names import NAME
 from ..edits.fingerprints import (
     SettingsReader,
@@ -44,7 +44,10 @@ def read_states(evaluated: Mapping[Object, Object]) -> dict[Object, SourceState]
         ]
         settings += plain(pointers_of(obj))
         is_baked = obj.type in WITH_SURFACES and bool(
-            obj.type != "MESH" or obj.modifiers or getattr(obj.data, "shape_keys", None)
+            obj.type != "MESH"
+            or obj.modifiers
+            or repeats_objects(obj)
+            or getattr(obj.data, "shape_keys", None)
         )
         shape: list[Any] = [materials]
         if is_baked:

@@ -36,8 +36,8 @@ def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
     `earlier` are the problems met while reading. What merely follows from a problem is not reported.
     """
     checked = _examined(spec, earlier, minds_player=True)
-    if errors_in(checked.diagnostics) and checked.problem.avoids_doors:
-        # A level with a door that is too tight is better than none, and the walk will name that door.
+    if errors_in(checked.diagnostics) and checked.problem.is_narrowed:
+        # A level with a way that is too tight is better than none, and the walk will name that way.
         checked = _examined(spec, earlier, minds_player=False)
     if errors_in(checked.diagnostics):
         return checked

@@ -9,7 +9,7 @@ from ...common.messages import KeyName, Message, Phrase
 from ..layout.failure import ROUTE_FIX
 from ..layout.problem import Edge, Problem
 from ..layout.shapes import DoorKey, TemplateShapes, door_kinds, shapes_of
-from ..layout.stairs import flight_cells, lane_cells
+from ..layout.stairs import flight_cells
 
 # Past this many pairs of shapes, the search is left to find out whether two rooms can meet.
 _MOST_PAIRS_TRIED = 2000
@@ -43,7 +43,7 @@ def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
             continue
         lacks, names = {problem.lacks(room, template) for template in wanted}, _names(wanted)
         if "stairs" in lacks:
-            lane = lane_cells(problem.spec)
+            lane = problem.lane
             message = f"Room {quote(name)} has doors above its floor, and no space for the stairs up to them."
             length = flight_cells(problem.spec) + 2 * lane
             fix = f"Give it a template with {length} by {3 * lane} cells of clear floor."

@@ -1,62 +1,65 @@
-"""The opening of a doorway piece, and how far the piece may be scaled before that is too small."""
+"""Fits a doorway piece into its wall, without letting its opening get too small."""
 
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from ...common.arrays import Floats, moved
-from ...kits.shape import Shape
-from ...scene.collision.triangles import hits_from_above
+from ...common.arrays import Floats
+from ...scene.collision.openings import ROUGHNESS, Opening
+from ...scene.nodes import Plane
 from ...schema.player import Player
+from .rooms import Placement, RoomPlan, Spot
+from .themes import FittedPiece
 
-# In meters: the grid on which a piece is sampled, and how far its collider may stand into an arch.
-_GRAIN, _ROUGHNESS = 0.02, 0.1
-
-
-class Opening(NamedTuple):
-    """A doorway piece seen from the front: for each narrow column, how high it is open, in meters."""
-
-    heights: Floats
-
-    def width_at(self, height: float) -> float:
-        """How wide it is open up to a height."""
-        shut = np.flatnonzero(np.concatenate(([True], self.heights < height, [True])))
-        return float(np.diff(shut).max() - 1) * _GRAIN
-
-    def height_at(self, width: float) -> float:
-        """How high it is open over a width. An opening with no lintel is infinitely high."""
-        columns = max(round(width / _GRAIN), 1)
-        if columns > len(self.heights):
-            return 0
-        return float(sliding_window_view(self.heights, columns).min(axis=1).max())
-
-    def least_width_scale(self, player: Player) -> float:
-        """The least that the piece's width may be scaled by. It is never asked to grow."""
-        width = self.width_at(player.clear_height)
-        return min((player.ample_width + _ROUGHNESS) / width, 1) if width else 0
-
-    def least_height_scale(self, player: Player, door_height: float, width_scale: float) -> float:
-        """The least that its height may be scaled by, for the player and for doors of this height."""
-        passed, top = self.height_at(player.ample_width / width_scale), float(self.heights.max())
-        if not 0 < passed < np.inf:
-            return 0
-        # A door that is a little lower than asked for is better than a cut piece.
-        return min(max((player.clear_height + 2 * _ROUGHNESS) / passed, 0.95 * door_height / top), 1)
+# In meters: the least wall over an opening, and how much of a cut doorway a wall piece stands in for.
+_LEAST_LINTEL, _CAP = 0.1, 0.25
+# A door that is this share of the height asked for is better than a cut piece.
+_HIGH_ENOUGH = 0.95
 
 
-def opening_in(shape: Shape, matrix: Floats, step: float) -> Opening:
-    """The opening of a piece that a matrix sets along x. What is no higher than a step is its sill."""
-    return _opening(shape, matrix.tobytes(), step)
+def doorway_placements(
+    plan: RoomPlan, piece: FittedPiece, place: Floats, scales: tuple[float, float], spot: Spot
+) -> Iterator[Placement]:
+    """The piece, scaled in width and height to fit its span, unless its opening would get too small.
+
+    It is then scaled less, and what stands out is cut off. The top of a wall piece closes a cut top.
+    """
+    player, cuts = plan.spec.player, list[Plane]()
+    opening = piece.opening(plan.kit, player)
+    half, top = (
+        scales[0] * float(piece.size[0]) / 2,
+        scales[1] * float(piece.bounds[1, 2] + piece.entry.offset[2]),
+    )
+    wide = max(scales[0], _least_width_scale(opening, player))
+    if wide > scales[0]:
+        cuts += [(1, 0, 0, -half), (-1, 0, 0, -half)]
+    crown = float(opening.heights.max())
+    high = _least_height_scale(opening, player, plan.spec.build.door_height, wide)
+    high = max(scales[1], high and min(high, (top - _LEAST_LINTEL) / crown))
+    if high > scales[1]:
+        seam, wall = max(high * crown + _LEAST_LINTEL / 2, top - _CAP), plan.pieces["wall"][0]
+        cuts.append((0, 0, 1, -seam))
+        stretch = np.diag((2 * half / float(wall.size[0]), 1, plan.stretch(wall), 1))
+        under = _in_room(place, [(0, 0, -1, seam)])
+        yield Placement(wall.entry.piece, wall.at(place @ stretch), spot._replace(slot="lintel"), under)
+    yield Placement(
+        piece.entry.piece, piece.at(place @ np.diag((wide, 1, high, 1))), spot, _in_room(place, cuts)
+    )
 
 
-@lru_cache(64)
-def _opening(shape: Shape, matrix: bytes, step: float) -> Opening:
-    triangles = moved(shape.without_leaves(), np.frombuffer(matrix).reshape(4, 4))
-    x, z, _, _ = hits_from_above(triangles[:, :, (0, 2, 1)], _GRAIN)
-    if not len(x):
-        return Opening(np.zeros(1))
-    heights, is_over = np.full(np.ptp(x) + 1, np.inf), z * _GRAIN > step
-    np.minimum.at(heights, x[is_over] - x.min(), z[is_over] * _GRAIN)
-    return Opening(heights)
+def _least_width_scale(opening: Opening, player: Player) -> float:
+    """A piece is never asked to grow, since that would change how the kit looks."""
+    width = opening.width_at(player.clear_height)
+    return min((player.ample_width + ROUGHNESS) / width, 1) if width else 0
+
+
+def _least_height_scale(opening: Opening, player: Player, door_height: float, width_scale: float) -> float:
+    passed, crown = opening.height_at(player.ample_width / width_scale), float(opening.heights.max())
+    if not passed or np.isinf(crown):
+        return 0
+    return min(max((player.clear_height + 2 * ROUGHNESS) / passed, _HIGH_ENOUGH * door_height / crown), 1)
+
+
+def _in_room(place: Floats, planes: Sequence[Plane]) -> tuple[Plane, ...]:
+    """Planes that are given in the frame of a place, in that of its room."""
+    return tuple(tuple((np.array(it) @ np.linalg.inv(place)).tolist()) for it in planes)

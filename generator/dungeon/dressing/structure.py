@@ -8,20 +8,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import shapely
 
-from ...common.arrays import Floats
 from ...common.plane import NORMALS, Point, Segment, is_slanted, length
-from ...scene.nodes import Plane
 from ..blockout.stairs import railings
 from ..level import Door
 from ..spec import RAILING_HEIGHT
-from .doorways import opening_in
-from .rooms import Placement, RoomPlan, Spot
+from .doorways import doorway_placements
+from .rooms import Placement, RoomPlan
 from .themes import FittedPiece, drawn
 
 # As a share of a cell: a corner piece that reaches this far along a wall is a part of that wall.
 _ARM = 0.4
-# In meters: the least wall over an opening, and how much of a cut doorway a wall piece stands in for.
-_LEAST_LINTEL, _CAP = 0.1, 0.25
 
 
 @dataclass(eq=False)
@@ -189,47 +185,9 @@ def _wall(span: _Span) -> Iterator[tuple[RoomPlan, Placement]]:
     scales = (cells - first - last) / width, plan.stretch(piece)
     spot = plan.spot("secret" if span.is_secret else slot, *start, *end)
     if slot == "doorway":
-        yield from ((plan, it) for it in _doorway(plan, piece, place, scales, spot))
+        yield from ((plan, it) for it in doorway_placements(plan, piece, place, scales, spot))
     else:
         yield (
             plan,
             Placement(piece.entry.piece, piece.at(place @ np.diag((scales[0], 1, scales[1], 1))), spot),
         )
-
-
-def _doorway(
-    plan: RoomPlan, piece: FittedPiece, place: Floats, scales: tuple[float, float], spot: Spot
-) -> Iterator[Placement]:
-    """Scaled in width and height to fit its span, unless its opening would get too small.
-
-    It is then scaled less, and what stands out is cut off. The top of a wall piece closes a cut top.
-    """
-    player, build, shape = plan.spec.player, plan.spec.build, plan.kit[piece.entry.piece]
-    opening, cuts = opening_in(shape, piece.at(np.eye(4)), player.step), list[Plane]()
-    wide = max(scales[0], opening.least_width_scale(player))
-    high = max(scales[1], opening.least_height_scale(player, build.door_height, wide))
-    half, top = (
-        scales[0] * float(piece.size[0]) / 2,
-        scales[1] * float(piece.bounds[1, 2] + piece.entry.offset[2]),
-    )
-    if wide > scales[0]:
-        cuts += [(1, 0, 0, -half), (-1, 0, 0, -half)]
-    if high > scales[1]:
-        # An opening cannot be higher than the story.
-        high = min(high, (top - _LEAST_LINTEL) / float(opening.heights.max()))
-    if high > scales[1]:
-        seam, wall = (
-            max(high * float(opening.heights.max()) + _LEAST_LINTEL / 2, top - _CAP),
-            plan.pieces["wall"][0],
-        )
-        cuts.append((0, 0, 1, -seam))
-        stretch = np.diag((2 * half / float(wall.size[0]), 1, plan.stretch(wall), 1))
-        under = _planes(place, [(0, 0, -1, seam)])
-        yield Placement(wall.entry.piece, wall.at(place @ stretch), spot._replace(slot="lintel"), under)
-    stretch = np.diag((wide, 1, max(high, scales[1]), 1))
-    yield Placement(piece.entry.piece, piece.at(place @ stretch), spot, _planes(place, cuts))
-
-
-def _planes(place: Floats, planes: Sequence[Plane]) -> tuple[Plane, ...]:
-    """Planes that are given in the frame of a place, in that of its room."""
-    return tuple(tuple((np.array(it) @ np.linalg.inv(place)).tolist()) for it in planes)

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ...common.arrays import Floats
+from ...common.arrays import Floats, moved
 from ...common.diagnostics import Diagnostic, KeyPath, bad, listed, quote
 from ...common.lattice import SQUARE
 from ...common.matrices import transform_matrix, translation
 from ...common.messages import KeyName, Message
 from ...common.seeds import Stream
-from ...kits.shape import Kit, unknown_pieces
+from ...kits.shape import Kit, Shape, unknown_pieces
+from ...scene.collision.openings import Opening, opening_in
 from ...schema.grid_values import WALLS
-from ...schema.player import too_tight
+from ...schema.player import Player, too_tight
 from ..level import PlacedRoom
 from ..spec import Spec
 from ..theme_spec import STRUCTURE, Theme, ThemePiece
-from .doorways import opening_in
 
 # As a share of a cell.
 _MOST_MISFIT = 0.15
@@ -42,6 +43,15 @@ class FittedPiece(NamedTuple):
     def at(self, place: Floats) -> Floats:
         """The matrix that sets the piece at a place, with its offset."""
         return np.asarray(place @ translation(*self.entry.offset) @ self.matrix)
+
+    def opening(self, kit: Kit, player: Player) -> Opening:
+        """Its opening, if it is a doorway. Its leaves and what the player steps over do not count."""
+        return _opening(kit[self.entry.piece], self.at(np.eye(4)).tobytes(), player.step)
+
+
+@lru_cache(64)
+def _opening(shape: Shape, matrix: bytes, step: float) -> Opening:
+    return opening_in(moved(shape.without_leaves(), np.frombuffer(matrix).reshape(4, 4)), step)
 
 
 def fitted(entry: ThemePiece, slot: str, kit: Kit) -> FittedPiece:
@@ -127,7 +137,7 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
 def _tight_doorway(spec: Spec, entry: ThemePiece, kit: Kit, subject: KeyPath) -> Iterator[Diagnostic]:
     """Warns of an opening that is too small for the player as it is modeled."""
     player, piece = spec.player, fitted(entry, "doorway", kit)
-    opening = opening_in(kit[entry.piece], piece.at(np.eye(4)), player.step)
+    opening = piece.opening(kit, player)
     # One with no opening at all may have a collider of its own, which only the walk sees.
     if width := opening.width_at(player.height / 2):
         height = opening.height_at(min(player.clear_width, width))

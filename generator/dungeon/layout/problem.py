@@ -11,7 +11,7 @@ from ..flow import Flow
 from ..spec import DOOR_USES, MAX_FLOOR, Connection, Pin, Spec
 from .shapes import Shape, TemplateShapes, door_kinds, shapes_of
 from .spaces import DIRECT, Passage, Spaces
-from .stairs import Climb, galleries, stairwell
+from .stairs import Climb, flight_cells, galleries, lane_cells, stairwell
 
 _PassageKey = tuple[tuple[TemplateShapes, ...], int]
 
@@ -62,11 +62,13 @@ class Problem:
     """A spec as the solvers read it: the templates that each room may use, and the edges between rooms.
 
     `links` leaves out the routed connections, which do not limit where a room lies. `all_links` has them.
-    If it `minds_player`, a template that has any door that the player can use gets no other.
+    If it `minds_player`, a template that has any door that the player can use gets no other, and galleries
+    are wide.
     """
 
     def __init__(self, spec: Spec, minds_player: bool = True) -> None:
         self.spec, self.box, self._minds_player = spec, spec.layout.box, minds_player
+        self.lane = lane_cells(spec, minds_player)
         self.names, self.rooms = list(spec.rooms), list(spec.rooms.values())
         self.flow = Flow(spec.rooms, spec.connections)
         self.templates: dict[str, TemplateShapes] = {}
@@ -113,9 +115,10 @@ class Problem:
         self.spaces = Spaces(self.longest_side, max(_longest_side(corridors), self.clearance), gap)
 
     @property
-    def avoids_doors(self) -> bool:
-        """Whether it leaves out any door that a template allows."""
-        return any(it.stretches != stretches_of(it.stated) for it in self.templates.values())
+    def is_narrowed(self) -> bool:
+        """Whether minding the player rules anything out."""
+        is_wider = bool(self._climbs) and self.lane != lane_cells(self.spec, is_ample=False)
+        return is_wider or any(it.stretches != stretches_of(it.stated) for it in self.templates.values())
 
     def passage(self, corridors: Sequence[TemplateShapes], way: int) -> Passage:
         """The passage with these corridors. Equal ones are shared, since boards are cached by passage."""
@@ -147,7 +150,9 @@ class Problem:
         own = self.rooms[room]
         count = max((edge.floors[room] - own.floor for _, edge in self.all_links[room]), default=0)
         if (key := (template, count, own.floors)) not in self._climbs:
-            self._climbs[key] = galleries(template.stated, template.boxes, count, own.floors, self.spec)
+            self._climbs[key] = galleries(
+                template.stated, template.boxes, count, own.floors, self.lane, flight_cells(self.spec)
+            )
         return self._climbs[key]
 
     def _edge(self, index: int, connection: Connection, number: Mapping[str, int]) -> Edge:

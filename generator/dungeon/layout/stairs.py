@@ -49,10 +49,11 @@ def flight_cells(spec: Spec, floors: float = 1) -> int:
     return math.ceil(round(run / spec.build.cell_size, 6))
 
 
-def lane_cells(spec: Spec) -> int:
-    """The width of a gallery and of its stairs."""
+def lane_cells(spec: Spec, is_ample: bool) -> int:
+    """The width of a gallery and of its stairs: ample between its wall and its railing, or the least."""
     wall, half_way, _ = clearance_of(spec)
-    return math.ceil(round(wall + 2 * half_way + RAILING_THICKNESS / 2 / spec.build.cell, 6))
+    ample = wall + 2 * half_way + RAILING_THICKNESS / 2 / spec.build.cell
+    return math.ceil(round(ample if is_ample else 3 * spec.player.radius / spec.build.cell, 6))
 
 
 def stairwell(
@@ -97,16 +98,19 @@ def stairwell(
     return template, Climb(tuple(flights), tuple(openings))
 
 
-def galleries(template: Template, cover: Sequence[Box], count: int, floors: int, spec: Spec) -> Climb | None:
+def galleries(
+    template: Template, cover: Sequence[Box], count: int, floors: int, w: int, run: int
+) -> Climb | None:
     """Design a walkway along a tall room's walls on `count` upper floors, with stairs up to each.
 
-    `cover` tiles its floor. Returns None if the room has no space for the stairs.
+    `cover` tiles its floor, `w` is the width of both and `run` the length of a flight.
+    Returns None if the room has no space for the stairs.
     """
     open_floors = (tuple(cover),) * (floors - 1 - count)
     if not count or not template.blockout:
         return Climb((), (tuple(cover),) * (floors - 1))
     west, south, east, north = bounds(template.ring)
-    (x, y), w, run = np.mgrid[west:east, south:north].reshape(2, -1), lane_cells(spec), flight_cells(spec)
+    x, y = np.mgrid[west:east, south:north].reshape(2, -1)
     inner = shapely.covers(shapely.Polygon(template.ring), shapely.box(x - w, y - w, x + w + 1, y + w + 1))
     well = set(zip(x[inner].tolist(), y[inner].tolist(), strict=True))
     floor = shapely.Polygon(template.ring, template.hole_rings)

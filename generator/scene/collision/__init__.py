@@ -6,8 +6,10 @@ import numpy as np
 import shapely
 
 from ...common.arrays import Floats, Indices
+from ...common.steps import Steps, remembered
 from .carving import carved
 from .hulls import prism
+from .openings import clear_of_opening
 from .prisms import convex_parts, convex_shells, layered
 from .ramps import ramps_over, smoothed
 from .triangles import areas_along_normals, with_area
@@ -16,16 +18,24 @@ from .triangles import areas_along_normals, with_area
 _MOST_SHELLS = 4
 # In meters.
 _MOST_LIP = 0.12
+# A batch meets the same kit for every seed.
+_MOST_REMEMBERED = 256
+_simplified: dict[bytes, tuple[list[Floats], bool]] = {}
 
 
-def exact_pieces(triangles: Floats, joints: Indices | None) -> list[Floats]:
+def exact_pieces(triangles: Floats, joints: Indices | None) -> Steps[list[Floats]]:
     """Convex pieces of a mesh whose every part counts. Only what cannot be cut exactly is approximated."""
-    return convex_shells(triangles, joints) or layered(with_area(triangles)) or simple_pieces(triangles)[0]
+    return (
+        convex_shells(triangles, joints)
+        or layered(with_area(triangles))
+        or (yield from simple_pieces(triangles))[0]
+    )
 
 
-def simple_pieces(triangles: Floats) -> tuple[list[Floats], bool]:
+def simple_pieces(triangles: Floats) -> Steps[tuple[list[Floats], bool]]:
     """Convex pieces with ramps and without the fine detail, and whether they follow the mesh closely."""
-    return _simple_pieces(with_area(triangles).astype(np.float32).tobytes())
+    content = with_area(triangles).astype(np.float32).tobytes()
+    return remembered(_simplified, content, _simple_pieces(content), _MOST_REMEMBERED)
 
 
 def slab(triangles: Floats) -> list[Floats]:
@@ -47,20 +57,19 @@ def ramps(triangles: Floats) -> list[Floats]:
     return _ramps(with_area(triangles).astype(np.float32).tobytes())
 
 
-# A batch meets the same kit for every seed.
-@lru_cache(256)
-def _simple_pieces(content: bytes) -> tuple[list[Floats], bool]:
+def _simple_pieces(content: bytes) -> Steps[tuple[list[Floats], bool]]:
     if not len(triangles := _triangles(content)):
         return [], True
     shells = convex_shells(triangles, None) if len(triangles) <= 20 * _MOST_SHELLS else None
     slopes = _ramps(content)
     if shells and len(shells) <= _MOST_SHELLS:
         return shells + slopes, True
-    pieces, is_close = carved(smoothed(triangles, slopes), slopes)
-    return pieces + slopes, is_close
+    yield
+    pieces, is_close = yield from carved(smoothed(triangles, slopes), slopes)
+    return clear_of_opening(pieces, triangles) + slopes, is_close
 
 
-@lru_cache(256)
+@lru_cache(_MOST_REMEMBERED)
 def _ramps(content: bytes) -> list[Floats]:
     return ramps_over(_triangles(content)) if content else []
 

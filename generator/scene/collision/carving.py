@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...common.arrays import Floats
+from ...common.steps import Steps
 from .hulls import box, hull
 from .ramps import ramp_normal
 from .triangles import areas_along_normals, normals_of, split
@@ -47,13 +48,15 @@ class _Fragment(NamedTuple):
     cut: _Cut | None = None
 
 
-def carved(triangles: Floats, ramps: list[Floats]) -> tuple[list[Floats], bool]:
+def carved(triangles: Floats, ramps: list[Floats]) -> Steps[tuple[list[Floats], bool]]:
     """Split a mesh into convex pieces. Returns the pieces, and whether they follow it closely."""
     voxels = Voxels(triangles)
+    yield
     fragments = [
         fragment for strip in _beside_and_along(triangles, ramps) for fragment in _fragments(strip, voxels)
     ]
     for _ in range(_MOST_CUTS):
+        yield
         worst = max(range(len(fragments)), key=lambda it: fragments[it].fault, default=None)
         if worst is None or fragments[worst].fault <= _AIR_ALLOWED:
             return [it.piece for it in fragments if it.piece is not None], voxels.size < 1.5 * FINEST

@@ -91,7 +91,10 @@ class _Way:
                 return Hindrance("slope", math.degrees(math.acos(hit.up)), spot, (hit.owner,))
         if not (culprits := self._standing_at(0, row, height)):
             return self._void(spot, ahead)
-        above = [it for it in ahead if z + step < it.z < z + self._player.clear_height]
+        # A thin thing may end before the usual distance.
+        columns = (self._hits(y + self._nudge * share) for share in (1, 0.5, 0.25))
+        overs = ([it for it in hits if z + step < it.z < z + self._player.clear_height] for hits in columns)
+        above = next(filter(None, overs), [])
         if above and above[0].up < 0 and self._floor_among(ahead, z):
             return self._lowest_ceiling(spot, above[0])
         if above and above[-1].up > self._gauge.flattest_wall:
