@@ -125,7 +125,11 @@ class Search(Generic[AnyLevel]):
     ) -> None:
         self._run = kind_of(spec).start(seed, constraints)
         self.warnings: list[Diagnostic] = self._run.warnings
-        self.budget: int = self._run.job.budget
+
+    @property
+    def budget(self) -> int:
+        """The most steps that it will take, as far as is known."""
+        return self._run.job.budget
 
     @property
     def steps(self) -> int:

@@ -1,7 +1,7 @@
 """Objects with their modifiers, parents and constraints applied, wherever they are kept."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +15,7 @@ from mathutils import Matrix
 from numpy.typing import DTypeLike, NDArray
 
 from ...generator.common.arrays import moved
+from .hierarchy import world_matrix
 
 WITH_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
 # The kinds of instancer that repeat their children.
@@ -67,7 +68,7 @@ def evaluated(objects: Iterable[Object], with_instances: bool = False) -> Iterat
     stand_ins = {it: it.copy() for it in sources if it in realized or it in repeaters or not it.visible_get()}
     made: list[Any] = [
         *stand_ins.values(),
-        *(twin for it in repeaters for twin in repeated_twins(it, stand_ins[it])),
+        *(twin for it in repeaters for twin in _repeated_twins(it, stand_ins[it])),
     ]
     try:
         for stand_in in made:
@@ -90,7 +91,24 @@ def evaluated(objects: Iterable[Object], with_instances: bool = False) -> Iterat
             bpy.data.batch_remove(made)
 
 
-def repeated_twins(obj: Object, copy: Object) -> list[Object]:
+@contextmanager
+def plain_copies(objects: Sequence[Object]) -> Iterator[dict[Object, Object]]:
+    """For each object, a copy whose mesh holds all that the object shows. They last until the block ends."""
+    copies: dict[Object, Any] = {}
+    try:
+        with evaluated(objects, with_instances=True) if objects else nullcontext({}) as results:
+            for obj, result in results.items():
+                copies[obj] = bpy.data.objects.new(obj.name, bpy.data.meshes.new_from_object(result))
+        for obj, copy in copies.items():
+            copy.matrix_world = world_matrix(obj)
+            for index, slot in enumerate(obj.material_slots[: len(copy.data.materials)]):
+                copy.data.materials[index] = slot.material
+        yield copies
+    finally:
+        bpy.data.batch_remove([it for copy in copies.values() for it in (copy, copy.data)])
+
+
+def _repeated_twins(obj: Object, copy: Object) -> list[Object]:
     """Gives a copy of an object copies of the children that this repeats on its vertices or faces."""
     twins = []
     for child in obj.children if obj.instance_type in INSTANCING_CHILDREN else ():

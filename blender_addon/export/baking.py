@@ -9,8 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Object
 
-from ..common.evaluation import array_of, evaluated, local_copy
-from ..common.hierarchy import world_matrix
+from ..common.evaluation import array_of, local_copy, plain_copies
 from ..common.names import NAME, meant_name
 from ..common.stage import staged
 from ..common.units import scene_unit
@@ -27,31 +26,17 @@ _PASSES = {"Base Color": "DIFFUSE", "Roughness": "ROUGHNESS", "Normal": "NORMAL"
 def baked_copies(objects: Sequence[Object]) -> Iterator[dict[Object, Object]]:
     """For each object, a copy whose procedural materials are images. All is removed when the block ends."""
     made: list[ID] = []
-    try:
-        copies = _plain_copies(objects, made) if objects else {}
-        for obj, copy in copies.items():
-            with staged([copy]) as scene:
-                _configure(scene, copy)
-                for slot in (
-                    index for index, it in enumerate(obj.material_slots) if needs_baking(it.material)
-                ):
-                    _bake_slot(copy, slot, meant_name(obj), made)
-        yield copies
-    finally:
-        bpy.data.batch_remove(made)
-
-
-def _plain_copies(objects: Sequence[Object], made: list[ID]) -> dict[Object, Object]:
-    with evaluated(objects, with_instances=True) as results:
-        meshes = {obj: bpy.data.meshes.new_from_object(it) for obj, it in results.items()}
-    copies = {}
-    for obj, mesh in meshes.items():
-        copies[obj] = copy = bpy.data.objects.new(obj.name, mesh)
-        made += (copy, mesh)
-        copy.matrix_world = world_matrix(obj)
-        for index, slot in enumerate(obj.material_slots[: len(mesh.materials)]):
-            mesh.materials[index] = slot.material
-    return copies
+    with plain_copies(objects) as copies:
+        try:
+            for obj, copy in copies.items():
+                with staged([copy]) as scene:
+                    _configure(scene, copy)
+                    for slot, own in enumerate(obj.material_slots):
+                        if needs_baking(own.material):
+                            _bake_slot(copy, slot, meant_name(obj), made)
+            yield copies
+        finally:
+            bpy.data.batch_remove(made)
 
 
 def _configure(scene: Any, obj: Object) -> None:

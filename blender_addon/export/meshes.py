@@ -21,7 +21,7 @@ from ...generator.export.gltf.from_scene import flat_mesh
 from ...generator.export.gltf.reading import read_nodes
 from ...generator.export.gltf.tree import Entry, GltfMesh, GltfNode
 from ...generator.scene.mesh import Mesh
-from ..common.evaluation import INSTANCING_CHILDREN, array_of, repeated_twins
+from ..common.evaluation import INSTANCING_CHILDREN, array_of, plain_copies, repeats_objects
 from ..common.hierarchy import world_matrix
 from ..common.names import NAME, is_bookkeeping
 from ..common.stage import staged
@@ -49,8 +49,10 @@ def give_meshes(shown: Sequence[tuple[GltfNode, Object]], with_looks: bool, bake
     materials = list(
         dict.fromkeys(it for obj in firsts if with_looks and obj in flat for it in _materials(obj) if it)
     )
-    with baked_copies(to_bake) as baked:
-        exported = _exported([baked.get(it, it) for it in intricate], materials)
+    # The exporter would write what these repeat twice.
+    repeaters = [it for it in intricate if repeats_objects(it) and it not in to_bake]
+    with baked_copies(to_bake) as baked, plain_copies(repeaters) as plain:
+        exported = _exported([baked.get(it) or plain.get(it) or it for it in intricate], materials)
     by_object = dict(zip(intricate, exported, strict=False))
     looks = {
         material: swatch.mesh.primitives[0].material
@@ -156,7 +158,7 @@ def _drop_own_keys(node: GltfNode) -> None:
 @contextmanager
 def _stand_ins(objects: Sequence[Object], materials: Sequence[Material]) -> Iterator[list[Object]]:
     made: list[Object] = []
-    meshes, repeated = [], []
+    meshes = []
     try:
         for obj in objects:
             made.append(copy := obj.copy())
@@ -169,9 +171,7 @@ def _stand_ins(objects: Sequence[Object], materials: Sequence[Material]) -> Iter
                 # Without a modifier, the exporter would take the basis.
                 idle: Any = copy.modifiers.new("Undercroft", "DISPLACE")
                 idle.strength = 0
-            if obj.instance_type not in INSTANCING_CHILDREN:
-                copy.instance_type = "NONE"
-            repeated += repeated_twins(obj, copy)
+            copy.instance_type = "NONE"
         for material in materials:
             meshes.append(mesh := bpy.data.meshes.new("Undercroft Swatch"))
             mesh.from_pydata(np.eye(3).tolist(), [], [(0, 1, 2)])
@@ -180,6 +180,6 @@ def _stand_ins(objects: Sequence[Object], materials: Sequence[Material]) -> Iter
             made.append(bpy.data.objects.new(mesh.name, mesh))
         for number, obj in enumerate(made):
             obj[_NUMBER] = number
-        yield made + repeated
+        yield made
     finally:
-        bpy.data.batch_remove([*made, *repeated, *meshes])
+        bpy.data.batch_remove([*made, *meshes])

@@ -63,7 +63,9 @@ def _copy_of(source: Object, name: str, data: Any) -> Object:
     obj.constraints.clear()
     obj.animation_data_clear()
     # What it showed as instances is in its mesh, or is copied beside it.
-    obj.instance_type, obj.instance_collection = "NONE", None
+    obj.instance_type = "NONE"
+    if obj.instance_collection:
+        obj.instance_collection = None
     obj.parent_type, obj.hide_viewport = "OBJECT", False
     obj.delta_location, obj.delta_scale = (0, 0, 0), (1, 1, 1)
     obj.delta_rotation_euler, obj.delta_rotation_quaternion = (0, 0, 0), (1, 0, 0, 0)

@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 
+from undercroft.generator.scene.collision.hulls import box
+
 
 def faces_of(nodes, kinds=("room", "corridor", "infill")):
     faces = []
@@ -54,3 +56,7 @@ def depth_in(piece, points):
     normals = np.cross(piece[:, 1] - piece[:, 0], piece[:, 2] - piece[:, 0])
     normals /= np.linalg.norm(normals, axis=1)[:, None]
     return ((normals * piece[:, 0]).sum(axis=1) - np.reshape(points, (-1, 3)) @ normals.T).min(axis=1)
+
+
+def boxes(*corners):
+    return np.concatenate([box(np.array(low, float), np.array(high, float)) for low, high in corners])

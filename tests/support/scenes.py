@@ -90,6 +90,15 @@ def wedge_mesh():
     return mesh
 
 
+def box_mesh(size):
+    """A box that stands on its origin."""
+    corners = (np.array(list(np.ndindex(2, 2, 2))) - (0.5, 0.5, 0)) * size
+    faces = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    mesh = bpy.data.meshes.new("box")
+    mesh.from_pydata(corners.tolist(), [], faces)
+    return mesh
+
+
 def world(obj):
     bpy.context.view_layer.update()
     return np.array(obj.matrix_world, np.float64)

@@ -1,4 +1,4 @@
-"""Exported levels pass the Khronos validator, and an agent can walk to every room."""
+"""Exported levels pass the Khronos validator, and Recast agrees with the walk."""
 
 import json
 import shutil
@@ -9,25 +9,36 @@ from pathlib import Path
 import pytest
 
 from support.commands import undercroft
+from support.mixes import random_mix
 from support.specs import CRYPT, ROOT, TOWER, dungeon, random_dungeon
-from undercroft.generator import generate, load
+from undercroft.generator import export_level, generate, load, parse
 from undercroft.generator.kits.starter.themes import THEMES
 
 
 @pytest.fixture(scope="module")
-def walk(program, tmp_path_factory):
+def recast(program, tmp_path_factory):
     folder = tmp_path_factory.mktemp("walk")
     for name in ("package.json", "walk.mjs"):
         shutil.copy(Path(__file__).with_name(name), folder)
     subprocess.run([program("npm"), "install", "--silent", "--no-audit"], cwd=folder, check=True)
 
+    def report_on(path, player=None):
+        command = [program("node"), "walk.mjs", path, json.dumps(player or {})]
+        return json.loads(subprocess.check_output(command, cwd=folder))
+
+    return report_on
+
+
+@pytest.fixture
+def walk(recast, tmp_path):
     def build_and_walk(spec, *options):
         if isinstance(spec, dict):
-            (folder / "spec.json").write_text(json.dumps(spec))
-            spec = folder / "spec.json"
-        assert undercroft("build", spec, "-o", folder / "level.glb", *options).returncode == 0
-        report = subprocess.check_output([program("node"), "walk.mjs", "level.glb"], cwd=folder)
-        return json.loads(report), len(generate(load(spec)).to_dict().get("rooms", ()))
+            (tmp_path / "spec.json").write_text(json.dumps(spec))
+            spec = tmp_path / "spec.json"
+        built = undercroft("build", spec, "-o", tmp_path / "level.glb", "--strict", *options)
+        report = recast(tmp_path / "level.glb")
+        assert built.returncode == bool(report["unreachable"]), built.stderr
+        return report, len(generate(load(spec)).to_dict().get("rooms", ()))
 
     return build_and_walk
 
@@ -62,3 +73,14 @@ def test_engine_profiles_can_be_walked(walk, name, seed, engine):
 
 def test_the_walk_is_stopped_by_a_low_door(walk):
     assert walk(dungeon("a-b", build={"door_height": 1.5}))[0]["unreachable"] == ["b"]
+
+
+@pytest.mark.rounds(10, 500)
+def test_no_random_mix_passes_the_walk_and_fails_recast(recast, tmp_path, seed):
+    data, level, options = random_mix(seed)
+    warnings = export_level(parse(data), level, tmp_path / "level.glb", **options)
+    report = recast(tmp_path / "level.glb", data["player"])
+    assert report["faults"] == []
+    assert warnings or report["unreachable"] == []
+    if warnings:
+        pytest.xfail(f"{'Blocked' if report['unreachable'] else 'False alarm'}: {warnings[0].message}")

@@ -37,7 +37,7 @@ def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
     """
     checked = _examined(spec, earlier, minds_player=True)
     if errors_in(checked.diagnostics) and checked.problem.is_narrowed:
-        # A level with a way that is too tight is better than none, and the walk will name that way.
+        # The player is no reason to refuse a spec. The walk will name any way that is too tight.
         checked = _examined(spec, earlier, minds_player=False)
     if errors_in(checked.diagnostics):
         return checked

@@ -35,7 +35,7 @@ def _narrow_doors(problem: Problem) -> Iterator[Diagnostic]:
         message = f"Doorways of {width} cell{'s' * (width > 1)} in {listed(names)} are "
         message += f"{spec.player.too_narrow(opening_of(spec, width))}."
         if not any(it.width == width for name in names for it in problem.templates[name].stretches):
-            message += " They are not used."
+            message += " They are avoided."
         fix = Message(
             f"A doorway must be {meters(spec.player.ample_width)} wide. Widen the doors, raise ",
             KeyName("cell_size"),
@@ -91,5 +91,5 @@ def _tight_floor(problem: Problem, name: str, floor: OpenFloor) -> Iterator[Diag
     ):
         x, y = (round(it) for it in cut_off[0].point_on_surface().coords[0])
         message = f"The part of {quote(name)} around [{x}, {y}] lies behind a neck too narrow for a player "
-        message += f"{width} wide, so it gets no door."
+        message += f"{width} wide, so doors avoid it."
         yield too_tight(subject, message, fix, [name])

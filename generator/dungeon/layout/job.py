@@ -32,14 +32,23 @@ class LayoutJob:
         usual = base + per_room * len(problem.spec.rooms) + _PER_ROUTE * len(problem.routed)
         self.budget: int = layout.budget or usual
         self.steps = 0
-        self._solver = self._started(AnnealSolver if anneals else DirectSolver)
+        self._first_solver = AnnealSolver if anneals else DirectSolver
+        self._solver = self._started(self._first_solver)
         self._dead_ends: Counter[int] = Counter()
         self._solved = False
 
     def search(self) -> Iterator[int]:
         """Take steps until the layout is found or the budget spent. Yields the number of rooms placed."""
+        yield from self._attempt(self.budget)
+        if not self._solved and self._problem.is_narrowed:
+            # A level with a way that is too tight is better than none, and the walk will name that way.
+            self._problem = Problem(self._problem.spec, minds_player=False)
+            self._solver, self.budget = self._started(self._first_solver), 2 * self.budget
+            yield from self._attempt(self.budget - self.steps)
+
+    def _attempt(self, steps: int) -> Iterator[int]:
         if isinstance(self._solver, DirectSolver) and not self._problem.routed:
-            yield from self._until(max(round(self.budget * _DIRECT_SHARE), min(self.budget, 1000)))
+            yield from self._until(self.steps + max(round(steps * _DIRECT_SHARE), min(steps, 1000)))
             if self._solved or self.steps == self.budget:
                 return
             self._solver = self._started(AnnealSolver)

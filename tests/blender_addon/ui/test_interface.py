@@ -33,6 +33,8 @@ NEVER_SHOWN |= {
     "recipe",
     "recipe_graph",
     "export",
+    "player",
+    "unit",
     "export_path",
     "last_room_number",
     "last_template_number",

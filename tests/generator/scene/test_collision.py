@@ -3,16 +3,19 @@
 import numpy as np
 import pytest
 
-from support.meshes import depth_in, distance_along
+from support.meshes import boxes, depth_in, distance_along
 from undercroft.generator.common.arrays import moved
+from undercroft.generator.common.steps import finished
+from undercroft.generator.kits.starter import starter_pieces
 from undercroft.generator.scene.collision import simple_pieces
-from undercroft.generator.scene.collision.hulls import box
+from undercroft.generator.scene.collision.triangles import split
 from undercroft.generator.scene.navigation import navigation_triangles
-from undercroft.generator.scene.navigation.sampling import Body
+from undercroft.generator.scene.walking.solids import Body
+from undercroft.generator.schema.player import Player
 
 
-def boxes(*corners):
-    return np.concatenate([box(np.array(low, float), np.array(high, float)) for low, high in corners])
+def simplified(triangles):
+    return finished(simple_pieces(triangles))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -25,7 +28,7 @@ def test_a_wall_of_bricks_keeps_its_doorway_and_loses_its_joints(seed):
         for x, z in spots
         if z > 2.7 or not left - 0.1 < x < left + width - 0.1
     ]
-    pieces, _ = simple_pieces(boxes(*bricks))
+    pieces, _ = simplified(boxes(*bricks))
     solid = np.concatenate(pieces)
     assert len(solid) < len(bricks) * 12 / 5
     assert all(depth_in(it, it).min() > -2e-3 for it in pieces)
@@ -39,7 +42,7 @@ def test_a_wall_of_bricks_keeps_its_doorway_and_loses_its_joints(seed):
 def test_steps_get_a_ramp(turns, count, riser, tread):
     turn = np.linalg.matrix_power(np.array(((0, 1, 0), (-1, 0, 0), (0, 0, 1))), turns)
     steps = boxes(*(((0, n * tread, 0), (2, (n + 1) * tread, (n + 1) * riser)) for n in range(count)))
-    solid = np.concatenate(simple_pieces(steps @ turn)[0])
+    solid = np.concatenate(simplified(steps @ turn)[0])
     along = np.arange(-tread / 2, (count - 0.5) * tread, 0.02)
     heights = [9 - distance_along(solid, (1, y, 9) @ turn, (0, 0, -1)) for y in along]
     assert np.abs(np.diff(heights)).max() < 0.06
@@ -49,7 +52,7 @@ def test_steps_get_a_ramp(turns, count, riser, tread):
 def test_no_piece_joins_two_posts_across_the_way_between_them():
     floor = ((-2, -2, -1), (2, 2, 0))
     posts = [((x, y, 0), (x + 0.25, y + 0.06, 0.55)) for x in (-1.2, 0.95) for y in (-2, 0, 1.94)]
-    assert distance_along(np.concatenate(simple_pieces(boxes(floor, *posts))[0]), (0, -3, 0.3), (0, 1, 0)) > 6
+    assert distance_along(np.concatenate(simplified(boxes(floor, *posts))[0]), (0, -3, 0.3), (0, 1, 0)) > 6
 
 
 @pytest.mark.parametrize("has_way_around", [False, True])
@@ -57,7 +60,7 @@ def test_the_navigation_mesh_takes_a_tight_gap_only_if_it_must(has_way_around):
     far = 8 if has_way_around else 12
     solid = boxes(((0, 0, -1), (12, 12, 0)), ((0, 5, 0), (3.05, 6, 3)), ((4.05, 5, 0), (far, 6, 3)))
     mesh = navigation_triangles(
-        [Body(it, np.eye(4)[None]) for it in np.split(solid, 3)], np.array([(2.0, 2, 0)])
+        [Body(it, np.eye(4)[None]) for it in np.split(solid, 3)], np.array([(2.0, 2, 0)]), Player()
     )
     assert distance_along(mesh, (2, 9, 1), (0, 0, -1)) == pytest.approx(1)
     assert (distance_along(mesh, (3.6, 5.5, 1), (0, 0, -1)) > 2) == has_way_around
@@ -69,8 +72,37 @@ def test_copies_of_a_body_give_the_navigation_mesh_of_separate_bodies():
     places[-1, :2, :2] = (0, -1), (1, 0)
     ground, crate = boxes(((-9, -9, -1), (9, 9, 0))), boxes(((0.05, 0.05, 0), (3.1, 1.6, 1)))
     floor, still, nowhere = Body(ground, np.eye(4)[None]), np.eye(4)[None], np.empty((0, 3))
-    shared = navigation_triangles([floor, Body(crate, places)], nowhere)
-    apart = navigation_triangles([floor, *(Body(moved(crate, it), still) for it in places)], nowhere)
+    shared = navigation_triangles([floor, Body(crate, places)], nowhere, Player())
+    apart = navigation_triangles(
+        [floor, *(Body(moved(crate, it), still) for it in places)], nowhere, Player()
+    )
     np.testing.assert_allclose(shared, apart, atol=1e-9)
     assert distance_along(shared, (-0.6, 4.1, 0.5), (0, 0, -1)) == np.inf
     assert distance_along(shared, (-0.6, 6.1, 0.5), (0, 0, -1)) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("radius", "height", "is_open"), [(0.25, 1.2, True), (0.25, 1.6, False), (1, 1.2, False)]
+)
+def test_the_navigation_mesh_is_for_the_player(radius, height, is_open):
+    solid = boxes(
+        ((0, 0, -1), (12, 12, 0)), ((0, 5, 0), (3, 6, 3)), ((4, 5, 0), (12, 6, 3)), ((3, 5, 1.5), (4, 6, 3))
+    )
+    bodies, player = (
+        [Body(it, np.eye(4)[None]) for it in np.split(solid, 4)],
+        Player(radius=radius, height=height),
+    )
+    mesh = navigation_triangles(bodies, np.array([(2.0, 2, 0)]), player)
+    assert (distance_along(mesh, (6, 9, 1), (0, 0, -1)) < 2) == is_open
+
+
+@pytest.mark.parametrize("seam", [2.4, 2.6])
+@pytest.mark.parametrize("scale", [0.95, 1.25])
+def test_no_piece_stands_in_the_opening_of_an_arch_whose_top_is_cut_off(scale, seam):
+    arch = next(it for it in starter_pieces("Dungeon") if it.name == "doorway").shape().triangles
+    cut = split(arch * (scale, scale, seam / 2.6), 2, seam)[0]
+    solid = np.concatenate(simplified(cut)[0])
+    for x, z in np.ndindex(27, 24):
+        spot = ((x - 13) * 0.045 * scale, -1, 0.3 + z * 0.1)
+        if distance_along(cut, np.add(spot, (0, 0, 0.1)), (0, 1, 0)) > 2 and spot[2] < seam - 0.2:
+            assert distance_along(solid, spot, (0, 1, 0)) > 2
