@@ -1,7 +1,7 @@
 """Objects with their modifiers, parents and constraints applied, wherever they are kept."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
@@ -63,6 +63,9 @@ def evaluated(objects: Iterable[Object], with_instances: bool = False) -> Iterat
     """
     scene, sources = bpy.context.scene, list(dict.fromkeys(objects))
     assert scene
+    if not sources:
+        yield {}
+        return
     realized = [it for it in sources if with_instances and any(own.type == "NODES" for own in it.modifiers)]
     repeaters = [it for it in sources if with_instances and repeats_objects(it)]
     stand_ins = {it: it.copy() for it in sources if it in realized or it in repeaters or not it.visible_get()}
@@ -96,7 +99,7 @@ def plain_copies(objects: Sequence[Object]) -> Iterator[dict[Object, Object]]:
     """For each object, a copy whose mesh holds all that the object shows. They last until the block ends."""
     copies: dict[Object, Any] = {}
     try:
-        with evaluated(objects, with_instances=True) if objects else nullcontext({}) as results:
+        with evaluated(objects, with_instances=True) as results:
             for obj, result in results.items():
                 copies[obj] = bpy.data.objects.new(obj.name, bpy.data.meshes.new_from_object(result))
         for obj, copy in copies.items():

@@ -223,3 +223,17 @@ def test_the_report_in_a_real_browser(program, tmp_path):
         assert seen[key] == [figures, figures[::-1]]
     assert (seen["drawn"], seen["title"], len(seen["failures"])) == (6, f"{name}, bad", 6)
     assert seen["link"].startswith(f"{page.parent}/{name}_")
+
+
+def test_unwalkable_levels_are_marked_and_fail_a_strict_batch_every_time(tmp_path):
+    (tmp_path / "low.json").write_text(json.dumps(SMALL | {"build": {"door_height": 1.5}}))
+    words = "a.json low.json --seeds 1 -o out"
+    assert batch(f"{words} --format json").returncode == 0
+    for made in (2, 0):
+        done = batch(f"{words} --format json --strict")
+        assert done.returncode == 1
+        assert f"{made} made, {2 - made} up to date, 0 failed, 1 unwalkable" in done.stderr
+    assert batch(words).returncode == 0
+    levels = json.loads((tmp_path / "out" / "report.json").read_text())["levels"]
+    assert [it["walkable"] for it in levels] == [True, False]
+    assert (tmp_path / "out" / "report.html").read_text().count('class="unwalkable"') == 1

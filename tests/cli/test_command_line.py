@@ -161,3 +161,15 @@ def test_a_script_that_uses_the_addon_can_exit():
     script = "import bpy; from undercroft import blender_addon as addon; addon.register(); "
     script += "bpy.ops.undercroft.add_dungeon(); bpy.ops.undercroft.generate(); addon.unregister()"
     assert run(sys.executable, "-c", script).returncode == 0
+
+
+@pytest.mark.parametrize("output", ["level.glb", "level.json"])
+@pytest.mark.parametrize(("door_height", "status"), [(2.6, 0), (1.5, 1)])
+def test_strict_exits_1_for_an_unwalkable_level_and_still_writes_it(
+    tmp_path, capsys, output, door_height, status
+):
+    command = ["build", saved(tmp_path, dungeon("a-b", build={"door_height": door_height}))]
+    assert cli.run([*command, "-o", str(tmp_path / output), "--strict"]) == status
+    assert (tmp_path / output).is_file()
+    assert capsys.readouterr().err.count("is 1.5 m high; the player needs 2 m") == status
+    assert cli.run([*command, "-o", str(tmp_path / output)]) == 0

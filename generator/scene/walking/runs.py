@@ -76,6 +76,9 @@ def overlaps(wanted: Runs, floor: Runs) -> tuple[Indices, Indices]:
         firsts = np.maximum(_shelf(wanted.lows), lowest)
         owners, steps = runs(np.maximum(np.minimum(_shelf(wanted.highs), highest) - firsts + 1, 0))
         starts, stops = (it[owners] + (firsts[owners] + steps - lowest) * _SHELF for it in wanted[:2])
+    # Sorting these takes less time than it saves in the searches.
+    by_start = np.argsort(starts)
+    owners, starts, stops = owners[by_start], starts[by_start], stops[by_start]
     floor_starts, floor_stops = ((it + (shelves - lowest) * _SHELF)[order] for it in floor[:2])
     firsts = np.searchsorted(np.maximum.accumulate(floor_stops), starts, "right")
     ones, steps = runs(np.maximum(np.searchsorted(floor_starts, stops) - firsts, 0))

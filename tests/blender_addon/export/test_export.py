@@ -122,10 +122,8 @@ def test_what_shows_in_a_render_is_what_is_exported(export):
     assert np.max(level["morphed"].pieces, axis=(0, 1, 2))[2] == pytest.approx(3)
     assert (level["flame"].kind, level["flame"].position[2]) == ("light", pytest.approx(2.5))
     assert len(level["body_solid"].pieces[0]) == 12
-    assert (
-        len({tuple(it.position) for it in level.nodes if it.parent is level["scatter"] and it.kind == ""})
-        == 8
-    )
+    # The points' own box, and a pebble on each of its corners.
+    assert sum(map(len, level["scatter"].pieces)) == 12 + 8 * len(wedge_mesh().loop_triangles)
 
 
 def test_properties_and_names_that_are_harmless_stay(export):
