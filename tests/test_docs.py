@@ -102,7 +102,12 @@ def test_levels(text):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "words", ["benchmark examples/sudoku.toml --seeds 1 --runs 1", "benchmark_batches --share 0.003", "benchmark_walk crypt --runs 1"]
+    "words",
+    [
+        "benchmark examples/sudoku.toml --seeds 1 --runs 1",
+        "benchmark_batches --share 0.003",
+        "benchmark_walk crypt --runs 1",
+    ],
 )
 def test_the_benchmarks_in_a_small_form(words):
     done = run(sys.executable, "-m", *f"scripts.{words}".split(), cwd=ROOT, timeout=300)

@@ -11,6 +11,8 @@ from .values import Number, key
 _SPARE_WIDTH, _SPARE_HEIGHT, _SPARE_DEGREES = 0.25, 0.05, 1
 # Such a way may be left one voxel wide, which Recast can still lose. These multiples of it leave two.
 _AMPLE, _AMPLE_ON_A_SLANT = 1.1, 1.2
+# Recast makes one region of a narrower way that winds over itself, and then cannot triangulate it.
+_AMPLE_IN_A_SPIRAL = 1.28
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,11 @@ class Player:
     def ample_slanted_width(self) -> float:
         """The same for a way in any direction."""
         return round(self.clear_width * _AMPLE_ON_A_SLANT, 6)
+
+    @property
+    def ample_winding_width(self) -> float:
+        """The same for stairs that wind over themselves."""
+        return round(self.clear_width * _AMPLE_IN_A_SPIRAL, 6)
 
     @property
     def clear_height(self) -> float:

@@ -346,6 +346,33 @@ def engines():
     yield from shot("statistics")
 
 
+def walking():
+    set_panels(closed=("graph", "templates", "generate"))
+    yield from start()
+    with in_viewport():
+        bpy.ops.undercroft.add_dungeon(preset="LINEAR")
+        bpy.ops.undercroft.add_starter_kit("INVOKE_DEFAULT")
+    yield from until(lambda: not window().modal_operators)
+    door = next(it for it in bpy.data.objects if it.get("uc_from") == "Gallery")
+    bpy.ops.mesh.primitive_cylinder_add(radius=0.5, depth=1.2, location=(0.4, -0.8, 0.6))
+    barrel = bpy.context.active_object
+    barrel.name, barrel.parent = "barrel", door
+    barrel.select_set(False)
+    yield from click("undercroft.walk")
+    yield from until(lambda: status_of(graph()).walked and not window().modal_operators)
+    (blocked,) = status_of(graph()).walked.blocked
+    assert '"barrel"' in blocked.warning.message
+    yield from shot("walked")
+    yield from click("show_blocked_way")
+    assert bpy.context.active_object == barrel
+    assert barrel.select_get()
+    yield from shot("walk")
+    barrel.location.y -= 3
+    yield from until(lambda: status_of(graph()).walked.is_stale)
+    yield from click("undercroft.walk")
+    yield from until(lambda: not status_of(graph()).walked.blocked)
+
+
 def panels():
     """Every panel is opened and drawn."""
     set_panels(opened="all")

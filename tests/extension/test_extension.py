@@ -67,5 +67,9 @@ def test_engine_scripts_and_statistics_in_a_real_window(window):
     window("engines")
 
 
+def test_a_walk_in_a_real_window(window):
+    window("walking")
+
+
 def test_every_panel_draws(window):
     window("panels")

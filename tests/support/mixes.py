@@ -73,12 +73,14 @@ def random_spec(rng):
     rooms["r0"]["role"] = "start"
     rooms[pairs[-1][1]].setdefault("role", "goal")
     rooms[rng.choice(list(rooms))]["floors"] = rng.randint(1, 3) if climbs else 1
+    opening = width * sizes["build"]["cell_size"] - sizes["build"]["wall_thickness"]
+    winding = "switchback" if opening >= 3.2 * player.get("radius", 0.5) else []
     passages = [None, None, [], ["passage"], "routed"]
     connections = [
         {
             "between": pair,
             "corridors": rng.choice(passages),
-            "stairs": rng.choice([[], [], "straight", "switchback", "shaft"]),
+            "stairs": rng.choice([[], [], "straight", winding, "shaft"]),
             **rng.choice([{}, {}, {}, {"lock": "gold"}, {"secret": True}]),
         }
         for pair in pairs

@@ -19,6 +19,7 @@ def player_problems(problem: Problem) -> Iterator[Diagnostic]:
     spec = problem.spec
     yield from _narrow_doors(problem)
     yield from _low_ways(spec, any(edge.passage.stacked for edge in problem.edges))
+    yield from _narrow_switchbacks(problem)
     clearance = clearance_of(spec)
     for name, template in problem.templates.items():
         if not is_open_throughout(template.stated, clearance):
@@ -44,6 +45,19 @@ def _narrow_doors(problem: Problem) -> Iterator[Diagnostic]:
             ".",
         )
         yield too_tight(("templates", names[0], "doors"), message, fix, names)
+
+
+def _narrow_switchbacks(problem: Problem) -> Iterator[Diagnostic]:
+    """Where no other stairs may take their place. Too narrow a doorway has a warning of its own."""
+    player = problem.spec.player
+    for edge in problem.edges:
+        widths = [problem.tight_stairs.get(it, 0) for it in edge.passage.corridors]
+        if widths and min(widths) >= player.ample_width:
+            message = f"The switchback between {listed([problem.names[edge.a], problem.names[edge.b]])} is "
+            message += f"{meters(max(widths))} wide, and an engine may find no path up one narrower than "
+            message += f"{meters(player.ample_winding_width)}."
+            fix = Message("Allow straight stairs, widen the doors, or raise ", KeyName("cell_size"), ".")
+            yield too_tight(("connections", edge.index, "stairs"), message, fix)
 
 
 def _low_ways(spec: Spec, has_stairs: bool) -> Iterator[Diagnostic]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...common.plane import Point, Segment, length, lies_on, transformed
-from ..clearance import passable_stretches
+from ..clearance import opening_of, passable_stretches
 from ..door_rules import stretches_of
 from ..flow import Flow
 from ..spec import DOOR_USES, MAX_FLOOR, Connection, Pin, Spec
@@ -62,8 +62,8 @@ class Problem:
     """A spec as the solvers read it: the templates that each room may use, and the edges between rooms.
 
     `links` leaves out the routed connections, which do not limit where a room lies. `all_links` has them.
-    If it `minds_player`, a template that has any door that the player can use gets no other, and galleries
-    are wide.
+    If it `minds_player`, a template that has any door that the player can use gets no other, galleries
+    are wide, and narrow switchbacks are avoided.
     """
 
     def __init__(self, spec: Spec, minds_player: bool = True) -> None:
@@ -76,6 +76,8 @@ class Problem:
         self._passages = dict[_PassageKey, Passage]({((), way): it for way, it in DIRECT.items()})
         self._lists: dict[tuple[str, ...], tuple[TemplateShapes, ...]] = {}
         self._stairs: dict[object, TemplateShapes] = {}
+        # The switchbacks that are too narrow for an engine's navigation mesh, with their width in meters.
+        self.tight_stairs: dict[TemplateShapes, float] = {}
         self._climbs: dict[object, Climb | None] = {}
         self._is_directed = any(
             rule.use != "any" for template in spec.templates.values() for rule in template.doors
@@ -118,7 +120,8 @@ class Problem:
     def is_narrowed(self) -> bool:
         """Whether minding the player rules anything out."""
         is_wider = bool(self._climbs) and self.lane != lane_cells(self.spec, is_ample=False)
-        return is_wider or any(it.stretches != stretches_of(it.stated) for it in self.templates.values())
+        has_fewer_doors = any(it.stretches != stretches_of(it.stated) for it in self.templates.values())
+        return is_wider or has_fewer_doors or bool(self.tight_stairs)
 
     def passage(self, corridors: Sequence[TemplateShapes], way: int) -> Passage:
         """The passage with these corridors. Equal ones are shared, since boards are cached by passage."""
@@ -175,6 +178,8 @@ class Problem:
                 for form in spec.stairs_of(connection)
                 for width, socket in sorted(kinds) or [(1, "")]
             ]
+            if self._minds_player and not pin:
+                corridors = [it for it in corridors if it not in self.tight_stairs] or corridors
         else:
             corridors = list(self._templates(spec.corridors_of(connection)))
         chosen = [template for template in corridors if pin and template.name == pin.template][:1]
@@ -191,6 +196,9 @@ class Problem:
     def _stairwell(self, form: str, width: int, socket: str, rise: int, leads_up: bool) -> TemplateShapes:
         if (key := (form, width, socket, rise, leads_up)) not in self._stairs:
             self._stairs[key] = TemplateShapes(form, *stairwell(*key, self.spec))
+            opening = opening_of(self.spec, width)
+            if form == "switchback" and opening < self.spec.player.ample_winding_width:
+                self.tight_stairs[self._stairs[key]] = opening
         return self._stairs[key]
 
     def _template(self, name: str) -> TemplateShapes:

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
+from support.commands import undercroft
 from support.gltf import Glb
 from support.kits import add_posts, new_collection, road_fill
 from support.scenes import activate, add, box_mesh, census, import_data, new_object, of_kind, ops, wedge_mesh
@@ -200,3 +201,12 @@ def test_what_an_object_cannot_keep_is_named(tmp_path):
         "volume",
     ]
     assert all(name in it for it, name in zip(found, ('"fan"', '"flag"', '"mist"'), strict=True))
+
+
+def test_the_command_bakes_when_asked(tmp_path):
+    slab_fill(checkered("BsdfPrincipled"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "slabs.blend"))
+    for flags in ([], ["--bake"]):
+        done = undercroft("build", "slabs.blend", "-o", "level.glb", *flags, cwd=tmp_path)
+        assert (done.returncode, "Checker Texture" in done.stderr) == (0, not flags)
+        assert bool(Glb(tmp_path / "level.glb").document.get("images")) == bool(flags)

@@ -131,3 +131,14 @@ def test_many_blocked_ways_are_summed_up(tmp_path):
     data = dungeon([[f"r{it}", f"r{it + 1}"] for it in range(12)], build={"door_height": 1})
     *named, rest = blocked(data, tmp_path)
     assert (len(named), "8 more of its rooms, doors and keys" in rest) == (8, True)
+
+
+@pytest.mark.parametrize(("cell", "is_tight"), [(1.8, True), (1.9, False)])
+def test_a_narrow_switchback_is_avoided_or_else_named(cell, is_tight):
+    def climb(stairs):
+        connections = [{"between": ["a", "b"], "stairs": stairs}]
+        return parse(dungeon(connections, None, {"a": {}, "b": {"floor": 1}}, build={"cell_size": cell}))
+
+    forms = {it.get("form") for seed in range(20) for it in generate(climb([]), seed).to_dict()["rooms"]}
+    assert ("switchback" in forms, check(climb([]))) == (not is_tight, [])
+    assert [it.code for it in check(climb("switchback"))] == ["too-tight"] * is_tight
