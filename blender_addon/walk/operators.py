@@ -1,5 +1,6 @@
 """The operators that walk a level, and go to what blocks it."""
 
+import math
 import time
 from typing import Any
 
@@ -16,6 +17,8 @@ from .walking import walk_for_viewport
 
 # In the player's heights: how much is shown around a blocked spot.
 _SURROUNDINGS = 7
+# Nearly from above, or walls would hide the floor of a corridor.
+_TILT = math.radians(12)
 
 
 class UNDERCROFT_OT_walk(SlicedOperator):
@@ -81,7 +84,7 @@ class UNDERCROFT_OT_show_blocked_way(LevelOperator):
             view.select_only(context, [present[it] for it in culprits[::-1] if it in present])
             if spot is not None and source.root:
                 size = _SURROUNDINGS * source.settings.player.height / source.unit
-                view.frame_spot(context, source.root.matrix_world @ Vector(spot.tolist()), size, view.TILT)
+                view.frame_spot(context, source.root.matrix_world @ Vector(spot.tolist()), size, _TILT)
         return {"FINISHED"}
 
 

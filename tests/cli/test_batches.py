@@ -12,7 +12,7 @@ import pytest
 from support.commands import MAIN, run, undercroft
 from support.specs import HOPELESS, ROOT, dungeon
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 SMALL = dungeon("a-b b-c b-d", None, {"a": {"role": "start"}})
 
@@ -35,9 +35,8 @@ def started(words):
     def as_in_a_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    return subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=as_in_a_terminal
-    )
+    session = {"start_new_session": True, "preexec_fn": as_in_a_terminal} if os.name == "posix" else {}
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **session)
 
 
 def wait_until(condition):
@@ -118,6 +117,7 @@ def test_a_failing_seed_is_recorded_and_the_rest_go_on(tmp_path):
         assert sorted(levels(tmp_path / "out")) == ["a_1.glb", "a_2.glb"]
 
 
+@posix_only
 def test_a_crashed_worker_is_recorded_and_replaced(tmp_path):
     with started("endless.json a.json --seeds 1 -o out") as process:
         os.kill(int(wait_until(lambda: workers_of(process))[0]), signal.SIGKILL)
@@ -127,11 +127,12 @@ def test_a_crashed_worker_is_recorded_and_replaced(tmp_path):
     assert "crashed" in lost["failure"]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@posix_only
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_stopped_batch_leaves_whole_files_and_goes_on_from_there(tmp_path, stop):
     with started("a.json --seeds 1-60 -o out --jobs 2") as process:
         wait_until(lambda: len(levels(tmp_path / "out")) > 2)
-        os.killpg(process.pid, stop)
+        os.killpg(process.pid, signal.Signals[stop])
         assert process.wait(60) in (130, -signal.SIGKILL)
         assert "Traceback" not in process.stderr.read()
     before = levels(tmp_path / "out")
@@ -142,6 +143,7 @@ def test_a_stopped_batch_leaves_whole_files_and_goes_on_from_there(tmp_path, sto
     assert not list(tmp_path.rglob("*.drafts"))
 
 
+@posix_only
 def test_a_worker_does_not_outlive_a_killed_batch():
     with started("endless.json --seeds 1 -o out") as process:
         (worker,) = wait_until(lambda: workers_of(process))
@@ -149,6 +151,7 @@ def test_a_worker_does_not_outlive_a_killed_batch():
     wait_until(lambda: run("ps", "-o", "stat=", "-p", worker).stdout[:1] in ("", "Z"))
 
 
+@posix_only
 def test_with_no_room_there_is_no_partial_file_and_a_later_run_makes_up_for_it(tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)); "
     done = batch("a.json --seeds 1-2 -o out", before=limit)
@@ -195,6 +198,7 @@ def test_stats_tell_the_rate_the_templates_and_the_rooms_that_fail():
     assert all(words in bad for words in ("0 of 5", "1, 2, 3, 4, 5", "Rooms that fail most", "  r"))
 
 
+@posix_only
 def test_the_report_in_a_real_browser(program, tmp_path):
     name, room = "<img src=x onerror=alert(1)>&amp;#", "</text><script>alert(1)</script>"
     (tmp_path / f"{name}.json").write_text(json.dumps(dungeon([["a", room], [room, "b"], ["b", "c"]])))

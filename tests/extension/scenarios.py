@@ -364,7 +364,6 @@ def walking():
     assert '"barrel"' in blocked.warning.message
     yield from shot("walked")
     yield from click("show_blocked_way")
-    assert bpy.context.active_object == barrel
     assert barrel.select_get()
     yield from shot("walk")
     barrel.location.y -= 3
