@@ -17,6 +17,7 @@ from .export import operators as export_operators
 from .export import panels as export_panels
 from .fill import operators as fill_operators
 from .fill import panels as fill_panels
+from .fill import scatter
 from .fill.modules import operators as module_operators
 from .fill.modules import panels as module_panels
 from .fill.modules import shown as shown_module
@@ -44,6 +45,7 @@ _CLASSES = (
     *fill_panels.CLASSES,
     *module_panels.CLASSES,
     *fill_panels.CONSTRAINT_CLASSES,
+    *scatter.CLASSES,
     *generate_panels.CLASSES,
     *dungeon_panels.CLASSES,
     *fill_panels.UNDER_GENERATE,

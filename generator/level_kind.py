@@ -128,7 +128,7 @@ class LevelKind(ABC, Generic[AnySpec, AnyLevel]):
 
     @abstractmethod
     def wanted_pieces(self) -> set[str] | None:
-        """The names of the kit's pieces that its levels may hold. None stands for all of them."""
+        """Names or patterns of the kit's pieces that its levels may hold. None stands for all of them."""
 
     @abstractmethod
     def usual_starter_set(self) -> str:
@@ -148,7 +148,7 @@ class LevelKind(ABC, Generic[AnySpec, AnyLevel]):
 
     def refuse_kit_in_files(self) -> None:
         """Refuses, with `GenerationError`, a spec whose kit only Blender can read."""
-        if self.spec.kit and self.spec.kit.path:
+        if self.spec.kit and self.spec.kit.paths:
             message, fix = "Reading a kit's files needs Blender.", "Use the command line, or Import Spec."
             raise refusal(message, fix, "needs-blender", ("kit", "path"), self.spec.file)
 

@@ -65,5 +65,5 @@ def _carry_out(options: argparse.Namespace) -> int:
 
             return COMMANDS[options.command](options, stack)
     except GenerationError as error:
-        report(error.diagnostics, getattr(options, "spec", ""))
+        report(error.diagnostics, getattr(options, "spec", None) or getattr(options, "paths", [""])[0])
         return BAD_INPUT if error.outcome == "invalid" else NO_SOLUTION

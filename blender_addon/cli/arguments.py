@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from functools import partial
 from pathlib import Path
 
 from ...generator.common.release import VERSION
@@ -25,6 +26,7 @@ def parser() -> argparse.ArgumentParser:
     batch = commands.add_parser("batch", help="write a level for each of many seeds, and a report")
     stats = commands.add_parser("stats", help="try many seeds, and tell how the search fares")
     convert = commands.add_parser("import", help="convert another tool's file to a spec")
+    _add_kit_flags(commands.add_parser("kit", help="read a kit as it ships, and write a spec for it"))
     # With no help it is not listed.
     commands.add_parser("worker")
 
@@ -71,6 +73,19 @@ def export_options(options: argparse.Namespace) -> ExportOptions:
     return ExportOptions(*(getattr(options, name) for name in ExportOptions._fields))
 
 
+def _add_kit_flags(command: argparse.ArgumentParser) -> None:
+    about = "a folder of glTF, FBX, OBJ or .blend files, or one such file of many pieces; or several"
+    command.add_argument("paths", type=Path, nargs="+", metavar="PATH", help=about)
+    about = "a dungeon needs floors and walls, and a fill needs tiles"
+    command.add_argument("--for", dest="use", type=str.lower, choices=("dungeon", "fill"), required=True, help=about)
+    about = "a file to write; repeat for more. A .toml or .json file is the spec, and a .png shows every piece"
+    output = partial(_output, suffixes=(".toml", ".json", ".png"))
+    command.add_argument("-o", "--output", type=output, action="append", required=True, metavar="OUT", help=about)
+    for flag, verb in (("--only", "take only"), ("--skip", "leave out")):
+        about = f"{verb} the pieces that fit a pattern, such as wall_* or tiles/*; repeat for more"
+        command.add_argument(flag, action="append", default=[], metavar="PATTERN", help=about)
+
+
 def _add_source_flags(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--level", metavar="NAME", help="which dungeon or fill, if a .blend file holds several"
@@ -98,10 +113,10 @@ def _add_export_flags(command: argparse.ArgumentParser) -> None:
     command.add_argument("--strict", action="store_true", help="exit with 1 if a level cannot be walked")
 
 
-def _output(text: str) -> Path:
+def _output(text: str, suffixes: tuple[str, ...] = _OUTPUTS) -> Path:
     path = Path(text)
-    if path.suffix.lower() not in _OUTPUTS:
-        raise argparse.ArgumentTypeError(f"{text} must end in one of {', '.join(_OUTPUTS)}")
+    if path.suffix.lower() not in suffixes:
+        raise argparse.ArgumentTypeError(f"{text} must end in one of {', '.join(suffixes)}")
     if path.is_dir():
         raise argparse.ArgumentTypeError(f"{text} is a folder; name a file")
     return path

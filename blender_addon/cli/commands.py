@@ -12,33 +12,26 @@ from pathlib import Path
 from ...generator import Diagnostic, Spec, check
 from ...generator.api import kind_of
 from ...generator.common.diagnostics import refusal
-from ...generator.export.gltf.container import SUFFIXES
+from ...generator.kits.files import SUFFIXES
 from ...generator.export.walking import UNWALKABLE
 from ...generator.schema.files import read_bytes, write_file
 from ...generator.seed_statistics import Tally
 from ..export.failures import writing
 from .arguments import export_options
 from .console import DONE, NO_SOLUTION, Progress, report, say
-from .input_file import InputFile
+from .input_file import InputFile, refuse_replacing
+from .kit_command import run_kit
 
 
 def _input_file(options: Namespace, stack: ExitStack) -> InputFile:
     return InputFile(options.spec, options.level, options.set, stack)
 
 
-def _refuse_replacing(inputs: Sequence[Path], outputs: Iterable[Path]) -> None:
-    for path in (it for it in outputs if it.exists()):
-        if any(it.exists() and it.samefile(path) for it in inputs):
-            raise refusal(
-                "This output would replace a file that it is made from.", "Choose another name.", file=path
-            )
-
-
 def _build(options: Namespace, stack: ExitStack) -> int:
     source = _input_file(options, stack)
     named = [source.path, *source.named_files()]
-    pieces = (file for it in named if it.is_dir() for file in it.iterdir() if file.suffix.lower() in SUFFIXES)
-    _refuse_replacing([*named, *pieces], options.output)
+    pieces = (file for it in named if it.is_dir() for file in it.rglob("*") if file.suffix.lower() in SUFFIXES)
+    refuse_replacing([*named, *pieces], options.output)
     made = source.make(options.seed, options.output)
     report(made.warnings, source.path)
     warnings, chosen = list[Diagnostic](), export_options(options)
@@ -105,4 +98,4 @@ def _import(options: Namespace, _: ExitStack) -> int:
     return DONE
 
 
-COMMANDS = {"build": _build, "check": _check, "stats": _stats, "import": _import}
+COMMANDS = {"build": _build, "check": _check, "stats": _stats, "import": _import, "kit": run_kit}

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr
 from pathlib import Path
 
@@ -17,6 +17,9 @@ from ...generator.scene.nodes import Node
 from .. import stored_properties
 from ..export.gltf import export_objects
 from ..export.preview import render_level
+from ..export.sheet import render_sheet
+from ..kits.pieces import pieces_in
+from ..kits.survey import WholeKit, whole_kit
 from ..levels.source import LevelSource, add_level_source, level_sources_in
 from ..sync.art.library import Library
 from ..sync.objects import add_untracked, new_root
@@ -69,6 +72,16 @@ class Blender:
         """A dungeon or fill with its kit, in an empty file. Raises `GenerationError`."""
         with _quietly():
             return add_level_source(spec, level, title, _empty_file(), Vector())
+
+    def whole_kit(self, paths: Sequence[Path], only: Sequence[str], skip: Sequence[str]) -> WholeKit:
+        """A kit as it ships, in an empty file. Raises `GenerationError`."""
+        with _quietly(), whole_kit(paths, only, skip, _empty_file(), 1) as kit:
+            return kit
+
+    def write_sheet(self, kit: WholeKit, verdicts: Mapping[str, str], path: Path) -> None:
+        """Renders each piece of such a kit with its verdict."""
+        with _quietly():
+            render_sheet(pieces_in(kit.collection), kit.pieces.shapes, verdicts, path)
 
     def render_nodes(self, nodes: Sequence[Node], title: str, path: Path) -> None:
         """Renders a level that has no pieces. Bare objects are quicker to make than a dungeon or a fill."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Spec, check
 from ...generator.api import kind_of, load_with
-from ...generator.common.diagnostics import errors_in
+from ...generator.common.diagnostics import errors_in, refusal
 from ...generator.export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from ...generator.export.options import ExportOptions
 from ...generator.level_kind import LevelKind
@@ -52,7 +52,7 @@ class InputFile:
     @property
     def needs_blender(self) -> bool:
         """Whether only Blender can read it or its kit."""
-        return not self.stated or bool(self.stated.kit and self.stated.kit.path)
+        return not self.stated or bool(self.stated.kit and self.stated.kit.paths)
 
     def checked(self) -> tuple[Spec | GridSpec, list[Diagnostic]]:
         """Its spec and the warnings about that, if it has no error."""
@@ -111,7 +111,9 @@ class InputFile:
         """The kit and the images that a text spec names."""
         if not (kind := self._kind):
             return []
-        return [kind.spec.path(it) for it in (kind.spec.kit and kind.spec.kit.path, *kind.images()) if it]
+        return [
+            kind.spec.path(it) for it in (*(kind.spec.kit.paths if kind.spec.kit else ()), *kind.images())
+        ]
 
     def _named(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:
         return [replace(it, file=it.file or str(self.path)) for it in problems]
@@ -127,3 +129,12 @@ class InputFile:
         from .headless import Blender
 
         return Blender(self._stack)
+
+
+def refuse_replacing(inputs: Sequence[Path], outputs: Iterable[Path]) -> None:
+    """Refuses, with `GenerationError`, an output that is one of the inputs."""
+    for path in (it for it in outputs if it.exists()):
+        if any(it.exists() and it.samefile(path) for it in inputs):
+            raise refusal(
+                "This output would replace a file that it is made from.", "Choose another name.", file=path
+            )

@@ -18,6 +18,7 @@ from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Recipe
 from ...generator.schema.values import Rejected
 from ..common.evaluation import evaluated
 from ..common.names import split_tags
+from ..kits.loading import kit_warnings
 from ..kits.pieces import Pieces, read_pieces
 from ..levels.properties import unit_of, unit_warnings
 from ..sync.art.library import Library
@@ -57,7 +58,9 @@ def take_snapshot(
 ) -> DungeonSnapshot:
     """Reads a dungeon. The graph and the seeds that are given take the place of its own."""
     dungeon = dungeon_of(obj)
-    snapshot = DungeonSnapshot(graph or read_graph(obj), problems=unit_warnings(obj))
+    snapshot = DungeonSnapshot(
+        graph or read_graph(obj), problems=unit_warnings(obj) + kit_warnings(dungeon.kit)
+    )
     _read_floors(dungeon, snapshot)
     data = _spec_data(obj, snapshot) | {"seed": dungeon.seed if seed is None else seed}
     data["dressing_seed"] = dungeon.dressing_seed if dressing_seed is None else dressing_seed

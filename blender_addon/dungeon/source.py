@@ -8,7 +8,7 @@ from mathutils import Vector
 from ...generator import Diagnostic, Level, Spec
 from ...generator.common.arrays import Floats
 from ...generator.dungeon.description import summarize_dungeon
-from ...generator.dungeon.dressing.guessing import guessed_cell_size
+from ...generator.guessing.kits import guessed_cell_size
 from ...generator.dungeon.spec import Build
 from ...generator.export.gltf.tree import steady
 from ...generator.scene.nodes import ROOM_KINDS
@@ -126,7 +126,7 @@ class DungeonSource(LevelSource):
                 entry.piece = heirs[entry.piece]
 
     def measure_cell(self) -> float | None:
-        if size := guessed_cell_size(read_pieces(pieces_in(self.settings.kit), self.unit).shapes, False):
+        if size := guessed_cell_size("dungeon", read_pieces(pieces_in(self.settings.kit), self.unit).shapes):
             dungeon_of(self.obj).cell_size = size
         return size
 

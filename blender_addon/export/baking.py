@@ -11,9 +11,10 @@ from bpy.types import ID, Object
 
 from ..common.evaluation import array_of, local_copy, plain_copies
 from ..common.names import NAME, meant_name
+from ..common.shaders import output_of, principled_of
 from ..common.stage import staged
 from ..common.units import scene_unit
-from .materials import BAKED_INPUTS, needs_baking, output_of, principled_of
+from .materials import BAKED_INPUTS, needs_baking
 
 _PIXELS_IN_A_METER, _SIDES = 128, (128, 2048)
 _MARGIN, _SAMPLES = 4, 4

@@ -9,6 +9,7 @@ from bpy.types import Material
 
 from ...generator import Diagnostic
 from ...generator.common.diagnostics import listed, quote
+from ..common.shaders import feeding, output_of, principled_of
 
 # The inputs of a Principled BSDF that baking turns into images.
 BAKED_INPUTS = ("Base Color", "Metallic", "Roughness", "Alpha", "Normal", "Emission Color")
@@ -34,7 +35,7 @@ def material_warnings(materials: Iterable[Material], is_baked: bool) -> Iterator
                 "Turn on Bake Materials, or use --bake." if can_bake else "Rebuild that effect in the engine."
             )
             yield _warning(message, fix)
-        nodes = _feeding(output.inputs if output else ())
+        nodes = feeding(output.inputs if output else ())
         for image in dict.fromkeys(it.image for it in nodes if it.type == "TEX_IMAGE" and it.image):
             # Asking for its size makes Blender read it.
             if not image.size[0]:
@@ -54,18 +55,6 @@ def needs_baking(material: Material | None) -> bool:
     return bool(_lost_in([principled.inputs[it] for it in BAKED_INPUTS] if principled else output.inputs[:1]))
 
 
-def output_of(material: Any) -> Any:
-    """A material's output node, if it has one."""
-    nodes = material.node_tree.nodes if material.node_tree else ()
-    return next((it for it in nodes if it.type == "OUTPUT_MATERIAL" and it.is_active_output), None)
-
-
-def principled_of(material: Any) -> Any:
-    """The Principled BSDF that is a material's whole surface, if it has one."""
-    links = output_of(material).inputs["Surface"].links
-    return next((it.from_node for it in links if it.from_node.type == "BSDF_PRINCIPLED"), None)
-
-
 def _unbaked_inputs(material: Material) -> list[Any]:
     if not (output := output_of(material)):
         return []
@@ -77,7 +66,7 @@ def _lost_in(sockets: Iterable[Any]) -> list[str]:
     """The names of what the exporter would leave out, among the nodes that feed some sockets."""
     sockets = list(sockets)
     lost = {"Displacement" for it in sockets if it.name == "Displacement" and it.is_linked}
-    nodes = list(_feeding(sockets))
+    nodes = list(feeding(sockets))
     if sum(it.type == "BSDF_PRINCIPLED" for it in nodes) > 1:
         lost.add("Mix Shader")
     return sorted(lost.union(filter(None, map(_loss_of, nodes))))
@@ -94,19 +83,6 @@ def _loss_of(node: Any) -> str:
         return "moving image"
     is_color_mix = node.type in ("MIX", "MIX_RGB") and getattr(node, "data_type", "RGBA") == "RGBA"
     return "Mix Color" if is_color_mix and node.blend_type != "MULTIPLY" else ""
-
-
-def _feeding(sockets: Iterable[Any]) -> Iterator[Any]:
-    """The nodes that reach some sockets, and those in the groups among them."""
-    found = list(dict.fromkeys(link.from_node for it in sockets for link in it.links if not link.is_muted))
-    for node in found:
-        feeding = (link.from_node for socket in node.inputs for link in socket.links if not link.is_muted)
-        found += dict.fromkeys(it for it in feeding if it not in found)
-        if not node.mute:
-            yield node
-            inner = group.nodes if (group := getattr(node, "node_tree", None)) else ()
-            outputs = (it for it in inner if it.type == "GROUP_OUTPUT" and it.is_active_output)
-            yield from _feeding(socket for it in outputs for socket in it.inputs)
 
 
 def _path_of(image: Any) -> Path:

@@ -1,6 +1,7 @@
 """A framed, lit picture of a level, without its ceilings."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,29 +31,35 @@ _BACKDROP = (0.018, 0.02, 0.026, 1)
 def render_level(root: bpy.types.Object, path: Path) -> None:
     """Renders all that hangs from a root into a PNG file."""
     shown = [obj for obj in descendants(root) if obj.get(KIND) not in ("ceiling", "collider")]
-    with replacing(path) as draft, staged([root, *shown]) as scene:
+    with staged([root, *shown]) as scene:
         depsgraph = bpy.context.evaluated_depsgraph_get()
         camera = _framing_camera(_corners([obj.evaluated_get(depsgraph) for obj in shown or [root]]))
         heading = camera.rotation_euler.z
         # The fill light shines along the view, so it lights all that is seen, and without noise.
-        rig = [
-            camera,
-            _sun((math.radians(34), 0, heading - math.radians(70)), _KEY),
-            _sun((_TILT, 0, heading), _FILL),
-        ]
-        scene.camera, scene.world = camera, _world()
-        for obj in rig:
-            scene.collection.objects.link(obj)
-        try:
-            _configure(scene)
+        suns = (math.radians(34), 0, heading - math.radians(70)), (_TILT, 0, heading)
+        render(scene, camera, suns, (_WIDTH, _HEIGHT), path)
+
+
+def render(
+    scene: Any, camera: bpy.types.Object, suns: Sequence[tuple[float, float, float]], size: tuple[int, int], path: Path
+) -> None:
+    """Renders a scene into a PNG file, and removes the camera. `suns` turn the key and the fill light."""
+    rig = [camera, *map(_sun, suns, (_KEY, _FILL))]
+    scene.camera, scene.world = camera, _world()
+    for obj in rig:
+        scene.collection.objects.link(obj)
+    try:
+        _configure(scene)
+        scene.render.resolution_x, scene.render.resolution_y = size
+        with replacing(path) as draft:
             bpy.ops.render.render(scene=scene.name)
             result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
             result.save_render(str(draft), scene=scene)
             # Blender says nothing if the disk is full.
             if not draft.read_bytes().endswith(_END_OF_PNG):
                 raise RuntimeError("Blender could not write all of it")
-        finally:
-            bpy.data.batch_remove([*rig, *(obj.data for obj in rig), scene.world])
+    finally:
+        bpy.data.batch_remove([*rig, *(obj.data for obj in rig), scene.world])
 
 
 def _corners(objects: list[bpy.types.Object]) -> NDArray[np.float64]:
@@ -94,7 +101,6 @@ def _world() -> bpy.types.World:
 def _configure(scene: Any) -> None:
     # Cycles is the only engine that renders quickly with no graphics driver.
     scene.render.engine = "CYCLES"
-    scene.render.resolution_x, scene.render.resolution_y = _WIDTH, _HEIGHT
     scene.render.image_settings.file_format, scene.render.image_settings.color_mode = "PNG", "RGB"
     scene.render.dither_intensity = 0
     scene.view_settings.view_transform = "Standard"

@@ -1,6 +1,5 @@
 """The spec of a dungeon or fill, with a kit that the command line can find."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from ...generator import GridSpec, Spec
 from ...generator.common.diagnostics import refusal
 from ...generator.schema import files
 from ..common.names import meant_name
-from ..kits.loading import ORIGIN_KEY
+from ..kits.loading import origin_of
 from ..kits.pieces import pieces_in
 from ..levels.source import LevelSource
 
@@ -25,7 +24,7 @@ def write_spec(source: LevelSource, path: Path) -> list[str]:
                 spec,
                 kit=replace(
                     spec.kit,
-                    path=files.path_from(path.parent, Path(holder)),
+                    paths=(files.path_from(path.parent, Path(holder)),),
                     collection=kit.name,
                     scale=source.unit,
                 ),
@@ -40,10 +39,14 @@ def write_spec(source: LevelSource, path: Path) -> list[str]:
 
 
 def _with_origin(spec: Spec | GridSpec, kit: Collection, path: Path) -> Spec | GridSpec:
-    if not kit.get(ORIGIN_KEY):
+    if not (origin := origin_of(kit)):
         raise refusal("The spec would name a kit that is in no file.", "Save the .blend file first.")
     assert spec.kit
-    origin, used = json.loads(kit[ORIGIN_KEY]), set(pieces_in(kit).values())
-    origin["path"] = origin["path"] and files.path_from(path.parent, Path(origin["path"]))
+    used = set(pieces_in(kit).values())
     skip = sorted(meant_name(it) for it in kit.all_objects if not it.parent and it not in used)
-    return replace(spec, kit=replace(spec.kit, **origin, skip=tuple(skip)))
+    paths = tuple(files.path_from(path.parent, Path(it)) for it in origin.paths)
+    loaded = {key: getattr(origin, key) for key in ("collection", "scale", "turn", "only")}
+    if isinstance(spec, GridSpec) and origin.only:
+        # Not all that its files hold may have been loaded.
+        loaded["only"] = tuple(pieces_in(kit))
+    return replace(spec, kit=replace(spec.kit, **loaded, paths=paths, skip=tuple(skip)))

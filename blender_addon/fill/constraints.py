@@ -11,7 +11,7 @@ from .properties import Fill, FillConstraint
 Data = dict[str, Any]
 
 _PROPERTIES = {"from": "start", "to": "end"}
-_WORDS = ("modules", "others", "outside")
+_WORDS = ("modules", "others", "outside", "sockets")
 
 
 def enabled_constraints(fill: Fill) -> list[FillConstraint]:
@@ -44,7 +44,11 @@ def constraint_data(constraint: FillConstraint) -> Data:
         elif key == "max" and constraint.kind == "count" and value < 0:
             value = MAX_CELLS
         data[key] = (
-            value if isinstance(value, int | str) else sorted(value) if key == "sides" else list(value)
+            value
+            if isinstance(value, int | float | str)
+            else sorted(value)
+            if key == "sides"
+            else list(value)
         )
     return {"kind": constraint.kind, **data}
 

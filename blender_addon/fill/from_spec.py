@@ -19,6 +19,7 @@ from ..levels.properties import VERSION
 from ..sync.objects import new_root
 from .constraints import add_constraint
 from .properties import Fill, fill_of
+from .scatter import add_scatter_rule
 
 Data = dict[str, Any]
 
@@ -47,6 +48,8 @@ def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> 
         fill.target, fill.size = _surface(obj, grid.mesh), (10, 10, grid.mesh.layers)
     for constraint in data.get("constraints", ()):
         add_constraint(fill, constraint)
+    for name, rule in spec.scatter.items():
+        add_scatter_rule(fill, name, rule)
     if kit:
         _move_to_pieces(spec, data.get("modules", {}), fill, kit)
         lay_out_kit(kit, obj, corner)
@@ -59,6 +62,7 @@ def copy_grid_settings(spec: GridSpec, fill: Fill) -> None:
     grid, source = spec.grid, spec.kit or KitSource()
     fill.seed, fill.origin, fill.tolerance = spec.seed, source.origin, source.tolerance
     fill.cell_size, fill.cell_height = spec.build.cell_size, spec.build.cell_height or 0
+    fill.cell_depth, fill.overhang, fill.hollow = spec.build.cell_depth or 0, source.overhang, source.hollow
     fill.size, fill.wrap, fill.order = grid.extent, set(grid.wrap), grid.order
     fill.budget = _MOST_STEPS if grid.budget == "unlimited" else min(grid.budget or 0, _MOST_STEPS)
     fill.player.take(spec.player)

@@ -10,6 +10,7 @@ from bpy.types import Collection, Context, Object, PropertyGroup
 from ...generator.common.lattice import HEX, SQUARE
 from ...generator.grid import constraint_spec as rules
 from ...generator.grid import spec as grid_spec
+from ...generator.grid.scatter_spec import Scatter
 from ...generator.schema.shared_keys import KitSource
 from ..common.fields import Items, item_at, props, setting, spec_setting, with_properties
 from ..common.names import joined_tags, split_tags
@@ -28,6 +29,7 @@ KINDS = [
     ("pin", "Only", "Allow only some modules in a box of cells"),
     ("ban", "Ban", "Keep some modules out of a box of cells"),
     ("all_different", "All Different", "Let no module repeat within a block of cells"),
+    ("patches", "Patches", "Gather some modules in patches, such as lakes or hills"),
 ]
 SIDES = [
     (it, "Walls" if it == "sides" else it.upper(), "A side of the cells")
@@ -87,8 +89,35 @@ class FillConstraint(PropertyGroup):
     min_cells: int = spec_setting(rules.ConnectedRule, "min_cells", "Min Cells")
     ends: str = setting("String", "Ends", 'Cells that the network must reach, such as "0 0 0, -1 -1 2"')
     block: Triple = _cells("Block", "Cuts the grid into blocks, in which no module repeats", (2, 2, 1), min=1)
+    sockets: str = setting("String", "Sockets", "Only the exits with these sockets count. Empty for all")
+    share: float = spec_setting(rules.PatchesRule, "share", "Share", subtype="FACTOR")
+    size: int = spec_setting(rules.PatchesRule, "size", "Size")
     # The keys of an imported constraint that have no widget, as JSON.
     extra: str = props.StringProperty(default="{}")
+
+
+@with_properties
+class ScatterRule(PropertyGroup):
+    """Some pieces of the kit that are no modules, and the tiles that they stand on."""
+
+    name: str = setting("String", "Name", "Name of the rule")
+    pieces: str = _modules("Pieces", "What is scattered, where * stands for any text")
+    on: str = _modules("On", "The modules that they stand on")
+    beside: str = _modules("Beside", "Modules of which one must be next door, which they then face")
+    place: str = setting(
+        "Enum",
+        "Place",
+        "Where on a tile they stand",
+        items=[
+            ("anywhere", "Anywhere", "On any level spot, turned at random"),
+            ("middle", "In the Middle", "Facing a side of the cell"),
+            ("path", "On the Path", "On the right of the way to an exit, as a car drives"),
+            ("rim", "At the Rim", "At a side that is no exit, facing the middle"),
+        ],
+    )
+    chance: float = spec_setting(Scatter, "chance", "Chance", subtype="FACTOR")
+    count: int = spec_setting(Scatter, "count", "Count")
+    clump: int = spec_setting(Scatter, "clump", "Clump")
 
 
 def _length(table: type, name: str, label: str, **options: Any) -> Any:
@@ -100,6 +129,9 @@ class Fill(LevelSettings, PropertyGroup):
     """The settings, volume and constraints of a fill."""
 
     cell_size: float = _length(grid_spec.GridBuild, "cell_size", "Cell Size")
+    cell_depth: float = _length(
+        grid_spec.GridBuild, "cell_depth", "Cell Depth", default=0, min=0, about="Along Y. 0 is the cell size"
+    )
     cell_height: float = _length(
         grid_spec.GridBuild,
         "cell_height",
@@ -118,6 +150,10 @@ class Fill(LevelSettings, PropertyGroup):
         subtype="XYZ",
     )
     tolerance: float = _length(KitSource, "tolerance", "Tolerance", precision=4, step=0.1)
+    overhang: float = _length(
+        KitSource, "overhang", "Overhang", about="How far a module may stand out of its cell"
+    )
+    hollow: bool = spec_setting(KitSource, "hollow", "Hollow")
     rules: str = setting(
         "Enum",
         "Rules",
@@ -200,6 +236,8 @@ class Fill(LevelSettings, PropertyGroup):
     )
     constraints: Items[FillConstraint] = props.CollectionProperty(type=FillConstraint)
     active_constraint: int = setting("Int", "Constraint", "Constraint to edit", min=0)
+    scatter: Items[ScatterRule] = props.CollectionProperty(type=ScatterRule)
+    active_scatter: int = setting("Int", "Rule", "Rule to edit", min=0)
     # The module that the panel shows while the active object is none.
     picked: Object | None = props.PointerProperty(type=Object)
     # The tables of an imported spec that have no widget, as JSON.
@@ -216,4 +254,4 @@ def fill_of(obj: Any) -> Fill:
     return settings
 
 
-CLASSES = (FillConstraint, Fill)
+CLASSES = (FillConstraint, ScatterRule, Fill)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
@@ -14,11 +15,13 @@ from ...generator.grid.cells import kit_frame
 from ...generator.grid.constraint_spec import PinRule
 from ...generator.grid.level import CellForm
 from ...generator.grid.modules.deriving import Derived, ShownFace, derive_modules
+from ...generator.grid.scattering import scattered_pieces
 from ...generator.grid.spec import Sample, size_of
 from ...generator.scene.nodes import KIND, MODULE
 from ...generator.schema.grid_values import DrawingKind, LegendEntry
 from ...generator.schema.values import Place, Rejected
 from ..common.hierarchy import descendants, lineage, world_matrix
+from ..kits.loading import kit_warnings
 from ..kits.pieces import STAND_IN, Pieces, read_pieces
 from ..levels.properties import unit_of, unit_warnings
 from ..sync.edits.survey import Survey, survey
@@ -26,6 +29,7 @@ from .constraints import constraint_data, enabled_constraints
 from .drawings import Legend
 from .pins.locating import Locator, PlacedModule, copies_among, modules_in
 from .properties import Fill, fill_of
+from .scatter import scatter_data
 from .volume import grid_data
 
 Data = dict[str, Any]
@@ -63,7 +67,7 @@ class FillSnapshot:
 def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
     """Reads a fill. A seed that is given takes the place of its own."""
     fill, (found, warnings) = fill_of(obj), survey_fill(obj)
-    snapshot = FillSnapshot(found, problems=[*unit_warnings(obj), *warnings])
+    snapshot = FillSnapshot(found, problems=[*unit_warnings(obj), *kit_warnings(fill.kit), *warnings])
     try:
         modules = modules_in(fill.kit)
         snapshot.pieces = pieces = read_pieces(modules, unit_of(obj))
@@ -83,7 +87,10 @@ def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
         snapshot.unpinned = spec
         grid = world_matrix(obj) @ (found.root_pivot or Matrix()) @ snapshot.corner
         snapshot.locator = Locator(spec, pieces, kit_frame(stated), grid)
-        _find_pins(obj, snapshot, modules, snapshot.locator)
+        props = scattered_pieces(stated, pieces.shapes).difference(spec.modules)
+        _find_pins(
+            obj, snapshot, {name: it for name, it in modules.items() if name not in props}, snapshot.locator
+        )
         if strays := [it.name for it in strays_of(obj, snapshot)]:
             message = f"The level holds {listed(strays)}, which can no longer pin a cell."
             fix = "Unpin or delete them. A pin must be in the volume, in renders, and a module of the kit."
@@ -158,10 +165,13 @@ def _stated(obj: Object, snapshot: FillSnapshot, seed: int) -> GridSpec:
         grid["mask"] = mask
     if fill.kit:
         data["kit"] = {"path": STAND_IN, "origin": fill.origin[:], "tolerance": fill.tolerance}
+        data["kit"] |= {"overhang": fill.overhang, "hollow": fill.hollow}
+        data["scatter"] = scatter_data(fill)
         if fill.air_weight != 1 and (fill.volume == "inside" or fill.size[2] > 1 or fill.rules != "sockets"):
             data.setdefault("modules", {})["air"] = {"weight": fill.air_weight}
     data["build"] = data.get("build", {}) | {
         "cell_size": fill.cell_size,
+        "cell_depth": fill.cell_depth or None,
         "cell_height": fill.cell_height or None,
     }
     spec = parse(
@@ -202,7 +212,7 @@ def _sample(
     square, frame = replace(spec, grid=replace(spec.grid, shape="square")), kit_frame(spec)
     in_units = Matrix.Scale(1 / snapshot.pieces.unit, 4)
     first = Locator(square, snapshot.pieces, frame, in_units).pose(*copies[0])[:3, 3]
-    corner = Matrix.Translation((first - (spec.build.cell_size / 2, spec.build.cell_size / 2, 0)).tolist())
+    corner = Matrix.Translation((first - np.multiply(spec.build.cell_box, (0.5, 0.5, 0))).tolist())
     locator = Locator(square, snapshot.pieces, frame, in_units @ corner)
     drawing, _ = legend.draw([locator.on_lattice(*it) for it in copies], LegendEntry("air"))
     return Sample(
@@ -231,6 +241,7 @@ def _derive(spec: GridSpec, pieces: Pieces) -> Derived:
             settings,
             spec.sockets,
             spec.legend,
+            [it.pieces for it in spec.scatter.values()],
         )
     )
     if key not in _derived:

@@ -9,8 +9,9 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, GridLevel, GridSpec
 from ...generator.common.arrays import Floats
-from ...generator.dungeon.dressing.guessing import guessed_cell_size
+from ...generator.guessing.kits import guessed_cell_size
 from ...generator.grid.modules.deriving import overridden
+from ...generator.kits.patterns import matching
 from ...generator.scene.summary import LevelSummary
 from ..common.hierarchy import descendants, lineage
 from ..common.marks import Marks
@@ -29,6 +30,7 @@ from .modules.shown import choose_module, shown_module
 from .overlay import fill_marks
 from .pins.locating import modules_in
 from .properties import fill_of
+from .scatter import scatter_data
 from .snapshot import take_fill_snapshot
 
 
@@ -58,7 +60,9 @@ class FillSource(LevelSource):
 
     def copied_objects(self) -> list[Object]:
         used = {tile.module for tile in self._stored().level.tiles}
-        modules = {name: it for name, it in modules_in(self.settings.kit).items() if name in used}
+        pieces, rules = modules_in(self.settings.kit), scatter_data(fill_of(self.obj)).values()
+        used.update(matching((it for rule in rules for it in rule["pieces"]), pieces))
+        modules = {name: it for name, it in pieces.items() if name in used}
         return [it.obj for family in families(modules).values() for it in family]
 
     def inspect(self, may_rebuild: bool = False) -> Inspection:
@@ -79,7 +83,12 @@ class FillSource(LevelSource):
 
     def with_piece_settings(self, spec: GridSpec) -> GridSpec:
         pieces = modules_in(self.settings.kit)
-        own = {name: overridden(module_settings(piece), spec.module(name)) for name, piece in pieces.items()}
+        props = set(matching((it for rule in spec.scatter.values() for it in rule.pieces), pieces))
+        own = {
+            name: overridden(module_settings(piece), spec.module(name))
+            for name, piece in pieces.items()
+            if name not in props
+        }
         return replace(spec, modules={**spec.modules, **own})
 
     def start(
@@ -115,9 +124,7 @@ class FillSource(LevelSource):
 
     def measure_cell(self) -> float | None:
         fill = fill_of(self.obj)
-        if size := guessed_cell_size(
-            read_pieces(pieces_in(fill.kit), self.unit).shapes, fill.volume == "hex"
-        ):
+        if size := guessed_cell_size("fill", read_pieces(pieces_in(fill.kit), self.unit).shapes):
             fill.cell_size = size
         return size
 

@@ -58,7 +58,7 @@ def grid_data(obj: Object, pivot: Matrix) -> tuple[Data, Matrix]:
         return data | {
             "mesh": {"vertices": points.round(5).tolist(), "faces": faces.tolist(), "layers": fill.size[2]}
         }, Matrix()
-    cell = np.array((fill.cell_size, fill.cell_size, fill.cell_height or fill.cell_size))
+    cell = np.array((fill.cell_size, fill.cell_depth or fill.cell_size, fill.cell_height or fill.cell_size))
     low = np.round(points.min(axis=0) / cell)
     return data | {"mask": _mask(points / cell - low, triangles, name)}, Matrix.Translation(low * cell)
 

@@ -1,11 +1,10 @@
-"""Brings a spec's kit into the file: from the starter kit, a .blend file or a folder of glTF files."""
+"""Brings a spec's kit into the file: from the starter kit, from folders of models, or from single files."""
 
 import json
 import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +12,24 @@ import bpy
 from bpy.types import Collection, Object
 from mathutils import Matrix, Vector
 
-from ...generator import GenerationError, GridSpec, Spec
+from ...generator import Diagnostic, GridSpec, Spec
 from ...generator.api import kind_of
-from ...generator.common.diagnostics import listed, quote, refusal
+from ...generator.common.diagnostics import listed, quote
 from ...generator.common.messages import Message, Phrase
-from ...generator.kits.shape import unknown_pieces
 from ...generator.kits.starter import starter_pieces, starter_set
-from ...generator.schema.shared_keys import MAX_PIECES, KitSource
+from ...generator.schema.shared_keys import KitSource
+from ...generator.schema.values import Place, Table
 from ..common.names import NAME, meant_name
 from ..levels.properties import unit_of
 from ..sync.art.materials import Materials
 from ..sync.art.meshes import new_mesh
-from .gltf_files import gltf_files, import_pieces
+from .from_files import bad_kit, from_files, is_left_out, refuse_unknown
+from .importing import FOLDER_KEY
 from .pieces import MODULE_KEY, pieces_in, read_pieces, store_module_settings
 
 # On a kit that was loaded: the keys of the `kit` table that it came from, as JSON.
 ORIGIN_KEY = "undercroft_origin"
+WARNINGS_KEY = "undercroft_warnings"
 _NEW_KEY = "undercroft_new"
 
 _KINDS_OF_DATA = (
@@ -57,7 +58,7 @@ def loaded_kit(spec: Spec | GridSpec, parent: Collection, unit: float) -> Iterat
             parent.children.link(kit)
             _prepare(kit, spec, source, unit)
         if not pieces_in(kit):
-            raise _bad_kit(
+            raise bad_kit(
                 spec, "collection", f"{quote(meant_name(kit))} holds no piece.", "Put meshes into it."
             )
         yield kit
@@ -96,40 +97,31 @@ def _all_data() -> set[bpy.types.ID]:
     return {block for kind in _KINDS_OF_DATA for block in getattr(bpy.data, kind)}
 
 
-def _bad_kit(spec: Spec | GridSpec, key: str, message: str, fix: str) -> GenerationError:
-    return refusal(message, fix, "bad-kit", ("kit", key), spec.file)
+def kit_warnings(kit: Collection | None) -> list[Diagnostic]:
+    """What could not be read when the kit was loaded."""
+    noted = json.loads(kit.get(WARNINGS_KEY, "[]")) if kit else ()
+    return [Diagnostic(code, ("kit",), message, fix, severity="warning") for code, message, fix in noted]
 
 
 def _load(spec: Spec | GridSpec, source: KitSource, unit: float) -> Collection:
-    if not source.path:
+    if not source.paths:
         return _starter(starter_set(spec, kind_of(spec).usual_starter_set()))
-    path = spec.path(source.path)
-    if not path.exists():
-        raise _bad_kit(
-            spec, "path", f"There is no {path}.", Message("Check the path", Phrase.PATH_STARTS_AT_SPEC, ".")
-        )
-    if path.is_file() and path.suffix.lower() == ".blend":
+    paths = [spec.path(it) for it in source.paths]
+    for path in (it for it in paths if not it.exists()):
+        fix = Message("Check the path", Phrase.PATH_STARTS_AT_SPEC, ".")
+        raise bad_kit(spec, "path", f"There is no {path}.", fix)
+    if _is_one_blend(paths) and (source.collection or not (source.only or source.listed)):
         try:
-            return _from_blend(spec, source, path.resolve(), unit)
+            return _from_blend(spec, source, paths[0].resolve(), unit)
         except OSError as error:
-            raise _bad_kit(spec, "path", f"Blender cannot read {path}.", "Check that it opens.") from error
-    if not path.is_dir() or not (files := gltf_files(path)):
-        fix = "Name a .blend file, or a folder with a .glb or .gltf file for each piece."
-        raise _bad_kit(spec, "path", f"{path} holds no kit.", fix)
-    if len(files) > MAX_PIECES:
-        raise _bad_kit(spec, "path", f"{path} holds {len(files):,} pieces.", f"Use at most {MAX_PIECES:,}.")
-    # A bought kit has hundreds of pieces, and themes name few.
-    wanted = kind_of(spec).wanted_pieces() or set(files)
-    _refuse_unknown(spec, wanted, files, "themes")
-    _refuse_unknown(spec, source.skip, files, "kit", "skip")
-    kit = bpy.data.collections.new(f"{path.resolve().name} Kit")
-    import_pieces({name: it for name, it in files.items() if name in wanted - set(source.skip)}, kit)
+            raise bad_kit(spec, "path", f"Blender cannot read {paths[0]}.", "Check that it opens.") from error
+    kit, warnings = from_files(spec, source, paths)
+    kit[WARNINGS_KEY] = json.dumps([(it.code, it.message, it.fix) for it in warnings])
     return kit
 
 
-def _refuse_unknown(spec: Spec | GridSpec, names: Iterable[str], known: Iterable[str], *subject: str) -> None:
-    if problems := list(unknown_pieces(sorted(names), known, subject)):
-        raise GenerationError(replace(it, file=spec.file) for it in problems)
+def _is_one_blend(paths: list[Path]) -> bool:
+    return len(paths) == 1 and paths[0].is_file() and paths[0].suffix.lower() == ".blend"
 
 
 def _starter(name: str) -> Collection:
@@ -151,7 +143,7 @@ def _from_blend(spec: Spec | GridSpec, source: KitSource, path: Path, unit: floa
             if source.collection
             else f"{path.name} has {len(names)} collections."
         )
-        raise _bad_kit(
+        raise bad_kit(
             spec,
             "collection",
             message,
@@ -159,14 +151,19 @@ def _from_blend(spec: Spec | GridSpec, source: KitSource, path: Path, unit: floa
         )
 
     if bpy.data.filepath and Path(bpy.data.filepath).resolve() == path:
-        if source.scale != unit or source.skip:
-            raise _bad_kit(
-                spec, "path", "The kit is in the open file, and would be changed.", "Remove scale and skip."
+        if source.scale != unit or source.skip or source.only or source.turn:
+            raise bad_kit(
+                spec,
+                "path",
+                "The kit is in the open file, and would be changed.",
+                "Remove scale, turn, only and skip.",
             )
         return bpy.data.collections[chosen([it.name for it in bpy.data.collections if not it.library])]
     libraries: Any = bpy.data.libraries
     with libraries.load(str(path)) as (held, _):
         collections, objects = held.collections[:], held.objects[:]
+    if not collections and not source.collection:
+        return from_files(spec, source, [path])[0]
     name, before = chosen(collections), set(bpy.data.objects)
     # Appending numbers the names that are taken. Asking for each object shows which one it became.
     with libraries.load(str(path)) as (_, wanted):
@@ -181,6 +178,7 @@ def _from_blend(spec: Spec | GridSpec, source: KitSource, path: Path, unit: floa
         ):
             obj[NAME] = own
     _drop_unused(set(bpy.data.objects) - before)
+    refuse_unknown(spec, source, dict.fromkeys(pieces_in(kit), ""))
     return kit
 
 
@@ -194,17 +192,29 @@ def _drop_unused(objects: set[Object]) -> None:
 
 
 def _prepare(kit: Collection, spec: Spec | GridSpec, source: KitSource, unit: float) -> None:
-    pieces, path = pieces_in(kit), source.path and spec.path(source.path).resolve()
-    if not (path and path.is_dir()):
-        _refuse_unknown(spec, source.skip, pieces, "kit", "skip")
+    pieces = pieces_in(kit)
+    if not source.paths:
+        refuse_unknown(spec, source, dict.fromkeys(pieces, ""))
     bpy.context.evaluated_depsgraph_get()
     for name, obj in pieces.items():
         obj[NAME], obj[MODULE_KEY] = name, obj.get(MODULE_KEY, "{}")
-        obj.hide_render = name in source.skip
-        if source.scale != unit:
-            obj.matrix_basis @= Matrix.Scale(source.scale / unit, 4)
+        obj.hide_render = is_left_out(spec, source, name, obj.get(FOLDER_KEY, ""))
+    resize_pieces(pieces.values(), source.scale / unit, source.turn)
     kit.hide_render, kit.use_fake_user, kit[_NEW_KEY] = True, False, True
-    collection = source.collection if path else starter_set(spec, kind_of(spec).usual_starter_set())
-    kit[ORIGIN_KEY] = json.dumps(
-        {"path": path and str(path), "collection": collection, "scale": source.scale}
-    )
+    collection = source.collection if source.paths else starter_set(spec, kind_of(spec).usual_starter_set())
+    paths = [str(spec.path(it).resolve()) for it in source.paths]
+    origin = {"path": paths, "collection": collection, "scale": source.scale, "turn": source.turn}
+    kit[ORIGIN_KEY] = json.dumps(origin | {"only": source.only or ["*"] * source.listed})
+
+
+def resize_pieces(pieces: Iterable[Object], scale: float, turn: float) -> None:
+    """Scales pieces about their origins, and turns them by so many degrees."""
+    for obj in pieces if (scale, turn) != (1, 0) else ():
+        place = Matrix.Translation(obj.matrix_basis.translation)
+        change = Matrix.Rotation(math.radians(turn), 4, "Z") @ Matrix.Scale(scale, 4)
+        obj.matrix_basis = place @ change @ place.inverted() @ obj.matrix_basis
+
+
+def origin_of(kit: Collection) -> KitSource | None:
+    """Where a kit was loaded from, with whole paths, if it was loaded."""
+    return Place((), []).read(Table(KitSource), json.loads(kit[ORIGIN_KEY])) if ORIGIN_KEY in kit else None

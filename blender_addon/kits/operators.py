@@ -68,7 +68,7 @@ class UNDERCROFT_OT_load_kit(LevelOperator):
         path = path.parent if path.suffix.lower() in (".glb", ".gltf") else path
         # glTF is in meters. Another .blend file is taken to have the units of this one.
         scale = self.scale * (level_source_of(obj).unit if path.suffix.lower() == ".blend" else 1)
-        source = KitSource(path=str(path), collection=self.collection or None, scale=scale)
+        source = KitSource(paths=(str(path),), collection=self.collection or None, scale=scale)
         is_first = not level_settings_of(obj).kit
         give_kit(context, obj, source)
         if is_first and (size := level_source_of(obj).take_first_kit()):

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from ...generator.common.arrays import Floats
 from ...generator.kits.module_spec import MODULE, Module
 from ...generator.kits.shape import Shape
+from ...generator.kits.views import Coat
 from ...generator.scene.nodes import Asset
 from ...generator.schema.values import Place, keys_of
 from ..common.evaluation import WITH_SURFACES, array_of, evaluated
@@ -24,6 +25,7 @@ from ..common.names import cleaned, meant_name, unused
 from ..common.source_objects import SourceObject, is_collider, sources_in
 from ..sync.art.library import Library, family_at_origin
 from ..sync.art.sources import SourceState, read_states
+from .coats import CoatReader
 
 # A piece keeps its keys as a module in this custom property, as JSON, so that they travel with the kit.
 MODULE_KEY = "undercroft_module"
@@ -71,7 +73,7 @@ class Pieces:
             source
             for source, (start, end) in boxes
             if abs((start + end)[axis] / 2 - middle) < 0.55 * (end - start)[axis] < 0.47 * width
-            and start[2] < 0.5 < 1.2 < end[2]
+            and (start[2] < 0.5 < 1.2 < end[2] or start[2] - low[2] < 0.5 < 1.2 < end[2] - low[2])
         ]
 
 
@@ -127,11 +129,12 @@ def store_module_settings(piece: Object, module: Module) -> None:
     piece.update_tag()
 
 
-def read_pieces(objects: Mapping[str, Object], unit: float) -> Pieces:
+def read_pieces(objects: Mapping[str, Object], unit: float, with_coats: bool = False) -> Pieces:
     """Measures these pieces as they are evaluated. `unit` is the meters in one of Blender's units."""
     pieces = Pieces(families(objects), unit=unit)
     if not objects:
         return pieces
+    reader = CoatReader() if with_coats else None
     sources = (it.obj for family in pieces.families.values() for it in family)
     with evaluated(sources, with_instances=True) as states:
         pieces.states = read_states(states)
@@ -141,15 +144,18 @@ def read_pieces(objects: Mapping[str, Object], unit: float) -> Pieces:
             pieces.stances[name] = to_origin @ worlds[family[0].obj]
             pieces.places |= {it: np.array(to_origin @ it.world(worlds), np.float64) for it in family}
             triangles, paints = [np.empty((0, 3, 3))], [np.empty((0, 3), np.int64)]
-            spans, count = dict[SourceObject, range](), 0
+            spans, count, coats = dict[SourceObject, range](), 0, list[Coat]()
             for source in (it for it in family if it.obj.type in WITH_SURFACES and not is_collider(it.obj)):
-                own, paint = _surface(states[source.obj], to_origin @ source.world(worlds))
+                own, paint, coat = _surface(states[source.obj], to_origin @ source.world(worlds), reader)
                 if len(own):
                     pieces.bounds[source] = Shape(own, paint).bounds
                     triangles.append(own)
                     paints.append(paint)
+                    coats += [coat] if coat else []
                     spans[source] = range(count, count := count + len(own))
             shape = Shape(np.concatenate(triangles), np.concatenate(paints), module_settings(objects[name]))
+            if reader and coats:
+                shape = replace(shape, objects=tuple(spans.values()), coat=reader.joined(coats))
             pieces.shapes[name] = shape
             pieces.shapes[name] = replace(shape, leaves=tuple(spans[it] for it in pieces.door_leaves(name)))
             # Rounded, since moving a piece about changes the last digits.
@@ -159,12 +165,14 @@ def read_pieces(objects: Mapping[str, Object], unit: float) -> Pieces:
     return pieces
 
 
-def _surface(obj: Object, place: Matrix) -> tuple[Floats, NDArray[np.int64]]:
+def _surface(
+    obj: Object, place: Matrix, reader: CoatReader | None
+) -> tuple[Floats, NDArray[np.int64], Coat | None]:
     """Triangles that face outward, and for each of their corners a number for how it looks."""
     mesh: Any = obj.to_mesh()
     try:
         if not mesh or not mesh.polygons:
-            return np.empty((0, 3, 3)), np.empty((0, 3), np.int64)
+            return np.empty((0, 3, 3)), np.empty((0, 3), np.int64), None
         corners = array_of(mesh.loop_triangles, "loops", np.int32, 3)[:, :: -1 if place.is_negative else 1]
         vertices = array_of(mesh.attributes[".corner_vert"].data, "value", np.int32).ravel()[corners]
         matrix = np.array(place, np.float64)
@@ -188,7 +196,7 @@ def _surface(obj: Object, place: Matrix) -> tuple[Floats, NDArray[np.int64]]:
                 np.int64
             )
             paints += (colors @ _MIXERS)[vertices if layer.domain == "POINT" else corners]
-        return points[vertices], paints
+        return points[vertices], paints, reader and reader.read(mesh, materials, slots.ravel(), corners)
     finally:
         obj.to_mesh_clear()
 

@@ -12,6 +12,7 @@ from ...generator.common.arrays import Floats, coarse
 from ...generator.grid.description import cell_suffix
 from ...generator.scene.mesh import Mesh, digest_of
 from ...generator.scene.nodes import KIND, ROOM_KINDS, Asset, Instance, Joined, Node, PlacedPiece, Plane
+from ..common.hierarchy import lineage
 from ..common.names import NAME
 from ..common.source_objects import SourceObject, is_collider
 from .art.library import Library, Member
@@ -103,6 +104,10 @@ class _Expansion:
     ) -> None:
         leaves = self._library.families[instance.asset].leaves if instance.is_doorway else ()
         for member in self._library.members(instance.asset, matrix.is_negative, only):
+            if instance.is_open and any(
+                SourceObject(it, member.source.path) in leaves for it in lineage(member.source.obj)
+            ):
+                continue
             kind = "door_leaf" if member.source in leaves else instance.exported_as or member.kind or key.kind
             own = {
                 KIND: "collider" if member.kind == "collider" else kind,

@@ -16,6 +16,8 @@ _KEY_LABELS = {
     "wall_height": "Wall Height",
     "wall_thickness": "Wall Thickness",
     "cell_size": "Cell Size",
+    "cell_depth": "Cell Depth",
+    "kit.overhang": "Overhang",
     "[player]": "the player under Walk",
     "player.height": "the player's Height",
     "player.radius": "the player's Radius",

@@ -17,8 +17,13 @@ def translation(x: float, y: float, z: float) -> Floats:
 
 def transform_matrix(lattice: Lattice, transform: int) -> Floats:
     """The matrix of one of a lattice's turns and mirrors."""
-    angle, matrix = math.tau * transform / lattice.walls, np.eye(4)
-    cosine, sine = round(math.cos(angle), 15), round(math.sin(angle), 15)
-    matrix[:2, :2] = (cosine, -sine), (sine, cosine)
+    matrix = turn_about_z(math.tau * transform / lattice.walls)
     matrix[:2, 0] *= -1 if transform >= lattice.walls else 1
+    return matrix
+
+
+def turn_about_z(angle: float) -> Floats:
+    """The matrix that turns counterclockwise by an angle in radians."""
+    cosine, sine, matrix = round(math.cos(angle), 15), round(math.sin(angle), 15), np.eye(4)
+    matrix[:2, :2] = (cosine, -sine), (sine, cosine)
     return matrix

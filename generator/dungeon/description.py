@@ -20,6 +20,8 @@ _EXPORTED_AS = {
     "floor": "floor",
     "landing": "floor",
     "ceiling": "ceiling",
+    "underside": "ceiling",
+    "soffit": "ceiling",
     "stairs": "stairs",
     "secret": "door_leaf",
 }
@@ -89,7 +91,7 @@ def summarize_dungeon(level: Level, build: Build, player: Player) -> LevelSummar
 
 
 def _dressing_nodes(room: PlacedRoom, placements: Sequence[Placement], has_own_mesh: bool) -> Iterator[Node]:
-    for number, (piece, matrix, (slot, at, above), cuts) in enumerate(placements, 1):
+    for number, (piece, matrix, (slot, at, above), cuts, is_open) in enumerate(placements, 1):
         if has_own_mesh and slot not in ("interior", "stairs") and not above:
             continue
         prefix = f"{room.id}_{number}_"
@@ -97,6 +99,14 @@ def _dressing_nodes(room: PlacedRoom, placements: Sequence[Placement], has_own_m
             Key("piece", room.connects or (room.id,), label=slot, at=at, floor=above),
             prefix + piece,
             matrix,
-            Instance(Asset("piece", piece), prefix, "", _EXPORTED_AS.get(slot, ""), cuts, slot == "doorway"),
+            Instance(
+                Asset("piece", piece),
+                prefix,
+                "",
+                _EXPORTED_AS.get(slot, ""),
+                cuts,
+                slot == "doorway",
+                is_open,
+            ),
             {"uc_floor": room.floor + above} if above else {},
         )

@@ -87,7 +87,7 @@ class DungeonKind(LevelKind[Spec, Level]):
         Any other kit is checked by the add-on, which reads it.
         """
         spec = self.spec
-        if not spec.themes or (spec.kit and spec.kit.path):
+        if not spec.themes or (spec.kit and spec.kit.paths):
             return []
         try:
             return [replace(it, file=spec.file) for it in theme_problems(spec, self.starter_shapes())]

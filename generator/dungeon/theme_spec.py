@@ -8,7 +8,8 @@ from ..schema.shared_keys import Vector
 from ..schema.values import Choice, Flag, ListOf, Name, Number, TableOrValue, Whole, key
 
 MAX_THEME_PIECES = 100
-STRUCTURE = ("floor", "wall", "doorway", "corner", "ceiling", "stairs")
+STRUCTURE = ("floor", "wall", "doorway", "corner", "ceiling", "stairs", "upper_wall", "railing")
+ALONG_EDGES = ("wall", "upper_wall", "doorway", "railing")
 PLACES = ("anywhere", "open", "wall", "corner", "pit")
 
 
@@ -42,12 +43,16 @@ class Theme:
     roles: tuple[str, ...] = key(ListOf(Name(), 64), "Roles of the rooms that it dresses; else the rest", ())
     floor: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each cell", ())
     wall: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each edge of a cell that has a wall", ())
+    upper_wall: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for the courses above a wall's first", ())
     doorway: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each door", ())
     corner: tuple[ThemePiece, ...] = key(_VARIANTS, "Pillars or corner pieces for where walls meet", ())
     ceiling: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces over each cell, if the level has ceilings", ())
     stairs: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each flight, stretched to fit it", ())
+    railing: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for the open edges of upper floors", ())
     interior: tuple[InteriorPiece, ...] = key(
         ListOf(TableOrValue(InteriorPiece, "piece"), MAX_THEME_PIECES), "Pieces inside the rooms", ()
     )
     clutter: float = key(Number(0, 0.95), "How much of a room the interior pieces try to fill", 0.3)
     symmetric: bool = key(Flag(), "Make one half of an interior mirror the other", False)
+    align: bool = key(Flag(), "Set pieces by their shapes and not their origins, and stack walls", False)
+    open_doors: bool = key(Flag(), "Leave a doorway's own leaf out, unless the door is locked", False)

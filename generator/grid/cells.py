@@ -19,7 +19,7 @@ def centers_of(spec: GridSpec, positions: Indices) -> Floats:
         plan = x + 0.5 + y % 2 / 2, (1.5 * y + 1) / math.sqrt(3)
     else:
         plan = x + 0.5, y + 0.5
-    return np.column_stack((*(it * spec.build.cell_size for it in plan), z * spec.build.layer_height))
+    return np.column_stack((*plan, z)) * spec.build.cell_box
 
 
 def corners_of(spec: GridSpec, positions: Indices) -> Floats:
@@ -29,8 +29,12 @@ def corners_of(spec: GridSpec, positions: Indices) -> Floats:
         points, faces = np.array(mesh.vertices), np.roll(mesh.faces, -1, axis=1)[positions[:, 0]]
         lifts = (positions[:, 2:] + (0, 1)) * height
         return np.asarray(points[faces][:, None] + lifts[:, :, None, None] * _normals(mesh)[faces][:, None])
-    ring = np.pad(ring_of(spec.grid.lattice.walls, spec.build.cell_size), ((0, 0), (0, 1)))
+    ring = np.pad(ring_of(spec.grid.lattice.walls, spec.build.cell_size) * _oblong(spec), ((0, 0), (0, 1)))
     return np.asarray(centers_of(spec, positions)[:, None, None] + (ring, np.add(ring, (0, 0, height))))
+
+
+def _oblong(spec: GridSpec) -> tuple[float, float]:
+    return 1, spec.build.cell_box[1] / spec.build.cell_size
 
 
 def _normals(mesh: QuadMesh) -> Floats:
@@ -43,10 +47,7 @@ def _normals(mesh: QuadMesh) -> Floats:
 
 def kit_frame(spec: GridSpec) -> Floats:
     """The matrix from a piece's origin to the middle of the bottom of its cell [0, 0, 0]."""
-    x, y, z = (spec.kit or KitSource()).origin
-    return translation(
-        (x - 0.5) * spec.build.cell_size, (y - 0.5) * spec.build.cell_size, z * spec.build.layer_height
-    )
+    return translation(*np.subtract((spec.kit or KitSource()).origin, (0.5, 0.5, 0)) * spec.build.cell_box)
 
 
 def part_centers(spec: GridSpec, module: Module) -> Floats:

@@ -11,6 +11,8 @@ from ..schema.values import (
     Choice,
     Kind,
     ListOf,
+    Name,
+    Number,
     Place,
     Rejected,
     Schema,
@@ -110,6 +112,16 @@ class ConnectedRule(Rule):
 
     ends: tuple[Position, ...] = key(ListOf(_CELL, 1000), "Cells that the network must reach", ())
     min_cells: int = key(Whole(1, MAX_CELLS), "Fewest cells in the network", 1)
+    sockets: tuple[str, ...] = key(ListOf(Name(), 256), "Only the exits with these sockets count", ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class PatchesRule(Rule):
+    """Gathers some modules in patches, as far as all other rules allow."""
+
+    modules: tuple[str, ...] = key(MODULES, "Names or tags of modules")
+    share: float = key(Number(0, 1), "The share of the cells that the patches take", 0.2)
+    size: int = key(Whole(1, 256), "About how many cells across a patch is", 6)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,6 +142,7 @@ RULES: dict[str, type[Rule]] = {
     "mirror": MirrorRule,
     "connected": ConnectedRule,
     "all_different": AllDifferentRule,
+    "patches": PatchesRule,
 }
 KIND_OF = {rule: kind for kind, rule in RULES.items()}
 

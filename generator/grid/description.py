@@ -6,6 +6,7 @@ from collections.abc import Collection, Container, Iterator
 import numpy as np
 
 from ..common.arrays import Floats, Indices
+from ..common.lattice import Position
 from ..common.matrices import transform_matrix, translation
 from ..scene.nodes import (
     CELL,
@@ -56,10 +57,12 @@ def describe_grid(
     return [*(_piece_node(*it) for it in placed), *nodes]
 
 
-def pose_of(spec: GridSpec, name: str, transform: str, frame: Floats) -> Floats:
-    """The matrix from a piece's origin to the middle of the bottom of its first cell, turned."""
-    turn = transform_matrix(spec.grid.lattice, spec.grid.lattice.transforms.index(transform))
-    return np.asarray(turn @ translation(*-part_centers(spec, spec.module(name))[0]) @ frame)
+def pose_of(spec: GridSpec, name: str, transform: str, frame: Floats, part: Position | None = None) -> Floats:
+    """The matrix from a piece's origin to the middle of the bottom of a cell of its, by default the first."""
+    module, lattice = spec.module(name), spec.grid.lattice
+    turn = transform_matrix(lattice, lattice.transforms.index(transform))
+    center = part_centers(spec, module)[[it.at for it in module.parts].index(part) if part else 0]
+    return np.asarray(turn @ translation(*module.offset - center) @ frame)
 
 
 def cell_suffix(cell: tuple[int, ...]) -> str:
@@ -72,7 +75,7 @@ def _placed_pieces(
     spec: GridSpec, level: GridLevel, pieces: Collection[str], frame: Floats
 ) -> Iterator[tuple[PlacedPiece, str]]:
     """Each piece of the level, with the name of its transform."""
-    size = spec.build.cell_size, spec.build.cell_size, spec.build.layer_height
+    size = spec.build.cell_box
     for number, (name, transform, part) in enumerate(level.tiles):
         if name not in pieces or part not in (None, spec.module(name).parts[0].at) or spec.is_empty(name):
             continue
@@ -100,7 +103,7 @@ def _piece_node(placed: PlacedPiece, transform: str) -> Node:
 
 
 def _chunk_nodes(spec: GridSpec, pieces: list[PlacedPiece], cells_across: int) -> Iterator[Node]:
-    size = np.array((spec.build.cell_size, spec.build.cell_size, spec.build.layer_height)) * cells_across
+    size = np.array(spec.build.cell_box) * cells_across
     chunks = defaultdict[tuple[int, ...], list[PlacedPiece]](list)
     for piece in pieces:
         at = (

@@ -14,6 +14,7 @@ from .level import GridLevel
 from .measures import grid_measures
 from .modules.deriving import Derived, derive_modules
 from .plan import grid_svg
+from .scattering import scatter_nodes
 from .spec import GridSpec
 from .verify.cells import grid_faults
 from .wfc.job import GridJob
@@ -46,8 +47,9 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
         return Run(job, job.warnings, faults, spec.file)
 
     def describe(self, level: GridLevel) -> list[Node]:
-        pieces = self.starter_shapes() if self.spec.kit else ()
-        return describe_grid(self.resolved(), level, pieces, kit_frame(self.spec))
+        spec, frame = self.resolved(), kit_frame(self.spec)
+        kit = self.starter_shapes() if self.spec.kit else {}
+        return describe_grid(spec, level, kit, frame) + scatter_nodes(spec, level, kit, frame)
 
     def summary(self, level: GridLevel) -> LevelSummary:
         return LevelSummary(level.seed, self.spec.player)
@@ -75,7 +77,10 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
         return f"the grid of {' x '.join(map(str, self.spec.grid.extent))} cells"
 
     def wanted_pieces(self) -> set[str] | None:
-        return None if self.spec.kit else set()
+        spec = self.spec
+        if spec.kit and spec.kit.listed:
+            return {*spec.modules, *(it for rule in spec.scatter.values() for it in rule.pieces)}
+        return None if spec.kit else set()
 
     def usual_starter_set(self) -> str:
         return "Hex Meadow" if self.spec.grid.shape == "hex" else "Ruins"

@@ -27,6 +27,12 @@ class CellForm(NamedTuple):
     shape: str = "square"
     cell_size: float = 1
     cell_height: float = 1
+    # Of oblong cells only.
+    cell_depth: float | None = None
+
+    def stated(self) -> dict[str, Any]:
+        """Its keys as a level's data has them."""
+        return {name: it for name, it in self._asdict().items() if it is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +74,7 @@ class GridLevel:
             for at, (module, transform, part) in self.placed()
         ]
         size = list(self.cells.shape[::-1])
-        return {"format": FORMAT, "seed": self.seed, **self.form._asdict(), "size": size, "cells": cells}
+        return {"format": FORMAT, "seed": self.seed, **self.form.stated(), "size": size, "cells": cells}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "GridLevel":

@@ -28,6 +28,7 @@ from ..schema.values import (
     Flag,
     Kind,
     ListOf,
+    Name,
     Number,
     Place,
     Schema,
@@ -39,6 +40,7 @@ from ..schema.values import (
     key,
 )
 from .constraint_spec import EXTENT, MAX_CELLS, Rule, RuleKind
+from .scatter_spec import MAX_SCATTERS, Scatter
 
 MAX_WINDOW = 6
 MAX_SAMPLE_CELLS = 2**16
@@ -115,9 +117,10 @@ class Grid:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SocketSymmetry:
-    """The symmetry of a socket for tops and bottoms."""
+class SocketRules:
+    """What a socket fits besides itself, and its symmetry if it is one for tops and bottoms."""
 
+    fits: tuple[str, ...] = key(ListOf(Name(), 256), "Names of other sockets that it fits", ())
     symmetry: tuple[str, ...] = key(TRANSFORMS, "Transforms that leave a top or bottom profile the same", ())
 
 
@@ -138,12 +141,23 @@ class Sample:
 class GridBuild(Slabs):
     """The sizes of what is built for a grid."""
 
+    cell_depth: float | None = key(Number(0.1, 100), "Side of an oblong cell along y, in meters", None)
     cell_height: float | None = key(Number(0.1, 100), "Height of a layer, in meters", None)
 
     @property
     def layer_height(self) -> float:
         """The height of a layer in meters, which is the cell size unless it is stated."""
         return self.cell_height or self.cell_size
+
+    @property
+    def cell_box(self) -> tuple[float, float, float]:
+        """The size of a cell along x, y and z, in meters."""
+        return self.cell_size, self.cell_depth or self.cell_size, self.layer_height
+
+    @property
+    def is_oblong(self) -> bool:
+        """Whether cells differ in width and depth, so that a module cannot take a quarter turn."""
+        return self.cell_depth not in (None, self.cell_size)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,14 +167,15 @@ class GridSpec(SpecFile):
     grid: Grid = key(Table(Grid), "The cells to fill")
     build: GridBuild = key(Table(GridBuild), "Sizes of what is built", GridBuild())
     modules: Mapping[str, Module] = key(ByName(MODULE, MAX_VARIANTS), "What a cell can hold", {})
-    sockets: Mapping[str, SocketSymmetry] = key(
-        ByName(Table(SocketSymmetry), MAX_VARIANTS), "Symmetries of sockets", {}
+    sockets: Mapping[str, SocketRules] = key(
+        ByName(Table(SocketRules), MAX_VARIANTS), "What sockets fit, and their symmetries", {}
     )
     legend: Mapping[str, LegendEntry] = key(
         ByName(LegendEntryKind(), MAX_VARIANTS), "What letters and colors mean", {}
     )
     sample: Sample | None = key(Table(Sample), "An example to learn the rules from", None)
     constraints: tuple[Rule, ...] = key(ListOf(RuleKind(), MAX_CONSTRAINTS), "What else must hold", ())
+    scatter: Mapping[str, Scatter] = key(ByName(Table(Scatter), MAX_SCATTERS), "Props on the tiles", {})
 
     def module(self, name: str) -> Module:
         """The module of this name, or a plain one, since a sample may hold modules that are not stated."""
@@ -169,6 +184,10 @@ class GridSpec(SpecFile):
     def named(self, words: Iterable[str]) -> list[str]:
         """The modules that these names and tags stand for."""
         return [name for word in words for name in self._meanings.get(word, (word,))]
+
+    def sockets_fitting(self, name: str) -> set[str]:
+        """The names of the sockets that one fits. A pair may be stated from either side."""
+        return {name, *(b for pair in self._socket_pairs for a, b in (pair, pair[::-1]) if a == name)}
 
     def legend_entry(self, symbol: str) -> LegendEntry:
         """What a letter or a color stands for. One that is not in the legend is a module's name."""
@@ -184,6 +203,10 @@ class GridSpec(SpecFile):
         """The mirror image of a module, by its name and the axis. A pair may be stated from either side."""
         stated = [(name, *entry) for name, module in self.modules.items() for entry in module.mirrors.items()]
         return {(b, axis): a for a, axis, b in stated} | {(a, axis): b for a, axis, b in stated}
+
+    @cached_property
+    def _socket_pairs(self) -> list[tuple[str, str]]:
+        return [(name, other) for name, it in self.sockets.items() for other in it.fits]
 
     @cached_property
     def _legend(self) -> dict[str, LegendEntry]:

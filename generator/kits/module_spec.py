@@ -19,6 +19,7 @@ from ..schema.grid_values import (
     SocketKind,
     Triple,
 )
+from ..schema.shared_keys import Vector
 from ..schema.values import ByName, Flag, ListOf, Name, Number, Place, Table, Whole, key, keys_of
 
 MAX_MODULE_SIDE = 8
@@ -65,6 +66,7 @@ class Module:
     mirrors: Mapping[str, str] = key(ByName(Name(), 2), "Its mirror image along x and along y", {})
     size: Position = key(Triple(Whole(1, MAX_MODULE_SIDE), 1), "Cells that the module spans", (1, 1, 1))
     cells: tuple[Part, ...] = key(ListOf(Table(Part), MAX_MODULE_SIDE**3), "Its cells one by one", ())
+    offset: Vector = key(Triple(Number(-1000, 1000), 0), "Meters to move its piece by", (0.0, 0.0, 0.0))
     exits: tuple[str, ...] = key(_EXITS, "Sides that a path leaves by", ())
     tags: tuple[str, ...] = key(ListOf(Name(), 16), "Words that stand for it in lists of modules", ())
     empty: bool | None = key(Flag(), "Nothing is built for it", None)

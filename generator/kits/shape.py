@@ -12,7 +12,10 @@ from ..common.arrays import Floats, moved
 from ..common.diagnostics import Diagnostic, KeyPath, nearest, quote
 from ..common.lattice import Lattice
 from ..common.matrices import transform_matrix
+from ..scene.collision.triangles import normals_of
 from .module_spec import Module
+from .patterns import is_pattern, matching
+from .views import Coat, hits_at
 
 _HASH = np.array([0x1B873593C2B2AE35, 0x27D4EB2F165667C5, 0x165667B19E3779F9], np.int64)
 
@@ -29,6 +32,9 @@ class Shape:
     settings: Module = field(default_factory=Module)
     # The triangles that would be a door's leaf, if the piece were a doorway.
     leaves: tuple[range, ...] = ()
+    # Read only where a kit is to be understood or pictured: the triangles of each object, and their colors.
+    objects: tuple[range, ...] = ()
+    coat: Coat | None = None
 
     @cached_property
     def bounds(self) -> Floats:
@@ -78,15 +84,11 @@ class Shape:
     def floor_height(self, headroom: float) -> float:
         """The height of the lowest surface over the origin on which there is room to stand."""
         # Slightly off center, where edges seldom run.
-        corners = self.triangles[:, :, :2] - (0.0013, 0.0007)
-        (x0, y0), (x1, y1) = (np.roll(corners, it, axis=1).transpose(2, 0, 1) for it in (-1, -2))
-        areas = x0 * y1 - y0 * x1
-        is_hit = (areas > 0).all(axis=1) | (areas < 0).all(axis=1)
-        areas = areas[is_hit]
-        heights = (areas * self.triangles[is_hit, :, 2]).sum(axis=1) / areas.sum(axis=1)
-        hits = sorted(zip(heights.round(4).tolist(), (areas[:, 0] < 0).tolist(), strict=True))
-        for (height, faces_down), (above, _) in zip(hits, [*hits[1:], (math.inf, True)], strict=False):
-            if not faces_down and above - height >= headroom:
+        _, numbers, heights = hits_at(self.triangles, np.array([(0.0013, 0.0007)]))
+        faces_down = normals_of(self.triangles[numbers])[:, 2] < 0
+        hits = sorted(zip(heights.round(4).tolist(), faces_down.tolist(), strict=True))
+        for (height, is_underside), (above, _) in zip(hits, [*hits[1:], (math.inf, True)], strict=False):
+            if not is_underside and above - height >= headroom:
                 return float(height)
         return 0.0
 
@@ -108,3 +110,17 @@ def unknown_pieces(names: Iterable[str], kit: Iterable[str], subject: KeyPath) -
             else "Name an object of the kit, or a file without its suffix."
         )
         yield Diagnostic("unknown-piece", subject, f"The kit has no piece {quote(name)}.", fix)
+
+
+def unmatched(patterns: Iterable[str], kit: Iterable[str], subject: KeyPath) -> Iterator[Diagnostic]:
+    """Report the names that are no piece of the kit, and warn of patterns that fit none."""
+    kit = list(kit)
+    for word in (it for it in patterns if not matching([it], kit)):
+        if is_pattern(word):
+            message, fix = (
+                f"No piece of the kit fits {quote(word)}.",
+                "A * stands for any text, and a ? for one letter.",
+            )
+            yield Diagnostic("unknown-piece", subject, message, fix, severity="warning")
+        else:
+            yield from unknown_pieces([word], kit, subject)

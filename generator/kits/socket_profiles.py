@@ -11,9 +11,11 @@ import numpy as np
 import shapely
 
 from ..common.arrays import Floats, runs, unit
+from ..scene.collision.triangles import normals_of
+from .views import hits_at
 
 _NOISE = 1e-5
-_MOST_UNMERGED = 24
+_MOST_UNMERGED, _MOST_SIFTED = 24, 400
 _SAMPLE_SPACING = 0.04
 _MOST_PAIRS_AT_ONCE = 500_000
 
@@ -65,7 +67,26 @@ def profile_of(segments: Floats, face: CellFace, tolerance: float) -> SocketProf
     if not len(segments):
         return SocketProfile(segments, False)
     segments, is_closed = _within(segments, face.border, tolerance)
-    return SocketProfile(_merged(_without_seams(segments)), is_closed)
+    return SocketProfile(_without_hidden(_merged(_without_seams(segments))), is_closed)
+
+
+def shell_profile(triangles: Floats, segments: Floats, face: CellFace, tolerance: float) -> SocketProfile:
+    """The same for an open shell. Where that leaves no line, the face is solid if it lies behind the shell."""
+    for _ in range(2):
+        # Lines along the border only close the shell, whichever way they run.
+        segments = _within(segments, face.border, tolerance)[0][:, ::-1]
+    if len(own := profile_of(segments, face, tolerance).segments):
+        return SocketProfile(own, False)
+    spots = np.vstack((face.border * 0.6, [(0, 0)])) + 1.3e-4
+    points, votes = face.center + spots @ face.axes[:2] - face.axes[2] * 3 * tolerance, 0
+    for axes in (np.roll(np.eye(3), it, axis=0) * way for it in range(3) for way in (1, -1)):
+        turned, starts = triangles @ axes.T, points @ axes.T
+        ones, numbers, heights = hits_at(turned, starts[:, :2])
+        facing = np.sign(normals_of(triangles[numbers]) @ axes[2])
+        for index, start in enumerate(starts):
+            if len(ahead := np.flatnonzero((ones == index) & (heights > start[2]))):
+                votes += facing[ahead[heights[ahead].argmin()]]
+    return SocketProfile(own, votes > 0)
 
 
 def _without_points(segments: Floats) -> Floats:
@@ -117,6 +138,34 @@ def _without_seams(segments: Floats) -> Floats:
         is_shown = ((spans[:, 0] < middles) & (middles < spans[:, 1])).any(axis=1)
         is_shown &= ~((blocked[:, 1] < middles) & (middles < blocked[:, 0])).any(axis=1)
         kept.append(origin + np.column_stack((cuts[:-1], cuts[1:]))[is_shown, :, None] * direction)
+    return _without_points(np.concatenate(kept))
+
+
+def _without_hidden(segments: Floats) -> Floats:
+    """Drop what lies inside another part of the mesh, such as the ground under a curb.
+
+    From there, the first line in the way that a line faces is seen from behind.
+    """
+    if not 1 < len(segments) <= _MOST_SIFTED:
+        return segments
+    along, kept = unit(segments[:, 1] - segments[:, 0]), []
+    for (start, _), way, length in zip(segments, along, _lengths(segments), strict=True):
+        # x runs along this line, and y out of its solid.
+        x, y = np.moveaxis((segments - start) @ np.array((way, (way[1], -way[0]))).T, 2, 0)
+        is_over = (y.max(axis=1) > _NOISE) & (x.max(axis=1) > _NOISE) & (x.min(axis=1) < length - _NOISE)
+        is_over &= np.ptp(x, axis=1) > _NOISE
+        x, y = x[is_over], y[is_over]
+        if not (x[:, 1] > x[:, 0]).any():
+            kept.append(np.array([(start, start + way * length)]))
+            continue
+        slopes = np.diff(y)[:, 0] / np.diff(x)[:, 0]
+        crossings = (x[:, 0] - y[:, 0] / np.where(slopes, slopes, np.inf))[y.min(axis=1) < 0]
+        cuts = np.unique(np.concatenate((x.ravel(), crossings, (0, length))).clip(0, length))
+        middles = (cuts[:-1, None] + cuts[1:, None]) / 2
+        heights = y[:, 0] + (middles - x[:, 0]) * slopes
+        heights[(middles < x.min(axis=1)) | (middles > x.max(axis=1)) | (heights <= _NOISE)] = np.inf
+        is_hidden = np.isfinite(heights.min(axis=1)) & (x[:, 1] > x[:, 0])[heights.argmin(axis=1)]
+        kept.append(start + np.column_stack((cuts[:-1], cuts[1:]))[~is_hidden, :, None] * way)
     return _without_points(np.concatenate(kept))
 
 

@@ -79,8 +79,9 @@ class Instance(NamedTuple):
     exported_as: str = ""
     # In the frame of the node's parent.
     cuts: tuple[Plane, ...] = ()
-    # Then an object that closes its opening is exported as a door's leaf.
+    # Then an object that closes its opening is exported as a door's leaf, or if it is open, left out.
     is_doorway: bool = False
+    is_open: bool = False
 
 
 class Bend(NamedTuple):

@@ -16,6 +16,10 @@ SIDE = Choice(tuple(dict.fromkeys((*SQUARE.sides, *HEX.sides, WALLS))))
 TRANSFORM = Choice(tuple(dict.fromkeys((*SQUARE.transforms, *HEX.transforms))))
 TRANSFORMS = ListOf(Choice((*TRANSFORM_WORDS, *TRANSFORM.words)), 32)
 
+# Where the sockets of one face are shown or typed as text.
+BETWEEN_SOCKETS = " | "
+_MOST_SOCKETS = 16
+
 # Layers from the bottom, rows from the south, one letter a cell.
 Drawing = tuple[tuple[str, ...], ...]
 
@@ -69,20 +73,36 @@ class Socket(NamedTuple):
     """The name of a face's profile, with the way that it lies.
 
     On a wall, `hand` is 1 or -1 for a lopsided profile. On a top or bottom, `turn` orients the profile.
+    A face that has several sockets holds the further ones in `more`.
     """
 
     name: str
     hand: int = 0
     turn: int | str | None = None
+    more: tuple[Any, ...] = ()
 
     def __str__(self) -> str:
-        return self.name + ("", ">", "<")[self.hand] + ("" if self.turn is None else f"@{self.turn}")
+        own = self.name + ("", ">", "<")[self.hand] + ("" if self.turn is None else f"@{self.turn}")
+        return BETWEEN_SOCKETS.join((own, *map(str, self.more)))
+
+    @property
+    def each(self) -> "tuple[Socket, ...]":
+        """The face's sockets, one by one."""
+        return self._replace(more=()), *self.more
 
 
 class SocketKind(Kind):
-    """A socket as text, such as "road", "rim>" or "stair@1"."""
+    """A socket as text, such as "road", "rim>" or "stair@1", or a list of such."""
 
     def read(self, raw: object, place: Place) -> Socket:
+        if not isinstance(raw, list | tuple):
+            return self._one(raw, place)
+        if not 0 < len(raw) <= _MOST_SOCKETS:
+            raise expected(f"a socket, or a list of up to {_MOST_SOCKETS}", raw)
+        first, *more = dict.fromkeys(self._one(it, place) for it in raw)
+        return first._replace(more=tuple(more))
+
+    def _one(self, raw: object, place: Place) -> Socket:
         text = Name().read(raw, place)
         if text[-1] in "<>":
             return Socket(text[:-1], 1 if text[-1] == ">" else -1)
@@ -92,10 +112,10 @@ class SocketKind(Kind):
         return Socket(name, turn=int(turn) if re.fullmatch("[0-5]", turn) else TRANSFORM.read(turn, place))
 
     def write(self, value: Socket) -> object:
-        return str(value)
+        return list(map(str, value.each)) if value.more else str(value)
 
     def schema(self) -> Schema:
-        return Name().schema()
+        return either(Name().schema(), array_of(Name(), 1, _MOST_SOCKETS))
 
 
 class LegendEntry(NamedTuple):

@@ -9,7 +9,7 @@ from ..common.diagnostics import Diagnostic
 from ..common.messages import KeyName, Message
 from .grid_values import FileName, Triple
 from .player import Player
-from .values import Flag, ListOf, Name, Number, Table, Whole, key
+from .values import Flag, ListOf, Name, Number, OneOrMore, Table, Whole, key
 
 MAX_PIECES = 2000
 Vector = tuple[float, float, float]
@@ -19,16 +19,26 @@ Vector = tuple[float, float, float]
 class KitSource:
     """Where a spec's kit comes from, and how its pieces are measured."""
 
-    path: str | None = key(FileName(), "A .blend file or a folder of glTF files; else the starter kit", None)
+    paths: tuple[str, ...] = key(
+        OneOrMore(FileName(), 64),
+        "Folders of models, or files of many pieces; else the starter kit",
+        (),
+        "path",
+    )
     collection: str | None = key(Name(), "The collection that holds the pieces", None)
-    skip: tuple[str, ...] = key(ListOf(Name(), MAX_PIECES), "Pieces to leave out", ())
+    only: tuple[str, ...] = key(ListOf(Name(), MAX_PIECES), "Names or patterns of the pieces to take", ())
+    skip: tuple[str, ...] = key(ListOf(Name(), MAX_PIECES), "Names or patterns of pieces to leave out", ())
+    listed: bool = key(Flag(), "A grid takes only the pieces that its modules and scatter name", False)
     scale: float = key(Number(0.001, 1000), "What to multiply the pieces' sizes by", 1.0)
+    turn: float = key(Number(-360, 360), "Degrees to turn all pieces by, counterclockwise", 0.0)
     origin: Vector = key(
         Triple(Number(-1, 2), 0), "Where a module's origin lies in its cell, from 0 to 1", (0.5, 0.5, 0.0)
     )
     tolerance: float = key(
         Number(0.00001, 1), "Profiles that differ by no more than this are the same", 0.002
     )
+    hollow: bool = key(Flag(), "The meshes are open shells, and what lies behind their faces is solid", False)
+    overhang: float = key(Number(0, 1000), "Meters by which a module may stand out of its cell", 0.0)
 
 
 FORMAT = 1

@@ -229,6 +229,16 @@ class ListOf(Kind):
         return items if items["items"].get("type") == "array" else either(items, items["items"])
 
 
+class OneOrMore(ListOf):
+    """A list that as a rule has one item, and is then read and written as that item."""
+
+    def read(self, raw: object, place: Place) -> tuple[Any, ...]:
+        return super().read(raw, place) if isinstance(raw, list | tuple) else (self.item.read(raw, place),)
+
+    def write(self, value: tuple[Any, ...]) -> object:
+        return self.item.write(value[0]) if len(value) == 1 else super().write(value)
+
+
 @dataclass(frozen=True)
 class ByName(Kind):
     """A table whose keys are the user's names."""

@@ -8,6 +8,7 @@ from ...ui.panel import draw_aside, draw_kit, draw_list, draw_triple, paragraph
 from ..active import DungeonPanel
 from ..properties import dungeon_of
 from .properties import SLOTS
+from .themes import SETTINGS
 
 _ICONS = {slot: icon for slot, _, _, icon, _ in SLOTS}
 
@@ -52,8 +53,8 @@ class UNDERCROFT_PT_dressing(DungeonPanel):
         if theme := dungeon.shown_theme():
             column = layout.column()
             column.prop(theme, "roles", placeholder="Other rooms")
-            column.prop(theme, "clutter")
-            column.prop(theme, "symmetric")
+            for key in SETTINGS:
+                column.prop(theme, key)
             row = layout.row(align=True)
             row.use_property_split = False
             row.prop(dungeon, "dressing_seed", text="Seed")

@@ -15,10 +15,12 @@ from ...kits.pieces import pieces_in
 SLOTS = [
     ("floor", "Floor", "Goes on each cell", "MESH_PLANE", 0),
     ("wall", "Wall", "Goes on each edge of a cell that has a wall", "MOD_BUILD", 1),
+    ("upper_wall", "Upper Wall", "Goes on a wall that is lower than the story", "SORT_DESC", 7),
     ("doorway", "Doorway", "Goes on each door, stretched to its width", "SPHERECURVE", 2),
     ("corner", "Corner", "A pillar, or a piece with arms, for where walls meet", "MOD_BEVEL", 3),
     ("ceiling", "Ceiling", "Goes over each cell, if the level has ceilings", "TRIA_UP_BAR", 4),
     ("stairs", "Stairs", "Climbs along +Y, and is stretched to each flight", "IPO_CONSTANT", 6),
+    ("railing", "Railing", "Goes on the open edges of upper floors", "ALIGN_JUSTIFY", 8),
     ("interior", "Interior", "Stands inside the rooms, and never blocks the way", "HOME", 5),
 ]
 
@@ -85,6 +87,8 @@ class Theme(PropertyGroup):
     )
     clutter: float = spec_setting(theme_spec.Theme, "clutter", "Clutter", subtype="FACTOR")
     symmetric: bool = spec_setting(theme_spec.Theme, "symmetric", "Symmetric")
+    align: bool = spec_setting(theme_spec.Theme, "align", "Align Pieces")
+    open_doors: bool = spec_setting(theme_spec.Theme, "open_doors", "Open Doors")
     pieces: Items[ThemeEntry] = props.CollectionProperty(type=ThemeEntry)
     active_piece: int = setting("Int", "Piece", "Piece to edit", min=0)
 

@@ -8,10 +8,13 @@ from bpy.types import Collection, Object
 from ....generator import Diagnostic
 from ....generator.common.diagnostics import quote
 from ....generator.dungeon import theme_spec
+from ....generator.schema.grid_values import BETWEEN_SOCKETS
 from ...common.names import joined_tags, split_tags
 from ...kits.pieces import STAND_IN, Pieces, pieces_in
 from ..properties import Dungeon
 from .properties import SLOTS, Theme, ThemeEntry
+
+SETTINGS = ("clutter", "symmetric", "align", "open_doors")
 
 
 def used_pieces(dungeon: Dungeon) -> dict[str, Object]:
@@ -35,10 +38,8 @@ def themes_data(dungeon: Dungeon, pieces: Pieces) -> dict[str, Any]:
     names = {family[0].obj: name for name, family in pieces.families.items()}
     themes: dict[str, Any] = {}
     for theme in dungeon.themes:
-        data: dict[str, Any] = {
-            "roles": split_tags(theme.roles),
-            "clutter": theme.clutter,
-            "symmetric": theme.symmetric,
+        data: dict[str, Any] = {"roles": split_tags(theme.roles)} | {
+            key: getattr(theme, key) for key in SETTINGS
         }
         for entry in theme.pieces:
             if entry.piece and entry.piece in names:
@@ -51,7 +52,8 @@ def _entry_data(entry: ThemeEntry) -> dict[str, Any]:
     data: dict[str, Any] = {"weight": entry.weight, "offset": entry.offset[:], "turn": entry.turn}
     if entry.slot == "interior":
         sockets = {
-            side: socket for side, _, socket in (it.partition(" ") for it in split_tags(entry.sockets))
+            side: socket.split(BETWEEN_SOCKETS)
+            for side, _, socket in (it.partition(" ") for it in split_tags(entry.sockets))
         }
         data |= {
             "place": entry.place,
@@ -68,7 +70,8 @@ def add_themes(dungeon: Dungeon, kit: Collection | None, themes: Mapping[str, th
     for name, source in themes.items():
         theme = dungeon.themes.add()
         theme.name, theme.roles = name, joined_tags(source.roles)
-        theme.clutter, theme.symmetric = source.clutter, source.symmetric
+        for key in SETTINGS:
+            setattr(theme, key, getattr(source, key))
         for slot, *_ in SLOTS:
             for variant in getattr(source, slot):
                 _add_piece(theme, slot, pieces.get(variant.piece), variant)

@@ -9,6 +9,7 @@ from ....generator import Diagnostic
 from ....generator.common.garbage import without_garbage_collection
 from ....generator.grid.cells import kit_frame
 from ....generator.grid.description import cell_suffix, describe_grid
+from ....generator.grid.scattering import scatter_nodes
 from ...common.names import SHOWN_NAME
 from ...sync.clearing import set_aside_warning
 from ...sync.matching import Policy
@@ -31,9 +32,9 @@ def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Dia
     fill, level, pieces = fill_of(obj), filled.level, snapshot.pieces
     misfits = settle_pins(obj, snapshot, load_fill(obj), filled)
     pinned = {pin.cell for pin in snapshot.pins if not is_marker(pin.obj)}
-    nodes = describe_grid(
-        snapshot.valid_spec(), level, pieces.families, kit_frame(snapshot.stated), fill.chunk, pinned
-    )
+    spec, frame = snapshot.valid_spec(), kit_frame(snapshot.stated)
+    nodes = describe_grid(spec, level, pieces.families, frame, fill.chunk, pinned)
+    nodes += scatter_nodes(spec, level, pieces.shapes, frame)
     library = pieces.library
     wanted = wanted_objects(nodes, library, frame=snapshot.corner)
     _name_by_cell(wanted)

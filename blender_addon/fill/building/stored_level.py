@@ -66,15 +66,18 @@ def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:
     spec, stated = snapshot.unpinned, snapshot.stated
     assert spec and stated
     data, grid = spec.to_dict(), Table(Grid).write(spec.grid)
-    # Who walks a fill has no say in how it is solved.
+    # Who walks a fill, and what stands on it, has no say in how it is solved.
     data.pop("player", None)
+    scatter = data.pop("scatter", None)
     places = (
         [grid.get(it) for it in ("size", "shape", "mask", "mesh")],
         data.get("build"),
         snapshot.corner.translation[:],
     )
     looks = snapshot.pieces.library.digest(), fill_of(obj).chunk, stated.kit and stated.kit.origin
-    return Digests(checksum_of(data), checksum_of(places), checksum_of(looks))
+    return Digests(
+        checksum_of(data), checksum_of(places), checksum_of((*looks, scatter) if scatter else looks)
+    )
 
 
 def looks_right(obj: Object, snapshot: FillSnapshot, now: Digests) -> bool:
@@ -120,7 +123,7 @@ def store_fill(obj: Object, filled: StoredFill) -> None:
     level = filled.level
     cells = base64.b64encode(zlib.compress(level.cells.astype("<i4").tobytes())).decode()
     data = {"seed": level.seed, "size": level.cells.shape[::-1], "tiles": level.tiles, "cells": cells}
-    data |= {"form": level.form._asdict(), "digests": filled.digests._asdict()}
+    data |= {"form": level.form.stated(), "digests": filled.digests._asdict()}
     set_if_changed(
         fill_of(obj),
         built=json.dumps(data | {"is_patched": filled.is_patched, "stances": filled.stances}),

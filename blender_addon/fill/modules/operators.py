@@ -9,7 +9,7 @@ from ....generator import GenerationError
 from ....generator.common.diagnostics import refusal
 from ....generator.grid.modules import editing
 from ....generator.grid.modules.deriving import ShownFace
-from ....generator.schema.grid_values import WALLS, SocketKind
+from ....generator.schema.grid_values import BETWEEN_SOCKETS, WALLS, SocketKind
 from ....generator.schema.values import Place, Rejected
 from ...common.fields import setting, with_properties
 from ...common.hierarchy import descendants
@@ -85,7 +85,7 @@ class UNDERCROFT_OT_set_socket(_FaceOperator):
     socket: str = setting(
         "String",
         "Socket",
-        "Faces with the same socket may touch. One that ends in > meets the one that ends in <",
+        "Faces with the same socket may touch, and a> meets a<. A face may have several: a | b",
         search=_known_sockets,
         search_options={"SUGGESTION"},
         options={"SKIP_SAVE"},
@@ -97,7 +97,7 @@ class UNDERCROFT_OT_set_socket(_FaceOperator):
     def act_on(self, context: Any, shown: Shown) -> None:
         face, text = self.face(shown), self.socket.strip()
         try:
-            socket = SocketKind().read(text, Place((), [])) if text else None
+            socket = SocketKind().read(text.split(BETWEEN_SOCKETS), Place((), [])) if text else None
         except Rejected as fault:
             raise refusal(fault.message, fault.fix) from fault
         shown.store(editing.with_socket(shown.module, lattice_of(shown.fill), face.at, face.side, socket))

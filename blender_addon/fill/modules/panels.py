@@ -28,7 +28,8 @@ class UNDERCROFT_PT_kit(FillPanel):
         fill = fill_of(obj)
         draw_kit(layout, fill)
         column = layout.column()
-        draw_setting(column, fill, "cell_height")
+        for key in ("cell_depth", "cell_height"):
+            draw_setting(column, fill, key)
         column.prop(fill, "rules")
         if fill.rules != "sockets":
             column.prop(fill, "example")
@@ -53,7 +54,7 @@ class UNDERCROFT_PT_matching(_KitPanel):
     def draw_for(self, layout: Any, context: Any, obj: Object) -> None:
         column = layout.column()
         draw_triple(column, fill_of(obj), "origin")
-        for key in ("tolerance", "air_weight"):
+        for key in ("tolerance", "overhang", "hollow", "air_weight"):
             draw_setting(column, fill_of(obj), key)
 
 

@@ -14,7 +14,7 @@ from ....generator import GridSpec
 from ....generator.common.arrays import Floats
 from ....generator.common.lattice import Position
 from ....generator.common.matrices import transform_matrix, translation
-from ....generator.grid.cells import centers_of, corners_of, part_centers
+from ....generator.grid.cells import centers_of, corners_of
 from ....generator.grid.description import pose_of
 from ....generator.grid.level import CellForm
 from ....generator.scene.nodes import CELL, KIND, MODULE, TRANSFORM
@@ -94,7 +94,7 @@ class Locator:
 
     def __init__(self, spec: GridSpec, pieces: Pieces, frame: Floats, grid: Matrix) -> None:
         self._spec, self._pieces, self._from_world = spec, pieces, grid.inverted_safe()
-        self._frame, self._unframe, self._lattice = frame, np.linalg.inv(frame), spec.grid.lattice
+        self._frame, self._lattice = frame, spec.grid.lattice
         self._pivots: dict[Object, Matrix] = {}
         self._turns = np.array(
             [transform_matrix(self._lattice, it)[:2, :2] for it in range(2 * self._lattice.walls)]
@@ -152,15 +152,15 @@ class Locator:
         place = np.array(
             (own @ MIRROR if obj.get(FLIPPED) else own) @ self._pieces.stances[module].inverted_safe()
         )
-        return np.asarray(
-            place @ self._unframe @ translation(*part_centers(self._spec, self._spec.module(module))[0])
-        )
+        return np.asarray(place @ np.linalg.inv(pose_of(self._spec, module, "identity", self._frame)))
 
     def on_lattice(self, obj: Object, module: str, form: CellForm | None = None) -> PlacedModule:
         """The nearest cell, whether the grid has it or not."""
         pose, build = self.pose(obj, module), self._spec.build
-        _, size, height = form or ((), build.cell_size, build.layer_height)
-        x, y, z = (pose[:3, 3] / (size, size, height)).tolist()
+        box = (
+            (form.cell_size, form.cell_depth or form.cell_size, form.cell_height) if form else build.cell_box
+        )
+        x, y, z = (pose[:3, 3] / box).tolist()
         if self._lattice.walls == 6:
             y = round((y * math.sqrt(3) - 1) / 1.5)
             x -= y % 2 / 2

@@ -101,9 +101,9 @@ def _snapped(pin: PlacedModule, snapshot: FillSnapshot) -> Matrix:
 def _resized(pin: PlacedModule, snapshot: FillSnapshot, before: StoredFill) -> Matrix:
     """The pin's place in a grid whose cells, and perhaps whose kit, have a new size. Its nudge stays."""
     assert snapshot.stated and snapshot.locator
-    _, size, height = before.level.form
+    _, size, height, depth = before.level.form
     spec, stated = (
-        replace(it, build=replace(it.build, cell_size=size, cell_height=height))
+        replace(it, build=replace(it.build, cell_size=size, cell_height=height, cell_depth=depth))
         for it in (snapshot.valid_spec(), snapshot.stated)
     )
     stances = snapshot.pieces.stances | {name: Matrix(it) for name, it in before.stances.items()}

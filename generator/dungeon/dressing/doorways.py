@@ -1,50 +1,95 @@
 """Fits a doorway piece into its wall, without letting its opening get too small."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from ...common.arrays import Floats
+from ...common.arrays import Floats, moved
+from ...common.matrices import translation
+from ...common.plane import length
+from ...common.seeds import Stream
+from ...kits.views import FROM_THE_FRONT, view_of
 from ...scene.collision.openings import ROUGHNESS, Opening
 from ...scene.nodes import Plane
 from ...schema.player import Player
+from ..level import Door
+from .fitting import FittedPiece, drawn
 from .rooms import Placement, RoomPlan, Spot
-from .themes import FittedPiece
+from .walls import in_room, wall_placements
 
 # In meters: the least wall over an opening, and how much of a cut doorway a wall piece stands in for.
 _LEAST_LINTEL, _CAP = 0.1, 0.25
+# In meters: how far within a frame the wall around it begins.
+_IN_THE_FRAME = 0.12
 # A door that is this share of the height asked for is better than a cut piece.
 _HIGH_ENOUGH = 0.95
 
 
 def doorway_placements(
-    plan: RoomPlan, piece: FittedPiece, place: Floats, scales: tuple[float, float], spot: Spot
+    plan: RoomPlan, door: Door, place: Floats, cells: float, stream: Stream, spot: Spot
 ) -> Iterator[Placement]:
-    """The piece, scaled in width and height to fit its span, unless its opening would get too small.
+    """One of the doorways nearest to a door's width, in a span of so many cells, with the wall around it.
 
-    It is then scaled less, and what stands out is cut off. The top of a wall piece closes a cut top.
+    It is scaled to fit, unless its opening would get too small. It is then scaled less, and what stands out
+    is cut off. The top of a wall closes a cut top.
     """
-    player, cuts = plan.spec.player, list[Plane]()
-    opening = piece.opening(plan.kit, player)
-    half, top = (
-        scales[0] * float(piece.size[0]) / 2,
-        scales[1] * float(piece.bounds[1, 2] + piece.entry.offset[2]),
-    )
-    wide = max(scales[0], _least_width_scale(opening, player))
-    if wide > scales[0]:
+    player, choices, lintel = plan.spec.player, plan.pieces["doorway"], spot._replace(slot="lintel")
+    if not choices:
+        for course in [it for it in plan.courses if it.bottom >= player.clear_height][:1]:
+            yield from wall_placements(plan, place, cells, stream, lintel, [(0, 0, -1, course.bottom)])
+        return
+    widths = [max(round(it.size[0] / plan.cell), 1) for it in choices]
+    width = min(widths, key=lambda it: abs(it - length((door.start, door.end))))
+    piece = drawn([it for it, own in zip(choices, widths, strict=True) if own == width], stream)
+    # With courses, walls make up the rest of a much wider door.
+    filled = width if plan.is_stacked and cells > 1.5 * width else cells
+    opening, cuts, (bottom, _) = piece.opening(plan.kit, player), list[Plane](), plan.courses[0]
+    fitting = _height_scale(plan, piece)
+    half, top = filled / width * float(piece.size[0]) / 2, bottom + fitting * piece.top
+    wide = max(filled / width, _least_width_scale(opening, player))
+    if wide > filled / width:
         cuts += [(1, 0, 0, -half), (-1, 0, 0, -half)]
     crown = float(opening.heights.max())
     high = _least_height_scale(opening, player, plan.spec.build.door_height, wide)
-    high = max(scales[1], high and min(high, (top - _LEAST_LINTEL) / crown))
-    if high > scales[1]:
-        seam, wall = max(high * crown + _LEAST_LINTEL / 2, top - _CAP), plan.pieces["wall"][0]
-        cuts.append((0, 0, 1, -seam))
-        stretch = np.diag((2 * half / float(wall.size[0]), 1, plan.stretch(wall), 1))
-        under = _in_room(place, [(0, 0, -1, seam)])
-        yield Placement(wall.entry.piece, wall.at(place @ stretch), spot._replace(slot="lintel"), under)
-    yield Placement(
-        piece.entry.piece, piece.at(place @ np.diag((wide, 1, high, 1))), spot, _in_room(place, cuts)
+    high = max(
+        fitting,
+        high and min(high, (plan.wall_top if plan.is_stacked else top) / crown - _LEAST_LINTEL / crown),
     )
+    pose = translation(0, 0, bottom) @ np.diag((wide, 1, high, 1))
+    if high > fitting:
+        seam = max(bottom + high * crown + _LEAST_LINTEL / 2, top - _CAP)
+        cuts.append((0, 0, 1, -seam))
+        yield from wall_placements(plan, place, cells, stream, lintel, [(0, 0, -1, seam)])
+    elif plan.is_stacked:
+        for number, around in enumerate(_surround(plan, piece, opening, pose)):
+            yield from wall_placements(
+                plan, place, cells, stream, lintel._replace(at=(*spot.at, number)), around
+            )
+    is_open = plan.theme.open_doors and not door.lock
+    yield Placement(piece.entry.piece, piece.at(place @ pose), spot, in_room(place, cuts), is_open)
+
+
+def _height_scale(plan: RoomPlan, piece: FittedPiece) -> float:
+    """A doorway is stretched as much as the walls, and ends no higher."""
+    if not plan.is_stacked:
+        return plan.stretch(piece)
+    bottom, height = plan.courses[0]
+    return min(height / plan.pieces["wall"][0].top, (plan.wall_top - bottom) / piece.top)
+
+
+def _surround(plan: RoomPlan, piece: FittedPiece, opening: Opening, pose: Floats) -> list[list[Plane]]:
+    """The cuts for each part of the wall around a doorway. Behind an arch, the wall begins in its ring."""
+    triangles = moved(plan.kit[piece.entry.piece].triangles, piece.at(np.eye(4)))
+    is_seen = view_of(triangles @ FROM_THE_FRONT.T, 32).is_seen
+    (west, east), crown = opening.reach(), float(opening.heights[np.isfinite(opening.heights)].max(initial=0))
+    if is_seen[[0, -1], :-1].all() and is_seen[:, -2].all():
+        (west, east), crown, rim = piece.bounds[:, 0], piece.top, 0.0
+    else:
+        rim = min(_IN_THE_FRAME, (piece.top - crown) / 2)
+    (west, _, top), (east, _, _) = moved(
+        np.array(((west - rim, 0, crown + rim), (east + rim, 0, 0))), pose
+    ).tolist()
+    return [[(1, 0, 0, -west)], [(-1, 0, 0, east)], [(-1, 0, 0, west), (1, 0, 0, -east), (0, 0, -1, top)]]
 
 
 def _least_width_scale(opening: Opening, player: Player) -> float:
@@ -58,8 +103,3 @@ def _least_height_scale(opening: Opening, player: Player, door_height: float, wi
     if not passed or np.isinf(crown):
         return 0
     return min(max((player.clear_height + 2 * ROUGHNESS) / passed, _HIGH_ENOUGH * door_height / crown), 1)
-
-
-def _in_room(place: Floats, planes: Sequence[Plane]) -> tuple[Plane, ...]:
-    """Planes that are given in the frame of a place, in that of its room."""
-    return tuple(tuple((np.array(it) @ np.linalg.inv(place)).tolist()) for it in planes)

@@ -19,12 +19,14 @@ from ...grid.kind import GridKind
 from ...grid.level import GridLevel
 from ...grid.spec import Grid, GridSpec
 from ...kits.module_spec import Module
+from ...scene.nodes import Plane
 from ...schema.grid_values import WALLS, LegendEntry, Socket
 from ...schema.player import Player
 from ..theme_spec import InteriorPiece
+from .fitting import fitted
 from .lanes import footprint_of, leaving_lanes
 from .rooms import Placement, RoomPlan
-from .themes import fitted, has_structure
+from .themes import has_structure
 
 _CLEAR = "clear"
 _OPEN = Socket("floor")
@@ -59,7 +61,9 @@ def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
             place = plan.place(x + 0.5, y + 0.5, SQUARE.transforms.index(transform))
             matrix = _under_the_next_floor(plan, piece.item, place @ piece.matrix)
             cells = transformed(list(product(range(piece.size[0]), range(piece.size[1]))), transform, (x, y))
-            placement = Placement(piece.item.piece, matrix, plan.spot("interior", x, y))
+            placement = Placement(
+                piece.item.piece, matrix, plan.spot("interior", x, y), _roots(plan, piece.item, matrix)
+            )
             placed.append((placement, set(cells if piece.item.place == "pit" else ())))
     # Cells that join up may still be too narrow for the player, where they are small or walls are thick.
     footprints = [
@@ -79,13 +83,30 @@ def _under_the_next_floor(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -
     return np.diag((1, 1, height / top, 1)) @ matrix if top > height else matrix
 
 
+def _roots(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -> tuple[Plane, ...]:
+    """The cut for a piece that would hang into the room below."""
+    floor = float(plan.place(0, 0)[2, 3] - plan.site.sink)
+    hangs = (
+        plan.floor > plan.site.floors[0]
+        and moved(plan.kit[item.piece].bounds, matrix)[:, 2].min() < floor - 0.05
+    )
+    return ((0, 0, -1, floor),) if hangs else ()
+
+
 def _measured(item: InteriorPiece, plan: RoomPlan) -> _Furniture:
-    fit, cell, backs = fitted(item, "interior", plan.kit), plan.cell, _BACKS.get(item.place, ())
+    fit, cell, backs = (
+        fitted(item, "interior", plan.kit, plan.theme.align),
+        plan.cell,
+        _BACKS.get(item.place, ()),
+    )
     wall = min(
         (float(it.bounds[0, 1]) for it in plan.pieces["wall"]),
         key=abs,
         default=plan.spec.build.wall_thickness / 2,
     )
+    if item.place == "corner" and plan.theme.align:
+        pillars = (it.size[:2].max() / 2 for it in plan.pieces["corner"] if it.size[:2].max() < 0.7 * cell)
+        wall = max([abs(wall), *(0.85 * float(it) for it in pillars)])
     size, shift = [], []
     for axis, extent, offset in zip(("+x", "+y"), fit.size.tolist(), item.offset, strict=False):
         taken = extent + (abs(wall) - offset if axis in backs else 2 * abs(offset))

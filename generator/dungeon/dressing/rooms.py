@@ -3,7 +3,7 @@
 import math
 from collections.abc import Container, Iterable
 from functools import cache, cached_property
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +31,14 @@ from ..anchor import anchor_of, origin_of
 from ..level import Level, PlacedRoom
 from ..spec import Pin, Spec
 from ..theme_spec import STRUCTURE
-from .themes import FittedPiece, fitted, theme_of
+from .fitting import FittedPiece, fitted
+from .themes import theme_of
 
 # In meters, between a piece and the floor above it.
 _GAP = 0.01
+# In meters: the deepest joint in a floor that walls reach down into.
+_DEEPEST_GROOVE = 0.12
+_MOST_COURSES = 16
 
 
 class Spot(NamedTuple):
@@ -55,6 +59,15 @@ class Placement(NamedTuple):
     matrix: Floats
     spot: Spot
     cuts: tuple[Plane, ...] = ()
+    # A doorway does without its leaves.
+    is_open: bool = False
+
+
+class Course(NamedTuple):
+    """One row of a wall's pieces, in meters. With no height, a piece is stretched only to a floor above."""
+
+    bottom: float = 0
+    height: float = 0
 
 
 class Site:
@@ -69,6 +82,12 @@ class Site:
         }
         self.pins |= {frozenset((name,)): room.pin for name, room in spec.rooms.items()}
         self.footprint = cache(self._footprint)
+        floors = (fitted(it, "floor", kit, True) for theme in spec.themes.values() for it in theme.floor)
+        # How far aligned walls begin and end below a floor's top, so that none is seen through its joints.
+        aligns = any(it.align for it in spec.themes.values())
+        self.sink = _GAP + (
+            min(max((it.groove for it in floors), default=0), _DEEPEST_GROOVE) if aligns else 0
+        )
 
     def _footprint(self, floor: int) -> shapely.Geometry:
         return shapely.union_all(
@@ -88,7 +107,8 @@ class RoomPlan:
         self.room, self.floor = room, floor
         self.theme, self.turns = theme_of(spec, room), quarter_turns(room.transform)
         self.pieces: dict[str, list[FittedPiece]] = {
-            slot: [fitted(it, slot, site.kit) for it in getattr(self.theme, slot)] for slot in STRUCTURE
+            slot: [fitted(it, slot, site.kit, self.theme.align) for it in getattr(self.theme, slot)]
+            for slot in STRUCTURE
         }
         pin = site.pins.get(frozenset(room.connects or (room.id,)))
         self._seed = pin.dressing_seed if pin and pin.dressing_seed is not None else spec.dressing_seed
@@ -157,7 +177,29 @@ class RoomPlan:
         if not self.site.edited:
             return False
         start, end = self.local(edge)
-        return (self.room.id, self.spot("wall", *start, *end)) in self.site.edited
+        parts = [(), *product(range(len(self.courses)), range(4))]
+        return any((self.room.id, self.spot("wall", *start, *end, *it)) in self.site.edited for it in parts)
+
+    @cached_property
+    def is_stacked(self) -> bool:
+        """Whether its walls are built in courses."""
+        return bool(self.pieces["wall"] and (self.theme.align or self.pieces["upper_wall"]))
+
+    @cached_property
+    def courses(self) -> list[Course]:
+        """The rows of its walls, as many as come nearest to the height of a story."""
+        if not self.is_stacked:
+            return [Course()]
+        first, upper = self.pieces["wall"][0].top, (self.pieces["upper_wall"] or self.pieces["wall"])[0].top
+        story = self.spec.build.floor_height
+        heights = [first, *[upper] * min(max(round((story - first) / upper), 0), _MOST_COURSES - 1)]
+        scale = story / sum(heights) if len(self.site.floors) > 1 else 1
+        return [Course(sum(heights[:n]) * scale - self.site.sink, it * scale) for n, it in enumerate(heights)]
+
+    @property
+    def wall_top(self) -> float:
+        """The height at which its walls end."""
+        return sum(self.courses[-1]) or min(it.top * self.stretch(it) for it in self.pieces["wall"])
 
     def stretch(self, piece: FittedPiece) -> float:
         """What to scale an upright piece's height by, so that it ends just below the floor above, if any."""
@@ -175,7 +217,7 @@ class RoomPlan:
         cells = {(x, y) for x, y in np.floor(self.in_cells(points)).astype(int).tolist()}
         above = count(self.floor + 1)
         closed = next(it for it in above if not cells <= self.cells_in(self.room.openings_on(it)))
-        return (closed - self.floor) * self.spec.build.floor_height - _GAP
+        return (closed - self.floor) * self.spec.build.floor_height - self.site.sink
 
     def in_cells(self, points: Floats) -> Floats:
         """Local coordinates for points that are in meters from the room's node."""

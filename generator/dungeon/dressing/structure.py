@@ -13,8 +13,9 @@ from ..blockout.stairs import railings
 from ..level import Door
 from ..spec import RAILING_HEIGHT
 from .doorways import doorway_placements
-from .rooms import Placement, RoomPlan
-from .themes import FittedPiece, drawn
+from .fitting import FittedPiece, drawn
+from .rooms import Course, Placement, RoomPlan
+from .walls import railing_placements, wall_placements
 
 # As a share of a cell: a corner piece that reaches this far along a wall is a part of that wall.
 _ARM = 0.4
@@ -26,8 +27,7 @@ class _Span:
 
     plan: RoomPlan
     ends: tuple[Point, Point]
-    is_door: bool = False
-    is_secret: bool = False
+    door: Door | None = None
     trims: dict[Point, float] = field(default_factory=dict)
 
     def side_from(self, corner: Point) -> int:
@@ -55,7 +55,7 @@ class Walls:
             edges = [frozenset(it) for it in _unit_edges(door.start, door.end)]
             if opened := [spans.pop(it) for it in edges if it in spans]:
                 ends = (door.start, door.end) if opened[0].ends[0] == door.start else (door.end, door.start)
-                spans[frozenset(ends)] = _Span(opened[0].plan, ends, is_door=True, is_secret=door.secret)
+                spans[frozenset(ends)] = _Span(opened[0].plan, ends, door)
         self._spans = list(spans.values())
 
     def placements(self) -> Iterator[tuple[RoomPlan, Placement]]:
@@ -69,7 +69,7 @@ class Walls:
         for corner, plan in slanted_ends.items():
             pillars = {index: 0 for index, it in enumerate(plan.pieces["corner"]) if not _arms(it, plan.cell)}
             if pillars:
-                yield _corner_piece(plan, corner, pillars, {})
+                yield from _corner_piece(plan, corner, pillars, {})
             else:
                 # Both walls run on as far as a miter of 45 degrees would, which closes the joint.
                 overlaps[corner] = 0.21 * min(float(it.size[1]) for it in plan.pieces["wall"])
@@ -102,7 +102,7 @@ def _arms(piece: FittedPiece, cell: float) -> dict[int, float]:
 def _corner(corner: Point, around: dict[int, _Span]) -> Iterator[tuple[RoomPlan, Placement]]:
     """A piece whose arms are just these walls, or else a pillar. With neither, they make a butt joint."""
     plan = next(iter(around.values())).plan
-    solid = {side for side, span in around.items() if not span.is_door}
+    solid = {side for side, span in around.items() if not span.door}
     turns = {
         index: turn
         for index, piece in enumerate(plan.pieces["corner"])
@@ -110,7 +110,7 @@ def _corner(corner: Point, around: dict[int, _Span]) -> Iterator[tuple[RoomPlan,
         if {(side + turn) % 4 for side in _arms(piece, plan.cell)} == solid == set(around)
     } or {index: 0 for index, piece in enumerate(plan.pieces["corner"]) if not _arms(piece, plan.cell)}
     if turns:
-        yield _corner_piece(plan, corner, turns, around)
+        yield from _corner_piece(plan, corner, turns, around)
         return
     half = min(float(it.size[1]) for span in around.values() for it in span.plan.pieces["wall"]) / 2
     through = 1 if {1, 3} <= set(around) else 0
@@ -123,7 +123,7 @@ def _corner(corner: Point, around: dict[int, _Span]) -> Iterator[tuple[RoomPlan,
 
 def _corner_piece(
     plan: RoomPlan, corner: Point, turns: dict[int, int], around: dict[int, _Span]
-) -> tuple[RoomPlan, Placement]:
+) -> Iterator[tuple[RoomPlan, Placement]]:
     """`turns` has the pieces to draw from, by their number. The walls around give way to its arms."""
     ((x, y),) = plan.local([corner])
     piece = drawn([plan.pieces["corner"][it] for it in turns], plan.stream("corner", x, y))
@@ -132,17 +132,27 @@ def _corner_piece(
         around[(side + turn) % 4].trims[corner] = reach
     # A pillar stands as far above the walls as it was made to, unless it would come up through a floor.
     is_covered = shapely.intersects_xy(plan.site.footprint(plan.floor + 1), *corner)
-    height = plan.stretch(piece if is_covered else plan.pieces["wall"][0])
-    # A pillar overlaps its walls, and tops of one height would flicker.
-    height *= 1 if _arms(piece, plan.cell) else 1.001
-    place = plan.place(x, y, turn - plan.turns) @ np.diag((1, 1, height, 1))
-    return plan, Placement(piece.entry.piece, piece.at(place), plan.spot("corner", x, y))
+    courses = [Course(0, piece.top * plan.stretch(piece if is_covered else plan.pieces["wall"][0]))]
+    if plan.is_stacked:
+        bottom = plan.courses[0].bottom
+        count = max(round((plan.wall_top - bottom) / piece.top), 1)
+        height = (plan.wall_top - bottom) / count
+        height = height if is_covered or count > 1 else max(height, piece.top)
+        courses = [Course(bottom + number * height, height) for number in range(count)]
+    for number, (bottom, height) in enumerate(courses):
+        # A pillar overlaps its walls, and tops of one height would flicker.
+        height *= 1 if _arms(piece, plan.cell) else 1.001
+        place = plan.place(x, y, turn - plan.turns, bottom) @ np.diag((1, 1, height / piece.top, 1))
+        yield (
+            plan,
+            Placement(piece.entry.piece, piece.at(place), plan.spot("corner", x, y, *[number][:number])),
+        )
 
 
 def _free_wall(
     plan: RoomPlan, wall: Segment, overlap: float = 0, is_railing: bool = False
 ) -> Iterator[tuple[RoomPlan, Placement]]:
-    """In equal pieces, each as near to a cell long as can be. A railing is a thin, low wall."""
+    """In equal parts, each about a cell long. With no piece for it, a railing is a low wall."""
     start, end = plan.local(wall)
     size, stream = math.dist(start, end), plan.stream(start, end)
     count, (dx, dy) = round(size), np.subtract(start, end) / size
@@ -150,44 +160,36 @@ def _free_wall(
     turn[:2, :2] = (dx, -dy), (dy, dx)
     each = (size + 2 * overlap / plan.cell) / count
     for index in range(count):
-        piece, back = drawn(plan.pieces["wall"], stream), (index + 0.5) * each - overlap / plan.cell
-        place = plan.place(start[0] - dx * back, start[1] - dy * back) @ turn
-        # Where walls overlap, tops of one height would flicker.
-        height = plan.stretch(piece) * (0.997 if overlap else 1)
-        low = (0.5, RAILING_HEIGHT / max(float(piece.bounds[1, 2]), RAILING_HEIGHT))
-        stretch = np.diag((each, *(low if is_railing else (1, height)), 1))
-        yield (
-            plan,
-            Placement(piece.entry.piece, piece.at(place @ stretch), plan.spot("wall", *start, *end, index)),
+        back = (index + 0.5) * each - overlap / plan.cell
+        place, spot = (
+            plan.place(start[0] - dx * back, start[1] - dy * back) @ turn,
+            plan.spot("wall", *start, *end, index),
         )
+        if not is_railing:
+            # Where walls overlap, tops of one height would flicker.
+            found = wall_placements(plan, place, each, stream, spot, lowered=0.997 if overlap else 1)
+        elif plan.pieces["railing"]:
+            found = railing_placements(plan, place, each, stream, spot._replace(slot="railing"))
+        else:
+            piece = drawn(plan.pieces["wall"], stream)
+            low = np.diag((each * piece.repeats(plan.cell)[0], 0.5, min(RAILING_HEIGHT / piece.top, 1), 1))
+            found = iter([Placement(piece.entry.piece, piece.at(place @ low), spot)])
+        yield from ((plan, it) for it in found)
 
 
 def _wall(span: _Span) -> Iterator[tuple[RoomPlan, Placement]]:
-    """Stretched to what is left of its span. A doorway is one of those nearest to the door's width."""
-    plan, slot, cells = (
-        span.plan,
-        "doorway" if span.is_door and not span.is_secret else "wall",
-        length(span.ends),
-    )
+    """A wall or a doorway, in what the corners leave of its span."""
+    plan, door, cells = span.plan, span.door, length(span.ends)
     first, last = (span.trims.get(end, 0) / plan.cell for end in span.ends)
-    widths = [max(round(it.size[0] / plan.cell), 1) for it in plan.pieces[slot]]
-    if not widths or cells - first - last < 0.01:
+    if (left := cells - first - last) < 0.01:
         return
-    width = min(widths, key=lambda it: abs(it - cells))
     start, end = plan.local(span.ends)
-    piece = drawn(
-        [it for it, own in zip(plan.pieces[slot], widths, strict=True) if own == width],
-        plan.stream(start, end),
-    )
     x, y = np.add(start, np.subtract(end, start) * (cells + first - last) / (2 * cells)).tolist()
     # The front of a piece is its -y side, and faces the room.
-    place = plan.place(x, y, span.side_from(span.ends[1]) - plan.turns)
-    scales = (cells - first - last) / width, plan.stretch(piece)
-    spot = plan.spot("secret" if span.is_secret else slot, *start, *end)
-    if slot == "doorway":
-        yield from ((plan, it) for it in doorway_placements(plan, piece, place, scales, spot))
+    place, stream = plan.place(x, y, span.side_from(span.ends[1]) - plan.turns), plan.stream(start, end)
+    spot = plan.spot("wall" if not door else "secret" if door.secret else "doorway", *start, *end)
+    if door and not door.secret:
+        found = doorway_placements(plan, door, place, left, stream, spot)
     else:
-        yield (
-            plan,
-            Placement(piece.entry.piece, piece.at(place @ np.diag((scales[0], 1, scales[1], 1))), spot),
-        )
+        found = wall_placements(plan, place, left, stream, spot)
+    yield from ((plan, it) for it in found)

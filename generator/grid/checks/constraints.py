@@ -7,7 +7,7 @@ from ...common.lattice import Position
 from ...common.messages import Message, Phrase
 from .. import constraint_spec as rules
 from ..spec import Grid, GridSpec, size_of
-from .spec import Vocabulary
+from .spec import Vocabulary, unknown_sockets
 
 
 def constraint_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
@@ -70,7 +70,7 @@ def _other_problems(
 ) -> Iterator[Diagnostic]:
     grid = spec.grid
     match rule:
-        case rules.LayersRule(modules=()) | rules.SeparationRule(modules=()):
+        case rules.LayersRule(modules=()) | rules.SeparationRule(modules=()) | rules.PatchesRule(modules=()):
             yield _no_module(subject)
         case rules.BorderRule():
             yield from words.sides(rule.sides, (*subject, "sides"))
@@ -89,6 +89,7 @@ def _other_problems(
             yield bad(subject, "Hexagons mirror along y only with an odd number of rows.", "Add a row.")
         case rules.ConnectedRule():
             yield from _absent(grid, rule.ends, (*subject, "ends"))
+            yield from unknown_sockets(spec, rule.sockets, (*subject, "sockets"))
             if not any(
                 module.exits or module.floor or any(part.exits for part in module.cells)
                 for module in spec.modules.values()

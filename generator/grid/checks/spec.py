@@ -1,7 +1,7 @@
 """Whether a grid, its modules and its sample make sense, before any rule is compiled."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -111,6 +111,12 @@ def module_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
         yield from _use_problems(spec, name, module)
     for name, profile in spec.sockets.items():
         yield from words.transforms(profile.symmetry, ("sockets", name, "symmetry"))
+        yield from unknown_sockets(
+            spec, (name, *profile.fits) if profile.fits else (), ("sockets", name, "fits")
+        )
+    for name, rule in spec.scatter.items():
+        for key in ("on", "beside"):
+            yield from words.unknown(getattr(rule, key), ("scatter", name, key))
     for symbol, entry in spec.legend.items():
         yield from words.transforms([entry.transform], ("legend", symbol))
         if len(symbol) > 1 and not symbol.startswith("#"):
@@ -119,6 +125,16 @@ def module_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
             )
         elif not spec.sample:
             yield from words.unknown([entry.module], ("legend", symbol))
+
+
+def unknown_sockets(spec: GridSpec, names: Collection[str], subject: KeyPath) -> Iterator[Diagnostic]:
+    """Report the names that no module's socket has."""
+    tables = (part.sockets for it in spec.modules.values() for part in (it, *it.cells)) if names else ()
+    known = {it.name for table in tables for socket in table.values() for it in socket.each}
+    for name in sorted(set(names) - known):
+        close = nearest(name, sorted(known))
+        fix = f"Did you mean {quote(close)}?" if close else "Give its name alone, with no > or @."
+        yield bad(subject, f"No module has the socket {quote(name)}.", fix)
 
 
 def _spelling_problems(module: Module, subject: KeyPath, words: Vocabulary) -> Iterator[Diagnostic]:
@@ -134,7 +150,7 @@ def _spelling_problems(module: Module, subject: KeyPath, words: Vocabulary) -> I
     for where, sockets, exits in ((subject, module.sockets, module.exits), *cells):
         yield from words.sides(exits or (), (*where, "exits"))
         yield from words.sides(sockets, (*where, "sockets"))
-        for side, socket in sockets.items():
+        for side, socket in ((side, it) for side, own in sockets.items() for it in own.each):
             yield from _socket_problems(side, socket, (*where, "sockets", side), words)
 
 
@@ -213,8 +229,12 @@ def sample_problems(sample: Sample, grid: Grid) -> Iterator[Diagnostic]:
 
 
 def size_problems(spec: GridSpec) -> Iterator[Diagnostic]:
-    """Find sizes that do not suit a walled blockout, if the grid has one."""
-    if any(module.floor for module in spec.modules.values()):
+    """Find sizes that do not suit a walled blockout, if the grid has one, or its cells."""
+    is_walled = any(module.floor for module in spec.modules.values())
+    if spec.build.is_oblong and (is_walled or spec.grid.shape == "hex" or spec.grid.mesh):
+        message = "Hexagons, the faces of a mesh and a walled blockout cannot be oblong."
+        yield bad(("build", "cell_depth"), message, Message("Remove ", KeyName("cell_depth"), "."))
+    if is_walled:
         yield from wall_problems(spec.build)
         yield from _tight_sizes(spec)
 

@@ -10,7 +10,7 @@ from .. import constraint_spec as rules
 from ..level import NO_TILE, GridLevel, Tile
 from ..spec import GridSpec, sides_named
 from .fit import Fit
-from .seams import Seam, border_of
+from .seams import Seam, Side, border_of
 
 Flags = NDArray[np.bool_]
 
@@ -42,6 +42,9 @@ class ConstraintCheck:
                 return self._mirror(rule.axis)
             case rules.ConnectedRule():
                 return self._connected(rule)
+            case rules.PatchesRule():
+                # It is a wish, which every other rule may overrule.
+                return True
         assert isinstance(rule, rules.AllDifferentRule)
         return self._all_different(rule)
 
@@ -135,7 +138,13 @@ class ConstraintCheck:
         )
 
     def _connected(self, rule: rules.ConnectedRule) -> bool:
-        sides = [[side.is_exit for side in self._fit.looks.sides(tile)] for tile in self._level.tiles]
+        def leads_on(side: Side) -> bool:
+            is_of_kind = (
+                not rule.sockets or side.is_inner or any(it in rule.sockets for it, _ in side.sockets)
+            )
+            return side.is_exit and is_of_kind
+
+        sides = [list(map(leads_on, self._fit.looks.sides(tile))) for tile in self._level.tiles]
         exits = np.array([*sides, [False] * len(self._lattice.sides)])[self._cells]
         is_path, flat = exits.any(axis=3), exits.reshape(self._cells.size, -1)
         network = np.flatnonzero(is_path)

@@ -42,7 +42,7 @@ class Fit:
         is_listed = other.module in listed or tile.module in listed_back
         if is_listed and facing == self._lattice.opposite(side):
             return True
-        return self._is_free or (near.socket is not None and near.socket == far.mate)
+        return self._is_free or bool(near.sockets & far.mates or far.sockets & near.mates)
 
     def _lists_of(self, name: str, side: int) -> tuple[set[str], set[str]]:
         module, lattice = self._spec.modules[name], self._lattice

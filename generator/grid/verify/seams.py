@@ -73,8 +73,8 @@ class Side(NamedTuple):
     """One side of a placed tile. `own` is its number in the module."""
 
     own: int
-    socket: Hashable
-    mate: Hashable
+    sockets: frozenset[tuple[str, Hashable]]
+    mates: frozenset[tuple[str, Hashable]]
     is_exit: bool
     is_inner: bool
 
@@ -114,14 +114,15 @@ class Looks:
         pose = combined(self.pose(after), self.pose(tile.transform))
         found = []
         for own in (*map(pose.index, range(walls)), walls, walls + 1):
-            socket: Hashable = None
-            mate: Hashable = None
-            if (it := cell.sockets[own]) and own < walls:
-                hand = -it.hand if is_mirrored(pose) else it.hand
-                socket, mate = (it.name, hand), (it.name, -hand)
-            elif it:
-                socket = mate = it.name, self._profile(it.name, it.turn, pose)
-            found.append(Side(own, socket, mate, own in cell.exits, own in cell.inner))
+            sockets, mates = set[tuple[str, Hashable]](), set[tuple[str, Hashable]]()
+            for it in stated.each if (stated := cell.sockets[own]) else ():
+                hand, is_wall = -it.hand if is_mirrored(pose) else it.hand, own < walls
+                sockets.add((it.name, hand if is_wall else self._profile(it.name, it.turn, pose)))
+                for name in self._spec.sockets_fitting(it.name):
+                    mates.add((name, -hand if is_wall else self._profile(name, it.turn, pose)))
+            found.append(
+                Side(own, frozenset(sockets), frozenset(mates), own in cell.exits, own in cell.inner)
+            )
         return found
 
     def _profile(self, name: str, turn: int | str | None, pose: Pose) -> Hashable:

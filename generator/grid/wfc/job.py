@@ -61,7 +61,8 @@ class GridJob:
         }
         by_cell = np.fromiter(map(shown.__getitem__, options), np.intp, len(options))
         grid, build = self._spec.grid, self._spec.build
-        form = CellForm("mesh" if grid.mesh else grid.shape, build.cell_size, build.layer_height)
+        shape = "mesh" if grid.mesh else grid.shape
+        form = CellForm(shape, build.cell_size, build.layer_height, build.cell_depth)
         return GridLevel(self._seed, tuple(numbers), by_cell[problem.topology.numbers], form)
 
     def failure(self) -> Diagnostic | None:

@@ -1,7 +1,7 @@
 """What every model compiles to."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,6 +36,8 @@ class Rules:
     beside: Callable[[int, int], int]
     # The tile that looks like this one under a transform, if there is one.
     turned: Callable[[Tile, int], Tile | None]
+    # The variants that have one of some sockets on a side.
+    with_sockets: Callable[[int, Collection[str]], int] = lambda _side, _names: 0
 
     @cached_property
     def everything(self) -> int:

@@ -2,8 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable
-from functools import cache
+from collections.abc import Collection
+from functools import cache, reduce
+from operator import or_
+from typing import Any
 
 from ..level import Tile
 from ..spec import GridSpec, per_side
@@ -60,6 +62,7 @@ def tiled_rules(spec: GridSpec, topology: Topology) -> Rules:
         start,
         lambda variant, side: table(side, lattice.opposite(side))[variant],
         turned,
+        fits.with_sockets,
     )
 
 
@@ -73,14 +76,14 @@ class _Fits:
         self._spec, self._variants, self._lattice = spec, variants, spec.grid.lattice
         sides = range(len(self._lattice.sides))
         self._numbers: defaultdict[str, list[int]] = defaultdict(list)
-        self._with_socket: list[defaultdict[Hashable, int]] = [defaultdict(int) for _ in sides]
+        self._with_socket: list[defaultdict[Any, int]] = [defaultdict(int) for _ in sides]
         self._excluding: list[defaultdict[str, int]] = [defaultdict(int) for _ in sides]
         self.inner = [0 for _ in sides]
         for number, variant in enumerate(variants):
             self._numbers[variant.tile.module].append(number)
             for side, face in enumerate(variant.faces):
-                if face.socket:
-                    self._with_socket[side][face.socket] |= 1 << number
+                for socket in face.sockets:
+                    self._with_socket[side][socket] |= 1 << number
                     self.inner[side] |= face.inner << number
                 for name in face.excluded:
                     self._excluding[side][name] |= 1 << number
@@ -97,12 +100,17 @@ class _Fits:
         rows = []
         for variant in self._variants:
             face, name = variant.faces[side], variant.tile.module
-            row = sockets.get(face.wants, 0)
+            row = reduce(or_, (sockets.get(it, 0) for it in face.wants), 0)
             if not face.inner:
                 banned = excluding.get(name, 0) | sum(self._masks[it] for it in face.excluded)
                 row = (row | listed.get(name, 0) | self._free) & ~(banned | inner)
             rows.append(row)
         return rows
+
+    def with_sockets(self, side: int, names: Collection[str]) -> int:
+        """The variants that have a socket of one of these names on a side, or a joint of their own there."""
+        own = (mask for socket, mask in self._with_socket[side].items() if socket[0] in names)
+        return reduce(or_, own, self.inner[side])
 
     def _listed_pairs(self) -> list[dict[str, int]]:
         """The variants that lists of neighbors allow, by side and module."""

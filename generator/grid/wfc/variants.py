@@ -14,11 +14,11 @@ from ..spec import GridSpec, per_side
 class Face(NamedTuple):
     """One side of a variant.
 
-    It fits a face whose `socket` is what it `wants`. An `inner` one lies within a larger module.
+    It fits a face that has one of the `sockets` that it `wants`. An `inner` one lies within a larger module.
     """
 
-    socket: Hashable = None
-    wants: Hashable = None
+    sockets: frozenset[Hashable] = frozenset()
+    wants: frozenset[Hashable] = frozenset()
     excluded: frozenset[str] = frozenset()
     inner: bool = False
 
@@ -61,6 +61,8 @@ class Forms:
     def _distinct(self) -> dict[Hashable, int]:
         found: dict[Hashable, int] = {}
         for transform in self._lattice.named(self._module.transforms if self._module.is_turned else ["none"]):
+            if transform % 2 and self._spec.build.is_oblong:
+                continue
             # From face to face of a mesh the frame turns, so each cell of a module needs every turn.
             is_needed = self._spec.grid.mesh and len(self.cells) > 1
             found.setdefault(transform if is_needed else self._likeness(transform), transform)
@@ -86,8 +88,16 @@ class Forms:
             if side in cell.inner:
                 faces[lattice.turned_side(side, transform)] = self._inner_face(cell, side, transform)
             elif socket or excluded:
-                pair = self._sockets(socket, side, transform) if socket else (None, None)
-                faces[lattice.turned_side(side, transform)] = Face(*pair, excluded)
+                each = socket.each if socket else ()
+                mates = [
+                    it._replace(name=name, hand=-it.hand)
+                    for it in each
+                    for name in self._spec.sockets_fitting(it.name)
+                ]
+                has, wants = (
+                    frozenset(self._posed(it, side, transform) for it in own) for own in (each, mates)
+                )
+                faces[lattice.turned_side(side, transform)] = Face(has, wants, excluded)
         tile = Tile(self._name, lattice.transforms[transform], cell.at if len(self.cells) > 1 else None)
         return Variant(
             tile, tuple(faces), tuple(sorted(lattice.turned_side(it, transform) for it in cell.exits))
@@ -97,18 +107,16 @@ class Forms:
         walls = self._lattice.walls
         # Two walls meet in one way only, so the turn need not be named. That lets them meet on a mesh.
         joint = self._name, transform // walls if side < walls else transform
-        return Face(
-            (joint, cell.at, side), (joint, cell.inner[side], self._lattice.opposite(side)), inner=True
-        )
+        own, beyond = (joint, cell.at, side), (joint, cell.inner[side], self._lattice.opposite(side))
+        return Face(frozenset([own]), frozenset([beyond]), inner=True)
 
-    def _sockets(self, socket: Socket, side: int, transform: int) -> tuple[Hashable, Hashable]:
+    def _posed(self, socket: Socket, side: int, transform: int) -> Hashable:
         lattice = self._lattice
         if side < lattice.walls:
-            hand = -socket.hand if transform >= lattice.walls else socket.hand
-            return (socket.name, hand), (socket.name, -hand)
+            return socket.name, -socket.hand if transform >= lattice.walls else socket.hand
         if socket.turn is None:
-            return (socket.name, None), (socket.name, None)
+            return socket.name, None
         own = socket.turn if isinstance(socket.turn, int) else lattice.transforms.index(socket.turn)
         profile = self._spec.sockets.get(socket.name)
         turn = lattice.alike(lattice.after(transform, own), profile.symmetry if profile else ())
-        return (socket.name, turn), (socket.name, turn)
+        return socket.name, turn

@@ -35,6 +35,11 @@ class Opening(NamedTuple):
         start, stop = self.span_at(height)
         return (stop - start) * _GRAIN
 
+    def reach(self) -> tuple[float, float]:
+        """The least and the greatest x of its widest part that is open to half of its height."""
+        start, stop = self.span_at(float(self.heights[np.isfinite(self.heights)].max(initial=0)) / 2)
+        return (self.first + start) * _GRAIN, (self.first + stop) * _GRAIN
+
     def height_at(self, width: float) -> float:
         """How high it is open over a width. An opening with no lintel is infinitely high."""
         columns = max(round(width / _GRAIN), 1)

@@ -7,6 +7,7 @@ from .connected import Connected
 from .count import Count
 from .fixed import Ban, Border, Layers, Pin
 from .mirror import Mirror
+from .patches import Patches
 from .separation import Separation
 
 
@@ -29,5 +30,7 @@ def constraint_for(rule: spec.Rule) -> Constraint:
             return Mirror(rule)
         case spec.ConnectedRule():
             return Connected(rule)
+        case spec.PatchesRule():
+            return Patches(rule)
     assert isinstance(rule, spec.AllDifferentRule)
     return AllDifferent(rule)

@@ -20,7 +20,7 @@ class Connected(Constraint):
         self._rule = rule
 
     def start(self, cells: Cells) -> None:
-        self._paths = Paths(cells)
+        self._paths = Paths(cells, self._rule.sockets)
         self._router = Router(self._paths)
         self._possible = self._certain = 0
         # Since the cells were last seen connected: those that lost a link, and those that came back.

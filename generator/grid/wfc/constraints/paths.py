@@ -1,6 +1,6 @@
 """What the cells' present options say about paths."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -21,13 +21,17 @@ class Exits(NamedTuple):
 
 
 class Paths:
-    """The exits that each cell may and must have.
+    """The exits that each cell may and must have. Given some `sockets`, only exits with those count.
 
     `exits` is by cell, with a last entry for no cell. The constraint keeps it up to date.
     """
 
-    def __init__(self, cells: Cells) -> None:
-        self.cells, by_side = cells, cells._rules.exits
+    def __init__(self, cells: Cells, sockets: Collection[str]) -> None:
+        self.cells, rules = cells, cells._rules
+        # The variants that a path leaves by each side.
+        self.by_side = by_side = [
+            it & rules.with_sockets(side, sockets) if sockets else it for side, it in enumerate(rules.exits)
+        ]
         self.with_exits = with_exits = reduce(or_, by_side)
         self.exits = [Exits()] * (len(cells) + 1)
         self.links = [(1 << link.side, 1 << link.facing, link.beyond) for link in cells._topology.links]

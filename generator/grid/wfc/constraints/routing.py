@@ -111,7 +111,7 @@ class Router:
 
     def _find(self, start: int) -> Step | None:
         """The cheapest route to the network, from that end. It follows which variants can be neighbors."""
-        options, by_side, exits = self._cells._options, self._cells._rules.exits, self._paths.exits
+        options, by_side, exits = self._cells._options, self._paths.by_side, self._paths.exits
         parents, costs, ticket = self._parents, self._costs, count()
         ways = [
             (side, by_side[side], by_side[facing], beyond, supports)

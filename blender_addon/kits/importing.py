@@ -1,0 +1,219 @@
+"""Imports a kit's files through Blender's importers: one piece from each, or many from one."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Image, Material, Object
+from mathutils import Matrix
+
+from ...generator import Diagnostic
+from ...generator.common.arrays import Floats, moved
+from ...generator.common.diagnostics import quote
+from ...generator.kits.files import PieceFile
+from ..common.evaluation import WITH_SURFACES
+from ..common.hierarchy import world_matrix
+from ..common.names import NAME, cleaned, meant_name
+from ..common.shaders import output_of, principled_of
+from ..common.stage import staged
+from ..sync.edits.fingerprints import material_state
+
+# On a piece: the folders or groups that it was in.
+FOLDER_KEY = "undercroft_folder"
+# An empty is a group of pieces, and no piece, if its children spread over this many times the largest one.
+_SPREAD = 1.9
+
+
+class Importer:
+    """Imports files into a kit. Use it within `importing`. `warnings` name what could not be read."""
+
+    def __init__(self, kit: Collection, stage: bpy.types.Scene, tops: Sequence[Path]) -> None:
+        self._kit, self._stage = kit, stage
+        self._files_below = cache(lambda: {it.name.casefold(): it for top in tops for it in top.rglob("*.*")})
+        self._missing: set[str] = set()
+        self.warnings: list[Diagnostic] = []
+
+    def add_piece(self, name: str, file: PieceFile) -> None:
+        """Adds all that a file holds as one piece, whose origin is the file's."""
+        if not (objects := self._imported(file.path)):
+            return
+        tops = [it for it in objects if not it.parent]
+        if len(tops) != 1 or tops[0].type == "ARMATURE" or tops[0].location.length > 1e-6:
+            objects = [*objects, holder := bpy.data.objects.new(name, None)]
+            for obj in tops:
+                obj.parent, obj.matrix_parent_inverse = holder, Matrix()
+            tops = [holder]
+        tops[0].name = tops[0][NAME] = cleaned(name)
+        tops[0][FOLDER_KEY] = file.folder
+        self._keep(objects)
+
+    def add_pieces(self, path: Path) -> None:
+        """Adds each piece of a file, from whatever groups they are in."""
+        objects = self._imported(path)
+        tops = [it for it in objects if not it.parent]
+        pieces = dict(pair for it in tops for pair in _pieces_in(it, "", len(tops) == 1))
+        places = {it: world_matrix(it) for it in pieces}
+        for piece, folder in pieces.items():
+            piece.parent, piece.matrix_parent_inverse, piece[FOLDER_KEY] = None, Matrix(), folder
+            piece.matrix_basis = places[piece]
+        self._keep(kept := [it for piece in pieces for it in (piece, *piece.children_recursive)])
+        bpy.data.batch_remove(list(set(objects).difference(kept)))
+
+    def _keep(self, objects: Sequence[Object]) -> None:
+        for obj in objects:
+            for holder in obj.users_collection:
+                holder.objects.unlink(obj)
+            self._kit.objects.link(obj)
+            # Engines name their assets after meshes, which in a bought kit are called Cube.
+            if obj.data and obj.data.users == 1:
+                obj.data.name = obj.name
+
+    def _imported(self, path: Path) -> list[Object]:
+        """The objects of a file, less what only served to show it off."""
+        images, names = set(bpy.data.images), {it.name for it in bpy.data.objects}
+        try:
+            _read(path, self._stage)
+        # The importers written in Python pass on whatever a damaged file makes them raise.
+        except (RuntimeError, OSError) as error:
+            reason = str(error).strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
+            self._warn(
+                path, f"Blender cannot import it, so it is left out: {reason}.", "Mend the file, or skip it."
+            )
+            bpy.data.batch_remove(self._stage.objects[:])
+            return []
+        bpy.data.batch_remove([it for it in self._stage.objects if _is_scenery(it, path)])
+        objects = self._stage.objects[:]
+        for obj in objects:
+            if (match := re.fullmatch(r"(.*)\.\d{3}", obj.name)) and match[1] in names and NAME not in obj:
+                obj[NAME] = match[1]
+        for image in (it for it in bpy.data.images if it not in images and not it.packed_file):
+            self._pack(image, path)
+        if path.suffix.lower() == ".fbx":
+            _make_visible({slot.material for obj in objects for slot in obj.material_slots if slot.material})
+        if not objects:
+            self._warn(path, "It holds no object, so it is left out.", "Mend the file, or skip it.")
+        return objects
+
+    def _pack(self, image: Image, model: Path) -> None:
+        """Models often name a texture by its place on their author's disk, so the kit is searched for it."""
+        if image.source != "FILE":
+            return
+        name = re.split(r"[\\/]", image.filepath or image.name)[-1]
+        stated = Path(bpy.path.abspath(image.filepath))
+        if found := stated if stated.is_file() else self._files_below().get(name.casefold()):
+            image.filepath = str(found)
+            image.pack()
+        elif name not in self._missing:
+            self._missing.add(name)
+            self._warn(model, f"Its texture {quote(name)} is missing.", "Copy the kit's folders whole.")
+
+    def _warn(self, path: Path, message: str, fix: str) -> None:
+        message = f"{quote(path.name)}: {message}"
+        self.warnings.append(Diagnostic("bad-kit", ("kit", "path"), message, fix, severity="warning"))
+
+
+@contextmanager
+def importing(kit: Collection, tops: Sequence[Path]) -> Iterator[Importer]:
+    """Gives an importer for a kit in these folders. Afterward, equal materials and images become one."""
+    materials, images = set(bpy.data.materials), set(bpy.data.images)
+    # The importers select, and add collections, in the active scene.
+    with staged(()) as stage:
+        try:
+            yield Importer(kit, stage, tops)
+        finally:
+            bpy.data.batch_remove(stage.collection.children_recursive)
+    _merge({it: _content(it) for it in bpy.data.images if it not in images})
+    _merge({it: material_state(it) for it in bpy.data.materials if it not in materials})
+
+
+def _read(path: Path, stage: bpy.types.Scene) -> None:
+    match path.suffix.lower():
+        case ".fbx":
+            bpy.ops.import_scene.fbx(filepath=str(path), use_anim=False, use_image_search=False)
+        case ".obj":
+            bpy.ops.wm.obj_import(filepath=str(path))
+        case ".blend":
+            libraries: Any = bpy.data.libraries
+            with libraries.load(str(path)) as (held, wanted):
+                wanted.objects = held.objects[:]
+            shown = {
+                it
+                for obj in wanted.objects
+                if obj and obj.instance_collection
+                for it in obj.instance_collection.all_objects
+            }
+            for obj in (it for it in wanted.objects if it and it not in shown):
+                stage.collection.objects.link(obj)
+        case _:
+            # The shape for a rig's bones is a sphere, which would become a part of the piece.
+            bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+
+
+def _make_visible(materials: Iterable[Material]) -> None:
+    """Programs disagree on what an FBX file's transparency means, so opaque materials may come in clear."""
+    for shader in filter(None, (principled_of(it) for it in materials if output_of(it))):
+        if not (alpha := shader.inputs["Alpha"]).is_linked and alpha.default_value == 0:
+            alpha.default_value = 1
+
+
+def _is_scenery(obj: Object, path: Path) -> bool:
+    """Whether an object is a camera or a lamp that its author left in a working file."""
+    is_working_file = path.suffix.lower() in (".fbx", ".blend")
+    return is_working_file and obj.type in ("CAMERA", "LIGHT") and not obj.parent and not obj.children
+
+
+def _pieces_in(obj: Object, folder: str, is_alone: bool) -> Iterator[tuple[Object, str]]:
+    """The pieces at or below an object, each with the names of its groups."""
+    if not len(whole := _corners(obj)):
+        return
+    parts = [it for child in obj.children if len(it := _corners(child))]
+    is_empty = obj.type == "EMPTY" and not obj.instance_collection
+    if is_empty and (is_alone or any(map(_is_group, obj.children)) or _is_spread(whole, parts)):
+        for child in obj.children:
+            yield from _pieces_in(
+                child, f"{folder}/{meant_name(obj)}".lstrip("/"), is_alone and len(parts) == 1
+            )
+    else:
+        yield obj, folder
+
+
+def _is_group(obj: Object) -> bool:
+    parts = [it for child in obj.children if len(it := _corners(child))] if obj.type == "EMPTY" else []
+    return bool(parts) and _is_spread(np.vstack(parts), parts)
+
+
+def _is_spread(whole: Floats, parts: Sequence[Floats]) -> bool:
+    largest = max(float(np.ptp(it, axis=0).max()) for it in parts)
+    return bool(np.ptp(whole, axis=0).max() > _SPREAD * largest)
+
+
+def _corners(obj: Object) -> Floats:
+    """Those of the bounds of all that has faces, at or below an object."""
+    shown = (
+        it for it in (obj, *obj.children_recursive) if it.type in WITH_SURFACES or it.instance_collection
+    )
+    return np.vstack(
+        [np.empty((0, 3)), *(moved(np.array(it.bound_box), np.array(world_matrix(it))) for it in shown)]
+    )
+
+
+def _content(image: Image) -> object:
+    packed: Any = image.packed_file
+    pixels = (zlib.crc32(packed.data), packed.size) if packed else image.filepath or image.name
+    return pixels, image.colorspace_settings and image.colorspace_settings.name
+
+
+def _merge(states: Mapping[Image, object] | Mapping[Material, object]) -> None:
+    first: dict[object, Any] = {}
+    twins = [
+        (block, kept) for block, state in states.items() if (kept := first.setdefault(state, block)) != block
+    ]
+    for block, kept in twins:
+        block.user_remap(kept)
+    bpy.data.batch_remove([block for block, _ in twins])

@@ -1,0 +1,100 @@
+"""How a theme's piece is turned, centered and leveled for its slot."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...common.arrays import Floats, moved
+from ...common.matrices import translation, turn_about_z
+from ...common.seeds import Stream
+from ...kits.measures import floor_top, groove_depth, shows_side, treads_of, wall_faces
+from ...kits.shape import Kit, Shape
+from ...kits.views import FROM_BEHIND
+from ...scene.collision.openings import Opening, opening_in
+from ...schema.player import Player
+from ..theme_spec import ALONG_EDGES, ThemePiece
+
+UPSIDE_DOWN = np.diag((1.0, -1, -1, 1))
+_MOST_IN_A_CELL = 4
+
+
+class FittedPiece(NamedTuple):
+    """A theme's piece, turned and centered for its slot.
+
+    `matrix` turns and centers the piece, and `bounds` are its box after that. The offset is in neither.
+    The box of stairs is that of their treads.
+    """
+
+    entry: ThemePiece
+    matrix: Floats
+    bounds: Floats
+    # If it is aligned: whether a wall lacks its back or a floor its underside, and a floor's joints.
+    is_one_sided: bool = False
+    groove: float = 0
+
+    @property
+    def size(self) -> Floats:
+        """The extent of the piece along x, y and z."""
+        return np.asarray(self.bounds[1] - self.bounds[0])
+
+    @property
+    def top(self) -> float:
+        """How high it reaches, with its offset."""
+        return max(float(self.bounds[1, 2] + self.entry.offset[2]), 0.01)
+
+    def repeats(self, cell: float) -> tuple[int, int]:
+        """How many of it span a cell, along x and y."""
+        x, y = (min(max(round(cell / max(it, 1e-6)), 1), _MOST_IN_A_CELL) for it in self.size[:2].tolist())
+        return x, y
+
+    def at(self, place: Floats) -> Floats:
+        """The matrix that sets the piece at a place, with its offset."""
+        return np.asarray(place @ translation(*self.entry.offset) @ self.matrix)
+
+    def opening(self, kit: Kit, player: Player) -> Opening:
+        """Its opening, if it is a doorway. Its leaves and what the player steps over do not count."""
+        return _opening(kit[self.entry.piece], self.at(np.eye(4)).tobytes(), player.step)
+
+
+@lru_cache(64)
+def _opening(shape: Shape, matrix: bytes, step: float) -> Opening:
+    return opening_in(moved(shape.without_leaves(), np.frombuffer(matrix).reshape(4, 4)), step)
+
+
+def fitted(entry: ThemePiece, slot: str, kit: Kit, aligns: bool) -> FittedPiece:
+    """Turn and center a piece for its slot.
+
+    A wall runs along x. Unless the theme `aligns`, a piece's origin says where the floor is, a wall's where
+    its middle plane is, and a corner's where the walls meet.
+    """
+    return FittedPiece(entry, *_fit(kit[entry.piece], entry.turn, slot, aligns))
+
+
+@lru_cache(1024)
+def _fit(shape: Shape, turns: int, slot: str, aligns: bool) -> tuple[Floats, Floats, bool, float]:
+    width, depth, _ = shape.bounds[1] - shape.bounds[0]
+    is_wall = slot in ALONG_EDGES
+    turn = turn_about_z((turns + (is_wall and depth > width and turns % 2 == 0)) % 4 * math.pi / 2)
+    aligns = aligns and bool(len(shape.triangles))
+    is_one_sided = aligns and slot in ("floor", "ceiling") and not shows_side(shape.triangles)
+    turn = UPSIDE_DOWN @ turn if is_one_sided and slot == "ceiling" else turn
+    bounds, triangles = np.sort(shape.bounds @ turn[:3, :3].T, axis=0), moved(shape.triangles, turn)
+    if slot == "stairs" and len(triangles) and (treads := treads_of(triangles)):
+        bounds[:, 1:] = (treads.foot, treads.bottom), (treads.head, treads.top)
+    shift, groove = -bounds.mean(axis=0) * (slot != "corner", slot != "corner" and not is_wall, 0), 0.0
+    if aligns:
+        shift[2] = -(floor_top(triangles) if slot == "floor" else bounds[0, 2])
+        groove = groove_depth(triangles) if slot == "floor" else 0
+    if aligns and is_wall:
+        is_one_sided = slot != "railing" and not shows_side(triangles, FROM_BEHIND)
+        # Two such walls stand back to back.
+        shift[1] = -(bounds[1, 1] + 1e-3 if is_one_sided else sum(wall_faces(triangles)) / 2)
+    return translation(*shift) @ turn, bounds + shift, is_one_sided, groove
+
+
+def drawn(choices: Sequence[FittedPiece], stream: Stream) -> FittedPiece:
+    """Draw one of the pieces by weight."""
+    return next(stream.by_weight(choices, [round(it.entry.weight * 1000) for it in choices]))

@@ -1,0 +1,87 @@
+"""Builds one stretch of wall from a theme's pieces: side by side, and in courses."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...common.arrays import Floats
+from ...common.matrices import translation, turn_about_z
+from ...common.seeds import Stream
+from ...scene.nodes import Plane
+from .fitting import FittedPiece, drawn
+from .rooms import Placement, RoomPlan, Spot
+
+# A piece is passed over if another needs this much less stretching.
+_MORE_STRETCH = 0.1
+# In meters. A thicker railing would take the way from the player.
+_THICKEST_RAILING = 0.36
+
+
+def wall_placements(
+    plan: RoomPlan,
+    place: Floats,
+    cells: float,
+    stream: Stream,
+    spot: Spot,
+    cuts: Sequence[Plane] = (),
+    lowered: float = 1,
+) -> Iterator[Placement]:
+    """A wall that is so many cells long, along the x of a place and centered on it.
+
+    `cuts` are in the frame of that place. What they cut off whole is left out.
+    """
+    walls = plan.pieces["wall"]
+    # What stands out of a wall, such as a shelf, belongs near the floor. Beside a frame it would show.
+    plain = [it for it in walls if it.size[1] <= 1.05 * walls[0].size[1]]
+    for number, course in enumerate(plan.courses):
+        choices = (plan.pieces["upper_wall"] if number else []) or (plain if number or cuts else walls)
+        for index, (piece, along) in enumerate(_side_by_side(plan, choices, cells, stream)):
+            scale = course.height / piece.top if course.height else plan.stretch(piece)
+            own = translation(0, 0, course.bottom) @ along @ np.diag((1, 1, scale * lowered, 1))
+            part = spot._replace(at=(*spot.at, number, index)) if number or index else spot
+            yield from _cut(piece, place, own, part, cuts)
+            if piece.is_one_sided:
+                back = part._replace(at=(*spot.at, number, index, 1))
+                yield from _cut(piece, place, own @ turn_about_z(math.pi), back, cuts)
+
+
+def railing_placements(
+    plan: RoomPlan, place: Floats, cells: float, stream: Stream, spot: Spot
+) -> Iterator[Placement]:
+    """The same for a railing, which keeps its height."""
+    for index, (piece, along) in enumerate(_side_by_side(plan, plan.pieces["railing"], cells, stream)):
+        thin = np.diag((1, _THICKEST_RAILING / max(float(piece.size[1]), _THICKEST_RAILING), 1, 1))
+        yield Placement(
+            piece.entry.piece, piece.at(place @ along @ thin), spot._replace(at=(*spot.at, index))
+        )
+
+
+def in_room(place: Floats, planes: Sequence[Plane]) -> tuple[Plane, ...]:
+    """Planes that are given in the frame of a place, in that of its room."""
+    return tuple(tuple((np.array(it) @ np.linalg.inv(place)).tolist()) for it in planes)
+
+
+def _side_by_side(
+    plan: RoomPlan, choices: Sequence[FittedPiece], cells: float, stream: Stream
+) -> Iterator[tuple[FittedPiece, Floats]]:
+    """Pieces of one width that fill a length with the least stretching, each with its matrix."""
+    repeats = [it.repeats(plan.cell)[0] for it in choices]
+    strains = [abs(math.log(cells * it / max(round(cells * it), 1))) for it in repeats]
+    fitting = [it for it, own in zip(choices, strains, strict=True) if own <= min(strains) + _MORE_STRETCH]
+    first = drawn(fitting, stream)
+    each = first.repeats(plan.cell)[0]
+    count, alike = max(round(cells * each), 1), [it for it in fitting if it.repeats(plan.cell)[0] == each]
+    for index in range(count):
+        middle = translation(((index + 0.5) / count - 0.5) * cells * plan.cell, 0, 0)
+        yield drawn(alike, stream) if index else first, middle @ np.diag((cells * each / count, 1, 1, 1))
+
+
+def _cut(
+    piece: FittedPiece, place: Floats, own: Floats, spot: Spot, cuts: Sequence[Plane]
+) -> Iterator[Placement]:
+    corners = np.column_stack((piece.bounds + piece.entry.offset, (1, 1))) @ own.T
+    reaches = [corners @ it for it in cuts]
+    if not any(it.min() > -1e-3 for it in reaches):
+        needed = [cut for cut, it in zip(cuts, reaches, strict=True) if it.max() > 1e-3]
+        yield Placement(piece.entry.piece, piece.at(place @ own), spot, in_room(place, needed))

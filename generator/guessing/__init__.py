@@ -1,0 +1,1 @@
+"""Understands a kit as it ships, and writes a spec that makes a level of it."""

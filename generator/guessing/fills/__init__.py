@@ -1,0 +1,1 @@
+"""Finds a kit's tiles, their rules and its props, and writes a fill for them."""
