@@ -8,6 +8,7 @@ from . import cli, stored_properties
 from .dungeon import panels as dungeon_panels
 from .dungeon.dressing import operators as dressing_operators
 from .dungeon.dressing import panels as dressing_panels
+from .dungeon.dressing import theme_files
 from .dungeon.graph import operators as graph_operators
 from .dungeon.graph import panels as graph_panels
 from .dungeon.graph import selected_properties, selection
@@ -22,6 +23,7 @@ from .fill.modules import operators as module_operators
 from .fill.modules import panels as module_panels
 from .fill.modules import shown as shown_module
 from .kits import operators as kit_operators
+from .kits import thumbnails
 from .ui import generate_operators, generate_panels, import_operators, menus, overlay, statistics, watch
 from .walk import operators as walk_operators
 from .walk import overlay as walk_overlay
@@ -34,6 +36,7 @@ _CLASSES = (
     *import_operators.CLASSES,
     *export_operators.CLASSES,
     *dressing_operators.CLASSES,
+    *theme_files.CLASSES,
     *fill_operators.CLASSES,
     *kit_operators.CLASSES,
     *module_operators.CLASSES,
@@ -58,6 +61,7 @@ _MODULES = (
     selection,
     selected_properties,
     shown_module,
+    thumbnails,
     menus,
     watch,
     overlay,

@@ -65,7 +65,7 @@ def test_specs(text):
     data = tomllib.loads(text)
     if "path" in data.get("kit", {}):
         # The kit of a recipe is not in this repository.
-        assert parse(data).kit.path
+        assert parse(data).kit.paths
         return
     assert generate(parse(data)).to_dict()["format"] == 1
 

@@ -77,10 +77,16 @@ def _add_kit_flags(command: argparse.ArgumentParser) -> None:
     about = "a folder of glTF, FBX, OBJ or .blend files, or one such file of many pieces; or several"
     command.add_argument("paths", type=Path, nargs="+", metavar="PATH", help=about)
     about = "a dungeon needs floors and walls, and a fill needs tiles"
-    command.add_argument("--for", dest="use", type=str.lower, choices=("dungeon", "fill"), required=True, help=about)
-    about = "a file to write; repeat for more. A .toml or .json file is the spec, and a .png shows every piece"
+    command.add_argument(
+        "--for", dest="use", type=str.lower, choices=("dungeon", "fill"), required=True, help=about
+    )
+    about = (
+        "a file to write; repeat for more. A .toml or .json file is the spec, and a .png shows every piece"
+    )
     output = partial(_output, suffixes=(".toml", ".json", ".png"))
-    command.add_argument("-o", "--output", type=output, action="append", required=True, metavar="OUT", help=about)
+    command.add_argument(
+        "-o", "--output", type=output, action="append", required=True, metavar="OUT", help=about
+    )
     for flag, verb in (("--only", "take only"), ("--skip", "leave out")):
         about = f"{verb} the pieces that fit a pattern, such as wall_* or tiles/*; repeat for more"
         command.add_argument(flag, action="append", default=[], metavar="PATTERN", help=about)

@@ -4,16 +4,14 @@ import codecs
 import io
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
 
 from ...generator import Diagnostic, Spec, check
 from ...generator.api import kind_of
 from ...generator.common.diagnostics import refusal
-from ...generator.kits.files import SUFFIXES
 from ...generator.export.walking import UNWALKABLE
+from ...generator.kits.files import SUFFIXES
 from ...generator.schema.files import read_bytes, write_file
 from ...generator.seed_statistics import Tally
 from ..export.failures import writing
@@ -30,7 +28,9 @@ def _input_file(options: Namespace, stack: ExitStack) -> InputFile:
 def _build(options: Namespace, stack: ExitStack) -> int:
     source = _input_file(options, stack)
     named = [source.path, *source.named_files()]
-    pieces = (file for it in named if it.is_dir() for file in it.rglob("*") if file.suffix.lower() in SUFFIXES)
+    pieces = (
+        file for it in named if it.is_dir() for file in it.rglob("*") if file.suffix.lower() in SUFFIXES
+    )
     refuse_replacing([*named, *pieces], options.output)
     made = source.make(options.seed, options.output)
     report(made.warnings, source.path)

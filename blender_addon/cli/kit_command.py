@@ -26,17 +26,29 @@ def run_kit(options: Namespace, stack: ExitStack) -> int:
     refuse_replacing(blender.used_files(), options.output)
     guess = kit.guess(options.use)
     report(guess.warnings, options.paths[0])
-    uses = Counter(it.partition(":")[0].partition(" ")[0] if it.startswith("spare") else it.partition(":")[0] for it in guess.verdicts.values())
-    say(f"{guess.summary} Of {len(guess.verdicts):,} pieces: " + ", ".join(f"{pieces} {use}" for use, pieces in uses.most_common()))
+    uses = Counter(
+        it.partition(":")[0].partition(" ")[0] if it.startswith("spare") else it.partition(":")[0]
+        for it in guess.verdicts.values()
+    )
+    say(
+        f"{guess.summary} Of {len(guess.verdicts):,} pieces: "
+        + ", ".join(f"{pieces} {use}" for use, pieces in uses.most_common())
+    )
     # A sheet comes last, since it moves the pieces.
     for path in sorted(dict.fromkeys(options.output), key=_is_sheet):
         with writing(path):
             if _is_sheet(path):
                 blender.write_sheet(kit, guess.verdicts, path)
             else:
-                source = guess.source([path_from(path.parent, it) for it in kit.paths], options.only, options.skip)
+                source = guess.source(
+                    [path_from(path.parent, it) for it in kit.paths], options.only, options.skip
+                )
                 is_json = path.suffix.lower() == ".json"
-                text = json.dumps(guess.data(source), ensure_ascii=False, indent=1) if is_json else guess.toml(source)
+                text = (
+                    json.dumps(guess.data(source), ensure_ascii=False, indent=1)
+                    if is_json
+                    else guess.toml(source)
+                )
                 _keep_earlier(path, text)
                 write_text(path, text)
         say(f"Wrote {path}")

@@ -8,9 +8,9 @@ from mathutils import Vector
 from ...generator import Diagnostic, Level, Spec
 from ...generator.common.arrays import Floats
 from ...generator.dungeon.description import summarize_dungeon
-from ...generator.guessing.kits import guessed_cell_size
 from ...generator.dungeon.spec import Build
 from ...generator.export.gltf.tree import steady
+from ...generator.guessing.kits import guessed_cell_size
 from ...generator.scene.nodes import ROOM_KINDS
 from ...generator.scene.summary import LevelSummary
 from ..common.hierarchy import lineage

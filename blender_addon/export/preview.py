@@ -41,7 +41,11 @@ def render_level(root: bpy.types.Object, path: Path) -> None:
 
 
 def render(
-    scene: Any, camera: bpy.types.Object, suns: Sequence[tuple[float, float, float]], size: tuple[int, int], path: Path
+    scene: Any,
+    camera: bpy.types.Object,
+    suns: Sequence[tuple[float, float, float]],
+    size: tuple[int, int],
+    path: Path,
 ) -> None:
     """Renders a scene into a PNG file, and removes the camera. `suns` turn the key and the fill light."""
     rig = [camera, *map(_sun, suns, (_KEY, _FILL))]

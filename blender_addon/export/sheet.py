@@ -10,9 +10,10 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils import Euler, Matrix, Vector
+from mathutils import Matrix, Vector
 
 from ...generator.kits.shape import Shape
+from ...generator.kits.thumbnails import POSE
 from ..common.stage import staged
 from ..sync.art.materials import node_tree_of
 from .preview import render
@@ -20,7 +21,7 @@ from .preview import render
 # A piece takes a square of side 1, over its name.
 _PIXELS, _MOST_PIXELS, _LEAST_COLUMNS = 170, 8000, 8
 _ROW, _HEADING, _LETTERS = 1.3, 0.42, 22
-_POSE = Euler((math.radians(-60), 0, 0)).to_matrix().to_4x4() @ Matrix.Rotation(math.radians(-30), 4, "Z")
+_POSE = Matrix(POSE.tolist()).to_4x4()
 _INKS = {"used": (1, 1, 1), "spare": (0.45, 0.45, 0.45), "unused": (0.8, 0.35, 0.25)}
 
 
@@ -29,7 +30,9 @@ def render_sheet(
 ) -> None:
     """Renders the sheet into a PNG file. It moves the pieces and leaves its labels, so use a scratch file."""
     inks = {name: _ink(color) for name, color in _INKS.items()}
-    names = sorted(pieces, key=lambda it: (list(_INKS).index(_state(verdicts[it])), _use(verdicts[it]), it.casefold()))
+    names = sorted(
+        pieces, key=lambda it: (list(_INKS).index(_state(verdicts[it])), _use(verdicts[it]), it.casefold())
+    )
     columns, top = max(_LEAST_COLUMNS, round(math.sqrt(1.6 * len(names)))), 0.0
     shown, column = [it for piece in pieces.values() for it in (piece, *piece.children_recursive)], 0
     for use, group in groupby(names, lambda it: _use(verdicts[it])):
@@ -43,7 +46,10 @@ def render_sheet(
                 top, column = top - _ROW, 0
             middle = Vector((column + 0.5, top - _HEADING - 0.45, 0))
             _pose(pieces[name], shapes[name], middle)
-            lines = [*textwrap.wrap(name, _LETTERS)[:2], *textwrap.wrap(verdicts[name].partition(": ")[2], _LETTERS + 4)]
+            lines = [
+                *textwrap.wrap(name, _LETTERS)[:2],
+                *textwrap.wrap(verdicts[name].partition(": ")[2], _LETTERS + 4),
+            ]
             shown.append(_label("\n".join(lines), (middle.x, middle.y - 0.53), 0.09, ink, "CENTER"))
             column += 1
         if len(own) > columns - 2:
@@ -55,7 +61,13 @@ def render_sheet(
     camera.location = columns / 2, -height / 2, 5
     pixels = min(_PIXELS, _MOST_PIXELS / lens.ortho_scale)
     with staged(shown) as scene:
-        render(scene, camera, [(-0.5, -0.45, 0), (0, 0, 0)], (round(columns * pixels), round(height * pixels)), path)
+        render(
+            scene,
+            camera,
+            [(-0.5, -0.45, 0), (0, 0, 0)],
+            (round(columns * pixels), round(height * pixels)),
+            path,
+        )
 
 
 def _use(verdict: str) -> str:
@@ -68,7 +80,7 @@ def _state(verdict: str) -> str:
 
 def _pose(piece: Object, shape: Shape, middle: Vector) -> None:
     """Turns a piece to be seen from its front and above, and fits it into its square."""
-    points = shape.triangles.reshape(-1, 3) @ np.array(_POSE.to_3x3()).T if len(shape.triangles) else np.eye(3)
+    points = shape.triangles.reshape(-1, 3) @ POSE.T if len(shape.triangles) else np.eye(3)
     scale = 0.82 / max(float(np.ptp(points[:, :2], axis=0).max()), 1e-6)
     center = Vector(((points.min(axis=0) + points.max(axis=0)) / 2).tolist())
     stance = piece.matrix_world.to_3x3().to_4x4()

@@ -9,8 +9,8 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, GridLevel, GridSpec
 from ...generator.common.arrays import Floats
-from ...generator.guessing.kits import guessed_cell_size
 from ...generator.grid.modules.deriving import overridden
+from ...generator.guessing.kits import guessed_cell_size
 from ...generator.kits.patterns import matching
 from ...generator.scene.summary import LevelSummary
 from ..common.hierarchy import descendants, lineage

@@ -57,7 +57,7 @@ class CoatReader:
             colors = pixels.reshape(height, width, -1)[
                 ::stride, ::stride, [0, 1, 2] if image.channels > 2 else [0] * 3
             ]
-            self._images.append(_in_srgb(colors) if image.is_float else colors.astype(float))
+            self._images.append(_in_srgb(colors.astype(float)) if image.is_float else colors.astype(float))
         return self._numbers[image]
 
 

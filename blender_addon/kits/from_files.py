@@ -31,7 +31,7 @@ def from_files(
     """A new kit from folders of pieces and files of many, with warnings. Raises `GenerationError`."""
     folders, singles = [it for it in paths if it.is_dir()], [it for it in paths if not it.is_dir()]
     files, warnings = _piece_files(spec, source, folders)
-    for path in singles if singles else paths[:1] * (not files):
+    for path in singles or ([] if files else paths[:1]):
         if path.suffix.lower() not in SUFFIXES or path.is_dir():
             raise bad_kit(
                 spec, "path", f"{path} holds no kit.", f"Name a folder of {_FORMATS} files, or one such file."
@@ -39,11 +39,13 @@ def from_files(
     known, wanted = {name: it.folder for name, it in files.items()}, kind_of(spec).wanted_pieces()
     if not singles:
         refuse_unknown(spec, source, known)
-    # A bought kit has hundreds of pieces, and themes name few.
+    # A bought kit has hundreds of pieces, and a spec names few. With `only`, the rest are at hand as well.
+    asked = replace(source, listed=False)
     chosen = {
         name: it
         for name, it in files.items()
-        if not is_left_out(spec, source, name, it.folder) and (not wanted or matches(wanted, name))
+        if not is_left_out(spec, asked, name, it.folder)
+        and (source.only or not wanted or matches(wanted, name))
     }
     if len(chosen) > MAX_PIECES:
         raise bad_kit(

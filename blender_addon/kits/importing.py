@@ -90,7 +90,7 @@ class Importer:
         bpy.data.batch_remove([it for it in self._stage.objects if _is_scenery(it, path)])
         objects = self._stage.objects[:]
         for obj in objects:
-            if (match := re.fullmatch(r"(.*)\.\d{3}", obj.name)) and match[1] in names and NAME not in obj:
+            if (match := re.fullmatch(r"(.*)\.\d{3}", obj.name)) and match[1] in names and not obj.get(NAME):
                 obj[NAME] = match[1]
         for image in (it for it in bpy.data.images if it not in images and not it.packed_file):
             self._pack(image, path)

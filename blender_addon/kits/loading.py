@@ -42,6 +42,8 @@ _KINDS_OF_DATA = (
     "actions",
     "lights",
     "cameras",
+    "armatures",
+    "curves",
 )
 
 
@@ -65,6 +67,16 @@ def loaded_kit(spec: Spec | GridSpec, parent: Collection, unit: float) -> Iterat
     except BaseException:
         bpy.data.batch_remove(list(_all_data() - before))
         raise
+
+
+@contextmanager
+def undone() -> Iterator[None]:
+    """Removes all that the block loads into the file."""
+    before = _all_data()
+    try:
+        yield
+    finally:
+        bpy.data.batch_remove(list(_all_data() - before))
 
 
 def is_new(kit: Collection) -> bool:
@@ -100,7 +112,7 @@ def _all_data() -> set[bpy.types.ID]:
 def kit_warnings(kit: Collection | None) -> list[Diagnostic]:
     """What could not be read when the kit was loaded."""
     noted = json.loads(kit.get(WARNINGS_KEY, "[]")) if kit else ()
-    return [Diagnostic(code, ("kit",), message, fix, severity="warning") for code, message, fix in noted]
+    return [Diagnostic("bad-kit", ("kit",), message, fix, severity="warning") for message, fix in noted]
 
 
 def _load(spec: Spec | GridSpec, source: KitSource, unit: float) -> Collection:
@@ -116,7 +128,7 @@ def _load(spec: Spec | GridSpec, source: KitSource, unit: float) -> Collection:
         except OSError as error:
             raise bad_kit(spec, "path", f"Blender cannot read {paths[0]}.", "Check that it opens.") from error
     kit, warnings = from_files(spec, source, paths)
-    kit[WARNINGS_KEY] = json.dumps([(it.code, it.message, it.fix) for it in warnings])
+    kit[WARNINGS_KEY] = json.dumps([(it.message, it.fix) for it in warnings])
     return kit
 
 
@@ -217,4 +229,4 @@ def resize_pieces(pieces: Iterable[Object], scale: float, turn: float) -> None:
 
 def origin_of(kit: Collection) -> KitSource | None:
     """Where a kit was loaded from, with whole paths, if it was loaded."""
-    return Place((), []).read(Table(KitSource), json.loads(kit[ORIGIN_KEY])) if ORIGIN_KEY in kit else None
+    return Place((), []).read(Table(KitSource), json.loads(kit[ORIGIN_KEY])) if kit.get(ORIGIN_KEY) else None

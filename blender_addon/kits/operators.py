@@ -1,23 +1,29 @@
 """Operators that give a dungeon or a fill a kit."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
 from bpy.types import Context, Object, Operator
 
-from ...generator import Spec
+from ...generator import GridSpec, Spec, parse
 from ...generator.common.diagnostics import refusal
+from ...generator.kits.files import SUFFIXES
 from ...generator.schema.shared_keys import KitSource
-from ..common.fields import setting, with_properties
+from ..common.fields import file_filter_setting, file_path_setting, setting, with_properties
+from ..common.units import scene_unit
 from ..levels.properties import level_settings_of
 from ..levels.source import level_source_of
 from ..ui import view
+from ..ui.import_operators import Importer
 from ..ui.operator import LevelOperator, Result
-from .loading import lay_out_kit, loaded_kit
+from .loading import kit_warnings, lay_out_kit, loaded_kit, undone
 from .pieces import MODULE_KEY, pieces_in
+from .survey import whole_kit
 
 NO_KIT = "Pick a kit that holds pieces"
+_MODELS = ";".join(f"*{it}" for it in SUFFIXES)
 
 
 def give_kit(context: Any, obj: Object, origin: KitSource) -> None:
@@ -36,6 +42,17 @@ def give_kit(context: Any, obj: Object, origin: KitSource) -> None:
     source.replace_pieces(heirs)
 
 
+def _kit_at(path: Path, is_one_file: bool) -> Path:
+    """A model that is picked stands for its folder, unless it is said to hold the whole kit."""
+    return path.parent if path.suffix.lower() in SUFFIXES and not path.is_dir() and not is_one_file else path
+
+
+def _one_file_setting() -> Any:
+    return setting(
+        "Bool", "This File Alone", "The file holds all the pieces, and the rest of its folder is left out"
+    )
+
+
 def _report_cell(operator: Operator, size: float) -> None:
     operator.report({"INFO"}, f"The cell size is {size:g} m")
 
@@ -44,13 +61,15 @@ def _report_cell(operator: Operator, size: float) -> None:
 class UNDERCROFT_OT_load_kit(LevelOperator):
     bl_idname = "undercroft.load_kit"
     bl_label = "Load Kit"
-    bl_description = "Use a folder of glTF files, or a collection of another .blend file, as the kit"
+    bl_description = "Use a folder of glTF, FBX, OBJ or .blend files as the kit, or one file of many pieces"
 
     filepath: str = setting(
-        "String", "File Path", "A folder, any glTF file in it, or a .blend file", subtype="FILE_PATH"
+        "String", "File Path", "A folder, any model in it, or a .blend file", subtype="FILE_PATH"
     )
-    filter_glob: str = setting(
-        "String", "Filter", "Files to show", default="*.glb;*.gltf;*.blend", options={"HIDDEN"}
+    filter_glob: str = file_filter_setting(_MODELS)
+    is_one_file: bool = _one_file_setting()
+    subfolders: bool = setting(
+        "Bool", "Everything", "Take all formats and subfolders, though there are glTF files"
     )
     collection: str = setting("String", "Collection", "Which collection, if the .blend file has several")
     scale: float = setting(
@@ -58,27 +77,72 @@ class UNDERCROFT_OT_load_kit(LevelOperator):
     )
 
     def invoke(self, context: Any, event: Any) -> Result:
+        self.subfolders = True
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def act(self, context: Context, obj: Object) -> None:
         if not self.filepath:
-            raise refusal("No file is named.", "Pick a folder of glTF files or a .blend file.")
+            raise refusal("No file is named.", "Pick a folder of models or a .blend file.")
         path = Path(bpy.path.abspath(self.filepath))
-        path = path.parent if path.suffix.lower() in (".glb", ".gltf") else path
+        is_blend = path.suffix.lower() == ".blend"
+        path = path if is_blend else _kit_at(path, self.is_one_file)
         # glTF is in meters. Another .blend file is taken to have the units of this one.
-        scale = self.scale * (level_source_of(obj).unit if path.suffix.lower() == ".blend" else 1)
+        scale = self.scale * (level_source_of(obj).unit if is_blend else 1)
         source = KitSource(paths=(str(path),), collection=self.collection or None, scale=scale)
+        source = replace(source, only=("*",)) if self.subfolders and not is_blend else source
         is_first = not level_settings_of(obj).kit
         give_kit(context, obj, source)
+        for warning in kit_warnings(level_settings_of(obj).kit):
+            self.report({"WARNING"}, warning.message)
         if is_first and (size := level_source_of(obj).take_first_kit()):
             _report_cell(self, size)
+
+
+@with_properties
+class UNDERCROFT_OT_level_from_kit(Importer):
+    bl_idname = "undercroft.level_from_kit"
+    bl_label = "Level from Kit"
+    bl_description = "Read a kit as it was downloaded, and add a level that is made of it"
+
+    use: str = setting(
+        "Enum",
+        "Make",
+        "What to make of the kit",
+        items=[
+            ("dungeon", "Dungeon", "Rooms, from floors and walls"),
+            ("fill", "Fill", "A map, from tiles or blocks"),
+        ],
+    )
+    filepath: str = file_path_setting()
+    filter_glob: str = file_filter_setting(_MODELS)
+    is_one_file: bool = _one_file_setting()
+
+    def title(self, path: Path) -> str:
+        return _kit_at(path, self.is_one_file).stem
+
+    def read(self, path: Path) -> Spec | GridSpec:
+        if not self.filepath:
+            raise refusal("No file is named.", "Pick the kit's folder, or any model in it.")
+        view.leave_edit_mode(context := cast(Any, bpy.context))
+        # This copy is only for the guess, which may scale and turn the one that stays.
+        with (
+            undone(),
+            whole_kit(
+                [_kit_at(path, self.is_one_file)], (), (), context.scene.collection, scene_unit()
+            ) as kit,
+        ):
+            guess, paths, warnings = kit.guess(self.use), list(map(str, kit.paths)), kit.warnings
+        for warning in (*warnings, *guess.warnings):
+            self.report({"WARNING"}, warning.message)
+        # All pieces are loaded, so that a wrong guess can be corrected.
+        return parse(guess.data(guess.source(paths) | {"only": "*"}))
 
 
 class UNDERCROFT_OT_measure_cell(LevelOperator):
     bl_idname = "undercroft.measure_cell"
     bl_label = "Cell Size from Kit"
-    bl_description = "Set the cell size to the width of the kit's floors, or of most of its pieces"
+    bl_description = "Set the cell size to the one that the kit's walls or tiles fit"
 
     @classmethod
     def why_not(cls, context: Context, obj: Object) -> str:
@@ -90,4 +154,4 @@ class UNDERCROFT_OT_measure_cell(LevelOperator):
         _report_cell(self, size)
 
 
-CLASSES = (UNDERCROFT_OT_load_kit, UNDERCROFT_OT_measure_cell)
+CLASSES = (UNDERCROFT_OT_load_kit, UNDERCROFT_OT_level_from_kit, UNDERCROFT_OT_measure_cell)

@@ -196,7 +196,11 @@ def _surface(
                 np.int64
             )
             paints += (colors @ _MIXERS)[vertices if layer.domain == "POINT" else corners]
-        return points[vertices], paints, reader and reader.read(mesh, materials, slots.ravel(), corners)
+        return (
+            points[vertices],
+            paints,
+            reader.read(mesh, materials, slots.ravel(), corners) if reader else None,
+        )
     finally:
         obj.to_mesh_clear()
 

@@ -35,7 +35,7 @@ def _generate_if_quick(source: LevelSource) -> None:
             generation.finish()
 
 
-class _Importer(Operator):
+class Importer(Operator):
     """Adds a dungeon or a fill from the file that the artist picks."""
 
     bl_options = {"UNDO"}
@@ -44,6 +44,10 @@ class _Importer(Operator):
     def read(self, path: Path) -> Spec | GridSpec:
         """The file's spec. Raises `GenerationError`."""
         raise NotImplementedError
+
+    def title(self, path: Path) -> str:
+        """The name of what is added."""
+        return path.stem
 
     def invoke(self, context: Any, event: Any) -> Result:
         context.window_manager.fileselect_add(self)
@@ -54,7 +58,7 @@ class _Importer(Operator):
         try:
             spec = self.read(path)
             view.leave_edit_mode(context)
-            place = path.stem, context.scene.collection, free_center(context)
+            place = self.title(path), context.scene.collection, free_center(context)
             if kind_of(spec).searches_with_kit:
                 _generate_if_quick(source := add_level_source(spec, None, *place))
             else:
@@ -68,7 +72,7 @@ class _Importer(Operator):
 
 
 @with_properties
-class UNDERCROFT_OT_import_spec(_Importer):
+class UNDERCROFT_OT_import_spec(Importer):
     bl_idname = "undercroft.import_spec"
     bl_label = "Import Spec"
     bl_description = "Add a dungeon or a fill from a .toml or .json spec"
@@ -81,7 +85,7 @@ class UNDERCROFT_OT_import_spec(_Importer):
 
 
 @with_properties
-class UNDERCROFT_OT_import_edgar(_Importer):
+class UNDERCROFT_OT_import_edgar(Importer):
     bl_idname = "undercroft.import_edgar"
     bl_label = "Import Edgar Map"
     bl_description = "Add a dungeon from a YAML map of the Edgar generator, with the room sets that it names"

@@ -14,6 +14,7 @@ class UNDERCROFT_MT_add_dungeon(Menu):
 
     def draw(self: Any, context: Any) -> None:
         self.layout.operator_enum("undercroft.add_dungeon", "preset")
+        _draw_from_kit(self.layout, "dungeon")
 
 
 class UNDERCROFT_MT_add_fill(Menu):
@@ -22,6 +23,7 @@ class UNDERCROFT_MT_add_fill(Menu):
 
     def draw(self: Any, context: Any) -> None:
         self.layout.operator_enum("undercroft.add_fill", "preset")
+        _draw_from_kit(self.layout, "fill")
 
 
 class UNDERCROFT_MT_dungeons(Menu):
@@ -38,6 +40,12 @@ class UNDERCROFT_MT_dungeons(Menu):
         self.layout.menu("UNDERCROFT_MT_add_fill", text="Add Fill", icon="ADD")
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("undercroft.import_spec", text="Import Spec...", icon="IMPORT")
+
+
+def _draw_from_kit(layout: Any, use: str) -> None:
+    layout.separator()
+    layout.operator_context = "INVOKE_DEFAULT"
+    layout.operator("undercroft.level_from_kit", text="From a Kit...", icon="FILEBROWSER").use = use
 
 
 def _in_add_menu(menu: Any, _: Any) -> None:

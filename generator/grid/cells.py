@@ -19,7 +19,7 @@ def centers_of(spec: GridSpec, positions: Indices) -> Floats:
         plan = x + 0.5 + y % 2 / 2, (1.5 * y + 1) / math.sqrt(3)
     else:
         plan = x + 0.5, y + 0.5
-    return np.column_stack((*plan, z)) * spec.build.cell_box
+    return np.asarray(np.column_stack((*plan, z)) * spec.build.cell_box)
 
 
 def corners_of(spec: GridSpec, positions: Indices) -> Floats:

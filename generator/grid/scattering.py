@@ -139,7 +139,7 @@ class _Scattering:
             if np.abs(tops - usual).max() <= uneven * (1 if place in ("anywhere", "middle") else 2):
                 self._taken[cell].append((spot.at, radius))
                 stance = turn_about_z(spot.angle + is_across * math.pi / 2)
-                base = translation(*-(low + high)[:2] / 2, -low[2])
+                base = translation(*-np.append((low + high)[:2] / 2, low[2]))
                 return np.asarray(self._frame_at(cell, np.array((*spot.at, tops.min()))) @ stance @ base)
         return None
 

@@ -39,9 +39,13 @@ class Guess:
     warnings: list[Diagnostic] = field(default_factory=list)
 
     def source(self, paths: Sequence[str], only: Sequence[str] = (), skip: Sequence[str] = ()) -> Data:
-        """The keys that say where the kit is. Patterns are needed only where the spec does not name its pieces."""
+        """The keys that say where the kit is. A spec that names its pieces needs no patterns."""
         source: Data = {"path": paths[0] if len(paths) == 1 else list(paths)}
-        return source | {"only": list(only) or "*", "skip": [*skip, *self.kit["skip"]]} if "skip" in self.kit else source
+        return (
+            source | {"only": list(only) or "*", "skip": [*skip, *self.kit["skip"]]}
+            if "skip" in self.kit
+            else source
+        )
 
     def toml(self, source: Data) -> str:
         """The spec's text. `source` has the keys that say where the kit is."""
@@ -93,7 +97,9 @@ def _in_rows(items: Sequence[Any]) -> str:
     rows = [" "]
     for item in items:
         text = f" {_value(item)},"
-        if rows[-1].strip() and (isinstance(item, Mapping) or len(rows[-1] + text) > _LINE or "{" in rows[-1]):
+        if rows[-1].strip() and (
+            isinstance(item, Mapping) or len(rows[-1] + text) > _LINE or "{" in rows[-1]
+        ):
             rows.append(" ")
         rows[-1] += text
     return "\n".join(("[", *rows, "]"))

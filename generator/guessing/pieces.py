@@ -4,12 +4,13 @@ import colorsys
 import math
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ..common.arrays import Floats, Indices
-from ..kits.measures import usual_height
+from ..kits.measures import foot_of, usual_height
 from ..kits.shape import Kit, Shape
 from ..kits.views import FROM_THE_FRONT, View, corner_weights, view_of
 from ..scene.collision.triangles import areas_along_normals
@@ -47,7 +48,9 @@ class Piece:
     @cached_property
     def along_x(self) -> Floats:
         """Its triangles, turned so that its longer side runs along x."""
-        return self.triangles if self.size[0] >= self.size[1] else self.triangles[:, :, (1, 0, 2)] * (-1, 1, 1)
+        return (
+            self.triangles if self.size[0] >= self.size[1] else self.triangles[:, :, (1, 0, 2)] * (-1, 1, 1)
+        )
 
     @cached_property
     def front(self) -> View:
@@ -77,7 +80,9 @@ class Piece:
         view = self.above
         if not view.is_seen.any():
             return self.color
-        return np.asarray(np.median(self.colors_at(view.triangles[view.is_seen], view.points()[view.is_seen]), axis=0))
+        return np.asarray(
+            np.median(self.colors_at(view.triangles[view.is_seen], view.points()[view.is_seen]), axis=0)
+        )
 
     @cached_property
     def is_boxy(self) -> bool:
@@ -86,9 +91,18 @@ class Piece:
         is_upright = np.abs(self.areas[:, 2]) < 0.1 * sizes
         return bool(sizes[is_upright].sum() > 0.35 * sizes[self.areas[:, 2] > -0.9 * sizes].sum())
 
+    def without_footing(self) -> "Piece":
+        """The part of it that is seen when it stands on a floor."""
+        if (foot := foot_of(self.shape.bounds)) == self.low[2]:
+            return self
+        triangles = np.maximum(self.triangles, (-np.inf, -np.inf, foot))
+        return Piece(self.name, replace(self.shape, triangles=triangles), self.folder)
+
     def colors_at(self, triangles: Indices, points: Floats) -> Floats:
         """The color of each of these triangles over a point."""
-        return self._colors(triangles, np.nan_to_num(corner_weights(self.triangles[triangles], points), nan=1 / 3))
+        return self._colors(
+            triangles, np.nan_to_num(corner_weights(self.triangles[triangles], points), nan=1 / 3)
+        )
 
     def _colors(self, triangles: Indices, weights: Floats) -> Floats:
         coat = self.shape.coat
@@ -131,13 +145,18 @@ def is_near(one: float, other: float, share: float = 0.06) -> bool:
 
 def tidy(value: float) -> float:
     """A measured length as its author meant it: with the fewest digits that keep it within 0.7%."""
-    return next((it for digits in (1, 2, 3) if is_near(it := float(f"{value:.{digits}g}"), value, 0.007)), float(value))
+    return next(
+        (it for digits in (1, 2, 3) if is_near(it := float(f"{value:.{digits}g}"), value, 0.007)),
+        float(value),
+    )
 
 
 def round_scale(least: float) -> float:
     """The next round factor from this one up."""
     power = 10.0 ** math.floor(math.log10(least))
-    return next(tidy(it * power) for it in (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if it * power >= least - 1e-9)
+    return next(
+        tidy(it * power) for it in (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if it * power >= least - 1e-9
+    )
 
 
 def in_families(pieces: Iterable[Piece]) -> list[list[Piece]]:

@@ -9,6 +9,8 @@ from ..scene.collision.triangles import normals_of
 from .views import FROM_BEHIND, FROM_BELOW, FROM_THE_FRONT, View, view_of
 
 _SAMPLES = 32
+# As a share of a piece's height.
+_DEEPEST_FOOTING = 0.15
 # As shares of a flight's rise: the most that it may dip, and the most that one step may take.
 _DIP, _HIGHEST_STEP = 0.03, 0.4
 
@@ -27,6 +29,12 @@ class Treads(NamedTuple):
 def usual_height(view: View) -> float:
     """The height of most of what is seen."""
     return float(np.median(view.heights[view.is_seen])) if view.is_seen.any() else 0.0
+
+
+def foot_of(bounds: Floats) -> float:
+    """The height at which a piece stands on a floor. A little of it below its origin is a footing."""
+    bottom, top = bounds[:, 2].tolist()
+    return 0.0 if -_DEEPEST_FOOTING * (top - bottom) < bottom < 0 else float(bottom)
 
 
 def floor_top(triangles: Floats) -> float:

@@ -17,6 +17,8 @@ from .views import hits_at
 _NOISE = 1e-5
 _MOST_UNMERGED, _MOST_SIFTED = 24, 400
 _SAMPLE_SPACING = 0.04
+# As a share of a face. A smaller outline in the middle of a shell's face is a peg or a mark, and no shape.
+_PEG = 0.15
 _MOST_PAIRS_AT_ONCE = 500_000
 
 
@@ -71,11 +73,12 @@ def profile_of(segments: Floats, face: CellFace, tolerance: float) -> SocketProf
 
 
 def shell_profile(triangles: Floats, segments: Floats, face: CellFace, tolerance: float) -> SocketProfile:
-    """The same for an open shell. Where that leaves no line, the face is solid if it lies behind the shell."""
+    """The same for an open shell. A face with no line is solid if it lies behind the shell."""
     for _ in range(2):
         # Lines along the border only close the shell, whichever way they run.
         segments = _within(segments, face.border, tolerance)[0][:, ::-1]
-    if len(own := profile_of(segments, face, tolerance).segments):
+    own = profile_of(segments, face, tolerance).segments
+    if len(own) and (np.abs(own).max(axis=(0, 1)) > _PEG * face.border.max(axis=0)).any():
         return SocketProfile(own, False)
     spots = np.vstack((face.border * 0.6, [(0, 0)])) + 1.3e-4
     points, votes = face.center + spots @ face.axes[:2] - face.axes[2] * 3 * tolerance, 0
@@ -86,7 +89,7 @@ def shell_profile(triangles: Floats, segments: Floats, face: CellFace, tolerance
         for index, start in enumerate(starts):
             if len(ahead := np.flatnonzero((ones == index) & (heights > start[2]))):
                 votes += facing[ahead[heights[ahead].argmin()]]
-    return SocketProfile(own, votes > 0)
+    return SocketProfile(own[:0], votes > 0)
 
 
 def _without_points(segments: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..common.arrays import Floats, Indices
 from ..scene.collision.triangles import hits_from_above
@@ -48,7 +49,7 @@ class View(NamedTuple):
     triangles: Indices
 
     @property
-    def is_seen(self) -> np.ndarray:
+    def is_seen(self) -> NDArray[np.bool_]:
         """Whether each sample meets the piece."""
         return self.triangles >= 0
 

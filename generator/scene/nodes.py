@@ -3,6 +3,7 @@
 Blender's objects and the glTF are both made from it.
 """
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -43,6 +44,9 @@ COLLISION = "uc_collision"
 # The extras of a module in a filled grid.
 MODULE, CELL, TRANSFORM = "uc_module", "uc_cell", "uc_transform"
 ROOM_KINDS = ("room", "corridor")
+
+# As a share of a cell: how far a bent piece may stray from its face.
+_MOST_SAG, _MOST_SLICES = 0.005, 8
 
 
 class Key(NamedTuple):
@@ -89,6 +93,18 @@ class Bend(NamedTuple):
 
     size: tuple[float, float, float]
     corners: Floats
+
+    @property
+    def seams(self) -> tuple[Plane, ...]:
+        """The planes at which a piece is cut, so that its straight edges follow the cell's twist."""
+        twist = np.linalg.norm(np.array((1, -1, 1, -1)) @ self.corners, axis=1).max()
+        # A chord across a twisted patch misses it by a quarter of the twist, and by less with each cut.
+        count = min(math.ceil(round(math.sqrt(twist / (4 * _MOST_SAG * self.size[0])), 4)), _MOST_SLICES)
+        shares = [it / count - 0.5 for it in range(1, count)]
+        return (
+            *((1, 0, 0, -it * self.size[0]) for it in shares),
+            *((0, 1, 0, -it * self.size[1]) for it in shares),
+        )
 
     def of(self, points: Floats) -> Floats:
         """Where these points end up. They are measured from the middle of the box's bottom."""

@@ -6,32 +6,66 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object
 
-from ....generator.common.diagnostics import refusal
+from ....generator.common.diagnostics import quote, refusal
 from ....generator.dungeon import theme_spec
-from ....generator.dungeon.dressing.guessing import guessed_cell_size, guessed_theme, slot_of
-from ....generator.kits.shape import Kit
+from ....generator.guessing.dungeons.entries import entry_for, slot_of
+from ....generator.guessing.dungeons.spec import themes_for
+from ....generator.guessing.kits import guessed_cell_size
+from ....generator.guessing.pieces import Piece, is_near, pieces_of
 from ....generator.kits.starter.themes import THEMES
 from ....generator.schema.shared_keys import KitSource
 from ....generator.schema.values import Place, Table
-from ...common.fields import with_properties
+from ...common.fields import setting, with_properties
+from ...common.names import meant_name
 from ...kits.operators import NO_KIT, give_kit
 from ...kits.pieces import pieces_in, read_pieces
 from ...levels.properties import unit_of
 from ...ui.operator import Result
 from ..active import DungeonOperator
-from ..properties import dungeon_of
-from .themes import add_themes
+from ..properties import Dungeon, dungeon_of
+from .properties import SLOTS, ThemeEntry
+from .theme_files import beside_kit, read_themes, take_themes
+from .themes import add_themes, set_entry, stated_themes
 
 # The side of a cell of the starter kit's Dungeon set, in meters.
 _STARTER_CELL = 2
 
 
-def _first_theme(kit: Kit, cell: float) -> theme_spec.Theme:
-    theme, own = guessed_theme(kit, cell), guessed_cell_size(kit)
-    if own and not theme.floor and guessed_theme(kit, own).floor:
+_UNUSED = ("unused", "Not Used", "Takes it out of the theme", "X", 99)
+
+
+def _story(dungeon: Dungeon) -> float:
+    return dungeon.wall_height + dungeon.floor_thickness
+
+
+def _first_theme(graph: Object) -> theme_spec.Theme:
+    dungeon = dungeon_of(graph)
+    kit, cell = read_pieces(pieces_in(dungeon.kit), unit_of(graph), with_coats=True).shapes, dungeon.cell_size
+    pieces, player = pieces_of(kit)[0], dungeon.player.stated()
+    data, own = (
+        themes_for(pieces, cell, _story(dungeon), player).themes["main"],
+        guessed_cell_size("dungeon", kit),
+    )
+    has_own = (
+        own
+        and not is_near(cell, own)
+        and "floor" in themes_for(pieces, own, _story(dungeon), player).themes["main"]
+    )
+    if own and has_own:
         fix = f"Click the ruler beside Cell Size, or load the kit with a Scale of {cell / own:.3g}."
         raise refusal(f"The kit is made for cells of {own:g} m, and these are {cell:.3g} m.", fix)
+    theme: theme_spec.Theme = Table(theme_spec.Theme).read(data, Place((), []))
     return theme
+
+
+def _put(entry: ThemeEntry, graph: Object, obj: Object, slot: str = "") -> None:
+    """Gives an entry a piece, in this slot or else in the one that its shape suggests."""
+    dungeon, name = dungeon_of(graph), meant_name(obj)
+    shape, data = read_pieces({name: obj}, unit_of(graph)).shapes[name], {"piece": name}
+    if len(shape.triangles):
+        slot = slot or slot_of(Piece(name, shape), dungeon.cell_size)
+        data = entry_for(Piece(name, shape), slot, _story(dungeon), dungeon.player.stated())
+    set_entry(entry, slot or "interior", obj, Table(theme_spec.InteriorPiece).read(data, Place((), [])))
 
 
 class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
@@ -70,20 +104,22 @@ class UNDERCROFT_OT_add_theme(DungeonOperator):
 
     bl_idname = "undercroft.add_theme"
     bl_label = "Add Theme"
-    bl_description = "Add a theme. The first one is filled in from the names and sizes of the kit's pieces"
+    bl_description = (
+        "Add a theme. The first is the one saved beside the kit, or else is guessed from its shapes"
+    )
 
     @classmethod
     def why_not(cls, context: Context, graph: Object) -> str:
         return "" if pieces_in(dungeon_of(graph).kit) else NO_KIT
 
     def act(self, context: Context, graph: Object) -> None:
-        dungeon, theme = dungeon_of(graph), theme_spec.Theme()
-        if not dungeon.themes:
-            theme = _first_theme(
-                read_pieces(pieces_in(dungeon.kit), unit_of(graph)).shapes, dungeon.cell_size
-            )
-        add_themes(dungeon, dungeon.kit, {"Theme": theme})
-        dungeon.active_theme = len(dungeon.themes) - 1
+        dungeon, themes = dungeon_of(graph), {"Theme": theme_spec.Theme()}
+        if not (count := len(dungeon.themes)):
+            saved = beside_kit(dungeon.kit)
+            themes = dict(read_themes(saved)) if saved and saved.is_file() else {"Theme": _first_theme(graph)}
+        if warning := take_themes(graph, themes):
+            self.report({"WARNING"}, warning)
+        dungeon.active_theme = count
 
 
 class _ThemeOperator(DungeonOperator):
@@ -107,6 +143,73 @@ class UNDERCROFT_OT_remove_theme(_ThemeOperator):
         dungeon.active_theme = max(dungeon.active_theme - 1, 0)
 
 
+class UNDERCROFT_OT_duplicate_theme(_ThemeOperator):
+    """Adds a copy of the shown theme."""
+
+    bl_idname = "undercroft.duplicate_theme"
+    bl_label = "Duplicate Theme"
+    bl_description = "Add a copy of the theme that is chosen in the list, for the rooms of another role"
+
+    def act(self, context: Context, graph: Object) -> None:
+        dungeon = dungeon_of(graph)
+        name = dungeon.themes[dungeon.active_theme].name
+        take_themes(graph, {name: stated_themes(dungeon)[name]})
+        dungeon.active_theme = len(dungeon.themes) - 1
+
+
+@with_properties
+class UNDERCROFT_OT_use_piece(_ThemeOperator):
+    """Moves a piece to a slot of the shown theme, or out of it."""
+
+    bl_idname = "undercroft.use_piece"
+    bl_label = "Use Piece As"
+    bl_description = "Say what this piece is for"
+
+    slot: str = setting("Enum", "Use", "What the piece is for", items=[*SLOTS, _UNUSED])
+    piece: str = setting("String", "Piece", "Name of its object", options={"SKIP_SAVE"})
+    index: int = setting(
+        "Int", "Entry", "Its place in the theme, or -1 for its first", default=-1, options={"SKIP_SAVE"}
+    )
+
+    def act(self, context: Context, graph: Object) -> None:
+        dungeon = dungeon_of(graph)
+        theme, obj = (
+            dungeon.shown_theme(),
+            {it.name: it for it in pieces_in(dungeon.kit).values()}.get(self.piece),
+        )
+        assert theme
+        own = [
+            index
+            for index, it in enumerate(theme.pieces)
+            if index == self.index or (self.index < 0 and obj and it.piece == obj)
+        ]
+        if self.slot == _UNUSED[0]:
+            for index in own[::-1]:
+                theme.pieces.remove(index)
+        elif not obj:
+            raise refusal(
+                f"The kit has no piece {quote(self.piece)}.", "Pick one of its objects.", "unknown-piece"
+            )
+        elif not own or theme.pieces[own[0]].slot != self.slot:
+            _put(theme.pieces[own[0]] if own else theme.pieces.add(), graph, obj, self.slot)
+            theme.active_piece = own[0] if own else len(theme.pieces) - 1
+
+
+@with_properties
+class UNDERCROFT_OT_show_theme_piece(_ThemeOperator):
+    """Shows the settings of an entry, or hides them."""
+
+    bl_idname = "undercroft.show_theme_piece"
+    bl_label = "Settings of the Piece"
+    bl_description = "Show its weight, its turn and where it may stand"
+
+    index: int = setting("Int", "Entry", "Its place in the theme", min=0)
+
+    def act(self, context: Context, graph: Object) -> None:
+        if theme := dungeon_of(graph).shown_theme():
+            theme.active_piece = len(theme.pieces) if theme.active_piece == self.index else self.index
+
+
 class UNDERCROFT_OT_add_theme_pieces(_ThemeOperator):
     """Adds the selected pieces to the shown theme."""
 
@@ -118,10 +221,11 @@ class UNDERCROFT_OT_add_theme_pieces(_ThemeOperator):
         dungeon = dungeon_of(graph)
         theme = dungeon.shown_theme()
         assert theme
-        chosen = {name: it for name, it in pieces_in(dungeon.kit).items() if it in context.selected_objects}
-        for name, piece in chosen.items() or [("", None)]:
-            entry = theme.pieces.add()
-            entry.piece, entry.slot = piece, slot_of(name)
+        chosen = [it for it in pieces_in(dungeon.kit).values() if it in context.selected_objects]
+        for piece in chosen:
+            _put(theme.pieces.add(), graph, piece)
+        if not chosen:
+            theme.pieces.add()
         theme.active_piece = len(theme.pieces) - 1
 
 
@@ -130,7 +234,7 @@ class UNDERCROFT_OT_remove_theme_piece(_ThemeOperator):
 
     bl_idname = "undercroft.remove_theme_piece"
     bl_label = "Remove Piece"
-    bl_description = "Take the piece that is chosen in the list out of the theme"
+    bl_description = "Take this piece out of the theme"
 
     def act(self, context: Context, graph: Object) -> None:
         theme = dungeon_of(graph).shown_theme()
@@ -143,6 +247,9 @@ CLASSES = (
     UNDERCROFT_OT_add_starter_kit,
     UNDERCROFT_OT_add_theme,
     UNDERCROFT_OT_remove_theme,
+    UNDERCROFT_OT_duplicate_theme,
+    UNDERCROFT_OT_use_piece,
+    UNDERCROFT_OT_show_theme_piece,
     UNDERCROFT_OT_add_theme_pieces,
     UNDERCROFT_OT_remove_theme_piece,
 )

@@ -1,18 +1,21 @@
 """A dungeon's themes, from and to spec data."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from bpy.types import Collection, Object
 
-from ....generator import Diagnostic
+from ....generator import Diagnostic, GenerationError
 from ....generator.common.diagnostics import quote
 from ....generator.dungeon import theme_spec
 from ....generator.schema.grid_values import BETWEEN_SOCKETS
-from ...common.names import joined_tags, split_tags
-from ...kits.pieces import STAND_IN, Pieces, pieces_in
-from ..properties import Dungeon
-from .properties import SLOTS, Theme, ThemeEntry
+from ....generator.schema.values import Place, Table
+from ...common.names import joined_tags, split_tags, unused
+from ...kits.pieces import STAND_IN, Pieces, families, pieces_in
+from ..graph.mesh import read_graph
+from ..properties import Dungeon, dungeon_of
+from .properties import SLOTS, ThemeEntry
 
 SETTINGS = ("clutter", "symmetric", "align", "open_doors")
 
@@ -74,11 +77,31 @@ def add_themes(dungeon: Dungeon, kit: Collection | None, themes: Mapping[str, th
             setattr(theme, key, getattr(source, key))
         for slot, *_ in SLOTS:
             for variant in getattr(source, slot):
-                _add_piece(theme, slot, pieces.get(variant.piece), variant)
+                set_entry(theme.pieces.add(), slot, pieces.get(variant.piece), variant)
 
 
-def _add_piece(theme: Theme, slot: str, obj: Object | None, variant: theme_spec.ThemePiece) -> None:
-    entry = theme.pieces.add()
+def stated_themes(dungeon: Dungeon) -> dict[str, theme_spec.Theme]:
+    """A dungeon's themes as a spec has them. Raises `GenerationError`."""
+    place = Place(("themes",), [])
+    data = themes_data(dungeon, Pieces(families(used_pieces(dungeon))))["themes"]
+    themes = {name: (place / name).read(Table(theme_spec.Theme), it) for name, it in data.items()}
+    if place.problems:
+        raise GenerationError(place.problems)
+    return themes
+
+
+def with_free_role(theme: theme_spec.Theme, graph: Object) -> theme_spec.Theme:
+    """A theme that is about to be added, with another role if one of its own is taken."""
+    taken = {role.casefold() for it in dungeon_of(graph).themes for role in split_tags(it.roles) or ("",)}
+    if taken.isdisjoint(map(str.casefold, theme.roles or ("",))):
+        return theme
+    roles = (it.role for it in read_graph(graph).in_order() if it.role)
+    free = next((it for it in (*roles, "corridor") if it.casefold() not in taken), unused("role", taken))
+    return replace(theme, roles=(free,))
+
+
+def set_entry(entry: ThemeEntry, slot: str, obj: Object | None, variant: theme_spec.ThemePiece) -> None:
+    """Gives a theme's entry its piece, its slot and the keys of a spec's entry."""
     entry.piece, entry.slot = obj, slot
     entry.weight, entry.offset, entry.turn = variant.weight, variant.offset, variant.turn
     if isinstance(variant, theme_spec.InteriorPiece):

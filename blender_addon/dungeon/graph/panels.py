@@ -82,6 +82,7 @@ def _draw_welcome(layout: Any, context: Any) -> None:
         column.operator("undercroft.add_dungeon", text=label, icon=icon).preset = preset
     paragraph(layout, context, "Or fill a volume with a kit of modules.")
     layout.menu("UNDERCROFT_MT_add_fill", text="Add Fill", icon="MESH_GRID")
+    layout.operator("undercroft.level_from_kit", text="Level from Kit...", icon="FILEBROWSER")
     layout.operator("undercroft.import_spec", text="Import Spec...", icon="IMPORT")
 
 

@@ -12,12 +12,13 @@ from bpy.types import Object
 
 from ....generator.common.arrays import Floats, moved
 from ....generator.common.matrices import translation
-from ....generator.scene.nodes import Asset, Joined
+from ....generator.scene.nodes import Asset, Joined, Plane
 from ...common.evaluation import array_of, local_copy
 from ...common.hierarchy import MIRROR
 from ...common.source_objects import SourceObject, is_collider
 from ..edits import version_1
 from ..edits.fingerprints import has_other_pointers, mesh_fingerprint, pointers_of
+from .cutting import cut
 from .library import Library
 
 _MEMBERS = "undercroft_members"
@@ -54,7 +55,7 @@ class Joiner:
     def __init__(self, library: Library, mesh_of: Callable[[Object, bool], bpy.types.Mesh]) -> None:
         self._library, self._mesh_of = library, mesh_of
         self._materials: dict[bpy.types.Material | None, int] = {}
-        self._ready: dict[tuple[Object, bool], tuple[bpy.types.Mesh, Floats]] = {}
+        self._ready: dict[object, tuple[bpy.types.Mesh, Floats]] = {}
         self._places: dict[str, dict[SourceObject, Floats]] = {}
 
     def join(self, name: str, joined: Joined) -> bpy.types.Mesh:
@@ -66,8 +67,11 @@ class Joiner:
                 if source in surfaces:
                     place = member.matrix @ own_place
                     is_flipped = bool(np.linalg.det(place) < 0)
-                    part, own = self._prepared(source.obj, is_flipped)
                     place = place @ np.array(MIRROR) if is_flipped else place
+                    seams = member.bend.seams if member.bend else ()
+                    part, own = self._sliced(
+                        source.obj, is_flipped, tuple(tuple((it @ place).round(4) + 0) for it in seams)
+                    )
                     whole.from_mesh(part, face_normals=False, vertex_normals=False)
                     points.append(joined.warp(moved(own, place), member))
         mesh: Any = bpy.data.meshes.new(name)
@@ -124,6 +128,17 @@ class Joiner:
                 it: np.array(self._library.place_of(asset, it), np.float64) for it in members
             }
         return self._places[piece]
+
+    def _sliced(
+        self, obj: Object, is_flipped: bool, seams: tuple[Plane, ...]
+    ) -> tuple[bpy.types.Mesh, Floats]:
+        """The same as `_prepared` gives, split at some planes."""
+        if not seams:
+            return self._prepared(obj, is_flipped)
+        if (key := (obj, is_flipped, seams)) not in self._ready:
+            mesh = cut(self._prepared(obj, is_flipped)[0], seams, keeps_all=True)
+            self._ready[key] = mesh, array_of(mesh.vertices, "co", np.float32, 3)
+        return self._ready[key]
 
     def _prepared(self, obj: Object, is_flipped: bool) -> tuple[bpy.types.Mesh, Floats]:
         """A copy of an object's mesh with its materials numbered across the kit, and its vertices."""

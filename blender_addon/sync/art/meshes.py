@@ -1,24 +1,21 @@
 """Makes the meshes of generated objects: from a description, or from the artist's own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
-
-# isort: split
-import bmesh
+import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils import Vector
 
 from ....generator.scene.mesh import Mesh
-from ....generator.scene.nodes import Asset, Joined, Plane
+from ....generator.scene.nodes import Asset, Joined
 from ...common.evaluation import array_of, evaluated, local_copy
 from ...common.hierarchy import MIRROR
 from ...common.names import NAME, without_number
 from ..edits.fingerprints import note_pointers
 from ..edits.pivots import note_landmarks
 from ..wanted import Derived, Wanted
+from .cutting import cut
 from .joining import Joiner
 from .library import Library
 from .materials import Materials
@@ -73,7 +70,7 @@ class MeshMaker:
         source, is_flipped, cuts = wanted
         if wanted not in self._derived:
             if cuts:
-                self._derived[wanted] = _cut(self._derive(Derived(source, is_flipped)), cuts)
+                self._derived[wanted] = cut(self._derive(Derived(source, is_flipped)), cuts)
             elif is_flipped:
                 self._derived[wanted] = _flipped(self._derive(Derived(source)))
             else:
@@ -102,28 +99,6 @@ def new_mesh(name: str, description: Mesh, materials: Materials) -> bpy.types.Me
     mesh.shade_flat()
     mesh.update(calc_edges=True)
     return mesh
-
-
-def _cut(source: bpy.types.Mesh, cuts: Sequence[Plane]) -> bpy.types.Mesh:
-    """A copy of the mesh without what lies beyond the planes.
-
-    The cut is left open, since it lies inside a wall.
-    """
-    mesh: Any = local_copy(source)
-    mesh.name, mesh.use_fake_user = f"{source.name} cut", False
-    editable: Any = bmesh.new()
-    editable.from_mesh(mesh)
-    for *direction, offset in cuts:
-        normal = Vector(direction)
-        whole = [*editable.verts, *editable.edges, *editable.faces]
-        on_plane = normal * (-offset / normal.length_squared)
-        bmesh.ops.bisect_plane(
-            editable, geom=whole, dist=1e-4, plane_co=on_plane, plane_no=normal.normalized(), clear_outer=True
-        )
-    editable.to_mesh(mesh)
-    editable.free()
-    cut: bpy.types.Mesh = mesh
-    return cut
 
 
 def _flipped(source: bpy.types.Mesh) -> bpy.types.Mesh:

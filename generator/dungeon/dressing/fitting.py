@@ -10,7 +10,7 @@ import numpy as np
 from ...common.arrays import Floats, moved
 from ...common.matrices import translation, turn_about_z
 from ...common.seeds import Stream
-from ...kits.measures import floor_top, groove_depth, shows_side, treads_of, wall_faces
+from ...kits.measures import floor_top, foot_of, groove_depth, shows_side, treads_of, wall_faces
 from ...kits.shape import Kit, Shape
 from ...kits.views import FROM_BEHIND
 from ...scene.collision.openings import Opening, opening_in
@@ -86,7 +86,7 @@ def _fit(shape: Shape, turns: int, slot: str, aligns: bool) -> tuple[Floats, Flo
         bounds[:, 1:] = (treads.foot, treads.bottom), (treads.head, treads.top)
     shift, groove = -bounds.mean(axis=0) * (slot != "corner", slot != "corner" and not is_wall, 0), 0.0
     if aligns:
-        shift[2] = -(floor_top(triangles) if slot == "floor" else bounds[0, 2])
+        shift[2] = -(floor_top(triangles) if slot == "floor" else bounds[0, 2] if slot == "ceiling" else foot_of(bounds))
         groove = groove_depth(triangles) if slot == "floor" else 0
     if aligns and is_wall:
         is_one_sided = slot != "railing" and not shows_side(triangles, FROM_BEHIND)

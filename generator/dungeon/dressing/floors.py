@@ -75,7 +75,9 @@ def _tiles(plan: RoomPlan, slot: str, height: float, without: Collection[Point])
             piece, depth = choices[0], 2 * plan.site.sink + choices[0].size[2]
             for number, ((_, shift), cuts) in enumerate(product(_in_cell(plan.cell, [piece], stream), parts)):
                 place = plan.place(x + 0.5, y + 0.5, -plan.turns, height - depth) @ shift @ UPSIDE_DOWN
-                yield Placement(piece.entry.piece, piece.at(place), plan.spot("underside", x, y, number), cuts)
+                yield Placement(
+                    piece.entry.piece, piece.at(place), plan.spot("underside", x, y, number), cuts
+                )
 
 
 def _in_cell(
@@ -86,7 +88,8 @@ def _in_cell(
     repeats = first.repeats(cell)
     for at in np.ndindex(repeats):
         piece = drawn([it for it in choices if it.repeats(cell) == repeats], stream) if any(at) else first
-        yield piece, translation(*((np.add(at, 0.5) / repeats - 0.5) * cell), 0)
+        x, y = (np.add(at, 0.5) / repeats - 0.5) * cell
+        yield piece, translation(x, y, 0)
 
 
 def _convex_parts(plan: RoomPlan, x: int, y: int) -> Iterator[tuple[Plane, ...]]:

@@ -95,7 +95,7 @@ def _roots(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -> tuple[Plane, 
 
 def _measured(item: InteriorPiece, plan: RoomPlan) -> _Furniture:
     fit, cell, backs = (
-        fitted(item, "interior", plan.kit, plan.theme.align),
+        fitted(item, "interior", plan.kit, plan.theme.align and item.place != "pit"),
         plan.cell,
         _BACKS.get(item.place, ()),
     )

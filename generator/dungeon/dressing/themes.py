@@ -111,7 +111,9 @@ def misfits(cell: float, entry: ThemePiece, slot: str, kit: Kit) -> Iterator[tup
         yield f"{name} has no mesh, so it cannot be a {slot}.", "Pick another piece."
     elif any(abs(it - 1) > _MOST_MISFIT for it in spans.get(slot, ())):
         message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, "
-        message += f"and any {slot} must span a cell of {cell:g} m, alone or side by side."
+        message += (
+            f"and a {slot.removeprefix('upper_')} must span a cell of {cell:g} m, alone or side by side."
+        )
         yield message, Message("Set ", KeyName("cell_size"), " to the kit's, or scale the kit.")
     elif max(width, depth) > (8 if slot == "interior" else 1 + _MOST_MISFIT) and slot not in (
         "doorway",

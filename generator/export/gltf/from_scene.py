@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cache, reduce
 from operator import attrgetter
 from typing import Any
 
@@ -12,7 +12,7 @@ from ...common.arrays import Floats, Indices, distinct_floats, moved, runs, unit
 from ...common.palette import linear
 from ...scene import texture
 from ...scene.mesh import ROUGHNESS, Material, Mesh
-from ...scene.meshing.cutting import cut_off
+from ...scene.meshing.cutting import cut_off, sliced
 from ...scene.nodes import KIND, Instance, Joined, Node, Plane
 from .tree import Entry, GltfMesh, GltfNode, Primitive, joined, steady
 
@@ -40,6 +40,7 @@ class _Converter:
         self._pieces = pieces
         self._materials: dict[str, Entry] = {}
         self._shared: dict[tuple[str, tuple[Plane, ...]], GltfMesh | None] = {}
+        self._sliced = cache(lambda piece, seams: reduce(sliced, seams, pieces[piece]))
 
     def add(self, nodes: Sequence[Node], parent: GltfNode) -> None:
         """Adds these nodes and all below them."""
@@ -65,7 +66,8 @@ class _Converter:
     def _joined(self, name: str, content: Joined) -> GltfMesh | None:
         parts = []
         for member in content.members:
-            mesh = self._pieces[member.piece]
+            seams = member.bend.seams if member.bend else ()
+            mesh = self._sliced(member.piece, tuple(tuple((it @ member.matrix).round(4) + 0) for it in seams))
             vertices = content.warp(moved(mesh.vertices, member.matrix), member).astype(np.float32)
             is_mirrored = bool(np.linalg.det(member.matrix) < 0)
             if part := self._converted(name, replace(mesh, vertices=vertices), is_mirrored):

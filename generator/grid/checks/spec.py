@@ -129,7 +129,8 @@ def module_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
 
 def unknown_sockets(spec: GridSpec, names: Collection[str], subject: KeyPath) -> Iterator[Diagnostic]:
     """Report the names that no module's socket has."""
-    tables = (part.sockets for it in spec.modules.values() for part in (it, *it.cells)) if names else ()
+    modules = spec.modules.values() if names else ()
+    tables = (table for it in modules for table in (it.sockets, *(part.sockets for part in it.cells)))
     known = {it.name for table in tables for socket in table.values() for it in socket.each}
     for name in sorted(set(names) - known):
         close = nearest(name, sorted(known))

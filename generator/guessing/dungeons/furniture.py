@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from ...common.arrays import Floats
 from ...schema.player import Player
 from ..guess import Data, lean
 from ..pieces import Piece, in_families
@@ -16,8 +17,8 @@ _BUILDING_WORDS = (
 )
 _TABLEWARE_WORDS = "plate food bottle cup mug key keyring"
 _MOST_PIECES, _MOST_OF_A_FAMILY = 16, 2
-# In the player's heights: the smallest thing that is set on the floor, and where the middle of a hanging is.
-_SMALLEST, _EYE_LEVEL = 0.3, 1.0
+# In the player's heights: the smallest and the thinnest thing that is used, and where a hanging is.
+_SMALLEST, _THINNEST, _EYE_LEVEL = 0.29, 0.2, 1.0
 
 
 def furniture_of(
@@ -31,27 +32,42 @@ def furniture_of(
             verdicts[piece.name] = "unused: part of a building"
         elif size[:2].max() > (cell if is_hung else max(1.1 * cell, 4)) or size[2] > 1.1 * story:
             verdicts[piece.name] = "unused: too large"
-        elif size.max() < _SMALLEST * player.height or (size[2] < 0.29 * player.height and not is_hung):
-            verdicts[piece.name] = "unused: too small"
-        elif piece.hints(_TABLEWARE_WORDS) or (not is_hung and size[:2].max() < 0.2 * player.height):
+        elif piece.hints(_TABLEWARE_WORDS) or _is_too_small(size / player.height, is_hung):
             verdicts[piece.name] = "unused: too small"
         elif not is_hung and piece.low[2] < -0.2 * piece.size[2]:
             verdicts[piece.name] = "unused: does not stand"
         else:
-            entries[piece] = _hung(piece, scale, story, player) if is_hung else _standing(piece, scale, player)
+            entries[piece] = entry_of(piece, scale, story, player)
             verdicts[piece.name] = f"spare {_use_of(piece)}"
-    lights = [it for it in entries if is_light(it)]
-    lights = [it for it in lights if "offset" in entries[it]][:1] + [it for it in lights if "offset" not in entries[it]][:1]
+    # One for the walls, and one for the floor.
+    lights = {_is_hung(it): it for it in reversed(entries) if is_light(it)}
     # The largest first, and one of each kind before a second of any.
-    families = sorted(in_families(it for it in entries if not is_light(it)), key=lambda it: -it[0].size.prod())
+    families = sorted(
+        in_families(it for it in entries if not is_light(it)), key=lambda it: -it[0].size.prod()
+    )
     rounds = zip_longest(*(it[:: max(len(it) - 1, 1)][:_MOST_OF_A_FAMILY] for it in families))
-    chosen = [*lights, *(it for row in rounds for it in row if it)][:_MOST_PIECES]
+    chosen = [
+        *(lights[it] for it in (True, False) if it in lights),
+        *(it for row in rounds for it in row if it),
+    ][:_MOST_PIECES]
     return [entries[it] for it in chosen], verdicts | {it.name: _use_of(it) for it in chosen}
+
+
+def entry_of(piece: Piece, scale: float, story: float, player: Player) -> Data:
+    """The keys of a piece in an interior."""
+    return _hung(piece, scale, story, player) if _is_hung(piece) else _standing(piece, scale, player)
 
 
 def is_light(piece: Piece) -> bool:
     """Whether its name says that it gives light."""
     return piece.hints(_LIGHT_WORDS)
+
+
+def _is_too_small(size: Floats, is_hung: bool) -> bool:
+    """`size` is in the player's heights."""
+    if is_hung:
+        return bool(size.max() < _SMALLEST)
+    return bool(size[2] < _SMALLEST or size[:2].max() < _THINNEST)
 
 
 def _use_of(piece: Piece) -> str:
@@ -66,7 +82,9 @@ def _is_hung(piece: Piece) -> bool:
     # What is modeled around its middle on every axis is as a rule carried.
     is_lopsided = (abs(piece.low + piece.high) > 0.2 * piece.size)[:2].any()
     is_hinted = piece.hints(_HUNG_WORDS) or (piece.hints("wall") and piece.words[0] != "wall" and is_lopsided)
-    return bool(is_hinted or (is_flat and (floats or (hangs and is_lopsided)) and not piece.hints(_BUILDING_WORDS)))
+    return bool(
+        is_hinted or (is_flat and (floats or (hangs and is_lopsided)) and not piece.hints(_BUILDING_WORDS))
+    )
 
 
 def _hung(piece: Piece, scale: float, story: float, player: Player) -> Data:

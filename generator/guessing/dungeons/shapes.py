@@ -42,7 +42,9 @@ def is_floor(piece: Piece) -> bool:
     if not side or piece.top - piece.low[2] > 0.25 * side or piece.size[2] > 0.35 * side:
         return False
     is_level = np.abs(view.heights - piece.top) < 0.04 * side
-    return bool(view.is_seen.mean() > 0.985 and is_level.mean() > 0.8 and piece.high[2] - piece.top < 0.08 * side)
+    return bool(
+        view.is_seen.mean() > 0.985 and is_level.mean() > 0.8 and piece.high[2] - piece.top < 0.08 * side
+    )
 
 
 def is_slab(piece: Piece) -> bool:
@@ -91,7 +93,9 @@ def junction_of(piece: Piece, cell: float, thickness: float) -> Floats | None:
         if is_near(piece.size[axis], (cell + thickness) / 2):
             filled = view.is_seen.mean(axis=1 - axis)
             is_at_start = filled[: len(filled) // 2].mean() > filled[len(filled) // 2 :].mean()
-            middle[axis] = piece.low[axis] + thickness / 2 if is_at_start else piece.high[axis] - thickness / 2
+            middle[axis] = (
+                piece.low[axis] + thickness / 2 if is_at_start else piece.high[axis] - thickness / 2
+            )
         elif not is_near(piece.size[axis], cell):
             return None
     arms = (np.abs(view.points() - middle) < thickness / 2).any(axis=2)
@@ -117,7 +121,11 @@ def flight_of(piece: Piece) -> tuple[int, Treads] | None:
     """The quarter turns that make it climb along y, and its treads, if it is a straight flight."""
     for turn in range(4):
         treads = treads_of(moved(piece.triangles, turn_about_z(turn * math.pi / 2)))
-        if treads and treads.lane > 0.45 and 0.3 < (treads.top - treads.bottom) / (treads.head - treads.foot) < 1.3:
+        if (
+            treads
+            and treads.lane > 0.45
+            and 0.3 < (treads.top - treads.bottom) / (treads.head - treads.foot) < 1.3
+        ):
             return turn, treads
     return None
 
@@ -146,5 +154,5 @@ def front_turn(piece: Piece) -> int:
     south, north = triangles[:, :, 1].min(), triangles[:, :, 1].max()
     # An origin at or behind one side of a piece marks the wall that it hangs on.
     if min(-south, north) < 0.02 * (north - south):
-        return usual + 2 * (north > -south)
+        return usual + 2 * bool(north > -south)
     return usual + 2 * (flatness(usual) < -0.3)

@@ -45,19 +45,40 @@ def guess_dungeon(pieces: Sequence[Piece], player: Player) -> Guess:
         message = "The kit has no floor and wall that fit one grid, and no furniture."
         raise refusal(message, "If it is a kit of tiles, use it for a fill.", "bad-kit")
     slots = structure.slots if structure else {}
-    recipe = {"main_path": 6, "branches": 2, "loops": 1, "locks": 1, "floors": 2 if slots.get("stairs") else 1}
-    about = "Aligned pieces are set by their shapes, not their origins. A piece's weight is 1 unless it is given."
+    recipe = {
+        "main_path": 6,
+        "branches": 2,
+        "loops": 1,
+        "locks": 1,
+        "floors": 2 if slots.get("stairs") else 1,
+    }
+    about = (
+        "Aligned pieces are set by their shapes, not their origins. A piece's weight is 1 unless it is given."
+    )
     sections = [
-        Section((), {"recipe": recipe}, {"recipe": "Each seed gets a graph of its own. Or list rooms and connections."}),
-        Section(("build",), _build(structure, sizes), {"wall_height": "Walls are stacked to this and the floor's thickness."}),
+        Section(
+            (),
+            {"recipe": recipe},
+            {"recipe": "Each seed gets a graph of its own. Or list rooms and connections."},
+        ),
+        Section(
+            ("build",),
+            _build(structure, sizes),
+            {"wall_height": "Walls are stacked to this and the floor's thickness."},
+        ),
         Section(("layout",), {"corridors": ["passage", "hallway", "bend"]}),
         Section(("templates",), _templates(sizes), {"": "In cells."}),
-        *(Section(("themes", name), it, {"": about} if name == "main" else {}) for name, it in themes.items()),
+        *(
+            Section(("themes", name), it, {"": about} if name == "main" else {})
+            for name, it in themes.items()
+        ),
     ]
     summary = f"A dungeon on cells of {meters(sizes.cell)}, with stories of {meters(sizes.story)}."
     message = "The kit has no floor and wall that fit one grid, so it only furnishes a blockout."
     warnings = [Diagnostic("bad-kit", (), message, "Name them in the theme if it has.", severity="warning")]
-    return Guess(summary, lean({"scale": sizes.scale}, scale=1), sections, verdicts, warnings * (not structure))
+    return Guess(
+        summary, lean({"scale": sizes.scale}, scale=1), sections, verdicts, warnings * (not structure)
+    )
 
 
 def themes_for(pieces: Sequence[Piece], cell: float, story: float, player: Player) -> Themes:
@@ -70,7 +91,11 @@ def _scale(structure: Structure, player: Player) -> float:
     """The kit's own scale if the player fits its doorway, and else the least round one that does."""
     least = player.clear_width / structure.cell
     if passage := structure.passage:
-        least = max(least, (player.ample_width + _SPARE) / passage.width, (player.clear_height + _SPARE) / passage.height)
+        least = max(
+            least,
+            (player.ample_width + _SPARE) / passage.width,
+            (player.clear_height + _SPARE) / passage.height,
+        )
     else:
         least = max(least, player.height / max(structure.height, structure.cell))
     powers = (10.0**-it for it in range(4))
@@ -91,27 +116,45 @@ def _sizes(structure: Structure | None, scale: float, player: Player) -> _Sizes:
 def _themes(pieces: Sequence[Piece], structure: Structure | None, sizes: _Sizes, player: Player) -> Themes:
     verdicts = dict(structure.verdicts) if structure else {}
     loose = [it for it in pieces if it.name not in verdicts]
-    interior, own = furniture_of(loose, sizes.scale, sizes.cell, sizes.story - _floor_thickness(structure, sizes), player)
+    interior, own = furniture_of(
+        loose, sizes.scale, sizes.cell, sizes.story - _floor_thickness(structure, sizes), player
+    )
     main: Data = {"align": True}
     if structure:
-        slots = {slot: [_scaled(it, sizes.scale) for it in entries] for slot, entries in structure.slots.items()}
+        slots = {
+            slot: [_scaled(it, sizes.scale) for it in entries] for slot, entries in structure.slots.items()
+        }
         for pillar in _pillars(structure, sizes, player)[:1]:
             middle = (pillar.low + pillar.high)[:2] / 2
             offset = [*(-middle * (abs(middle) > 0.03 * structure.cell)).tolist(), 0]
-            slots["corner"].append(_scaled(lean({"piece": pillar.name, "offset": offset}, offset=[0, 0, 0]), sizes.scale))
+            slots["corner"].append(
+                _scaled(lean({"piece": pillar.name, "offset": offset}, offset=[0, 0, 0]), sizes.scale)
+            )
             verdicts[pillar.name] = "corner"
         has_leaf = bool(structure.passage and structure.passage.has_leaf)
         main |= lean({"open_doors": has_leaf}, open_doors=False)
-        main |= {slot: [it if len(it) > 1 else it["piece"] for it in entries] for slot, entries in slots.items() if entries}
+        main |= {
+            slot: [it if len(it) > 1 else it["piece"] for it in entries]
+            for slot, entries in slots.items()
+            if entries
+        }
     # Large cells hold few pieces.
-    themes = {"main": main | lean({"interior": interior, "clutter": 0.45 if sizes.cell > 3 else 0.3}, clutter=0.3)}
+    themes = {
+        "main": main | lean({"interior": interior, "clutter": 0.45 if sizes.cell > 3 else 0.3}, clutter=0.3)
+    }
     lights = {it.name for it in loose if is_light(it)}
     if sconces := [it | {"spacing": 3} for it in interior if it["piece"] in lights and "offset" in it]:
         themes["corridors"] = {"roles": ["corridor"], "interior": sconces}
     for number, floors in enumerate(structure.other_floors if structure else ()):
         if number < len(_ROLES):
             entries = [it if len(it) > 1 else it["piece"] for it in floors]
-            themes[_ROLES[number]] = lean({"roles": [_ROLES[number]], "floor": entries, "interior": [*interior[:1], *interior[1 + number :: 3]]})
+            themes[_ROLES[number]] = lean(
+                {
+                    "roles": [_ROLES[number]],
+                    "floor": entries,
+                    "interior": [*interior[:1], *interior[1 + number :: 3]],
+                }
+            )
         else:
             verdicts |= {it["piece"]: "spare floor" for it in floors}
     return Themes(themes, verdicts | own)
@@ -125,7 +168,9 @@ def _pillars(structure: Structure, sizes: _Sizes, player: Player) -> list[Piece]
 
 
 def _scaled(entry: Data, scale: float) -> Data:
-    return entry | {"offset": [round(it * scale, 3) for it in entry["offset"]]} if "offset" in entry else entry
+    return (
+        entry | {"offset": [round(it * scale, 3) for it in entry["offset"]]} if "offset" in entry else entry
+    )
 
 
 def _floor_thickness(structure: Structure | None, sizes: _Sizes) -> float:
@@ -136,7 +181,9 @@ def _build(structure: Structure | None, sizes: _Sizes) -> Data:
     floor = _floor_thickness(structure, sizes)
     build = {"cell_size": sizes.cell, "wall_height": round(sizes.story - floor, 3), "floor_thickness": floor}
     if structure:
-        build["wall_thickness"] = round(min(max(structure.thickness * sizes.scale, 0.05), sizes.cell / 2 - 0.005), 2)
+        build["wall_thickness"] = round(
+            min(max(structure.thickness * sizes.scale, 0.05), sizes.cell / 2 - 0.005), 2
+        )
         crown = structure.passage.crown * sizes.scale if structure.passage else sizes.story
         build["door_height"] = min(round(crown, 2), build["wall_height"])
     return build | {"ceilings": False}
@@ -151,7 +198,12 @@ def _templates(sizes: _Sizes) -> Data:
     def passage(length: int) -> Data:
         return {"size": [door, length], "doors": [{"from": [0, y], "to": [door, y]} for y in (0, length)]}
 
-    small, middle, large, doors = cells(10), cells(14) + (cells(14) == cells(10)), cells(20), {"doors": {"width": door}}
+    small, middle, large, doors = (
+        cells(10),
+        cells(14) + (cells(14) == cells(10)),
+        cells(20),
+        {"doors": {"width": door}},
+    )
     large, arm = max(large, small + 2), door + 1
     ell = [[0, 0], [large, 0], [large, small], [small, small], [small, large], [0, large]]
     bend = [[0, 0], [arm, 0], [arm, door], [door, door], [door, arm], [0, arm]]

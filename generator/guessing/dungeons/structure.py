@@ -38,12 +38,19 @@ class Structure:
 
 def structure_of(pieces: Sequence[Piece], cell: float | None = None) -> Structure | None:
     """The kit's structure, for a cell of this size or else of its own. None if it lacks a floor or a wall."""
+    pieces = [it.without_footing() for it in pieces]
     tiles = [it for it in pieces if shapes.is_floor(it)]
     floors = [it for it in tiles if not it.hints(_NO_FLOOR_WORDS) and shows_side(it.triangles, FROM_ABOVE)]
-    floors, walls = _hinted(floors, _FLOOR_WORDS), _hinted([it for it in pieces if shapes.is_wall(it) and not shapes.passage_of(it)], _WALL_WORDS)
+    floors, walls = (
+        _hinted(floors, _FLOOR_WORDS),
+        _hinted([it for it in pieces if shapes.is_wall(it) and not shapes.passage_of(it)], _WALL_WORDS),
+    )
     if not (cell := cell or _cell_of(floors, walls)):
         return None
-    floors, walls = [it for it in floors if _tiles(it, cell)], [it for it in walls if _repeats(length_of(it), cell)]
+    floors, walls = (
+        [it for it in floors if _tiles(it, cell)],
+        [it for it in walls if _repeats(length_of(it), cell)],
+    )
     if not (floors and walls):
         return None
     lower = [it for it in walls if not it.hints("upper top")] or walls
@@ -64,7 +71,9 @@ def structure_of(pieces: Sequence[Piece], cell: float | None = None) -> Structur
     railings = [it for it in railings if it.size[2] < 0.7 * found.height and it.name not in found.verdicts]
     railings = _hinted(railings, "rail railing fence barrier balustrade banister")
     found.slots["railing"] = _entries(sorted(railings, key=lambda it: _repeats(length_of(it), cell))[:1])
-    found.verdicts |= {it.name: "spare floor" for it in floors} | {it.name: "spare railing" for it in railings}
+    found.verdicts |= {it.name: "spare floor" for it in floors} | {
+        it.name: "spare railing" for it in railings
+    }
     for slot, entries in reversed([*found.slots.items(), *(("floor", it) for it in found.other_floors)]):
         found.verdicts |= {it["piece"]: slot.replace("_", " ") for it in entries}
     return found
@@ -168,7 +177,9 @@ def _add_corners(found: Structure, wall: Piece, pieces: Sequence[Piece]) -> None
             found.verdicts[piece.name] = "spare corner"
             offset = [*(-junction * (np.abs(junction) > 0.03 * found.cell)).tolist(), 0]
             if color_gap(piece.color, wall.color) < SAME_COLOR:
-                form = tuple(sorted(np.rint(piece.size[:2] / (found.cell + found.thickness) * 8).astype(int).tolist()))
+                form = tuple(
+                    sorted(np.rint(piece.size[:2] / (found.cell + found.thickness) * 8).astype(int).tolist())
+                )
                 corners.setdefault(form, lean({"piece": piece.name, "offset": offset}, offset=[0, 0, 0]))
     found.slots["corner"] = list(corners.values())
     for piece in (it for it in pieces if it.size[2] > 0.9 * found.height and shapes.is_pillar(it)):
@@ -180,8 +191,12 @@ def _add_corners(found: Structure, wall: Piece, pieces: Sequence[Piece]) -> None
 
 def _add_stairs(found: Structure, pieces: Sequence[Piece]) -> None:
     large = [it for it in pieces if it.size[:2].min() > 0.45 * found.cell and it.size[2] > 0.2 * found.height]
-    flights = {it: flight for it in _hinted(large, "stair staircase step ramp") if (flight := shapes.flight_of(it))}
+    flights = {
+        it: flight for it in _hinted(large, "stair staircase step ramp") if (flight := shapes.flight_of(it))
+    }
     found.verdicts |= {it.name: "spare stairs" for it in flights}
     if flights:
-        best = max(flights, key=lambda it: (round(flights[it][1].lane, 1), -round(it.size[2] / found.height, 1)))
+        best = max(
+            flights, key=lambda it: (round(flights[it][1].lane, 1), -round(it.size[2] / found.height, 1))
+        )
         found.slots["stairs"] = [lean({"piece": best.name, "turn": flights[best][0]}, turn=0)]

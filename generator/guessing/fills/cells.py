@@ -1,6 +1,7 @@
 """Finds the cell of a kit's tiles: its shape, its size, and where each tile has its middle."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,7 +67,11 @@ def cell_of(pieces: Sequence[Piece]) -> Cell | None:
     """The footprint that the most pieces fill. A large one counts for more, since crates are square too."""
     votes: dict[Cell, float] = {}
     for cell in filter(None, map(_own_cell, pieces)):
-        alike = (it for it in votes if (it.lattice, it.turn) == (cell.lattice, cell.turn) and _is_same_size(it, cell))
+        alike = (
+            it
+            for it in votes
+            if (it.lattice, it.turn) == (cell.lattice, cell.turn) and _is_same_size(it, cell)
+        )
         # A square half or a pair of squares is no reason to call the cells oblong.
         share = cell.width * (1 if is_near(cell.depth, cell.width) else 0.4)
         kept = next(alike, cell)
@@ -83,7 +88,9 @@ def _own_cell(piece: Piece) -> Cell | None:
     """The cell that a piece would fill, if its outline is a rectangle or a hexagon."""
     low, high = base_of(piece)
     is_beveled = all(map(is_near, high - low, piece.size[:2], (_BEVEL, _BEVEL)))
-    width, depth = (piece.size[:2] if is_beveled or (high - low).min() < 0.5 * piece.size[:2].min() else high - low).tolist()
+    width, depth = (
+        piece.size[:2] if is_beveled or (high - low).min() < 0.5 * piece.size[:2].min() else high - low
+    ).tolist()
     if min(width, depth) < 0.3 * max(width, depth) or not width:
         return None
     filled = piece.above.is_seen.mean()
@@ -111,5 +118,5 @@ def tiles_of(pieces: Sequence[Piece], cell: Cell) -> dict[Piece, Floats]:
 
 def usual_middle(middles: Sequence[Floats], cell: Cell) -> Floats:
     """The commonest of these middles, to a twentieth of a cell."""
-    steps, counts = np.unique(np.rint(np.reshape(middles or [(0, 0)], (-1, 2)) / cell.box * 20), axis=0, return_counts=True)
-    return np.asarray(steps[counts.argmax()] / 20 * cell.box + 0)
+    steps = Counter(tuple(np.rint(it / cell.box * 20).tolist()) for it in middles or [np.zeros(2)])
+    return np.asarray(np.array(steps.most_common(1)[0][0]) / 20 * cell.box + 0)

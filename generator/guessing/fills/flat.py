@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
-
 from ...common.arrays import Floats
 from ..guess import Data, lean
 from ..pieces import Piece, hue_of
@@ -32,6 +30,7 @@ class _Tile(NamedTuple):
 
     @property
     def kinds(self) -> set[RimKind]:
+        """Those of its rims."""
         return {kind for kind, _ in self.sides}
 
     def exits(self, band: RimKind | None = None) -> list[int]:
@@ -106,7 +105,9 @@ class _Map:
         self._bare = min(plain, key=lambda it: round(it.load, 2), default=None)
         # Two grounds of one height may meet if no tile leads from one to the other.
         led = {kind for it in tiles if any(own.form == "seam" for own in it.kinds) for kind in it.kinds}
-        level = [it for it in kinds if ground and it.form == "plain" and abs(it.height - ground.height) < 0.03]
+        level = [
+            it for it in kinds if ground and it.form == "plain" and abs(it.height - ground.height) < 0.03
+        ]
         self._meeting = [it for it in level if it != ground and it not in led]
         self._lakes = [it for it in kinds if it.form == "plain" and it != ground and it not in self._meeting]
         self._sorts = {it.piece: self._sort_of(it) for it in tiles}
@@ -114,15 +115,21 @@ class _Map:
     def tiling(self, ground: float, verdicts: dict[str, str]) -> Tiling:
         """The finished rules."""
         tiles = [it for it in self._tiles if self._sorts[it.piece] != "spare"]
-        verdicts |= {it.name: "spare tile" if sort == "spare" else f"tile: {sort}" for it, sort in self._sorts.items()}
+        verdicts |= {
+            it.name: "spare tile" if sort == "spare" else f"tile: {sort}" for it, sort in self._sorts.items()
+        }
         modules = {it.piece.name: self._module(it) for it in sorted(tiles, key=lambda it: it.piece.name)}
-        meeting = [it.name for it in (self._ground, *self._meeting) if it and any(it in own.kinds for own in tiles)]
+        meeting = [
+            it.name for it in (self._ground, *self._meeting) if it and any(it in own.kinds for own in tiles)
+        ]
         sockets = {name: {"fits": meeting[:number]} for number, name in enumerate(meeting) if number}
         water = next((it.name for it in self._lakes if it.hue == "blue" and self._has(it)), "")
         tags = Ground("ground" * bool(self._bare), self._roads[0].name if self._roads else "", water)
         side = 14 if len(self._bands) < 2 else 18
         narrowest = min((it.width for it in self._roads), default=1) * self._cell.width
-        return Tiling((side, side, 1), modules, self._constraints(side), verdicts, tags, ground, sockets, narrowest)
+        return Tiling(
+            (side, side, 1), modules, self._constraints(side), verdicts, tags, ground, sockets, narrowest
+        )
 
     def _has(self, plain: RimKind) -> bool:
         return any(it.kinds == {plain} for it in self._tiles)
@@ -133,7 +140,9 @@ class _Map:
             return "crossing"
         if bands:
             exits, walls = tile.exits(), len(tile.sides)
-            form = {1: "end", 2: "straight" if _runs_straight(tile, *bands) else "bend"}.get(len(exits), "junction")
+            form = {1: "end", 2: "straight" if _runs_straight(tile, *bands) else "bend"}.get(
+                len(exits), "junction"
+            )
             is_sharp = walls == 6 and form == "bend" and exits[1] - exits[0] in (1, 5)
             return f"{next(iter(bands)).name} {'sharp ' * is_sharp}{form}"
         if any(it.form == "seam" for it in tile.kinds):
@@ -146,8 +155,16 @@ class _Map:
         if self._roads and is_house:
             return "house"
         # A bare tile in another shade is as a rule made to lie under others.
-        is_twin = self._bare and not tile.load and hue_of(tile.piece.top_color) == hue_of(self._bare.piece.top_color)
-        return "spare" if is_twin and self._bare and len(tile.piece.triangles) <= len(self._bare.piece.triangles) else "scenery"
+        is_twin = (
+            self._bare
+            and not tile.load
+            and hue_of(tile.piece.top_color) == hue_of(self._bare.piece.top_color)
+        )
+        return (
+            "spare"
+            if is_twin and self._bare and len(tile.piece.triangles) <= len(self._bare.piece.triangles)
+            else "scenery"
+        )
 
     def _module(self, tile: _Tile) -> Data:
         sort, names = self._sorts[tile.piece], self._cell.lattice.sides
@@ -158,7 +175,13 @@ class _Map:
             is_street = bool(tile.kinds.intersection(self._roads))
             for side in (n for n, (kind, _) in enumerate(tile.sides) if kind.is_ground):
                 is_front = sort == "house" and names[side] in ("-y", "-x-y")
-                sockets[side] = f"{_CURB}<" if is_street else f"{_CURB}>" if is_front else [tile.sides[side][0].name, f"{_CURB}>"]
+                sockets[side] = (
+                    f"{_CURB}<"
+                    if is_street
+                    else f"{_CURB}>"
+                    if is_front
+                    else [tile.sides[side][0].name, f"{_CURB}>"]
+                )
         usual = max(sockets, key=sockets.count)
         table = {"sides": usual} | {names[n]: it for n, it in enumerate(sockets) if it != usual}
         tags = bands if len(bands) == 1 else [sort]
@@ -168,11 +191,15 @@ class _Map:
     def _weight(self, tile: _Tile) -> float:
         sort = self._sorts[tile.piece]
         totals = {"ground": _GROUND, "scenery": _SCENERY, "house": _HOUSES, "shore": _SHORE}
-        total = totals.get(sort) or _PATHS.get(sort.rpartition(" ")[2], _LAKE) / (10 if "sharp" in sort else 1)
+        total = totals.get(sort) or _PATHS.get(sort.rpartition(" ")[2], _LAKE) / (
+            10 if "sharp" in sort else 1
+        )
         rivals = sorted((it for it in self._tiles if self._sorts[it.piece] == sort), key=self._overhangs)
 
         def share(own: _Tile) -> float:
-            is_variant = bool(own.exits()) and any(it.exits() == own.exits() for it in rivals[: rivals.index(own)])
+            is_variant = bool(own.exits()) and any(
+                it.exits() == own.exits() for it in rivals[: rivals.index(own)]
+            )
             return (0.2 if is_variant else 1) / (1 + max(len(own.exits()) - 3, 0)) ** 3
 
         return float(f"{total * share(tile) / sum(map(share, rivals)):.2g}")
@@ -195,7 +222,9 @@ class _Map:
                 found.append({"kind": "count", "modules": landmark.piece.name, "min": 1, "max": 1})
         if closed and self._bare:
             beyond = ["ground", *(it.name for it in self._bands if it not in closed)]
-            beyond += [it for it in ("shore", *(lake.name for lake in self._lakes)) if it in self._sorts.values()]
+            beyond += [
+                it for it in ("shore", *(lake.name for lake in self._lakes)) if it in self._sorts.values()
+            ]
             found.append({"kind": "border", "outside": beyond})
         return found
 

@@ -1,4 +1,4 @@
-"""Sorts the props of a kit of tiles into buildings, nature, vehicles and small things, with rules for each."""
+"""Sorts a fill's props into buildings, nature, vehicles and small things, with a rule for each sort."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,10 @@ _NATURE_WORDS = "tree bush rock stone hill mountain mushroom flower grass plant 
 _BUILDING_WORDS = "building house home"
 _ROADSIDE_WORDS = "light streetlight lamp lantern sign signpost bench hydrant firehydrant trafficlight"
 # These belong in a row, on water or in a game's logic, and look lost alone.
-_LOST_WORDS = "wall fence hedge bridge gate door ladder cloud projectile ramp stair spike saw lever button key arrow block"
+_LOST_WORDS = (
+    "wall fence hedge bridge gate door ladder cloud projectile ramp stair spike saw lever button key arrow "
+    "block"
+)
 _NATURE = ("hills", "woods", "plants")
 _MOST_OF_A_FAMILY = 24
 
@@ -32,7 +35,9 @@ def sort_of(piece: Piece, cell: Cell) -> str:
     """What kind of prop a piece is, or why it is unused."""
     size = piece.size / cell.width
     length, width, height = float(size[:2].max()), float(size[:2].min()), float(size[2])
-    if (piece.size[:2] > 1.2 * cell.box.max()).any() or (length > 0.9 and width < 0.5 * length and height < length):
+    if (piece.size[:2] > 1.2 * cell.box.max()).any() or (
+        length > 0.9 and width < 0.5 * length and height < length
+    ):
         return "unused: too large" if width > 0.9 else "unused: part of a row"
     if piece.low[2] < -0.25 * piece.size[2] or piece.hints(_LOST_WORDS):
         return "unused: does not stand alone"
@@ -72,7 +77,9 @@ def scatter_of(pieces: Sequence[Piece], cell: Cell, ground: Ground) -> tuple[dic
         "water plants": {"on": water, "chance": 0.3, "count": 3},
     }
     # Villages in the country, and else streets that are built up.
-    rules["buildings"] |= {"chance": 0.55, "clump": 5} if is_wild and road else {"chance": 0.8} if road else {}
+    rules["buildings"] |= (
+        {"chance": 0.55, "clump": 5} if is_wild and road else {"chance": 0.8} if road else {}
+    )
     # A tree that fills its tile is a wood by itself.
     if all(it.size[2] > cell.width for it in pieces if sorts[it] == "woods"):
         rules["woods"] |= {"chance": 0.12, "clump": None}
@@ -92,5 +99,8 @@ def _one_of_each(pieces: Sequence[Piece]) -> list[Piece]:
     distinct: dict[tuple[int, ...], Piece] = {}
     for piece in sorted(pieces, key=lambda it: (it.folder, it.name)):
         form = (len(piece.triangles), *np.rint(piece.size / piece.size.max() * 200).astype(int).tolist())
-        distinct.setdefault((*form, round(float(np.log(piece.size.max())) * 50), piece.hints(_VEHICLE_WORDS) and id(piece)), piece)
+        distinct.setdefault(
+            (*form, round(float(np.log(piece.size.max())) * 50), piece.hints(_VEHICLE_WORDS) and id(piece)),
+            piece,
+        )
     return [it for family in in_families(distinct.values()) for it in family[:_MOST_OF_A_FAMILY]]

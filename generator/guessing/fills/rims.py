@@ -48,7 +48,7 @@ class Rim:
     @cached_property
     def is_plain(self) -> bool:
         """Whether it is the same all along, but for banks or curbs at its ends."""
-        is_raised = self.heights > max(np.median(self.heights), 0) + _STEP
+        is_raised = self.heights > max(float(np.median(self.heights)), 0) + _STEP
         is_curb = np.minimum.accumulate(is_raised) | np.minimum.accumulate(is_raised[::-1])[::-1]
         is_curb &= self.heights < _LOAD
         return bool((_unlike(self, self.part(slice(None))) & ~is_curb)[_MIDDLE].mean() <= _UNEVEN)
@@ -101,7 +101,13 @@ def rims_of(tiles: Mapping[Piece, Floats], cell: Cell) -> Rims:
         rims = map(Rim, all_heights.reshape(-1, _SAMPLES), colors.reshape(-1, _SAMPLES, 3))
         sides[tile] = list(map(book.socket_of, rims))
     kinds = _in_context(sides)
-    return Rims({tile: [(kinds[it], hand * (kinds[it].form != "plain")) for it, hand in own] for tile, own in sides.items()}, ground)
+    return Rims(
+        {
+            tile: [(kinds[it], hand * (kinds[it].form != "plain")) for it, hand in own]
+            for tile, own in sides.items()
+        },
+        ground,
+    )
 
 
 def _in_context(sides: Mapping[Piece, Sequence[tuple[RimKind, str]]]) -> dict[RimKind, RimKind]:
@@ -110,22 +116,40 @@ def _in_context(sides: Mapping[Piece, Sequence[tuple[RimKind, str]]]) -> dict[Ri
     counts = Counter(kind for ring in rings for kind in ring)
     whole = {ring[0] for ring in rings if len(set(ring)) == 1}
     plains = [it for it in counts if it.form == "plain"]
-    ground = max(plains, key=lambda it: (abs(it.height) < _LOAD, it in whole, sum(it in ring for ring in rings)), default=None)
+    ground = max(
+        plains,
+        key=lambda it: (abs(it.height) < _LOAD, it in whole, sum(it in ring for ring in rings)),
+        default=None,
+    )
     found = {ground: ground._replace(name=_PLAIN_NAMES[ground.hue], is_ground=True)} if ground else {}
     for kind in (it for it in counts if ground and it != ground and abs(it.height) < _LOAD):
-        leads_nowhere = all(ring.count(kind) == 1 and set(ring) == {kind, ground} for ring in rings if kind in ring)
+        leads_nowhere = all(
+            ring.count(kind) == 1 and set(ring) == {kind, ground} for ring in rings if kind in ring
+        )
         # A doorstep, or a barrier along a whole side, stands on the ground.
         if leads_nowhere or (kind.form == "plain" and kind.height > _STEP and kind not in whole):
             found[kind] = next(iter(found.values()))
     grounds = set(found)
     for kind in (it for it, _ in counts.most_common() if it not in grounds):
         own = [ring for ring in rings if kind in ring]
-        beside = {b for ring in own for pair in zip(ring, [*ring[1:], ring[0]], strict=True) for a, b in (pair, pair[::-1]) if a == kind}
+        beside = {
+            b
+            for ring in own
+            for pair in zip(ring, [*ring[1:], ring[0]], strict=True)
+            for a, b in (pair, pair[::-1])
+            if a == kind
+        }
         # A path as wide as its tile begins right beside the ground, where a lake would have a shore.
-        is_path = kind.form == "plain" and bool(grounds & beside) and any(ring.count(kind) > 1 for ring in own)
+        is_path = (
+            kind.form == "plain" and bool(grounds & beside) and any(ring.count(kind) > 1 for ring in own)
+        )
         form = "band" if is_path and (kind not in whole or len(own) > 2) else kind.form
         paths = "river" if kind.hue == "blue" and kind.height < -_STEP else "road"
-        word = {"plain": _PLAIN_NAMES[kind.hue], "band": paths, "seam": "shore" if kind.hue == "blue" else "edge"}[form]
+        word = {
+            "plain": _PLAIN_NAMES[kind.hue],
+            "band": paths,
+            "seam": "shore" if kind.hue == "blue" else "edge",
+        }[form]
         taken = {it.name for it in found.values()}
         name = next(it for number in count(1) if (it := word + f"_{number}" * (number > 1)) not in taken)
         found[kind] = kind._replace(name=name, form=form, width=kind.width or 1)
@@ -165,4 +189,6 @@ class _Book:
         if form == "seam":
             hue = "blue" if "blue" in (hue_of(first.colors[0]), hue_of(last.colors[0])) else hue
             height = float(rim.heights[np.abs(rim.heights).argmax()])
-        return RimKind(str(len(self._known)), form, height, hue, float(_unlike(rim, first).mean()) * (form == "band"))
+        return RimKind(
+            str(len(self._known)), form, height, hue, float(_unlike(rim, first).mean()) * (form == "band")
+        )

@@ -52,7 +52,11 @@ def guess_fill(pieces: Sequence[Piece], player: Player) -> Guess:
     if keys := tiling.matching:
         kit |= lean(keys | {"tolerance": keys["tolerance"] * scale}, hollow=False)
     box = [tidy(it * scale) for it in (cell.width, cell.depth, tiling.layer or cell.width)]
-    build = lean(dict(zip(("cell_size", "cell_depth", "cell_height"), box, strict=True)), cell_depth=box[0], cell_height=box[0])
+    build = lean(
+        dict(zip(("cell_size", "cell_depth", "cell_height"), box, strict=True)),
+        cell_depth=box[0],
+        cell_height=box[0],
+    )
     is_hex = cell.lattice is HEX
     grid = lean({"size": list(tiling.size[: 2 + (tiling.size[2] > 1)]), "shape": "hex" if is_hex else None})
     sections = [
@@ -61,12 +65,17 @@ def guess_fill(pieces: Sequence[Piece], player: Player) -> Guess:
         Section(("grid",), grid),
         Section(("modules",), modules, {"": _NOTES["modules"]}),
         Section(("sockets",), dict(tiling.sockets)),
-        *(Section(("scatter", name), it, {} if n else {"": _NOTES["scatter"]}) for n, (name, it) in enumerate(scatter.items())),
+        *(
+            Section(("scatter", name), it, {} if n else {"": _NOTES["scatter"]})
+            for n, (name, it) in enumerate(scatter.items())
+        ),
     ]
     shape = "hexagons" if is_hex else "oblongs" if "cell_depth" in build else "squares"
     summary = f"A fill of {len(used)} tiles on {shape} of {meters(box[0])}."
     kit = lean(kit, scale=1, turn=0, origin=[0.5, 0.5, 0], overhang=0)
-    kit |= {"skip": sorted(it.name for it in pieces if it not in used)} if tiling.matching else {"listed": True}
+    kit |= (
+        {"skip": sorted(it.name for it in pieces if it not in used)} if tiling.matching else {"listed": True}
+    )
     return Guess(summary, kit, sections, verdicts | dict(tiling.verdicts))
 
 
@@ -77,10 +86,14 @@ def _tiling(pieces: Sequence[Piece], middles: dict[Piece, Floats], usual: Floats
     if len(blocks) > 0.6 * len(middles) and paths < 0.15 * len(middles):
         return terrain_tiling(pieces, middles, usual, cell)
     parts = parts_of(pieces, usual, cell)
-    if (layer := layer_of(parts, cell)) and sum(layer) > flat.bottom + 0.3 * cell.width:
-        if sum(it.high[2] > sum(layer) - 0.01 * cell.width for it in parts if it not in middles) > 0.1 * len(parts):
-            parts = [it for it in parts if it.high[2] < sum(layer) + layer[1] / 2 and it.low[2] > layer[0] - layer[1] / 2]
-            return stacked_tiling(parts, usual, *layer, cell)
+    bottom, layer = layer_of(parts, cell) or (0, 0)
+    top, slack = bottom + layer, 0.02 * layer
+    # Houses on a flat map end at all heights. Parts that go on in the cell above end at one.
+    going_on = [it for it in parts if it not in middles and it.high[2] > top - slack]
+    if layer and top > flat.bottom + 0.3 * cell.width and len(going_on) > 0.1 * len(parts):
+        # What has a ceiling in the cell above would leave that hanging in the air.
+        parts = [it for it in parts if it.top < top + slack and it.low[2] > bottom - layer / 2]
+        return stacked_tiling(parts, usual, bottom, layer, cell)
     if not flat.modules:
         raise refusal("No tile of the kit meets another.", "Check that its tiles have one size.", "bad-kit")
     return flat
@@ -105,11 +118,15 @@ def _origin(modules: Mapping[str, Data], usual: Floats, tiling: Tiling, cell: Ce
     if (np.abs(origin - 0.5) <= 1.5).all():
         return {"origin": (origin.round(4) + 0).tolist()}
     for module in modules.values():
-        module["offset"] = (module.get("offset", 0) - np.array((*usual, tiling.bottom)) * scale).round(4).tolist()
+        module["offset"] = (
+            (module.get("offset", 0) - np.array((*usual, tiling.bottom)) * scale).round(4).tolist()
+        )
     return {}
 
 
-def _overhang(used: Sequence[Piece], middles: Mapping[Piece, Floats], usual: Floats, tiling: Tiling, cell: Cell) -> float:
+def _overhang(
+    used: Sequence[Piece], middles: Mapping[Piece, Floats], usual: Floats, tiling: Tiling, cell: Cell
+) -> float:
     """How far any tile stands out of its cell, with a little to spare."""
     walls = (cell.ring + np.roll(cell.ring, -1, axis=0)) / 2
     reaches, most = np.linalg.norm(walls, axis=1), 0.0

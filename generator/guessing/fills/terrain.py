@@ -30,29 +30,46 @@ def is_block(piece: Piece, cell: Cell) -> bool:
     """Whether a tile is a solid with a level top, at least a third as high as it is wide."""
     view = piece.above
     is_level = np.abs(view.heights[view.is_seen] - piece.high[2]) < 0.03 * cell.width
-    return bool(is_level.mean() > 0.55 and piece.size[2] > 0.33 * cell.width and piece.front.is_seen.mean() > 0.75)
+    return bool(
+        is_level.mean() > 0.55 and piece.size[2] > 0.33 * cell.width and piece.front.is_seen.mean() > 0.75
+    )
 
 
-def terrain_tiling(pieces: Sequence[Piece], middles: Mapping[Piece, Floats], usual: Floats, cell: Cell) -> Tiling:
+def terrain_tiling(
+    pieces: Sequence[Piece], middles: Mapping[Piece, Floats], usual: Floats, cell: Cell
+) -> Tiling:
     """The rules for a kit whose tiles are blocks. `middles` has those that cover a cell."""
     full = [it for it in middles if is_block(it, cell)]
-    layer, bottom = (float(np.median([measure(it) for it in full])) for measure in (lambda it: it.size[2], lambda it: it.low[2]))
+    layer, bottom = np.median([(it.size[2], it.low[2]) for it in full], axis=0).tolist()
     blocks, verdicts = [], {}
     for piece in pieces:
         middle, (low, high) = middles.get(piece, usual), base_of(piece)
         cover, is_one = cell.cover_of(piece, middle), (piece.size[:2] < 1.5 * cell.box).all()
-        if not (piece.size[:2].min() > 0.5 * cell.width and is_block(piece, cell) and piece.size[2] < 1.1 * layer):
+        if not (
+            piece.size[:2].min() > 0.5 * cell.width and is_block(piece, cell) and piece.size[2] < 1.1 * layer
+        ):
             continue
         verdicts[piece.name] = "spare tile"
         stands = ((high - low) > 0.9 * cell.box).all()
         if is_one and stands and cover > 0.9 and is_near(piece.size[2], layer):
             foot = piece.face_colors[piece.triangles[:, :, 2].min(axis=1) < bottom + 0.1 * layer].mean(axis=0)
-            block = _Block(piece, _whole_sides(piece, middle, cell), color_gap(piece.top_color, foot) > 1.5 * SAME_COLOR)
+            block = _Block(
+                piece, _whole_sides(piece, middle, cell), color_gap(piece.top_color, foot) > 1.5 * SAME_COLOR
+            )
             blocks += [block] if any(block.whole) else []
     cubes = [it for it in blocks if all(it.whole)] or [_Block(full[0], [True] * cell.lattice.walls, False)]
-    lowland = min((it for it in cubes if it.is_cap), key=lambda it: hue_of(it.piece.top_color) != "green", default=None)
+    lowland = min(
+        (it for it in cubes if it.is_cap), key=lambda it: hue_of(it.piece.top_color) != "green", default=None
+    )
     filler = next((it for it in cubes if not it.is_cap), cubes[0])
-    peak = next((it for it in cubes if lowland and it.is_cap and hue_of(it.piece.top_color) == "white" and it is not lowland), None)
+    peak = next(
+        (
+            it
+            for it in cubes
+            if lowland and it.is_cap and hue_of(it.piece.top_color) == "white" and it is not lowland
+        ),
+        None,
+    )
     bare = not lowland or filler is lowland
     modules: dict[str, Data] = {
         "air": {"weight": 1000, "sockets": {"sides": _AIR, "+z": "air", "-z": ["air", "top"]}},
@@ -72,7 +89,9 @@ def terrain_tiling(pieces: Sequence[Piece], middles: Mapping[Piece, Floats], usu
             names = cell.lattice.sides
             sides = {"sides": _WHOLE} | {names[n]: _OPEN for n, it in enumerate(block.whole) if not it}
             sockets = sides | {"+z": "top", "-z": "solid"}
-            modules[block.piece.name] = lean({"weight": 1 if all(block.whole) else 8, "tags": ["land", tag], "sockets": sockets})
+            modules[block.piece.name] = lean(
+                {"weight": 1 if all(block.whole) else 8, "tags": ["land", tag], "sockets": sockets}
+            )
             verdicts[block.piece.name] = f"tile: {tag}"
     constraints: list[Data] = [
         {"kind": "layers", "modules": "air", "min": 1},
@@ -84,14 +103,26 @@ def terrain_tiling(pieces: Sequence[Piece], middles: Mapping[Piece, Floats], usu
             {"kind": "layers", "modules": "ground", "max": -3},
             {"kind": "layers", "modules": "peak", "min": -2},
         ]
-    return Tiling(_SIZE, modules, constraints, verdicts, Ground("ground", peak="peak" * bool(peak)), bottom, {}, cell.width, layer)
+    return Tiling(
+        _SIZE,
+        modules,
+        constraints,
+        verdicts,
+        Ground("ground", peak="peak" * bool(peak)),
+        bottom,
+        {},
+        cell.width,
+        layer,
+    )
 
 
 def _whole_sides(piece: Piece, middle: Floats, cell: Cell) -> list[bool]:
     """Whether the foot of a block runs along all of each side."""
     starts, ends = cell.ring, np.roll(cell.ring, -1, axis=0)
     inward = unit(ends - starts)[:, ::-1] * (-1, 1) * 0.03 * cell.width
-    points = starts[:, None] + (ends - starts)[:, None] * np.linspace(0.035, 0.965, 7)[:, None] + inward[:, None]
+    points = (
+        starts[:, None] + (ends - starts)[:, None] * np.linspace(0.035, 0.965, 7)[:, None] + inward[:, None]
+    )
     is_low = piece.triangles[:, :, 2].max(axis=1) < piece.low[2] + 0.1 * piece.size[2]
     # A block that is open below is judged by its top.
     triangles = piece.triangles[is_low] if is_low.any() else piece.triangles

@@ -12,6 +12,8 @@ Wholes = NDArray[np.int64]
 
 # In millimeters, in which the tests for sides are exact.
 _TOLERANCE = 30
+# In meters.
+_SLAB = 0.02
 _MOST_CORNERS = 22
 _DIAGONALS = np.array(list(product((-1, 1), repeat=3)))
 
@@ -39,13 +41,16 @@ def box(low: Floats, high: Floats) -> Floats:
 
 
 def hull(points: Floats) -> Floats:
-    """The convex hull of the corners that matter most. The points must not lie in one plane."""
+    """The convex hull of the corners that matter most. Points in one plane get a thin slab."""
     whole = np.rint(points * 1000).astype(np.int64)
     # In order, so that the first of several farthest points is a corner.
     whole = whole[distinct_rows(whole)[0]]
     chosen = _first_corners(whole)
     while True:
         normals, members = _faces(corners := whole[chosen])
+        if not len(normals):
+            across = np.linalg.eigh(np.cov(points.T))[1][:, 0]
+            return hull(np.concatenate((points, points + across * np.sign(across.sum() or 1) * _SLAB)))
         levels = (normals * corners[members.argmax(axis=1)]).sum(axis=1)
         beyond = (whole @ normals.T - levels) / np.linalg.norm(normals, axis=1)
         gains = beyond.max(axis=0)

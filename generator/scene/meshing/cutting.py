@@ -1,6 +1,7 @@
-"""Cuts a mesh off at a plane."""
+"""Cuts a mesh at a plane."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -13,16 +14,28 @@ _TOLERANCE = 1e-4
 
 def cut_off(mesh: Mesh, plane: Plane) -> Mesh:
     """The mesh without what lies beyond the plane. The cut is left open, since it lies inside a wall."""
+    return _cut(mesh, plane, (1,))
+
+
+def sliced(mesh: Mesh, plane: Plane) -> Mesh:
+    """The whole mesh, with each face that crosses the plane split in two."""
+    return _cut(mesh, plane, (1, -1))
+
+
+def _cut(mesh: Mesh, plane: Plane, ways: tuple[int, ...]) -> Mesh:
     # A row for each corner: its position, then its UV.
     rows = np.hstack((mesh.vertices[mesh.corners], mesh.uvs), dtype=float)
     heights = (rows[:, :3] @ plane[:3] + plane[3]) / np.linalg.norm(plane[:3])
     heights[np.abs(heights) < _TOLERANCE] = 0
     kept, sizes, materials = [], [], []
-    for start, size, material in zip(mesh.face_starts, mesh.face_sizes, mesh.face_materials, strict=True):
+    faces = zip(mesh.face_starts, mesh.face_sizes, mesh.face_materials, strict=True)
+    for (start, size, material), way in product(faces, ways):
+        if way < 0 and heights[start : start + size].max() <= 0:
+            continue
         face = []
         for here in range(start, start + size):
             after = start + (here + 1 - start) % size
-            if heights[here] <= 0:
+            if way * heights[here] <= 0:
                 face.append(rows[here])
             if heights[here] * heights[after] < 0:
                 share = heights[here] / (heights[here] - heights[after])

@@ -209,12 +209,13 @@ def test_a_kit_in_files_gives_the_same_level_as_in_the_scene(save, tmp_path):
         ({"path": "kit.blend", "collection": "Rods"}, 'no collection "Rods"'),
         ({"path": "kit.blend", "skip": "bent"}, 'no piece "bent"'),
         ({"path": "broken"}, r"cut\.glb"),
-        ({"path": "."}, "holds no kit"),
+        ({"path": "empty"}, "holds no kit"),
     ],
 )
 def test_a_bad_kit_is_named_and_leaves_nothing_behind(kit, message, tmp_path):
     saved_as_blend(tmp_path)
     (tmp_path / "broken").mkdir()
+    (tmp_path / "empty").mkdir()
     (tmp_path / "broken" / "cut.glb").write_bytes(b"glTF\x02\0\0\0")
     before = census()
     with pytest.raises(RuntimeError, match=message):

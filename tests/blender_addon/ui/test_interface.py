@@ -24,6 +24,7 @@ NEVER_SHOWN = {
     "extra",
 }
 NEVER_SHOWN |= {
+    "scatter",
     "root",
     "collection",
     "parts",
@@ -61,7 +62,7 @@ def test_every_operator_and_setting_has_a_tooltip():
 
 
 def test_without_a_dungeon_each_operator_says_so():
-    for name in set(dir(ops)) - {"add_dungeon", "add_fill", "import_spec", "import_edgar"}:
+    for name in set(dir(ops)) - {"add_dungeon", "add_fill", "import_spec", "import_edgar", "level_from_kit"}:
         with pytest.raises(RuntimeError, match=r"Add > (Dungeon|Fill)"):
             getattr(ops, name)()
 

@@ -1,0 +1,32 @@
+"""The slot and the settings of one piece that an artist puts into a theme."""
+
+from ...schema.player import Player
+from ..guess import Data
+from ..pieces import Piece
+from . import shapes
+from .furniture import entry_of
+
+
+def slot_of(piece: Piece, cell: float) -> str:
+    """The slot that a piece's shape suggests, in cells of this size."""
+    piece = piece.without_footing()
+    spans = shapes.length_of(piece) > 0.45 * cell
+    if spans and shapes.is_floor(piece):
+        return "ceiling" if piece.hints("ceiling") else "floor"
+    if spans and shapes.flight_of(piece):
+        return "stairs"
+    if piece.size[2] > 0.45 * cell and shapes.length_of(piece) > 0.9 * cell and shapes.passage_of(piece):
+        return "doorway"
+    if piece.hints("corner pillar column"):
+        return "corner"
+    if spans and shapes.is_wall(piece):
+        return "wall"
+    return "railing" if spans and shapes.is_railing(piece) else "interior"
+
+
+def entry_for(piece: Piece, slot: str, story: float, player: Player) -> Data:
+    """The keys that make a piece face and stand as its slot needs."""
+    if slot == "interior":
+        return entry_of(piece, 1, story, player)
+    flight = shapes.flight_of(piece) if slot == "stairs" else None
+    return {"piece": piece.name, "turn": flight[0] if flight else 0}
