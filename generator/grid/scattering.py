@@ -28,6 +28,8 @@ from .topology import Topology
 _TRIES, _SAMPLES = 6, 32
 # As shares of a cell: how uneven the ground under a prop may be, and the gap between a prop and the rim.
 _UNEVEN, _MARGIN = 0.025, 0.03
+# As a share of its diagonal: the circle around a prop that others keep out of.
+_RADIUS = 0.42
 # The spots under a prop at which the ground is tried, as shares of its size.
 _FEET = np.array(((0, 0), (-0.3, -0.3), (0.3, -0.3), (0.3, 0.3), (-0.3, 0.3)))
 
@@ -126,7 +128,7 @@ class _Scattering:
         size, (triangles, usual) = (high - low)[:2], self._ground(tile)
         # A vehicle's length runs along y.
         is_across = place == "path" and size[0] > size[1]
-        size, radius = size[::-1] if is_across else size, float(size.max()) / 2
+        size, radius = size[::-1] if is_across else size, _RADIUS * float(np.linalg.norm(size))
         for _ in range(1 if place == "middle" else _TRIES):
             spot = self._spot(place, size, faced, self._exits(tile), stream)
             if not spot or any(math.dist(spot.at, at) < radius + other for at, other in self._taken[cell]):

@@ -165,3 +165,9 @@ def in_families(pieces: Iterable[Piece]) -> list[list[Piece]]:
     for piece in pieces:
         families.setdefault((piece.words or [piece.name])[0], []).append(piece)
     return list(families.values())
+
+
+def scale_for(least: float, length: float, longest: float) -> float:
+    """A kit's own scale, or else the `least`. A length too great for meters is in smaller units."""
+    own = next((it for it in (1, 0.01) if length * it <= longest), 0.001)
+    return own if own >= least else round_scale(least)

@@ -48,6 +48,11 @@ def groove_depth(triangles: Floats) -> float:
     return usual_height(view) - float(view.heights[view.is_seen].min()) if view.is_seen.any() else 0.0
 
 
+def has_cracks(triangles: Floats) -> bool:
+    """Whether one can see through a tile, between its stones or along its rim."""
+    return not view_of(triangles, 8 * _SAMPLES).is_seen.all()
+
+
 def wall_faces(triangles: Floats) -> tuple[float, float]:
     """The y of the front and of the back of a wall that runs along x."""
     front, back = (usual_height(view_of(triangles @ it.T, _SAMPLES)) for it in (FROM_THE_FRONT, FROM_BEHIND))

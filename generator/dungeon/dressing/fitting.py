@@ -10,7 +10,7 @@ import numpy as np
 from ...common.arrays import Floats, moved
 from ...common.matrices import translation, turn_about_z
 from ...common.seeds import Stream
-from ...kits.measures import floor_top, foot_of, groove_depth, shows_side, treads_of, wall_faces
+from ...kits.measures import floor_top, foot_of, groove_depth, has_cracks, shows_side, treads_of, wall_faces
 from ...kits.shape import Kit, Shape
 from ...kits.views import FROM_BEHIND
 from ...scene.collision.openings import Opening, opening_in
@@ -31,8 +31,9 @@ class FittedPiece(NamedTuple):
     entry: ThemePiece
     matrix: Floats
     bounds: Floats
-    # If it is aligned: whether a wall lacks its back or a floor its underside, and a floor's joints.
+    # Measured only if it is aligned. A one-sided wall lacks its back, and such a floor its underside.
     is_one_sided: bool = False
+    has_cracks: bool = False
     groove: float = 0
 
     @property
@@ -74,7 +75,7 @@ def fitted(entry: ThemePiece, slot: str, kit: Kit, aligns: bool) -> FittedPiece:
 
 
 @lru_cache(1024)
-def _fit(shape: Shape, turns: int, slot: str, aligns: bool) -> tuple[Floats, Floats, bool, float]:
+def _fit(shape: Shape, turns: int, slot: str, aligns: bool) -> tuple[Floats, Floats, bool, bool, float]:
     width, depth, _ = shape.bounds[1] - shape.bounds[0]
     is_wall = slot in ALONG_EDGES
     turn = turn_about_z((turns + (is_wall and depth > width and turns % 2 == 0)) % 4 * math.pi / 2)
@@ -86,13 +87,21 @@ def _fit(shape: Shape, turns: int, slot: str, aligns: bool) -> tuple[Floats, Flo
         bounds[:, 1:] = (treads.foot, treads.bottom), (treads.head, treads.top)
     shift, groove = -bounds.mean(axis=0) * (slot != "corner", slot != "corner" and not is_wall, 0), 0.0
     if aligns:
-        shift[2] = -(floor_top(triangles) if slot == "floor" else bounds[0, 2] if slot == "ceiling" else foot_of(bounds))
+        shift[2] = -(
+            floor_top(triangles)
+            if slot == "floor"
+            else bounds[0, 2]
+            if slot == "ceiling"
+            else foot_of(bounds)
+        )
         groove = groove_depth(triangles) if slot == "floor" else 0
     if aligns and is_wall:
         is_one_sided = slot != "railing" and not shows_side(triangles, FROM_BEHIND)
         # Two such walls stand back to back.
         shift[1] = -(bounds[1, 1] + 1e-3 if is_one_sided else sum(wall_faces(triangles)) / 2)
-    return translation(*shift) @ turn, bounds + shift, is_one_sided, groove
+    face = triangles @ FROM_BEHIND.T if is_wall else triangles
+    is_cracked = aligns and slot in ("floor", "wall", "upper_wall") and has_cracks(face)
+    return translation(*shift) @ turn, bounds + shift, is_one_sided, is_cracked, groove
 
 
 def drawn(choices: Sequence[FittedPiece], stream: Stream) -> FittedPiece:

@@ -1,5 +1,6 @@
 """Floors and ceilings on cells, and stairs on flights."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from itertools import compress, product
 
@@ -7,7 +8,7 @@ import numpy as np
 import shapely
 
 from ...common.arrays import Floats, unit
-from ...common.matrices import translation
+from ...common.matrices import translation, turn_about_z
 from ...common.plane import ROTATIONS, Point, bounds, box_ring, transformed
 from ...common.seeds import Stream
 from ...scene.collision.prisms import convex_parts
@@ -21,7 +22,9 @@ from .themes import has_steps
 
 # In meters. On an upper floor, a tile that is this much deeper than the rest would hang into the room below.
 _TOO_DEEP = 0.15
-_ON_LANDINGS = {"floor": "landing", "underside": "soffit"}
+_THINNEST_BACKED = 0.05
+_BACKING = turn_about_z(math.pi / 2) @ np.diag((1.02, 1.02, 0.3, 1))
+_ON_LANDINGS = {"floor": "landing", "backing": "landing backing", "underside": "soffit"}
 
 
 def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
@@ -70,6 +73,14 @@ def _tiles(plan: RoomPlan, slot: str, height: float, without: Collection[Point])
             place = plan.place(x + 0.5, y + 0.5, -plan.turns, height) @ shift
             at = (x, y, number) if number else (x, y)
             yield Placement(piece.entry.piece, piece.at(place), plan.spot(slot, *at), cuts)
+            if (
+                piece.has_cracks
+                and piece.size[2] > _THINNEST_BACKED
+                and len(set(piece.repeats(plan.cell))) == 1
+            ):
+                # A flatter copy within the tile, turned, is what shows between its stones.
+                backing = place @ translation(0, 0, -0.6 * piece.size[2]) @ _BACKING
+                yield Placement(piece.entry.piece, piece.at(backing), plan.spot("backing", *at), cuts)
         if is_overhead and any(it.is_one_sided for it, _ in tiles):
             # Engines do not draw the back of a face, so the room below would see through this floor.
             piece, depth = choices[0], 2 * plan.site.sink + choices[0].size[2]

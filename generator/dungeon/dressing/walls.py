@@ -16,6 +16,8 @@ from .rooms import Placement, RoomPlan, Spot
 _MORE_STRETCH = 0.1
 # In meters. A thicker railing would take the way from the player.
 _THICKEST_RAILING = 0.36
+# A course of loose stones reaches this share into the next, which closes the joint between them.
+_OVERLAP = 0.02
 
 
 def wall_placements(
@@ -38,6 +40,8 @@ def wall_placements(
         choices = (plan.pieces["upper_wall"] if number else []) or (plain if number or cuts else walls)
         for index, (piece, along) in enumerate(_side_by_side(plan, choices, cells, stream)):
             scale = course.height / piece.top if course.height else plan.stretch(piece)
+            if piece.has_cracks and number + 1 < len(plan.courses):
+                scale *= 1 + _OVERLAP
             own = translation(0, 0, course.bottom) @ along @ np.diag((1, 1, scale * lowered, 1))
             part = spot._replace(at=(*spot.at, number, index)) if number or index else spot
             yield from _cut(piece, place, own, part, cuts)

@@ -39,7 +39,7 @@ def thickness_of(piece: Piece) -> float:
 def is_floor(piece: Piece) -> bool:
     """Whether it is a thin rectangle with a level top, and no hole."""
     view, side = piece.above, float(piece.size[:2].min())
-    if not side or piece.top - piece.low[2] > 0.25 * side or piece.size[2] > 0.35 * side:
+    if not side or piece.top - piece.low[2] > 0.32 * side or piece.size[2] > 0.4 * side:
         return False
     is_level = np.abs(view.heights - piece.top) < 0.04 * side
     return bool(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...common.diagnostics import Diagnostic, refusal
 from ...schema.player import Player, meters
 from ..guess import Data, Guess, Section, lean
-from ..pieces import Piece, round_scale, tidy
+from ..pieces import Piece, scale_for, tidy
 from .furniture import furniture_of, is_light
 from .shapes import length_of
 from .structure import Structure, structure_of
@@ -98,9 +98,7 @@ def _scale(structure: Structure, player: Player) -> float:
         )
     else:
         least = max(least, player.height / max(structure.height, structure.cell))
-    powers = (10.0**-it for it in range(4))
-    own = next((it for it in powers if structure.height * it <= _HIGHEST_WALL * player.height), 0.001)
-    return own if own >= least else round_scale(least)
+    return scale_for(least, structure.height, _HIGHEST_WALL * player.height)
 
 
 def _sizes(structure: Structure | None, scale: float, player: Player) -> _Sizes:
@@ -161,10 +159,11 @@ def _themes(pieces: Sequence[Piece], structure: Structure | None, sizes: _Sizes,
 
 
 def _pillars(structure: Structure, sizes: _Sizes, player: Player) -> list[Piece]:
-    """Those that cover the ends of walls, and leave doorways and corridors open."""
+    """Those that cover the ends of walls, and leave doorways and corridors open, the thinnest first."""
     opening = structure.passage.width * sizes.scale if structure.passage else 0
     widest = (sizes.doors * sizes.cell - max(opening, player.ample_winding_width)) / sizes.scale
-    return [it for it in structure.pillars if 1.05 * structure.thickness <= length_of(it) <= widest]
+    pillars = sorted(structure.pillars, key=lambda it: round(length_of(it) / structure.cell, 2))
+    return [it for it in pillars if 1.05 * structure.thickness <= length_of(it) <= widest]
 
 
 def _scaled(entry: Data, scale: float) -> Data:

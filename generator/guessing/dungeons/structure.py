@@ -63,8 +63,9 @@ def structure_of(pieces: Sequence[Piece], cell: float | None = None) -> Structur
     left = [it for it in pieces if it not in floors]
     _add_doorway(found, wall, left)
     _add_corners(found, wall, left)
-    ceilings = [it for it in tiles if it not in floors and _tiles(it, cell)]
-    ceilings = [it for it in ceilings if it.hints("ceiling") or not shows_side(it.triangles, FROM_ABOVE)]
+    ceilings = [it for it in tiles if not shows_side(it.triangles, FROM_ABOVE)]
+    ceilings += [it for it in left if it.hints("ceiling") and it.above.is_seen.all() and it not in ceilings]
+    ceilings = [it for it in ceilings if _tiles(it, cell)]
     found.slots["ceiling"] = _entries(ceilings or first[:1])
     _add_stairs(found, left)
     railings = [it for it in left if _repeats(length_of(it), cell) and shapes.is_railing(it)]
@@ -166,8 +167,14 @@ def _add_doorway(found: Structure, wall: Piece, pieces: Sequence[Piece]) -> None
     }
     found.verdicts |= {it.name: "spare doorway" for it in passages}
     if doorways := _hinted(list(passages), "door doorway doorframe arch archway gate entrance"):
-        best = min(doorways, key=lambda it: color_gap(it.color, wall.color) > SAME_COLOR)
-        found.doorway, found.passage, found.slots["doorway"] = best, passages[best], _entries([best])
+        by_width: dict[int, Piece] = {}
+        for piece in sorted(doorways, key=lambda it: color_gap(it.color, wall.color) > SAME_COLOR):
+            by_width.setdefault(round(length_of(piece) / found.cell), piece)
+        found.doorway = best = next(iter(by_width.values()))
+        found.passage, found.slots["doorway"] = (
+            passages[best],
+            [{"piece": it.name} for it in by_width.values()],
+        )
 
 
 def _add_corners(found: Structure, wall: Piece, pieces: Sequence[Piece]) -> None:

@@ -11,7 +11,7 @@ from ...common.lattice import HEX
 from ...common.matrices import turn_about_z
 from ...schema.player import Player, meters
 from ..guess import Data, Guess, Section, lean
-from ..pieces import Piece, round_scale, tidy
+from ..pieces import Piece, round_scale, scale_for, tidy
 from .cells import Cell, cell_of, tiles_of, usual_middle
 from .flat import flat_tiling
 from .props import scatter_of, sort_of
@@ -105,10 +105,8 @@ def _scale(props: Sequence[Piece], tiling: Tiling, cell: Cell, player: Player) -
     for sort, height in _HEIGHTS.items():
         if own := [float(it.size[2]) for it in props if sort_of(it, cell) == sort]:
             least = max(least, height * player.height / float(np.median(own)))
-    powers = (10.0**-it for it in range(4))
-    own_scale = next((it for it in powers if cell.width * it <= _LARGEST_CELL * player.height), 0.001)
-    largest = _LARGEST_CELL * player.height / cell.width
-    return own_scale if own_scale >= least else round_scale(min(least, largest))
+    longest = _LARGEST_CELL * player.height
+    return scale_for(min(least, longest / cell.width), cell.width, longest)
 
 
 def _origin(modules: Mapping[str, Data], usual: Floats, tiling: Tiling, cell: Cell, scale: float) -> Data:
