@@ -3,6 +3,7 @@
 import colorsys
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -160,10 +161,12 @@ def round_scale(least: float) -> float:
 
 
 def in_families(pieces: Iterable[Piece]) -> list[list[Piece]]:
-    """Pieces by the first word of their names, so that ten banners count as one thing."""
-    families: dict[str, list[Piece]] = {}
+    """Pieces by the first word that sets their names apart, so that ten banners count as one thing."""
+    pieces, families = list(pieces), dict[str, list[Piece]]()
+    counts = Counter(word for it in pieces for word in set(it.words))
     for piece in pieces:
-        families.setdefault((piece.words or [piece.name])[0], []).append(piece)
+        own = (it for it in piece.words if counts[it] <= 0.7 * len(pieces))
+        families.setdefault(next(own, piece.name), []).append(piece)
     return list(families.values())
 
 

@@ -60,7 +60,9 @@ def test_pieces_are_sorted_by_their_shapes(has_names):
     } == {
         **dict.fromkeys(("floor", "floor_small"), "floor"),
         **dict.fromkeys(("wall", "wall_half"), "wall"),
-        "arch": "doorway", "column": "corner", "stairs": "stairs",
+        "arch": "doorway",
+        "column": "corner",
+        "stairs": "stairs",
     }
     assert (uses["fence"], uses["crate"], uses["coin"]) == ("railing", "prop", "unused")
     assert {uses["wall_barred"], uses["floor_foundation"]} <= {"unused", "prop"}
@@ -141,7 +143,7 @@ def test_stairs_reach_their_floor_by_their_treads_and_a_gallery_gets_the_railing
 
 def test_no_tile_pokes_through_a_slanted_wall_at_an_inner_corner():
     outline = [[0, 0], [9, 0], [9, 8], [7, 8], [4, 2], [3, 8], [0, 8]]
-    level, found = built(THEME, template={"outline": outline})
+    _, found = built(THEME, template={"outline": outline})
     floor = shapely.union_all(
         [shapely.multipoints(it[:, :, :2].reshape(-1, 2)).convex_hull for it in of_slot(found, "floor")]
     )

@@ -1,5 +1,7 @@
 """What may meet what: several sockets, tables of them, hidden faces, shells and overhangs."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -18,9 +20,7 @@ def derived(kit, size=(3, 3), **keys):
 def swept(*lines):
     """Lines in x and z, swept along y."""
     quads = [
-        [(a, -1, b), (c, -1, d), (c, 1, d), (a, 1, b)]
-        for it in lines
-        for (a, b), (c, d) in zip(it, it[1:], strict=False)
+        [(a, -1, b), (c, -1, d), (c, 1, d), (a, 1, b)] for it in lines for (a, b), (c, d) in pairwise(it)
     ]
     return [(np.array(quads, float)[:, [(0, 1, 2), (0, 2, 3)]].reshape(-1, 3, 3), STONE)]
 
