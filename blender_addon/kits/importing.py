@@ -2,9 +2,10 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from mathutils import Matrix
 
 from ...generator import Diagnostic
 from ...generator.common.arrays import Floats, moved
-from ...generator.common.diagnostics import quote
+from ...generator.common.diagnostics import listed
 from ...generator.kits.files import PieceFile
 from ..common.evaluation import WITH_SURFACES
 from ..common.hierarchy import world_matrix
@@ -31,17 +32,31 @@ _SPREAD = 1.9
 
 
 class Importer:
-    """Imports files into a kit. Use it within `importing`. `warnings` name what could not be read."""
+    """Imports files into a kit. Get one from `importing`."""
 
     def __init__(self, kit: Collection, stage: bpy.types.Scene, tops: Sequence[Path]) -> None:
         self._kit, self._stage = kit, stage
         self._files_below = cache(lambda: {it.name.casefold(): it for top in tops for it in top.rglob("*.*")})
         self._missing: set[str] = set()
-        self.warnings: list[Diagnostic] = []
+        # The names of the files that are left out, by the reason.
+        self._unread = defaultdict[str, list[str]](list)
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """Name what could not be read."""
+        found = [
+            (f"Blender cannot import {listed(names)}: {reason}.", "Mend those files, or skip them.")
+            for reason, names in self._unread.items()
+        ]
+        if self._missing:
+            found.append(
+                (f"The kit lacks the texture {listed(sorted(self._missing))}.", "Copy its folders whole.")
+            )
+        return [Diagnostic("bad-kit", ("kit", "path"), *it, severity="warning") for it in found]
 
     def add_piece(self, name: str, file: PieceFile) -> None:
         """Adds all that a file holds as one piece, whose origin is the file's."""
-        if not (objects := self._imported(file.path)):
+        if not (objects := self._imported(file.path, *file.copies)):
             return
         tops = [it for it in objects if not it.parent]
         if len(tops) != 1 or tops[0].type == "ARMATURE" or tops[0].location.length > 1e-6:
@@ -74,18 +89,20 @@ class Importer:
             if obj.data and obj.data.users == 1:
                 obj.data.name = obj.name
 
-    def _imported(self, path: Path) -> list[Object]:
-        """The objects of a file, less what only served to show it off."""
-        images, names = set(bpy.data.images), {it.name for it in bpy.data.objects}
-        try:
-            _read(path, self._stage)
-        # The importers written in Python pass on whatever a damaged file makes them raise.
-        except (RuntimeError, OSError) as error:
-            reason = str(error).strip().splitlines()[-1].removeprefix("Error: ").rstrip(".")
-            self._warn(
-                path, f"Blender cannot import it, so it is left out: {reason}.", "Mend the file, or skip it."
-            )
-            bpy.data.batch_remove(self._stage.objects[:])
+    def _imported(self, *copies: Path) -> list[Object]:
+        """The objects of the first of some files that can be read, less what only served to show it off."""
+        images, names, reasons = set(bpy.data.images), {it.name for it in bpy.data.objects}, []
+        for path, read in [(copy, it) for copy in copies for it in _readers(copy, self._stage)]:
+            try:
+                read()
+            except (RuntimeError, OSError) as error:
+                reason = str(error).strip().splitlines()[-1].removeprefix("Error: ")
+                reasons.append(re.sub(rf"\s*'?{re.escape(str(path))}'?", "", reason).rstrip(".: "))
+                bpy.data.batch_remove(self._stage.objects[:])
+            if self._stage.objects:
+                break
+        else:
+            self._unread[reasons[0] if reasons else "No object is in it"].append(copies[0].name)
             return []
         bpy.data.batch_remove([it for it in self._stage.objects if _is_scenery(it, path)])
         objects = self._stage.objects[:]
@@ -93,29 +110,22 @@ class Importer:
             if (match := re.fullmatch(r"(.*)\.\d{3}", obj.name)) and match[1] in names and not obj.get(NAME):
                 obj[NAME] = match[1]
         for image in (it for it in bpy.data.images if it not in images and not it.packed_file):
-            self._pack(image, path)
+            self._pack(image)
         if path.suffix.lower() == ".fbx":
-            _make_visible({slot.material for obj in objects for slot in obj.material_slots if slot.material})
-        if not objects:
-            self._warn(path, "It holds no object, so it is left out.", "Mend the file, or skip it.")
+            _mend({slot.material for obj in objects for slot in obj.material_slots if slot.material})
         return objects
 
-    def _pack(self, image: Image, model: Path) -> None:
+    def _pack(self, image: Image) -> None:
         """Models often name a texture by its place on their author's disk, so the kit is searched for it."""
         if image.source != "FILE":
             return
-        name = re.split(r"[\\/]", image.filepath or image.name)[-1]
+        name = _file_name(image)
         stated = Path(bpy.path.abspath(image.filepath))
         if found := stated if stated.is_file() else self._files_below().get(name.casefold()):
             image.filepath = str(found)
             image.pack()
-        elif name not in self._missing:
+        elif name:
             self._missing.add(name)
-            self._warn(model, f"Its texture {quote(name)} is missing.", "Copy the kit's folders whole.")
-
-    def _warn(self, path: Path, message: str, fix: str) -> None:
-        message = f"{quote(path.name)}: {message}"
-        self.warnings.append(Diagnostic("bad-kit", ("kit", "path"), message, fix, severity="warning"))
 
 
 @contextmanager
@@ -132,34 +142,49 @@ def importing(kit: Collection, tops: Sequence[Path]) -> Iterator[Importer]:
     _merge({it: material_state(it) for it in bpy.data.materials if it not in materials})
 
 
-def _read(path: Path, stage: bpy.types.Scene) -> None:
+def _readers(path: Path, stage: bpy.types.Scene) -> list[Callable[[], object]]:
+    """The ways to import a file, best first."""
+    operators: Any = bpy.ops
+    file = str(path)
     match path.suffix.lower():
         case ".fbx":
-            bpy.ops.import_scene.fbx(filepath=str(path), use_anim=False, use_image_search=False)
+            older = partial(operators.import_scene.fbx, filepath=file, use_anim=False, use_image_search=False)
+            # Only the importer that came with Blender 4.5 reads FBX files that are text.
+            newer = [partial(operators.wm.fbx_import, filepath=file, use_anim=False)]
+            return [older, *(newer if "fbx_import" in dir(operators.wm) else ())]
         case ".obj":
-            bpy.ops.wm.obj_import(filepath=str(path))
+            return [partial(operators.wm.obj_import, filepath=file)]
         case ".blend":
-            libraries: Any = bpy.data.libraries
-            with libraries.load(str(path)) as (held, wanted):
-                wanted.objects = held.objects[:]
-            shown = {
-                it
-                for obj in wanted.objects
-                if obj and obj.instance_collection
-                for it in obj.instance_collection.all_objects
-            }
-            for obj in (it for it in wanted.objects if it and it not in shown):
-                stage.collection.objects.link(obj)
-        case _:
-            # The shape for a rig's bones is a sphere, which would become a part of the piece.
-            bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+            return [partial(_append, file, stage)]
+    # The shape for a rig's bones is a sphere, which would become a part of the piece.
+    return [partial(operators.import_scene.gltf, filepath=file, disable_bone_shape=True)]
 
 
-def _make_visible(materials: Iterable[Material]) -> None:
-    """Programs disagree on what an FBX file's transparency means, so opaque materials may come in clear."""
-    for shader in filter(None, (principled_of(it) for it in materials if output_of(it))):
-        if not (alpha := shader.inputs["Alpha"]).is_linked and alpha.default_value == 0:
+def _append(file: str, stage: bpy.types.Scene) -> None:
+    """Brings the objects of a .blend file into a scene, but for those that another shows as an instance."""
+    libraries: Any = bpy.data.libraries
+    with libraries.load(file) as (held, wanted):
+        wanted.objects = held.objects[:]
+    objects = list(filter(None, wanted.objects))
+    shown = {it for obj in objects if obj.instance_collection for it in obj.instance_collection.all_objects}
+    for obj in (it for it in objects if it not in shown):
+        stage.collection.objects.link(obj)
+
+
+def _mend(materials: Iterable[Any]) -> None:
+    """Undoes what other programs write into FBX files by mistake."""
+    for material in filter(output_of, materials):
+        nodes = material.node_tree.nodes
+        for node in [it for it in nodes if it.type == "TEX_IMAGE" and it.image and not _file_name(it.image)]:
+            nodes.remove(node)
+        # They disagree on what transparency means, so an opaque material may come in clear.
+        alpha = (shader := principled_of(material)) and shader.inputs["Alpha"]
+        if alpha and not alpha.is_linked and alpha.default_value == 0:
             alpha.default_value = 1
+
+
+def _file_name(image: Image) -> str:
+    return re.split(r"[\\/]", image.filepath or image.name)[-1]
 
 
 def _is_scenery(obj: Object, path: Path) -> bool:

@@ -111,8 +111,9 @@ class _Scattering:
         view = view_of(triangles, _SAMPLES) if len(triangles) else None
         if not view or not view.is_seen.any():
             return triangles, math.inf
-        heights, counts = np.unique(view.heights[view.is_seen].round(3), return_counts=True)
-        return triangles, float(heights[counts.argmax()])
+        step = _UNEVEN * spec.build.cell_size
+        steps, counts = np.unique(np.rint(view.heights[view.is_seen] / step), return_counts=True)
+        return triangles, float(steps[counts.argmax()]) * step
 
     def _exits(self, tile: Tile) -> list[int]:
         lattice, cells = self._lattice, cells_of(self._spec.module(tile.module), self._lattice)
@@ -138,7 +139,7 @@ class _Scattering:
             ones, _, heights = hits_at(triangles, feet + 1.3e-4)
             np.maximum.at(tops := np.full(len(feet), -np.inf), ones, heights)
             uneven = _UNEVEN * self._spec.build.cell_size
-            if np.abs(tops - usual).max() <= uneven * (1 if place in ("anywhere", "middle") else 2):
+            if np.abs(tops - usual).max() <= 2.5 * uneven and np.ptp(tops) <= 2 * uneven:
                 self._taken[cell].append((spot.at, radius))
                 stance = turn_about_z(spot.angle + is_across * math.pi / 2)
                 base = translation(*-np.append((low + high)[:2] / 2, low[2]))

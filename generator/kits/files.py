@@ -17,10 +17,11 @@ _SUFFIX = re.compile(r"(\.gltf|\.glb)+$|\.(fbx|obj|blend)$", re.IGNORECASE)
 
 
 class PieceFile(NamedTuple):
-    """The file of one piece. `folder` is where it lies within the kit."""
+    """The file of one piece. `folder` is where it lies within the kit, and `copies` are in lesser formats."""
 
     path: Path
     folder: str
+    copies: tuple[Path, ...] = ()
 
 
 class KitFiles(NamedTuple):
@@ -76,8 +77,9 @@ def _files_in(top: Path) -> Iterator[PieceFile]:
 
 def _in_best_format(files: list[PieceFile]) -> list[PieceFile]:
     """Files of one name and format in several folders are different pieces."""
-    best = min((it.path.suffix.lower() for it in files), key=SUFFIXES.index)
-    return [it for it in files if it.path.suffix.lower() == best]
+    files = sorted(files, key=lambda it: SUFFIXES.index(it.path.suffix.lower()))
+    best = [it for it in files if it.path.suffix.lower() == files[0].path.suffix.lower()]
+    return best if len(best) > 1 else [best[0]._replace(copies=tuple(it.path for it in files[1:]))]
 
 
 def _batch(file: PieceFile) -> tuple[Path, str]:

@@ -51,6 +51,10 @@ class FittedPiece(NamedTuple):
         x, y = (min(max(round(cell / max(it, 1e-6)), 1), _MOST_IN_A_CELL) for it in self.size[:2].tolist())
         return x, y
 
+    def filling(self, cell: float) -> Floats:
+        """What to scale it by along x and y, so that a piece that is a little short leaves no gap."""
+        return np.asarray(np.maximum(cell / np.maximum(self.size[:2] * self.repeats(cell), 1e-6), 1))
+
     def at(self, place: Floats) -> Floats:
         """The matrix that sets the piece at a place, with its offset."""
         return np.asarray(place @ translation(*self.entry.offset) @ self.matrix)

@@ -71,6 +71,7 @@ def _tiles(plan: RoomPlan, slot: str, height: float, without: Collection[Point])
         for number, ((piece, shift), cuts) in enumerate(product(tiles, parts)):
             # Turned back, so that boards and tiles run one way through the whole level.
             place = plan.place(x + 0.5, y + 0.5, -plan.turns, height) @ shift
+            place = place @ np.diag((*piece.filling(plan.cell), 1, 1)) if plan.theme.align else place
             at = (x, y, number) if number else (x, y)
             yield Placement(piece.entry.piece, piece.at(place), plan.spot(slot, *at), cuts)
             if (

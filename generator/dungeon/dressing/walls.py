@@ -78,7 +78,9 @@ def _side_by_side(
     count, alike = max(round(cells * each), 1), [it for it in fitting if it.repeats(plan.cell)[0] == each]
     for index in range(count):
         middle = translation(((index + 0.5) / count - 0.5) * cells * plan.cell, 0, 0)
-        yield drawn(alike, stream) if index else first, middle @ np.diag((cells * each / count, 1, 1, 1))
+        piece = drawn(alike, stream) if index else first
+        stretch = cells * each / count * (piece.filling(plan.cell)[0] if plan.theme.align else 1)
+        yield piece, middle @ np.diag((stretch, 1, 1, 1))
 
 
 def _cut(

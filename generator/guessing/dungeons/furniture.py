@@ -13,7 +13,7 @@ _LIGHT_WORDS = "torch lamp lantern sconce brazier candelabra chandelier fire cam
 _HUNG_WORDS = "mounted mount wallmount hanging painting sconce"
 _BUILDING_WORDS = (
     "wall floor stair staircase step ramp arch door doorway gate window fence barrier railing border roof "
-    "ceiling trap trapdoor spike cover block foundation corner"
+    "ceiling trap trapdoor spike cover block foundation corner entrance bars modular"
 )
 _TABLEWARE_WORDS = "plate food bottle cup mug key keyring"
 _MOST_PIECES, _MOST_OF_A_FAMILY = 16, 2

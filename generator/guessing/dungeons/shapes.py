@@ -113,6 +113,8 @@ def is_pillar(piece: Piece) -> bool:
     """Whether it is tall, as deep as it is wide, and much the same from foot to head."""
     if not is_near(piece.size[:2].min(), length_of(piece), 0.1) or piece.size[2] < 1.5 * length_of(piece):
         return False
+    if piece.above.is_seen.mean() < 0.6:
+        return False
     widths = piece.front.is_seen.mean(axis=0)[1:-1]
     return bool(len(widths) and widths.min() > 0.45 and min(widths[:3].max(), widths[-3:].max()) > 0.7)
 

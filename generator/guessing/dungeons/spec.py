@@ -13,7 +13,7 @@ from .shapes import length_of
 from .structure import Structure, structure_of
 
 # In the player's heights: the lowest story, and the wall beyond which a kit is taken for one in centimeters.
-_LOWEST_STORY, _HIGHEST_WALL = 1.45, 10
+_LOWEST_STORY, _HIGHEST_WALL = 1.45, 4.5
 # In meters: what a collider or a floor's joints may take from an opening.
 _SPARE = 0.1
 _ROLES = ("treasure", "goal")

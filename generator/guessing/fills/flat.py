@@ -81,7 +81,13 @@ def _usable(tiles: list[_Tile], ground: RimKind | None, verdicts: dict[str, str]
     while more := {kind for it in tiles if it.kinds & reached for kind in it.kinds} - reached:
         reached |= more
     drop("meets no other tile", kinds - reached)
+    crossed = {kind for it in tiles if len(_bands_of(it)) == 1 for kind in _bands_of(it)}
+    drop("its path has no other tile", {kind for it in tiles for kind in _bands_of(it)} - crossed)
     return tiles
+
+
+def _bands_of(tile: _Tile) -> set[RimKind]:
+    return {it for it in tile.kinds if it.form == "band"}
 
 
 def _lowest(piece: Piece) -> float:
@@ -135,7 +141,7 @@ class _Map:
         return any(it.kinds == {plain} for it in self._tiles)
 
     def _sort_of(self, tile: _Tile) -> str:
-        bands = tile.kinds.intersection(self._bands)
+        bands = _bands_of(tile)
         if len(bands) > 1:
             return "crossing"
         if bands:

@@ -16,7 +16,7 @@ from ..pieces import SAME_COLOR, Piece, hue_of
 from .cells import Cell
 
 _SAMPLES = 30
-_MIDDLE = slice(4, -4)
+_MIDDLE, _CENTER = slice(4, -4), slice(12, -12)
 # As shares of a cell: how far in a rim is read, which is past a bevel; a step that shows; and the height over
 # the ground from which on a thing stands on a tile or hangs over it.
 _INSET, _STEP, _LOAD = 0.035, 0.022, 0.1
@@ -45,6 +45,20 @@ class Rim:
         height, color = np.median(self.heights[samples]), np.median(self.colors[samples], axis=0)
         return Rim(np.full(_SAMPLES, height), np.tile(color, (_SAMPLES, 1)))
 
+    def is_same_as(self, other: "Rim") -> bool:
+        """Whether two rims are of one kind. Road markings do not count, but a narrow path's color does."""
+        if self.is_plain or other.is_plain:
+            return self.is_plain == other.is_plain and self.differs(other) <= _UNLIKE
+        misses = [_unlike(a, b, are_paths=True) for a, b in ((self, other), (other, self))]
+        return all(it.mean() <= _UNLIKE and it[_CENTER].mean() < 0.6 for it in misses)
+
+    @cached_property
+    def is_marked(self) -> NDArray[np.bool_]:
+        """Whether each sample is white paint, which lies between darker ones."""
+        is_dark = self.colors.max(axis=1) < 0.45
+        is_between = np.maximum.accumulate(is_dark) & np.maximum.accumulate(is_dark[::-1])[::-1]
+        return np.asarray(is_between & (self.colors.min(axis=1) > 0.6))
+
     @cached_property
     def is_plain(self) -> bool:
         """Whether it is the same all along, but for banks or curbs at its ends."""
@@ -54,10 +68,11 @@ class Rim:
         return bool((_unlike(self, self.part(slice(None))) & ~is_curb)[_MIDDLE].mean() <= _UNEVEN)
 
 
-def _unlike(one: Rim, other: Rim) -> NDArray[np.bool_]:
+def _unlike(one: Rim, other: Rim, are_paths: bool = False) -> NDArray[np.bool_]:
     near = np.clip(np.arange(_SAMPLES) + np.array((-1, 0, 1))[:, None], 0, _SAMPLES - 1)
     is_level = np.abs(one.heights - other.heights[near]) < _STEP
     is_alike = np.linalg.norm(one.colors - other.colors[near], axis=2) < SAME_COLOR
+    is_alike |= (one.is_marked | other.is_marked[near]) if are_paths else False
     return np.asarray(~(is_level & is_alike).any(axis=0))
 
 
@@ -101,13 +116,16 @@ def rims_of(tiles: Mapping[Piece, Floats], cell: Cell) -> Rims:
         rims = map(Rim, all_heights.reshape(-1, _SAMPLES), colors.reshape(-1, _SAMPLES, 3))
         sides[tile] = list(map(book.socket_of, rims))
     kinds = _in_context(sides)
-    return Rims(
-        {
-            tile: [(kinds[it], hand * (kinds[it].form != "plain")) for it, hand in own]
-            for tile, own in sides.items()
-        },
-        ground,
-    )
+    # A straight must be able to follow itself, so what looked like a hand at both its ends is none.
+    straight = {
+        near[0]
+        for own in sides.values()
+        for near, far in zip(own, own[len(own) // 2 :], strict=False)
+        if near == far and near[0].form == "band"
+    }
+    handed = {it for it, kind in kinds.items() if kind.form != "plain"} - straight
+    sockets = {tile: [(kinds[it], hand * (it in handed)) for it, hand in own] for tile, own in sides.items()}
+    return Rims(sockets, ground)
 
 
 def _in_context(sides: Mapping[Piece, Sequence[tuple[RimKind, str]]]) -> dict[RimKind, RimKind]:
@@ -171,9 +189,8 @@ class _Book:
     def socket_of(self, rim: Rim) -> tuple[RimKind, str]:
         """The kind and the hand of a rim, which may be new."""
         rim = rim.part(_MIDDLE) if rim.is_plain else rim
-        gaps = [rim.differs(it) if it.is_plain == rim.is_plain else 1 for it, _, _ in self._known]
-        if gaps and min(gaps) <= _UNLIKE:
-            return self._known[gaps.index(min(gaps))][1:]
+        if alike := [it for it in self._known if rim.is_same_as(it[0])]:
+            return min(alike, key=lambda it: rim.differs(it[0]))[1:]
         kind = self._new_kind(rim)
         if rim.differs(rim.reversed()) <= _UNLIKE and kind.form != "seam":
             self._known.append((rim, kind, ""))
@@ -182,7 +199,7 @@ class _Book:
         return self._known[-1][1:]
 
     def _new_kind(self, rim: Rim) -> RimKind:
-        middle = rim.part(slice(_SAMPLES * 2 // 5, _SAMPLES * 3 // 5))
+        middle = rim.part(_CENTER)
         first, last = rim.part(slice(2)), rim.part(slice(-2, None))
         form = "plain" if rim.is_plain else "seam" if first.differs(last) else "band"
         hue, height = hue_of(middle.colors[0]), float(middle.heights[0])

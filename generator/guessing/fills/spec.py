@@ -11,9 +11,10 @@ from ...common.lattice import HEX
 from ...common.matrices import turn_about_z
 from ...schema.player import Player, meters
 from ..guess import Data, Guess, Section, lean
-from ..pieces import Piece, round_scale, scale_for, tidy
+from ..pieces import Piece, round_scale, scale_for
 from .cells import Cell, cell_of, tiles_of, usual_middle
 from .flat import flat_tiling
+from .proof import proven
 from .props import scatter_of, sort_of
 from .stacked import layer_of, parts_of, stacked_tiling
 from .terrain import is_block, terrain_tiling
@@ -39,26 +40,28 @@ def guess_fill(pieces: Sequence[Piece], player: Player) -> Guess:
     middles = tiles_of(pieces, cell)
     usual = usual_middle(list(middles.values()), cell)
     tiling = _tiling(pieces, middles, usual, cell)
+    is_hex = cell.lattice is HEX
+    grid = lean({"size": list(tiling.size[: 2 + (tiling.size[2] > 1)]), "shape": "hex" if is_hex else None})
+    if not tiling.matching:
+        tiling = proven(tiling, grid, cell)
     loose = [it for it in pieces if it.name not in tiling.verdicts]
     scatter, verdicts = scatter_of(loose, cell, tiling.tags)
     scale = _scale(loose, tiling, cell, player)
     modules = {name: dict(it) for name, it in tiling.modules.items()}
-    for piece, middle in middles.items():
-        if piece.name in modules and (middle != usual).any():
-            modules[piece.name]["offset"] = [*((usual - middle) * scale).round(4).tolist(), 0]
+    for piece in (it for it in pieces if it.name in modules):
+        offset = np.append(usual - middles.get(piece, usual), tiling.lifts.get(piece.name, 0))
+        modules[piece.name] |= lean({"offset": (offset * scale).round(4).tolist()}, offset=[0, 0, 0])
     used = [it for it in pieces if tiling.verdicts.get(it.name, "").startswith("tile")]
     kit = {"scale": scale, "turn": cell.turn, **_origin(modules, usual, tiling, cell, scale)}
     kit["overhang"] = _overhang(used, middles, usual, tiling, cell) * scale
     if keys := tiling.matching:
         kit |= lean(keys | {"tolerance": keys["tolerance"] * scale}, hollow=False)
-    box = [tidy(it * scale) for it in (cell.width, cell.depth, tiling.layer or cell.width)]
+    box = [round(it * scale, 4) for it in (cell.width, cell.depth, tiling.layer or cell.width)]
     build = lean(
         dict(zip(("cell_size", "cell_depth", "cell_height"), box, strict=True)),
         cell_depth=box[0],
         cell_height=box[0],
     )
-    is_hex = cell.lattice is HEX
-    grid = lean({"size": list(tiling.size[: 2 + (tiling.size[2] > 1)]), "shape": "hex" if is_hex else None})
     sections = [
         Section((), lean({"constraints": list(tiling.constraints)}), {"constraints": _NOTES["constraints"]}),
         Section(("build",), build),
@@ -132,5 +135,6 @@ def _overhang(
         points = piece.triangles.reshape(-1, 3)[:, :2] - middles.get(piece, usual)
         most = max(most, float(((points @ (walls.T / reaches)).max(axis=0) - reaches).max()))
         if tiling.layer:
-            most = max(most, tiling.bottom - piece.low[2], piece.high[2] - tiling.bottom - tiling.layer)
+            low, high = piece.shape.bounds[:, 2] + tiling.lifts.get(piece.name, 0) - tiling.bottom
+            most = max(most, -low, high - tiling.layer)
     return round_scale(most * 1.02) if most > 1e-4 * cell.width else 0

@@ -42,21 +42,18 @@ def terrain_tiling(
     full = [it for it in middles if is_block(it, cell)]
     layer, bottom = np.median([(it.size[2], it.low[2]) for it in full], axis=0).tolist()
     blocks, verdicts = [], {}
-    for piece in pieces:
+    for piece in sorted(pieces, key=lambda it: not is_near(it.size[2], layer)):
         middle, (low, high) = middles.get(piece, usual), base_of(piece)
-        cover, is_one = cell.cover_of(piece, middle), (piece.size[:2] < 1.5 * cell.box).all()
-        if not (
-            piece.size[:2].min() > 0.5 * cell.width and is_block(piece, cell) and piece.size[2] < 1.1 * layer
-        ):
+        is_wide = (piece.size[:2] > 0.5 * cell.box).all() and piece.size[2] < 1.3 * layer
+        if not (is_wide and (is_block(piece, cell) or piece in middles)):
             continue
         verdicts[piece.name] = "spare tile"
-        stands = ((high - low) > 0.9 * cell.box).all()
-        if is_one and stands and cover > 0.9 and is_near(piece.size[2], layer):
-            foot = piece.face_colors[piece.triangles[:, :, 2].min(axis=1) < bottom + 0.1 * layer].mean(axis=0)
-            block = _Block(
-                piece, _whole_sides(piece, middle, cell), color_gap(piece.top_color, foot) > 1.5 * SAME_COLOR
-            )
-            blocks += [block] if any(block.whole) else []
+        stands = ((high - low) > 0.9 * cell.box).all() and (piece.size[:2] < 1.5 * cell.box).all()
+        if stands and cell.cover_of(piece, middle) > 0.9 and piece.size[2] > 0.4 * layer:
+            is_low = piece.triangles[:, :, 2].min(axis=1) < piece.low[2] + 0.1 * layer
+            is_cap = color_gap(piece.top_color, piece.face_colors[is_low].mean(axis=0)) > 1.5 * SAME_COLOR
+            block = _Block(piece, _whole_sides(piece, middle, cell), is_cap)
+            blocks += [block] if any(block.whole) and (is_cap or is_near(piece.size[2], layer)) else []
     cubes = [it for it in blocks if all(it.whole)] or [_Block(full[0], [True] * cell.lattice.walls, False)]
     lowland = min(
         (it for it in cubes if it.is_cap), key=lambda it: hue_of(it.piece.top_color) != "green", default=None
@@ -103,6 +100,7 @@ def terrain_tiling(
             {"kind": "layers", "modules": "ground", "max": -3},
             {"kind": "layers", "modules": "peak", "min": -2},
         ]
+    lifts = {it.name: bottom - float(it.low[2]) for it in pieces if it.name in modules}
     return Tiling(
         _SIZE,
         modules,
@@ -113,6 +111,7 @@ def terrain_tiling(
         {},
         cell.width,
         layer,
+        lifts=lifts,
     )
 
 

@@ -24,3 +24,5 @@ class Tiling(NamedTuple):
     layer: float = 0
     # The keys of the kit, if its pieces were modeled to match and their sockets are read from the meshes.
     matching: Data | None = None
+    # How far to raise the pieces whose bottoms lie elsewhere.
+    lifts: Mapping[str, float] = {}
