@@ -10,6 +10,7 @@ from dataclasses import is_dataclass
 
 import pytest
 
+from support.box_kits import CASTLE, save_kit
 from support.commands import run, undercroft
 from support.foreign import EDGAR_MAP, EDGAR_SET, TILE_SET
 from support.specs import ROOT
@@ -49,6 +50,8 @@ def clone(tmp_path):
 )
 def test_commands(clone, command):
     arguments = shlex.split(command)
+    if arguments[0] == "kit":
+        save_kit(CASTLE, clone / arguments[1])
     done = undercroft(*arguments, cwd=clone)
     assert done.returncode == 0, done.stderr
     assert all((clone / arguments[index + 1]).exists() for index, it in enumerate(arguments) if it == "-o")
@@ -62,12 +65,7 @@ def test_python(clone, code):
 
 @pytest.mark.parametrize("text", blocks("toml"), ids=lambda _: "")
 def test_specs(text):
-    data = tomllib.loads(text)
-    if "path" in data.get("kit", {}):
-        # The kit of a recipe is not in this repository.
-        assert parse(data).kit.paths
-        return
-    assert generate(parse(data)).to_dict()["format"] == 1
+    assert generate(parse(tomllib.loads(text))).to_dict()["format"] == 1
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,11 @@ def move(x, y):
     yield 0.001
 
 
+def nudge(dx, dy):
+    yield from move(_mouse[0] + dx, _mouse[1] + dy)
+    yield 0.15
+
+
 def press(key, target=None, **options):
     for value in ("PRESS", "RELEASE"):
         extra = (
@@ -116,8 +121,8 @@ def click(*words, across=0.4):
         yield from move(sidebar.x + sidebar.width * across, y)
         if all(word in _hovered() for word in words):
             # Blender may have been a move behind.
-            for nudge in (-3, 5, 12):
-                yield from move(_mouse[0], y + nudge)
+            for shift in (-3, 5, 12):
+                yield from move(_mouse[0], y + shift)
                 yield 0.15
                 if all(word in _hovered() for word in words):
                     _found[words] = [y]

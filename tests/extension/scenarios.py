@@ -18,6 +18,7 @@ from hands import (
     fill_in,
     in_viewport,
     move,
+    nudge,
     open_sidebar,
     point_at,
     press,
@@ -370,6 +371,43 @@ def walking():
     yield from until(lambda: status_of(graph()).walked.is_stale)
     yield from click("undercroft.walk")
     yield from until(lambda: not status_of(graph()).walked.blocked)
+
+
+def own_kit():
+    def slots():
+        return {(it.piece.name, it.slot) for it in dungeon().themes[0].pieces}
+
+    def dungeon():
+        return bpy.data.objects["castle Graph"].undercroft
+
+    set_panels(opened=("dressing",), closed=("graph", "templates", "generate"))
+    yield from start()
+    yield from move(500, 500)
+    with in_viewport():
+        bpy.ops.undercroft.level_from_kit("INVOKE_DEFAULT", use="dungeon", filepath=f"{Path.cwd()}/castle/")
+    yield from accept_browser("browser")
+    yield from until(lambda: any(it.get("uc_kind") == "piece" for it in bpy.data.objects))
+    yield from until(lambda: not window().modal_operators)
+    yield from open_sidebar()
+
+    before = slots()
+    # A menu has no Python of its own to be found by.
+    yield from click("show_theme_piece", across=0.39)
+    yield from nudge(-50, 0)
+    yield from press("LEFTMOUSE")
+    yield from shot("thumbnails")
+    yield from press("C")
+    assert (before - slots(), slots() - before) == ({("floor_small", "floor")}, {("floor_small", "corner")})
+    yield from move(500, 500)
+    yield from press("Z", ctrl=True)
+    assert slots() == before
+
+    set_panels(opened=("scatter",), closed=("kit", "pins", "constraints"))
+    with in_viewport():
+        bpy.ops.undercroft.level_from_kit("INVOKE_DEFAULT", use="fill", filepath=f"{Path.cwd()}/country/")
+    yield from accept_browser("browser")
+    yield from until(lambda: any(it.get("uc_kind") == "prop" for it in bpy.data.objects))
+    yield from shot("props")
 
 
 def panels():

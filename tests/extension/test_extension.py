@@ -3,6 +3,7 @@ import sys
 import tomllib
 import zipfile
 
+from support.box_kits import CASTLE, COUNTRY, save_kit
 from support.commands import run
 from support.specs import CRYPT, ROOT
 from undercroft.generator import generate, load
@@ -69,6 +70,12 @@ def test_engine_scripts_and_statistics_in_a_real_window(window):
 
 def test_a_walk_in_a_real_window(window):
     window("walking")
+
+
+def test_a_kit_from_its_folder_in_a_real_window(window, tmp_path):
+    save_kit(CASTLE, tmp_path / "castle")
+    save_kit(COUNTRY, tmp_path / "country")
+    window("own_kit")
 
 
 def test_every_panel_draws(window):
