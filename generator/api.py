@@ -54,16 +54,27 @@ def check(spec: Spec | GridSpec) -> list[Diagnostic]:
 
 
 @overload
-def generate(spec: Spec, seed: int | None = None) -> Level: ...
+def generate(spec: Spec, seed: int | None = None, *, keep: Level | None = None) -> Level: ...
 @overload
 def generate(
-    spec: GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
+    spec: GridSpec,
+    seed: int | None = None,
+    *,
+    constraints: Iterable[Constraint] = (),
+    keep: GridLevel | None = None,
 ) -> GridLevel: ...
 def generate(
-    spec: Spec | GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
+    spec: Spec | GridSpec,
+    seed: int | None = None,
+    *,
+    constraints: Iterable[Constraint] = (),
+    keep: Level | GridLevel | None = None,
 ) -> Level | GridLevel:
-    """The level for this seed, or for the spec's own. Raises `GenerationError`."""
-    return Search(spec, seed, constraints=constraints).run()
+    """The level for this seed, or for the spec's own. Raises `GenerationError`.
+
+    With a level to `keep`, it is that level, changed as little as the spec allows.
+    """
+    return Search(spec, seed, constraints=constraints, keep=keep).run()
 
 
 def export_level(
@@ -111,7 +122,9 @@ class Search(Generic[AnyLevel]):
     """
 
     @overload
-    def __init__(self: "Search[Level]", spec: Spec, seed: int | None = None) -> None: ...
+    def __init__(
+        self: "Search[Level]", spec: Spec, seed: int | None = None, *, keep: Level | None = None
+    ) -> None: ...
     @overload
     def __init__(
         self: "Search[Level | GridLevel]",
@@ -119,11 +132,17 @@ class Search(Generic[AnyLevel]):
         seed: int | None = None,
         *,
         constraints: Iterable[Constraint] = (),
+        keep: Level | GridLevel | None = None,
     ) -> None: ...
     def __init__(
-        self, spec: Spec | GridSpec, seed: int | None = None, *, constraints: Iterable[Constraint] = ()
+        self,
+        spec: Spec | GridSpec,
+        seed: int | None = None,
+        *,
+        constraints: Iterable[Constraint] = (),
+        keep: Level | GridLevel | None = None,
     ) -> None:
-        self._run = kind_of(spec).start(seed, constraints)
+        self._run = kind_of(spec).start(seed, constraints, keep)
         self.warnings: list[Diagnostic] = self._run.warnings
 
     @property

@@ -73,6 +73,7 @@ class LevelKind(ABC, Generic[AnySpec, AnyLevel]):
     chosen_noun: ClassVar[str]
     # Whether its rules come from its kit, which must then be read before a search.
     searches_with_kit: ClassVar[bool]
+    level_type: ClassVar[Any]
 
     def __init__(self, spec: AnySpec) -> None:
         self.spec = spec
@@ -81,18 +82,30 @@ class LevelKind(ABC, Generic[AnySpec, AnyLevel]):
     def problems(self, earlier: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
         """Every problem that can be found without searching, after those met in reading the spec."""
 
-    def start(self, seed: int | None = None, constraints: Iterable[Any] = ()) -> Run[AnyLevel]:
-        """Sets up a search with this seed, or the spec's own.
+    def start(
+        self, seed: int | None = None, constraints: Iterable[Any] = (), keep: Any = None
+    ) -> Run[AnyLevel]:
+        """Sets up a search with this seed, or else that of the level to keep, or else the spec's.
 
-        Raises `GenerationError` if either is invalid.
+        Raises `GenerationError` if any of them is invalid.
         """
+        if keep is not None and not isinstance(keep, self.level_type):
+            message = f"The level to keep is not one of {self.placed_noun}, as this spec's are."
+            raise refusal(message, "Keep a level that was made from an earlier state of this spec.")
         place: Place = Place(("seed",), [])
-        seed = self.spec.seed if seed is None else place.read(keys_of(SpecFile)["seed"].kind, seed) or 0
-        return self._start(seed, constraints, place.problems)
+        seed = (keep or self.spec).seed if seed is None else seed
+        seed = place.read(keys_of(SpecFile)["seed"].kind, seed) or 0
+        return self._start(seed, constraints, keep, place.problems)
 
     @abstractmethod
-    def _start(self, seed: int, constraints: Iterable[Any], earlier: Sequence[Diagnostic]) -> Run[AnyLevel]:
+    def _start(
+        self, seed: int, constraints: Iterable[Any], keep: AnyLevel | None, earlier: Sequence[Diagnostic]
+    ) -> Run[AnyLevel]:
         """Sets up a search, unless the spec has an error or one was met earlier."""
+
+    @abstractmethod
+    def pinned(self, level: AnyLevel) -> AnySpec:
+        """The spec with pins that give this level for every seed."""
 
     @abstractmethod
     def describe(self, level: AnyLevel) -> list[Node]:

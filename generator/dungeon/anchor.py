@@ -5,12 +5,12 @@ from functools import lru_cache
 import numpy as np
 import shapely
 
-from ..common.plane import Point, bounds, box_ring, transformed, untransformed
+from ..common.plane import bounds, box_ring, transformed, untransformed
 from .clearance import Clearance, OpenFloor, clearance_of, is_open_throughout
 from .level import PlacedRoom
 from .spec import MAX_TEMPLATES, Spec, Template
+from .stretching import Ring, template_of
 
-Ring = tuple[Point, ...]
 Spot = tuple[float, float]
 
 _MOST_SAMPLES_ACROSS = 64
@@ -29,7 +29,7 @@ def origin_of(spec: Spec, room: PlacedRoom) -> Spot:
         box, side, _, _ = room.flights[0]
         half = (box[3 - side % 2] - box[1 - side % 2]) / 2
         return half, half
-    template = spec.templates[room.template]
+    template = template_of(spec, room)
     return open_spot(template.ring, template.hole_rings)
 
 
@@ -41,7 +41,7 @@ def anchor_of(spec: Spec, room: PlacedRoom) -> Spot:
     spot = origin_of(spec, room)
     if room.form:
         return spot
-    template, clearance = spec.templates[room.template], clearance_of(spec)
+    template, clearance = template_of(spec, room), clearance_of(spec)
     holes = template.hole_rings
     if room.flights:
         holes = (*holes, tuple(untransformed(box_ring(room.flights[0].box), room.transform, room.offset)))

@@ -12,6 +12,7 @@ from ..common.plane import NORMALS, is_slanted, length, lies_on, untransformed, 
 from .door_rules import Stretch, stretches_of
 from .level import Level
 from .spec import Spec, Template
+from .stretching import template_of
 
 # As a share of a cell. A kit's walls and pillars stand out about this far, whatever the blockout's do.
 _KIT_WALL = 0.13
@@ -98,12 +99,12 @@ def passable_stretches(spec: Spec, template: Template) -> list[Stretch]:
 
 def has_door_behind_props(spec: Spec, level: Level) -> bool:
     """Whether a level has a door that its template's props block, where that template has others."""
-    free = {name: passable_stretches(spec, it) for name, it in spec.templates.items() if it.obstacles}
     doors = level.doors_by_room()
-    for room in (it for it in level.rooms if not it.form and free.get(it.template)):
-        for door in doors[room.id]:
+    for room in (it for it in level.rooms if not it.form and spec.templates[it.template].obstacles):
+        free = passable_stretches(spec, template_of(spec, room))
+        for door in doors[room.id] if free else ():
             start, end = untransformed((door.start, door.end), room.transform, room.offset)
-            if not any(lies_on((start, end), (it.low, it.high)) for it in free[room.template]):
+            if not any(lies_on((start, end), (it.low, it.high)) for it in free):
                 return True
     return False
 

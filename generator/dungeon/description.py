@@ -65,7 +65,9 @@ def describe_dungeon(
         node.children += blockers_in(spec, room, doors[room.id], fixtures)
         node.children += _dressing_nodes(room, dressing.get(room.id, ()), room.id in kept)
     for door, marker in zip(level.doors, nodes[len(rooms) :], strict=True):
-        hang_door(marker, door, [rooms[str(marker.extras[side])] for side in ("uc_from", "uc_to")], fixtures)
+        hang_door(
+            spec, marker, door, [rooms[str(marker.extras[side])] for side in ("uc_from", "uc_to")], fixtures
+        )
     return nodes
 
 

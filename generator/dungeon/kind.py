@@ -12,6 +12,7 @@ from ..scene.summary import LevelSummary
 from .checks.examine import examine
 from .description import describe_dungeon, summarize_dungeon
 from .dressing.themes import theme_problems
+from .editing.pinning import pinned_whole
 from .layout.job import LayoutJob
 from .level import Level
 from .measures import dungeon_measures
@@ -26,7 +27,7 @@ class DungeonKind(LevelKind[Spec, Level]):
     """A graph of rooms, which is laid out from templates."""
 
     placed_noun, chosen_noun = "rooms", "templates"
-    searches_with_kit = False
+    searches_with_kit, level_type = False, Level
 
     def problems(self, earlier: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
         try:
@@ -35,14 +36,20 @@ class DungeonKind(LevelKind[Spec, Level]):
             found = [*earlier, *error.diagnostics]
         return found if earlier else found + self._starter_theme_problems()
 
-    def _start(self, seed: int, constraints: Iterable[Any], earlier: Sequence[Diagnostic]) -> Run[Level]:
+    def _start(
+        self, seed: int, constraints: Iterable[Any], keep: Level | None, earlier: Sequence[Diagnostic]
+    ) -> Run[Level]:
         if list(constraints):
             raise TypeError("Constraints are for grids, and this spec is a dungeon's.")
         spec = with_graph(self.spec, seed)
         checked = examine(spec, earlier)
         if errors_in(found := checked.diagnostics + self._starter_theme_problems()):
             raise GenerationError(found)
-        return Run(LayoutJob(checked.problem, checked.loops, seed), found, partial(faults, spec), spec.file)
+        job = LayoutJob(checked.problem, checked.loops, seed, keep)
+        return Run(job, found, partial(faults, spec), spec.file)
+
+    def pinned(self, level: Level) -> Spec:
+        return pinned_whole(with_graph(self.spec, level.seed), level)
 
     def describe(self, level: Level) -> list[Node]:
         return describe_dungeon(self.spec, level, self.starter_shapes() if self.spec.themes else {})

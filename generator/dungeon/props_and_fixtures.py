@@ -14,6 +14,7 @@ from .anchor import origin_of
 from .blockout.doorways import free_spans, plug_mesh, used_spans
 from .level import Door, PlacedRoom
 from .spec import Spec
+from .stretching import matched, moved_span, template_of
 
 _MIRROR = np.diag((-1.0, 1, 1, 1))
 
@@ -59,7 +60,7 @@ def blockers_in(spec: Spec, room: PlacedRoom, doors: Sequence[Door], fixtures: F
         return
     has_blockout, build = spec.templates[room.template].blockout, spec.build
     taken = used_spans(room, [door for door in doors if door.floor == room.floor])
-    for rule in fixtures.rules_by_template.get(room.template, ()):
+    for rule in _rules_of(spec, room, fixtures):
         blocker, stretches = rule.blocker or fixtures.blocker, rule.stretches or ()
         if has_blockout:
             stretches = [it for it in stretches if blocker and length(it) == rule.width]
@@ -76,21 +77,32 @@ def blockers_in(spec: Spec, room: PlacedRoom, doors: Sequence[Door], fixtures: F
             taken.append(span)
 
 
-def hang_door(marker: Node, door: Door, rooms: Sequence[PlacedRoom], fixtures: Fixtures) -> None:
+def hang_door(spec: Spec, marker: Node, door: Door, rooms: Sequence[PlacedRoom], fixtures: Fixtures) -> None:
     """Gives a door's marker its door object. The first of the two rooms that has one for it decides.
 
     The object takes the place of a lock's plain leaf, but would give a secret door away.
     """
-    chosen = (name for room in rooms for name in _door_objects(room, door, fixtures))
+    chosen = (name for room in rooms for name in _door_objects(spec, room, door, fixtures))
     if not door.secret and (name := next(chosen, fixtures.door)):
         leaf = Instance(Asset("fixture", name), f"{marker.name}_")
         marker.children = [Node(marker.key._replace(kind="door_leaf"), marker.name, content=leaf)]
 
 
-def _door_objects(room: PlacedRoom, door: Door, fixtures: Fixtures) -> Iterator[str]:
+def _rules_of(spec: Spec, room: PlacedRoom, fixtures: Fixtures) -> Iterator[DoorFixtures]:
+    """The door rules of a room's template, whose marked edges follow their walls if the room is stretched."""
+    ring = spec.templates[room.template].ring
+    for rule in fixtures.rules_by_template.get(room.template, ()):
+        if rule.stretches and (own := matched(ring, template_of(spec, room).ring)) and own != ring:
+            moved = (moved_span(it, rule.width, ring, own) for it in rule.stretches)
+            yield rule._replace(stretches=list(filter(None, moved)))
+        else:
+            yield rule
+
+
+def _door_objects(spec: Spec, room: PlacedRoom, door: Door, fixtures: Fixtures) -> Iterator[str]:
     if room.form:
         return
-    for rule in fixtures.rules_by_template.get(room.template, ()):
+    for rule in _rules_of(spec, room, fixtures):
         if rule.door and (rule.width, rule.socket) == (length((door.start, door.end)), door.socket):
             (span,) = used_spans(room, [door])
             if rule.stretches is None or any(lies_on(span, stretch) for stretch in rule.stretches):
@@ -106,9 +118,7 @@ def _from_template(spec: Spec, room: PlacedRoom) -> Floats:
 
 def _threshold(spec: Spec, room: PlacedRoom, span: Segment) -> Floats:
     """The frame at the middle of a span of the template's wall, with +y out of the room."""
-    side = next(
-        outward_side(wall) for wall in walls(spec.templates[room.template].ring) if lies_on(span, wall)
-    )
+    side = next(outward_side(wall) for wall in walls(template_of(spec, room).ring) if lies_on(span, wall))
     x, y = np.add(*span) * spec.build.cell / 2
     place = _from_template(spec, room) @ translation(x, y, 0) @ transform_matrix(SQUARE, (side - 1) % 4)
     return place @ _MIRROR if is_mirrored(room.transform) else place

@@ -60,6 +60,7 @@ class _CorridorName(Name):
 
 
 _POINT = Pair(Whole(-100_000, 100_000), "[3, 4]")
+_SIZE = Pair(Whole(1, MAX_TEMPLATE_SIDE), "[8, 6]")
 _TEMPLATE_NAMES = ListOf(Name(), MAX_TEMPLATES)
 _CORRIDOR_NAMES = ListOf(_CorridorName(), MAX_TEMPLATES)
 _TAGS = ListOf(Name(), 16)
@@ -117,9 +118,8 @@ class Template:
     """A shape that rooms or corridors can take."""
 
     outline: tuple[Point, ...] | None = key(ListOf(_POINT, 4096), "Corners of the floor, in order", None)
-    size: Point | None = key(
-        Pair(Whole(1, MAX_TEMPLATE_SIDE), "[8, 6]"), "Width and depth of a rectangular floor", None
-    )
+    size: Point | None = key(_SIZE, "Width and depth of a rectangular floor", None)
+    max_size: Point | None = key(_SIZE, "The floor may be stretched up to this width and depth", None)
     holes: tuple[tuple[Point, ...], ...] = key(
         _Rings(ListOf(_POINT, 4096), MAX_HOLES), "Outlines of courtyards and pillars within the floor", ()
     )
@@ -161,6 +161,7 @@ class Pin:
     template: str = key(Name(), "The template to use")
     transform: str = key(Choice(TRANSFORMS), "How the template is turned and mirrored", "identity")
     offset: Point = key(_POINT, "Where the template's origin lies in the level", (0, 0))
+    size: Point | None = key(_SIZE, "Its width and depth before it is turned, if it has a max_size", None)
     dressing_seed: int | None = key(Whole(0, MAX_SEED), "Takes the place of the spec's, for this room", None)
 
 
@@ -201,6 +202,10 @@ class Room:
     floor: int = key(Whole(-MAX_FLOOR, MAX_FLOOR), "The floor that the room stands on", 0)
     floors: int = key(Whole(1, 8), "How many floors tall the room is", 1)
     keys: tuple[str, ...] = key(ListOf(Name(), MAX_KEYS), "Keys that lie in the room", ())
+    outline: tuple[Point, ...] | None = key(
+        ListOf(_POINT, MAX_CORNERS), "Where its template's corners lie, for this room alone", None
+    )
+    dressing_variant: int = key(Whole(0, MAX_SEED), "Another number dresses this room alone anew", 0)
 
     @property
     def top(self) -> int:

@@ -13,6 +13,7 @@ from .description import describe_grid
 from .level import GridLevel
 from .measures import grid_measures
 from .modules.deriving import Derived, derive_modules
+from .pinning import pinned_whole
 from .plan import grid_svg
 from .scattering import scatter_nodes
 from .spec import GridSpec
@@ -25,7 +26,7 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
     """A grid of cells, which Wave Function Collapse fills with modules."""
 
     placed_noun, chosen_noun = "cells", "modules"
-    searches_with_kit = True
+    searches_with_kit, level_type = True, GridLevel
 
     def problems(self, earlier: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
         if self.spec.kit and earlier:
@@ -36,15 +37,20 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
         except GenerationError as error:
             return list(error.diagnostics)
 
-    def _start(self, seed: int, constraints: Iterable[Any], earlier: Sequence[Diagnostic]) -> Run[GridLevel]:
+    def _start(
+        self, seed: int, constraints: Iterable[Any], keep: GridLevel | None, earlier: Sequence[Diagnostic]
+    ) -> Run[GridLevel]:
         spec = self.resolved()
-        job = GridJob(spec, seed, constraints, [*earlier, *self._derived.problems])
+        job = GridJob(spec, seed, constraints, keep, [*earlier, *self._derived.problems])
 
         def faults(level: GridLevel) -> Iterator[str]:
             yield from grid_faults(spec, level)
             yield from job.own_faults()
 
         return Run(job, job.warnings, faults, spec.file)
+
+    def pinned(self, level: GridLevel) -> GridSpec:
+        return pinned_whole(self.spec, self.resolved(), level)
 
     def describe(self, level: GridLevel) -> list[Node]:
         spec, frame = self.resolved(), kit_frame(self.spec)

@@ -1,9 +1,10 @@
 """Finds every problem that shows without a search, and compiles the spec on the way."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ...common.diagnostics import Diagnostic, errors_in, nearest
+from ...common.diagnostics import Diagnostic, errors_in, nearest, quote
+from ...common.messages import Message
 from ..layout.problem import Problem
 from ..spec import Connection, Spec
 from .fit import fit_problems
@@ -13,7 +14,7 @@ from .loops import straight_loops
 from .names import NameCheck, unused_tags
 from .pins import pin_problems
 from .player import player_problems
-from .templates import template_problems
+from .templates import stretch_fault, template_problems
 
 _MOST_MISSPELLINGS_MENDED = 25
 
@@ -54,6 +55,7 @@ def _examined(spec: Spec, earlier: Sequence[Diagnostic], minds_player: bool) -> 
         if not _follows_from(problem, earlier)
     ]
     found += [it for it in NameCheck(spec).problems() if not _follows_from(it, earlier)]
+    found += _misshapen_rooms(spec, misread | _entries(found))
     faulty = misread | _entries(found)
     graph = _mended_graph(spec) if faulty else spec
     if not any(entry[0] == "connections" or entry == ("rooms",) for entry in misread):
@@ -77,6 +79,18 @@ def _examined(spec: Spec, earlier: Sequence[Diagnostic], minds_player: bool) -> 
             *unused_tags(spec),
         )
     return Checked([*earlier, *(replace(it, file=spec.file) for it in found)], problem, loops)
+
+
+def _misshapen_rooms(spec: Spec, faulty: set[tuple[str | int, ...]]) -> Iterator[Diagnostic]:
+    """The rooms whose own outlines none of their templates can take."""
+    for name, room in spec.rooms.items():
+        if room.outline is None or ("rooms", name) in faulty:
+            continue
+        names = (room.pin.template,) if room.pin else spec.templates_of(room)
+        templates = [spec.templates[it] for it in names if ("templates", it) not in faulty]
+        if templates and (fault := stretch_fault(templates, room.outline)):
+            message = Message(f"Room {quote(name)} cannot have this size. ", fault.message)
+            yield Diagnostic(fault.code, ("rooms", name, "outline"), message, fault.fix, (name,))
 
 
 def _entries(problems: Iterable[Diagnostic]) -> set[tuple[str | int, ...]]:

@@ -9,6 +9,7 @@ from ...common.seeds import Stream
 from ..layout.arrangement import Arrangement, PlacedShape
 from ..layout.problem import Edge, Problem
 from ..spec import ROUTED
+from ..stretching import is_in_range
 
 _UNPIN = Message("Move or ", Phrase.UNPIN, " one of them.")
 
@@ -61,6 +62,12 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
             )
             fix = Message("Allow that transform, or ", Phrase.UNPIN, " the room.")
             yield _about(problem, (room,), predicate, fix)
+        if pin.size and not is_in_range(spec.templates[pin.template], pin.size):
+            predicate = Message(
+                "is ", Phrase.PINNED, f" at a size that {quote(pin.template)} does not allow."
+            )
+            fix = Message("Change the template's ", KeyName("max_size"), ", or ", Phrase.UNPIN, " the room.")
+            yield _about(problem, (room,), predicate, fix)
         edges = {problem.names[other]: edge for other, edge in problem.all_links[room]}
         for other in pin.doors:
             if other not in edges:
@@ -89,6 +96,10 @@ def _unfounded(problem: Problem) -> Iterator[Diagnostic]:
             (corridor.template != ROUTED or not corridor.path)
             if edge.is_routed
             else not edge.pinned_corridor
+            or (
+                corridor.size
+                and not is_in_range(edge.pinned_corridor.shape.template.family.stated, corridor.size)
+            )
             or corridor.transform not in edge.pinned_corridor.shape.template.stated.transforms
         ):
             predicate = Message(

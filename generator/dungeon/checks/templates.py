@@ -1,15 +1,16 @@
 """Whether a template's outline and doors make sense."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import shapely
 
 from ...common.diagnostics import Diagnostic, KeyPath, quote
 from ...common.messages import KeyName, Message
-from ...common.plane import Point, bounds, box_ring, is_slanted, length, lies_on, walls
+from ...common.plane import Point, bounds, box_ring, is_slanted, length, lies_on, tidy_ring, walls
 from ..door_rules import rule_stretches
 from ..spec import MAX_CORNERS, MAX_TEMPLATE_SIDE, ROUTED, DoorRule, Template
+from ..stretching import size_of, stretched
 
 
 class Fault(NamedTuple):
@@ -32,6 +33,8 @@ def template_problems(name: str, template: Template) -> Iterator[Diagnostic]:
         return
     if fault := holes_fault(template):
         yield problem(fault, "holes")
+    if fault := _range_fault(template):
+        yield problem(fault, "max_size")
     if name.strip().casefold() == ROUTED:
         yield problem(
             Fault("bad-name", f"The name {quote(name)} stands for routed corridors.", "Rename the template.")
@@ -49,6 +52,35 @@ def _outline_fault(template: Template) -> Fault | None:
     if template.outline is None:
         return Fault("no-outline", "The template has no shape.", "Give it size = [8, 6], or an outline.")
     return _ring_fault(template.ring, "The outline")
+
+
+def _range_fault(template: Template) -> Fault | None:
+    width, depth = size_of(template.ring)
+    if not template.max_size or template.max_size == (width, depth):
+        return None
+    if template.max_size[0] < width or template.max_size[1] < depth:
+        message = Message(
+            "The template's ", KeyName("max_size"), f" is less than its size of {width} by {depth}."
+        )
+        return Fault("bad-size", message, "Draw the template at the least size that it may have.")
+    if not template.blockout:
+        fix = Message("Remove its ", KeyName("max_size"), ", or let it have a blockout.")
+        return Fault("bad-size", "A template with meshes of its own cannot be stretched.", fix)
+    return None
+
+
+def stretch_fault(templates: Sequence[Template], outline: Sequence[Point]) -> Fault | None:
+    """Why none of these templates can take a room's own outline, if none can."""
+    if fault := _ring_fault(tidy_ring(outline), "Its outline"):
+        return fault
+    fix = "Give it its template's corners, moved as you like, or let it have its template's size again."
+    if not (fitting := [(it, own) for it in templates if (own := stretched(it, outline))]):
+        return Fault("bad-outline", "Its walls do not run as those of any of its templates.", fix)
+    if not (fitting := [(it, own) for it, own in fitting if it.blockout or own is it]):
+        return Fault("bad-outline", "Its template has meshes of its own, which cannot be stretched.", fix)
+    if all(holes_fault(own) for _, own in fitting):
+        return Fault("bad-outline", "Its walls come too near to a courtyard or a pillar.", "Make it larger.")
+    return None
 
 
 def _ring_fault(ring: tuple[Point, ...], what: str) -> Fault | None:

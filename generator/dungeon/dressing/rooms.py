@@ -238,4 +238,6 @@ class RoomPlan:
 
         They ignore the level's seed, so a locked room keeps its dressing.
         """
-        return Stream(self._seed, f"{self.room.id}/{self.room.template}/{self.doors}/{purpose}")
+        own = self.spec.rooms.get(self.room.id)
+        variant = f"/{own.dressing_variant}" if own and own.dressing_variant else ""
+        return Stream(self._seed, f"{self.room.id}/{self.room.template}/{self.doors}/{purpose}{variant}")

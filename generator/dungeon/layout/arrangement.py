@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...common.plane import placed_box
+from ...common.plane import Box, placed_box
 from ...common.seeds import Stream
 from ..spec import Template
 from .problem import Edge, Problem
-from .route import Route, pinned_route
+from .route import Route, doorsteps, pinned_route
 from .shapes import Shape, TemplateShapes
 from .spaces import DIRECT, Passage
 
@@ -18,7 +18,7 @@ from .spaces import DIRECT, Passage
 class PlacedShape:
     """A shape whose bounds start at (x, y). `room` is None for a corridor.
 
-    `mask` has a bit for each floor that it takes up, once it is put down.
+    Once it is put down, `mask` has a bit for each floor that it takes up, and a corridor has its `edge`.
     """
 
     shape: Shape
@@ -26,6 +26,12 @@ class PlacedShape:
     y: int
     room: int | None = None
     mask: int = 0
+    edge: Edge | None = None
+
+    @property
+    def center(self) -> tuple[float, float]:
+        """The middle of its bounds."""
+        return self.x + self.shape.width / 2, self.y + self.shape.height / 2
 
 
 class Neighbor(NamedTuple):
@@ -34,6 +40,14 @@ class Neighbor(NamedTuple):
     placed: PlacedShape
     shape: Shape
     passage: Passage
+
+
+class Saved(NamedTuple):
+    """What an arrangement held at one time."""
+
+    rooms: dict[int, PlacedShape]
+    corridors: dict[Edge, PlacedShape]
+    routes: dict[Edge, Route]
 
 
 class Arrangement:
@@ -52,7 +66,7 @@ class Arrangement:
         self._bucket_size = problem.longest_side + problem.spaces.reach
         self._buckets: dict[tuple[int, int], list[PlacedShape]] = {}
         # Uses of a limited template that are kept for rooms with no other choice.
-        self._reserved = Counter(templates[0] for templates in problem.choices if len(templates) == 1)
+        self._reserved = Counter(filter(None, problem.needed))
         for room, pin in problem.pins.items():
             self.put(PlacedShape(*pin, room))
         for edge in problem.edges:
@@ -72,7 +86,7 @@ class Arrangement:
 
     def put_corridor(self, edge: Edge, placed: PlacedShape) -> None:
         """Add the corridor of a connection."""
-        self.corridors[edge], placed.mask = placed, edge.mask
+        self.corridors[edge], placed.mask, placed.edge = placed, edge.mask, edge
         self._index(placed, 1)
 
     def take(self, room: int) -> PlacedShape:
@@ -88,22 +102,87 @@ class Arrangement:
         if placed := self.corridors.pop(edge, None):
             self._index(placed, -1)
 
+    def saved(self) -> Saved:
+        """A copy of what it holds."""
+        return Saved(self.rooms.copy(), self.corridors.copy(), self.routes.copy())
+
+    def restore(self, saved: Saved) -> None:
+        """Goes back to what it held."""
+        for now, then in ((self.rooms, saved.rooms), (self.corridors, saved.corridors)):
+            before, after = set(now.values()), set(then.values())
+            for placed in before - after:
+                self._index(placed, -1)
+            # In order, since that of a bucket decides what is drawn from it.
+            for placed in sorted(after - before, key=lambda it: (it.x, it.y, it.mask)):
+                self._index(placed, 1)
+        self.rooms, self.corridors, self.routes = (
+            saved.rooms.copy(),
+            saved.corridors.copy(),
+            saved.routes.copy(),
+        )
+
     def has_spare(self, template: TemplateShapes) -> bool:
         """Whether a template's `max_count` leaves a use that no other room depends on."""
-        return (
-            template.max_count is None or self.uses[template] + self._reserved[template] < template.max_count
-        )
+        family = template.family
+        return family.max_count is None or self.uses[family] + self._reserved[family] < family.max_count
 
     def allows(self, room: int, template: TemplateShapes) -> bool:
         """Whether the template's limits let this unplaced room use it."""
-        if len(self.problem.choices[room]) > 1 and not self.has_spare(template):
+        needed, family = self.problem.needed, template.family
+        if not needed[room] and not self.has_spare(template):
             return False
         return template.beside_itself or not any(
-            self.rooms[other].shape.template is template
-            if other in self.rooms
-            else self.problem.choices[other] == [template]
+            (self.rooms[other].shape.template.family if other in self.rooms else needed[other]) is family
             for other in self.problem.neighbors[room]
         )
+
+    def holders_of_spent_templates(self, room: int) -> list[int]:
+        """The rooms that have used up a template which this room or its corridors could take."""
+        problem = self.problem
+        corridors = (template for _, edge in problem.links[room] for template in edge.passage.corridors)
+        if not (
+            spent := {it.family for it in (*problem.choices[room], *corridors) if not self.has_spare(it)}
+        ):
+            return []
+        holders = [other for other, placed in self.rooms.items() if placed.shape.template.family in spent]
+        return holders + [edge.b for edge, it in self.corridors.items() if it.shape.template.family in spent]
+
+    def takes_room(self, placed: PlacedShape) -> bool:
+        """Whether an unplaced room may stand there. Its corridors may yet fail to fit."""
+        assert placed.room is not None
+        neighbors, mask = self.neighbors(placed.room), self.problem.masks[placed.room]
+        return self.allows(placed.room, placed.shape.template) and self._takes(placed, neighbors, mask)
+
+    def takes_corridor(self, edge: Edge, placed: PlacedShape) -> bool:
+        """Whether a corridor there would join the two placed rooms of a connection."""
+        ends = [self.neighbor(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
+        return self.has_spare(placed.shape.template) and self._takes(placed, ends, edge.mask)
+
+    def takes_route(self, edge: Edge, route: Route) -> bool:
+        """Whether a route leads between the doors of its two placed rooms, and through no shape."""
+        (least, most), box = self.problem.spec.layout.route_length, self.problem.box
+        for end, at, door in zip((edge.a, edge.b), (route.path[0], route.path[-1]), route.doors, strict=True):
+            placed, shape, passage = self.neighbor(end, edge)
+            steps = doorsteps(shape, (placed.x, placed.y), (route.width, route.socket), passage.way)
+            if not any(it.at == at and it.door == door for it in steps):
+                return False
+        for leg in route.boxes():
+            if box and not (box[0] <= leg[0] and box[1] <= leg[1] and leg[2] <= box[2] and leg[3] <= box[3]):
+                return False
+            for other in self._within(leg, edge.mask):
+                x0, y0, x1, y1 = placed_box(leg, "identity", (-other.x, -other.y))
+                if any(x0 < it[2] and it[0] < x1 and y0 < it[3] and it[1] < y1 for it in other.shape.boxes):
+                    return False
+        return least <= route.length <= most
+
+    def lacks_corridor(self, edge: Edge) -> bool:
+        """Whether a connection's rooms are placed, and the corridor that it needs is not."""
+        is_due = edge.passage.corridors and edge.a in self.rooms and edge.b in self.rooms
+        return bool(is_due) and edge not in self.corridors
+
+    def lacking_corridors(self, room: int) -> list[Edge]:
+        """The connections of a room that lack their corridors."""
+        return [edge for _, edge in self.problem.links[room] if self.lacks_corridor(edge)]
 
     def neighbor(self, room: int, edge: Edge, to_corridor: bool = False) -> Neighbor:
         """A placed room as the other end of this connection sees it, or as its corridor does."""
@@ -119,9 +198,12 @@ class Arrangement:
 
     def near(self, placed: PlacedShape, margin: int, mask: int) -> list[PlacedShape]:
         """The other placed shapes on these floors whose bounds come within `margin` of this one's."""
-        size, buckets, longest = self._bucket_size, self._buckets, self.problem.longest_side
-        west, south = placed.x - margin, placed.y - margin
         east, north = placed.x + placed.shape.width + margin, placed.y + placed.shape.height + margin
+        return self._within((placed.x - margin, placed.y - margin, east, north), mask, placed)
+
+    def _within(self, box: Box, mask: int, but: PlacedShape | None = None) -> list[PlacedShape]:
+        size, buckets, longest = self._bucket_size, self._buckets, self.problem.longest_side
+        west, south, east, north = box
         rows = range((south - longest) // size, north // size + 1)
         return [
             other
@@ -131,7 +213,7 @@ class Arrangement:
             if west - other.shape.width < other.x < east
             and south - other.shape.height < other.y < north
             and other.mask & mask
-            and other is not placed
+            and other is not but
         ]
 
     def obstacles(self, neighbors: Sequence[Neighbor], longest: int, mask: int) -> list[PlacedShape]:
@@ -194,11 +276,18 @@ class Arrangement:
 
     def fit_corridors(self, room: int, stream: Stream, favorite: TemplateShapes | None = None) -> bool:
         """Fit every corridor that is still missing between a placed room and its placed neighbors."""
-        return all(
-            self.fit_corridor(edge, stream, favorite)
-            for other, edge in self.problem.links[room]
-            if edge.passage.corridors and other in self.rooms and edge not in self.corridors
-        )
+        return all(self.fit_corridor(edge, stream, favorite) for edge in self.lacking_corridors(room))
+
+    def _takes(self, placed: PlacedShape, neighbors: Sequence[Neighbor], mask: int) -> bool:
+        spaces, shape, gap = self.spaces, placed.shape, 0 if placed.room is None else self.spaces.gap
+        for other, fixed, passage in neighbors:
+            if not spaces.contact(fixed, shape, passage) & spaces.bit(
+                shape, placed.x - other.x, placed.y - other.y
+            ):
+                return False
+        joined = [it.placed for it in neighbors]
+        obstacles = [it for it in self.near(placed, gap, mask) if it not in joined]
+        return bool(self.clear_of(spaces.bit(shape, 0, 0), shape, placed, obstacles, gap))
 
     def _index(self, placed: PlacedShape, change: int) -> None:
         bucket = self._buckets.setdefault((placed.x // self._bucket_size, placed.y // self._bucket_size), [])
@@ -206,9 +295,10 @@ class Arrangement:
             bucket.append(placed)
         else:
             bucket.remove(placed)
-        self.uses[placed.shape.template] += change
-        if placed.room is not None and len(self.problem.choices[placed.room]) == 1:
-            self._reserved[placed.shape.template] -= change
+        family = placed.shape.template.family
+        self.uses[family] += change
+        if placed.room is not None and self.problem.needed[placed.room]:
+            self._reserved[family] -= change
 
 
 def _corridor_order(

@@ -346,7 +346,9 @@ class DirectSolver(Solver):
                     problem.masks[room],
                 )
                 doomed += [placed.room for placed in crowd if placed.room is not None]
-        taken = self._take([*doomed, *self._holder_of_limited_template(room)])
+        if holders := arrangement.holders_of_spent_templates(room):
+            doomed.append(self.stream.pick(holders))
+        taken = self._take(doomed)
         for cut in (other for gone in list(taken) for other in problem.neighbors[gone]):
             taken += self._take(self._loose_part(cut))
         self._enqueue((room, *taken, *(other for gone in taken for other in problem.neighbors[gone])))
@@ -378,23 +380,6 @@ class DirectSolver(Solver):
                 return []
             part += [other for other in self._placed_neighbors(member) if other not in part]
         return part if 2 * len(part) <= len(self.arrangement.rooms) else []
-
-    def _holder_of_limited_template(self, room: int) -> list[int]:
-        """A room that has used up a template which this room or its corridors could take."""
-        arrangement, problem = self.arrangement, self.problem
-        corridors = (template for _, edge in problem.links[room] for template in edge.passage.corridors)
-        spent = [
-            template
-            for template in (*problem.choices[room], *corridors)
-            if not arrangement.has_spare(template)
-        ]
-        if not spent:
-            return []
-        holders = [other for other, placed in arrangement.rooms.items() if placed.shape.template in spent]
-        holders += [
-            edge.b for edge, placed in arrangement.corridors.items() if placed.shape.template in spent
-        ]
-        return [self.stream.pick(holders)] if holders else []
 
 
 def _corner(center: tuple[float, float], shape: Shape) -> tuple[int, int]:

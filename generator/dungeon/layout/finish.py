@@ -3,19 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
-from ...common.plane import Point, Segment, placed_ring, transformed
+from ...common.plane import Point, Segment, length, placed_ring, transformed
 from ...common.seeds import Stream
 from ..level import Door, Level, PlacedRoom
 from ..spec import ROUTED
 from .arrangement import Arrangement, Neighbor, PlacedShape
+from .mending.past import Past
 from .problem import Edge
 from .shapes import Shape, facing
 from .stairs import Climb
 
 
-def level_of(arrangement: Arrangement, seed: int) -> Level:
-    """The level of a complete arrangement, centered on the origin unless it has pins or bounds."""
-    finish = _Finish(arrangement, Stream(seed, "finish"))
+def level_of(arrangement: Arrangement, seed: int, past: Past | None) -> Level:
+    """The level of a complete arrangement, centered on the origin unless it has pins, bounds or a past."""
+    finish = _Finish(arrangement, Stream(seed, "finish"), past)
     rooms, doors = [finish.room(index) for index in range(len(arrangement.rooms))], list[Door]()
     for edge in arrangement.problem.edges:
         corridor = finish.corridor(edge)
@@ -24,9 +25,9 @@ def level_of(arrangement: Arrangement, seed: int) -> Level:
     return Level(seed, tuple(rooms), tuple(doors))
 
 
-def partial_level(arrangement: Arrangement, seed: int) -> Level:
+def partial_level(arrangement: Arrangement, seed: int, past: Past | None) -> Level:
     """The level of the rooms placed so far, with no doors. While annealing they may overlap."""
-    finish = _Finish(arrangement, Stream(seed, "watch"))
+    finish = _Finish(arrangement, Stream(seed, "watch"), past)
     corridors = filter(None, map(finish.corridor, (*arrangement.corridors, *arrangement.routes)))
     return Level(seed, (*map(finish.room, arrangement.rooms), *corridors), ())
 
@@ -34,9 +35,10 @@ def partial_level(arrangement: Arrangement, seed: int) -> Level:
 class _Finish:
     """Turns the placed shapes of an arrangement into the rooms and doors of a level."""
 
-    def __init__(self, arrangement: Arrangement, stream: Stream) -> None:
+    def __init__(self, arrangement: Arrangement, stream: Stream, past: Past | None) -> None:
         self._arrangement, self._problem, self._stream = arrangement, arrangement.problem, stream
-        is_fixed = self._problem.pins or self._problem.box or not arrangement.rooms
+        self._past = past
+        is_fixed = past or self._problem.pins or self._problem.box or not arrangement.rooms
         self._shift = (0, 0) if is_fixed else _centering(arrangement)
         self._taken = set(self._problem.names)
         self._main_path = {name: index for index, name in enumerate(self._problem.flow.main_path)}
@@ -93,9 +95,9 @@ class _Finish:
             if route := arrangement.routes.get(edge):
                 span, socket = route.doors[end == edge.b], route.socket
             elif placed := arrangement.corridors.get(edge):
-                span, socket = self._shared_door(neighbor, placed, placed.shape)
+                span, socket = self._shared_door(edge, neighbor, placed, placed.shape)
             else:
-                span, socket = self._shared_door(neighbor, *arrangement.neighbor(other, edge)[:2])
+                span, socket = self._shared_door(edge, neighbor, *arrangement.neighbor(other, edge)[:2])
             pair = (names[end], corridor.id if corridor else names[other])
             start, stop = transformed(span, "identity", self._shift)
             door = Door(pair if end == edge.a else pair[::-1], start, stop, socket, edge.floors[end])
@@ -115,7 +117,9 @@ class _Finish:
         self, placed: PlacedShape, name: str, floor: int, climb: Climb | None, **more: Any
     ) -> PlacedRoom:
         template = placed.shape.template
-        transform, (x, y) = self._stream.pick(placed.shape.poses)
+        old = self._past and self._past.earlier(placed)
+        kept = [it for it in placed.shape.poses if old and it[0] == old.transform]
+        transform, (x, y) = self._stream.pick(kept or placed.shape.poses)
         offset = (placed.x + x + self._shift[0], placed.y + y + self._shift[1])
         outline, *holes = (
             placed_ring(it, transform, offset) for it in (template.stated.ring, *template.stated.hole_rings)
@@ -125,8 +129,10 @@ class _Finish:
             name, template.name, transform, offset, outline, floor=floor, holes=tuple(holes), **more
         )
 
-    def _shared_door(self, neighbor: Neighbor, b: PlacedShape, shape_b: Shape) -> tuple[Segment, str]:
-        """A door in the middle of one of the stretches that both sides allow, and its socket."""
+    def _shared_door(
+        self, edge: Edge, neighbor: Neighbor, b: PlacedShape, shape_b: Shape
+    ) -> tuple[Segment, str]:
+        """A door and its socket: the earlier one if both sides allow it, or one in a stretch's middle."""
         a, options = neighbor.placed, []
         for door, boxes in neighbor.shape.doors.items():
             for met in facing(door, neighbor.passage.way):
@@ -136,8 +142,14 @@ class _Finish:
                         if x0 <= x1:
                             y0, y1 = max(a.y + ay0, b.y + by0), min(a.y + ay1, b.y + by1)
                             if y0 <= y1:
-                                options.append((door, (x0 + x1) // 2, (y0 + y1) // 2))
-        (side, width, socket, _), x, y = self._stream.pick(options)
+                                options.append((door, x0, y0, x1, y1))
+        for span, socket in self._past.doors(edge, a, b) if self._past else ():
+            (x, y), kind = min(span), (span[0][1] == span[1][1], length(span), socket)
+            for (side, width, own, _), x0, y0, x1, y1 in options:
+                if (side % 2, width, own) == kind and x0 <= x <= x1 and y0 <= y <= y1:
+                    return span, socket
+        (side, width, socket, _), x0, y0, x1, y1 = self._stream.pick(options)
+        x, y = (x0 + x1) // 2, (y0 + y1) // 2
         return ((x, y), (x + width, y) if side % 2 else (x, y + width)), socket
 
 

@@ -8,55 +8,80 @@ from ...common.diagnostics import Diagnostic
 from ...common.seeds import Stream
 from ..level import Level
 from .anneal import AnnealSolver
+from .arrangement import Arrangement
 from .direct import DirectSolver
 from .failure import explain
 from .finish import level_of, partial_level
+from .mending.mender import Mender
+from .mending.past import Past
 from .problem import Problem
 from .solver import Solver
 
 # Default budgets as (steps, further steps for each room). An annealing step is the cheaper one.
 _BUDGETS = {"auto": (30_000, 300), "anneal": (150_000, 5_000)}
 _PER_ROUTE = 500
+_MENDING = 3000, 10
 _DIRECT_SHARE = 0.6
 
 
 class LayoutJob:
-    """A search for one layout, which runs the solvers in turn within a budget of steps."""
+    """A search for one layout, which runs the solvers in turn within a budget of steps.
 
-    def __init__(self, problem: Problem, loops: list[tuple[int, ...]], seed: int) -> None:
-        self._problem, self._loops, self._seed = problem, loops, seed
+    Mending has steps of its own, so a level to `keep` never makes a search fail that would succeed without.
+    """
+
+    def __init__(
+        self, problem: Problem, loops: list[tuple[int, ...]], seed: int, keep: Level | None = None
+    ) -> None:
+        self._problem, self._loops, self._seed, self._keep = problem, loops, seed, keep
         layout = problem.spec.layout
         # Annealing knows nothing of routes.
-        anneals = layout.solver == "anneal" and not problem.routed
-        base, per_room = _BUDGETS["anneal" if anneals else "auto"]
+        self._anneals = layout.solver == "anneal" and not problem.routed
+        base, per_room = _BUDGETS["anneal" if self._anneals else "auto"]
         usual = base + per_room * len(problem.spec.rooms) + _PER_ROUTE * len(problem.routed)
-        self.budget: int = layout.budget or usual
+        self._fresh_steps = layout.budget or usual
+        self._mending_steps = _MENDING[0] + _MENDING[1] * len(problem.names) if keep else 0
+        self.budget: int = self._fresh_steps + self._mending_steps
         self.steps = 0
-        self._first_solver = AnnealSolver if anneals else DirectSolver
-        self._solver = self._started(self._first_solver)
+        self._solver: Solver | Mender | None = None
+        self._past: Past | None = None
         self._dead_ends: Counter[int] = Counter()
         self._solved = False
 
     def search(self) -> Iterator[int]:
         """Take steps until the layout is found or the budget spent. Yields the number of rooms placed."""
-        yield from self._attempt(self.budget)
+        yield from self._attempt()
         if not self._solved and self._problem.is_narrowed:
             # A level with a way that is too tight is better than none, and the walk will name that way.
-            self._problem = Problem(self._problem.spec, minds_player=False)
-            self._solver, self.budget = self._started(self._first_solver), 2 * self.budget
-            yield from self._attempt(self.budget - self.steps)
+            self._problem, self.budget = Problem(self._problem.spec, minds_player=False), 2 * self.budget
+            yield from self._attempt()
 
-    def _attempt(self, steps: int) -> Iterator[int]:
-        if isinstance(self._solver, DirectSolver) and not self._problem.routed:
-            yield from self._until(self.steps + max(round(steps * _DIRECT_SHARE), min(steps, 1000)))
-            if self._solved or self.steps == self.budget:
+    def _attempt(self) -> Iterator[int]:
+        for solver, steps in self._turns():
+            self._solver = solver
+            yield from self._until(solver, self.steps + steps)
+            if self._solved:
                 return
-            self._solver = self._started(AnnealSolver)
-        yield from self._until(self.budget)
+
+    def _turns(self) -> Iterator[tuple[Solver | Mender, int]]:
+        """The solvers to try, each with its steps."""
+        problem, left = self._problem, self._fresh_steps
+        if self._keep:
+            self._past = Past(problem, self._keep)
+            if self._past.rooms:
+                yield Mender(problem, self._past, Stream(self._seed, "mend")), self._mending_steps
+        self._past = None
+        if not self._anneals:
+            steps = left if problem.routed else max(round(left * _DIRECT_SHARE), min(left, 1000))
+            yield self._started(DirectSolver), steps
+            left -= steps
+        if left:
+            yield self._started(AnnealSolver), left
 
     def level(self) -> Level:
         """The level as it stands. It has no doors until it is solved."""
-        level = (level_of if self._solved else partial_level)(self._solver.arrangement, self._seed)
+        arrangement = self._solver.arrangement if self._solver else Arrangement(self._problem)
+        level = (level_of if self._solved else partial_level)(arrangement, self._seed, self._past)
         build = self._problem.spec.build
         return replace(level, cell_size=build.cell, floor_height=round(build.floor_height, 6))
 
@@ -74,8 +99,7 @@ class LayoutJob:
     def _started(self, solver: type[Solver]) -> Solver:
         return solver(self._problem, self._loops, Stream(self._seed, solver.stream_name))
 
-    def _until(self, last_step: int) -> Iterator[int]:
-        solver = self._solver
+    def _until(self, solver: Solver | Mender, last_step: int) -> Iterator[int]:
         for _ in solver.steps():
             if self.steps == last_step:
                 self._dead_ends += solver.dead_ends

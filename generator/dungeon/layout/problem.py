@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...common.plane import Point, Segment, length, lies_on, transformed
+from ..checks.templates import holes_fault
 from ..clearance import opening_of, passable_stretches
 from ..door_rules import stretches_of
 from ..flow import Flow
-from ..spec import DOOR_USES, MAX_FLOOR, Connection, Pin, Spec
+from ..spec import DOOR_USES, MAX_FLOOR, Connection, Pin, Room, Spec
+from ..stretching import Ring, outline_at, size_of, sizes_of, stretched
 from .shapes import Shape, TemplateShapes, door_kinds, shapes_of
 from .spaces import DIRECT, Passage, Spaces
 from .stairs import Climb, flight_cells, galleries, lane_cells, stairwell
@@ -75,6 +77,7 @@ class Problem:
         self._template_order = {name: index for index, name in enumerate(spec.templates)}
         self._passages = dict[_PassageKey, Passage]({((), way): it for way, it in DIRECT.items()})
         self._lists: dict[tuple[str, ...], tuple[TemplateShapes, ...]] = {}
+        self._stretched: dict[tuple[str, Ring], TemplateShapes | None] = {}
         self._stairs: dict[object, TemplateShapes] = {}
         # The switchbacks that are too narrow for an engine's navigation mesh, with their width in meters.
         self.tight_stairs: dict[TemplateShapes, float] = {}
@@ -83,16 +86,13 @@ class Problem:
             rule.use != "any" for template in spec.templates.values() for rule in template.doors
         )
         self.masks = [floor_mask(room.floor, room.top) for room in self.rooms]
+        # What each room asks for, and of those what has enough doors and space for its stairs.
+        self.wanted = list(map(self._wanted, self.rooms))
         self.pins = {
-            index: _pinned(self._template(room.pin.template), room.pin)
+            index: _pinned(self.wanted[index][0], room.pin)
             for index, room in enumerate(self.rooms)
             if room.pin
         }
-        # What each room asks for, and of those what has enough doors and space for its stairs.
-        self.wanted = [
-            (self._template(room.pin.template),) if room.pin else self._templates(spec.templates_of(room))
-            for room in self.rooms
-        ]
         number = {name: index for index, name in enumerate(self.names)}
         edges = (self._edge(index, it, number) for index, it in enumerate(spec.connections))
         # Sorted by room, so that the order in which connections are listed does not change the level.
@@ -109,8 +109,12 @@ class Problem:
             for room, templates in enumerate(self.wanted)
         ]
         self.weights = [[template.weight for template in templates] for templates in self.choices]
+        # The template that a room cannot do without, whatever its size.
+        self.needed = [it[0].family if it and it[0].family is it[-1].family else None for it in self.choices]
         corridors = [template for templates, _ in self._passages for template in templates]
-        self.longest_side = _longest_side([*self.templates.values(), *corridors])
+        self.longest_side = _longest_side(
+            [*self.templates.values(), *filter(None, self._stretched.values()), *corridors]
+        )
         gap = spec.layout.min_room_distance
         # Between a room that is placed freely and all others.
         self.clearance = max(gap, (spec.layout.route_length[0] + 1) // 2) if self.routed else gap
@@ -120,7 +124,8 @@ class Problem:
     def is_narrowed(self) -> bool:
         """Whether minding the player rules anything out."""
         is_wider = bool(self._climbs) and self.lane != lane_cells(self.spec, is_ample=False)
-        has_fewer_doors = any(it.stretches != stretches_of(it.stated) for it in self.templates.values())
+        templates = *self.templates.values(), *filter(None, self._stretched.values())
+        has_fewer_doors = any(it.stretches != stretches_of(it.stated) for it in templates)
         return is_wider or has_fewer_doors or bool(self.tight_stairs)
 
     def passage(self, corridors: Sequence[TemplateShapes], way: int) -> Passage:
@@ -128,6 +133,13 @@ class Problem:
         if (key := (tuple(corridors), way)) not in self._passages:
             self._passages[key] = Passage(*key)
         return self._passages[key]
+
+    def template_at(self, name: str, size: Point | None) -> TemplateShapes:
+        """A template at a size, or at its own."""
+        family = self._template(name)
+        if not size or size == size_of(family.stated.ring):
+            return family
+        return self._with_outline(name, outline_at(family.stated, size)) or family
 
     def door_needs(self, room: int) -> dict[str, int]:
         """The most doors that a room has on one floor: of any use, and of those entrances and exits."""
@@ -165,7 +177,7 @@ class Problem:
         doors = {}
         for end, other in ((a, b), (b, a)):
             if (held := self.rooms[end].pin) and (door := held.doors.get(self.names[other])):
-                doors[end] = self._with_one_door(held, door)
+                doors[end] = _with_one_door(self.wanted[end][0], held, door)
         rise, way = floors[b] - floors[a], 0
         if self._is_directed or rise:
             way = 1 if self.flow.direction(connection)[0] == self.names[a] else -1
@@ -183,6 +195,8 @@ class Problem:
         else:
             corridors = list(self._templates(spec.corridors_of(connection)))
         chosen = [template for template in corridors if pin and template.name == pin.template][:1]
+        if chosen and pin and pin.size and not rise:
+            chosen = [self.template_at(pin.template, pin.size)]
         usable = chosen or _with_weight(
             [template for template in corridors if template.capacity >= 2] or corridors
         )
@@ -205,28 +219,56 @@ class Problem:
         if name not in self.templates:
             stated = self.spec.templates[name]
             stretches = passable_stretches(self.spec, stated) if self._minds_player else []
-            self.templates[name] = TemplateShapes(name, stated, None, stretches)
+            template = self.templates[name] = TemplateShapes(name, stated, None, stretches)
+            template.weight = max(template.weight // len(sizes_of(stated)), 1)
         return self.templates[name]
 
     def _templates(self, names: tuple[str, ...]) -> tuple[TemplateShapes, ...]:
+        """These templates, each at all the sizes that are drawn from."""
         if names not in self._lists:
+            ordered = map(self._template, sorted(set(names), key=self._template_order.__getitem__))
             self._lists[names] = tuple(
-                map(self._template, sorted(set(names), key=self._template_order.__getitem__))
+                self.template_at(it.name, size) for it in ordered for size in sizes_of(it.stated)
             )
         return self._lists[names]
 
-    def _with_one_door(self, pin: Pin, door: Segment) -> Shape:
-        """The pinned shape with this door alone, or with none if the template allows no door there."""
-        template, stretches = self._template(pin.template), []
-        for stretch in stretches_of(template.stated):
-            low, high = transformed((stretch.low, stretch.high), pin.transform, pin.offset)
-            if stretch.width == length(door) and lies_on(door, (low, high)):
-                # A transform keeps distances, so measure along the stretch from its first end.
-                steps = sorted(length((low, end)) for end in door)
-                (x, y), upright = stretch.low, stretch.side % 2 == 0
-                ends = [(x, y + step) if upright else (x + step, y) for step in steps]
-                stretches.append(stretch._replace(low=ends[0], high=ends[1]))
-        return template.posed(pin.transform, stretches)
+    def _wanted(self, room: Room) -> tuple[TemplateShapes, ...]:
+        names = (room.pin.template,) if room.pin else self.spec.templates_of(room)
+        if room.outline:
+            own = (
+                self._with_outline(it.name, room.outline) for it in self._templates(names) if it.family is it
+            )
+            return tuple(filter(None, own))
+        if room.pin:
+            return (self.template_at(room.pin.template, room.pin.size),)
+        return self._templates(names)
+
+    def _with_outline(self, name: str, outline: Ring) -> TemplateShapes | None:
+        family = self._template(name)
+        if (name, outline) not in self._stretched:
+            stated, found = stretched(family.stated, outline), None
+            if stated is family.stated:
+                found = family
+            elif stated and stated.blockout and not holes_fault(stated):
+                stretches = passable_stretches(self.spec, stated) if self._minds_player else []
+                found = TemplateShapes(name, stated, None, stretches)
+                found.family, found.weight = family, family.weight
+            self._stretched[name, outline] = found
+        return self._stretched[name, outline]
+
+
+def _with_one_door(template: TemplateShapes, pin: Pin, door: Segment) -> Shape:
+    """The pinned shape with this door alone, or with none if the template allows no door there."""
+    stretches = []
+    for stretch in stretches_of(template.stated):
+        low, high = transformed((stretch.low, stretch.high), pin.transform, pin.offset)
+        if stretch.width == length(door) and lies_on(door, (low, high)):
+            # A transform keeps distances, so measure along the stretch from its first end.
+            steps = sorted(length((low, end)) for end in door)
+            (x, y), upright = stretch.low, stretch.side % 2 == 0
+            ends = [(x, y + step) if upright else (x + step, y) for step in steps]
+            stretches.append(stretch._replace(low=ends[0], high=ends[1]))
+    return template.posed(pin.transform, stretches)
 
 
 def _pinned(template: TemplateShapes, pin: Pin) -> Pinned:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import shapely
 
-from ...common.plane import NORMALS, Point, Segment, bounds, is_slanted, length, tidy_ring
+from ...common.plane import NORMALS, Box, Point, Segment, bounds, is_slanted, length, tidy_ring
 from .problem import Edge, Problem
 from .shapes import Shape, facing
 
@@ -31,6 +31,16 @@ class Route(NamedTuple):
     socket: str
     doors: tuple[Segment, Segment]
 
+    @property
+    def length(self) -> int:
+        """Its length in cells."""
+        return sum(map(length, pairwise(self.path))) + self.width
+
+    def boxes(self) -> list[Box]:
+        """The floor of each of its legs."""
+        legs = list(pairwise(self.path)) or [(self.path[0], self.path[0])]
+        return [(x0, y0, x1 + self.width, y1 + self.width) for x0, y0, x1, y1 in map(bounds, legs)]
+
     def steps(self) -> list[Point]:
         """Every position of the square's low corner along the path."""
         steps = [self.path[0]]
@@ -43,15 +53,8 @@ class Route(NamedTuple):
 
     def outline(self) -> tuple[Point, ...] | None:
         """The corridor's outline, or None if it runs into itself or along itself."""
-        legs = list(pairwise(self.path)) or [(self.path[0], self.path[0])]
-        boxes = [
-            shapely.box(x0, y0, x1 + self.width, y1 + self.width) for x0, y0, x1, y1 in map(bounds, legs)
-        ]
-        floor = shapely.union_all(boxes)
-        if (
-            not isinstance(floor, shapely.Polygon)
-            or floor.exterior.length != 2 * sum(map(length, legs)) + 4 * self.width
-        ):
+        floor = shapely.union_all([shapely.box(*it) for it in self.boxes()])
+        if not isinstance(floor, shapely.Polygon) or floor.exterior.length != 2 * (self.length + self.width):
             return None
         return tidy_ring([(round(x), round(y)) for x, y in floor.exterior.coords])
 

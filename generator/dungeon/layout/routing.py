@@ -59,12 +59,13 @@ class _Floor:
 
 
 class Router:
-    """Finds a path for each routed connection of an arrangement."""
+    """Finds a path for each routed connection that lacks one. `failed` is the one that it gave up on."""
 
     def __init__(self, arrangement: Arrangement, dead_ends: Counter[int]) -> None:
         self._arrangement, self._problem, self._dead_ends = arrangement, arrangement.problem, dead_ends
         self._floors: defaultdict[int, _Floor] = defaultdict(_Floor)
         self._pushes: Counter[Edge] = Counter()
+        self.failed: Edge | None = None
 
     def run(self) -> Generator[None, None, bool]:
         """Add the routes to the arrangement, the shortest first. Returns whether all were found."""
@@ -75,13 +76,17 @@ class Router:
                     self._block(self._floors[mask], placed)
             yield
         for edge, route in arrangement.routes.items():
-            self._floors[edge.mask].solid.update(_cells(route))
+            if edge.pinned_path:
+                self._floors[edge.mask].solid.update(_cells(route))
+            else:
+                self._floors[edge.mask].owners.update(dict.fromkeys(_cells(route), edge))
         queue = deque(sorted((it for it in routed if it not in arrangement.routes), key=self._distance))
         while queue:
             edge = queue.popleft()
             found = None if self._pushes[edge] > _PUSHES_PER_ROUTE else (yield from self._route(edge))
             if not found:
                 self._dead_ends.update((edge.a, edge.b))
+                self.failed = edge
                 return False
             queue += self._lay(edge, found)
             yield

@@ -46,6 +46,7 @@ class TemplateShapes:
 
     `stated` is the template as the spec has it, and `span` its typical extent, for estimating distances.
     Stairs have a `climb`, and their form for a name. Doors lie in `stretches`, by default all that it has.
+    The sizes of one template are a `family`, which is that template at its own size and shares its limits.
     """
 
     name: str
@@ -53,9 +54,10 @@ class TemplateShapes:
     climb: Climb | None = None
     stretches: list[Stretch] = field(default_factory=list)
     shapes: list[Shape] = field(init=False)
+    family: "TemplateShapes" = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        template = self.stated
+        template, self.family = self.stated, self
         self.weight = max(1, round(template.weight * _WEIGHT_UNITS))
         self.max_count = template.max_count
         self.beside_itself = template.beside_itself

@@ -8,9 +8,10 @@ import shapely
 
 from ...common.diagnostics import quote
 from ...common.messages import KeyName, Message, Phrase
-from ...common.plane import is_slanted, transformed, walls
+from ...common.plane import is_slanted, tidy_ring, transformed, walls
 from ..level import Door, Level, PlacedRoom
-from ..spec import ROUTED, Connection, Pin, Spec
+from ..spec import ROUTED, Connection, Pin, Spec, Template
+from ..stretching import is_in_range, outline_at, size_of, template_of
 from .corridors import way_faults
 from .flow import door_uses, flow_faults
 
@@ -52,10 +53,25 @@ def _strays(connection: Connection, corridor: PlacedRoom) -> bool:
     return _breaks(connection.pin, corridor)
 
 
+def _has_its_size(spec: Spec, room: PlacedRoom, template: Template, pin: Pin | None) -> bool:
+    stated, size = spec.templates[room.template], size_of(template.ring)
+    if not room.connects and (own := spec.rooms[room.id].outline):
+        return set(template.ring) == set(tidy_ring(own))
+    if pin and size != (pin.size or size_of(stated.ring)):
+        return False
+    return template is stated or (
+        is_in_range(stated, size) and template.ring == tidy_ring(outline_at(stated, size))
+    )
+
+
 def _template_faults(spec: Spec, level: Level) -> Iterator[str]:
+    pins: dict[frozenset[str], Pin | None] = {frozenset(it.between): it.pin for it in spec.connections}
+    pins |= {frozenset((name,)): it.pin for name, it in spec.rooms.items()}
     templated = [room for room in level.rooms if not room.form]
     for room in templated:
-        template = spec.templates[room.template]
+        template = template_of(spec, room)
+        if not _has_its_size(spec, room, template, pins.get(frozenset(room.connects or (room.id,)))):
+            yield f"{quote(room.id)} has a size that it may not have"
         if room.transform not in template.transforms:
             yield f"{quote(room.id)} has a transform that its template does not allow"
             continue
@@ -131,7 +147,7 @@ def _door_side(spec: Spec, room: PlacedRoom, door: Door, use: str | None) -> int
         return 0
     if room.form:
         return 1 if last > first else -1
-    for rule in (it for it in spec.templates[room.template].doors if it.use in ("any", use)):
+    for rule in (it for it in template_of(spec, room).doors if it.use in ("any", use)):
         if rule.start is None or rule.end is None:
             fits = high - low == (rule.width or 1) and margin >= rule.corner_distance
         else:

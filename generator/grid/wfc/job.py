@@ -13,6 +13,7 @@ from ..level import NO_TILE, CellForm, GridLevel
 from ..spec import GridSpec
 from . import explain
 from .constraint import Constraint
+from .keeping import earlier_options
 from .problem import GridProblem
 from .solver import Solver
 from .wave import Wave
@@ -27,11 +28,17 @@ class GridJob:
     """A search for one filled grid, within a budget of steps. Raises `GenerationError` for a bad spec."""
 
     def __init__(
-        self, spec: GridSpec, seed: int, more: Iterable[Constraint], earlier: Sequence[Diagnostic]
+        self,
+        spec: GridSpec,
+        seed: int,
+        more: Iterable[Constraint],
+        keep: GridLevel | None,
+        earlier: Sequence[Diagnostic],
     ) -> None:
         self._spec, self._seed = spec, seed
         self._problem = problem = GridProblem(spec, seed, more, earlier)
-        self._solver = Solver(problem.wave, problem.constraints, spec.grid.order, seed)
+        kept = earlier_options(problem.wave, keep) if keep else ()
+        self._solver = Solver(problem.wave, problem.constraints, spec.grid.order, seed, kept)
         budget = spec.grid.budget or _BUDGET[0] + _BUDGET[1] * problem.topology.count
         self.budget = sys.maxsize if budget == "unlimited" else budget
         self.warnings: list[Diagnostic] = problem.warnings

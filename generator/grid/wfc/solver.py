@@ -13,22 +13,33 @@ from itertools import count, islice
 
 from ...common.seeds import Stream
 from .constraint import Constraint, Contradiction
+from .keeping import hold
 from .memos import choices_memo, entropy_memo
 from .orders import least_first, scanline
 from .wave import Conflict, ConflictSite, Wave
 
 _TRIES_PER_CELL = 3
 _LEAST_BACKTRACKING_STEPS = 2000
+# How often a cleared cell gets back what it held earlier. Always would repeat the dead end.
+_LOYALTY = 0.9
 
 
 class Solver:
     """Decides the cells of a wave until the grid is solved or known to be impossible.
 
     `dead_ends` counts the conflicts at each cell, and `conflict_sites` holds the last with its surroundings.
+    Cells stay as they were `earlier`, if that is given, except where the rules or dead ends forbid.
     """
 
-    def __init__(self, wave: Wave, constraints: Sequence[Constraint], order: str, seed: int) -> None:
-        self._wave, self._constraints, self._order = wave, constraints, order
+    def __init__(
+        self,
+        wave: Wave,
+        constraints: Sequence[Constraint],
+        order: str,
+        seed: int,
+        earlier: Sequence[int] = (),
+    ) -> None:
+        self._wave, self._constraints, self._order, self._earlier = wave, constraints, order, earlier
         self._stream, self._choices = Stream(seed, "grid"), choices_memo(wave.rules)
         self._advisers = [it for it in constraints if type(it)._suggest is not Constraint._suggest]
         self._start = wave.options.copy()
@@ -40,6 +51,8 @@ class Solver:
         """Search, and yield before each choice. Ends when the grid is solved or known to be impossible."""
         cells = self._wave.topology.count
         for turn in count():
+            if self._earlier and not turn:
+                yield from hold(self._wave, self._earlier)
             yield from self._mend()
             if self.is_solved:
                 return
@@ -64,7 +77,10 @@ class Solver:
         wave.widened.clear()
 
     def _choose(self, cell: int) -> int:
-        bits, limits, total = self._choices[self._wave.options[cell]]
+        held = self._wave.options[cell]
+        if self._earlier and held & self._earlier[cell] and self._stream.fraction() < _LOYALTY:
+            held &= self._earlier[cell]
+        bits, limits, total = self._choices[held]
         return bits[bisect(limits, self._stream.fraction() * total)]
 
     def _note(self, conflict: Conflict) -> None:

@@ -1,0 +1,1 @@
+"""The edits by which an artist shapes a level, as changes to its spec."""

@@ -1,0 +1,64 @@
+"""Pins that hold rooms, doors and corridors where a level has them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ...common.plane import Point, Segment, untransformed
+from ..level import Level, PlacedRoom
+from ..spec import CorridorPin, RoomPin, Spec
+from ..stretching import size_of
+
+
+def pinned_size(spec: Spec, room: PlacedRoom) -> Point | None:
+    """The size that a pin must name for a room, which is one out of its template's range."""
+    if room.form or (not room.connects and spec.rooms[room.id].outline):
+        return None
+    size = size_of(untransformed(room.outline, room.transform, room.offset))
+    return None if size == size_of(spec.templates[room.template].ring) else size
+
+
+def pin_of(spec: Spec, room: PlacedRoom, doors: Mapping[str, Segment] = {}) -> RoomPin:
+    """The pin that holds a room and these of its doors. It keeps the dressing of any earlier pin."""
+    before = spec.rooms[room.id].pin
+    return RoomPin(
+        template=room.template,
+        transform=room.transform,
+        offset=room.offset,
+        size=pinned_size(spec, room),
+        doors=doors,
+        dressing_seed=before.dressing_seed if before else None,
+    )
+
+
+def doors_toward(level: Level) -> dict[str, dict[str, Segment]]:
+    """Each room's doors, by the room that they lead to."""
+    corridors = {it.id: it.connects for it in level.rooms if it.connects}
+    found: dict[str, dict[str, Segment]] = {it.id: {} for it in level.rooms if not it.connects}
+    for door in level.doors:
+        for own, beyond in (it for it in (door.between, door.between[::-1]) if it[0] in found):
+            other = next(it for it in corridors.get(beyond, (beyond,)) if it != own)
+            found[own][other] = door.start, door.end
+    return found
+
+
+def pinned_whole(spec: Spec, level: Level) -> Spec:
+    """The spec with every room, door and corridor pinned as this level of it has them."""
+    doors, placed = doors_toward(level), {frozenset(it.connects or (it.id,)): it for it in level.rooms}
+    rooms = {
+        name: replace(it, pin=pin_of(spec, placed[frozenset((name,))], doors[name]))
+        for name, it in spec.rooms.items()
+    }
+    connections = []
+    for connection in spec.connections:
+        if own := placed.get(frozenset(connection.between)):
+            pin = CorridorPin(
+                template=own.template,
+                transform=own.transform,
+                offset=own.offset,
+                size=pinned_size(spec, own),
+                path=own.path,
+                dressing_seed=connection.pin.dressing_seed if connection.pin else None,
+            )
+            connection = replace(connection, pin=pin)
+        connections.append(connection)
+    return replace(spec, rooms=rooms, connections=tuple(connections), seed=level.seed)
