@@ -12,6 +12,8 @@ from .dungeon.dressing import theme_files
 from .dungeon.graph import operators as graph_operators
 from .dungeon.graph import panels as graph_panels
 from .dungeon.graph import selected_properties, selection
+from .dungeon.shaping import gizmos, picking, tool, visiting
+from .dungeon.shaping import operators as shaping_operators
 from .dungeon.templates import operators as template_operators
 from .dungeon.templates import panels as template_panels
 from .export import operators as export_operators
@@ -29,7 +31,7 @@ from .walk import operators as walk_operators
 from .walk import overlay as walk_overlay
 from .walk import panels as walk_panels
 
-_CLASSES = (
+_CLASSES: tuple[Any, ...] = (
     *graph_operators.CLASSES,
     *template_operators.CLASSES,
     *generate_operators.CLASSES,
@@ -41,6 +43,11 @@ _CLASSES = (
     *kit_operators.CLASSES,
     *module_operators.CLASSES,
     *walk_operators.CLASSES,
+    *shaping_operators.CLASSES,
+    *picking.CLASSES,
+    *visiting.CLASSES,
+    *tool.CLASSES,
+    *gizmos.CLASSES,
     # Panels stand in this order.
     *graph_panels.CLASSES,
     *template_panels.CLASSES,
@@ -76,6 +83,7 @@ def register_all() -> None:
         module.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
+    tool.register()
     # As a Python module Blender has no command line, and crashes at exit if it has a command.
     if bpy.app.binary_path:
         utils: Any = bpy.utils
@@ -86,6 +94,7 @@ def unregister_all() -> None:
     """Undoes `register_all`."""
     while _commands:
         bpy.utils.unregister_cli_command(_commands.pop())
+    tool.unregister()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
     for module in reversed(_MODULES):

@@ -89,23 +89,24 @@ class LevelKind(ABC, Generic[AnySpec, AnyLevel]):
 
         Raises `GenerationError` if any of them is invalid.
         """
-        if keep is not None and not isinstance(keep, self.level_type):
-            message = f"The level to keep is not one of {self.placed_noun}, as this spec's are."
-            raise refusal(message, "Keep a level that was made from an earlier state of this spec.")
+        if keep is not None:
+            self.refuse_to_keep(keep)
         place: Place = Place(("seed",), [])
         seed = (keep or self.spec).seed if seed is None else seed
         seed = place.read(keys_of(SpecFile)["seed"].kind, seed) or 0
         return self._start(seed, constraints, keep, place.problems)
+
+    def refuse_to_keep(self, level: object) -> None:
+        """Refuses, with `GenerationError`, a level of the other kind."""
+        if not isinstance(level, self.level_type):
+            message = f"The level to keep is not one of {self.placed_noun}, as this spec's are."
+            raise refusal(message, "Keep a level that was made from an earlier state of this spec.")
 
     @abstractmethod
     def _start(
         self, seed: int, constraints: Iterable[Any], keep: AnyLevel | None, earlier: Sequence[Diagnostic]
     ) -> Run[AnyLevel]:
         """Sets up a search, unless the spec has an error or one was met earlier."""
-
-    @abstractmethod
-    def pinned(self, level: AnyLevel) -> AnySpec:
-        """The spec with pins that give this level for every seed."""
 
     @abstractmethod
     def describe(self, level: AnyLevel) -> list[Node]:

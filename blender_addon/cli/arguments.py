@@ -42,6 +42,8 @@ def parser() -> argparse.ArgumentParser:
         "-o", "--output", type=_output, action="append", required=True, metavar="OUT", help=about
     )
     build.add_argument("--seed", type=int, metavar="N", help="use this seed, not the one in the spec")
+    about = "a level's .json file, which is changed as little as the spec allows"
+    build.add_argument("--keep", type=Path, metavar="LEVEL", help=about)
     for command in (batch, stats):
         about = "numbers and ranges, such as 1-100 or 3,8,20-29"
         command.add_argument("--seeds", type=_seeds, required=True, metavar="SEEDS", help=about)

@@ -12,6 +12,7 @@ from ...generator.api import kind_of
 from ...generator.common.diagnostics import refusal
 from ...generator.export.walking import UNWALKABLE
 from ...generator.kits.files import SUFFIXES
+from ...generator.level_reading import read_level
 from ...generator.schema.files import read_bytes, write_file
 from ...generator.seed_statistics import Tally
 from ..export.failures import writing
@@ -32,7 +33,7 @@ def _build(options: Namespace, stack: ExitStack) -> int:
         file for it in named if it.is_dir() for file in it.rglob("*") if file.suffix.lower() in SUFFIXES
     )
     refuse_replacing([*named, *pieces], options.output)
-    made = source.make(options.seed, options.output)
+    made = source.make(options.seed, options.output, options.keep and read_level(options.keep))
     report(made.warnings, source.path)
     warnings, chosen = list[Diagnostic](), export_options(options)
     # A .blend file is saved first, before a render leaves its result in it.

@@ -67,14 +67,18 @@ class InputFile:
             raise GenerationError(self._named(error.diagnostics)) from error
         return spec, self._named(problems)
 
-    def make(self, seed: int | None, outputs: Iterable[Path]) -> Made:
+    def make(self, seed: int | None, outputs: Iterable[Path], keep: Level | GridLevel | None = None) -> Made:
         """The level for a seed. It is built in Blender only if one of these outputs needs that."""
         kind, suffixes = self._kind, {it.suffix.lower() for it in outputs}
         if not kind or (self.needs_blender and kind.searches_with_kit):
             source = self._source()
-            spec, level, warnings = source.bring_up_to_date(seed)
+            if keep:
+                kind_of(source.spec_type()).refuse_to_keep(keep)
+            spec, level, warnings = source.bring_up_to_date(
+                keep.seed if keep and seed is None else seed, keep
+            )
             return Made(kind_of(spec), level, warnings, source)
-        run = kind.start(seed)
+        run = kind.start(seed, keep=keep)
         level, from_scene = run.finish(), {".blend"}
         if kind.has_pieces():
             from_scene |= {".png", *GLTF_SUFFIXES} if self.needs_blender else {".png"}

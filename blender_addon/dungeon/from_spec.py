@@ -19,7 +19,7 @@ from ..common.units import scene_unit
 from ..levels.properties import VERSION
 from .dressing.themes import add_themes
 from .graph.from_spec import draw_recipe_graph, graph_from
-from .graph.mesh import MOST_BYTES, draw_graph, is_storable
+from .graph.mesh import MOST_BYTES, draw_graph, is_outline_storable, is_storable
 from .graph.model import Pin
 from .properties import dungeon_of
 from .templates.editing import add_spec_template
@@ -89,6 +89,10 @@ def _unstorable(spec: Spec) -> Iterator[Diagnostic]:
         ):
             message = f"In Blender a room's {key} may take up at most {MOST_BYTES} bytes."
             yield Diagnostic("over-limit", ("rooms", name, key), message, f"Use fewer {key}.", file=spec.file)
+        if not is_outline_storable(room.outline):
+            message = "In Blender a room's own outline cannot have so many corners."
+            fix = "Give the room a template of that shape."
+            yield Diagnostic("over-limit", ("rooms", name, "outline"), message, fix, file=spec.file)
     for index, pin in enumerate(it.pin for it in spec.connections):
         if pin and not is_storable(Pin(-1, pin.transform, pin.offset, pin.dressing_seed, pin.path)):
             message = Message("In Blender a ", Phrase.PINNED, " corridor cannot have so many bends.")

@@ -1,39 +1,21 @@
 """Locks rooms where they stand. A room that the artist has moved or turned is locked at its new place."""
 
 import math
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Collection
 
 from mathutils import Matrix
 
 from ...generator.common.plane import (
     ROTATIONS,
-    TRANSFORMS,
-    Point,
-    bounds,
-    is_mirrored,
-    quarter_turns,
     transformed,
 )
-from ...generator.dungeon.level import PlacedRoom
+from ...generator.dungeon.editing.moves import Move
 from ...generator.dungeon.spec import MAX_FLOOR, Build
 from ..sync.edits.survey import Survey
 from ..sync.records import Numbers, Record, room_key
 from .building.stored_level import StoredDungeon
 from .graph.mesh import is_storable
 from .graph.model import FORM_NUMBERS, Graph, Pin
-
-
-class _Move(NamedTuple):
-    """Quarter turns about the level's origin, then a shift in cells and in floors."""
-
-    turns: int = 0
-    shift: Point = (0, 0)
-    floors: int = 0
-
-    def of(self, points: Iterable[Point]) -> list[Point]:
-        """Where it takes these points."""
-        return transformed(list(points), ROTATIONS[self.turns], self.shift)
 
 
 def locked_owners(graph: Graph) -> set[Numbers]:
@@ -50,9 +32,13 @@ def lock(graph: Graph, numbers: Collection[int], built: StoredDungeon, survey: S
 
     def placement(owner: Numbers, before: Pin | None) -> Pin:
         room = placed[owner]
-        moved = _moved(room, (FORM_NUMBERS if room.form else built.templates)[room.template], moves[owner])
-        kept = before.dressing_seed if before else None
-        return moved._replace(dressing_seed=built.dressing_seed if kept is None else kept)
+        moved, kept = moves[owner].of_room(room), before.dressing_seed if before else None
+        size = built.sizes.get(room.id)
+        template = (FORM_NUMBERS if room.form else built.templates)[room.template]
+        seed = built.dressing_seed if kept is None else kept
+        return Pin(
+            template, moved.transform, moved.offset, seed, moved.path, (size[0], size[1]) if size else None
+        )
 
     rooms = [room for room in graph.rooms if room.number in numbers and (room.number,) in placed]
     for room in rooms:
@@ -83,25 +69,15 @@ def unlock(graph: Graph, numbers: Collection[int]) -> None:
     graph.drop_stale_pins()
 
 
-def _move_of(record: Record | None, built: StoredDungeon) -> _Move:
+def _move_of(record: Record | None, built: StoredDungeon) -> Move:
     """How the artist has moved a room, to the nearest quarter turn, whole cell and floor."""
     if not record or not record.place or not record.is_moved:
-        return _Move()
+        return Move()
     pivot = record.pivot or Matrix()
     now, before = record.place @ pivot, record.placed @ pivot
     turns = round((now.to_euler().z - before.to_euler().z) / (math.pi / 2)) % 4
     ((x, y),) = transformed([(before.translation.x, before.translation.y)], ROTATIONS[turns])
     shift = round((now.translation.x - x) / built.cell), round((now.translation.y - y) / built.cell)
-    return _Move(
+    return Move(
         turns, shift, round((now.translation.z - before.translation.z) / Build(**built.build).floor_height)
     )
-
-
-def _moved(room: PlacedRoom, template: int, move: _Move) -> Pin:
-    if room.path:
-        # The path has low corners, which a turn takes to other corners.
-        width = room.path_width
-        squares = (bounds(move.of(((x, y), (x + width, y + width)))) for x, y in room.path)
-        return Pin(template, room.transform, room.offset, path=tuple(it[:2] for it in squares))
-    turns = (quarter_turns(room.transform) + move.turns) % 4
-    return Pin(template, TRANSFORMS[4 * is_mirrored(room.transform) + turns], move.of([room.offset])[0])

@@ -26,6 +26,7 @@ from ..common.marks import (
 )
 from ..levels.status import Status
 from ..sync.records import rooms_by_object
+from ..ui import state
 from .active import floors_of
 from .graph.model import Connection, Graph, Room
 from .graph.selection import Selection
@@ -155,13 +156,18 @@ def _mark_connection(
         )
 
 
+def _room_objects(obj: Object) -> dict[tuple[int, ...], Object]:
+    return {rooms: it for it, rooms in rooms_by_object(dungeon_of(obj), "room").items()}
+
+
 def _mark_level(marks: Marks, obj: Object, graph: Graph, troubled: dict[str, Color]) -> None:
-    objects = {rooms: it for it, rooms in rooms_by_object(dungeon_of(obj), "room").items()}
+    objects = state.for_drawing(obj, _room_objects)
     for room in graph.rooms:
         if (built := objects.get((room.number,))) and built.visible_get():
             spot, color = built.matrix_world.to_translation(), troubled.get(room.name, TEXT)
             marks.labels.append(Label(spot, room.name, color))
-            notes = [("locked", MAIN_PATH)] * bool(room.pin) + [*_key_notes(room)]
+            notes = [("placed" if room.pin.yields else "locked", MAIN_PATH)] if room.pin else []
+            notes += _key_notes(room)
             marks.labels += [Label(spot, *note, 15 * row) for row, note in enumerate(notes, 1)]
 
 

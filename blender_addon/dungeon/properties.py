@@ -13,6 +13,7 @@ from ...generator.dungeon import spec as dungeon_spec
 from ..common.fields import Items, item_at, props, setting, spec_setting, with_properties
 from ..common.names import cleaned, unused
 from ..levels.properties import LevelSettings, unit_of
+from ..sync.ceilings import are_ceilings_shown, show_ceilings
 from .dressing.properties import Theme
 from .isolation import isolate
 
@@ -108,6 +109,14 @@ class Template(PropertyGroup):
         "max_count",
         "Max Count",
         about="Most times that one level may use it. 0 is no limit",
+    )
+    max_size: tuple[int, int] = setting(
+        "IntVector",
+        "Stretch To",
+        "Rooms may stretch the floor up to this width and depth, in cells. At 0 it keeps its own",
+        size=2,
+        min=0,
+        max=dungeon_spec.MAX_TEMPLATE_SIDE,
     )
     beside_itself: bool = spec_setting(dungeon_spec.Template, "beside_itself", "Beside Itself")
     blockout: bool = spec_setting(
@@ -244,6 +253,13 @@ class Dungeon(LevelSettings, PropertyGroup):
     door_height: float = _length("door_height", "Door Height")
     floor_thickness: float = _length("floor_thickness", "Floor Thickness")
     ceilings: bool = spec_setting(dungeon_spec.Build, "ceilings", "Ceilings")
+    show_ceilings: bool = setting(
+        "Bool",
+        "Show Ceilings",
+        "Show the ceilings in the viewport. Exports and renders have them either way",
+        get=are_ceilings_shown,
+        set=show_ceilings,
+    )
     door: Object | None = _object("Door", _DOOR_ABOUT)
     blocker: Object | None = _object("Blocker", _BLOCKER_ABOUT)
 

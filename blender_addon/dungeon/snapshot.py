@@ -15,6 +15,7 @@ from ...generator.dungeon.dressing.themes import theme_problems
 from ...generator.dungeon.props_and_fixtures import Fixtures
 from ...generator.dungeon.recipe import with_graph
 from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Recipe
+from ...generator.dungeon.stretching import size_of
 from ...generator.schema.values import Rejected
 from ..common.evaluation import evaluated
 from ..common.names import split_tags
@@ -54,15 +55,23 @@ class DungeonSnapshot:
 
 
 def take_snapshot(
-    obj: Object, graph: Graph | None = None, seed: int | None = None, dressing_seed: int | None = None
+    obj: Object,
+    graph: Graph | None = None,
+    seed: int | None = None,
+    dressing_seed: int | None = None,
+    as_drawn: bool = False,
 ) -> DungeonSnapshot:
-    """Reads a dungeon. The graph and the seeds that are given take the place of its own."""
+    """Reads a dungeon. The graph and the seeds that are given take the place of its own.
+
+    `as_drawn` takes a recipe's graph for the artist's own.
+    """
     dungeon = dungeon_of(obj)
     snapshot = DungeonSnapshot(
         graph or read_graph(obj), problems=unit_warnings(obj) + kit_warnings(dungeon.kit)
     )
     _read_floors(dungeon, snapshot)
-    data = _spec_data(obj, snapshot) | {"seed": dungeon.seed if seed is None else seed}
+    has_recipe = not as_drawn and follows_recipe(obj, snapshot.graph)
+    data = _spec_data(obj, snapshot, has_recipe) | {"seed": dungeon.seed if seed is None else seed}
     data["dressing_seed"] = dungeon.dressing_seed if dressing_seed is None else dressing_seed
     if dungeon.themes:
         snapshot.pieces = read_pieces(used_pieces(dungeon), unit_of(obj))
@@ -127,10 +136,10 @@ def _floor_warnings(template: Template, floor: FloorMesh) -> Iterator[Diagnostic
             yield warning("no-doorway", message, "Mark edges on the outline, or remove that door rule.")
 
 
-def _spec_data(obj: Object, snapshot: DungeonSnapshot) -> Data:
+def _spec_data(obj: Object, snapshot: DungeonSnapshot, has_recipe: bool) -> Data:
     dungeon, graph = dungeon_of(obj), snapshot.graph
     names = {it.number: it.name for it in dungeon.templates}
-    is_routed, has_recipe = dungeon.use_corridors and dungeon.route_corridors, follows_recipe(obj, graph)
+    is_routed = dungeon.use_corridors and dungeon.route_corridors
     corridors = [it.name for it in dungeon.templates if it.is_corridor and it.by_default]
     corridors = corridors if dungeon.use_corridors and not is_routed else []
     connections = sorted(graph.connections, key=lambda connection: connection.numbers)
@@ -183,6 +192,7 @@ def _template_data(template: Template, floor: FloorMesh | None) -> Data:
     return {
         "outline": floor.footprint.ring if floor else None,
         "holes": floor.footprint.holes if floor else None,
+        "max_size": _max_size(template, floor),
         "transforms": list(template.chosen_transforms)
         if template.transforms == "chosen"
         else template.transforms,
@@ -195,6 +205,15 @@ def _template_data(template: Template, floor: FloorMesh | None) -> Data:
     }
 
 
+def _max_size(template: Template, floor: FloorMesh | None) -> tuple[int, ...] | None:
+    """Along an axis on which the setting is 0, the floor keeps its size."""
+    if not (any(template.max_size) and floor and floor.footprint.ring):
+        return None
+    return tuple(
+        most or own for most, own in zip(template.max_size, size_of(floor.footprint.ring), strict=True)
+    )
+
+
 def _listed(numbers: frozenset[int] | None, names: Mapping[int, str]) -> list[str] | None:
     return None if numbers is None else [name for number, name in names.items() if number in numbers]
 
@@ -202,12 +221,16 @@ def _listed(numbers: frozenset[int] | None, names: Mapping[int, str]) -> list[st
 def _pin_data(pin: Pin | None, names: Mapping[int, str]) -> Data | None:
     if not pin or pin.template not in names:
         return None
-    return {key: it for key, it in pin._asdict().items() if it != ()} | {"template": names[pin.template]}
+    stated = {key: it for key, it in pin._asdict().items() if it != () and key != "yields"}
+    return stated | {"template": names[pin.template]}
 
 
 def _room_data(room: Room, names: Mapping[int, str], any_room: list[str] | None) -> Data:
     templates = any_room if room.templates is None and not room.tags else _listed(room.templates, names)
-    own = {key: getattr(room, key) for key in ("role", "tags", "floor", "floors", "keys")}
+    own = {
+        key: getattr(room, key)
+        for key in ("role", "tags", "floor", "floors", "keys", "outline", "dressing_variant")
+    }
     return own | {"templates": templates, "pin": _pin_data(room.pin, names)}
 
 

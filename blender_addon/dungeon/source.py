@@ -7,7 +7,10 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, Level, Spec
 from ...generator.common.arrays import Floats
+from ...generator.common.diagnostics import refusal
 from ...generator.dungeon.description import summarize_dungeon
+from ...generator.dungeon.editing.pinning import pinned_whole
+from ...generator.dungeon.recipe import with_graph
 from ...generator.dungeon.spec import Build
 from ...generator.export.gltf.tree import steady
 from ...generator.guessing.kits import guessed_cell_size
@@ -34,6 +37,8 @@ from .graph.selection import choose_rooms, selection_in
 from .overlay import marks_of
 from .properties import dungeon_of
 from .root import is_dungeon, root_of
+from .shaping.pointing import view_of
+from .shaping.preview import mark_selection
 from .snapshot import take_snapshot
 from .templates.new_floor_meshes import templates_parent
 
@@ -78,6 +83,15 @@ class DungeonSource(LevelSource):
             "A spec holds no props, doors or meshes. Build from the .blend file for those"
         ] * has_art
 
+    def is_patched(self) -> bool:
+        return bool((built := load_dungeon(self.obj)) and built.is_mended)
+
+    def pinned_spec(self, stated: Spec) -> Spec:
+        built, snapshot = self._stored(), take_snapshot(self.obj)
+        if not built.has_layout_of(digest_of(self.obj, snapshot)):
+            raise refusal("The level is out of date.", "Generate it first.")
+        return pinned_whole(with_graph(stated, built.level.seed), built.level)
+
     def copy_settings(self, spec: Spec) -> None:
         copy_settings(spec, self.obj)
         for template in (it for it in dungeon_of(self.obj).templates if it.name in spec.templates):
@@ -85,16 +99,16 @@ class DungeonSource(LevelSource):
             template.weight, template.max_count = stated.weight, stated.max_count or 0
 
     def start(
-        self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False
+        self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False, keeps: bool = False
     ) -> DungeonGeneration:
         dressing_seed = rerolled(dungeon_of(self.obj).dressing_seed) if redress else None
-        return DungeonGeneration(self.obj, seed, edits, dressing_seed)
+        return DungeonGeneration(self.obj, seed, edits, dressing_seed, keeps or redress)
 
-    def bring_up_to_date(self, seed: int | None) -> BuiltLevel:
+    def bring_up_to_date(self, seed: int | None, keep: Level | None = None) -> BuiltLevel:
         snapshot, built, root = take_snapshot(self.obj, seed=seed), load_dungeon(self.obj), self.root
         spec, warnings, found = snapshot.valid_spec(), snapshot.problems, survey(self.settings, root)
         has_rooms = all(it.place for it in found.records.values() if it.key.kind in ROOM_KINDS)
-        if not (
+        if keep or not (
             built
             and root
             and root.users_collection
@@ -104,7 +118,7 @@ class DungeonSource(LevelSource):
             if built and (edits := unlocked_edits(snapshot.graph, built, found)):
                 message = edits.message.replace("would be lost in a new level", "are not in the new level")
                 warnings.append(Diagnostic(edits.code, (), message, "Lock these rooms.", severity="warning"))
-            warnings += DungeonGeneration(self.obj, seed, "DISCARD").finish()
+            warnings += DungeonGeneration(self.obj, seed, "DISCARD", keep=keep or self.is_patched()).finish()
         return BuiltLevel(spec, self._stored().level, warnings)
 
     def stored_level(self) -> BuiltLevel:
@@ -131,7 +145,10 @@ class DungeonSource(LevelSource):
         return size
 
     def marks(self, context: Context, status: Status) -> Marks:
-        return marks_of(self.obj, selection_in(context, self.obj, graph_of(self.obj)), status)
+        marks = marks_of(self.obj, selection_in(context, self.obj, graph_of(self.obj)), status)
+        if view.is_shaping(context) and not status.is_dragged and (level := view_of(self.obj)):
+            mark_selection(marks, level, context)
+        return marks
 
     def show_problem(self, context: Context, problem: Diagnostic) -> None:
         dungeon = dungeon_of(self.obj)

@@ -162,9 +162,14 @@ class UNDERCROFT_OT_export_spec(_Exporter):
             ("JSON", "JSON (.json)", "Easier for programs"),
         ],
     )
+    pins_level: bool = setting(
+        "Bool",
+        "Pin the Level",
+        "Pin everything as it stands, so that the spec gives this level for every seed",
+    )
 
     def write(self, obj: Object, path: Path) -> list[str]:
-        return write_spec(level_source_of(obj), path)
+        return write_spec(level_source_of(obj), path, self.pins_level)
 
 
 @with_properties

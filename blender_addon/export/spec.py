@@ -15,9 +15,17 @@ from ..kits.pieces import pieces_in
 from ..levels.source import LevelSource
 
 
-def write_spec(source: LevelSource, path: Path) -> list[str]:
+def write_spec(source: LevelSource, path: Path, pins_level: bool = False) -> list[str]:
     """Writes the spec of a dungeon or a fill. Returns warnings. Raises `GenerationError`."""
     spec, warnings = source.stated_spec()
+    if pins_level and not source.has_level():
+        raise refusal("There is no level to pin.", "Generate it first.")
+    if pins_level:
+        spec = source.pinned_spec(spec)
+    elif source.is_patched():
+        warnings.append(
+            "The seed alone no longer gives this level. Tick Pin the Level to keep it in the spec"
+        )
     if spec.kit and (kit := source.settings.kit):
         if holder := bpy.path.abspath(kit.library.filepath) if kit.library else bpy.data.filepath:
             spec = replace(

@@ -9,7 +9,9 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, GridLevel, GridSpec
 from ...generator.common.arrays import Floats
+from ...generator.common.diagnostics import refusal
 from ...generator.grid.modules.deriving import overridden
+from ...generator.grid.pinning import pinned_whole
 from ...generator.guessing.kits import guessed_cell_size
 from ...generator.kits.patterns import matching
 from ...generator.scene.summary import LevelSummary
@@ -23,7 +25,7 @@ from ..ui import view
 from .active import active_fill, is_fill
 from .building.generation import FillGeneration, freshen, inspection_of
 from .building.rebuild import rebuild
-from .building.stored_level import StoredFill, digests_of, level_of_volume, load_fill
+from .building.stored_level import StoredFill, digests_of, level_of_volume, load_fill, steering_of
 from .constraints import enabled_constraints
 from .from_spec import add_fill, copy_grid_settings
 from .modules.shown import choose_module, shown_module
@@ -48,7 +50,11 @@ class FillSource(LevelSource):
         if level:
             snapshot = take_fill_snapshot(obj, level.seed)
             snapshot.valid_spec()
-            rebuild(obj, snapshot, StoredFill(level, digests_of(obj, snapshot)))
+            rebuild(
+                obj,
+                snapshot,
+                StoredFill(level, digests_of(obj, snapshot), steering=steering_of(snapshot.valid_spec())),
+            )
         return cls(obj)
 
     @property
@@ -72,11 +78,19 @@ class FillSource(LevelSource):
         return inspection_of(self.obj, snapshot)
 
     def stated_spec(self) -> tuple[GridSpec, list[str]]:
-        snapshot, filled = take_fill_snapshot(self.obj), load_fill(self.obj)
+        snapshot = take_fill_snapshot(self.obj)
         snapshot.valid_spec()
         assert snapshot.stated
-        warning = "A spec holds no regions that were solved again. Build from the .blend file for those"
-        return snapshot.stated, [warning] if filled and filled.is_patched else []
+        return snapshot.stated, []
+
+    def is_patched(self) -> bool:
+        return bool((filled := load_fill(self.obj)) and filled.is_patched)
+
+    def pinned_spec(self, stated: GridSpec) -> GridSpec:
+        snapshot, filled = take_fill_snapshot(self.obj), self._stored()
+        if not filled.is_solution(digests_of(self.obj, snapshot), snapshot.pins):
+            raise refusal("The level is out of date.", "Generate it first.")
+        return pinned_whole(stated, snapshot.valid_spec(), filled.level)
 
     def copy_settings(self, spec: GridSpec) -> None:
         copy_grid_settings(spec, fill_of(self.obj))
@@ -92,15 +106,15 @@ class FillSource(LevelSource):
         return replace(spec, modules={**spec.modules, **own})
 
     def start(
-        self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False
+        self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False, keeps: bool = False
     ) -> FillGeneration:
         # A fill never asks about hand edits: an edited module is a pin.
-        return FillGeneration(self.obj, seed)
+        return FillGeneration(self.obj, seed, keep=keeps)
 
-    def bring_up_to_date(self, seed: int | None) -> BuiltLevel:
-        generation = FillGeneration(self.obj, seed)
+    def bring_up_to_date(self, seed: int | None, keep: GridLevel | None = None) -> BuiltLevel:
+        generation = FillGeneration(self.obj, seed, keep=keep or self.is_patched())
         warnings = [*generation.snapshot.problems, *(generation.search.warnings if generation.search else ())]
-        if generation.inspect().is_out_of_date:
+        if keep or generation.inspect().is_out_of_date:
             warnings += generation.finish()
         return BuiltLevel(generation.snapshot.valid_spec(), self._stored().level, warnings)
 

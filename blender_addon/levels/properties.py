@@ -155,6 +155,8 @@ class LevelSettings:
     parts: Items[StoredRecord] = props.CollectionProperty(type=StoredRecord)
     # The collection that generated objects are linked to.
     home: Collection | None = props.PointerProperty(type=Collection)
+    # The collection within that one for the ceilings, so that they can be hidden.
+    ceilings_home: Collection | None = props.PointerProperty(type=Collection)
     built: str = props.StringProperty()
     export_path: str = props.StringProperty()
     export: ExportSettings = props.PointerProperty(type=ExportSettings)

@@ -114,6 +114,14 @@ class LevelSource(ABC):
         """The spec that a file would hold for it, and a warning for each thing that such a file cannot."""
 
     @abstractmethod
+    def is_patched(self) -> bool:
+        """Whether its level came about by changes, so that its seed alone does not give it."""
+
+    @abstractmethod
+    def pinned_spec(self, stated: Any) -> Spec | GridSpec:
+        """Its stated spec, with pins that give the level as it stands."""
+
+    @abstractmethod
     def copy_settings(self, spec: Any) -> None:
         """Takes over those keys of a spec that it holds as plain settings."""
 
@@ -124,15 +132,21 @@ class LevelSource(ABC):
     # Its level.
 
     @abstractmethod
-    def start(self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False) -> Generation:
+    def start(
+        self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False, keeps: bool = False
+    ) -> Generation:
         """Begins a generation, with this seed or its own.
 
-        `redress` asks for other dressing, if it has any.
+        `redress` asks for other dressing, if it has any. If it `keeps`, a level of that seed is changed as
+        little as possible.
         """
 
     @abstractmethod
-    def bring_up_to_date(self, seed: int | None) -> BuiltLevel:
-        """The saved level with its hand edits, or a new one if the seed or its inputs have changed."""
+    def bring_up_to_date(self, seed: int | None, keep: Any = None) -> BuiltLevel:
+        """The saved level with its hand edits, or a new one if the seed or its inputs have changed.
+
+        With a level to `keep`, it is a new one that is close to that.
+        """
 
     @abstractmethod
     def stored_level(self) -> BuiltLevel:

@@ -8,6 +8,7 @@ from bpy.types import ID
 
 from ...generator import Diagnostic, GridSpec, Spec
 from ...generator.common.arrays import Floats
+from ..common.marks import Marks
 
 
 class Inspection(NamedTuple):
@@ -68,6 +69,9 @@ class Status:
     details: Any = None
     # The level that a search is trying, while it is shown.
     searching: Any = None
+    # The marks of an edit that is being dragged, or that was just refused.
+    preview: Marks | None = None
+    is_dragged: bool = False
     figures: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     walked: Walked | None = None
 

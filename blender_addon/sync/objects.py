@@ -16,7 +16,7 @@ from .art.materials import Materials
 from .art.meshes import MeshMaker
 from .clearing import remove_unused
 from .edits.fingerprints import copy_settings, note_pointers, plain
-from .wanted import WIRE_KINDS, Wanted
+from .wanted import Wanted
 
 _IDENTITY = Matrix()
 
@@ -35,7 +35,7 @@ def new_object(wanted: Wanted, data: Any) -> Object:
     obj = _copy_of(wanted.source, name, data) if wanted.source else bpy.data.objects.new(name, data)
     for key, value in wanted.extras.items():
         obj[key] = value
-    if kind in WIRE_KINDS:
+    if wanted.is_wire:
         obj.display_type = "WIRE"
     elif kind == "infill":
         obj.hide_select = True

@@ -22,7 +22,8 @@ from ..common.names import given_name, is_renamed
 from ..levels.properties import LevelSettings
 from .art.library import Library
 from .art.materials import Materials
-from .art.meshes import MeshMaker
+from .art.meshes import MeshMaker, refill_mesh
+from .ceilings import ready_ceilings_home
 from .clearing import remove_objects, remove_unused
 from .doubts import settle_doubts
 from .edits.pivots import landmarks_of, take_out_pivot
@@ -94,6 +95,7 @@ class _Reconciler:
         self._to_show: set[Object] = set()
         self._places_in_rooms: dict[RecordKey, Matrix] = {}
         self._home: Collection
+        self._ceilings_home: Collection | None = None
 
     def run(self) -> Outcome:
         """Changes the scene."""
@@ -124,7 +126,7 @@ class _Reconciler:
         for block, name in self._artists_names.items():
             block.name = name
         self._show_copies()
-        store_records(self._settings, records.values())
+        store_records(self._settings, records.values(), self._survey.positions)
         generated = {it.obj for it in records.values()}
         return Outcome(records, [*plan.set_aside, *(it for it in homeless if it not in generated)])
 
@@ -148,12 +150,21 @@ class _Reconciler:
     def _ready_home(self) -> Collection:
         """The collection for new objects: the one that the others were linked to, while any is left in it."""
         home, generated = self._settings.home, {it.obj for it in self._plan.records.values()}
-        if not home or generated.isdisjoint(home.objects):
+        is_whole = self._survey.positions is None
+        if not home or ((is_whole or generated) and generated.isdisjoint(home.objects)):
             collections = collections_by_object()
             home = home_of([it for it in generated if it in collections] or [self._root], collections)
             # A scene's own collection cannot be pointed to.
             self._settings.home = None if home.is_embedded_data else home
         return home
+
+    def _home_of(self, want: Wanted) -> Collection:
+        if not want.is_room_ceiling:
+            return self._home
+        self._ceilings_home = self._ceilings_home or ready_ceilings_home(
+            self._settings, self._home, self._root.name
+        )
+        return self._ceilings_home
 
     def _bring_in_line(self, want: Wanted, record: Record | None) -> Record:
         holder, pivot = self._holders[want.parent]
@@ -177,7 +188,7 @@ class _Reconciler:
         record.settings = self._settings_by_recipe[alike]
         self._note_data(want, record)
         self._put(record, holder, place)
-        self._home.objects.link(obj)
+        self._home_of(want).objects.link(obj)
         self._named.append(obj)
         if want.source:
             self._to_show.add(obj)
@@ -188,8 +199,14 @@ class _Reconciler:
         assert obj
         if record.key != want.key:
             self._to_show.add(obj)
-        if not record.place and obj.name not in self._home.objects:
-            self._home.objects.link(obj)
+        home = self._home_of(want)
+        if not record.place and obj.name not in home.objects:
+            home.objects.link(obj)
+        elif home != self._home and not record.is_copy and obj.name in self._home.objects:
+            # Version 1 kept ceilings among the rest.
+            self._home.objects.unlink(obj)
+            if obj.name not in home.objects:
+                home.objects.link(obj)
         if record.is_altered:
             obj.animation_data_clear()
         if record.is_reparented:
@@ -271,6 +288,10 @@ class _Reconciler:
         if record.is_copy:
             obj.data = self._data_for(want)
             self._note_data(want, record)
+        elif isinstance(want.mesh, Mesh) and _can_refill(record, want.mesh):
+            # Giving it another mesh would have Blender work out the relations of all objects again.
+            refill_mesh(obj.data, want.mesh)
+            self._note_data(want, record)
         elif old := obj.data:
             overrides = overrides_of(record, self._settings)
             obj.data = mesh = self._data_for(want)
@@ -309,3 +330,10 @@ class _Reconciler:
                 obj.select_set(False)
             if obj.hide_get():
                 obj.hide_set(False)
+
+
+def _can_refill(record: Record, mesh: Mesh) -> bool:
+    """Whether an object's own mesh can take other faces, which it can if they have the same materials."""
+    assert record.obj
+    is_own = record.obj.data and record.obj.data.users == 1 and not record.is_reshaped
+    return bool(is_own) and record.slots == [it.name for it in mesh.materials]

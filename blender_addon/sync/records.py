@@ -5,7 +5,7 @@ one, or one that is taken out of the level, is the artist's own.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -141,9 +141,17 @@ def read_record(stored: StoredRecord, index: int, data: dict[str, Any]) -> Recor
     )
 
 
-def store_records(settings: LevelSettings, records: Iterable[Record]) -> None:
-    """Makes these the level's records. Those that are as they were are not written again."""
+def store_records(
+    settings: LevelSettings, records: Iterable[Record], replaced: Sequence[int] | None = None
+) -> None:
+    """Makes these the level's records, in place of all or of those at some positions.
+
+    Those that are as they were are not written again.
+    """
     records = list(records)
+    if replaced is not None:
+        _replace_records(settings, records, replaced)
+        return
     # Blender takes time in proportion to the whole list to remove one item, or to look one up.
     if len(records) < len(settings.parts):
         settings.parts.clear()
@@ -158,6 +166,48 @@ def store_records(settings: LevelSettings, records: Iterable[Record]) -> None:
     for record in records:
         _write(record, items[record.stored.position if record.stored else free.pop()])
     set_if_changed(settings, version=VERSION)
+
+
+def _replace_records(settings: LevelSettings, records: list[Record], positions: Sequence[int]) -> None:
+    parts = settings.parts
+    free = sorted(set(positions).difference(it.stored.position for it in records if it.stored), reverse=True)
+    for record in records:
+        _write(
+            record,
+            parts[record.stored.position] if record.stored else parts[free.pop()] if free else parts.add(),
+        )
+    # The last item fills each gap, so that no other has to move.
+    for position in free:
+        if (last := len(parts) - 1) != position:
+            for name in ("key", "record", "object", "holder", "shared_data"):
+                setattr(parts[position], name, getattr(parts[last], name))
+        parts.remove(last)
+
+
+def stored_records(
+    settings: LevelSettings, owners: Collection[Numbers] | None
+) -> list[tuple[int, StoredRecord]]:
+    """The stored records of these rooms and corridors, or of all, with their positions."""
+    if owners is None:
+        return list(enumerate(settings.parts))
+    # A key is [kind, [rooms], ...], and this is much quicker than to parse them all.
+    wanted = {",".join(map(str, it)) for it in owners}
+    return [it for it in enumerate(settings.parts) if it[1].key.split("[", 3)[2].partition("]")[0] in wanted]
+
+
+def objects_by_key(settings: LevelSettings, kind: str) -> dict[RecordKey, Object]:
+    """The generated objects of one kind that belong to rooms as a whole, such as their doors."""
+    found = {}
+    for stored in (it for it in settings.parts if it.key.startswith(f'["{kind}"')):
+        if not stored.object:
+            continue
+        _, rooms, *rest = json.loads(stored.key)
+        # Version 1 names both rooms of a door.
+        own, toward = (
+            (rooms[:1], rooms[1] if len(rooms) > 1 else rest[0]) if kind == "door" else (rooms, None)
+        )
+        found[RecordKey(kind, tuple(own), toward)] = stored.object
+    return found
 
 
 def _write(record: Record, stored: StoredRecord) -> None:

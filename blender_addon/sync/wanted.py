@@ -22,8 +22,6 @@ from .records import JOINED, RecordKey
 FLIPPED = "undercroft_flipped"
 # On a mesh that was bent to its cell, a hash of that cell. Its origin is the middle of the cell's bottom.
 BENT = "undercroft_bent"
-# The kinds of object that would hide the level if they were drawn solid.
-WIRE_KINDS = ("ceiling", "collider")
 
 # An object cannot change its type, so a room with no blockout has a mesh too.
 _NO_POINTS, _NO_INDICES = np.empty((0, 3), np.float32), np.empty(0, np.int32)
@@ -56,6 +54,16 @@ class Wanted:
     # For a copy: the object that it is a copy of, and a word that is the same for copies with equal settings.
     source: Object | None = None
     recipe: str = ""
+
+    @property
+    def is_room_ceiling(self) -> bool:
+        """Whether it is a ceiling of a dungeon, which is hidden with the others."""
+        return self.extras[KIND] == "ceiling" and bool(self.key.rooms)
+
+    @property
+    def is_wire(self) -> bool:
+        """Whether it would hide the level if it were drawn solid."""
+        return self.extras[KIND] in ("ceiling", "collider") and not self.is_room_ceiling
 
 
 def wanted_objects(
@@ -127,7 +135,7 @@ class _Expansion:
     def _give_data(self, wanted: Wanted, member: Member, cuts: tuple[Plane, ...]) -> None:
         source = wanted.source = member.source.obj
         state = self._library.states[source]
-        wanted.recipe = f"{state.settings:x}{' wire' * (wanted.extras[KIND] in WIRE_KINDS)}"
+        wanted.recipe = f"{state.settings:x}{' wire' * wanted.is_wire}{' ceiling' * wanted.is_room_ceiling}"
         if member.is_flipped:
             wanted.extras[FLIPPED] = True
         if state.is_baked or ((member.is_flipped or cuts) and source.type == "MESH"):

@@ -22,6 +22,7 @@ _STEPS = [
     ("PREVIOUS", "Previous Seed", "Generate with the seed before this one"),
     ("NEXT", "Next Seed", "Generate with the seed after this one"),
     ("DRESSING", "Reroll Dressing", "Dress the rooms anew, and leave the layout alone"),
+    ("KEEP", "Update", "Bring the level up to date, and change it as little as possible"),
 ]
 
 
@@ -144,7 +145,7 @@ class UNDERCROFT_OT_generate(GeneratingOperator):
             seed = rerolled(seed)
         elif self.step in ("NEXT", "PREVIOUS"):
             seed = (seed + (1 if self.step == "NEXT" else -1)) % (MAX_SEED + 1)
-        return level_source_of(obj).start(seed, self.edits, redress=self.step == "DRESSING")
+        return level_source_of(obj).start(seed, self.edits, self.step == "DRESSING", self.step == "KEEP")
 
     def ask(self, context: Any, problem: Diagnostic) -> None:
         step = self.step

@@ -70,10 +70,10 @@ def why_no_level(obj: Object) -> str:
     )
 
 
-def refuse(operator: Operator, problems: Sequence[Diagnostic]) -> Result:
+def refuse(operator: Operator, problems: Sequence[Diagnostic], severity: Any = "ERROR") -> Result:
     """Reports the problems as one error, and cancels the operator."""
     problems = sorted(problems, key=lambda it: it.severity != "error")
     lines = [str(it) if it.file else f"{told(it)} {for_artists(it.fix)}" for it in problems[:_MOST_REPORTED]]
     more = [f"And {len(problems) - len(lines)} more."] if len(problems) > len(lines) else []
-    operator.report({"ERROR"}, "\n".join(lines + more))
+    operator.report({severity}, "\n".join(lines + more))
     return {"CANCELLED"}

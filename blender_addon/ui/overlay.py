@@ -105,7 +105,7 @@ def _draw() -> None:
     is_on = context.space_data.overlay.show_overlays and context.window_manager.undercroft.show_overlay
     for source in level_sources_in(context.scene):
         status = state.status_of(source.obj)
-        if source.why_unusable() or not (is_on or status.searching):
+        if source.why_unusable() or not (is_on or status.searching or status.preview):
             continue
         if status.needs_check:
             watch.ask_for_check()
@@ -114,6 +114,9 @@ def _draw() -> None:
             _mark_blocked_spots(marks, status.walked, source.root.matrix_world)
         if status.searching:
             canvas.dim()
+        if status.preview:
+            marks.lines += status.preview.lines
+            marks.labels[:0] = status.preview.labels
         canvas.lines(marks.lines)
         canvas.dots(marks.dots)
         canvas.labels(marks.labels)

@@ -5,7 +5,7 @@ from typing import Any
 from . import state
 from .operator import LevelOperator, Result
 
-_LOOKING_AROUND = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
+LOOKING_AROUND = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
 
 
 class SlicedOperator(LevelOperator):
@@ -33,7 +33,7 @@ class SlicedOperator(LevelOperator):
             self.report({"INFO"}, self.when_canceled)
             return {"CANCELLED"}
         if event.type != "TIMER":
-            return {"PASS_THROUGH"} if event.type.startswith(_LOOKING_AROUND) else {"RUNNING_MODAL"}
+            return {"PASS_THROUGH"} if event.type.startswith(LOOKING_AROUND) else {"RUNNING_MODAL"}
         if progress := self.take_slice(context):
             context.workspace.status_text_set(f"{progress}.    Esc: Cancel")
             return {"RUNNING_MODAL"}

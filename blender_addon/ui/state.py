@@ -1,4 +1,4 @@
-"""What the interface knows and the file does not store. It holds no data-block, so undo cannot harm it."""
+"""What the interface knows and the file does not store. What holds a data-block is forgotten on undo."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,7 +15,7 @@ Read = TypeVar("Read")
 
 # By session_uid, which outlasts renaming and undo.
 statuses: defaultdict[int, Status] = defaultdict(Status)
-_read_for_drawing: dict[int, Any] = {}
+_read_for_drawing: dict[tuple[int, object], Any] = {}
 _last_active = 0
 
 
@@ -26,9 +26,9 @@ def status_of(obj: Object) -> Status:
 
 def for_drawing(obj: Object, read: Callable[[Object], Read]) -> Read:
     """What `read` gives for the object. It is read once, and remembered until the scene changes."""
-    if obj.session_uid not in _read_for_drawing:
-        _read_for_drawing[obj.session_uid] = read(obj)
-    found: Read = _read_for_drawing[obj.session_uid]
+    if (key := (obj.session_uid, read)) not in _read_for_drawing:
+        _read_for_drawing[key] = read(obj)
+    found: Read = _read_for_drawing[key]
     return found
 
 

@@ -12,6 +12,7 @@ from mathutils import Quaternion, Vector
 from ...generator.common.arrays import Floats, moved
 from ..common.units import scene_unit
 
+SHAPING_TOOL = "undercroft.shaping"
 # Enough to show the walls.
 TILT = math.radians(35)
 _MARGIN = 1.14
@@ -23,6 +24,17 @@ def leave_edit_mode(context: Context) -> None:
     """Goes to Object Mode."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def is_shaping(context: Any) -> bool:
+    """Whether the viewport's tool is the one that shapes rooms."""
+    tool = context.workspace and context.workspace.tools.from_space_view3d_mode(context.mode)
+    return bool(tool and tool.idname == SHAPING_TOOL)
+
+
+def why_no_viewport(context: Context) -> str:
+    """The reason for an operator that needs a 3D viewport, if it is called from none."""
+    return "" if context.area and context.area.type == "VIEW_3D" else "It needs a 3D viewport"
 
 
 def select_only(context: Context, objects: Sequence[Object]) -> None:

@@ -65,7 +65,7 @@ def _check_all() -> None:
         is_ready = not errors_in(status.found) and not gave_up and not source.has_object_in_edit_mode()
         if source.settings.live_update and status.is_out_of_date and is_ready:
             try:
-                _live.append(source.start())
+                _live.append(source.start(keeps=True))
             except GenerationError as error:
                 status.met = list(error.diagnostics)
 
@@ -120,7 +120,7 @@ def _after_update(_: Any, depsgraph: Any) -> None:
 def _after_undo(*_: Any) -> None:
     state.forget_drawn()
     for status in state.statuses.values():
-        status.needs_check, status.met = True, []
+        status.needs_check, status.met, status.preview = True, [], None
     _start_over()
 
 

@@ -10,6 +10,7 @@ _KEY_LABELS = {
     "layout.bounds": "Bounds",
     "layout.compactness": "Compactness",
     "grid.budget": "Search Budget",
+    "max_size": "Stretch To",
     "max_count": "Max Count",
     "corner_distance": "Corner Distance",
     "door_height": "Door Height",

@@ -7,7 +7,7 @@ from ..scene.nodes import Asset, Instance, Key, Node
 from ..scene.summary import LevelSummary, RoomVolume
 from ..schema.player import Player
 from .blockout.floor_plan import Outline
-from .blockout.nodes import describe_blockout
+from .blockout.nodes import describe_blockout, doors_of
 from .dressing.dress import dress
 from .dressing.rooms import Placement, Spot
 from .dressing.themes import has_steps, has_structure
@@ -51,20 +51,22 @@ def describe_dungeon(
     fixtures: Fixtures = NO_FIXTURES,
     kept: Mapping[str, Sequence[Outline]] = {},
     edited: Container[tuple[str, Spot]] = (),
+    only: Container[str] | None = None,
 ) -> list[Node]:
-    """A node for each room, in the level's order, and then one for each door.
+    """A node for each room, in the level's order, and then one for each door. Or `only` for some rooms.
 
     A room in `kept` has a hand-edited mesh, which was built among these outlines. It gets only what that
     mesh lacks. `edited` has the room and the spot of each hand-edited piece of dressing.
     """
-    nodes = describe_blockout(spec, level, kept, not has_structure(spec), not has_steps(spec))
-    dressing = dress(spec, level, kit, fixtures.templates_with_props, edited) if spec.themes else {}
+    nodes = describe_blockout(spec, level, kept, not has_structure(spec), not has_steps(spec), only)
+    dressing = dress(spec, level, kit, fixtures.templates_with_props, edited, only) if spec.themes else {}
     rooms, doors = {room.id: room for room in level.rooms}, level.doors_by_room()
-    for room, node in zip(level.rooms, nodes, strict=False):
+    own = {name: room for name, room in rooms.items() if only is None or name in only}
+    for room, node in zip(own.values(), nodes, strict=False):
         node.children += props_in(spec, room, fixtures)
         node.children += blockers_in(spec, room, doors[room.id], fixtures)
         node.children += _dressing_nodes(room, dressing.get(room.id, ()), room.id in kept)
-    for door, marker in zip(level.doors, nodes[len(rooms) :], strict=True):
+    for door, marker in zip(doors_of(level, own), nodes[len(own) :], strict=True):
         hang_door(
             spec, marker, door, [rooms[str(marker.extras[side])] for side in ("uc_from", "uc_to")], fixtures
         )

@@ -12,7 +12,6 @@ from ..scene.summary import LevelSummary
 from .checks.examine import examine
 from .description import describe_dungeon, summarize_dungeon
 from .dressing.themes import theme_problems
-from .editing.pinning import pinned_whole
 from .layout.job import LayoutJob
 from .level import Level
 from .measures import dungeon_measures
@@ -47,9 +46,6 @@ class DungeonKind(LevelKind[Spec, Level]):
             raise GenerationError(found)
         job = LayoutJob(checked.problem, checked.loops, seed, keep)
         return Run(job, found, partial(faults, spec), spec.file)
-
-    def pinned(self, level: Level) -> Spec:
-        return pinned_whole(with_graph(self.spec, level.seed), level)
 
     def describe(self, level: Level) -> list[Node]:
         return describe_dungeon(self.spec, level, self.starter_shapes() if self.spec.themes else {})

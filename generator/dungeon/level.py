@@ -1,8 +1,12 @@
 """A solved level, in cells. It is stored as it is, because a seed need not survive a release."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from ..common.level_format import FORMAT, refuse_newer
 from ..common.palette import CORRIDOR
@@ -62,6 +66,15 @@ class PlacedRoom:
         """The boxes in which the room has nothing to stand on, on one floor."""
         return self.openings[floor - self.floor - 1] if floor in self.floors[1:] else ()
 
+    @cached_property
+    def box(self) -> Box:
+        """The bounds of its outline."""
+        return bounds(self.outline)
+
+    def without_flow(self) -> "PlacedRoom":
+        """The room without what depends on the rest of the graph."""
+        return replace(self, depth=None, main_path=False)
+
     @property
     def kind(self) -> Literal["room", "corridor"]:
         """Whether this is a room or a corridor, as the level's data says it."""
@@ -105,6 +118,16 @@ class Level:
     def floors(self) -> list[int]:
         """The floors that any room takes up, from the lowest."""
         return sorted({floor for room in self.rooms for floor in room.floors})
+
+    def touching(self, others: Sequence[PlacedRoom]) -> list[PlacedRoom]:
+        """Its rooms whose bounds touch those of any of these, on any floor."""
+        own, boxes = (np.array([it.box for it in rooms]).reshape(-1, 4) for rooms in (self.rooms, others))
+        touches = (own[:, None, :2] <= boxes[:, 2:]) & (boxes[:, :2] <= own[:, None, 2:])
+        return list(compress(self.rooms, touches.all(axis=2).any(axis=1)))
+
+    def around(self, names: Container[str] | None) -> Sequence[PlacedRoom]:
+        """These rooms with all that they touch, or for None all its rooms."""
+        return self.rooms if names is None else self.touching([it for it in self.rooms if it.id in names])
 
     def doors_by_room(self) -> dict[str, list[Door]]:
         """The doors of each room and corridor, by its name."""

@@ -13,7 +13,6 @@ from .description import describe_grid
 from .level import GridLevel
 from .measures import grid_measures
 from .modules.deriving import Derived, derive_modules
-from .pinning import pinned_whole
 from .plan import grid_svg
 from .scattering import scatter_nodes
 from .spec import GridSpec
@@ -48,9 +47,6 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
             yield from job.own_faults()
 
         return Run(job, job.warnings, faults, spec.file)
-
-    def pinned(self, level: GridLevel) -> GridSpec:
-        return pinned_whole(self.spec, self.resolved(), level)
 
     def describe(self, level: GridLevel) -> list[Node]:
         spec, frame = self.resolved(), kit_frame(self.spec)

@@ -1,7 +1,9 @@
 """One generation of a dungeon. Nothing in the scene changes before `finish`, so it can be dropped."""
 
+from collections.abc import Container
 from contextlib import nullcontext
 from dataclasses import asdict, replace
+from typing import Any
 
 from bpy.types import Collection, Object
 from mathutils import Vector
@@ -10,6 +12,7 @@ from ....generator import Diagnostic, GenerationError, Level, Search, Spec
 from ....generator.common.diagnostics import errors_in, listed
 from ....generator.dungeon.clearance import has_door_behind_props
 from ....generator.dungeon.dressing.themes import theme_problems
+from ....generator.dungeon.editing.pinning import pinned_size
 from ....generator.scene.nodes import ROOM_KINDS
 from ...common.fields import set_if_changed
 from ...common.units import scene_unit
@@ -21,7 +24,7 @@ from ...sync.art.sources import blocks_behind
 from ...sync.edits.survey import Survey, survey
 from ...sync.records import Numbers
 from ..from_spec import add_dungeon, refuse_unstorable
-from ..graph.from_spec import draw_recipe_graph
+from ..graph.from_spec import draw_recipe_graph, template_numbers
 from ..graph.mesh import read_graph, write_graph
 from ..graph.model import Graph
 from ..locks import lock, locked_owners
@@ -37,11 +40,17 @@ from .stored_level import StoredDungeon, load_dungeon
 class DungeonGeneration(Generation):
     """The making of a dungeon's level. If only what is copied into the rooms has changed, the layout stays.
 
-    A prop that now stands in a door's way does change it. Raises `GenerationError`.
+    A prop that now stands in a door's way does change it. It can `keep` a level, or with True the stored one.
+    Raises `GenerationError`.
     """
 
     def __init__(
-        self, obj: Object, seed: int | None = None, edits: Edits = "REFUSE", dressing_seed: int | None = None
+        self,
+        obj: Object,
+        seed: int | None = None,
+        edits: Edits = "REFUSE",
+        dressing_seed: int | None = None,
+        keep: Level | bool = False,
     ) -> None:
         self._edits = edits
         graph, built, found = read_graph(obj), load_dungeon(obj), _survey_of(obj)
@@ -54,12 +63,20 @@ class DungeonGeneration(Generation):
         self.snapshot = snapshot = take_snapshot(obj, graph, seed, dressing_seed)
         spec, self._layout, self._survey = snapshot.valid_spec(), None, found
         has_moved_rooms = any(it.is_moved for it in found.records.values() if it.key.kind in ROOM_KINDS)
-        if built and not has_moved_rooms and built.has_layout_of(digest := digest_of(obj, snapshot)):
-            stays = not is_up_to_date(built, digest, obj, snapshot) and not has_door_behind_props(
-                spec, built.level
-            )
-            self._layout = built.level if stays else None
-        super().__init__(obj, spec.seed, None if self._layout else Search(spec), f"{len(graph.rooms)} rooms")
+        earlier = keep if isinstance(keep, Level) else None
+        if (
+            not earlier
+            and built
+            and not has_moved_rooms
+            and built.has_layout_of(digest := digest_of(obj, snapshot))
+        ):
+            is_wanted = keep or not is_up_to_date(built, digest, obj, snapshot)
+            self._layout = built.level if is_wanted and not has_door_behind_props(spec, built.level) else None
+        if keep is True and built and built.level.seed == spec.seed and _is_steered_alike(built, snapshot):
+            earlier = kept_level(obj, built, snapshot.graph)
+        self._is_mended = bool(built and built.is_mended) if self._layout else bool(earlier)
+        search = None if self._layout else Search(spec, spec.seed, keep=earlier)
+        super().__init__(obj, spec.seed, search, f"{len(graph.rooms)} rooms")
 
     def inspect(self) -> Inspection:
         return inspection_of(self.obj, self.snapshot)
@@ -68,7 +85,9 @@ class DungeonGeneration(Generation):
         level = self.search.run() if self.search else self._layout
         assert level
         found = _survey_of(self.obj) if self.was_paused else self._survey
-        return _build(self.obj, self.snapshot, level, found, self._edits == "DISCARD")
+        return build_level(
+            self.obj, self.snapshot, level, found, self._edits == "DISCARD", is_mended=self._is_mended
+        )
 
 
 def inspection_of(obj: Object, snapshot: DungeonSnapshot) -> Inspection:
@@ -85,6 +104,23 @@ def inspection_of(obj: Object, snapshot: DungeonSnapshot) -> Inspection:
         [*watched, dungeon.kit, *(it.collection for it in dungeon.templates)],
         snapshot.floors,
     )
+
+
+def kept_level(obj: Object, built: StoredDungeon, graph: Graph) -> Level:
+    """The stored level, with the names that its rooms and templates have now."""
+    templates = {it.number: it.name for it in dungeon_of(obj).templates}
+    return built.renamed({it.number: it.name for it in graph.rooms}, templates)
+
+
+def _steering_of(snapshot: DungeonSnapshot) -> dict[str, Any]:
+    layout, rooms = snapshot.valid_spec().layout, snapshot.graph.rooms
+    sketch = {str(it.number): list(it.position) for it in rooms} if layout.follow_sketch else {}
+    return {"compactness": layout.compactness, "follow_sketch": layout.follow_sketch} | sketch
+
+
+def _is_steered_alike(built: StoredDungeon, snapshot: DungeonSnapshot) -> bool:
+    """Any level is valid under other steering, so keeping it would leave that change with no effect."""
+    return all(built.steering.get(key, it) == it for key, it in _steering_of(snapshot).items())
 
 
 def _survey_of(obj: Object) -> Survey:
@@ -124,21 +160,36 @@ def add_built_dungeon(
     if kit:
         lay_out_kit(kit, obj, templates_parent(obj).location)
     if level:
-        _build(obj, take_snapshot(obj, seed=level.seed), level, Survey(), False)
+        build_level(obj, take_snapshot(obj, seed=level.seed), level, Survey())
     return obj
 
 
-def _build(
-    obj: Object, snapshot: DungeonSnapshot, level: Level, found: Survey, discard: bool
+def build_level(
+    obj: Object,
+    snapshot: DungeonSnapshot,
+    level: Level,
+    found: Survey,
+    discard: bool = False,
+    *,
+    only: Container[str] | None = None,
+    is_mended: bool = False,
 ) -> list[Diagnostic]:
+    """Builds a level or `only` some rooms, and stores it with the snapshot's graph. Returns warnings."""
     dungeon, spec = dungeon_of(obj), snapshot.valid_spec()
     rooms = {room.name: room.number for room in snapshot.graph.rooms}
-    templates = {it.name: it.number for it in dungeon.templates}
-    dressing_seed = spec.dressing_seed if spec.themes else None
+    ranged = {name for name, it in spec.templates.items() if it.max_size}
     built = StoredDungeon(
-        level, rooms, templates, asdict(spec.build), digest_of(obj, snapshot), dressing_seed
+        level,
+        rooms,
+        template_numbers(dungeon),
+        asdict(spec.build),
+        digest_of(obj, snapshot),
+        spec.dressing_seed if spec.themes else None,
+        {it.id: size for it in level.rooms if it.template in ranged and (size := pinned_size(spec, it))},
+        _steering_of(snapshot),
+        is_mended,
     )
-    warnings = rebuild(obj, snapshot, built, found, discard)
+    warnings = rebuild(obj, snapshot, built, found, discard, only)
     if spec.recipe:
         draw_recipe_graph(obj, snapshot.graph)
     else:

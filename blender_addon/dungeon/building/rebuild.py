@@ -1,6 +1,6 @@
 """Gives a dungeon its new level: describes that around the hand edits of locked rooms, and reconciles."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from bpy.types import Object
 
@@ -33,9 +33,14 @@ _FITTED_KINDS = (*ROOM_KINDS, "upper_floor", "stairs", "ladder", "railing", "col
 
 @without_garbage_collection()
 def rebuild(
-    graph: Object, snapshot: DungeonSnapshot, built: StoredDungeon, survey: Survey, discard: bool
+    graph: Object,
+    snapshot: DungeonSnapshot,
+    built: StoredDungeon,
+    survey: Survey,
+    discard: bool,
+    only: Container[str] | None,
 ) -> list[Diagnostic]:
-    """Builds the level in the scene and stores it. Returns warnings.
+    """Builds the level in the scene, or `only` the rooms that were surveyed, and stores it. Returns warnings.
 
     Hand edits to rooms that are not locked are dropped if `discard`, and else handed to the artist.
     """
@@ -48,7 +53,13 @@ def rebuild(
         if record.is_edited and key.rooms in rooms
     }
     nodes = describe_dungeon(
-        snapshot.valid_spec(), built.level, snapshot.pieces.shapes, snapshot.fixtures, kept_meshes, edited
+        snapshot.valid_spec(),
+        built.level,
+        snapshot.pieces.shapes,
+        snapshot.fixtures,
+        kept_meshes,
+        edited,
+        only,
     )
     was_mirrored = {it.obj: _is_mirrored(it) for it in survey.records.values() if it.key.kind in ROOM_KINDS}
 

@@ -1,7 +1,9 @@
 """The level that a dungeon last got, as the .blend file stores it."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from bpy.types import Object
@@ -27,6 +29,12 @@ class StoredDungeon:
     digest: str
     # None if the level is not dressed.
     dressing_seed: int | None = None
+    # Of the rooms and corridors that took one of their templates' other sizes.
+    sizes: dict[str, Sequence[int]] = field(default_factory=dict)
+    # What steered its search without being a rule: the compactness, and each room's place in a sketch.
+    steering: dict[str, Any] = field(default_factory=dict)
+    # It was kept through a change, so its seed alone does not give it.
+    is_mended: bool = False
 
     @property
     def cell(self) -> float:
@@ -45,12 +53,36 @@ class StoredDungeon:
         """Its rooms and corridors, by their numbers."""
         return {self.numbers_of(room): room for room in self.level.rooms}
 
+    def renamed(self, rooms: Mapping[int, str], templates: Mapping[int, str]) -> Level:
+        """Its level with the names that these numbers have now. The rest get names that no room has."""
+        names = {name: rooms.get(number, f"\0{name}") for name, number in self.rooms.items()}
+        shapes = {name: templates.get(number, "") for name, number in self.templates.items()}
+        if all(old == new for table in (names, shapes) for old, new in table.items()):
+            return self.level
+        names = {it.id: f"\0{it.id}" for it in self.level.rooms} | names
+        placed = (
+            replace(
+                it,
+                id=names[it.id],
+                template=it.form or shapes[it.template],
+                connects=it.connects and (names[it.connects[0]], names[it.connects[1]]),
+            )
+            for it in self.level.rooms
+        )
+        doors = (replace(it, between=(names[it.between[0]], names[it.between[1]])) for it in self.level.doors)
+        return replace(self.level, rooms=tuple(placed), doors=tuple(doors))
+
 
 def load_dungeon(graph: Object) -> StoredDungeon | None:
     """The level that is stored on a graph object, if any."""
-    if not (dungeon_of(graph).built and root_of(graph)):
-        return None
-    data = json.loads(dungeon_of(graph).built)
+    text = dungeon_of(graph).built
+    return _parsed(text) if text and root_of(graph) else None
+
+
+# The tools ask for the level on every redraw.
+@lru_cache(4)
+def _parsed(text: str) -> StoredDungeon:
+    data = json.loads(text)
     return StoredDungeon(**data | {"level": Level.from_dict(data["level"])})
 
 

@@ -94,7 +94,7 @@ class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
         if "FINISHED" in (result := self.execute(context)):
             operators: Any = bpy.ops
             with suppress(RuntimeError):  # Its panel shows why it could not.
-                operators.undercroft.generate("INVOKE_DEFAULT")
+                operators.undercroft.generate("INVOKE_DEFAULT", step="KEEP")
         return result
 
 

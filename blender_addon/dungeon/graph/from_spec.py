@@ -19,47 +19,71 @@ Spots = dict[str, tuple[float, float]]
 
 # In cells.
 _CONNECTION_LENGTH = 9
+_TEXTS_OF_VERSION_1 = 8
 
 
 def graph_from(spec: Spec, level: Level | None, dungeon: Dungeon) -> Graph:
     """The graph of a spec's rooms and connections. The dungeon must already have the spec's templates."""
-    numbers, spots = {it.name: it.number for it in dungeon.templates}, _spots(spec, level)
-
-    def listed(names: Iterable[str] | None) -> frozenset[int] | None:
-        return None if names is None else frozenset(numbers[name] for name in names)
-
-    def placement(pin: dungeon_spec.Pin | None, known: Mapping[str, int]) -> Pin | None:
-        if not pin or pin.template not in known:
-            return None
-        return Pin(
-            known[pin.template], pin.transform, pin.offset, pin.dressing_seed, getattr(pin, "path", ())
-        )
-
-    rooms = {}
-    for number, (name, it) in enumerate(spec.rooms.items(), 1):
-        pin = placement(it.pin, numbers)
-        room = rooms[name] = Room(
-            (*spots[name], 0), number, name, it.role, listed(it.templates), it.tags, pin
-        )
-        room.floor, room.floors, room.keys = it.floor, it.floors, it.keys
-    connections = []
-    for stated in spec.connections:
-        a, b = stated.between
-        is_routed = ROUTED in (stated.corridors or ())
-        pin = placement(stated.pin, numbers if spec.corridors_of(stated) else FORM_NUMBERS)
-        connection = Connection(rooms[a], rooms[b], None if is_routed else listed(stated.corridors), pin)
-        connection.is_routed, connection.stairs, connection.lock, connection.is_secret = (
-            is_routed,
-            stated.stairs,
-            stated.lock,
-            stated.secret,
-        )
-        connection.source = rooms[a] if stated.one_way else None
-        for end, other in ((a, b), (b, a)):
-            if (held := spec.rooms[end].pin) and other in held.doors:
-                connection.doors[rooms[end].number] = held.doors[other]
-        connections.append(connection)
+    numbers, spots, rooms = template_numbers(dungeon), _spots(spec, level), {}
+    for number, (name, stated) in enumerate(spec.rooms.items(), 1):
+        rooms[name] = Room((*spots[name], 0), number, name)
+        copy_room(stated, rooms[name], numbers)
+    connections = [Connection(rooms[it.between[0]], rooms[it.between[1]]) for it in spec.connections]
+    for way, connection in zip(spec.connections, connections, strict=True):
+        copy_connection(way, connection, numbers)
+        copy_pins(spec, way, connection, numbers)
     return Graph(list(rooms.values()), connections)
+
+
+def template_numbers(dungeon: Dungeon) -> dict[str, int]:
+    """The number of each of a dungeon's templates, by its name."""
+    return {it.name: it.number for it in dungeon.templates}
+
+
+def copy_room(stated: dungeon_spec.Room, room: Room, numbers: Mapping[str, int]) -> None:
+    """Gives a room of the graph all that a spec says about it."""
+    room.role, room.templates, room.tags = stated.role, _listed(stated.templates, numbers), stated.tags
+    room.floor, room.floors, room.keys = stated.floor, stated.floors, stated.keys
+    copy_shaping(stated, room, numbers)
+
+
+def copy_shaping(stated: dungeon_spec.Room, room: Room, numbers: Mapping[str, int]) -> None:
+    """Gives a room of the graph the pin, the outline and the dressing that a spec says it has."""
+    room.pin, room.outline = _placement(stated.pin, numbers), stated.outline
+    room.dressing_variant = stated.dressing_variant
+
+
+def copy_connection(
+    stated: dungeon_spec.Connection, connection: Connection, numbers: Mapping[str, int]
+) -> None:
+    """Gives a new connection of the graph all that a spec says about it, but for its pins."""
+    connection.is_routed = ROUTED in (stated.corridors or ())
+    connection.corridors = None if connection.is_routed else _listed(stated.corridors, numbers)
+    connection.stairs, connection.lock, connection.is_secret = stated.stairs, stated.lock, stated.secret
+    connection.source = connection.a if stated.one_way else None
+
+
+def copy_pins(
+    spec: Spec, stated: dungeon_spec.Connection, connection: Connection, numbers: Mapping[str, int]
+) -> None:
+    """Gives a connection of the graph the pins of its corridor and of its two doors."""
+    connection.pin = _placement(stated.pin, numbers if spec.corridors_of(stated) else FORM_NUMBERS)
+    connection.doors = {
+        end.number: held.doors[other.name]
+        for end, other in (connection.ends, connection.ends[::-1])
+        if (held := spec.rooms[end.name].pin) and other.name in held.doors
+    }
+
+
+def _listed(names: Iterable[str] | None, numbers: Mapping[str, int]) -> frozenset[int] | None:
+    return None if names is None else frozenset(numbers[name] for name in names)
+
+
+def _placement(pin: dungeon_spec.Pin | None, numbers: Mapping[str, int]) -> Pin | None:
+    if not pin or pin.template not in numbers:
+        return None
+    path = getattr(pin, "path", ())
+    return Pin(numbers[pin.template], pin.transform, pin.offset, pin.dressing_seed, path, pin.size)
 
 
 def follows_recipe(obj: Object, graph: Graph) -> bool:
@@ -77,7 +101,10 @@ def draw_recipe_graph(obj: Object, graph: Graph) -> None:
 
 
 def _checksum(graph: Graph) -> str:
-    return f"{zlib.crc32(repr(stored_texts(graph)).encode()):08x}"
+    rooms, connections = stored_texts(graph)
+    # Files of version 1 hold this sum, so the texts that they lack count only where they are set.
+    rooms = [it if any(it[_TEXTS_OF_VERSION_1:]) else it[:_TEXTS_OF_VERSION_1] for it in rooms]
+    return f"{zlib.crc32(repr((rooms, connections)).encode()):08x}"
 
 
 def _spots(spec: Spec, level: Level | None) -> Spots:

@@ -5,7 +5,7 @@ undo of Edit Mode covers.
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,7 @@ import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
 # isort: split
 import bmesh
 
+from ....generator.common.plane import Point
 from ...common.names import joined_tags, split_tags
 from ..properties import dungeon_of
 from .model import Connection, Graph, Pin, Room
@@ -32,6 +33,8 @@ _ROOM_LAYERS = (
     "uc_pin",
     "uc_floors",
     "uc_keys",
+    "uc_outline",
+    "uc_dressing",
 )
 _CONNECTION_LAYERS = ("uc_corridors", "uc_corridor_pin", "uc_doors", "uc_way", "uc_lock")
 
@@ -84,6 +87,32 @@ def is_storable(pin: Pin) -> bool:
     return len(_placement_text(pin)) <= MOST_BYTES
 
 
+def is_outline_storable(outline: Sequence[Point] | None) -> bool:
+    """Whether a room's own outline fits in a string attribute. It may have too many corners."""
+    return len(_outline_text(outline)) <= MOST_BYTES
+
+
+def reshape_graph(
+    obj: bpy.types.Object, graph: Graph, rooms: Sequence[Room], connections: Sequence[Connection]
+) -> None:
+    """Gives a graph and the mesh that it was read from these rooms and connections, the new ones last."""
+    kept = {*rooms, *connections}
+    if not kept.issuperset((*graph.rooms, *graph.connections)):
+        with opened(obj, write=True) as mesh:
+            for elements, items in ((mesh.edges, graph.connections), (mesh.verts, graph.rooms)):
+                for element in [it for it, own in zip(elements, items, strict=True) if own not in kept]:
+                    elements.remove(element)
+    # Apart from the removing, since a BMesh would put a new element into the gap of an old one.
+    with opened(obj, write=True) as mesh:
+        vertices = dict(zip(rooms, mesh.verts, strict=False))
+        for room in rooms[len(vertices) :]:
+            vertices[room] = mesh.verts.new(room.position)
+            room.position = tuple(vertices[room].co)
+        for connection in connections[len(mesh.edges) :]:
+            mesh.edges.new((vertices[connection.a], vertices[connection.b]))
+    graph.rooms, graph.connections = list(rooms), list(connections)
+
+
 def draw_graph(obj: bpy.types.Object, graph: Graph) -> None:
     """Replace all that the mesh holds with this graph."""
     with opened(obj, write=True) as mesh:
@@ -131,11 +160,15 @@ def _room(
     pin: str,
     floors: str,
     keys: str,
+    outline: str,
+    variant: str,
 ) -> Room:
     number, *home = json.loads(identity or "[0]")
     data = (number, name, role, _numbers(templates), split_tags(tags) if tags else (), _placement(pin))
     room = Room(tuple(vertex.co), *data, vertex.select, tuple(home), keys=split_tags(keys) if keys else ())
     room.floor, room.floors = json.loads(floors) if floors else (0, 1)
+    room.outline = tuple((x, y) for x, y in json.loads(outline)) if outline else None
+    room.dressing_variant = int(variant or 0)
     return room
 
 
@@ -143,7 +176,8 @@ def _room_texts(room: Room) -> tuple[str, ...]:
     identity, pin = json.dumps([room.number, *room.position]), _placement_text(room.pin)
     floors = "" if (room.floor, room.floors) == (0, 1) else json.dumps([room.floor, room.floors])
     tags, keys = joined_tags(room.tags), joined_tags(room.keys)
-    return identity, room.name, room.role, _mask(room.templates), tags, pin, floors, keys
+    own = _outline_text(room.outline), str(room.dressing_variant or "")
+    return identity, room.name, room.role, _mask(room.templates), tags, pin, floors, keys, *own
 
 
 def _connection(
@@ -186,11 +220,20 @@ def _placement(text: str) -> Pin | None:
     if not text:
         return None
     pin = Pin(*json.loads(text))
-    return pin._replace(offset=(pin.offset[0], pin.offset[1]), path=tuple((x, y) for x, y in pin.path))
+    size = pin.size and (pin.size[0], pin.size[1])
+    return pin._replace(
+        offset=(pin.offset[0], pin.offset[1]), size=size, path=tuple((x, y) for x, y in pin.path)
+    )
 
 
 def _placement_text(pin: Pin | None) -> str:
-    return json.dumps(pin, separators=(",", ":")) if pin else ""
+    if not pin:
+        return ""
+    return json.dumps(pin if pin.size or pin.yields else pin[:-2], separators=(",", ":"))
+
+
+def _outline_text(outline: Sequence[Point] | None) -> str:
+    return json.dumps(outline, separators=(",", ":")) if outline else ""
 
 
 def _numbers(mask: str) -> frozenset[int] | None:

@@ -17,13 +17,18 @@ FORM_NUMBERS = {"routed": -1, "straight": -2, "switchback": -3, "shaft": -4}
 
 
 class Pin(NamedTuple):
-    """Where a locked room or corridor lies, with its template's number."""
+    """Where a locked room or corridor lies, with its template's number.
+
+    One that `yields` was locked by an edit, and gives way to an edit of its neighbor.
+    """
 
     template: int
     transform: str
     offset: Point
     dressing_seed: int | None = None
     path: tuple[Point, ...] = ()
+    size: Point | None = None
+    yields: bool = False
 
 
 @dataclass(eq=False)
@@ -45,6 +50,8 @@ class Room:
     floor: int = 0
     floors: int = 1
     keys: tuple[str, ...] = ()
+    outline: tuple[Point, ...] | None = None
+    dressing_variant: int = 0
 
     @property
     def is_home(self) -> bool:
@@ -133,7 +140,7 @@ class Graph:
         for number, room in enumerate(fresh, last_number + 1):
             if room in grown or room.role.casefold() in UNIQUE_ROLES:
                 room.name, room.role, room.templates, room.tags = "", "", None, ()
-                room.floors = 1
+                room.floors, room.outline = 1, None
             room.number, room.pin, room.keys = number, None, ()
         taken: set[str] = set()
         names = {room.name for room in originals}

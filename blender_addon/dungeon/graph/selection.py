@@ -31,10 +31,15 @@ def owners_by_object(graph: Object) -> dict[Object, tuple[int, ...]]:
     return rooms_by_object(dungeon_of(graph)) if root_of(graph) else {}
 
 
+def shown_owners(graph: Object) -> dict[Object, tuple[int, ...]]:
+    """The same, for drawing. Without a window nothing says when to forget it."""
+    return state.for_drawing(graph, owners_by_object) if not bpy.app.background else owners_by_object(graph)
+
+
 def selection_in(context: Context, obj: Object, graph: Graph) -> Selection:
     """What is selected in the level, if anything is; or else in the graph."""
     picked = list(context.view_layer.objects.selected) if obj.mode != "EDIT" and context.view_layer else []
-    owners = owners_by_object(obj) if picked else {}
+    owners = shown_owners(obj) if picked else {}
     if chosen := {owners[it] for one in picked for it in lineage(one) if it in owners}:
         rooms = [room for room in graph.rooms if (room.number,) in chosen]
         connections = [

@@ -47,6 +47,7 @@ def add_spec_template(graph: Object, name: str, source: dungeon_spec.Template) -
     template = add_template(graph, name, floor)
     template.weight, template.max_count = source.weight, source.max_count or 0
     template.beside_itself, template.blockout = source.beside_itself, source.blockout
+    template.max_size = source.max_size or (0, 0)
     template.tags = joined_tags(source.tags)
     template.transforms = next(
         (word for word, it in TRANSFORM_SETS.items() if it == source.transforms), "chosen"

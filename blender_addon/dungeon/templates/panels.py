@@ -86,6 +86,7 @@ class UNDERCROFT_PT_template_use(_TemplatePanel):
         column = layout.column()
         column.prop(template, "weight")
         column.prop(template, "max_count")
+        column.prop(template, "max_size")
         column.prop(template, "transforms")
         if template.transforms == "chosen":
             grid = column.grid_flow(columns=2, align=True)

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from ....generator import Diagnostic, GridLevel, Search
+from ....generator import Diagnostic, GridLevel, GridSpec, Search
 from ....generator.grid.level import NO_TILE
 from ....generator.grid.wfc.constraints.fixed import Keep
 from ...levels.generation import Generation
@@ -17,7 +17,7 @@ from ..active import FillView
 from ..properties import fill_of
 from ..snapshot import FillSnapshot, take_fill_snapshot
 from .rebuild import rebuild
-from .stored_level import StoredFill, digests_of, level_of_volume, load_fill, looks_right
+from .stored_level import StoredFill, digests_of, level_of_volume, load_fill, looks_right, steering_of
 
 # Says for each cell of the stored level, by z, y and x, whether it is to be solved again.
 Region = Callable[[FillSnapshot, GridLevel], NDArray[np.bool_]]
@@ -26,14 +26,21 @@ Region = Callable[[FillSnapshot, GridLevel], NDArray[np.bool_]]
 class FillGeneration(Generation):
     """The making of a fill's level. If only the kit's looks have changed, the stored level is built again.
 
-    Raises `GenerationError`.
+    It can `keep` a level, or with True the stored one. Raises `GenerationError`.
     """
 
-    def __init__(self, obj: Object, seed: int | None = None, region: Region | None = None) -> None:
+    def __init__(
+        self,
+        obj: Object,
+        seed: int | None = None,
+        region: Region | None = None,
+        keep: GridLevel | bool = False,
+    ) -> None:
         self.snapshot = snapshot = take_fill_snapshot(obj, seed)
         spec, filled, kept = snapshot.valid_spec(), load_fill(obj), []
         self.digests, self._level = digests_of(obj, snapshot), None
-        self._is_patched = bool(region)
+        earlier = keep if isinstance(keep, GridLevel) else None
+        self._is_patched = bool(region or earlier)
         if region:
             level = level_of_volume(filled, self.digests)
             is_free = region(snapshot, level)
@@ -42,15 +49,21 @@ class FillGeneration(Generation):
             kept = [Keep(replace(level, cells=np.where(is_free, NO_TILE, level.cells)))]
         elif (
             filled
+            and not earlier
             and filled.is_solution(self.digests, snapshot.pins)
-            and (filled.is_patched or not looks_right(obj, snapshot, self.digests))
+            and (keep or filled.is_patched or not looks_right(obj, snapshot, self.digests))
         ):
             self._level, self._is_patched = filled.level, filled.is_patched
+        elif keep is True and filled and filled.level.seed == spec.seed and _is_steered_alike(filled, spec):
+            earlier, self._is_patched = _in_new_volume(filled, snapshot), True
         cells = sum(len(row) - row.count(".") for it in spec.grid.mask or () for row in it) or int(
             np.prod(spec.grid.extent)
         )
         super().__init__(
-            obj, spec.seed, None if self._level else Search(spec, constraints=kept), f"{cells} cells"
+            obj,
+            spec.seed,
+            None if self._level else Search(spec, spec.seed, constraints=kept, keep=earlier),
+            f"{cells} cells",
         )
 
     def inspect(self) -> Inspection:
@@ -62,7 +75,26 @@ class FillGeneration(Generation):
         # The artist may have touched a module meanwhile.
         if self.was_paused:
             self.snapshot = take_fill_snapshot(self.obj, self.seed)
-        return rebuild(self.obj, self.snapshot, StoredFill(level, self.digests, self._is_patched))
+        steering = steering_of(self.snapshot.valid_spec())
+        return rebuild(
+            self.obj, self.snapshot, StoredFill(level, self.digests, self._is_patched, steering=steering)
+        )
+
+
+def _is_steered_alike(filled: StoredFill, spec: GridSpec) -> bool:
+    """Any level is valid under other weights, so keeping it would leave that change with no effect."""
+    return all(filled.steering.get(key, it) == it for key, it in steering_of(spec).items())
+
+
+def _in_new_volume(filled: StoredFill, snapshot: FillSnapshot) -> GridLevel:
+    """The stored level, with its cells numbered from the corner that the volume has now."""
+    spec, cells = snapshot.valid_spec(), filled.level.cells
+    if filled.corner and not spec.grid.mesh:
+        steps = np.rint(np.subtract(filled.corner, snapshot.corner.translation[:]) / spec.build.cell_box)
+        shift = np.clip(steps[::-1].astype(int), np.negative(cells.shape), spec.grid.extent[::-1]).tolist()
+        cells = np.pad(cells, [(max(it, 0), 0) for it in shift], constant_values=NO_TILE)
+        cells = cells[tuple(slice(max(-it, 0), None) for it in shift)]
+    return replace(filled.level, cells=cells)
 
 
 def inspection_of(obj: Object, snapshot: FillSnapshot) -> Inspection:

@@ -40,7 +40,7 @@ def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Dia
     _name_by_cell(wanted)
     _, set_aside = reconcile(fill, obj, wanted, library, snapshot.survey, _policy_of)
     stances = {name: np.round(np.array(it, float), 5).tolist() for name, it in pieces.stances.items()}
-    store_fill(obj, replace(filled, stances=stances))
+    store_fill(obj, replace(filled, stances=stances, corner=snapshot.corner.translation[:]))
     about_pins = [it for it in snapshot.problems if it.code in ("stray", "all-pinned")]
     return about_pins + set_aside_warning(misfits + set_aside, "Parent to the fill what you still need.")
 

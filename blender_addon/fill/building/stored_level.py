@@ -5,13 +5,14 @@ import json
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
 
-from ....generator import GridLevel
+from ....generator import GridLevel, GridSpec
 from ....generator.common.diagnostics import refusal
+from ....generator.grid.constraint_spec import PatchesRule
 from ....generator.grid.level import CellForm, Tile
 from ....generator.grid.spec import Grid
 from ....generator.schema.values import Table
@@ -35,7 +36,8 @@ class Digests(NamedTuple):
 class StoredFill:
     """A fill's level, and what it was made from.
 
-    If `is_patched`, a region was solved again, so that the seed alone does not give this level.
+    If `is_patched`, it was kept through a change or a region was solved again, so that
+    the seed alone does not give this level.
     """
 
     level: GridLevel
@@ -43,6 +45,10 @@ class StoredFill:
     is_patched: bool = False
     # The rotation and scale that each of the kit's pieces had, as the rows of a matrix.
     stances: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)
+    # Where its first cell's corner was, from the fill.
+    corner: Sequence[float] = ()
+    # What steered its search without being a rule.
+    steering: Mapping[str, Any] = field(default_factory=dict)
 
     def is_solution(self, now: Digests, pins: list[PlacedModule]) -> bool:
         """Whether the level still solves the fill, though its kit may look different."""
@@ -80,6 +86,13 @@ def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:
     )
 
 
+def steering_of(spec: GridSpec) -> dict[str, Any]:
+    """The settings that make some levels likelier and forbid none."""
+    patches = checksum_of([repr(it) for it in spec.constraints if isinstance(it, PatchesRule)])
+    weights = {f"weight of {name}": it.weight for name, it in spec.modules.items()}
+    return weights | {"order": spec.grid.order, "patches": patches}
+
+
 def looks_right(obj: Object, snapshot: FillSnapshot, now: Digests) -> bool:
     """Whether the stored level was built from the kit as it looks now."""
     data, pieces, stated = json.loads(fill_of(obj).built), snapshot.pieces, snapshot.stated
@@ -115,6 +128,8 @@ def load_fill(obj: Object) -> StoredFill | None:
         Digests(*(data["digests"].get(it, 0) for it in Digests._fields)),
         data["is_patched"],
         data.get("stances", {}),
+        data.get("corner", ()),
+        data.get("steering", {}),
     )
 
 
@@ -124,6 +139,7 @@ def store_fill(obj: Object, filled: StoredFill) -> None:
     cells = base64.b64encode(zlib.compress(level.cells.astype("<i4").tobytes())).decode()
     data = {"seed": level.seed, "size": level.cells.shape[::-1], "tiles": level.tiles, "cells": cells}
     data |= {"form": level.form.stated(), "digests": filled.digests._asdict()}
+    data |= {"corner": filled.corner, "steering": filled.steering}
     set_if_changed(
         fill_of(obj),
         built=json.dumps(data | {"is_patched": filled.is_patched, "stances": filled.stances}),

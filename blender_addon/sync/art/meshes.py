@@ -83,8 +83,17 @@ def new_mesh(name: str, description: Mesh, materials: Materials) -> bpy.types.Me
     """A Blender mesh as it is described."""
     mesh = bpy.data.meshes.new(name)
     mesh[NAME] = name
+    for material in description.materials if len(description.vertices) else ():
+        mesh.materials.append(materials.get(material))
+    refill_mesh(mesh, description)
+    return mesh
+
+
+def refill_mesh(mesh: Any, description: Mesh) -> None:
+    """Gives a mesh the faces that are described, in place of its own. It keeps its materials."""
+    mesh.clear_geometry()
     if not len(description.vertices):
-        return mesh
+        return
     mesh.vertices.add(len(description.vertices))
     mesh.loops.add(len(description.corners))
     mesh.polygons.add(len(description.face_starts))
@@ -94,11 +103,8 @@ def new_mesh(name: str, description: Mesh, materials: Materials) -> bpy.types.Me
     mesh.polygons.foreach_set("loop_start", description.face_starts)
     attributes.new("material_index", "INT", "FACE").data.foreach_set("value", description.face_materials)
     mesh.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", description.uvs.ravel())
-    for material in description.materials:
-        mesh.materials.append(materials.get(material))
     mesh.shade_flat()
     mesh.update(calc_edges=True)
-    return mesh
 
 
 def _flipped(source: bpy.types.Mesh) -> bpy.types.Mesh:

@@ -14,7 +14,7 @@ from ....generator.scene.nodes import ROOM_KINDS
 from ...common.hierarchy import collections_by_object, differ, home_of, lineage, local_matrix, place_in
 from ...common.names import given_name, is_renamed
 from ...levels.properties import LevelSettings
-from ..records import UNPINNED, Record, RecordKey, read_record
+from ..records import UNPINNED, Numbers, Record, RecordKey, read_record, stored_records
 from . import version_1
 from .fingerprints import (
     SettingsReader,
@@ -45,6 +45,8 @@ class Survey:
     root_pivot: Matrix | None = None
     # The objects that the artist has linked to other collections, or that something of theirs points to.
     claimed: set[Object] = field(default_factory=set)
+    # If it covers only some rooms, where their records are stored.
+    positions: list[int] | None = None
 
     def take_out_root_pivot(self, root: Object) -> None:
         """Undoes the applying of the root's transform, which moves nothing.
@@ -56,13 +58,13 @@ class Survey:
             self.root_pivot = None
 
 
-def locate(settings: LevelSettings, root: Object | None) -> Survey:
+def locate(settings: LevelSettings, root: Object | None, owners: Collection[Numbers] | None = None) -> Survey:
     """The part of a survey that tells where each object is, and whether it is still there."""
     if not root:
         return Survey()
     records, collections, reader = {}, collections_by_object(), SettingsReader()
-    contents = _parsed(it.record for it in settings.parts)
-    for index, (stored, data) in enumerate(zip(settings.parts, contents, strict=True)):
+    items = stored_records(settings, owners)
+    for (index, stored), data in zip(items, _parsed(it.record for _, it in items), strict=True):
         # Only version 1 has this key.
         record = (
             version_1.read_record(stored, data, reader)
@@ -83,7 +85,8 @@ def locate(settings: LevelSettings, root: Object | None) -> Survey:
     gone = {it.key.rooms for it in records.values() if it.is_deleted and it.key.kind in ROOM_KINDS}
     for record in [it for it in records.values() if it.is_deleted and it.key.rooms in gone]:
         record.is_deleted, record.content, record.shared_data = False, "", None
-    return Survey(records, find_pivots(records.values(), root))
+    positions = None if owners is None else [index for index, _ in items]
+    return Survey(records, find_pivots(records.values(), root), positions=positions)
 
 
 def _parsed(texts: Iterable[str]) -> list[Any]:
@@ -92,9 +95,9 @@ def _parsed(texts: Iterable[str]) -> list[Any]:
 
 
 @without_garbage_collection()
-def survey(settings: LevelSettings, root: Object | None) -> Survey:
-    """The level's records, each with the hand edits that its object has."""
-    found = locate(settings, root)
+def survey(settings: LevelSettings, root: Object | None, owners: Collection[Numbers] | None = None) -> Survey:
+    """The records of a level, or of some of its rooms, each with the hand edits that its object has."""
+    found = locate(settings, root, owners)
     present = {it.obj: it for it in found.records.values() if it.obj and it.place}
     if not (root and present):
         return found
@@ -165,7 +168,11 @@ class Inspector:
 def _relinked(objects: Collection[Object], settings: LevelSettings, root: Object) -> set[Object]:
     """The objects that are neither just where they were linked, nor just where the root is."""
     collections = collections_by_object()
-    usual = [[settings.home or home_of(objects, collections)], collections.get(root)]
+    usual = [
+        [settings.home or home_of(objects, collections)],
+        collections.get(root),
+        [settings.ceilings_home],
+    ]
     return {obj for obj in objects if collections[obj] not in usual}
 
 

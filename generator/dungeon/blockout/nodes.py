@@ -1,6 +1,6 @@
 """Describes a blockout as nodes: one for each room with its mesh and anchor, and a marker for each door."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -43,33 +43,51 @@ def describe_blockout(
     kept: Mapping[str, Sequence[Outline]] | None = None,
     with_meshes: bool = True,
     with_steps: bool = True,
+    only: Container[str] | None = None,
 ) -> list[Node]:
-    """The level's nodes. A room in `kept` has a mesh already, and gets only the infill that this lacks."""
-    nodes = {room.id: _room_node(spec, room) for room in level.rooms}
-    for floor in level.floors if with_meshes else ():
-        _add_floor(spec, level, floor, nodes, kept or {})
-    for room in (it for it in level.rooms if it.flights):
+    """The level's nodes, or `only` those of some rooms and their doors.
+
+    A room in `kept` has a mesh already, and gets only the infill that this lacks.
+    """
+    around = level.around(only)
+    own = [it for it in around if only is None or it.id in only]
+    nodes = {room.id: _room_node(spec, room) for room in own}
+    for floor in sorted({floor for it in own for floor in it.floors}) if with_meshes else ():
+        _add_floor(spec, level, around, floor, nodes, kept or {})
+    for room in (it for it in own if it.flights):
         node = nodes[room.id]
         for kind, floor, mesh in flight_meshes(room, node, spec, with_meshes, with_steps):
             node.children.append(_child(node, kind, mesh, floor))
     by_id = {room.id: room for room in level.rooms}
-    found = [*nodes.values(), *(_door_node(spec, door, by_id, with_meshes) for door in level.doors)]
-    make_names_unique(found)
+    doors = (_door_node(spec, it, by_id, with_meshes) for it in doors_of(level, nodes))
+    make_names_unique(found := [*nodes.values(), *doors])
     return found
 
 
+def doors_of(level: Level, names: Container[str]) -> list[Door]:
+    """The doors whose markers belong to these rooms. A door belongs to the first room that is no corridor."""
+    corridors = {it.id for it in level.rooms if it.connects}
+    return [it for it in level.doors if it.between[it.between[0] in corridors] in names]
+
+
 def _add_floor(
-    spec: Spec, level: Level, floor: int, nodes: Mapping[str, Node], kept: Mapping[str, Sequence[Outline]]
+    spec: Spec,
+    level: Level,
+    around: Sequence[PlacedRoom],
+    floor: int,
+    nodes: Mapping[str, Node],
+    kept: Mapping[str, Sequence[Outline]],
 ) -> None:
-    """Gives the rooms their meshes on one floor.
+    """Gives the rooms that have nodes their meshes on one floor, among the rooms `around` them.
 
     Each floor is closed on its own, so that it can be shown alone.
     """
-    rooms, build = [room for room in level.rooms if floor in room.floors], spec.build
+    rooms, build = [room for room in around if floor in room.floors], spec.build
+    names = {room.id for room in rooms}
     plan = FloorPlan(
         rooms,
         [has_blockout(spec, room) for room in rooms],
-        [door for door in level.doors if door.floor == floor],
+        [door for door in level.doors if door.floor == floor and names.issuperset(door.between)],
         [box for room in rooms for box in room.openings_on(floor)],
         [box for room in rooms for box in room.openings_on(floor + 1)] if build.ceilings else (),
     )
@@ -80,20 +98,18 @@ def _add_floor(
         build = replace(build, floor_thickness=build.floor_thickness / 2)
     settings = {index: kept[it.id] for index, it in enumerate(rooms) if it.id in kept and it.floor == floor}
     regions = cut_plan(plan, settings, round(spec.build.cell * 1000), round(build.wall_thickness * 500))
-    skin, owners = skin_of(regions, build, build.door_height), [nodes[room.id] for room in rooms]
+    skin, owners = skin_of(regions, build, build.door_height), [nodes.get(room.id) for room in rooms]
     vertices = skin.vertices + np.array((0, 0, floor * spec.build.floor_height))
     materials = [surface_materials(room.shown_role.casefold()) for room in rooms]
-    for index, mesh in meshes_by_owner(vertices, skin.body, owners, materials):
+    for index, node, mesh in meshes_by_owner(vertices, skin.body, owners, materials):
         if index in settings or floor > rooms[index].floor:
-            owners[index].children.append(
-                _child(owners[index], "infill" if index in settings else "upper_floor", mesh, floor)
-            )
+            node.children.append(_child(node, "infill" if index in settings else "upper_floor", mesh, floor))
         else:
-            owners[index].content = mesh
+            node.content = mesh
     if skin.ceilings:
         ceilings = skin.ceilings._replace(built=np.zeros_like(skin.ceilings.built))
-        for index, mesh in meshes_by_owner(vertices, ceilings, owners, materials):
-            owners[index].children.append(_child(owners[index], "ceiling", mesh, floor))
+        for _, node, mesh in meshes_by_owner(vertices, ceilings, owners, materials):
+            node.children.append(_child(node, "ceiling", mesh, floor))
 
 
 def _room_node(spec: Spec, room: PlacedRoom) -> Node:

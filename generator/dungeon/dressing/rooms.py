@@ -1,7 +1,7 @@
 """A placed room in the frame of its node, where its dressing stays the same when the room is moved."""
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import count, product
 from typing import NamedTuple
@@ -71,11 +71,18 @@ class Course(NamedTuple):
 
 
 class Site:
-    """What the plans of all rooms look up. `edited` has the room and the spot of each hand-edited piece."""
+    """What the plans of some rooms look up. `edited` has the room and the spot of each hand-edited piece."""
 
-    def __init__(self, spec: Spec, level: Level, kit: Kit, edited: Container[tuple[str, Spot]] = ()) -> None:
-        self.edited = edited
-        self.spec, self.level, self.kit, self.floors = spec, level, kit, level.floors
+    def __init__(
+        self,
+        spec: Spec,
+        level: Level,
+        rooms: Sequence[PlacedRoom],
+        kit: Kit,
+        edited: Container[tuple[str, Spot]],
+    ) -> None:
+        self.edited, self._rooms = edited, rooms
+        self.spec, self.kit, self.floors = spec, kit, level.floors
         self.doors = level.doors_by_room()
         self.pins: dict[frozenset[str], Pin | None] = {
             frozenset(it.between): it.pin for it in spec.connections
@@ -90,9 +97,7 @@ class Site:
         )
 
     def _footprint(self, floor: int) -> shapely.Geometry:
-        return shapely.union_all(
-            [shapely.Polygon(it.outline) for it in self.level.rooms if floor in it.floors]
-        )
+        return shapely.union_all([shapely.Polygon(it.outline) for it in self._rooms if floor in it.floors])
 
 
 class RoomPlan:

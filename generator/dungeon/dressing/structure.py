@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -58,8 +58,15 @@ class Walls:
                 spans[frozenset(ends)] = _Span(opened[0].plan, ends, door)
         self._spans = list(spans.values())
 
-    def placements(self) -> Iterator[tuple[RoomPlan, Placement]]:
-        """Each wall, doorway and corner piece, with the room that it belongs to."""
+    def placements(self, names: Container[str]) -> Iterator[tuple[RoomPlan, Placement]]:
+        """Each wall, doorway and corner piece of these rooms, with the room that it belongs to."""
+        # A corner of another room still trims their walls.
+        yield from (it for it in self._joints() if it[0].room.id in names)
+        for span in (it for it in self._spans if it.plan.room.id in names):
+            yield from _wall(span)
+
+    def _joints(self) -> Iterator[tuple[RoomPlan, Placement]]:
+        """The corners, slanted walls and railings. It trims the spans to fit them."""
         meeting: defaultdict[Point, dict[int, _Span]] = defaultdict(dict)
         for span in self._spans:
             for end in span.ends:
@@ -83,8 +90,6 @@ class Walls:
         for corner, around in meeting.items():
             if corner not in slanted_ends and set(around) not in ({0, 2}, {1, 3}):
                 yield from _corner(corner, around)
-        for span in self._spans:
-            yield from _wall(span)
 
 
 def _unit_edges(start: Point, end: Point) -> list[tuple[Point, Point]]:

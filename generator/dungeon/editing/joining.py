@@ -7,7 +7,7 @@ from typing import Any
 import shapely
 
 from ...common.diagnostics import listed, refusal
-from ...common.plane import Box, bounds, box_ring, length
+from ...common.plane import Box, box_ring, length
 from ..door_rules import door_capacity, stretches_of
 from ..level import PlacedRoom
 from ..spec import ROUTED, Connection, DoorRule, Room, RoomPin, Spec, Template
@@ -113,7 +113,7 @@ def _nearest(draft: Draft, box: Box, floor: int) -> PlacedRoom:
     """The room that is nearest to a box, among those on its floor that have a door to spare."""
 
     def box_gap(room: PlacedRoom) -> tuple[bool, int]:
-        west, south, east, north = bounds(room.outline)
+        west, south, east, north = room.box
         gap = max(west - box[2], box[0] - east, 0) + max(south - box[3], box[1] - north, 0)
         return floor not in room.floors, gap
 
@@ -151,7 +151,7 @@ def _sketch_beside(draft: Draft, beside: PlacedRoom, box: Box) -> tuple[float, f
         return None
     sketches = [it.sketch for it in spec.rooms.values() if it.sketch]
     gaps = sorted(filter(None, (shapely.Point(start).distance(shapely.Point(it)) for it in sketches)))
-    own = bounds(beside.outline)
+    own = beside.box
     heading = complex(*(box[it] + box[it + 2] - own[it] - own[it + 2] for it in (0, 1))) or 1
     step = heading / abs(heading) * (gaps[0] if gaps else 2 * spec.build.cell * length((box[:2], box[2:])))
     # Of the directions around that one, the first that is clear of the other rooms.

@@ -11,7 +11,7 @@ from ..stretching import size_of
 
 def pinned_size(spec: Spec, room: PlacedRoom) -> Point | None:
     """The size that a pin must name for a room, which is one out of its template's range."""
-    if room.form or (not room.connects and spec.rooms[room.id].outline):
+    if room.form or ((own := spec.rooms.get(room.id)) and own.outline):
         return None
     size = size_of(untransformed(room.outline, room.transform, room.offset))
     return None if size == size_of(spec.templates[room.template].ring) else size

@@ -12,7 +12,7 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from ...common.seeds import Stream
-from .arrangement import Neighbor, PlacedShape
+from .arrangement import Arrangement, Neighbor, PlacedShape
 from .chains import core_of, tight_loops_first
 from .guide import Guide
 from .guide.graph import FEW_ROOMS
@@ -30,6 +30,7 @@ _PROGRESS, _MOST_PATIENCE = 3, 700
 # A loop of fewer rooms leaves them little play.
 _TIGHT_LOOP = 13
 _TEMPLATES_PER_STEP = 8
+_SETBACKS_KEPT = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,9 +126,12 @@ class DirectSolver(Solver):
         self._failures: Counter[int] = Counter()
         self._frontier: list[tuple[int, int]] = []
         self._wander = 0.0
+        # Where its first attempts got stuck.
+        self.setbacks: list[Arrangement] = []
 
     def steps(self) -> Iterator[None]:
         for attempt in count():
+            self.setbacks += [self.arrangement] * (0 < attempt <= _SETBACKS_KEPT)
             is_placed = self._start_over() and (yield from self._attempt(attempt))
             if is_placed and (yield from Router(self.arrangement, self.dead_ends).run()):
                 return

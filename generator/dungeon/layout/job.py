@@ -21,6 +21,8 @@ from .solver import Solver
 _BUDGETS = {"auto": (30_000, 300), "anneal": (150_000, 5_000)}
 _PER_ROUTE = 500
 _MENDING = 3000, 10
+# Among pins: the steps for mending the first failed attempt, and the least share of the rest that is left.
+_FIRST_MENDING, _SHARES_FOR_MENDING = 150, 6
 _DIRECT_SHARE = 0.6
 
 
@@ -57,26 +59,35 @@ class LayoutJob:
             yield from self._attempt()
 
     def _attempt(self) -> Iterator[int]:
-        for solver, steps in self._turns():
-            self._solver = solver
-            yield from self._until(solver, self.steps + steps)
-            if self._solved:
-                return
-
-    def _turns(self) -> Iterator[tuple[Solver | Mender, int]]:
-        """The solvers to try, each with its steps."""
         problem, left = self._problem, self._fresh_steps
-        if self._keep:
-            self._past = Past(problem, self._keep)
-            if self._past.rooms:
-                yield Mender(problem, self._past, Stream(self._seed, "mend")), self._mending_steps
-        self._past = None
-        if not self._anneals:
-            steps = left if problem.routed else max(round(left * _DIRECT_SHARE), min(left, 1000))
-            yield self._started(DirectSolver), steps
-            left -= steps
-        if left:
-            yield self._started(AnnealSolver), left
+        if self._keep and (past := Past(problem, self._keep)).rooms:
+            yield from self._mend(past, self._mending_steps)
+        if not (self._solved or self._anneals):
+            start = self.steps
+            yield from self._place(
+                left if problem.routed else max(round(left * _DIRECT_SHARE), min(left, 1000))
+            )
+            left -= self.steps - start
+        if not self._solved and left:
+            annealer = AnnealSolver(problem, self._loops, Stream(self._seed, AnnealSolver.stream_name))
+            yield from self._until(annealer, None, annealer.steps(), self.steps + left)
+
+    def _mend(self, past: Past, steps: int) -> Iterator[int]:
+        mender = Mender(self._problem, past, Stream(self._seed, "mend"))
+        yield from self._until(mender, past, mender.steps(), self.steps + steps)
+
+    def _place(self, steps: int) -> Iterator[int]:
+        """Places rooms directly. Among pins a new guide seldom helps, so a failed attempt is mended."""
+        solver = DirectSolver(self._problem, self._loops, Stream(self._seed, DirectSolver.stream_name))
+        last_step, remaining, mended = self.steps + steps, solver.steps(), 0
+        while not self._solved and self.steps < last_step:
+            for placed in self._until(solver, None, remaining, last_step):
+                yield placed
+                if self._problem.pins and len(solver.setbacks) > mended:
+                    stuck, mended = partial_level(solver.setbacks[mended], self._seed, None), mended + 1
+                    share = (last_step - self.steps) // _SHARES_FOR_MENDING
+                    yield from self._mend(Past(self._problem, stuck), min(share, _FIRST_MENDING << mended))
+                    break
 
     def level(self) -> Level:
         """The level as it stands. It has no doors until it is solved."""
@@ -96,15 +107,14 @@ class LayoutJob:
             found[self._problem.names[room]] += count
         return found
 
-    def _started(self, solver: type[Solver]) -> Solver:
-        return solver(self._problem, self._loops, Stream(self._seed, solver.stream_name))
-
-    def _until(self, solver: Solver | Mender, last_step: int) -> Iterator[int]:
-        for _ in solver.steps():
+    def _until(
+        self, solver: Solver | Mender, past: Past | None, steps: Iterator[None], last_step: int
+    ) -> Iterator[int]:
+        self._solver, self._past = solver, past
+        solver.dead_ends = self._dead_ends
+        for _ in steps:
             if self.steps == last_step:
-                self._dead_ends += solver.dead_ends
                 return
             self.steps += 1
             yield len(solver.arrangement.rooms)
-        self._dead_ends += solver.dead_ends
         self._solved = True

@@ -28,7 +28,7 @@ def box_nodes(spec: GridSpec, level: GridLevel, names: Collection[str]) -> list[
     faces = Faces(numbers.reshape(-1, 4), np.zeros_like(cells), owners[cells], np.zeros(len(cells), bool))
     nodes = [Node(Key("module", label=name), name, extras={MODULE: name}) for name in names]
     materials = [[Material("module", name, module_color(name, spec.module(name).color))] for name in names]
-    for index, mesh in meshes_by_owner(points[first], faces, nodes, materials):
+    for index, _, mesh in meshes_by_owner(points[first], faces, nodes, materials):
         nodes[index].content = mesh
     return [node for node in nodes if node.mesh]
 

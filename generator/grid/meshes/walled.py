@@ -28,12 +28,12 @@ def walled_nodes(spec: GridSpec, level: GridLevel) -> list[Node]:
     nodes.append(Node(Key("module"), "walls"))
     materials = [surface_materials(name, module_color(name, spec.modules[name].color)) for name in names]
     materials.append(surface_materials(""))
-    for index, mesh in meshes_by_owner(skin.vertices, skin.body, nodes, materials):
+    for index, _, mesh in meshes_by_owner(skin.vertices, skin.body, nodes, materials):
         nodes[index].content = mesh
     if skin.ceilings:
         nodes.append(ceiling := Node(Key("ceiling"), "ceiling"))
         faces = skin.ceilings._replace(owners=np.zeros_like(skin.ceilings.owners))
-        ((_, ceiling.content),) = meshes_by_owner(skin.vertices, faces, [ceiling], materials[-1:])
+        ((_, _, ceiling.content),) = meshes_by_owner(skin.vertices, faces, [ceiling], materials[-1:])
     return [node for node in nodes if node.mesh]
 
 

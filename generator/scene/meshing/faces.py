@@ -29,9 +29,12 @@ def joined(groups: Iterable[Faces]) -> Faces:
 
 
 def meshes_by_owner(
-    vertices: Floats, faces: Faces, nodes: Sequence[Node], materials: Sequence[Sequence[Material]]
-) -> Iterator[tuple[int, Mesh]]:
-    """Each owner's faces as a mesh in the frame of its node. `materials` are by owner and surface."""
+    vertices: Floats, faces: Faces, nodes: Sequence[Node | None], materials: Sequence[Sequence[Material]]
+) -> Iterator[tuple[int, Node, Mesh]]:
+    """Each owner's faces as a mesh in the frame of its node, if it has one.
+
+    `materials` are by owner and surface.
+    """
     order = np.flatnonzero(~faces.built)
     order = order[np.argsort(faces.owners[order], kind="stable")]
     corners, surfaces = faces.corners[order], faces.surfaces[order]
@@ -41,7 +44,7 @@ def meshes_by_owner(
     limits = np.searchsorted(faces.owners[order], np.arange(len(materials) + 1)).tolist()
     for index, (by_surface, node) in enumerate(zip(materials, nodes, strict=True)):
         own = slice(limits[index], limits[index + 1])
-        if own.start == own.stop:
+        if not node or own.start == own.stop:
             continue
         used, numbers = np.unique(corners[own][is_corner[own]], return_inverse=True)
         sizes = is_corner[own].sum(axis=1)
@@ -54,7 +57,7 @@ def meshes_by_owner(
             face_materials.astype(np.int32),
             tuple(by_surface[slot] for slot in slots),
         )
-        yield index, mesh
+        yield index, node, mesh
 
 
 def world_uvs(faces: Floats) -> Floats:

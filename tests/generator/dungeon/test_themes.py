@@ -45,7 +45,7 @@ def test_walls_leave_no_gap_and_none_is_doubled(seed, corner):
     for room in level.rooms:
         for placement in pieces[room.id]:
             shapes[placement.spot[0]].append(
-                in_level(RoomPlan(Site(spec, level, KIT), room, 0), footprint(placement))
+                in_level(RoomPlan(Site(spec, level, level.rooms, KIT, ()), room, 0), footprint(placement))
             )
     outlines = [shapely.Polygon(np.multiply(room.outline, 2)) for room in level.rooms]
     doors = shapely.multilinestrings([np.multiply((it.start, it.end), 2) for it in level.doors])
@@ -65,7 +65,7 @@ def test_a_crowded_room_never_blocks_the_way(seed, symmetric):
     placed = Counter()
     for room in (it for it in level.rooms if not it.connects):
         plan, items = (
-            RoomPlan(Site(spec, level, KIT), room, 0),
+            RoomPlan(Site(spec, level, level.rooms, KIT, ()), room, 0),
             [it for it in pieces[room.id] if it.spot[0] == "interior"],
         )
         placed.update(it.piece for it in items)

@@ -9,7 +9,7 @@ from ..problem import Problem
 from .graph import FEW_ROOMS, UNIT, Graph
 from .planar import spread, uncrossed
 from .settle import settle, shrink
-from .start import from_sketch, shaken
+from .start import from_sketch, near_held, shaken
 from .stress import Stress, distances_of, projected
 from .untangle import stir, untangle
 
@@ -56,11 +56,13 @@ class Guide:
             if is_large or problem.routed:
                 yield from self._untangle(self._stress)
         if problem.routed:
-            is_redrawn = bool(
-                self._stress and attempt % 4 < 3 and not problem.pins and graph.crossings(points)
-            )
+            is_free = 2 * len(problem.pins) <= graph.count and (not problem.pins or attempt % 2 == 0)
+            is_redrawn = bool(self._stress and attempt % 4 < 3 and is_free and graph.crossings(points))
             points[:] = uncrossed(graph, stream) if is_redrawn else points
             rounds = (150 + 2 * min(graph.count, 200)) if is_redrawn or is_confined else 40
+            if is_redrawn and problem.pins:
+                yield from spread(graph, points, self._stress, rounds // 2, 0, stream, tows=False)
+                points[:] = near_held(graph, points)
             yield from spread(graph, points, self._stress, rounds, gravity, stream)
         if is_confined and not problem.routed:
             yield from settle(graph, points, 100 + 2 * min(graph.count, 300), gravity)

@@ -60,9 +60,18 @@ def _roomy_embedding(edges: list[Any]) -> Any:
 
 
 def spread(
-    graph: Graph, points: Points, stress: Stress | None, rounds: int, gravity: float, stream: Stream
+    graph: Graph,
+    points: Points,
+    stress: Stress | None,
+    rounds: int,
+    gravity: float,
+    stream: Stream,
+    tows: bool = True,
 ) -> Generator[None]:
-    """Move the points so that rooms keep clear of one another and of the corridors that pass them."""
+    """Move the points so that rooms keep clear of one another and of the corridors that pass them.
+
+    If it `tows`, the held rooms make for their places, and push ahead what is in their way.
+    """
     most, speed = _MOST_MOVE * graph.typical, np.zeros_like(points)
     lanes = graph.spans / 2 + graph.route * 0.75
     for index in range(rounds):
@@ -90,8 +99,9 @@ def spread(
         if stress:
             move += stress.pull(points, graph.typical, stream) * (0.5 * min(1, 2.3 - 2 * index / rounds))
         speed = 0.7 * speed + move + 4 * confining(graph, points, gravity)
+        if tows:
+            speed[:, graph.held] = graph.places - points[:, graph.held]
         speed *= most / np.maximum(np.sqrt((speed * speed).sum(axis=0)), most)
-        speed[:, graph.held] = 0
         speed = _braked(speed, (rooms, a, b), away, clearance)
         points += np.trunc(speed)
         yield

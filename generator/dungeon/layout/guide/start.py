@@ -28,6 +28,13 @@ def _turned(points: Points, cosine: float, sine: float) -> Points:
 
 
 def _aligned(graph: Graph, points: Points, may_turn: bool = True) -> Points:
+    """The drawing as `near_held` has it, but with the held rooms right on their places."""
+    points = near_held(graph, points, may_turn)
+    points[:, graph.held] = graph.places
+    return points
+
+
+def near_held(graph: Graph, points: Points, may_turn: bool = True) -> Points:
     """The drawing moved, and turned or flipped, to lie as close to the held rooms' places as it can."""
     rooms, goals = graph.held, graph.places
     if not len(rooms):
@@ -41,9 +48,7 @@ def _aligned(graph: Graph, points: Points, may_turn: bool = True) -> Points:
         if xx * yy < xy * yx:
             points, xx, xy = points * [[-1], [1]], -xx, -xy
         points = _turned(points, xx + yy, xy - yx)
-    moved: Points = points + middle
-    moved[:, rooms] = goals
-    return moved
+    return np.asarray(points + middle)
 
 
 def from_sketch(graph: Graph) -> Points:

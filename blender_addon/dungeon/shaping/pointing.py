@@ -1,0 +1,128 @@
+"""Where the mouse points in a level, and which of its rooms and doors are selected."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import shapely
+from bpy.types import Object
+from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from mathutils import Matrix, Vector
+
+from ....generator.dungeon.level import Door, PlacedRoom
+from ...common.hierarchy import lineage
+from ...sync.records import RecordKey, objects_by_key, room_key
+from ...ui import state
+from ..active import graph_of
+from ..building.stored_level import StoredDungeon, load_dungeon
+from ..graph.selection import shown_owners
+from ..properties import dungeon_of
+from ..root import place_of_level
+
+Spot = tuple[float, float]
+
+# In cells: how near to a door's middle a click picks the door.
+_DOOR_REACH = 0.6
+
+
+class LevelView(NamedTuple):
+    """A dungeon's level as it stands in the world. Rooms go by the names that they have in the level."""
+
+    obj: Object
+    built: StoredDungeon
+    # From cells and floors to the world.
+    frame: Matrix
+
+    def at(self, x: float, y: float, floor: float) -> Vector:
+        """A spot of the level, in the world."""
+        return self.frame @ Vector((x, y, floor))
+
+    def spot_under(self, context: Any, pixel: Vector, floor: int) -> Spot | None:
+        """The spot of a floor that a pixel of the viewport shows, unless the view runs along that floor."""
+        view: Any = context.region, context.region_data, pixel
+        to_level = self.frame.inverted_safe()
+        start = to_level @ region_2d_to_origin_3d(*view)
+        along = to_level.to_3x3() @ region_2d_to_vector_3d(*view)
+        if abs(along.z) < 1e-6:
+            return None
+        distance = (floor - start.z) / along.z
+        if distance < 0 and context.region_data.is_perspective:
+            return None
+        return start.x + along.x * distance, start.y + along.y * distance
+
+    def shown_floors(self) -> list[int]:
+        """The floors that can be seen, from the top."""
+        dungeon = dungeon_of(self.obj)
+        return [dungeon.shown_floor] if dungeon.isolate_floor else self.built.level.floors[::-1]
+
+    def under(self, context: Any, pixel: Vector) -> tuple[PlacedRoom | None, Door | None]:
+        """The room or corridor that a pixel shows, and the door if it shows one."""
+        level = self.built.level
+        for floor in self.shown_floors():
+            if not (spot := self.spot_under(context, pixel, floor)):
+                continue
+            (x, y), point = spot, shapely.Point(spot)
+            near = (it for it in level.rooms if it.box[0] <= x <= it.box[2] and it.box[1] <= y <= it.box[3])
+            for room in (
+                it for it in near if floor in it.floors and shapely.Polygon(it.outline).covers(point)
+            ):
+                doors = (it for it in level.doors if it.floor == floor and room.id in it.between)
+                return room, next((it for it in doors if point.distance(_middle(it)) < _DOOR_REACH), None)
+        return None, None
+
+    def name_of(self, name: str) -> str:
+        """The name that a room of the level has in the graph now."""
+        number = self.built.rooms[name]
+        return next((it.name for it in graph_of(self.obj).rooms if it.number == number), name)
+
+    def object_of(self, room: PlacedRoom, door: Door | None = None) -> Object | None:
+        """The object that stands for a room or a corridor, or for one of its doors."""
+        if door:
+            rooms = {it.id: it for it in self.built.level.rooms if it.id in door.between}
+            own, beyond = sorted((rooms[it] for it in door.between), key=lambda it: bool(it.connects))
+            return self.door_object(own, next(it for it in beyond.connects or (beyond.id,) if it != own.id))
+        key = room_key(self.built.numbers_of(room))
+        return objects_by_key(dungeon_of(self.obj), key.kind).get(key)
+
+    def door_object(self, room: PlacedRoom, other: str) -> Object | None:
+        """The marker of a room's door to another. One that the two share belongs to either."""
+        doors, own, beyond = _door_objects(self.obj), self.built.rooms[room.id], self.built.rooms[other]
+        return doors.get(RecordKey("door", (own,), beyond)) or doors.get(RecordKey("door", (beyond,), own))
+
+    def selected_rooms(self, context: Any) -> list[PlacedRoom]:
+        """The rooms and corridors of which anything but a door is selected."""
+        owners = shown_owners(self.obj)
+        chosen = {owners[it] for it in _selected(context) if it in owners and it.get("uc_kind") != "door"}
+        return [it for it in self.built.level.rooms if self.built.numbers_of(it) in chosen] if chosen else []
+
+    def selected_doors(self, context: Any) -> list[tuple[str, str]]:
+        """The two rooms that each selected door leads between."""
+        picked = {it for it in _selected(context) if it.get("uc_kind") == "door"}
+        names = {number: name for name, number in self.built.rooms.items()} if picked else {}
+        doors = state.for_drawing(self.obj, _door_objects) if picked else {}
+        return [
+            (names[key.rooms[0]], names[key.toward])
+            for key, it in doors.items()
+            if it in picked and key.toward
+        ]
+
+
+def view_of(obj: Object | None) -> LevelView | None:
+    """The view of a dungeon's level, if it has one."""
+    if not (obj and (built := load_dungeon(obj))):
+        return None
+    scale = Matrix.Diagonal((built.cell, built.cell, built.level.floor_height, 1))
+    return LevelView(obj, built, place_of_level(obj) @ scale)
+
+
+def _door_objects(obj: Object) -> dict[RecordKey, Object]:
+    return objects_by_key(dungeon_of(obj), "door")
+
+
+def _selected(context: Any) -> Iterator[Object]:
+    """The selected objects, each as the room or the door that it hangs from."""
+    for obj in context.view_layer.objects.selected:
+        yield next((it for it in lineage(obj) if it.get("uc_kind") in ("room", "corridor", "door")), obj)
+
+
+def _middle(door: Door) -> shapely.Point:
+    return shapely.Point((door.start[0] + door.end[0]) / 2, (door.start[1] + door.end[1]) / 2)
