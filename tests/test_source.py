@@ -23,6 +23,9 @@ CALLBACKS = {
     "modal",
     "cancel",
     "description",
+    "setup",
+    "draw_prepare",
+    "draw_settings",
 }
 AFTERTHOUGHTS = ("Also ", "Returns ", "Raises ", "So ", "Otherwise ", "Else ", "Only ", "With ", "`")
 DOCUMENTED_METHODS = {

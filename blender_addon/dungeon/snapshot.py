@@ -1,14 +1,13 @@
 """The spec that a dungeon in the scene stands for. Taking it changes nothing in the scene."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from bpy.types import Object
 from mathutils import Vector
 
 from ...generator import Diagnostic, GenerationError, Spec, check
-from ...generator.api import parse_dungeon
 from ...generator.common.diagnostics import errors_in, quote
 from ...generator.common.plane import length
 from ...generator.dungeon.dressing.themes import theme_problems
@@ -28,6 +27,7 @@ from .dressing.themes import stray_pieces, themes_data, used_pieces
 from .graph.from_spec import follows_recipe, graph_from
 from .graph.mesh import read_graph
 from .graph.model import FORM_NUMBERS, Connection, Graph, Pin, Room
+from .parsing import parsed
 from .properties import Dungeon, Template, dungeon_of
 from .templates.floor_meshes import FloorMesh, read_floor_mesh
 from .templates.obstacles import with_obstacles
@@ -78,7 +78,7 @@ def take_snapshot(
         data |= themes_data(dungeon, snapshot.pieces)
     snapshot.library, snapshot.fixtures = read_assets(dungeon, snapshot.floors, snapshot.pieces)
     try:
-        spec = with_obstacles(parse_dungeon(data), snapshot.library)
+        spec = with_obstacles(parsed(data), snapshot.library)
         if spec.recipe:
             snapshot.graph = graph_from(with_graph(spec, spec.seed), None, dungeon)
         snapshot.problems += (
@@ -91,6 +91,15 @@ def take_snapshot(
     except GenerationError as error:
         snapshot.problems += [it for it in error.diagnostics if it.code != "no-outline"]
     return snapshot
+
+
+def with_edited_graph(obj: Object, snapshot: DungeonSnapshot) -> DungeonSnapshot:
+    """A snapshot whose spec follows its graph again. Nothing else of the scene is read."""
+    data = _spec_data(obj, snapshot, has_recipe=False)
+    spec = parsed({key: data[key] for key in ("rooms", "connections")})
+    return replace(
+        snapshot, spec=replace(snapshot.valid_spec(), rooms=spec.rooms, connections=spec.connections)
+    )
 
 
 def _read_floors(dungeon: Dungeon, snapshot: DungeonSnapshot) -> None:
@@ -221,8 +230,8 @@ def _listed(numbers: frozenset[int] | None, names: Mapping[int, str]) -> list[st
 def _pin_data(pin: Pin | None, names: Mapping[int, str]) -> Data | None:
     if not pin or pin.template not in names:
         return None
-    stated = {key: it for key, it in pin._asdict().items() if it != () and key != "yields"}
-    return stated | {"template": names[pin.template]}
+    stated = {key: it for key, it in pin._asdict().items() if it != () and key not in ("size", "yields")}
+    return stated | {"template": names[pin.template], "stretched_to": pin.size}
 
 
 def _room_data(room: Room, names: Mapping[int, str], any_room: list[str] | None) -> Data:

@@ -1,12 +1,14 @@
 """The collection that holds a level's ceilings, whose eye in the Outliner hides them all at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
 from bpy.types import Collection, LayerCollection
 
+from ...generator.scene.nodes import KIND
 from ..levels.properties import LevelSettings
+from .records import Record
 
 
 def ready_ceilings_home(settings: LevelSettings, home: Collection, title: str) -> Collection:
@@ -17,6 +19,12 @@ def ready_ceilings_home(settings: LevelSettings, home: Collection, title: str) -
         home.children.link(own)
         show_ceilings(settings, False)
     return own
+
+
+def are_ceilings_moved_out(settings: LevelSettings, records: Iterable[Record]) -> bool:
+    """Whether the artist has put a level's ceilings elsewhere, where new ones then belong too."""
+    is_empty = settings.ceilings_home and not settings.ceilings_home.objects
+    return bool(is_empty) and any(it.place and it.extras.get(KIND) == "ceiling" for it in records)
 
 
 def are_ceilings_shown(settings: LevelSettings) -> bool:

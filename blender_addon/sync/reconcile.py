@@ -23,7 +23,7 @@ from ..levels.properties import LevelSettings
 from .art.library import Library
 from .art.materials import Materials
 from .art.meshes import MeshMaker, refill_mesh
-from .ceilings import ready_ceilings_home
+from .ceilings import are_ceilings_moved_out, ready_ceilings_home
 from .clearing import remove_objects, remove_unused
 from .doubts import settle_doubts
 from .edits.pivots import landmarks_of, take_out_pivot
@@ -96,10 +96,14 @@ class _Reconciler:
         self._places_in_rooms: dict[RecordKey, Matrix] = {}
         self._home: Collection
         self._ceilings_home: Collection | None = None
+        self._had_no_ceilings_home = not settings.ceilings_home
 
     def run(self) -> Outcome:
         """Changes the scene."""
-        plan = self._plan
+        plan, are_moved_out = (
+            self._plan,
+            are_ceilings_moved_out(self._settings, self._survey.records.values()),
+        )
         self._take_out_pivots()
         self._places_in_rooms = {key: self._place_in_room(plan.records[key].obj) for key in plan.kept}
         for obj in plan.set_aside:
@@ -111,6 +115,8 @@ class _Reconciler:
         for record in deleted:
             record.obj = None
         self._home = self._ready_home()
+        if are_moved_out:
+            self._ceilings_home = self._home
         records = {it.key: self._bring_in_line(it, plan.records.get(it.key)) for it in self._wanted}
         # Last, since the artist may have hung such a room from one that has moved.
         for obj, place in sorted(self._kept_rooms, key=lambda it: len(list(lineage(it[0])))):
@@ -199,14 +205,12 @@ class _Reconciler:
         assert obj
         if record.key != want.key:
             self._to_show.add(obj)
-        home = self._home_of(want)
-        if not record.place and obj.name not in home.objects:
+        if not record.place and obj.name not in (home := self._home_of(want)).objects:
             home.objects.link(obj)
-        elif home != self._home and not record.is_copy and obj.name in self._home.objects:
+        elif self._had_no_ceilings_home and want.is_room_ceiling and obj.name in self._home.objects:
             # Version 1 kept ceilings among the rest.
+            self._home_of(want).objects.link(obj)
             self._home.objects.unlink(obj)
-            if obj.name not in home.objects:
-                home.objects.link(obj)
         if record.is_altered:
             obj.animation_data_clear()
         if record.is_reparented:

@@ -171,17 +171,21 @@ def store_records(
 def _replace_records(settings: LevelSettings, records: list[Record], positions: Sequence[int]) -> None:
     parts = settings.parts
     free = sorted(set(positions).difference(it.stored.position for it in records if it.stored), reverse=True)
+    count = len(parts)
+    free[:0] = reversed(range(count, count + len(records) - len(positions)))
+    for _ in range(len(records) - len(positions)):
+        parts.add()
+    items = list(parts)
     for record in records:
-        _write(
-            record,
-            parts[record.stored.position] if record.stored else parts[free.pop()] if free else parts.add(),
-        )
-    # The last item fills each gap, so that no other has to move.
-    for position in free:
-        if (last := len(parts) - 1) != position:
-            for name in ("key", "record", "object", "holder", "shared_data"):
-                setattr(parts[position], name, getattr(parts[last], name))
-        parts.remove(last)
+        _write(record, items[record.stored.position if record.stored else free.pop()])
+    # The last items fill the gaps, so that no other has to move.
+    count = len(items) - len(free)
+    movers = set(range(count, len(items))).difference(free)
+    for gap, mover in zip((it for it in free if it < count), sorted(movers), strict=True):
+        for name in ("key", "record", "object", "holder", "shared_data"):
+            setattr(items[gap], name, getattr(items[mover], name))
+    for position in reversed(range(count, len(items))):
+        parts.remove(position)
 
 
 def stored_records(

@@ -1,5 +1,6 @@
 """A solved level, in cells. It is stored as it is, because a seed need not survive a release."""
 
+import json
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -71,6 +72,11 @@ class PlacedRoom:
         """The bounds of its outline."""
         return bounds(self.outline)
 
+    @cached_property
+    def as_json(self) -> str:
+        """Its entry in a level's data."""
+        return json.dumps(_room_data(self))
+
     def without_flow(self) -> "PlacedRoom":
         """The room without what depends on the rest of the graph."""
         return replace(self, depth=None, main_path=False)
@@ -101,6 +107,11 @@ class Door:
     lock: str = ""
     one_way: bool = False
     secret: bool = False
+
+    @cached_property
+    def as_json(self) -> str:
+        """Its entry in a level's data."""
+        return json.dumps(_door_data(self))
 
 
 @dataclass(frozen=True)
@@ -142,6 +153,12 @@ class Level:
         rooms, doors = list(map(_room_data, self.rooms)), list(map(_door_data, self.doors))
         scale = {"cell_size": self.cell_size, "floor_height": self.floor_height}
         return {"format": FORMAT, "seed": self.seed, **scale, "rooms": rooms, "doors": doors}
+
+    def to_json(self) -> str:
+        """The same as text. Rooms and doors that an earlier level had too are not written again."""
+        head = json.dumps(replace(self, rooms=(), doors=()).to_dict()).partition('"rooms"')[0]
+        rooms, doors = ", ".join(it.as_json for it in self.rooms), ", ".join(it.as_json for it in self.doors)
+        return f'{head}"rooms": [{rooms}], "doors": [{doors}]}}'
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Level":

@@ -161,7 +161,9 @@ class Pin:
     template: str = key(Name(), "The template to use")
     transform: str = key(Choice(TRANSFORMS), "How the template is turned and mirrored", "identity")
     offset: Point = key(_POINT, "Where the template's origin lies in the level", (0, 0))
-    size: Point | None = key(_SIZE, "Its width and depth before it is turned, if it has a max_size", None)
+    size: Point | None = key(
+        _SIZE, "Its width and depth before it is turned, if it has a range", None, "stretched_to"
+    )
     dressing_seed: int | None = key(Whole(0, MAX_SEED), "Takes the place of the spec's, for this room", None)
 
 

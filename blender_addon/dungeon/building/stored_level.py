@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any
 
 from bpy.types import Object
@@ -73,19 +72,29 @@ class StoredDungeon:
         return replace(self.level, rooms=tuple(placed), doors=tuple(doors))
 
 
+# By their text, since the tools ask for the level on every redraw.
+_recent: dict[str, StoredDungeon] = {}
+_MOST_RECENT = 4
+
+
 def load_dungeon(graph: Object) -> StoredDungeon | None:
     """The level that is stored on a graph object, if any."""
-    text = dungeon_of(graph).built
-    return _parsed(text) if text and root_of(graph) else None
-
-
-# The tools ask for the level on every redraw.
-@lru_cache(4)
-def _parsed(text: str) -> StoredDungeon:
-    data = json.loads(text)
-    return StoredDungeon(**data | {"level": Level.from_dict(data["level"])})
+    if not ((text := dungeon_of(graph).built) and root_of(graph)):
+        return None
+    if text not in _recent:
+        data = json.loads(text)
+        _note(text, StoredDungeon(**data | {"level": Level.from_dict(data["level"])}))
+    return _recent[text]
 
 
 def store_dungeon(graph: Object, built: StoredDungeon) -> None:
     """Stores the level on the graph object."""
-    set_if_changed(dungeon_of(graph), built=json.dumps(vars(built) | {"level": built.level.to_dict()}))
+    rest = json.dumps({key: it for key, it in vars(built).items() if key != "level"})
+    set_if_changed(dungeon_of(graph), built=(text := f'{{"level": {built.level.to_json()}, {rest[1:]}'))
+    _note(text, built)
+
+
+def _note(text: str, built: StoredDungeon) -> None:
+    _recent[text] = built
+    for old in list(_recent)[:-_MOST_RECENT]:
+        del _recent[old]

@@ -184,10 +184,12 @@ def _connection(
     edge: Any, rooms: Mapping[Any, Room], corridors: str, pin: str, doors: str, way: str, lock: str
 ) -> Connection:
     a, b = (rooms[vertex] for vertex in edge.verts)
-    ends = {number: (tuple(start), tuple(end)) for number, (start, end) in json.loads(doors or "[]")}
+    ends = {
+        number: (tuple(start), tuple(end)) for number, (start, end) in (json.loads(doors) if doors else ())
+    }
     connection, more = (
         Connection(a, b, _numbers(corridors), _placement(pin), ends, edge.select, lock=lock),
-        json.loads(way or "{}"),
+        json.loads(way) if way else {},
     )
     connection.is_routed, connection.is_secret, connection.stairs = (
         "routed" in more,

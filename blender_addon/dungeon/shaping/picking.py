@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from bpy.types import Object, Operator
+from bpy.types import Context, Object
 from mathutils import Vector
 
+from ....generator.common.diagnostics import refusal
 from ...common.fields import setting, with_properties
 from ...levels.source import level_sources_in
 from ...ui import state
 from ...ui.operator import Result
-from ..active import active_dungeon
+from ..active import DungeonOperator, active_dungeon
 from .pointing import view_of
 
 
@@ -26,7 +27,7 @@ def select(context: Any, objects: Iterable[Object | None], toggles: bool = False
 
 
 @with_properties
-class UNDERCROFT_OT_pick_room(Operator):
+class UNDERCROFT_OT_pick_room(DungeonOperator):
     bl_idname = "undercroft.pick_room"
     bl_label = "Select Room"
     bl_description = "Select the room, corridor or door under the mouse"
@@ -35,10 +36,15 @@ class UNDERCROFT_OT_pick_room(Operator):
     toggles: bool = setting("Bool", "Toggle", "Add to the selection, or take from it", options={"SKIP_SAVE"})
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        if not (is_possible := context.mode == "OBJECT" and bool(context.region_data)):
-            cls.poll_message_set("It needs a 3D viewport in Object Mode")
-        return is_possible
+    def why_not(cls, context: Context, obj: Object) -> str:
+        return (
+            ""
+            if context.mode == "OBJECT" and context.region_data
+            else "It needs a 3D viewport in Object Mode"
+        )
+
+    def act(self, context: Context, obj: Object) -> None:
+        raise refusal("A click needs a mouse.", "Select the room's object in a script.")
 
     def invoke(self, context: Any, event: Any) -> Result:
         pixel = Vector((event.mouse_region_x, event.mouse_region_y))

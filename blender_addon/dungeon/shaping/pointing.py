@@ -9,12 +9,12 @@ from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_
 from mathutils import Matrix, Vector
 
 from ....generator.dungeon.level import Door, PlacedRoom
+from ....generator.scene.nodes import ROOM_KINDS
 from ...common.hierarchy import lineage
 from ...sync.records import RecordKey, objects_by_key, room_key
 from ...ui import state
 from ..active import graph_of
 from ..building.stored_level import StoredDungeon, load_dungeon
-from ..graph.selection import shown_owners
 from ..properties import dungeon_of
 from ..root import place_of_level
 
@@ -90,8 +90,9 @@ class LevelView(NamedTuple):
 
     def selected_rooms(self, context: Any) -> list[PlacedRoom]:
         """The rooms and corridors of which anything but a door is selected."""
-        owners = shown_owners(self.obj)
-        chosen = {owners[it] for it in _selected(context) if it in owners and it.get("uc_kind") != "door"}
+        picked = {it for it in _selected(context) if it.get("uc_kind") in ROOM_KINDS}
+        objects = state.for_drawing(self.obj, _room_objects) if picked else {}
+        chosen = {key.rooms for key, it in objects.items() if it in picked}
         return [it for it in self.built.level.rooms if self.built.numbers_of(it) in chosen] if chosen else []
 
     def selected_doors(self, context: Any) -> list[tuple[str, str]]:
@@ -114,6 +115,10 @@ def view_of(obj: Object | None) -> LevelView | None:
     return LevelView(obj, built, place_of_level(obj) @ scale)
 
 
+def _room_objects(obj: Object) -> dict[RecordKey, Object]:
+    return {key: it for kind in ROOM_KINDS for key, it in objects_by_key(dungeon_of(obj), kind).items()}
+
+
 def _door_objects(obj: Object) -> dict[RecordKey, Object]:
     return objects_by_key(dungeon_of(obj), "door")
 
@@ -121,7 +126,7 @@ def _door_objects(obj: Object) -> dict[RecordKey, Object]:
 def _selected(context: Any) -> Iterator[Object]:
     """The selected objects, each as the room or the door that it hangs from."""
     for obj in context.view_layer.objects.selected:
-        yield next((it for it in lineage(obj) if it.get("uc_kind") in ("room", "corridor", "door")), obj)
+        yield next((it for it in lineage(obj) if it.get("uc_kind") in (*ROOM_KINDS, "door")), obj)
 
 
 def _middle(door: Door) -> shapely.Point:

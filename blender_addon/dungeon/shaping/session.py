@@ -34,12 +34,15 @@ class Shaping:
     It holds data-blocks, so drop it on undo. Raises `GenerationError`, as its methods do.
     """
 
+    draft: Draft
+
     def __init__(self, obj: Object) -> None:
         if not (built := load_dungeon(obj)):
             raise refusal("There is no level yet.", "Generate it first.")
         self.obj, self._built = obj, built
         self._read(read_graph(obj))
         self._is_current = is_up_to_date(built, digest_of(obj, self._snapshot), obj, self._snapshot)
+        self.draft = replace(self.draft, is_valid=self._is_current)
         self._stored_spec = self.draft.spec
         self._newly_locked: list[str] = []
         # The rooms to build again, or None for all, and what the artist has done to their objects.
@@ -50,7 +53,7 @@ class Shaping:
         self._snapshot = snapshot = take_snapshot(self.obj, graph, self._built.level.seed, as_drawn=True)
         spec = snapshot.valid_spec()
         yielding = frozenset(it.name for it in snapshot.graph.rooms if it.pin and it.pin.yields)
-        self.draft = Draft(spec, kept_level(self.obj, self._built, snapshot.graph), yielding)
+        self.draft = Draft(spec, kept_level(self.obj, self._built, snapshot.graph), yielding, is_valid=False)
 
     def new_name(self) -> str:
         """A name for the next room."""

@@ -1,7 +1,5 @@
 """Writes an edited spec back into the dungeon's graph."""
 
-from dataclasses import replace
-
 from bpy.types import Object
 from mathutils import Vector
 
@@ -12,7 +10,7 @@ from ..graph.from_spec import copy_connection, copy_pins, copy_room, copy_shapin
 from ..graph.mesh import reshape_graph
 from ..graph.model import Connection, Room
 from ..properties import dungeon_of
-from ..snapshot import DungeonSnapshot, take_snapshot
+from ..snapshot import DungeonSnapshot, take_snapshot, with_edited_graph
 from ..templates.editing import add_spec_template
 
 
@@ -36,13 +34,17 @@ def store_edit(obj: Object, snapshot: DungeonSnapshot, before: Spec, found: Draf
     connections = {
         pair: it for it in graph.connections if (pair := frozenset((it.a.name, it.b.name))) in ways
     }
+    held = {name for own in (before, spec) for name, it in own.rooms.items() if it.pin}
     for pair, way in ways.items():
         if pair not in connections:
             connections[pair] = Connection(rooms[way.between[0]], rooms[way.between[1]])
             copy_connection(way, connections[pair], numbers)
-        copy_pins(spec, way, connections[pair], numbers)
+        if not held.isdisjoint(pair):
+            copy_pins(spec, way, connections[pair], numbers)
     reshape_graph(obj, graph, list(rooms.values()), list(connections.values()))
-    return take_snapshot(obj, replace(graph), found.level.seed, as_drawn=True)
+    if spec.templates.keys() == before.templates.keys():
+        return with_edited_graph(obj, snapshot)
+    return take_snapshot(obj, graph, found.level.seed, as_drawn=True)
 
 
 def _position_of(obj: Object, sketch: tuple[float, float]) -> tuple[float, float, float]:

@@ -68,6 +68,7 @@ class _Before:
         self._shown = space.lens, space.overlay.show_overlays, dungeon_of(graph).show_ceilings
 
     def restore_after_walk(self) -> float | None:
+        """The step of a timer, which waits for the walk to end."""
         windows = bpy.data.window_managers[0].windows
         if any(it.bl_idname == "VIEW3D_OT_walk" for window in windows for it in window.modal_operators):
             return _POLLING

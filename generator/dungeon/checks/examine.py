@@ -55,7 +55,7 @@ def _examined(spec: Spec, earlier: Sequence[Diagnostic], minds_player: bool) -> 
         if not _follows_from(problem, earlier)
     ]
     found += [it for it in NameCheck(spec).problems() if not _follows_from(it, earlier)]
-    found += _misshapen_rooms(spec, misread | _entries(found))
+    found += misshapen_rooms(spec, misread | _entries(found))
     faulty = misread | _entries(found)
     graph = _mended_graph(spec) if faulty else spec
     if not any(entry[0] == "connections" or entry == ("rooms",) for entry in misread):
@@ -81,7 +81,7 @@ def _examined(spec: Spec, earlier: Sequence[Diagnostic], minds_player: bool) -> 
     return Checked([*earlier, *(replace(it, file=spec.file) for it in found)], problem, loops)
 
 
-def _misshapen_rooms(spec: Spec, faulty: set[tuple[str | int, ...]]) -> Iterator[Diagnostic]:
+def misshapen_rooms(spec: Spec, faulty: set[tuple[str | int, ...]]) -> Iterator[Diagnostic]:
     """The rooms whose own outlines none of their templates can take."""
     for name, room in spec.rooms.items():
         if room.outline is None or ("rooms", name) in faulty:

@@ -13,6 +13,7 @@ from ..kind import DungeonKind
 from ..level import Level, PlacedRoom
 from ..spec import Connection, Room, Spec
 from .pinning import doors_toward, pin_of
+from .vicinity import mended_nearby
 
 # An attempt that has others after it is given up after this many steps.
 _QUICK_STEPS = 150
@@ -22,12 +23,14 @@ _QUICK_STEPS = 150
 class Draft:
     """A dungeon with its level, as an edit finds it and leaves it.
 
-    The rooms that are `yielding` are pinned only because an edit has put them there.
+    The rooms that are `yielding` are pinned only because an edit has put them there. Unless it
+    `is_valid`, the spec has changed since the level was made.
     """
 
     spec: Spec
     level: Level
     yielding: frozenset[str] = field(default_factory=frozenset)
+    is_valid: bool = True
 
     @cached_property
     def rooms(self) -> dict[str, PlacedRoom]:
@@ -41,7 +44,7 @@ class Draft:
     def moved_since(self, before: "Draft") -> list[str]:
         """The rooms of both that have another outline or pose."""
         pairs = ((it, before.rooms.get(it.id)) for it in self.level.rooms if not it.connects)
-        return [now.id for now, then in pairs if then and _pose(now) != _pose(then)]
+        return [now.id for now, then in pairs if then and now is not then and _pose(now) != _pose(then)]
 
 
 class Attempt(NamedTuple):
@@ -110,13 +113,15 @@ def _yielding_neighbors(draft: Draft, attempt: Attempt) -> set[str]:
 
 def _searched(draft: Draft, attempt: Attempt, freed: set[str], most_steps: int | None) -> Steps[Draft | None]:
     searched = attempt.narrower or attempt.spec
-    kind = DungeonKind(unpinned(searched, freed) if freed else searched)
-    run = kind.start(attempt.seed, keep=attempt.keep or draft.level)
-    for _ in islice(run.remaining, most_steps):
-        yield
-    if most_steps and run.job.steps >= most_steps:
-        return None
-    level = replace(run.finish(), seed=draft.level.seed)
+    searched, keep = unpinned(searched, freed) if freed else searched, attempt.keep or draft.level
+    seed = keep.seed if attempt.seed is None else attempt.seed
+    if not (draft.is_valid and (level := (yield from mended_nearby(draft.spec, searched, keep, seed)))):
+        run = DungeonKind(searched).start(seed, keep=keep)
+        for _ in islice(run.remaining, most_steps):
+            yield
+        if most_steps and run.job.steps >= most_steps:
+            return None
+        level = replace(run.finish(), seed=keep.seed)
     spec = _pinned_again(attempt.spec, level, freed) if freed else attempt.spec
     soft = (
         *draft.yielding,

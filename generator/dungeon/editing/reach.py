@@ -13,7 +13,9 @@ def rooms_to_rebuild(before: Level, after: Level, redressed: Collection[str], is
     old, new = ({it.id: it for it in level.rooms} for level in (before, after))
     if before.floors != after.floors:
         return {*old, *new}
-    changed = {name for name in {*old, *new} if old.get(name) != new.get(name)}
+    changed = {
+        name for name in {*old, *new} if old.get(name) is not new.get(name) and old.get(name) != new.get(name)
+    }
     reshaped = {
         it
         for it in changed

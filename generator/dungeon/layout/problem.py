@@ -65,14 +65,14 @@ class Problem:
 
     `links` leaves out the routed connections, which do not limit where a room lies. `all_links` has them.
     If it `minds_player`, a template that has any door that the player can use gets no other, galleries
-    are wide, and narrow switchbacks are avoided.
+    are wide, and narrow switchbacks are avoided. A part of a dungeon is given the `flow` of the whole.
     """
 
-    def __init__(self, spec: Spec, minds_player: bool = True) -> None:
+    def __init__(self, spec: Spec, minds_player: bool = True, flow: Flow | None = None) -> None:
         self.spec, self.box, self._minds_player = spec, spec.layout.box, minds_player
         self.lane = lane_cells(spec, minds_player)
         self.names, self.rooms = list(spec.rooms), list(spec.rooms.values())
-        self.flow = Flow(spec.rooms, spec.connections)
+        self.flow = flow or Flow(spec.rooms, spec.connections)
         self.templates: dict[str, TemplateShapes] = {}
         self._template_order = {name: index for index, name in enumerate(spec.templates)}
         self._passages = dict[_PassageKey, Passage]({((), way): it for way, it in DIRECT.items()})

@@ -18,9 +18,20 @@ from .flow import door_uses, flow_faults
 
 def faults(spec: Spec, level: Level) -> Iterator[str]:
     """Every way in which the level breaks its spec."""
-    rooms = {room.id: room for room in level.rooms}
+    yield from shape_faults(spec, level)
+    if _has_its_rooms(spec, level):
+        yield from flow_faults(spec, level)
+
+
+def _has_its_rooms(spec: Spec, level: Level) -> bool:
     proper = [room.id for room in level.rooms if not room.connects]
-    if len(rooms) != len(level.rooms) or sorted(proper) != sorted(spec.rooms):
+    return len({room.id for room in level.rooms}) == len(level.rooms) and sorted(proper) == sorted(spec.rooms)
+
+
+def shape_faults(spec: Spec, level: Level) -> Iterator[str]:
+    """Those of its faults that do not depend on how it is played, which a part of a level has too."""
+    rooms = {room.id: room for room in level.rooms}
+    if not _has_its_rooms(spec, level):
         yield "the level's rooms are not those of the spec"
         return
     if any(room.template not in spec.templates and not room.form for room in level.rooms):
@@ -38,7 +49,6 @@ def faults(spec: Spec, level: Level) -> Iterator[str]:
             yield f"the door between {quote(door.between)} is not where both rooms allow one"
     yield from _spacing_faults(spec, level)
     yield from way_faults(spec, level)
-    yield from flow_faults(spec, level)
 
 
 def _breaks(pin: Pin | None, room: PlacedRoom) -> bool:
@@ -71,7 +81,7 @@ def _template_faults(spec: Spec, level: Level) -> Iterator[str]:
     for room in templated:
         template = template_of(spec, room)
         if not _has_its_size(spec, room, template, pins.get(frozenset(room.connects or (room.id,)))):
-            yield f"{quote(room.id)} has a size that it may not have"
+            yield f"the outline of {quote(room.id)} has a size that it may not have"
         if room.transform not in template.transforms:
             yield f"{quote(room.id)} has a transform that its template does not allow"
             continue

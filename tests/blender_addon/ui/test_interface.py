@@ -31,6 +31,7 @@ NEVER_SHOWN |= {
     "home",
     "built",
     "built_by",
+    "ceilings_home",
     "recipe",
     "recipe_graph",
     "export",

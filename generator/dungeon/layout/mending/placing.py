@@ -10,7 +10,7 @@ from ..arrangement import Arrangement, PlacedShape
 from ..problem import Edge
 from ..shapes import Shape
 from .past import Past
-from .spots import Item, Pricing, Spots
+from .spots import Item, Pricing, Spots, door_box
 
 # In the unit of `Pricing`: for leaving home at all, for each span that it is left by, for turning, and for
 # taking another template.
@@ -61,7 +61,7 @@ class Placer:
         return room in self._barred
 
     def place_room(self, room: int) -> list[Item] | None:
-        """Returns what it ousted, or None if pins and limits leave the room no position."""
+        """Places a room. Returns what it ousted, or None if pins and limits leave it no position."""
         arrangement, offers = self._arrangement, self._offers(room)
         if not offers:
             return None
@@ -84,7 +84,7 @@ class Placer:
         return arrangement.fit_corridor(edge, self._stream, home.shape.template if home else None)
 
     def place_corridor(self, edge: Edge) -> list[Item] | None:
-        """Returns what it ousted, or None if no corridor can join the two rooms where they are."""
+        """Places a corridor. Returns what it ousted, or None if none can join the rooms where they are."""
         if self.fit_corridor(edge):
             return []
         arrangement, best = self._arrangement, None
@@ -180,17 +180,18 @@ class Placer:
             yield from ((penalty, it) for it in self._stream.shuffled(template.shapes))
 
     def _aim(self, room: int) -> tuple[float, float]:
-        """Where the room was, or else some spot beside its neighbors. It strays where that has not worked."""
+        """Where the room was, or some spot among its neighbors if it is new or that has not worked."""
         rooms, span = self._arrangement.rooms, self._problem.choices[room][0].span
         stray = 0.3 * len(self._barred.get(room, ()))
-        if home := self._past.homes.get(room):
-            x, y = home.center
-        elif center := self._past.center(room):
+        home = self._past.homes.get(room)
+        center = home.center if home else self._past.center(room)
+        if center and not (stray and self._stream.fraction() < 0.5):
             x, y = center
         else:
-            around = [rooms[it].center for it in self._problem.neighbors[room] if it in rooms] or [(0, 0)]
-            x, y = (math.fsum(it) / len(around) for it in zip(*around, strict=True))
-            stray += 1.5 / len(around)
+            ends = (self._arrangement.neighbor(*it) for it in self._problem.all_links[room] if it[0] in rooms)
+            boxes = [door_box(placed, shape) for placed, shape, _ in ends] or [(0, 0, 0, 0)]
+            x, y = (sum(it[axis] + it[axis + 2] for it in boxes) / (2 * len(boxes)) for axis in (0, 1))
+            stray = 1.5 / len(boxes)
         reach = int(min(stray, 2) * span)
         return x + self._stream.around_zero(reach), y + self._stream.around_zero(reach)
 

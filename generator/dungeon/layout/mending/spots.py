@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ....common.plane import Box, placed_box
+from ....common.plane import Box, bounds, placed_box
 from ..arrangement import Arrangement, PlacedShape
 from ..problem import Edge
 from ..shapes import Shape
@@ -12,8 +12,9 @@ from ..shapes import Shape
 # What is in the way: a room by its number, or the corridor of a connection.
 Item = int | Edge
 
-_CORRIDOR_PRICE, _ROUTE_PRICE, _CROWDING_PRICE = 2, 1, 1
-_CORNERS_OF_REACH = 4
+_CORRIDOR_PRICE, _ROUTE_PRICE, _CROWDING_PRICE, _STRETCHING_PRICE = 2, 1, 1, 1
+# The diamond that a route can reach is drawn as stairs of so many steps.
+_STEPS_OF_REACH = 4
 
 
 class Objection(NamedTuple):
@@ -107,7 +108,10 @@ class Pricing:
                 continue
             placed, fixed, passage = arrangement.neighbor(other, edge)
             if edge.is_routed:
-                fits = self._within_route(shape, frame, placed)
+                most, doors = problem.spec.layout.route_length[1], door_box(placed, fixed)
+                fits = self._within(shape, frame, doors, most + most // _STEPS_OF_REACH + 1)
+                # The longest route spans so much only if it is straight and its doors are at corners.
+                yield Objection(~self._within(shape, frame, doors, most - 2), _STRETCHING_PRICE)
             else:
                 joined.append(placed)
                 fits = spaces.moved(
@@ -143,16 +147,12 @@ class Pricing:
             if board:
                 yield Objection(board, _ROUTE_PRICE)
 
-    def _within_route(self, shape: Shape, frame: PlacedShape, other: PlacedShape) -> int:
-        """The positions from which the longest route could reach another room, if nothing were in its way."""
-        most, board = self._problem.spec.layout.route_length[1], 0
-        box = other.x, other.y, other.x + other.shape.width, other.y + other.shape.height
-        for step in range(_CORNERS_OF_REACH + 1):
-            along_x = most * step // _CORNERS_OF_REACH
-            # A door lies some way from a corner.
-            board |= self._touching(
-                shape, frame, box, along_x - 2 * (step < _CORNERS_OF_REACH), most - along_x - 2 * (step > 0)
-            )
+    def _within(self, shape: Shape, frame: PlacedShape, box: Box, steps: int) -> int:
+        """The positions that are about so many steps along x and y from a box, or fewer."""
+        board = 0
+        for share in range(_STEPS_OF_REACH + 1):
+            along_x = steps * share // _STEPS_OF_REACH
+            board |= self._touching(shape, frame, box, along_x, steps - along_x)
         return board
 
     def _touching(self, shape: Shape, frame: PlacedShape, box: Box, gap_x: int, gap_y: int) -> int:
@@ -160,3 +160,14 @@ class Pricing:
         dx, dy = shape.width + gap_x, shape.height + gap_y
         west, south, east, north = placed_box(box, "identity", (-frame.x, -frame.y))
         return self._spaces.window(shape, (west - dx, south - dy, east + dx, north + dy))
+
+
+def door_box(placed: PlacedShape, shape: Shape) -> Box:
+    """The bounds of the doors that a connection may use on a placed room. `shape` has those doors."""
+    ends = [
+        end
+        for (side, width, *_), boxes in shape.doors.items()
+        for x0, y0, x1, y1 in boxes
+        for end in ((x0, y0), (x1 + width * (side % 2), y1 + width * (1 - side % 2)))
+    ]
+    return placed_box(bounds(ends or [(0, 0)]), "identity", (placed.x, placed.y))
