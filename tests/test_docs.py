@@ -52,6 +52,8 @@ def test_commands(clone, command):
     arguments = shlex.split(command)
     if arguments[0] == "kit":
         save_kit(CASTLE, clone / arguments[1])
+    if "--keep" in arguments:
+        undercroft("build", arguments[1], "-o", arguments[arguments.index("--keep") + 1], cwd=clone)
     done = undercroft(*arguments, cwd=clone)
     assert done.returncode == 0, done.stderr
     assert all((clone / arguments[index + 1]).exists() for index, it in enumerate(arguments) if it == "-o")

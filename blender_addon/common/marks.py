@@ -37,12 +37,17 @@ class Dot(NamedTuple):
 
 
 class Label(NamedTuple):
-    """A text, `drop` pixels below a point of the world. Of two that overlap, the first is shown."""
+    """A text, `drop` pixels below a point of the world. Of two that overlap, the first is shown.
+
+    One that `gives_way` goes above its point or beside it, if there is space there.
+    """
 
     at: Vector
     text: str
     color: Color
     drop: float = 0
+    gives_way: bool = False
+    has_backing: bool = False
 
 
 @dataclass

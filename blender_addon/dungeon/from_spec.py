@@ -44,6 +44,7 @@ _MENDABLE = (
 )
 # In cells.
 _MARGIN = 5
+_SHARE_FOR_NAMES = 0.1
 
 
 def refuse_unstorable(spec: Spec) -> None:
@@ -75,7 +76,9 @@ def add_dungeon(
     reach = 1.2 * max(map(abs, bounds(corners))) if corners else 10 * math.sqrt(len(xs))
     edge = round(reach + _MARGIN) * cell
     obj.location = center + Vector((round(-edge - max(xs)), -round((min(ys) + max(ys)) / 2), 0)) / unit
-    south = max(edge, round((max(ys) - min(ys)) / 2 / cell + _MARGIN) * cell)
+    # Names hang below their rooms by so many pixels, which is more cells the more there is to see.
+    for_names = _SHARE_FOR_NAMES * max(max(ys) - min(ys), max(xs) - min(xs) + 2 * edge)
+    south = max(edge, round(((max(ys) - min(ys)) / 2 + for_names) / cell + _MARGIN) * cell)
     templates_parent(obj).location = (
         center + Vector((-edge - round((max(xs) - min(xs)) / cell) * cell, -south, 0)) / unit
     )

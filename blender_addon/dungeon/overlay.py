@@ -103,7 +103,9 @@ def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[
         marks.dots += [Dot(spot, DARK, 10.5), Dot(spot, toned(role_color(room.role), room), 9)]
         if room.pin:
             marks.dots.append(Dot(spot, DARK, 3.5))
-        marks.labels.append(Label(spot, room.name, troubled.get(room.name, toned(TEXT, room)), 23))
+        marks.labels.append(
+            Label(spot, room.name, troubled.get(room.name, toned(TEXT, room)), 23, gives_way=True)
+        )
         floors = (
             f"floor {room.floor}"
             if room.floors == 1
@@ -165,7 +167,7 @@ def _mark_level(marks: Marks, obj: Object, graph: Graph, troubled: dict[str, Col
     for room in graph.rooms:
         if (built := objects.get((room.number,))) and built.visible_get():
             spot, color = built.matrix_world.to_translation(), troubled.get(room.name, TEXT)
-            marks.labels.append(Label(spot, room.name, color))
+            marks.labels.append(Label(spot, room.name, color, gives_way=True))
             notes = [("placed" if room.pin.yields else "locked", MAIN_PATH)] if room.pin else []
             notes += _key_notes(room)
             marks.labels += [Label(spot, *note, 15 * row) for row, note in enumerate(notes, 1)]
@@ -198,7 +200,7 @@ def _mark_template(
         for outline in (ring, *floor.footprint.holes):
             marks.outline([at(*corner) for corner in outline], color, 2)
     west, south, east, _ = bounds(ring)
-    marks.labels.append(Label(at((west + east) / 2, south - 0.4), template.name, color, 10))
+    marks.labels.append(Label(at((west + east) / 2, south - 0.4), template.name, color, 10, gives_way=True))
     marks.dots += [dot for stray in floor.strays for dot in (Dot(stray, DARK, 7), Dot(stray, WARNING, 5.5))]
     for row, stretches in enumerate(_possible_doors(template, floor)):
         for side, width, socket, low, high, use in stretches:

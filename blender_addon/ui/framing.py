@@ -26,13 +26,16 @@ def _belongings(source: LevelSource) -> list[Object]:
     return [source.obj, *source.inputs(), *pieces, *([root, *descendants(root)] if root else ())]
 
 
-def free_center(context: Any) -> Any:
-    """The 3D cursor or, if a level stands there already, clear ground south of the others."""
+def free_center(context: Any, reach: float = 0) -> Any:
+    """The 3D cursor or, if a level stands there already, clear ground south of the others.
+
+    `reach` is how many meters north of that place the new level goes, where that is known.
+    """
     center, sources = context.scene.cursor.location.copy(), level_sources_in(context.scene)
     context.view_layer.update()
     if any(it.root and (it.root.location - center).length < 1 for it in sources):
         center.y = (
             round(min(obj.matrix_world.translation.y for it in sources for obj in _belongings(it)))
-            - 100 / scene_unit()
+            - max(100, reach + 50) / scene_unit()
         )
     return center

@@ -58,7 +58,8 @@ class Importer(Operator):
         try:
             spec = self.read(path)
             view.leave_edit_mode(context)
-            place = self.title(path), context.scene.collection, free_center(context)
+            reach = spec.grid.extent[1] * spec.build.cell_box[1] if isinstance(spec, GridSpec) else 0
+            place = self.title(path), context.scene.collection, free_center(context, float(reach))
             if kind_of(spec).searches_with_kit:
                 _generate_if_quick(source := add_level_source(spec, None, *place))
             else:

@@ -36,9 +36,7 @@ class _Canvas:
 
     def dim(self) -> None:
         """Darkens the whole view."""
-        width, height = self._size
-        corners = np.array([(0, 0), (width, 0), (0, height), (0, height), (width, 0), (width, height)])
-        self._draw(gpu.shader.from_builtin("FLAT_COLOR"), "TRIS", corners, [(*DARK, 0.72)] * 6)
+        self._fill((0, 0), self._size, 0.72)
 
     def lines(self, lines: Sequence[Line]) -> None:
         """Draws lines, the widest first."""
@@ -75,16 +73,34 @@ class _Canvas:
         pixels, shown = self._pixels([label.at for label in labels])
         shown &= ((pixels > 0) & (pixels < self._size)).all(axis=1)
         drawn: list[tuple[float, float, float]] = []
-        for index in np.flatnonzero(shown):
+        # Names come before the notes under them.
+        for index in sorted(np.flatnonzero(shown), key=lambda it: not labels[it].gives_way):
             label, (x, y) = labels[index], pixels[index].tolist()
-            y, half = y - label.drop * self._scale, blf.dimensions(_FONT, label.text)[0] / 2
-            if not any(abs(y - at_y) < size and abs(x - at_x) < half + other for at_x, at_y, other in drawn):
+            half, drop = blf.dimensions(_FONT, label.text)[0] / 2, label.drop * self._scale
+            places = [(x, y - drop)]
+            if label.gives_way:
+                step = max(drop * 0.7, size)
+                places += (x, y + step), (x + half + step, y), (x - half - step, y), (x, y - drop - size)
+            for x, y in places:
+                if any(abs(y - at_y) < size and abs(x - at_x) < half + other for at_x, at_y, other in drawn):
+                    continue
                 drawn.append((x, y, half))
+                if label.has_backing:
+                    self._fill(
+                        (x - half - size / 2, y - size * 0.65), (x + half + size / 2, y + size * 0.65), 0.95
+                    )
                 red, green, blue = label.color
                 blf.color(_FONT, red, green, blue, 1)
                 blf.position(_FONT, round(x - half), round(y - size / 3), 0)
                 blf.draw(_FONT, label.text)
+                break
         blf.disable(_FONT, blf.SHADOW)
+
+    def _fill(self, low: Any, high: Any, alpha: float) -> None:
+        """Darkens a rectangle."""
+        (x0, y0), (x1, y1) = low, high
+        corners = np.array([(x0, y0), (x1, y0), (x0, y1), (x0, y1), (x1, y0), (x1, y1)])
+        self._draw(gpu.shader.from_builtin("FLAT_COLOR"), "TRIS", corners, [(*DARK, alpha)] * 6)
 
     def _pixels(self, points: Sequence[Vector]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
         """Where each point is in the region, and whether it is in front of the eye."""
@@ -116,7 +132,7 @@ def _draw() -> None:
             canvas.dim()
         if status.preview:
             marks.lines += status.preview.lines
-            marks.labels[:0] = status.preview.labels
+            marks.labels = [*status.preview.labels, *(it._replace(gives_way=False) for it in marks.labels)]
         canvas.lines(marks.lines)
         canvas.dots(marks.dots)
         canvas.labels(marks.labels)
@@ -125,7 +141,7 @@ def _draw() -> None:
 def _mark_blocked_spots(marks: Marks, walked: Walked, place: Matrix) -> None:
     for spot in (place @ Vector(it.spot.tolist()) for it in walked.blocked if it.spot is not None):
         marks.dots += Dot(spot, TEXT, 10), Dot(spot, ERROR, 8)
-        marks.labels.insert(0, Label(spot, "Blocked", ERROR, 22))
+        marks.labels.insert(0, Label(spot, "Blocked", ERROR, 22, gives_way=True))
 
 
 def register() -> None:

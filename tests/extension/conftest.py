@@ -53,13 +53,13 @@ def blender(program, tmp_path_factory):
 
 @pytest.fixture
 def window(blender, program, tmp_path, request):
-    """Runs a function of `scenarios.py` in a Blender window on a virtual screen."""
+    """Runs a function of one of the modules here in a Blender window on a virtual screen."""
     screen = [program("Xvfb"), "-displayfd", "1", "-screen", "0", "1600x1000x24", "-fbdir", tmp_path]
 
-    def play(scenario):
-        for name in ("hands.py", "scenarios.py"):
+    def play(scenario, module="scenarios"):
+        for name in ("hands.py", "scenarios.py", "shaping.py"):
             shutil.copy(HERE / name, tmp_path)
-        start = f"import sys; sys.path.append('.'); import hands, scenarios; hands.play(scenarios.{scenario})"
+        start = f"import sys; sys.path.append('.'); import hands, {module}; hands.play({module}.{scenario})"
         with subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
             try:
                 options = [

@@ -86,6 +86,12 @@ def press(key, target=None, **options):
         yield
 
 
+def button(value, key="LEFTMOUSE"):
+    """Presses a button and holds it, or releases it."""
+    window().event_simulate(key, value, x=_mouse[0], y=_mouse[1])
+    yield 0.1
+
+
 def write(text):
     for letter in text:
         window().event_simulate("A", "PRESS", unicode=letter, x=_mouse[0], y=_mouse[1])

@@ -78,5 +78,13 @@ def test_a_kit_from_its_folder_in_a_real_window(window, tmp_path):
     window("own_kit")
 
 
+def test_shaping_a_blockout_in_a_real_window(window):
+    window("blockout", "shaping")
+
+
+def test_shaping_a_dressed_level_and_walking_into_it_in_a_real_window(window):
+    window("dressed", "shaping")
+
+
 def test_every_panel_draws(window):
     window("panels")

@@ -5,10 +5,10 @@ import statistics
 import zlib
 from collections.abc import Iterable, Mapping
 
+import numpy as np
 from bpy.types import Object
 
 from ....generator import Level, Spec
-from ....generator.common.plane import bounds
 from ....generator.dungeon import spec as dungeon_spec
 from ....generator.dungeon.spec import ROUTED
 from ..properties import Dungeon, dungeon_of
@@ -20,6 +20,8 @@ Spots = dict[str, tuple[float, float]]
 # In cells.
 _CONNECTION_LENGTH = 9
 _TEXTS_OF_VERSION_1 = 8
+# A larger graph is read from close by in any case.
+_MOST_SPREAD, _SPREADING_ROUNDS = 200, 30
 
 
 def graph_from(spec: Spec, level: Level | None, dungeon: Dungeon) -> Graph:
@@ -111,13 +113,7 @@ def _spots(spec: Spec, level: Level | None) -> Spots:
     """Where to draw each room, in meters: as sketched, or as in the level, or else on a circle."""
     spots: Spots = {name: room.sketch for name, room in spec.rooms.items() if room.sketch}
     if len(spots) < len(spec.rooms) and level:
-        _, south, _, north = bounds([corner for room in level.rooms for corner in room.outline])
-        # Each floor north of the one below, so that no room hides another.
-        pitch = north - south + _CONNECTION_LENGTH // 2
-        boxes = {
-            room.id: (bounds(room.outline), room.floor * pitch) for room in level.rooms if not room.connects
-        }
-        spots = {name: (box[0] + box[2], box[1] + box[3] + 2 * shift) for name, (box, shift) in boxes.items()}
+        spots = _spread(_as_in(level))
     elif len(spots) < len(spec.rooms):
         step = math.tau / len(spec.rooms)
         spots = {
@@ -128,3 +124,27 @@ def _spots(spec: Spec, level: Level | None) -> Spots:
     # A power of two loses no digit, so the sketch guides the layout exactly as it did.
     scale = 2.0 ** round(math.log2(_CONNECTION_LENGTH * spec.build.cell_size / typical))
     return {name: (x * scale, y * scale) for name, (x, y) in spots.items()}
+
+
+def _as_in(level: Level) -> Spots:
+    """Twice the middle of each room, with each floor north of the one below so that no room hides another."""
+    rooms, spots, top = [it for it in level.rooms if not it.connects], Spots(), 0
+    for floor in sorted({it.floor for it in rooms}):
+        own = {it.id: it.box for it in rooms if it.floor == floor}
+        shift = top - min(box[1] + box[3] for box in own.values())
+        spots |= {name: (box[0] + box[2], box[1] + box[3] + shift) for name, box in own.items()}
+        top = round(max(y for _, y in spots.values())) + 2 * _CONNECTION_LENGTH
+    return spots
+
+
+def _spread(spots: Spots) -> Spots:
+    """Pushes apart the spots that are too close for their names to be read in a view of the whole graph."""
+    if len(spots) > _MOST_SPREAD:
+        return spots
+    points = np.array(list(spots.values()), float)
+    least = 0.75 * math.sqrt(np.prod(np.ptp(points, axis=0) + 1) / len(points))
+    for _ in range(_SPREADING_ROUNDS):
+        apart = points[:, None] - points
+        distances = np.linalg.norm(apart, axis=2, keepdims=True) + 1e-9
+        points += (apart / distances * np.maximum(least - distances, 0)).sum(axis=1) / 4
+    return {name: (x, y) for name, (x, y) in zip(spots, points.round().tolist(), strict=True)}

@@ -25,14 +25,14 @@ class Drag:
     """One drag on a floor of a level. `grip` is the action that it began as, with no amount yet."""
 
     def __init__(self, draft: Draft, grip: Action, start: Spot) -> None:
-        self._draft, self._grip, self._start = draft, grip, start
+        self._draft, self.grip, self._start = draft, grip, start
         self._rooms = [draft.rooms[it] for it in grip.rooms if it in draft.rooms]
         self._corners = [corner for room in self._rooms for corner in room.outline]
 
     def wish(self, now: Spot, room_under: str) -> Wish:
         """The edit for a spot under the mouse, which lies in a room or in none."""
         dx, dy = now[0] - self._start[0], now[1] - self._start[1]
-        match self._grip.kind:
+        match self.grip.kind:
             case "MOVE":
                 return self._moved(0, (round(dx), round(dy)))
             case "TURN":
@@ -49,34 +49,34 @@ class Drag:
                     sorted(map(math.floor, it)) for it in zip(self._start, now, strict=True)
                 )
                 box = west, south, east + 1, north + 1
-                return Wish(self._grip._replace(box=box), [(box_ring(box), self._grip.floor)])
+                return Wish(self.grip._replace(box=box), [(box_ring(box), self.grip.floor)])
         return self._connection(now, room_under)
 
     def _moved(self, turns: int, shift: tuple[int, int]) -> Wish:
         move = Move.about(self._corners, turns, shift)
-        action = self._grip._replace(shift=shift, amount=turns) if turns or any(shift) else None
+        action = self.grip._replace(shift=shift, amount=turns) if turns or any(shift) else None
         return Wish(action, [(move.of(it.outline), it.floor) for it in self._rooms])
 
     def _wall(self, dx: float, dy: float) -> Wish:
-        room, wall = self._rooms[0], self._grip.wall
+        room, wall = self._rooms[0], self.grip.wall
         out_x, out_y = NORMALS[outward_side(list(walls(room.outline))[wall])]
         cells = round(dx * out_x + dy * out_y)
         ghost = with_wall_moved(room.outline, wall, cells)
-        return Wish(self._grip._replace(amount=cells) if cells else None, [(ghost, room.floor)])
+        return Wish(self.grip._replace(amount=cells) if cells else None, [(ghost, room.floor)])
 
     def _door(self, now: Spot) -> Wish:
         def distance(door: Segment) -> float:
             return math.dist(now, ((door[0][0] + door[1][0]) / 2, (door[0][1] + door[1][1]) / 2))
 
         draft, room = self._draft, self._rooms[0]
-        old = doors_toward(draft.level)[room.id][self._grip.other]
+        old = doors_toward(draft.level)[room.id][self.grip.other]
         socket = next(it.socket for it in draft.level.doors if (it.start, it.end) == old)
         start, end = door = min((old, *door_spots(draft.spec, room, length(old), socket)), key=distance)
         return Wish(
-            self._grip._replace(box=(*start, *end)) if door != old else None, [(door, self._grip.floor)]
+            self.grip._replace(box=(*start, *end)) if door != old else None, [(door, self.grip.floor)]
         )
 
     def _connection(self, now: Spot, room_under: str) -> Wish:
         line = [(round(x), round(y)) for x, y in (self._start, now)]
-        is_other = room_under and room_under != self._grip.rooms[0]
-        return Wish(self._grip._replace(other=room_under) if is_other else None, [(line, self._grip.floor)])
+        is_other = room_under and room_under != self.grip.rooms[0]
+        return Wish(self.grip._replace(other=room_under) if is_other else None, [(line, self.grip.floor)])

@@ -19,7 +19,7 @@ from ....generator.common.plane import (
 )
 from ....generator.dungeon.editing.pinning import doors_toward
 from ....generator.dungeon.level import PlacedRoom
-from ...common.marks import DOOR, MAIN_PATH, TEXT, WARNING
+from ...common.marks import DARK, DOOR, TEXT, WARNING
 from ...ui import state
 from ..active import active_dungeon
 from .pointing import LevelView, view_of
@@ -33,24 +33,29 @@ class _Look(NamedTuple):
     settings: dict[str, Any]
 
 
+def _button(icon: str) -> _Look:
+    settings = {
+        "scale_basis": 0.17,
+        "icon": icon,
+        "draw_options": {"BACKDROP", "OUTLINE"},
+        "backdrop_fill_alpha": 1,
+    }
+    return _Look("GIZMO_GT_button_2d", DARK, settings | {"color_highlight": _LIT})
+
+
+_LIT: Color = (0.3, 0.45, 0.75)
 _LOOKS = {
-    "MOVE": _Look(
-        "GIZMO_GT_move_3d", MAIN_PATH, {"scale_basis": 0.14, "draw_options": {"FILL", "ALIGN_VIEW"}}
-    ),
-    "TURN": _Look("GIZMO_GT_dial_3d", MAIN_PATH, {"scale_basis": 0.42, "line_width": 3}),
-    "WALL": _Look("GIZMO_GT_arrow_3d", WARNING, {"scale_basis": 0.9, "length": 0.1, "line_width": 2}),
+    "MOVE": _button("VIEW_PAN"),
+    "TURN": _button("FILE_REFRESH"),
+    "CONNECT": _button("LINKED"),
+    "WALL": _Look("GIZMO_GT_arrow_3d", WARNING, {"scale_basis": 1.1, "length": 0.05, "line_width": 2}),
     "DOOR": _Look("GIZMO_GT_move_3d", DOOR, {"scale_basis": 0.1, "draw_options": {"FILL", "ALIGN_VIEW"}}),
-    "CONNECT": _Look(
-        "GIZMO_GT_button_2d",
-        TEXT,
-        {"scale_basis": 0.16, "icon": "LINKED", "draw_options": {"BACKDROP", "OUTLINE"}},
-    ),
 }
-# In cells: how far the handle for connecting lies outside the room's corner.
-_OUTSIDE = 0.7
+# In cells: how far the buttons lie outside the corners, which leaves the floor free to be dragged.
+_OUTSIDE = 0.9
 
 
-class _Handle(NamedTuple):
+class Handle(NamedTuple):
     """Where a gizmo stands, where its z points, and the wall or the room beyond the door that it is for."""
 
     action: str
@@ -78,7 +83,7 @@ class UNDERCROFT_GGT_rooms(GizmoGroup):
             return
         rooms = [it for it in view.selected_rooms(context) if not it.connects] if view else []
         is_idle = view and rooms and not state.status_of(view.obj).is_dragged
-        handles = list(_handles(view, rooms)) if view and is_idle else []
+        handles = list(handles_of(view, rooms)) if view and is_idle else []
         for action, pool in self._pools.items():
             own = [it for it in handles if it.action == action]
             pool += (self._new(action) for _ in own[len(pool) :])
@@ -101,24 +106,24 @@ class UNDERCROFT_GGT_rooms(GizmoGroup):
         return gizmo, arguments
 
 
-def _handles(view: LevelView, rooms: list[PlacedRoom]) -> Iterator[_Handle]:
+def handles_of(view: LevelView, rooms: list[PlacedRoom]) -> Iterator[Handle]:
+    """The handles for the selected rooms. Several rooms can only be moved and turned."""
     up, floor = view.at(0, 0, 1) - view.at(0, 0, 0), rooms[0].floor
     west, south, east, north = bounds([corner for it in rooms for corner in it.outline])
-    for action in ("MOVE", "TURN"):
-        yield _Handle(action, view.at((west + east) / 2, (south + north) / 2, floor), up)
+    yield Handle("MOVE", view.at(west - _OUTSIDE, south - _OUTSIDE, floor), up)
+    yield Handle("TURN", view.at(east + _OUTSIDE, south - _OUTSIDE, floor), up)
     if len(rooms) > 1:
         return
     room, level = rooms[0], view.built.level
-    x, y = max(room.outline, key=sum)
-    yield _Handle("CONNECT", view.at(x + _OUTSIDE, y + _OUTSIDE, floor), up)
+    yield Handle("CONNECT", view.at(east + _OUTSIDE, north + _OUTSIDE, floor), up)
     doors = doors_toward(level)[room.id]
     floors = {(it.start, it.end): it.floor for it in level.doors if room.id in it.between}
     for other, ((x0, y0), (x1, y1)) in doors.items():
-        yield _Handle("DOOR", view.at((x0 + x1) / 2, (y0 + y1) / 2, floors[doors[other]]), up, other=other)
+        yield Handle("DOOR", view.at((x0 + x1) / 2, (y0 + y1) / 2, floors[doors[other]]), up, other=other)
     for index, wall in enumerate(walls(room.outline)):
         if not is_slanted(wall):
             at = view.at(*_clear_spot(wall, [it for it in doors.values() if lies_on(it, wall)]), floor)
-            yield _Handle("WALL", at, view.at(*NORMALS[outward_side(wall)], 0) - view.at(0, 0, 0), index)
+            yield Handle("WALL", at, view.at(*NORMALS[outward_side(wall)], 0) - view.at(0, 0, 0), index)
 
 
 def _clear_spot(wall: Segment, doors: list[Segment]) -> tuple[float, float]:

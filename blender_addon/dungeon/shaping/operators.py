@@ -30,7 +30,7 @@ from .session import Shaping
 
 _ACTIONS = [
     ("MOVE", "Move", "Drag to move the room. Its neighbors give way as little as they can"),
-    ("TURN", "Turn", "Turn the room in quarter turns"),
+    ("TURN", "Turn", "Drag around the room to turn it, or click for a quarter turn"),
     ("WALL", "Move Wall", "Drag to resize this room alone"),
     ("DOOR", "Move Door", "Drag the door along its wall, or onto another"),
     ("DRAW", "Draw Room", "Drag beside a room to draw a new one"),
@@ -221,7 +221,7 @@ class UNDERCROFT_OT_drag_rooms(_Shaper):
         if not grip or not (start := self._view.spot_under(context, pixel, grip.floor)):
             return {"CANCELLED"}
         self._drag, self._floor = Drag(self._shaping.draft, grip, start), grip.floor
-        self._wish, self._is_let_go = Wish(), False
+        self._wish, self._is_let_go, self._has_strayed = Wish(), False, False
         # A drag that a key began ends with a click.
         self._ends_on = "RELEASE" if event.type.endswith("MOUSE") else "PRESS"
         self._status.preview, self._status.is_dragged = Marks(), True
@@ -278,6 +278,7 @@ class UNDERCROFT_OT_drag_rooms(_Shaper):
         if wish.action != self._wish.action:
             self._steps, self._outcome = self._shaping.tried(wish.action) if wish.action else None, None
         self._wish, self._ghosts = wish, wish.ghosts
+        self._has_strayed |= bool(wish.action)
         self._show_outcome()
 
     def _show_outcome(self) -> None:
@@ -293,6 +294,8 @@ class UNDERCROFT_OT_drag_rooms(_Shaper):
 
     def _let_go(self, context: Any) -> Result:
         action, outcome, self._is_let_go = self._wish.action, self._outcome, True
+        if self.action == "TURN" and not self._has_strayed:
+            action = self._drag.grip._replace(amount=1)
         if not action:
             self.cancel(context)
             if self.action == "DOOR":

@@ -85,4 +85,6 @@ def _note(marks: Marks, view: LevelView, ghosts: Ghosts, lines: Sequence[str], c
     for outline, floor in ghosts[:1]:
         west, south, east, _ = bounds(outline)
         spot = view.at((west + east) / 2, south, floor)
-        marks.labels += [Label(spot, line, color, 18 + 15 * row) for row, line in enumerate(lines)]
+        marks.labels += [
+            Label(spot, line, color, 18 + 15 * row, has_backing=True) for row, line in enumerate(lines)
+        ]

@@ -49,7 +49,7 @@ class UNDERCROFT_OT_walk_in(DungeonOperator):
         ).to_quaternion()
         seen.view_location = feet + Vector((0, 0, eye_height))
         seen.update()
-        dungeon.show_ceilings, space.overlay.show_overlays = True, False
+        dungeon.show_ceilings, space.overlay.show_overlays, space.show_gizmo = True, False, False
         _start_walking(context, eye_height * context.scene.unit_settings.scale_length)
         bpy.app.timers.register(before.restore_after_walk, first_interval=_POLLING)
 
@@ -65,7 +65,12 @@ class _Before:
             "view_location": seen.view_location.copy(),
             "view_distance": seen.view_distance,
         }
-        self._shown = space.lens, space.overlay.show_overlays, dungeon_of(graph).show_ceilings
+        self._shown = (
+            space.lens,
+            space.overlay.show_overlays,
+            space.show_gizmo,
+            dungeon_of(graph).show_ceilings,
+        )
 
     def restore_after_walk(self) -> float | None:
         """The step of a timer, which waits for the walk to end."""
@@ -74,11 +79,11 @@ class _Before:
             return _POLLING
         spaces: Any = (area.spaces.active for window in windows for area in window.screen.areas)
         for space in (it for it in spaces if it and it.as_pointer() == self._space):
-            space.lens, space.overlay.show_overlays, _ = self._shown
+            space.lens, space.overlay.show_overlays, space.show_gizmo, _ = self._shown
             for name, value in self._view.items():
                 setattr(space.region_3d, name, value)
         for graph in (it for it in bpy.data.objects if it.session_uid == self._graph):
-            dungeon_of(graph).show_ceilings = self._shown[2]
+            dungeon_of(graph).show_ceilings = self._shown[-1]
         state.redraw()
         return None
 

@@ -1,9 +1,10 @@
 """The search that mends. Each loose room takes its cheapest position, and what it ousts is loose in turn.
 
 That is a chain of ejections, with the rising prices of Morris's breakout method (1993). Several short
-attempts are made from the same start, and the one that moves the fewest rooms wins.
+attempts are made from the same start, and the one that changes the least wins.
 """
 
+import math
 from collections import Counter
 from collections.abc import Generator, Iterator
 from itertools import count
@@ -20,6 +21,8 @@ from .spots import Item
 _FIRST_MOVES, _MOVES_PER_ROOM, _ATTEMPTS_PER_DOUBLING = 16, 4, 4
 # Moves that go into looking for a smaller change: for each room that was moved, and at most.
 _MOVES_TO_BETTER, _MOST_MOVES_TO_BETTER = 12, 400
+# What each change to a room counts as. An artist minds another shape more than a shift.
+_MOVED, _TURNED, _RESHAPED = 2, 3, 5
 
 
 class Mender:
@@ -36,16 +39,18 @@ class Mender:
     def steps(self) -> Iterator[None]:
         """Search, and yield after each move. Ends only when the arrangement is complete."""
         arrangement, loose = self.arrangement, self._put_back()
-        start, best, fewest, last_move = arrangement.saved(), None, len(self._problem.names) + 1, None
+        start, best, least, last_move = arrangement.saved(), None, math.inf, None
         # These have to move, so an attempt that moves no other cannot be bettered.
-        least = sum(it in self._past.rooms and it not in self._past.homes for it in loose)
+        unavoidable = _MOVED * sum(it in self._past.rooms and it not in self._past.homes for it in loose)
         for attempt in count():
             limit = (_FIRST_MOVES + _MOVES_PER_ROOM * len(loose)) << min(attempt // _ATTEMPTS_PER_DOUBLING, 6)
             placer = Placer(arrangement, self._past, self._stream, min(attempt, 4), follows=attempt % 3 == 2)
             limit = min(limit, last_move - self._moves) if last_move else limit
-            if (yield from self._attempt(placer, loose, limit, fewest)) and (moved := self._moved()) < fewest:
-                best, fewest = arrangement.saved(), moved
-                last_move = self._moves + min(_MOVES_TO_BETTER * (moved - least), _MOST_MOVES_TO_BETTER)
+            if (yield from self._attempt(placer, loose, limit, least)) and (change := self._change()) < least:
+                best, least = arrangement.saved(), change
+                last_move = self._moves + min(
+                    _MOVES_TO_BETTER * (change - unavoidable) // _MOVED, _MOST_MOVES_TO_BETTER
+                )
             if best and last_move is not None and self._moves >= last_move:
                 arrangement.restore(best)
                 return
@@ -69,7 +74,7 @@ class Mender:
         return loose
 
     def _attempt(
-        self, placer: Placer, start: list[Item], limit: int, fewest: int
+        self, placer: Placer, start: list[Item], limit: int, least: float
     ) -> Generator[None, None, bool]:
         loose, self._touched = dict.fromkeys(self._stream.shuffled(start)), {}
         for _ in range(limit):
@@ -82,7 +87,7 @@ class Mender:
             else:
                 del loose[item]
                 ousted = self._place(placer, item)
-            if ousted is None or self._moved() > fewest + 1:
+            if ousted is None or self._change() > least + _MOVED:
                 return False
             loose.update(dict.fromkeys(ousted))
             self._moves += 1
@@ -160,8 +165,13 @@ class Mender:
                         continue
                 arrangement.restore(before)
 
-    def _moved(self) -> int:
-        rooms, past = self.arrangement.rooms, self._past
-        return sum(
-            it in past.rooms and it in rooms and rooms[it] is not past.homes.get(it) for it in self._touched
-        )
+    def _change(self) -> int:
+        """How much this attempt has changed the rooms that had a place."""
+        rooms, past, total = self.arrangement.rooms, self._past, 0
+        for room in (it for it in self._touched if it in past.rooms and it in rooms):
+            now, home = rooms[room], past.homes.get(room)
+            if not home or now.shape is home.shape:
+                total += _MOVED * (now is not home)
+            else:
+                total += _TURNED if now.shape.template is home.shape.template else _RESHAPED
+        return total

@@ -14,7 +14,7 @@ from .spots import Item, Pricing, Spots, door_box
 
 # In the unit of `Pricing`: for leaving home at all, for each span that it is left by, for turning, and for
 # taking another template.
-_LEAVING, _PER_SPAN, _TURNING, _RESHAPING = 3, 1.0, 1.5, 2.5
+_LEAVING, _PER_SPAN, _TURNING, _RESHAPING = 3, 1.0, 2, 5
 _STRAIN_PER_MOVE = 3
 _POSITIONS_FOR_CORRIDORS, _MOST_TEMPLATES = 8, 12
 
