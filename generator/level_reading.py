@@ -11,6 +11,7 @@ from .common.plane import TRANSFORMS, is_slanted
 from .dungeon.level import Level
 from .grid.constraint_spec import MAX_CELLS
 from .grid.level import GridLevel
+from .schema.shared_keys import MAX_SEED
 
 _FARTHEST = 1_000_000
 
@@ -20,13 +21,17 @@ def read_level(path: Path) -> Level | GridLevel:
     fix = "Name a .json file that was written as a level's output."
     try:
         data = json.loads(path.read_bytes())
-        _check_points([(data["seed"], data["format"])], 2**31)
+        if not isinstance(data, dict):
+            raise ValueError("it holds no table of keys")
+        _check_points([(data["seed"], data["format"])], MAX_SEED)
+        if data["seed"] < 0:
+            raise ValueError("its seed is negative")
         return _grid(data) if "cells" in data else _dungeon(data)
     except OSError as error:
         raise refusal(f"The file cannot be read: {error.strerror}.", fix, "unreadable", file=path) from error
     except KeyError as error:
         raise refusal(f"This is no level, since it lacks {error}.", fix, "missing-key", file=path) from error
-    except (ValueError, TypeError, IndexError, RecursionError) as error:
+    except (ValueError, TypeError, IndexError, AttributeError, RecursionError) as error:
         raise refusal(f"This is no level: {error}.", fix, "syntax", file=path) from error
 
 

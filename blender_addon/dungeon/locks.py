@@ -27,7 +27,7 @@ def locked_owners(graph: Graph) -> set[Numbers]:
 def lock(graph: Graph, numbers: Collection[int], built: StoredDungeon, survey: Survey) -> int:
     """Pin these rooms with their doors, and their corridors to other locked rooms. Returns how many."""
     placed = built.by_numbers()
-    moves = {owner: _move_of(survey.records.get(room_key(owner)), built) for owner in placed}
+    moves = {owner: move_of(survey.records.get(room_key(owner)), built) for owner in placed}
     doors = {frozenset(door.between): door for door in built.level.doors}
 
     def placement(owner: Numbers, before: Pin | None) -> Pin:
@@ -69,7 +69,7 @@ def unlock(graph: Graph, numbers: Collection[int]) -> None:
     graph.drop_stale_pins()
 
 
-def _move_of(record: Record | None, built: StoredDungeon) -> Move:
+def move_of(record: Record | None, built: StoredDungeon) -> Move:
     """How the artist has moved a room, to the nearest quarter turn, whole cell and floor."""
     if not record or not record.place or not record.is_moved:
         return Move()

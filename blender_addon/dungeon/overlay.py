@@ -158,12 +158,12 @@ def _mark_connection(
         )
 
 
-def _room_objects(obj: Object) -> dict[tuple[int, ...], Object]:
-    return {rooms: it for it, rooms in rooms_by_object(dungeon_of(obj), "room").items()}
+def _anchors(obj: Object) -> dict[tuple[int, ...], Object]:
+    return {rooms: it for it, rooms in rooms_by_object(dungeon_of(obj), "anchor").items()}
 
 
 def _mark_level(marks: Marks, obj: Object, graph: Graph, troubled: dict[str, Color]) -> None:
-    objects = state.for_drawing(obj, _room_objects)
+    objects = state.for_drawing(obj, _anchors)
     for room in graph.rooms:
         if (built := objects.get((room.number,))) and built.visible_get():
             spot, color = built.matrix_world.to_translation(), troubled.get(room.name, TEXT)

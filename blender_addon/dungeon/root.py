@@ -49,7 +49,8 @@ def ready_root(graph: Object) -> Object:
     if root:
         collection.objects.link(root)
         return root
-    root = new_root(title, collection)
+    # A duplicated graph still points to its original's.
+    root, dungeon_of(graph).ceilings_home = new_root(title, collection), None
     root.location, root.scale = place_of_level(graph).translation, (1 / unit_of(graph),) * 3
     dungeon_of(graph).root, dungeon_of(root).built_by = root, graph
     return root

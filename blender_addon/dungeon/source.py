@@ -7,9 +7,8 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, Level, Spec
 from ...generator.common.arrays import Floats
-from ...generator.common.diagnostics import refusal
 from ...generator.dungeon.description import summarize_dungeon
-from ...generator.dungeon.editing.pinning import pinned_whole
+from ...generator.dungeon.editing.pinning import holds_pins, pinned_whole
 from ...generator.dungeon.recipe import with_graph
 from ...generator.dungeon.spec import Build
 from ...generator.export.gltf.tree import steady
@@ -19,7 +18,7 @@ from ...generator.scene.summary import LevelSummary
 from ..common.hierarchy import lineage
 from ..common.marks import Marks
 from ..kits.pieces import families, pieces_in, read_pieces
-from ..levels.generation import Edits, rerolled
+from ..levels.generation import Edits, out_of_date, rerolled
 from ..levels.source import BuiltLevel, LevelSource
 from ..levels.status import Inspection, Status
 from ..sync.edits.survey import locate, survey
@@ -84,12 +83,12 @@ class DungeonSource(LevelSource):
         ] * has_art
 
     def is_patched(self) -> bool:
-        return bool((built := load_dungeon(self.obj)) and built.is_mended)
+        return bool((built := load_dungeon(self.obj)) and built.is_patched)
 
     def pinned_spec(self, stated: Spec) -> Spec:
         built, snapshot = self._stored(), take_snapshot(self.obj)
-        if not built.has_layout_of(digest_of(self.obj, snapshot)):
-            raise refusal("The level is out of date.", "Generate it first.")
+        if not (built.has_layout_of(digest_of(self.obj, snapshot)) and holds_pins(stated, built.level)):
+            raise out_of_date()
         return pinned_whole(with_graph(stated, built.level.seed), built.level)
 
     def copy_settings(self, spec: Spec) -> None:

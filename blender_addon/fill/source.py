@@ -9,7 +9,6 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, GridLevel, GridSpec
 from ...generator.common.arrays import Floats
-from ...generator.common.diagnostics import refusal
 from ...generator.grid.modules.deriving import overridden
 from ...generator.grid.pinning import pinned_whole
 from ...generator.guessing.kits import guessed_cell_size
@@ -18,7 +17,7 @@ from ...generator.scene.summary import LevelSummary
 from ..common.hierarchy import descendants, lineage
 from ..common.marks import Marks
 from ..kits.pieces import families, module_settings, pieces_in, read_pieces
-from ..levels.generation import Edits
+from ..levels.generation import Edits, out_of_date
 from ..levels.source import BuiltLevel, LevelSource
 from ..levels.status import Inspection, Status
 from ..ui import view
@@ -89,7 +88,7 @@ class FillSource(LevelSource):
     def pinned_spec(self, stated: GridSpec) -> GridSpec:
         snapshot, filled = take_fill_snapshot(self.obj), self._stored()
         if not filled.is_solution(digests_of(self.obj, snapshot), snapshot.pins):
-            raise refusal("The level is out of date.", "Generate it first.")
+            raise out_of_date()
         return pinned_whole(stated, snapshot.valid_spec(), filled.level)
 
     def copy_settings(self, spec: GridSpec) -> None:

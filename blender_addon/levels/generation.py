@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from bpy.types import Object
 
-from ...generator import Diagnostic, GridLevel, Level, Search
+from ...generator import Diagnostic, GenerationError, GridLevel, Level, Search
+from ...generator.common.diagnostics import refusal
 from .status import Inspection
 
 # What to do about hand edits to rooms that are not locked.
@@ -20,6 +21,11 @@ _REROLL_RANGE = 100_000
 def rerolled(seed: int) -> int:
     """A random seed other than this one."""
     return (seed + random.randrange(1, _REROLL_RANGE)) % _REROLL_RANGE
+
+
+def out_of_date() -> GenerationError:
+    """The error for what needs the level to be that of its source."""
+    return refusal("The level is out of date.", "Generate it first.")
 
 
 class Generation(ABC):

@@ -14,8 +14,8 @@ from .records import Record
 def ready_ceilings_home(settings: LevelSettings, home: Collection, title: str) -> Collection:
     """The collection for ceilings. A new one is hidden, since ceilings would hide the level."""
     own = settings.ceilings_home
-    if not own or own not in home.children_recursive:
-        own = settings.ceilings_home = own or bpy.data.collections.new(f"{title} Ceilings")
+    if not own or not (own == home or any(own.name in it.children for it in _all_collections())):
+        own = settings.ceilings_home = bpy.data.collections.new(f"{title} Ceilings")
         home.children.link(own)
         show_ceilings(settings, False)
     return own
@@ -44,3 +44,7 @@ def _layers_of(settings: LevelSettings, view_layers: list[Any]) -> Iterator[Laye
         layers += layer.children
         if layer.collection == settings.ceilings_home:
             yield layer
+
+
+def _all_collections() -> list[Collection]:
+    return [*bpy.data.collections, *(it.collection for it in bpy.data.scenes)]

@@ -145,7 +145,9 @@ class UNDERCROFT_OT_generate(GeneratingOperator):
             seed = rerolled(seed)
         elif self.step in ("NEXT", "PREVIOUS"):
             seed = (seed + (1 if self.step == "NEXT" else -1)) % (MAX_SEED + 1)
-        return level_source_of(obj).start(seed, self.edits, self.step == "DRESSING", self.step == "KEEP")
+        return level_source_of(obj).start(
+            seed, self.edits, redress=self.step == "DRESSING", keeps=self.step == "KEEP"
+        )
 
     def ask(self, context: Any, problem: Diagnostic) -> None:
         step = self.step

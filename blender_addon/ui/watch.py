@@ -120,7 +120,7 @@ def _after_update(_: Any, depsgraph: Any) -> None:
 def _after_undo(*_: Any) -> None:
     state.forget_drawn()
     for status in state.statuses.values():
-        status.needs_check, status.met, status.preview = True, [], None
+        status.needs_check, status.met, status.preview, status.is_dragged = True, [], None, False
     _start_over()
 
 

@@ -38,6 +38,7 @@ _PHRASES = {
     Phrase.UNPIN: "unlock",
     Phrase.UNPIN_IT: "Unlock it",
     Phrase.PIN_BOTH: "Lock both",
+    Phrase.DROP_OUTLINE: "Select the room and click Reset Size",
     Phrase.UNPIN_DOOR: "unlock the room",
 }
 

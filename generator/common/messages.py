@@ -44,6 +44,7 @@ class Phrase(Enum):
     UNPIN_IT = "Unpin it"
     PIN_BOTH = "Pin both"
     UNPIN_DOOR = "remove that door from the pin"
+    DROP_OUTLINE = "Remove it, or give it the template's corners, moved as you like"
 
     def __str__(self) -> str:
         return self.value

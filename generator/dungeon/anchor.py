@@ -19,7 +19,8 @@ _MOST_SAMPLES_ACROSS = 64
 def origin_of(spec: Spec, room: PlacedRoom) -> Spot:
     """Where a room's origin lies, in its template's coordinates.
 
-    That of a routed corridor is on a bend, and that of stairs is on the lowest landing.
+    That of a routed corridor is on a bend, and that of stairs is on the lowest landing. Stretching a room
+    leaves its origin, so that what hangs from the room stays put.
     """
     if room.path:
         half = room.path_width / 2
@@ -29,20 +30,19 @@ def origin_of(spec: Spec, room: PlacedRoom) -> Spot:
         box, side, _, _ = room.flights[0]
         half = (box[3 - side % 2] - box[1 - side % 2]) / 2
         return half, half
-    template = template_of(spec, room)
+    template = spec.templates[room.template]
     return open_spot(template.ring, template.hole_rings)
 
 
 def anchor_of(spec: Spec, room: PlacedRoom) -> Spot:
     """Where a room's anchor lies, in its template's coordinates.
 
-    That is its origin, unless stairs or props stand there, or the doors lead to another part of the floor.
+    That is its most open spot, unless stairs or props stand there, or the doors lead to another part.
     """
-    spot = origin_of(spec, room)
     if room.form:
-        return spot
+        return origin_of(spec, room)
     template, clearance = template_of(spec, room), clearance_of(spec)
-    holes = template.hole_rings
+    spot, holes = open_spot(template.ring, template.hole_rings), template.hole_rings
     if room.flights:
         holes = (*holes, tuple(untransformed(box_ring(room.flights[0].box), room.transform, room.offset)))
         spot = open_spot(template.ring, holes)

@@ -44,6 +44,9 @@ class DungeonKind(LevelKind[Spec, Level]):
         checked = examine(spec, earlier)
         if errors_in(found := checked.diagnostics + self._starter_theme_problems()):
             raise GenerationError(found)
+        if keep and not any(it.id in spec.rooms for it in keep.rooms):
+            message, fix = "The level to keep has none of these rooms.", "Rooms are known by their names."
+            found.append(Diagnostic("nothing-kept", (), message, fix, severity="warning", file=spec.file))
         job = LayoutJob(checked.problem, checked.loops, seed, keep)
         return Run(job, found, partial(faults, spec), spec.file)
 

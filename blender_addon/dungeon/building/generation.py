@@ -74,7 +74,7 @@ class DungeonGeneration(Generation):
             self._layout = built.level if is_wanted and not has_door_behind_props(spec, built.level) else None
         if keep is True and built and built.level.seed == spec.seed and _is_steered_alike(built, snapshot):
             earlier = kept_level(obj, built, snapshot.graph)
-        self._is_mended = bool(built and built.is_mended) if self._layout else bool(earlier)
+        self._is_patched = bool(built and built.is_patched) if self._layout else bool(earlier)
         search = None if self._layout else Search(spec, spec.seed, keep=earlier)
         super().__init__(obj, spec.seed, search, f"{len(graph.rooms)} rooms")
 
@@ -86,7 +86,7 @@ class DungeonGeneration(Generation):
         assert level
         found = _survey_of(self.obj) if self.was_paused else self._survey
         return build_level(
-            self.obj, self.snapshot, level, found, self._edits == "DISCARD", is_mended=self._is_mended
+            self.obj, self.snapshot, level, found, self._edits == "DISCARD", is_patched=self._is_patched
         )
 
 
@@ -172,7 +172,7 @@ def build_level(
     discard: bool = False,
     *,
     only: Container[str] | None = None,
-    is_mended: bool = False,
+    is_patched: bool = False,
 ) -> list[Diagnostic]:
     """Builds a level or `only` some rooms, and stores it with the snapshot's graph. Returns warnings."""
     dungeon, spec = dungeon_of(obj), snapshot.valid_spec()
@@ -187,7 +187,7 @@ def build_level(
         spec.dressing_seed if spec.themes else None,
         {it.id: size for it in level.rooms if it.template in ranged and (size := pinned_size(spec, it))},
         _steering_of(snapshot),
-        is_mended,
+        is_patched,
     )
     warnings = rebuild(obj, snapshot, built, found, discard, only)
     if spec.recipe:

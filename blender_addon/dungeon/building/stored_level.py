@@ -33,7 +33,7 @@ class StoredDungeon:
     # What steered its search without being a rule: the compactness, and each room's place in a sketch.
     steering: dict[str, Any] = field(default_factory=dict)
     # It was kept through a change, so its seed alone does not give it.
-    is_mended: bool = False
+    is_patched: bool = False
 
     @property
     def cell(self) -> float:

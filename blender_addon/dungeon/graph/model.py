@@ -154,7 +154,13 @@ class Graph:
         self.is_stored &= not fresh and all(room.is_home for room in self.rooms)
 
     def drop_stale_pins(self) -> None:
-        """Drop the pin of a door whose room is not locked, and of a corridor unless both of its rooms are."""
+        """Drop the pin of a door whose room is not locked, and of a corridor unless both of its rooms are.
+
+        A room that was only placed is set free if it may no longer use its template.
+        """
+        for room in self.rooms:
+            if room.pin and room.pin.yields and room.templates is not None and not room.tags:
+                room.pin = room.pin if room.pin.template in room.templates else None
         for connection in self.connections:
             connection.doors = {
                 it.number: door

@@ -180,6 +180,24 @@ class UNDERCROFT_OT_unlock_rooms(DungeonOperator):
         edit_selection(context, lambda selection: unlock(selection.graph, _room_numbers(selection)))
 
 
+class UNDERCROFT_OT_reset_room_sizes(DungeonOperator):
+    bl_idname = "undercroft.reset_room_sizes"
+    bl_label = "Reset Size"
+    bl_description = "Give the selected rooms the sizes of their templates again, and unlock them"
+
+    @classmethod
+    def why_not(cls, context: Context, graph: Object) -> str:
+        return "" if any(it.outline for it in shown_selection(context).rooms) else "Select a resized room"
+
+    def act(self, context: Context, graph: Object) -> None:
+        def reset(selection: Selection) -> None:
+            unlock(selection.graph, {it.number for it in selection.rooms if it.outline})
+            for room in selection.rooms:
+                room.outline = None
+
+        edit_selection(context, reset)
+
+
 class UNDERCROFT_OT_keep_graph(DungeonOperator):
     bl_idname = "undercroft.keep_graph"
     bl_label = "Make Editable"
@@ -244,4 +262,5 @@ CLASSES = (
     UNDERCROFT_OT_toggle_template,
     UNDERCROFT_OT_lock_rooms,
     UNDERCROFT_OT_unlock_rooms,
+    UNDERCROFT_OT_reset_room_sizes,
 )

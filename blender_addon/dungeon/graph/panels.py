@@ -111,8 +111,12 @@ def _draw_rooms(layout: Any, graph: Any, selection: Selection) -> None:
     if not selected.any_template:
         _draw_ticks(layout, graph, [it.templates for it in rooms], on_connections=False)
     row = layout.row(align=True)
-    row.operator("undercroft.lock_rooms", icon="LOCKED", depress=all(it.pin for it in rooms))
+    row.operator(
+        "undercroft.lock_rooms", icon="LOCKED", depress=all(it.pin and not it.pin.yields for it in rooms)
+    )
     row.operator("undercroft.unlock_rooms", icon="UNLOCKED")
+    if any(it.outline for it in rooms):
+        layout.operator("undercroft.reset_room_sizes", icon="LOOP_BACK")
 
 
 def _draw_connections(layout: Any, graph: Any, selection: Selection) -> None:

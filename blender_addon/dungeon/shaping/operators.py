@@ -43,6 +43,7 @@ _ACTIONS = [
 ]
 # In seconds: how long the reason for a refusal stays in the viewport.
 _LINGERING = 5
+_KEYS = ("G", "R", "X", "DEL")
 
 
 def _hidden(kind: str, label: str, about: str, **options: Any) -> Any:
@@ -74,13 +75,20 @@ class _Shaper(DungeonOperator, SlicedOperator):
         self._status, self._ghosts = state.status_of(view.obj), self._selection_ghosts(context)
         self._steps: Steps[Draft] | None = None
         self._outcome: Draft | GenerationError | None = None
+        self._status.preview, self._status.is_dragged = None, False
         self._shaping = Shaping(view.obj)
+
+    def _is_for_blender(self, context: Any, event: Any) -> bool:
+        """Whether a key was pressed with nothing of the level selected, and so is Blender's."""
+        view = view_of(self.subject(context))
+        is_selected = view and (view.selected_rooms(context) or view.selected_doors(context))
+        return not is_selected and event.type in _KEYS
 
     def _selection_ghosts(self, context: Any) -> preview.Ghosts:
         return [(it.outline, it.floor) for it in self._view.selected_rooms(context)]
 
     def _selected_names(self, context: Any) -> list[str]:
-        return [self._view.name_of(it.id) for it in self._view.selected_rooms(context) if not it.connects]
+        return [it.id for it in self._view.selected_rooms(context) if not it.connects]
 
     def _edit(self, action: Action, found: Draft | None = None) -> Steps[Draft]:
         found = found or (yield from self._shaping.tried(action))
@@ -109,7 +117,10 @@ class _Shaper(DungeonOperator, SlicedOperator):
         assert self._outcome
         if isinstance(self._outcome, GenerationError):
             return self._show_refusal(self._outcome)
-        return self._build(self._outcome)
+        try:
+            return self._build(self._outcome)
+        except GenerationError as error:
+            return self._show_refusal(error)
 
     def _build(self, found: Draft) -> Result:
         obj, is_new = self._view.obj, found.rooms.keys() - self._shaping.draft.rooms.keys()
@@ -168,6 +179,8 @@ class UNDERCROFT_OT_edit_rooms(_Shaper):
             return refuse(self, error.diagnostics)
 
     def invoke(self, context: Any, event: Any) -> Result:
+        if self._is_for_blender(context, event):
+            return {"PASS_THROUGH"}
         try:
             self._begin(context)
             self._steps = self._edit(self._action(context))
@@ -186,7 +199,7 @@ class UNDERCROFT_OT_edit_rooms(_Shaper):
         elif kind == "DELETE" and not rooms:
             corridors = [it.connects for it in view.selected_rooms(context) if it.connects]
             for first, second in [*view.selected_doors(context), *corridors][:1]:
-                kind, rooms, other = "DISCONNECT", [view.name_of(first)], view.name_of(second)
+                kind, rooms, other = "DISCONNECT", [first], second
         seed = self.seed or random.randrange(MAX_SEED)
         (dx, dy), (x0, y0, x1, y1) = self.shift, self.box
         return Action(
@@ -208,6 +221,8 @@ class UNDERCROFT_OT_drag_rooms(_Shaper):
         return refuse(self, refusal("A drag needs a mouse.", "Use edit_rooms in a script.").diagnostics)
 
     def invoke(self, context: Any, event: Any) -> Result:
+        if self._is_for_blender(context, event):
+            return {"PASS_THROUGH"}
         pixel = Vector((event.mouse_region_x, event.mouse_region_y))
         if event.value == "CLICK_DRAG":
             pixel += Vector(
@@ -239,18 +254,12 @@ class UNDERCROFT_OT_drag_rooms(_Shaper):
             if under not in selected or self.action == "CONNECT":
                 selected = [under] if under else []
                 select(context, map(view.object_of, selected))
-        rooms = [
-            it for it in selected if not it.connects and view.name_of(it.id) in self._shaping.draft.rooms
-        ]
-        if not rooms:
+        if not (rooms := [it for it in selected if not it.connects]):
             return None
-        names, other = [view.name_of(it.id) for it in rooms], self.other and view.name_of(self.other)
-        spec = self._shaping.draft.spec
-        ways = [it for it in spec.connections if set(it.between) == {names[0], other}]
-        if other and not ways:
-            raise refusal("The graph no longer has this connection.", "Generate first.")
-        floor = spec.door_floors(ways[0])[ways[0].between.index(names[0])] if ways else rooms[0].floor
-        return Action(self.action, names, other, wall=self.wall, floor=floor)
+        spec, names, floor = self._shaping.draft.spec, [it.id for it in rooms], rooms[0].floor
+        for way in (it for it in spec.connections if set(it.between) == {names[0], self.other}):
+            floor = spec.door_floors(way)[way.between.index(names[0])]
+        return Action(self.action, names, self.other, wall=self.wall, floor=floor)
 
     def modal(self, context: Any, event: Any) -> Result:
         if event.type == "RIGHTMOUSE":
@@ -272,7 +281,7 @@ class UNDERCROFT_OT_drag_rooms(_Shaper):
         if not (spot := self._view.spot_under(context, pixel, self._floor)):
             return
         under = self._view.under(context, pixel)[0] if self.action == "CONNECT" else None
-        wish = self._drag.wish(spot, self._view.name_of(under.id) if under and not under.connects else "")
+        wish = self._drag.wish(spot, under.id if under and not under.connects else "")
         if wish == self._wish:
             return
         if wish.action != self._wish.action:

@@ -13,7 +13,6 @@ from ....generator.scene.nodes import ROOM_KINDS
 from ...common.hierarchy import lineage
 from ...sync.records import RecordKey, objects_by_key, room_key
 from ...ui import state
-from ..active import graph_of
 from ..building.stored_level import StoredDungeon, load_dungeon
 from ..properties import dungeon_of
 from ..root import place_of_level
@@ -25,7 +24,7 @@ _DOOR_REACH = 0.6
 
 
 class LevelView(NamedTuple):
-    """A dungeon's level as it stands in the world. Rooms go by the names that they have in the level."""
+    """A dungeon's level as it stands in the world."""
 
     obj: Object
     built: StoredDungeon
@@ -68,11 +67,6 @@ class LevelView(NamedTuple):
                 doors = (it for it in level.doors if it.floor == floor and room.id in it.between)
                 return room, next((it for it in doors if point.distance(_middle(it)) < _DOOR_REACH), None)
         return None, None
-
-    def name_of(self, name: str) -> str:
-        """The name that a room of the level has in the graph now."""
-        number = self.built.rooms[name]
-        return next((it.name for it in graph_of(self.obj).rooms if it.number == number), name)
 
     def object_of(self, room: PlacedRoom, door: Door | None = None) -> Object | None:
         """The object that stands for a room or a corridor, or for one of its doors."""
@@ -124,8 +118,8 @@ def _door_objects(obj: Object) -> dict[RecordKey, Object]:
 
 
 def _selected(context: Any) -> Iterator[Object]:
-    """The selected objects, each as the room or the door that it hangs from."""
-    for obj in context.view_layer.objects.selected:
+    """The selected objects that were generated, each as the room or the door that it hangs from."""
+    for obj in (it for it in context.view_layer.objects.selected if "uc_kind" in it):
         yield next((it for it in lineage(obj) if it.get("uc_kind") in (*ROOM_KINDS, "door")), obj)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, WorkSpaceTool
 
+from ....generator.dungeon.editing.actions import REROLLS
 from ...ui import view
 from ...ui.operator import why_no_level
 from ..active import DungeonOperator, active_dungeon
@@ -49,7 +50,7 @@ class ShapeRooms(WorkSpaceTool):
             return
         layout.label(text="Reroll")
         row = layout.row(align=True)
-        for action in ("SHAPE", "PLACE", "DRESSING")[: 2 + bool(dungeon_of(graph).themes)]:
+        for action in REROLLS[: 2 + bool(dungeon_of(graph).themes)]:
             row.operator("undercroft.edit_rooms", text=action.capitalize()).action = action
         row = layout.row(align=True)
         row.operator("undercroft.lock_rooms", icon="LOCKED")

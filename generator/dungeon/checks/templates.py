@@ -6,7 +6,7 @@ from typing import NamedTuple
 import shapely
 
 from ...common.diagnostics import Diagnostic, KeyPath, quote
-from ...common.messages import KeyName, Message
+from ...common.messages import KeyName, Message, Phrase
 from ...common.plane import Point, bounds, box_ring, is_slanted, length, lies_on, tidy_ring, walls
 from ..door_rules import rule_stretches
 from ..spec import MAX_CORNERS, MAX_TEMPLATE_SIDE, ROUTED, DoorRule, Template
@@ -73,7 +73,7 @@ def stretch_fault(templates: Sequence[Template], outline: Sequence[Point]) -> Fa
     """Why none of these templates can take a room's own outline, if none can."""
     if fault := _ring_fault(tidy_ring(outline), "Its outline"):
         return fault
-    fix = "Give it its template's corners, moved as you like, or let it have its template's size again."
+    fix = Message(Phrase.DROP_OUTLINE, ".")
     if not (fitting := [(it, own) for it in templates if (own := stretched(it, outline))]):
         return Fault("bad-outline", "Its walls do not run as those of any of its templates.", fix)
     if not (fitting := [(it, own) for it, own in fitting if it.blockout or own is it]):

@@ -9,6 +9,8 @@ from ...common.seeds import Stream
 from . import joining, rerolling, shaping
 from .edit import Attempt, Draft
 
+REROLLS = ("SHAPE", "PLACE", "DRESSING")
+
 
 class Action(NamedTuple):
     """One edit. It is about `rooms`, and which other values count depends on its `kind`.

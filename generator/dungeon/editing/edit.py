@@ -23,14 +23,12 @@ _QUICK_STEPS = 150
 class Draft:
     """A dungeon with its level, as an edit finds it and leaves it.
 
-    The rooms that are `yielding` are pinned only because an edit has put them there. Unless it
-    `is_valid`, the spec has changed since the level was made.
+    The rooms that are `yielding` are pinned only because an edit has put them there.
     """
 
     spec: Spec
     level: Level
     yielding: frozenset[str] = field(default_factory=frozenset)
-    is_valid: bool = True
 
     @cached_property
     def rooms(self) -> dict[str, PlacedRoom]:
@@ -115,7 +113,7 @@ def _searched(draft: Draft, attempt: Attempt, freed: set[str], most_steps: int |
     searched = attempt.narrower or attempt.spec
     searched, keep = unpinned(searched, freed) if freed else searched, attempt.keep or draft.level
     seed = keep.seed if attempt.seed is None else attempt.seed
-    if not (draft.is_valid and (level := (yield from mended_nearby(draft.spec, searched, keep, seed)))):
+    if not (level := (yield from mended_nearby(draft.spec, searched, keep, seed))):
         run = DungeonKind(searched).start(seed, keep=keep)
         for _ in islice(run.remaining, most_steps):
             yield

@@ -6,13 +6,14 @@ from typing import Any
 
 import shapely
 
-from ...common.diagnostics import listed, refusal
-from ...common.plane import Box, box_ring, length
+from ...common.diagnostics import listed, quote, refusal
+from ...common.plane import Box, bounds, box_ring, length
 from ..door_rules import door_capacity, stretches_of
 from ..level import PlacedRoom
 from ..spec import ROUTED, Connection, DoorRule, Room, RoomPin, Spec, Template
 from ..stretching import size_of, stretched, template_of
 from .edit import Attempt, Draft, with_rooms
+from .shaping import refuse_doorless
 
 # What a dungeon with no rectangle among its templates gets, for the rooms that are drawn.
 _DRAWN = "Drawn"
@@ -20,11 +21,13 @@ _DRAWN = "Drawn"
 
 def draw_room(draft: Draft, name: str, box: Box, floor: int) -> list[Attempt]:
     """Adds a rectangular room, and connects it to the nearest."""
+    box = bounds((box[:2], box[2:]))
     area, ring = shapely.box(*box), box_ring((0, 0, box[2] - box[0], box[3] - box[1]))
     if not area.area:
         raise refusal("The room has no floor yet.", "Drag it wider.", "bad-outline")
     beside = _nearest(draft, box, floor)
     spec, template = _with_rectangle(draft, beside, ring)
+    refuse_doorless(spec.templates[template], ring)
     pin = RoomPin(template=template, offset=box[:2], transform="identity")
     is_listed = template in spec.templates_of(Room()) and spec.templates[template].weight
     room = Room(
@@ -52,6 +55,8 @@ def connect(draft: Draft, first: str, second: str) -> list[Attempt]:
 
 def disconnect(draft: Draft, first: str, second: str) -> list[Attempt]:
     """Removes the connection between two rooms."""
+    if not any({first, second} == set(it.between) for it in draft.spec.connections):
+        raise refusal(f"{listed((first, second))} are not connected.", "Pick another room.", "bad-connection")
     return [Attempt(_without(draft.spec, (), {first, second}))]
 
 
@@ -71,10 +76,26 @@ def delete_rooms(draft: Draft, names: Collection[str]) -> list[Attempt]:
     for end, connection in ends[1:]:
         if parts[end] != parts[(hub := ends[0][0])]:
             parts.union(end, hub)
-            before = ends[0][1]
-            lock, secret = connection.lock or before.lock, connection.secret or before.secret
-            bridges.append(Connection(between=(hub, end), lock=lock, secret=secret))
+            bridges.append(_bridge(hub, ends[0][1], end, connection))
     return _joined(draft, spec, bridges, None) if bridges else [Attempt(spec)]
+
+
+def _bridge(first: str, way_in: Connection, last: str, way_out: Connection) -> Connection:
+    """The one connection that stands for the way from a room through deleted ones to another."""
+    if len(locks := {way_in.lock, way_out.lock} - {""}) > 1:
+        message = f"The way from {quote(first)} to {quote(last)} would need the keys {listed(sorted(locks))}."
+        raise refusal(
+            message, "One connection takes one key, so first take one of the locks off.", "bad-connection"
+        )
+    ways = (way_in, way_in.between[0] == first), (way_out, way_out.between[1] == last)
+    directions = {is_forward for way, is_forward in ways if way.one_way}
+    return Connection(
+        between=(last, first) if directions == {False} else (first, last),
+        one_way=len(directions) == 1,
+        lock="".join(locks),
+        secret=way_in.secret or way_out.secret,
+        stairs=way_in.stairs or way_out.stairs,
+    )
 
 
 def _without(spec: Spec, names: Collection[str], pair: set[str]) -> Spec:

@@ -30,6 +30,12 @@ def pin_of(spec: Spec, room: PlacedRoom, doors: Mapping[str, Segment] = {}) -> R
     )
 
 
+def holds_pins(spec: Spec, level: Level) -> bool:
+    """Whether each room of a level that the spec pins is where its pin says."""
+    pins = ((it, own.pin) for it in level.rooms if (own := spec.rooms.get(it.id)))
+    return all(not pin or (pin.transform, pin.offset) == (it.transform, it.offset) for it, pin in pins)
+
+
 def doors_toward(level: Level) -> dict[str, dict[str, Segment]]:
     """Each room's doors, by the room that they lead to."""
     corridors = {it.id: it.connects for it in level.rooms if it.connects}

@@ -1,6 +1,6 @@
 """Edits that move a room, a wall or a door. Each raises `GenerationError` for nonsense."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import shapely
@@ -22,8 +22,8 @@ from ...common.plane import (
 from ..clearance import passable_stretches
 from ..door_rules import stretches_of
 from ..level import PlacedRoom
-from ..spec import Spec
-from ..stretching import matched, template_of, with_wall_moved
+from ..spec import Spec, Template
+from ..stretching import matched, stretched, template_of, with_wall_moved
 from .edit import Attempt, Draft, with_free_corridors, with_rooms
 from .moves import Move
 from .pinning import pin_of
@@ -62,6 +62,7 @@ def move_wall(draft: Draft, name: str, wall: int, cells: int) -> list[Attempt]:
     ring = tuple(untransformed(outline, placed.transform, placed.offset))
     if matched(placed.outline, outline) != outline:
         raise refusal(f"That wall of {quote(name)} would meet another.", "Move it less far.", "bad-outline")
+    refuse_doorless(template, ring)
     if template.obstacles:
         lost = shapely.Polygon(template_of(spec, placed).ring).difference(
             shapely.make_valid(shapely.Polygon(ring))
@@ -96,6 +97,12 @@ def move_door(draft: Draft, name: str, other: str, door: Segment) -> list[Attemp
         rooms[other] = replace(beyond, pin=replace(beyond.pin, doors=doors))
     spec = with_free_corridors(with_rooms(spec, rooms), lambda it: set(it.between) == {name, other})
     return [Attempt(spec, [name])]
+
+
+def refuse_doorless(template: Template, outline: Sequence[Point]) -> None:
+    """Refuses an outline that leaves a template no place for any door."""
+    if (own := stretched(template, outline)) and not stretches_of(own):
+        raise refusal("The room would be too small for a door.", "Make it larger.", "too-few-doors")
 
 
 def door_spots(spec: Spec, room: PlacedRoom, width: int, socket: str | None = None) -> Iterator[Segment]:

@@ -110,11 +110,10 @@ class Arrangement:
         """Goes back to what it held."""
         for now, then in ((self.rooms, saved.rooms), (self.corridors, saved.corridors)):
             before, after = set(now.values()), set(then.values())
-            for placed in before - after:
-                self._index(placed, -1)
             # In order, since that of a bucket decides what is drawn from it.
-            for placed in sorted(after - before, key=lambda it: (it.x, it.y, it.mask)):
-                self._index(placed, 1)
+            for own, others, change in ((now, after, -1), (then, before, 1)):
+                for placed in [it for it in own.values() if it not in others]:
+                    self._index(placed, change)
         self.rooms, self.corridors, self.routes = (
             saved.rooms.copy(),
             saved.corridors.copy(),

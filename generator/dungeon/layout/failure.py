@@ -69,7 +69,7 @@ def _remedies(problem: Problem, rooms: list[int]) -> list[str]:
         Message(Phrase.ALLOW_BESIDE_ITSELF, " on"): [it for it in templates if not it.beside_itself],
     }
     remedies: list[str] = [
-        Message(remedy, " ", listed([template.name for template in concerned]))
+        Message(remedy, " ", listed(list(dict.fromkeys(template.name for template in concerned))))
         for remedy, concerned in templates_by_remedy.items()
         if concerned
     ]

@@ -16,6 +16,7 @@ from support.scenes import (
     exported,
     import_data,
     level,
+    new_object,
     of_kind,
     ops,
     placed,
@@ -24,11 +25,12 @@ from support.scenes import (
     select,
     world,
 )
-from support.specs import dungeon
+from support.specs import TOWER, dungeon
 from undercroft.blender_addon.dungeon.graph.mesh import opened
 from undercroft.blender_addon.dungeon.shaping.session import Shaping
 from undercroft.blender_addon.ui import state, watch
 from undercroft.generator import generate, load
+from undercroft.generator.common.plane import walls
 from undercroft.generator.dungeon.stretching import size_of
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -199,6 +201,86 @@ def test_a_sculpted_room_is_not_rebuilt_by_an_edit_beside_it():
     assert bpy.data.objects["Approach"].parent == graph.undercroft.root
 
 
+def test_resizing_leaves_what_hangs_from_a_room_where_it_is():
+    graph = add()
+    ops.add_starter_kit()
+    ops.generate()
+    tile = next(it for it in bpy.data.objects["Lair"].children if it.get("uc_kind") == "floor")
+    tile.location.z += 0.2
+    lamp = new_object("lamp", None, bpy.data.objects["Lair"], (1, 1, 1))
+    before, far = (world(tile), world(lamp)), max(it.box[2] for it in level(graph).rooms)
+    east = next(n for n, (a, b) in enumerate(walls(placed(graph, "Lair").outline)) if a[0] == b[0] == far)
+    ops.edit_rooms(action="WALL", room="Lair", wall=east, amount=3)
+    assert np.allclose((world(tile), world(lamp)), before, atol=1e-5)
+    assert world(bpy.data.objects["Lair_anchor"])[0, 3] == pytest.approx(sum(placed(graph, "Lair").box[::2]))
+
+
+def move_by_hand(graph):
+    bpy.data.objects["Lair"].location.y += 2
+
+
+def move_and_lock(graph):
+    move_by_hand(graph)
+    select(graph, "Lair")
+    ops.lock_rooms()
+
+
+def sculpt(graph):
+    bpy.data.objects["Lair"].data.vertices[0].co.z -= 1
+
+
+@pytest.mark.parametrize(
+    ("change", "action", "words"),
+    [
+        (move_by_hand, "WALL", "moved without this tool"),
+        (move_and_lock, "WALL", "out of date"),
+        (lambda graph: setattr(graph.undercroft, "seed", 77), "WALL", "out of date"),
+        (lambda graph: ops.remove_template(), "WALL", "out of date"),
+        (sculpt, "SHAPE", "would replace the hand edits"),
+    ],
+)
+def test_an_edit_that_would_undo_other_work_is_refused(change, action, words):
+    change(graph := add())
+    before = scene(), graph.undercroft.built, graph.undercroft.seed
+    with pytest.raises(RuntimeError, match=words):
+        ops.edit_rooms(action=action, room="Lair", wall=1, amount=1)
+    assert (scene(), graph.undercroft.built, graph.undercroft.seed) == before
+
+
+def test_an_artists_object_does_not_select_the_room_that_it_hangs_from():
+    add()
+    activate(new_object("lamp", None, bpy.data.objects["Lair"]))
+    with pytest.raises(RuntimeError, match="No room is selected"):
+        ops.edit_rooms(action="DELETE")
+
+
+def test_a_shaped_room_can_take_another_template():
+    graph = add()
+    ops.edit_rooms(action="WALL", room="Lair", wall=1, amount=1)
+    select(graph, "Lair")
+    ops.toggle_template(template="L", alone=True)
+    with pytest.raises(RuntimeError, match="Reset Size"):
+        ops.generate(step="KEEP")
+    ops.reset_room_sizes()
+    ops.generate(step="KEEP")
+    assert placed(graph, "Lair").template == "L"
+
+
+def test_the_ceilings_stay_in_their_collection_wherever_that_is_and_a_duplicate_has_its_own():
+    graph = add()
+    graph.undercroft.ceilings = True
+    ops.generate()
+    own = graph.undercroft.ceilings_home
+    graph.undercroft.home.children.unlink(own)
+    bpy.context.scene.collection.children.link(own)
+    ops.generate(step="NEXT")
+    assert (graph.undercroft.ceilings_home, own.name in graph.undercroft.home.children) == (own, False)
+    activate(graph)
+    bpy.ops.object.duplicate()
+    ops.generate()
+    assert len(own.objects) * 2 == len(of_kind("ceiling"))
+
+
 def test_generate_keeps_the_level_through_a_new_room_and_new_names_and_the_old_step_does_not():
     graph = add("LOOPS")
     before = poses(graph)
@@ -285,3 +367,13 @@ def test_a_fill_keeps_its_cells_through_a_larger_volume_and_can_be_pinned(tmp_pa
     assert sum(after[at] != it for at, it in before.items()) < 0.15 * len(before)
     ops.export_spec(filepath=str(tmp_path / "pinned.json"), pins_level=True)
     assert {at: tile[:2] for at, tile in generate(load(tmp_path / "pinned.json"), 5).placed()} == after
+
+
+def test_an_imported_graph_has_space_between_its_rooms_and_above_the_templates():
+    ops.import_spec(filepath=str(TOWER))
+    graph = bpy.context.active_object
+    spots = np.array([it.position for it in rooms(graph).values()]) + world(graph)[:3, 3]
+    gaps = np.linalg.norm(spots[:, None] - spots, axis=2) + 1e9 * np.eye(len(spots))
+    extent = np.ptp(spots, axis=0).max()
+    assert gaps.min() > extent / 12
+    assert spots[:, 1].min() - world(graph.undercroft.shelf)[1, 3] > extent / 10

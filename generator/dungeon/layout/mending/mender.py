@@ -70,7 +70,18 @@ class Mender:
                 arrangement.put_corridor(edge, home)
             else:
                 loose.append(edge)
-        arrangement.routes |= {edge: it for edge, it in past.routes.items() if not edge.pinned_path}
+        # Routes that were on different floors may be on one now.
+        taken = set[tuple[int, int, int]]()
+        for edge, route in (it for it in past.routes.items() if not it[0].pinned_path):
+            cells = {
+                (x, y, edge.mask)
+                for x0, y0, x1, y1 in route.boxes()
+                for x in range(x0, x1)
+                for y in range(y0, y1)
+            }
+            if taken.isdisjoint(cells):
+                arrangement.routes[edge] = route
+                taken |= cells
         return loose
 
     def _attempt(

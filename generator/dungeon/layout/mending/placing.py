@@ -10,7 +10,7 @@ from ..arrangement import Arrangement, PlacedShape
 from ..problem import Edge
 from ..shapes import Shape
 from .past import Past
-from .spots import Item, Pricing, Spots, door_box
+from .spots import Item, Positions, Pricing, door_box
 
 # In the unit of `Pricing`: for leaving home at all, for each span that it is left by, for turning, and for
 # taking another template.
@@ -26,7 +26,7 @@ class _Offer(NamedTuple):
 
     score: float
     placed: PlacedShape
-    spots: Spots
+    spots: Positions
 
 
 class Placer:
@@ -147,7 +147,7 @@ class Placer:
                     best = min(best, offer.score)
         return sorted(offers, key=lambda it: it.score)
 
-    def _offer(self, room: int, spots: Spots, aim: tuple[float, float], penalty: float) -> _Offer:
+    def _offer(self, room: int, spots: Positions, aim: tuple[float, float], penalty: float) -> _Offer:
         price, shape, frame, board, _ = spots
         spaces, home = self._arrangement.spaces, self._past.homes.get(room)
         if home and home.shape is shape and board & spaces.bit(shape, home.x - frame.x, home.y - frame.y):

@@ -25,7 +25,7 @@ class Objection(NamedTuple):
     item: Item | None = None
 
 
-class Spots(NamedTuple):
+class Positions(NamedTuple):
     """The positions of a shape that have one price, in the frame of a placed shape."""
 
     price: int
@@ -58,11 +58,11 @@ class Pricing:
         board: int,
         around: Sequence[PlacedShape],
         most: float,
-    ) -> list[Spots]:
+    ) -> list[Positions]:
         """A room's positions on a board that cost less than `most`. `around` lie near the frame."""
         return self._sorted(shape, frame, board, self._against_room(room, shape, frame, around), most)
 
-    def of_corridor(self, edge: Edge, shape: Shape, most: float) -> list[Spots]:
+    def of_corridor(self, edge: Edge, shape: Shape, most: float) -> list[Positions]:
         """The same for a corridor between two placed rooms."""
         arrangement = self._arrangement
         ends = [arrangement.neighbor(room, edge, to_corridor=True) for room in (edge.a, edge.b)]
@@ -72,14 +72,14 @@ class Pricing:
         objections = (*self._overlaps(shape, frame, around, 0), *self._routes_under(shape, frame, edge.mask))
         return self._sorted(shape, frame, board, objections, most)
 
-    def in_the_way(self, spots: Spots, placed: PlacedShape) -> list[Item]:
+    def in_the_way(self, spots: Positions, placed: PlacedShape) -> list[Item]:
         """What must go for a shape to stand on one of these positions."""
         bit = self._spaces.bit(placed.shape, placed.x - spots.frame.x, placed.y - spots.frame.y)
         return [it.item for it in spots.objections if it.board & bit and it.item is not None]
 
     def _sorted(
         self, shape: Shape, frame: PlacedShape, board: int, objections: Iterable[Objection], most: float
-    ) -> list[Spots]:
+    ) -> list[Positions]:
         if box := self._problem.box:
             board &= self._spaces.window(shape, placed_box(box, "identity", (-frame.x, -frame.y)))
         boards, heard = {0: board}, []
@@ -96,7 +96,7 @@ class Pricing:
                         board ^= struck
             if not board:
                 return []
-        return [Spots(price, shape, frame, it, heard) for price, it in sorted(boards.items()) if it]
+        return [Positions(price, shape, frame, it, heard) for price, it in sorted(boards.items()) if it]
 
     def _against_room(
         self, room: int, shape: Shape, frame: PlacedShape, around: Sequence[PlacedShape]

@@ -184,6 +184,33 @@ def test_deleting_a_room_on_the_way_joins_its_neighbors_and_keeps_its_lock():
     assert [(it.between, it.lock) for it in after.spec.connections] == [(("a", "c"), "red")]
 
 
+def test_deleting_a_room_keeps_the_direction_of_its_way_and_loses_no_lock():
+    rooms = {"a": {"role": "start", "keys": ["red", "blue"]}, "c": {"role": "goal"}}
+    after = edited(
+        draft_of(dungeon([["b", "a"], {"between": ["b", "c"], "one_way": True}], None, rooms)), "DELETE", "b"
+    )
+    assert [(it.between, it.one_way) for it in after.spec.connections] == [(("a", "c"), True)]
+    locks = [{"between": ["a", "b"], "lock": "red"}, {"between": ["b", "c"], "lock": "blue"}]
+    with pytest.raises(GenerationError, match='the keys "blue" and "red"'):
+        edited(draft_of(dungeon(locks, None, rooms)), "DELETE", "b")
+
+
+@pytest.mark.parametrize(
+    ("kind", "room", "values", "words"),
+    [
+        ("DISCONNECT", "a", {"other": "c"}, "are not connected"),
+        ("CONNECT", "a", {"other": "b"}, "connected already"),
+        ("DRAW", "new", {"box": (0, 7, 1, 8)}, "too small for a door"),
+        ("MOVE", "nowhere", {"shift": (1, 0)}, 'no room "nowhere"'),
+        ("WALL", "a", {"wall": 9, "amount": 1}, "no such wall"),
+        ("DOOR", "a", {"other": "b", "box": (2, 2, 2, 3)}, "allows none"),
+    ],
+)
+def test_nonsense_is_refused_with_its_cause(kind, room, values, words):
+    with pytest.raises(GenerationError, match=words):
+        edited(row("a", "b", "c"), kind, room, **values)
+
+
 def test_an_edit_stays_through_later_ones_unless_its_neighbor_needs_the_place():
     first = edited(row("a", "b", "c", "d"), "MOVE", "a", shift=(0, 1))
     assert edited(first, "MOVE", "d", shift=(0, 4)).rooms["a"] == first.rooms["a"]

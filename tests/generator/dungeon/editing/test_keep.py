@@ -156,7 +156,17 @@ def test_the_seed_is_the_kept_levels_unless_one_is_given():
 
 def test_a_level_of_other_rooms_gives_the_fresh_one():
     stranger = generate(parse(dungeon("x-y")), 4)
-    assert generate(spec := parse(web(10, 1)), keep=stranger) == generate(spec, 4)
+    search = Search(spec := parse(web(10, 1)), keep=stranger)
+    assert search.run() == generate(spec, 4)
+    assert [it.code for it in search.warnings] == ["nothing-kept"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_routes_of_two_floors_that_become_one_do_not_cross(seed):
+    data = dungeon(lattice_graph(random.Random(seed), 14, 2), layout={"corridors": "routed"})
+    upstairs = {name: {"floor": int(name[1:]) // 7} for name in data["rooms"]}
+    kept = generate(spec := parse(data), keep=generate(parse(data | {"rooms": upstairs}), seed))
+    assert list(faults(spec, kept)) == []
 
 
 def test_a_hopeless_change_is_explained_within_the_budget():
