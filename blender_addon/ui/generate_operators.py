@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import bpy
 from bpy.types import Context, Object
 
 from ...generator import Diagnostic, GenerationError
@@ -12,7 +13,7 @@ from ..levels.properties import level_settings_of
 from ..levels.source import level_source_of
 from . import state, watch
 from .checking import refresh
-from .operator import LevelOperator, Result, refuse
+from .operator import LevelOperator, Result, refuse, widen_undo_step
 from .sliced import SlicedOperator
 from .wording import for_artists
 
@@ -100,6 +101,7 @@ class GeneratingOperator(SlicedOperator):
                 level_settings_of(generation.obj).seed = generation.seed
             refresh(generation.obj)
             return self._fail(error)
+        widen_undo_step(bpy.context)
         self._status.note(generation.inspect())
         self._status.met, self._status.needs_check = warnings, True
         for warning in warnings:

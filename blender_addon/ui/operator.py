@@ -51,13 +51,18 @@ class LevelOperator(Operator):
             self.act(context, obj)
         except GenerationError as error:
             return refuse(self, error.diagnostics)
-        if "UNDO" in self.bl_options and context.mode != "OBJECT":
-            # In Edit Mode an undo step covers more than the mesh only if a data-block came or went.
-            bpy.data.texts.remove(bpy.data.texts.new("Undercroft"))
+        if "UNDO" in self.bl_options:
+            widen_undo_step(context)
         state.forget_drawn()
         obj.update_tag()
         state.redraw()
         return {"FINISHED"}
+
+
+def widen_undo_step(context: Context) -> None:
+    """Makes the next undo step cover everything. In Edit Mode it does so only if a data-block came or went."""
+    if context.mode != "OBJECT":
+        bpy.data.texts.remove(bpy.data.texts.new("Undercroft"))
 
 
 def why_no_level(obj: Object) -> str:

@@ -138,6 +138,13 @@ def click(*words, across=0.4):
     raise AssertionError(f"The sidebar has no button for {words}")
 
 
+def scroll_sidebar_down():
+    with in_viewport("UI"):
+        for _ in range(8):
+            bpy.ops.view2d.scroll_down()
+    yield 0.3
+
+
 def fill_in(name, text):
     yield from click(name, across=0.6)
     yield from write(text)

@@ -23,6 +23,7 @@ from hands import (
     point_at,
     press,
     region,
+    scroll_sidebar_down,
     shot,
     until,
     viewport,
@@ -170,6 +171,7 @@ def tutorial():
 
     bpy.ops.wm.save_as_mainfile(filepath=str(Path("level.blend").resolve()))
     graph().undercroft.export.engine = "godot"
+    yield from scroll_sidebar_down()
     yield from click("export_level")
     yield from accept_browser("export")
     yield from until(Path("Dungeon.glb").exists)
