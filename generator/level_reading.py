@@ -53,6 +53,8 @@ def _dungeon(data: Any) -> Level:
         is_flat = len(room.outline) >= 3 and all(len(it) == 2 for it in points)
         if not (is_named and is_flat and room.transform in TRANSFORMS):
             raise ValueError(f"its room {room.id!r} is not whole")
+        _check_lengths((room.elevation, room.ceiling_height, *(it for _, _, it in room.climbs)))
+        _check_points((it[:2] for it in room.climbs), _FARTHEST)
         if any(map(is_slanted, zip(room.path, room.path[1:], strict=False))):
             raise ValueError(f"its corridor {room.id!r} is slanted")
     for door in level.doors:
@@ -66,3 +68,9 @@ def _check_points(points: Iterable[Iterable[object]], most: int) -> None:
     for number in (number for point in points for number in point):
         if type(number) is not int or abs(number) > most:
             raise ValueError(f"{number!r:.40} stands where a whole number belongs")
+
+
+def _check_lengths(lengths: Iterable[Any]) -> None:
+    for length in lengths:
+        if type(length) not in (int, float) or not abs(length) <= _FARTHEST:
+            raise ValueError(f"{length!r:.40} stands where a height belongs")

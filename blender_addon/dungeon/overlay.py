@@ -203,7 +203,7 @@ def _mark_template(
     marks.labels.append(Label(at((west + east) / 2, south - 0.4), template.name, color, 10, gives_way=True))
     marks.dots += [dot for stray in floor.strays for dot in (Dot(stray, DARK, 7), Dot(stray, WARNING, 5.5))]
     for row, stretches in enumerate(_possible_doors(template, floor)):
-        for side, width, socket, low, high, use in stretches:
+        for side, width, socket, low, high, use, *_ in stretches:
             # A row of bars for each rule: one for each cell of a stretch, or one for an exact door.
             out_x, out_y = (0.22 * (row % 4 + 1) * it for it in NORMALS[side])
             span, (dx, dy) = length((low, high)), (side % 2, 1 - side % 2)

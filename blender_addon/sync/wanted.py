@@ -111,10 +111,14 @@ class _Expansion:
         only: tuple[SourceObject, ...] | None = None,
     ) -> None:
         leaves = self._library.families[instance.asset].leaves if instance.is_doorway else ()
+
+        def is_on_a_leaf(source: SourceObject) -> bool:
+            return any(SourceObject(it, source.path) in leaves for it in lineage(source.obj))
+
+        if instance.is_leaves:
+            only = tuple(filter(is_on_a_leaf, self._library.families[instance.asset].members))
         for member in self._library.members(instance.asset, matrix.is_negative, only):
-            if instance.is_open and any(
-                SourceObject(it, member.source.path) in leaves for it in lineage(member.source.obj)
-            ):
+            if instance.is_open and is_on_a_leaf(member.source):
                 continue
             kind = "door_leaf" if member.source in leaves else instance.exported_as or member.kind or key.kind
             own = {

@@ -60,7 +60,7 @@ class LevelOperator(Operator):
 
 
 def widen_undo_step(context: Context) -> None:
-    """Makes the next undo step cover everything. In Edit Mode it does so only if a data-block came or went."""
+    """Makes the next undo step cover everything. In Edit Mode that takes a data-block that came or went."""
     if context.mode != "OBJECT":
         bpy.data.texts.remove(bpy.data.texts.new("Undercroft"))
 

@@ -14,6 +14,9 @@ _KEY_LABELS = {
     "max_count": "Max Count",
     "corner_distance": "Corner Distance",
     "door_height": "Door Height",
+    "ceiling_height": "Ceiling",
+    "elevation": "Elevation",
+    "floors": "Height",
     "wall_height": "Wall Height",
     "wall_thickness": "Wall Thickness",
     "cell_size": "Cell Size",
@@ -27,6 +30,7 @@ _KEY_LABELS = {
 }
 _PHRASES = {
     Phrase.ROUTE_CORRIDORS: "use routed corridors",
+    Phrase.ALLOW_BRIDGES: "turn on Bridges under Layout",
     Phrase.ALLOW_BESIDE_ITSELF: "turn on Beside Itself",
     Phrase.ALLOW_ROTATION: "Transforms: Rotate",
     Phrase.GIVE_A_TRANSFORM: "Allow at least one transform",

@@ -32,6 +32,7 @@ class Phrase(Enum):
     """Words that suit only someone who is editing a spec file."""
 
     ROUTE_CORRIDORS = 'set corridors = "routed"'
+    ALLOW_BRIDGES = "set bridges = true under [layout]"
     ALLOW_BESIDE_ITSELF = "set beside_itself = true"
     ALLOW_ROTATION = 'transforms = "rotate"'
     GIVE_A_TRANSFORM = 'Write "none" to keep the template as it is drawn'

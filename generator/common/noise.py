@@ -1,4 +1,4 @@
-"""Smooth random fields, for patches of land and clumps of props."""
+"""Smooth random fields, for patches of land, clumps of props and rock."""
 
 import math
 
@@ -12,9 +12,19 @@ _WAVES = 12
 
 def patch_ranks(points: Floats, size: float, stream: Stream) -> Floats:
     """A number from 0 to 1 for each point, evenly spread, and alike within patches of about this size."""
+    heights = _waves(points, size, stream)
+    return np.asarray((np.unique(heights, return_inverse=True)[1] + 0.5) / max(len(np.unique(heights)), 1))
+
+
+def swell(points: Floats, size: float, stream: Stream) -> Floats:
+    """A smooth number from -1 to 1 for each point of a plane or of space, with hills of about this size."""
+    spatial = np.pad(points, ((0, 0), (0, 3 - points.shape[1])))
+    return np.asarray(np.tanh(_waves(spatial, size, stream) / math.sqrt(_WAVES / 2)).round(6))
+
+
+def _waves(points: Floats, size: float, stream: Stream) -> Floats:
     draws = np.array([[stream.fraction() for _ in range(4)] for _ in range(_WAVES)])
     heading, phase, tilt = (draws[:, :3] * math.tau).T
     ways = np.array((np.cos(heading), np.sin(heading), np.sin(tilt))) * (0.4 + draws[:, 3]) * math.pi / size
-    # Rounded, so that no machine's last digit decides the order.
-    heights = np.cos(points @ ways + phase).sum(axis=1).round(6)
-    return np.asarray((np.unique(heights, return_inverse=True)[1] + 0.5) / max(len(np.unique(heights)), 1))
+    # Rounded, so that no machine's last digit decides anything.
+    return np.asarray(np.cos(points @ ways + phase).sum(axis=1).round(6))

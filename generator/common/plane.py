@@ -1,6 +1,6 @@
 """Points, outlines and the eight transforms, in whole cells with x east and y north."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TypeVar
 
 Point = tuple[int, int]
@@ -60,6 +60,40 @@ def box_ring(box: Box) -> tuple[Point, ...]:
     """The corners of a box, counterclockwise from the southwest."""
     west, south, east, north = box
     return (west, south), (east, south), (east, north), (west, north)
+
+
+def cells_of(box: Box) -> list[Point]:
+    """The cells within a box, each named by its low corner."""
+    return [(x, y) for x in range(box[0], box[2]) for y in range(box[1], box[3])]
+
+
+def boxes_of(cells: Collection[Point]) -> list[Box]:
+    """Boxes that tile some cells: their rows, joined where they line up."""
+    bottoms: dict[tuple[int, int, int], int] = {}
+    for y, west in sorted((y, x) for x, y in cells if (x - 1, y) not in cells):
+        east = west + 1
+        while (east, y) in cells:
+            east += 1
+        bottoms[west, east, y + 1] = bottoms.pop((west, east, y), y)
+    return [(west, bottom, east, top) for (west, east, top), bottom in bottoms.items()]
+
+
+def beyond(box: Box, side: int, depth: int) -> Box:
+    """The box of this depth that adjoins one side of a box, or of a segment."""
+    ends = list(box)
+    near, far = (side % 2, side % 2 + 2) if side < 2 else (side % 2 + 2, side % 2)
+    ends[near], ends[far] = box[far], box[far] + (depth if side < 2 else -depth)
+    return ends[0], ends[1], ends[2], ends[3]
+
+
+def turned_side(side: int, transform: str) -> int:
+    """The side that a transform takes this one to."""
+    return NORMALS.index(transformed([NORMALS[side]], transform)[0])
+
+
+def side_of(ring: Sequence[Point], span: Segment) -> int:
+    """The side that a span in a wall of a counterclockwise outline faces."""
+    return next(outward_side(wall) for wall in walls(ring) if lies_on(span, wall))
 
 
 def is_mirrored(transform: str) -> bool:

@@ -26,6 +26,8 @@ def origin_of(spec: Spec, room: PlacedRoom) -> Spot:
         half = room.path_width / 2
         x, y = room.path[(len(room.path) - 1) // 2]
         return x + half, y + half
+    if room.form == "spiral":
+        return ((room.box[2] - room.box[0]) / 4,) * 2
     if room.form:
         box, side, _, _ = room.flights[0]
         half = (box[3 - side % 2] - box[1 - side % 2]) / 2
@@ -37,16 +39,17 @@ def origin_of(spec: Spec, room: PlacedRoom) -> Spot:
 def anchor_of(spec: Spec, room: PlacedRoom) -> Spot:
     """Where a room's anchor lies, in its template's coordinates.
 
-    That is its most open spot, unless stairs or props stand there, or the doors lead to another part.
+    That is its most open spot at the room's own height, clear of stairs and props, that the doors lead to.
     """
     if room.form:
         return origin_of(spec, room)
     template, clearance = template_of(spec, room), clearance_of(spec)
     spot, holes = open_spot(template.ring, template.hole_rings), template.hole_rings
-    if room.flights:
-        holes = (*holes, tuple(untransformed(box_ring(room.flights[0].box), room.transform, room.offset)))
+    uneven = [] if room.connects else [it.box for it in room.terraces] + [it.box for it in room.slopes]
+    if boxes := [it.box for it in room.flights[:1]] + uneven:
+        holes = (*holes, *(tuple(untransformed(box_ring(it), room.transform, room.offset)) for it in boxes))
         spot = open_spot(template.ring, holes)
-    if is_open_throughout(template, clearance):
+    if is_open_throughout(template, clearance) and not uneven:
         return spot
     return _on_open_floor(
         spot, template.ring, template.hole_rings, holes[len(template.holes) :], template.obstacles, clearance

@@ -87,10 +87,10 @@ def is_open_throughout(template: Template, clearance: Clearance) -> bool:
     return clearance.wall + clearance.square <= 0.5 + _SLACK and not _is_irregular(template)
 
 
-def passable_stretches(spec: Spec, template: Template) -> list[Stretch]:
+def passable_stretches(spec: Spec, template: Template, width: int = 0) -> list[Stretch]:
     """The stretches of a template in which any door lets the player through and into the room."""
     clearance, least = clearance_of(spec), spec.player.ample_width
-    wide = [it for it in stretches_of(template) if opening_of(spec, it.width) >= least]
+    wide = [it for it in stretches_of(template, width) if opening_of(spec, it.width) >= least]
     if is_open_throughout(template, clearance):
         return wide
     floor = OpenFloor(template, clearance)

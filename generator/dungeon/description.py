@@ -10,7 +10,8 @@ from .blockout.floor_plan import Outline
 from .blockout.nodes import describe_blockout, doors_of
 from .dressing.dress import dress
 from .dressing.rooms import Placement, Spot
-from .dressing.themes import has_steps, has_structure
+from .dressing.themes import has_pillars, has_steps, has_structure
+from .heights.relief import Relief
 from .level import Level, PlacedRoom
 from .props_and_fixtures import NO_FIXTURES, Fixtures, blockers_in, hang_door, props_in
 from .spec import Build, Spec
@@ -24,6 +25,8 @@ _EXPORTED_AS = {
     "soffit": "ceiling",
     "stairs": "stairs",
     "secret": "door_leaf",
+    "leaf": "door_leaf",
+    "ramp": "stairs",
 }
 # What the exported graph holds. It has no coordinates, which an engine would not convert.
 _GRAPH_KEYS = {
@@ -39,8 +42,10 @@ _GRAPH_KEYS = {
         "main_path",
         "keys",
         "connects",
+        "elevation",
+        "style",
     ),
-    "doors": ("between", "floor", "lock", "one_way", "secret", "socket"),
+    "doors": ("between", "floor", "lock", "one_way", "secret", "socket", "kind", "drop", "trapdoor"),
 }
 
 
@@ -58,7 +63,9 @@ def describe_dungeon(
     A room in `kept` has a hand-edited mesh, which was built among these outlines. It gets only what that
     mesh lacks. `edited` has the room and the spot of each hand-edited piece of dressing.
     """
-    nodes = describe_blockout(spec, level, kept, not has_structure(spec), not has_steps(spec), only)
+    nodes = describe_blockout(
+        spec, level, kept, not has_structure(spec), not has_steps(spec), only, not has_pillars(spec)
+    )
     dressing = dress(spec, level, kit, fixtures.templates_with_props, edited, only) if spec.themes else {}
     rooms, doors = {room.id: room for room in level.rooms}, level.doors_by_room()
     own = {name: room for name, room in rooms.items() if only is None or name in only}
@@ -75,17 +82,7 @@ def describe_dungeon(
 
 def summarize_dungeon(level: Level, build: Build, player: Player) -> LevelSummary:
     """The rooms' volumes and the graph of a level that was built at these sizes."""
-    volumes = {
-        room.id: RoomVolume(
-            room.role,
-            room.outline,
-            room.holes,
-            build.cell,
-            room.floor * build.floor_height,
-            room.floors[-1] * build.floor_height + build.wall_height,
-        )
-        for room in level.rooms
-    }
+    volumes = {room.id: _volume_of(room, build) for room in level.rooms}
     data = level.to_dict()
     graph = {
         table: [{key: row[key] for key in keys if key in row} for row in data[table]]
@@ -94,9 +91,17 @@ def summarize_dungeon(level: Level, build: Build, player: Player) -> LevelSummar
     return LevelSummary(level.seed, player, volumes, graph)
 
 
+def _volume_of(room: PlacedRoom, build: Build) -> RoomVolume:
+    base, extent = room.base(build.floor_height), room.extent(build.floor_height, build.wall_height)
+    # A bridge's volume must not hold the corridor under it.
+    sections = Relief(room).sections if room.climbs else ()
+    parts = tuple((it.area, base + it.floor, base + it.ceiling) for it in sections)
+    return RoomVolume(room.role, room.outline, room.holes, build.cell, *extent, parts)
+
+
 def _dressing_nodes(room: PlacedRoom, placements: Sequence[Placement], has_own_mesh: bool) -> Iterator[Node]:
-    for number, (piece, matrix, (slot, at, above), cuts, is_open) in enumerate(placements, 1):
-        if has_own_mesh and slot not in ("interior", "stairs") and not above:
+    for number, (piece, matrix, (slot, at, above), cuts, is_open, is_leaves) in enumerate(placements, 1):
+        if has_own_mesh and slot not in ("interior", "stairs", "support") and not above:
             continue
         prefix = f"{room.id}_{number}_"
         yield Node(
@@ -111,6 +116,7 @@ def _dressing_nodes(room: PlacedRoom, placements: Sequence[Placement], has_own_m
                 cuts,
                 slot == "doorway",
                 is_open,
+                is_leaves,
             ),
             {"uc_floor": room.floor + above} if above else {},
         )

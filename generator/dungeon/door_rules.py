@@ -1,14 +1,20 @@
 """Where a template's door rules allow doors."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
-from ..common.plane import Point, Segment, is_slanted, length, lies_on, outward_side, walls
+from ..common.plane import Point, Segment, beyond, cells_of, is_slanted, length, lies_on, outward_side, walls
+from .heights.platforms import heights_by_cell, platforms_by_cell
 from .spec import DoorRule, Template
 
 
 class Stretch(NamedTuple):
-    """Part of a wall, from its lesser end to its greater, anywhere in which a door may lie."""
+    """Part of a wall, from its lesser end to its greater, anywhere in which a door may lie.
+
+    The door is on one `floor` of its room, or with -1 on any, and `height` meters above the room's own floor.
+    One that is `widened` has a width that only a connection asks for.
+    """
 
     side: int
     width: int
@@ -16,6 +22,9 @@ class Stretch(NamedTuple):
     low: Point
     high: Point
     use: str = "any"
+    floor: int = -1
+    height: float = 0
+    is_widened: bool = False
 
     @property
     def is_exact(self) -> bool:
@@ -23,9 +32,41 @@ class Stretch(NamedTuple):
         return length((self.low, self.high)) == self.width
 
 
-def stretches_of(template: Template) -> list[Stretch]:
-    """All of a template's stretches, in an order that does not depend on how its rules were listed."""
-    return sorted({stretch for rule in template.doors for stretch in rule_stretches(rule, template.ring)})
+def stretches_of(template: Template, width: int = 0) -> list[Stretch]:
+    """All of a template's stretches, in an order that does not depend on how its rules were listed.
+
+    A connection's `width` takes the place of theirs, in each that is long enough.
+    """
+    found = {it for rule in template.doors for it in level_stretches(rule, template)}
+    if width:
+        wide = (it for it in found if it.width != width <= length((it.low, it.high)))
+        own = {it for it in found if it.width == width}
+        found = own | {it._replace(is_widened=True) for it in {it._replace(width=width) for it in wide} - own}
+    return sorted(found)
+
+
+def level_stretches(rule: DoorRule, template: Template) -> Iterator[Stretch]:
+    """One rule's stretches, in parts that each lie on one height.
+
+    A rule for any wall keeps to the room's own floor, unless it names a platform.
+    """
+    heights, owners = heights_by_cell(template), platforms_by_cell(template)
+    for stretch in rule_stretches(rule, template.ring):
+        stretch = stretch if rule.floor is None else stretch._replace(floor=rule.floor)
+        if not owners or rule.floor:
+            yield stretch
+            continue
+        cells = enumerate(cells_of(beyond((*stretch.low, *stretch.high), stretch.side ^ 2, 1)))
+        usable = [(step, it) for step, it in cells if not rule.platform or owners.get(it) == rule.platform]
+        # Cells that follow each other differ alike from their place in the list.
+        for (height, _), run in groupby(
+            enumerate(usable), lambda it: (heights.get(it[1][1], 0), it[1][0] - it[0])
+        ):
+            steps = [step for _, (step, _) in run]
+            if len(steps) >= stretch.width and (rule.start or rule.platform or not height):
+                (x, y), (dx, dy) = stretch.low, (stretch.side % 2, 1 - stretch.side % 2)
+                low, high = ((x + dx * it, y + dy * it) for it in (steps[0], steps[-1] + 1))
+                yield stretch._replace(low=low, high=high, height=height)
 
 
 def rule_stretches(rule: DoorRule, ring: tuple[Point, ...]) -> Iterator[Stretch]:
@@ -47,7 +88,7 @@ def rule_stretches(rule: DoorRule, ring: tuple[Point, ...]) -> Iterator[Stretch]
 def door_capacity(stretches: list[Stretch]) -> int:
     """The most doors that fit at once."""
     by_line: dict[tuple[int, int], list[tuple[int, int, int]]] = {}
-    for side, width, _, low, high, _ in stretches:
+    for side, width, _, low, high, *_ in stretches:
         along = 1 - side % 2
         by_line.setdefault((side, low[1 - along]), []).append((low[along], high[along], width))
     count = 0

@@ -30,7 +30,7 @@ class DungeonKind(LevelKind[Spec, Level]):
 
     def problems(self, earlier: Sequence[Diagnostic] = ()) -> list[Diagnostic]:
         try:
-            found = examine(with_graph(self.spec, self.spec.seed), earlier).diagnostics
+            found = examine(with_graph(self.spec, self.spec.seed), earlier, self.spec.seed).diagnostics
         except GenerationError as error:
             found = [*earlier, *error.diagnostics]
         return found if earlier else found + self._starter_theme_problems()
@@ -41,7 +41,7 @@ class DungeonKind(LevelKind[Spec, Level]):
         if list(constraints):
             raise TypeError("Constraints are for grids, and this spec is a dungeon's.")
         spec = with_graph(self.spec, seed)
-        checked = examine(spec, earlier)
+        checked = examine(spec, earlier, seed, keep)
         if errors_in(found := checked.diagnostics + self._starter_theme_problems()):
             raise GenerationError(found)
         if keep and not any(it.id in spec.rooms for it in keep.rooms):

@@ -8,6 +8,7 @@ from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import shapely
 
 from ..common.level_format import FORMAT, refuse_newer
 from ..common.palette import CORRIDOR
@@ -26,6 +27,27 @@ class Flight(NamedTuple):
     top: float
 
 
+class Terrace(NamedTuple):
+    """A box of floor that lies so many meters above its room's own, or below."""
+
+    box: Box
+    height: float
+
+
+class Slope(NamedTuple):
+    """Steps or a ramp that fill `box` and climb toward `side`, in meters above their room's own floor."""
+
+    box: Box
+    side: int
+    bottom: float
+    top: float
+    is_ramp: bool = False
+
+
+# From which cell along a routed corridor to which, and by how many meters it rises there.
+Climbs = tuple[tuple[int, int, float], ...]
+
+
 @dataclass(frozen=True)
 class PlacedRoom:
     """A room or a corridor of a level.
@@ -34,6 +56,10 @@ class PlacedRoom:
 
     `form` names a corridor that has no template: a routed one, with its `path`, or a kind of stairs.
     `openings` has, for each floor above the first, the boxes in which there is nothing to stand on.
+
+    Heights are in meters. Only a room that is not a plain box on its floor has a `ceiling_height`, and only
+    stairs that climb more or less than whole floors a `story`. Only a corridor that leaves its rooms'
+    heights, to cross another, has `climbs`.
     """
 
     id: str
@@ -52,6 +78,34 @@ class PlacedRoom:
     keys: tuple[str, ...] = ()
     depth: int | None = None
     main_path: bool = False
+    elevation: float = 0
+    ceiling_height: float = 0
+    story: float = 0
+    style: str = ""
+    terraces: tuple[Terrace, ...] = ()
+    slopes: tuple[Slope, ...] = ()
+    climbs: Climbs = ()
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a box of the usual height that stands on its floor, with doors of the usual size."""
+        return not self.ceiling_height
+
+    def base(self, floor_height: float) -> float:
+        """The height of its own floor in the level, in meters."""
+        return self.floor * floor_height + self.elevation
+
+    def rise_to(self, floor: float, floor_height: float) -> float:
+        """How many meters above its own floor one of its upper floors or landings lies."""
+        return (floor - self.floor) * (self.story or floor_height)
+
+    def extent(self, floor_height: float, wall_height: float) -> tuple[float, float]:
+        """The heights of its lowest floor and its highest ceiling in the level, in meters."""
+        heights = [0, *(it.height for it in self.terraces), *(z for it in self.slopes for z in it[2:4])]
+        ceiling = self.ceiling_height or self.rise_to(self.floors[-1], floor_height) + wall_height
+        base = self.base(floor_height)
+        # A corridor's ceiling follows its floor.
+        return base + min(heights), base + ceiling + (max(heights) if self.connects else 0)
 
     @property
     def floors(self) -> range:
@@ -96,7 +150,9 @@ class PlacedRoom:
 class Door:
     """An opening from `start` to `end` in the wall that two rooms share.
 
-    A one-way door leads from the first of them to the second.
+    A one-way door leads from the first of them to the second. Its sill lies `elevation` meters above its
+    floor's height, and a ledge's so many meters of `drop` above the floor beyond. `height` is that of an
+    opening with no lintel. A trapdoor lies inside the two rooms at that wall, in the floor of the upper.
     """
 
     between: tuple[str, str]
@@ -107,6 +163,20 @@ class Door:
     lock: str = ""
     one_way: bool = False
     secret: bool = False
+    kind: str = ""
+    elevation: float = 0
+    height: float = 0
+    drop: float = 0
+    is_trapdoor: bool = False
+
+    @property
+    def has_leaf(self) -> bool:
+        """Whether something closes it."""
+        return bool(self.lock) or self.kind in ("door", "gate")
+
+    def sill(self, floor_height: float) -> float:
+        """The height of its threshold in the level, in meters."""
+        return self.floor * floor_height + self.elevation
 
     @cached_property
     def as_json(self) -> str:
@@ -129,6 +199,20 @@ class Level:
     def floors(self) -> list[int]:
         """The floors that any room takes up, from the lowest."""
         return sorted({floor for room in self.rooms for floor in room.floors})
+
+    @cached_property
+    def has_stories(self) -> bool:
+        """Whether it has several floors, or else any room or corridor that lies over another."""
+        if len(self.floors) > 1 or all(it.is_plain for it in self.rooms):
+            return len(self.floors) > 1
+        return bool(self.overlapping())
+
+    def overlapping(self) -> set[str]:
+        """The rooms and corridors that lie over or under another."""
+        areas = np.array([shapely.Polygon(it.outline) for it in self.rooms])
+        ones, others = shapely.STRtree(areas).query(areas, "intersects")
+        is_over = (ones != others) & ~shapely.touches(areas[ones], areas[others])
+        return {self.rooms[it].id for it in ones[is_over]}
 
     def touching(self, others: Sequence[PlacedRoom]) -> list[PlacedRoom]:
         """Its rooms whose bounds touch those of any of these, on any floor."""
@@ -169,8 +253,9 @@ class Level:
 
 
 # Written only where they are set.
-_ROOM_EXTRAS = ("role", "connects", "holes", "form", "path", "openings", "keys")
-_DOOR_EXTRAS = ("socket", "lock", "one_way", "secret")
+_ROOM_EXTRAS: tuple[str, ...] = ("role", "connects", "holes", "form", "path", "openings", "keys")
+_ROOM_EXTRAS += ("elevation", "ceiling_height", "story", "style", "climbs")
+_DOOR_EXTRAS = ("socket", "lock", "one_way", "secret", "kind", "elevation", "height", "drop")
 
 
 def _nested(value: Any, kind: type) -> Any:
@@ -185,20 +270,31 @@ def _room_data(room: PlacedRoom) -> dict[str, Any]:
     if room.openings:
         data["floors"] = len(room.floors)
     if room.flights:
-        data["flights"] = [
-            {"box": list(box), "toward": SIDE_NAMES[side], "bottom": bottom, "top": top}
-            for box, side, bottom, top in room.flights
-        ]
+        data["flights"] = list(map(_flight_data, room.flights))
+    if room.terraces:
+        data["terraces"] = [{"box": list(box), "height": height} for box, height in room.terraces]
+    if room.slopes:
+        data["slopes"] = [_flight_data(it) | {"ramp": it.is_ramp} for it in room.slopes]
     return data if room.depth is None else data | {"depth": room.depth, "main_path": room.main_path}
 
 
 def _room_from(data: Mapping[str, Any]) -> PlacedRoom:
     names = ("id", "template", "transform", "offset", "floor", "outline", "depth", "main_path", *_ROOM_EXTRAS)
-    flights = tuple(
-        Flight(tuple(it["box"]), SIDE_NAMES.index(it["toward"]), it["bottom"], it["top"])
-        for it in data.get("flights", ())
+    return PlacedRoom(
+        **{name: _nested(data[name], tuple) for name in names if name in data},
+        flights=tuple(map(_flight_from, data.get("flights", ()))),
+        terraces=tuple(Terrace(tuple(it["box"]), it["height"]) for it in data.get("terraces", ())),
+        slopes=tuple(Slope(*_flight_from(it), it["ramp"]) for it in data.get("slopes", ())),
     )
-    return PlacedRoom(**{name: _nested(data[name], tuple) for name in names if name in data}, flights=flights)
+
+
+def _flight_data(flight: Flight | Slope) -> dict[str, Any]:
+    box, side, bottom, top = flight[:4]
+    return {"box": list(box), "toward": SIDE_NAMES[side], "bottom": bottom, "top": top}
+
+
+def _flight_from(data: Mapping[str, Any]) -> Flight:
+    return Flight(tuple(data["box"]), SIDE_NAMES.index(data["toward"]), data["bottom"], data["top"])
 
 
 def _door_data(door: Door) -> dict[str, Any]:
@@ -208,9 +304,11 @@ def _door_data(door: Door) -> dict[str, Any]:
         "to": list(door.end),
         "floor": door.floor,
     }
+    data |= {"trapdoor": True} if door.is_trapdoor else {}
     return data | {name: value for name in _DOOR_EXTRAS if (value := getattr(door, name))}
 
 
 def _door_from(data: Mapping[str, Any]) -> Door:
     more = {name: data[name] for name in ("floor", *_DOOR_EXTRAS) if name in data}
+    more["is_trapdoor"] = data.get("trapdoor", False)
     return Door(tuple(data["between"]), tuple(data["from"]), tuple(data["to"]), **more)

@@ -8,10 +8,11 @@ import numpy as np
 from ..common.arrays import Floats
 from ..common.lattice import SQUARE
 from ..common.matrices import transform_matrix, translation
-from ..common.plane import Segment, is_mirrored, length, lies_on, outward_side, walls
+from ..common.plane import Segment, beyond, bounds, is_mirrored, length, lies_on, side_of
 from ..scene.nodes import Asset, Instance, Key, Node
 from .anchor import origin_of
 from .blockout.doorways import free_spans, plug_mesh, used_spans
+from .heights.platforms import heights_by_cell
 from .level import Door, PlacedRoom
 from .spec import Spec
 from .stretching import matched, moved_span, template_of
@@ -59,7 +60,7 @@ def blockers_in(spec: Spec, room: PlacedRoom, doors: Sequence[Door], fixtures: F
     if room.form:
         return
     has_blockout, build = spec.templates[room.template].blockout, spec.build
-    taken = used_spans(room, [door for door in doors if door.floor == room.floor])
+    taken = used_spans(room, [door for door in doors if door.floor == room.floor and not door.is_trapdoor])
     for rule in _rules_of(spec, room, fixtures):
         blocker, stretches = rule.blocker or fixtures.blocker, rule.stretches or ()
         if has_blockout:
@@ -83,9 +84,11 @@ def hang_door(spec: Spec, marker: Node, door: Door, rooms: Sequence[PlacedRoom],
     The object takes the place of a lock's plain leaf, but would give a secret door away.
     """
     chosen = (name for room in rooms for name in _door_objects(spec, room, door, fixtures))
-    if not door.secret and (name := next(chosen, fixtures.door)):
+    is_open = door.is_trapdoor or (door.kind and not door.has_leaf)
+    if not door.secret and not is_open and (name := next(chosen, fixtures.door)):
         leaf = Instance(Asset("fixture", name), f"{marker.name}_")
-        marker.children = [Node(marker.key._replace(kind="door_leaf"), marker.name, content=leaf)]
+        marker.children = [it for it in marker.children if it.kind != "door_leaf"]
+        marker.children += [Node(marker.key._replace(kind="door_leaf"), marker.name, content=leaf)]
 
 
 def _rules_of(spec: Spec, room: PlacedRoom, fixtures: Fixtures) -> Iterator[DoorFixtures]:
@@ -118,7 +121,8 @@ def _from_template(spec: Spec, room: PlacedRoom) -> Floats:
 
 def _threshold(spec: Spec, room: PlacedRoom, span: Segment) -> Floats:
     """The frame at the middle of a span of the template's wall, with +y out of the room."""
-    side = next(outward_side(wall) for wall in walls(template_of(spec, room).ring) if lies_on(span, wall))
-    x, y = np.add(*span) * spec.build.cell / 2
-    place = _from_template(spec, room) @ translation(x, y, 0) @ transform_matrix(SQUARE, (side - 1) % 4)
+    template = template_of(spec, room)
+    side, (x, y) = side_of(template.ring, span), np.add(*span) * spec.build.cell / 2
+    height = heights_by_cell(template).get(beyond(bounds(span), side ^ 2, 1)[:2], 0)
+    place = _from_template(spec, room) @ translation(x, y, height) @ transform_matrix(SQUARE, (side - 1) % 4)
     return place @ _MIRROR if is_mirrored(room.transform) else place

@@ -9,6 +9,7 @@ from shapely import Geometry
 
 from ..common.messages import Message, Phrase
 from ..common.plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, tidy_ring
+from ..schema.grid_values import Triple
 from ..schema.shared_keys import MAX_SEED, Slabs, SpecFile
 from ..schema.values import (
     ByName,
@@ -38,13 +39,21 @@ MAX_HOLES = 64
 MAX_FLOOR = 64
 MAX_ROUTE = 1000
 MAX_KEYS = 32
+MAX_PLATFORMS, MAX_PLATFORM_OUTLINES = 64, 1024
+# In meters.
+MAX_HEIGHT = 100
 # In meters: the highest and the shallowest step. Their ramp is under 35 degrees.
 STEP_HEIGHT, STEP_DEPTH = 0.2, 0.3
 RAILING_HEIGHT, RAILING_THICKNESS = 1.0, 0.1
 
 # Stands in place of a list of corridor templates.
 ROUTED = "routed"
-STAIRS = ("straight", "switchback", "shaft")
+TRAPDOOR = "trapdoor"
+STAIRS = ("straight", "switchback", "shaft", "spiral", TRAPDOOR)
+DOOR_KINDS = ("open", "arch", "door", "gate")
+CLIMBS = ("steps", "ramp")
+CAVE = "cave"
+STYLES = ("built", CAVE)
 DOOR_USES = ("any", "entrance", "exit")
 
 
@@ -65,6 +74,7 @@ _TEMPLATE_NAMES = ListOf(Name(), MAX_TEMPLATES)
 _CORRIDOR_NAMES = ListOf(_CorridorName(), MAX_TEMPLATES)
 _TAGS = ListOf(Name(), 16)
 _STAIRS = ListOf(Choice(STAIRS), 8)
+_HEIGHT, _CEILING = Number(-MAX_HEIGHT, MAX_HEIGHT), Number(0.1, MAX_HEIGHT)
 
 
 class _Transforms(Kind):
@@ -111,6 +121,19 @@ class DoorRule:
     )
     socket: str = key(Name(may_be_empty=True), "The door meets only doors with the same socket", "")
     use: str = key(Choice(DOOR_USES), "Whether the way from the start enters or leaves by the door", "any")
+    floor: int | None = key(Whole(0, 7), "The one floor of a tall room that has the door, from 0", None)
+    platform: str = key(Name(may_be_empty=True), "The platform that the door opens onto", "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Platform:
+    """A part of a template's floor that lies higher than the rest, or as a pit lower."""
+
+    outline: tuple[tuple[Point, ...], ...] = key(
+        _Rings(ListOf(_POINT, MAX_CORNERS), MAX_PLATFORM_OUTLINES),
+        "Its corners in order, or two opposite ones; or several such outlines",
+    )
+    height: float = key(_HEIGHT, "Meters above the room's floor, or for a pit below zero")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +160,14 @@ class Template:
     tags: tuple[str, ...] = key(_TAGS, "Words by which rooms can ask for the template", ())
     blockout: bool = key(Flag(), "Build a floor and walls for rooms that use this template", True)
     doors: tuple[DoorRule, ...] = key(ListOf(Table(DoorRule), 256), "Where doors may be", (DoorRule(),))
+    elevation: float | None = key(_HEIGHT, "The elevation of rooms that state none, in meters", None)
+    ceiling_height: float | None = key(_CEILING, "The same for their ceilings' height", None)
+    style: str = key(Choice(STYLES), "The style of rooms that state none", STYLES[0])
+    platforms: Mapping[str, Platform] = key(
+        ByName(Table(Platform), MAX_PLATFORMS), "Daises, balconies and pits. Later ones cover earlier", {}
+    )
+    climb: str = key(Choice(CLIMBS), "What leads from one height to another inside the room", CLIMBS[0])
+    railings: bool = key(Flag(), "Put railings where one could fall from a platform or into a pit", True)
     # The floor that its props take from the player, in cells. Only a scene has props, so this is no key.
     obstacles: Geometry | None = field(default=None, compare=False)
 
@@ -173,6 +204,11 @@ class CorridorPin(Pin):
 
     template: str = key(_CorridorName(), "The template to use, or the form of a route or of stairs")
     path: tuple[Point, ...] = key(ListOf(_POINT, MAX_ROUTE), "The ends and bends of a routed corridor", ())
+    climbs: tuple[tuple[float, float, float], ...] = key(
+        ListOf(Triple(Number(-MAX_ROUTE, MAX_ROUTE), 0), 64),
+        "The flights of a corridor that crosses others: from and to which cell along it, and meters of rise",
+        (),
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,6 +220,8 @@ class RoomPin(Pin):
         "For a connected room, the ends of the door that leads to it, in level coordinates",
         {},
     )
+    elevation: float | None = key(_HEIGHT, "The elevation that the seed gave it, in meters", None)
+    ceiling_height: float | None = key(_CEILING, "The same for its ceiling's height", None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -208,6 +246,11 @@ class Room:
         ListOf(_POINT, MAX_CORNERS), "Where its template's corners lie, for this room alone", None
     )
     dressing_variant: int = key(Whole(0, MAX_SEED), "Another number dresses this room alone anew", 0)
+    elevation: float | None = key(_HEIGHT, "Meters above the height of its floor number", None)
+    ceiling_height: float | None = key(_CEILING, "Meters from its own floor to its ceiling", None)
+    style: str = key(Choice(STYLES), "Whether it is built or a cave; else as its template says", "")
+    theme: str = key(Name(may_be_empty=True), "The theme that dresses it, whatever its role", "")
+    supports: bool = key(Flag(), "Stand it on columns where nothing lies under it", False)
 
     @property
     def top(self) -> int:
@@ -233,6 +276,16 @@ class Connection:
     lock: str = key(Name(may_be_empty=True), "The key that opens the connection", "")
     one_way: bool = key(Flag(), "The connection leads only from its first room to its second", False)
     secret: bool = key(Flag(), "The connection is hidden", False)
+    door: str = key(Choice(DOOR_KINDS), "What stands in the opening; else a plain doorway", "")
+    width: int | None = key(Whole(1, 16), "Width in cells, in place of the door rules' own", None)
+    theme: str = key(Name(may_be_empty=True), "The theme that dresses its corridor", "")
+    style: str = key(Choice(STYLES), "Its corridor's style; else a tunnel if either room is a cave", "")
+    climb: str = key(Choice(CLIMBS), "What leads between its rooms' heights; else whichever suits", "")
+    ledge: bool = key(Flag(), "A one-way drop into the second room, with no way up", False)
+
+    def __post_init__(self) -> None:
+        if self.ledge:
+            object.__setattr__(self, "one_way", True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -254,6 +307,10 @@ class Layout:
         Pair(Whole(1, 100_000), "[60, 40]"), "Width and depth that the level must stay within", None
     )
     compactness: float = key(Number(0, 1), "How strongly the rooms are drawn together", 0.0)
+    bridges: bool = key(Flag(), "Routed corridors may cross above and below each other", False)
+    height_variation: float = key(
+        Number(0, 20), "Meters by which each seed may raise or sink a room, and raise its ceiling", 0.0
+    )
 
     @property
     def box(self) -> Box | None:
@@ -290,11 +347,21 @@ class Build(Slabs):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Caves:
+    """The look of caves and tunnels."""
+
+    roughness: float = key(Number(0, 1), "How uneven the rock is", 0.6)
+    resolution: float = key(Number(0.1, 10), "About how long the edges of its faces are, in meters", 0.7)
+    triangles: int = key(Whole(500, 200_000), "Most triangles in one cave or tunnel", 6000)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Spec(SpecFile):
     """A dungeon as the artist describes it. Get one from `load` or `parse`; its attributes are private."""
 
     layout: Layout = key(Table(Layout), "How rooms are laid out", Layout())
     build: Build = key(Table(Build), "Sizes of the blockout", Build())
+    caves: Caves = key(Table(Caves), "The look of caves", Caves())
     templates: Mapping[str, Template] = key(ByName(Table(Template), MAX_TEMPLATES), "Room shapes", {})
     rooms: Mapping[str, Room] = key(ByName(Table(Room), MAX_ROOMS), "The rooms of the level", {})
     connections: tuple[Connection, ...] = key(
@@ -315,12 +382,32 @@ class Spec(SpecFile):
         """Whether a connection gets a routed corridor."""
         return ROUTED in self._asked_for(connection) and not self.stairs_of(connection)
 
-    def stairs_of(self, connection: Connection) -> tuple[str, ...]:
-        """The kinds of stairs that a connection may use. There are none if its rooms share a floor."""
+    def stairs_of(self, connection: Connection, story: float | None = None) -> tuple[str, ...]:
+        """The kinds of stairs that a connection may use. There are none if its rooms share a floor.
+
+        A trapdoor takes no space between the rooms, so it serves only where nothing else is allowed. Given
+        the meters from floor to floor, stairs that would pass too low over themselves are left out if others
+        remain.
+        """
         first, second = self.door_floors(connection)
         if first == second:
             return ()
-        return tuple(it for it in STAIRS if it in (connection.stairs or self.layout.stairs or STAIRS[:2]))
+        allowed = connection.stairs or self.layout.stairs or STAIRS[:2]
+        if story is not None and story < self.least_story and "straight" in allowed:
+            return ("straight",)
+        return tuple(it for it in STAIRS if it in allowed and it != TRAPDOOR) or (TRAPDOOR,)
+
+    @property
+    def least_story(self) -> float:
+        """The least height from floor to floor in stairs that pass over themselves, in meters."""
+        least = (
+            max(self.build.door_height, self.player.clear_height) + self.build.floor_thickness + STEP_HEIGHT
+        )
+        return min(least, self.build.floor_height) - 1e-4
+
+    def has_trapdoor(self, connection: Connection) -> bool:
+        """Whether a connection is a hole in the floor of its upper room."""
+        return TRAPDOOR in self.stairs_of(connection)
 
     def door_floors(self, connection: Connection) -> tuple[int, int]:
         """The floor of the door at each end of a connection.
@@ -341,6 +428,27 @@ class Spec(SpecFile):
             return self._room_templates
         tagged = [name for name, it in self.templates.items() if room.tags and set(it.tags) & set(room.tags)]
         return (*(room.templates or ()), *tagged)
+
+    @cached_property
+    def ways(self) -> dict[frozenset[str], Connection]:
+        """The connections, by the rooms that they join."""
+        return {frozenset(it.between): it for it in self.connections}
+
+    @cached_property
+    def named_themes(self) -> set[str]:
+        """The themes that rooms and connections ask for by name."""
+        return {it.theme for it in self.rooms.values()}.union(it.theme for it in self.connections) - {""}
+
+    @cached_property
+    def states_heights(self) -> bool:
+        """Whether any room may have another height than its floor number gives it."""
+        shapes: list[Room | Template | RoomPin] = [*self.rooms.values(), *self.templates.values()]
+        shapes += (it.pin for it in self.rooms.values() if it.pin)
+        return bool(
+            self.layout.height_variation
+            or any(it.elevation or it.ceiling_height for it in shapes)
+            or any(it.platforms for it in self.templates.values())
+        )
 
     @cached_property
     def _room_templates(self) -> tuple[str, ...]:

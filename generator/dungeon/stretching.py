@@ -96,7 +96,13 @@ def stretched(template: Template, outline: Sequence[Point]) -> Template | None:
         return template
     doors = tuple(filter(None, (_moved_rule(it, template.ring, ring) for it in template.doors)))
     holes = tuple(_moved_hole(it, template.ring, ring) for it in template.hole_rings)
-    return replace(template, outline=ring, size=None, max_size=None, holes=holes, doors=doors)
+    platforms = {
+        name: replace(it, outline=tuple(_moved_platform(own, template.ring, ring) for own in it.outline))
+        for name, it in template.platforms.items()
+    }
+    return replace(
+        template, outline=ring, size=None, max_size=None, holes=holes, doors=doors, platforms=platforms
+    )
 
 
 def template_of(spec: Spec, room: PlacedRoom) -> Template:
@@ -147,3 +153,14 @@ def _moved_hole(hole: Ring, ring: Ring, to: Ring) -> Ring:
         now = (before * (size_of(to)[axis] - size_of(hole)[axis]) + slack // 2) // slack
         shift.append(new[axis] + now - own[axis])
     return tuple(transformed(hole, "identity", (shift[0], shift[1])))
+
+
+def _moved_platform(corners: Ring, ring: Ring, to: Ring) -> Ring:
+    """Each corner keeps its distance from the nearer side, so a balcony stays as deep and a pit grows."""
+    old, new = bounds(ring), bounds(to)
+
+    def moved(at: int, axis: int) -> int:
+        before, after, middle = at - old[axis], old[axis + 2] - at, (new[axis] + new[axis + 2]) // 2
+        return min(new[axis] + before, middle) if before <= after else max(new[axis + 2] - after, middle)
+
+    return tuple((moved(x, 0), moved(y, 1)) for x, y in corners)

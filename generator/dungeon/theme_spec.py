@@ -8,8 +8,10 @@ from ..schema.shared_keys import Vector
 from ..schema.values import Choice, Flag, ListOf, Name, Number, TableOrValue, Whole, key
 
 MAX_THEME_PIECES = 100
-STRUCTURE = ("floor", "wall", "doorway", "corner", "ceiling", "stairs", "upper_wall", "railing")
-ALONG_EDGES = ("wall", "upper_wall", "doorway", "railing")
+# Each takes the place of a doorway for one kind of door, or is a leaf that hangs in one.
+DOOR_SLOTS = ("arch", "door", "gate", "locked")
+STRUCTURE = ("floor", "wall", "doorway", "corner", "ceiling", "stairs", "upper_wall", "railing", *DOOR_SLOTS)
+ALONG_EDGES = ("wall", "upper_wall", "doorway", "railing", *DOOR_SLOTS)
 PLACES = ("anywhere", "open", "wall", "corner", "pit")
 
 
@@ -45,6 +47,10 @@ class Theme:
     wall: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each edge of a cell that has a wall", ())
     upper_wall: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for the courses above a wall's first", ())
     doorway: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each door", ())
+    arch: tuple[ThemePiece, ...] = key(_VARIANTS, "Doorways for the connections that are arches", ())
+    door: tuple[ThemePiece, ...] = key(_VARIANTS, "Doorways or leaves for those that are doors", ())
+    gate: tuple[ThemePiece, ...] = key(_VARIANTS, "Doorways or leaves for those that are gates", ())
+    locked: tuple[ThemePiece, ...] = key(_VARIANTS, "Doorways or leaves for locked doors of any kind", ())
     corner: tuple[ThemePiece, ...] = key(_VARIANTS, "Pillars or corner pieces for where walls meet", ())
     ceiling: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces over each cell, if the level has ceilings", ())
     stairs: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces for each flight, stretched to fit it", ())

@@ -21,6 +21,8 @@ _MERGED = (
     "infill",
     "stairs",
     "railing",
+    "frame",
+    "support",
     "collider",
     "module",
     "",

@@ -16,7 +16,17 @@ from .gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
 # These block nobody, or have a ramp in their place.
 _INTANGIBLE = ("stairs", "door_leaf", "trigger", "navmesh")
 # Their meshes are simple as they are.
-_BLOCKOUT = (*ROOM_KINDS, "upper_floor", "infill", "module", "railing", "ladder", "ceiling")
+_BLOCKOUT = (
+    *ROOM_KINDS,
+    "upper_floor",
+    "infill",
+    "module",
+    "railing",
+    "ladder",
+    "ceiling",
+    "frame",
+    "support",
+)
 
 
 def give_solids(root: GltfNode, is_convex: bool) -> Steps[None]:

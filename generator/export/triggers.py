@@ -40,8 +40,11 @@ def _prisms(room: RoomVolume, as_boxes: bool) -> list[Floats]:
     floor = shapely.Polygon(room.outline).difference(
         shapely.union_all(list(map(shapely.Polygon, room.holes)))
     )
-    rings = _rectangles(floor) if as_boxes else convex_parts(floor)
-    return [prism(ring * room.cell_size, room.bottom, room.top) for ring in rings]
+    return [
+        prism(ring * room.cell_size, bottom, top)
+        for area, bottom, top in room.parts or [(floor, room.bottom, room.top)]
+        for ring in (_rectangles(area) if as_boxes else convex_parts(area))
+    ]
 
 
 def _rectangles(floor: BaseGeometry) -> Iterator[Floats]:

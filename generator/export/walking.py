@@ -86,11 +86,16 @@ def _course(nodes: list[GltfNode], stops: list[GltfNode], solids: Solids, player
         if node.kind == "ladder"
     ]
     placed = [Stop(it.matrix[:3, 3], _reach(it, player), _rooms_of(it)) for it in stops]
+    drops = []
+    for number, (node, stop) in enumerate(zip(stops, placed, strict=True)):
+        if node.kind == "door" and isinstance(drop := node.extras.get("uc_drop"), int | float):
+            drops.append((number, len(ladders)))
+            ladders.append(stop.reach - (0, 0, drop))
     wanted = _box(np.vstack([it.reach for it in placed]), player.clear_width, player.height)
     farthest = wanted + np.array(((-1,), (1,))) * _LONGEST_DETOUR * player.radius
     solid = solids.bounds[solids.touching(farthest)].reshape(-1, 3).clip(*farthest)
     return Course(
-        solids, placed, ladders, rooms, _box(np.vstack((wanted, solid)), player.radius, player.step)
+        solids, placed, ladders, rooms, _box(np.vstack((wanted, solid)), player.radius, player.step), drops
     )
 
 
@@ -112,6 +117,11 @@ def _reach(node: GltfNode, player: Player) -> Floats:
         width = node.extras.get("uc_width")
         along = node.matrix[:3, 0] * (width / 2 if isinstance(width, int | float) else radius)
         margin = np.array((radius / 5, radius / 5, level))
+        if "uc_drop" in node.extras or "uc_trapdoor" in node.extras:
+            # The player stands back from a brink.
+            margin += abs(node.matrix[:3, 1]) * player.clear_width
+        if "uc_trapdoor" in node.extras:
+            margin[:2] = player.clear_width + abs(along).max()
         return np.array((spot - abs(along) - margin, spot + abs(along) + margin))
     if node.kind == "anchor":
         # Games put things there, so it must be on the walkable floor itself.

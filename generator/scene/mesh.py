@@ -45,6 +45,10 @@ class Material(NamedTuple):
         )
 
 
+# Of colliders.
+UNSEEN = Material("unseen", "Collider")
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """A flat-shaded mesh of convex faces.

@@ -32,6 +32,8 @@ NodeKind = Literal[
     "blocker",
     "piece",
     "chunk",
+    "frame",
+    "support",
 ]
 Extras = dict[str, str | float | tuple[int, ...]]
 # (a, b, c, d) cuts off what lies where ax + by + cz + d > 0.
@@ -86,6 +88,8 @@ class Instance(NamedTuple):
     # Then an object that closes its opening is exported as a door's leaf, or if it is open, left out.
     is_doorway: bool = False
     is_open: bool = False
+    # Only those objects are copied.
+    is_leaves: bool = False
 
 
 class Bend(NamedTuple):

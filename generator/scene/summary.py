@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from shapely.geometry.base import BaseGeometry
+
 from ..common.plane import Point
 from ..schema.player import Player
 
@@ -16,6 +18,8 @@ class RoomVolume(NamedTuple):
     cell_size: float
     bottom: float
     top: float
+    # If it is not as high throughout: areas in cells, each with its bottom and its top.
+    parts: tuple[tuple[BaseGeometry, float, float], ...] = ()
 
 
 class LevelSummary(NamedTuple):

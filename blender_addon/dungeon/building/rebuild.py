@@ -28,7 +28,7 @@ from .parted_rooms import parted_rooms
 from .stored_level import StoredDungeon, load_dungeon, store_dungeon
 
 # Their meshes are built to fit their room.
-_FITTED_KINDS = (*ROOM_KINDS, "upper_floor", "stairs", "ladder", "railing", "collider")
+_FITTED_KINDS = (*ROOM_KINDS, "upper_floor", "stairs", "ladder", "railing", "collider", "frame", "support")
 
 
 @without_garbage_collection()

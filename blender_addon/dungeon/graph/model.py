@@ -13,7 +13,7 @@ from ...common.names import unused
 
 UNIQUE_ROLES = ("start", "goal")
 # Stored in place of a template's number, for corridors that have none.
-FORM_NUMBERS = {"routed": -1, "straight": -2, "switchback": -3, "shaft": -4}
+FORM_NUMBERS = {"routed": -1, "straight": -2, "switchback": -3, "shaft": -4, "spiral": -5, "trapdoor": -6}
 
 
 class Pin(NamedTuple):

@@ -32,13 +32,17 @@ _WIDEST_PILLAR = 2
 
 
 class FloorPlan(NamedTuple):
-    """One floor of a level. There is no slab in the `openings`, and no ceiling in the `skylights`."""
+    """One floor of a level. There is no slab in the `openings`, and no ceiling in the `skylights`.
+
+    The `others` are the outlines of rooms that are built on their own, and that its walls keep out of.
+    """
 
     rooms: Sequence[PlacedRoom]
     has_blockout: Sequence[bool]
     doors: Sequence[Door]
     openings: Sequence[Box]
     skylights: Sequence[Box]
+    others: Sequence[Outline] = ()
 
 
 def cut_plan(plan: FloorPlan, kept: Mapping[int, Sequence[Outline]], cell: int, half_wall: int) -> Regions:
@@ -48,10 +52,10 @@ def cut_plan(plan: FloorPlan, kept: Mapping[int, Sequence[Outline]], cell: int, 
     """
     rooms, has_blockout, doors = plan[:3]
     outlines = [room.outline for room in rooms]
-    floors = _polygons(outlines, cell)
+    floors = outline_polygons(outlines, cell)
     walkable, solid = floors.copy(), np.flatnonzero(has_blockout)
     for index, room in ((index, room) for index, room in enumerate(rooms) if room.holes):
-        holes = _polygons(room.holes, cell)
+        holes = outline_polygons(room.holes, cell)
         is_court = [not is_pillar(it) for it in room.holes]
         walkable[index] = floors[index].difference(shapely.union_all(holes))
         floors[index] = floors[index].difference(shapely.union_all(holes[is_court]))
@@ -60,20 +64,22 @@ def cut_plan(plan: FloorPlan, kept: Mapping[int, Sequence[Outline]], cell: int, 
         shapely.get_parts(
             shapely.union_all([shapely.box(*np.multiply(box, cell)) for box in boxes]).simplify(0)
         )
-        for boxes in plan[3:]
+        for boxes in plan[3:5]
     )
-    doorways = np.array([_doorway(door, cell, half_wall) for door in doors], object)
+    doorways = np.array([doorway_box(door, cell, half_wall) for door in doors], object)
     claims = [_claim(outlines[room], around, cell, half_wall) for room, around in kept.items()]
     territories = np.array([territory for territory, _ in claims], object)
     outer_lines = shapely.difference(shapely.union_all(shapely.boundary(outers)), shapely.union_all(floors))
     lines = shapely.boundary(
         np.concatenate((floors, inners[solid], doorways, territories, openings, skylights))
     )
+    if plan.others:
+        others = shapely.union_all(outline_polygons(plan.others, cell))
+        lines = np.array([*lines, others.boundary.intersection(shapely.union_all(outers))])
     skin = shapely.union_all([lines for _, lines in claims])
     # Slanted walls cross between the millimeters.
-    is_square = not any(
-        is_slanted(wall) for room in rooms for ring in (room.outline, *room.holes) for wall in walls(ring)
-    )
+    rings = (*outlines, *(it for room in rooms for it in room.holes), *plan.others)
+    is_square = not any(is_slanted(wall) for ring in rings for wall in walls(ring))
     noded = shapely.union_all([*lines, outer_lines, skin], grid_size=None if is_square else 1)
     polygons = shapely.orient_polygons(shapely.get_parts(shapely.polygonize([noded])))
     spots = shapely.point_on_surface(polygons)
@@ -86,6 +92,8 @@ def cut_plan(plan: FloorPlan, kept: Mapping[int, Sequence[Outline]], cell: int, 
     is_pit, is_lit = (first_holder(it, spots[is_floor]) >= 0 for it in (openings, skylights))
     kinds[is_floor] = np.array([FLOOR, PIT, UNROOFED, WELL])[is_pit + 2 * is_lit]
     kinds[~np.append(has_blockout, False)[owners]] = OPEN
+    if plan.others:
+        kinds[(inside < 0) & shapely.contains(others, spots)] = OPEN
     return Regions(polygons, kinds, owners, first_holder(territories, spots) >= 0, skin)
 
 
@@ -95,13 +103,14 @@ def is_pillar(hole: Outline) -> bool:
     return max(east - west, north - south) <= _WIDEST_PILLAR
 
 
-def _polygons(outlines: Sequence[Outline], cell: int) -> Geometries:
+def outline_polygons(outlines: Sequence[Outline], cell: int) -> Geometries:
+    """Outlines as polygons, in millimeters for a cell of so many."""
     corners = np.concatenate([np.array(outline, np.float64) for outline in outlines]) * cell
     owners = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])
     return np.asarray(shapely.polygons(shapely.linearrings(corners, indices=owners)))
 
 
-def _doorway(door: Door, cell: int, half_wall: int) -> shapely.Polygon:
+def doorway_box(door: Door, cell: int, half_wall: int) -> shapely.Polygon:
     """The box that a door cuts through its wall.
 
     It stops half a wall short of the door's ends, so that a crossing wall stays whole.
@@ -116,7 +125,7 @@ def _claim(
 ) -> tuple[shapely.Geometry, shapely.Geometry]:
     """The area that a room's mesh filled among these outlines, and the lines of its outer faces."""
     index = [set(outline) for outline in around].index(set(own))
-    floors = _polygons(around, cell)
+    floors = outline_polygons(around, cell)
     outers = grown(floors, half_wall)
     outer_half = outers[index].difference(shapely.union_all([*floors, *outers[:index]]))
     skin = outer_half.boundary.intersection(shapely.union_all(outers).boundary) if outer_half else outer_half

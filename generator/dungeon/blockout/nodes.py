@@ -7,20 +7,27 @@ from typing import cast
 import numpy as np
 import shapely
 
-from ...common.arrays import Floats
+from ...common.arrays import Floats, moved
 from ...common.lattice import SQUARE
 from ...common.matrices import transform_matrix, translation
-from ...common.plane import NORMALS, is_mirrored, length, lies_on, outward_side, quarter_turns, walls
-from ...scene.mesh import Mesh
+from ...common.plane import NORMALS, is_mirrored, length, quarter_turns, side_of
+from ...scene.mesh import Material, Mesh
+from ...scene.meshing.blocks import block, block_mesh
 from ...scene.meshing.faces import meshes_by_owner
 from ...scene.meshing.skin import skin_of, surface_materials
-from ...scene.nodes import Extras, Key, Node, NodeKind, make_names_unique
+from ...scene.nodes import COLLISION, Extras, Key, Node, NodeKind, make_names_unique
 from ..anchor import anchor_of, in_level, origin_of
+from ..caves.meshes import cave_meshes
+from ..dressing.themes import has_own_leaf
+from ..heights.relief import Relief
 from ..level import Door, Level, PlacedRoom
 from ..spec import Spec
-from .doorways import leaf_mesh
+from .columns import room_skins
+from .doorways import arch_mesh, leaf_mesh
 from .floor_plan import FloorPlan, Outline, cut_plan
 from .stairs import flight_meshes
+from .supports import support_width, supports_of
+from .trapdoors import hatch_frame, hatch_width, trapdoor_blocks
 
 # In meters.
 _KEY_HEIGHT, _KEY_SPACING = 1.0, 0.4
@@ -44,6 +51,7 @@ def describe_blockout(
     with_meshes: bool = True,
     with_steps: bool = True,
     only: Container[str] | None = None,
+    with_supports: bool = True,
 ) -> list[Node]:
     """The level's nodes, or `only` those of some rooms and their doors.
 
@@ -52,12 +60,26 @@ def describe_blockout(
     around = level.around(only)
     own = [it for it in around if only is None or it.id in only]
     nodes = {room.id: _room_node(spec, room) for room in own}
-    for floor in sorted({floor for it in own for floor in it.floors}) if with_meshes else ():
+    for floor in sorted({floor for it in own if it.is_plain for floor in it.floors}) if with_meshes else ():
         _add_floor(spec, level, around, floor, nodes, kept or {})
-    for room in (it for it in own if it.flights):
+    doors_by_room = {} if all(it.is_plain for it in own) else level.doors_by_room()
+    for room in own:
         node = nodes[room.id]
-        for kind, floor, mesh in flight_meshes(room, node, spec, with_meshes, with_steps):
-            node.children.append(_child(node, kind, mesh, floor))
+        if not room.is_plain and has_blockout(spec, room):
+            if room.style or with_meshes:
+                _add_alone(spec, level, room, doors_by_room[room.id], node)
+                node.content = None if room.id in (kept or {}) else node.content
+            _add_trapdoors(spec, room, doors_by_room[room.id], node)
+        if (room.flights or room.slopes or room.terraces) and not room.style:
+            for kind, floor, mesh in flight_meshes(room, node, spec, with_meshes, with_steps):
+                node.children.append(_child(node, kind, mesh, floor))
+        if with_supports and (columns := list(supports_of(spec, level, room, around))):
+            half, cell = support_width(spec) / 2, spec.build.cell
+            blocks = [
+                block((x * cell - half, y * cell - half, low), (x * cell + half, y * cell + half, high))
+                for (x, y), low, high in columns
+            ]
+            _add_blocks(node, "support", blocks, Material("trim"))
     by_id = {room.id: room for room in level.rooms}
     doors = (_door_node(spec, it, by_id, with_meshes) for it in doors_of(level, nodes))
     make_names_unique(found := [*nodes.values(), *doors])
@@ -82,20 +104,22 @@ def _add_floor(
 
     Each floor is closed on its own, so that it can be shown alone.
     """
-    rooms, build = [room for room in around if floor in room.floors], spec.build
-    names = {room.id for room in rooms}
+    rooms, build = [room for room in around if floor in room.floors and room.is_plain], spec.build
+    names, story = (
+        {room.id for room in rooms},
+        (floor * build.floor_height, floor * build.floor_height + build.wall_height),
+    )
     plan = FloorPlan(
         rooms,
         [has_blockout(spec, room) for room in rooms],
-        [door for door in level.doors if door.floor == floor and names.issuperset(door.between)],
+        [door for door in level.doors if door.floor == floor and not names.isdisjoint(door.between)],
         [box for room in rooms for box in room.openings_on(floor)],
         [box for room in rooms for box in room.openings_on(floor + 1)] if build.ceilings else (),
+        [it.outline for it in around if not it.is_plain and _meet(spec, story, _extent(spec, it))],
     )
     if not any(plan.has_blockout):
         return
-    if build.ceilings and len(level.floors) > 1:
-        # A ceiling and the slab above it share the space between two floors.
-        build = replace(build, floor_thickness=build.floor_thickness / 2)
+    build = replace(build, floor_thickness=_slab(spec, level))
     settings = {index: kept[it.id] for index, it in enumerate(rooms) if it.id in kept and it.floor == floor}
     regions = cut_plan(plan, settings, round(spec.build.cell * 1000), round(build.wall_thickness * 500))
     skin, owners = skin_of(regions, build, build.door_height), [nodes.get(room.id) for room in rooms]
@@ -112,10 +136,72 @@ def _add_floor(
             node.children.append(_child(node, "ceiling", mesh, floor))
 
 
+def _slab(spec: Spec, level: Level) -> float:
+    """How thick floors and ceilings are. A ceiling shares its space with the floor above it."""
+    return spec.build.floor_thickness / (2 if spec.build.ceilings and level.has_stories else 1)
+
+
+def _extent(spec: Spec, room: PlacedRoom) -> tuple[float, float]:
+    return room.extent(spec.build.floor_height, spec.build.wall_height)
+
+
+def _meet(spec: Spec, one: tuple[float, float], other: tuple[float, float]) -> bool:
+    return max(one[0], other[0]) < min(one[1], other[1]) + spec.build.floor_thickness - 2e-3
+
+
+def _add_alone(spec: Spec, level: Level, room: PlacedRoom, doors: Sequence[Door], node: Node) -> None:
+    """Gives a room that is not plain its meshes, which are closed on their own."""
+    extent = _extent(spec, room)
+    others = [
+        it.outline
+        for it in level.touching([room])
+        if it.id != room.id and _meet(spec, extent, _extent(spec, it))
+    ]
+    if room.style:
+        node.content, roof, collider = cave_meshes(spec, room, doors, others, _slab(spec, level), node.matrix)
+        node.children.append(_child(node, "collider", collider))
+        node.children += [_child(node, "ceiling", roof)] if roof else []
+        for own in (node, *node.children[-1:] * bool(roof)):
+            own.extras[COLLISION] = "none"
+        return
+    materials = [surface_materials(room.shown_role.casefold())]
+    for floor, skin in zip(
+        room.floors, room_skins(spec, room, doors, others, _slab(spec, level)), strict=True
+    ):
+        vertices = skin.vertices + np.array((0, 0, node.matrix[2, 3]))
+        for *_, mesh in meshes_by_owner(vertices, skin.body, [node], materials):
+            if floor == room.floor:
+                node.content = mesh
+            else:
+                node.children.append(_child(node, "upper_floor", mesh, floor))
+        for *_, mesh in meshes_by_owner(vertices, skin.ceilings, [node], materials) if skin.ceilings else ():
+            node.children.append(_child(node, "ceiling", mesh, floor))
+
+
+def _add_trapdoors(spec: Spec, room: PlacedRoom, doors: Sequence[Door], node: Node) -> None:
+    """Gives the lower room of each trapdoor its lining and its ladder."""
+    for door in (it for it in doors if it.is_trapdoor and it.floor > room.floor):
+        lining, ladder = trapdoor_blocks(spec, room, door)
+        beyond = door.between[door.between[0] == room.id]
+        _add_blocks(node, "frame", lining, Material("trim"), beyond)
+        _add_blocks(node, "ladder", ladder, Material("trim"), beyond)
+
+
+def _add_blocks(
+    node: Node, kind: NodeKind, blocks: list[Floats], material: Material, toward: str = ""
+) -> None:
+    """Gives a room a child that is made of blocks in the level's frame, if there are any."""
+    if blocks:
+        from_level = np.linalg.inv(node.matrix)
+        child = _child(node, kind, block_mesh([moved(it, from_level) for it in blocks], material))
+        child.key = child.key._replace(toward=toward)
+        node.children.append(child)
+
+
 def _room_node(spec: Spec, room: PlacedRoom) -> Node:
     origin, cell = origin_of(spec, room), spec.build.cell
     x, y = in_level(origin, room)
-    place = _frame(x * cell, y * cell, room.floor * spec.build.floor_height, quarter_turns(room.transform))
+    place = _frame(x * cell, y * cell, room.base(spec.build.floor_height), quarter_turns(room.transform))
     node = Node(Key(room.kind, room.connects or (room.id,)), room.id, place)
     node.extras = {
         "uc_room": room.id,
@@ -126,12 +212,14 @@ def _room_node(spec: Spec, room: PlacedRoom) -> Node:
     node.extras |= _given(
         uc_role=room.role, uc_form=room.form, uc_floors=len(room.floors) * bool(room.openings)
     )
+    node.extras |= _given(uc_elevation=room.elevation, uc_style=room.style)
     if room.depth is not None:
         node.extras |= {"uc_depth": room.depth, "uc_main_path": room.main_path}
-    x, y = (np.subtract(anchor_of(spec, room), origin) * cell).tolist()
+    spot = anchor_of(spec, room)
+    x, y = (np.subtract(spot, origin) * cell).tolist()
     anchor = _child(node, "anchor")
     x = -x if is_mirrored(room.transform) and x else x
-    anchor.matrix = translation(x, y, 0)
+    anchor.matrix = translation(x, y, Relief(room).height_at(*in_level(spot, room)) if room.slopes else 0)
     node.children.append(anchor)
     for number, name in enumerate(dict.fromkeys(room.keys)):
         key, place = (
@@ -164,23 +252,36 @@ def _door_node(spec: Spec, door: Door, rooms: Mapping[str, PlacedRoom], with_mes
     room, beyond = sorted((rooms[name] for name in door.between), key=lambda room: room.kind == "corridor")
     target = next(name for name in beyond.connects or (beyond.id,) if name != room.id)
     span, cell, build = (door.start, door.end), spec.build.cell, spec.build
-    side = next(outward_side(wall) for wall in walls(room.outline) if lies_on(span, wall))
     x, y = ((a + b) / 2 * cell for a, b in zip(*span, strict=True))
     width = round(length(span) * cell - build.wall_thickness, 3)
-    name, turns = f"door_{room.id}_to_{target}", (side - 1) % len(NORMALS)
-    node = Node(Key("door", (room.id,), target), name, _frame(x, y, door.floor * build.floor_height, turns))
+    place = _frame(x, y, door.sill(build.floor_height), (side_of(room.outline, span) - 1) % len(NORMALS))
+    if door.is_trapdoor:
+        place, width = hatch_frame(spec, room, door), hatch_width(spec)
+    node = Node(Key("door", (room.id,), target), name := f"door_{room.id}_to_{target}", place)
     node.extras = {
         "uc_from": room.id,
         "uc_to": beyond.id,
         "uc_width": width,
-        "uc_height": build.door_height,
+        "uc_height": width if door.is_trapdoor else door.height or build.door_height,
         "uc_floor": door.floor,
     }
     node.extras |= _given(
         uc_socket=door.socket, uc_lock=door.lock, uc_one_way=door.one_way, uc_secret=door.secret
     )
-    # Dressing hides a secret door behind a piece of its own wall.
-    if with_meshes if door.secret else door.lock:
+    node.extras |= _given(uc_door=door.kind, uc_drop=door.drop, uc_trapdoor=door.is_trapdoor)
+    is_bare = with_meshes or door.is_trapdoor or bool(room.style and beyond.style)
+    # Dressing hides a secret door behind a piece of its own wall, and may have leaves of its own.
+    if (
+        is_bare
+        if door.secret
+        else door.has_leaf and (is_bare or not has_own_leaf(spec, door, (room, beyond)))
+    ):
         leaf = leaf_mesh(door, width, build, room.role)
         node.children.append(Node(node.key._replace(kind="door_leaf"), f"{name}_leaf", content=leaf))
+    is_built = with_meshes and not (door.is_trapdoor or door.secret or (room.style and beyond.style))
+    if door.kind == "arch" and is_built and (arch := arch_mesh(width, build, spec.player)):
+        extras: Extras = {"uc_room": room.id}
+        node.children.append(
+            Node(node.key._replace(kind="frame"), f"{name}_frame", content=arch, extras=extras)
+        )
     return node

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,56 +12,123 @@ import shapely
 from ...common.arrays import Floats, moved
 from ...common.lattice import SQUARE
 from ...common.matrices import transform_matrix, translation
-from ...common.plane import Segment, bounds, box_ring, walls
-from ...scene.mesh import Material, Mesh
-from ...scene.meshing.blocks import block, block_mesh
+from ...common.plane import Box, Segment, beyond, bounds, box_ring, lies_on, walls
+from ...scene.mesh import UNSEEN, Material, Mesh
+from ...scene.meshing.blocks import Prism, block, block_mesh, prism_mesh
 from ...scene.nodes import Node, NodeKind
-from ..level import Flight, PlacedRoom
-from ..spec import RAILING_HEIGHT, RAILING_THICKNESS, STEP_HEIGHT, Build, Spec
+from ..heights.relief import Relief, has_railings
+from ..level import Flight, PlacedRoom, Slope
+from ..spec import RAILING_HEIGHT, RAILING_THICKNESS, STEP_HEIGHT, Spec
+from .spirals import newel_prism, ramp_prisms, step_prisms
 
 # In meters.
 _LADDER_WIDTH, _RUNG_SPACING, _RAIL, _HANDHOLD = 0.6, 0.3, 0.06, 1.0
 # Steps are only looked at, so a player who can take none gets these.
 _LOWEST_STEP = 0.1
-_UNSEEN = Material("unseen", "Collider")
+
+_Part = tuple[NodeKind, int, list[Floats]]
 
 
 def flight_meshes(
     room: PlacedRoom, node: Node, spec: Spec, with_meshes: bool, with_steps: bool
 ) -> Iterator[tuple[NodeKind, int, Mesh]]:
     """The meshes for each floor that stairs leave or reach, in the frame of the room's node."""
-    blocks: defaultdict[tuple[NodeKind, int], list[Floats]] = defaultdict(list)
-    from_level, build, cell = np.linalg.inv(node.matrix), spec.build, spec.build.cell
-    riser = min(max(spec.player.step, _LOWEST_STEP), STEP_HEIGHT)
-    for flight in room.flights:
-        width, run, rise = flight_size(flight, cell, build)
-        x0, y0, x1, y1 = flight.box
-        middle = translation((x0 + x1) * cell / 2, (y0 + y1) * cell / 2, flight.bottom * build.floor_height)
-        place = from_level @ middle @ transform_matrix(SQUARE, (flight.side - 1) % 4)
-        is_grounded, made = flight.bottom == room.floor, dict[NodeKind, list[Floats]]()
-        if room.form == "shaft":
-            made["ladder"] = _ladder(run, rise)
-        else:
-            made["collider"] = _run(width, run, rise, 0, is_grounded, build.floor_thickness)
-            if with_steps if rise else with_meshes:
-                count = math.ceil(round(rise / riser, 6))
-                made["stairs"] = _run(width, run, rise, count, is_grounded, build.floor_thickness)
-        for kind, own in made.items():
-            blocks[kind, math.floor(flight.bottom)] += (moved(it, place) for it in own)
-    for floor in room.floors if with_meshes else ():
-        for x0, y0, x1, y1 in (np.multiply(bounds(it), cell) for it in railings(room, floor)):
-            half, base = RAILING_THICKNESS / 2, floor * build.floor_height
-            rail = block((x0 - half, y0 - half, base), (x1 + half, y1 + half, base + RAILING_HEIGHT))
-            blocks["railing", floor].append(moved(rail, from_level))
-    role = room.shown_role.casefold()
+    role, from_level = room.shown_role.casefold(), np.linalg.inv(node.matrix)
     looks = {
-        "collider": [_UNSEEN],
+        "collider": [UNSEEN],
         "ladder": [Material("trim")],
         "railing": [Material("wall", role), Material("trim")],
         "stairs": [Material("wall", role), Material("floor", role)],
     }
+    blocks: defaultdict[tuple[NodeKind, int], list[Floats]] = defaultdict(list)
+    for kind, floor, own in (
+        *(_flights(room, spec, with_meshes, with_steps) if room.form != "spiral" else ()),
+        *_slopes(room, spec, with_meshes, with_steps),
+        *(_railings(room, spec) if with_meshes else ()),
+    ):
+        blocks[kind, floor] += (moved(it, from_level) for it in own)
     for (kind, floor), own in blocks.items():
         yield kind, floor, block_mesh(own, *looks[kind])
+    for floor in room.floors if room.form == "spiral" else ():
+        flights = [it for it in room.flights if math.floor(it.bottom) == floor]
+        parts: dict[NodeKind, list[Prism]] = {
+            "collider": [own for it in flights for own in ramp_prisms(spec, room, it)]
+        }
+        if with_meshes:
+            parts["stairs"] = [own for it in flights for own in step_prisms(spec, room, it, riser_of(spec))]
+        for kind, prisms in parts.items():
+            mesh = prism_mesh([*prisms, newel_prism(spec, room, floor)], *looks[kind])
+            yield kind, floor, replace(mesh, vertices=moved(mesh.vertices, from_level).astype(np.float32))
+
+
+def riser_of(spec: Spec) -> float:
+    """The height of a step, in meters."""
+    return min(max(spec.player.step, _LOWEST_STEP), STEP_HEIGHT)
+
+
+def _flights(room: PlacedRoom, spec: Spec, with_meshes: bool, with_steps: bool) -> Iterator[_Part]:
+    build, story = spec.build, room.story or spec.build.floor_height
+    for flight in room.flights:
+        (width, run), rise = flight_size(flight, build.cell), (flight.top - flight.bottom) * story
+        place = _place_of(spec, flight, room.base(build.floor_height) + room.rise_to(flight.bottom, story))
+        is_grounded, made = flight.bottom == room.floor, dict[NodeKind, list[Floats]]()
+        if room.form == "shaft":
+            made["ladder"] = ladder_blocks(run, rise)
+        else:
+            made["collider"] = _run(width, run, rise, 0, is_grounded, build.floor_thickness)
+            if with_steps if rise else with_meshes:
+                count = math.ceil(round(rise / riser_of(spec), 6))
+                made["stairs"] = _run(width, run, rise, count, is_grounded, build.floor_thickness)
+        for kind, own in made.items():
+            yield kind, math.floor(flight.bottom), [moved(it, place) for it in own]
+
+
+def _slopes(room: PlacedRoom, spec: Spec, with_meshes: bool, with_steps: bool) -> Iterator[_Part]:
+    build = spec.build
+    for slope in room.slopes:
+        (width, run), rise = flight_size(slope, build.cell), slope.top - slope.bottom
+        place = _place_of(spec, slope, room.base(build.floor_height) + slope.bottom)
+        # Within the slab, which may be half as thick as it says.
+        depth, head = build.floor_thickness / 2, _side_of_box(slope.box, slope.side)
+        # A threshold is level, so a slope that ends at a door gets to its top before that.
+        level = build.wall_thickness / 2 * any(lies_on(head, it) for it in walls(room.outline))
+        ramp = [
+            moved(it, translation(0, -level / 2, 0)) for it in _run(width, run - level, rise, 0, True, depth)
+        ]
+        ramp += [block((-width / 2, run / 2 - level, -depth / 2), (width / 2, run / 2, rise - 1e-3))] * bool(
+            level
+        )
+        yield "collider", room.floor, [moved(it, place) for it in ramp]
+        if with_meshes if slope.is_ramp else with_steps:
+            count = math.ceil(round(rise / riser_of(spec), 6))
+            steps = (
+                moved(it, translation(0, -level / 2, 0))
+                for it in _run(width, run - level, rise, count, True, depth)
+            )
+            yield (
+                "stairs",
+                room.floor,
+                [moved(it, place) for it in (ramp if slope.is_ramp else (*steps, *ramp[1:]))],
+            )
+
+
+def _railings(room: PlacedRoom, spec: Spec) -> Iterator[_Part]:
+    story, half = spec.build.floor_height, RAILING_THICKNESS / 2
+    edges = [(it, floor, room.rise_to(floor, story)) for floor in room.floors for it in railings(room, floor)]
+    edges += ((it, room.floor, z) for it, z in Relief(room).railings() if has_railings(spec, room))
+    for edge, floor, height in edges:
+        (x0, y0, x1, y1), base = np.multiply(bounds(edge), spec.build.cell), room.base(story) + height
+        yield (
+            "railing",
+            floor,
+            [block((x0 - half, y0 - half, base), (x1 + half, y1 + half, base + RAILING_HEIGHT))],
+        )
+
+
+def _place_of(spec: Spec, flight: Flight | Slope, height: float) -> Floats:
+    (x0, y0, x1, y1), cell = flight.box, spec.build.cell
+    middle = translation((x0 + x1) * cell / 2, (y0 + y1) * cell / 2, height)
+    return middle @ transform_matrix(SQUARE, (flight.side - 1) % 4)
 
 
 def railings(room: PlacedRoom, floor: int) -> list[Segment]:
@@ -68,8 +136,9 @@ def railings(room: PlacedRoom, floor: int) -> list[Segment]:
     flights = [it for it in room.flights if floor in (it.bottom, it.top)]
     if not flights or room.form == "shaft" or floor == room.floor:
         return []
-    # The walls of a box run south, east, north and west.
-    ends = [list(walls(box_ring(it.box)))[(it.side + (1 if it.top == floor else 3)) % 4] for it in flights]
+    ends = [_side_of_box(it.box, it.side if it.top == floor else it.side ^ 2) for it in flights]
+    if room.form == "spiral":
+        ends += (edge for it in flights if it.bottom == floor for edge in walls(box_ring(it.box)))
     edges = shapely.union_all([shapely.box(*it) for it in room.openings_on(floor)]).boundary
     for way in (shapely.MultiLineString(ends), shapely.LinearRing(room.outline)):
         edges = edges.difference(way)
@@ -77,11 +146,16 @@ def railings(room: PlacedRoom, floor: int) -> list[Segment]:
     return [pair for it in lines for pair in pairwise([(round(x), round(y)) for x, y in it.coords])]
 
 
-def flight_size(flight: Flight, cell: float, build: Build) -> tuple[float, float, float]:
-    """Width, run and rise in meters."""
+def _side_of_box(box: Box, side: int) -> Segment:
+    x0, y0, x1, y1 = beyond(box, side, 0)
+    return (x0, y0), (x1, y1)
+
+
+def flight_size(flight: Flight | Slope, cell: float) -> tuple[float, float]:
+    """Width and run in meters."""
     x0, y0, x1, y1 = flight.box
     width, run = (x1 - x0, y1 - y0) if flight.side % 2 else (y1 - y0, x1 - x0)
-    return width * cell, run * cell, (flight.top - flight.bottom) * build.floor_height
+    return width * cell, run * cell
 
 
 def _run(
@@ -99,7 +173,8 @@ def _run(
     return blocks
 
 
-def _ladder(run: float, rise: float) -> list[Floats]:
+def ladder_blocks(run: float, rise: float) -> list[Floats]:
+    """A ladder at the +y end of a box that is `run` long around the origin."""
     back, front, half = run / 2 - 2 * _RAIL, run / 2 - _RAIL, _LADDER_WIDTH / 2
     rails = [block((x, back, 0), (x + _RAIL, front, rise + _HANDHOLD)) for x in (-half - _RAIL, half)]
     heights = np.arange(rise, _RAIL, -_RUNG_SPACING).tolist()

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 
 from ...common.diagnostics import Diagnostic, errors_in, nearest, quote
 from ...common.messages import Message
+from ..heights.drawing import with_heights
 from ..layout.problem import Problem
+from ..level import Level
 from ..spec import Connection, Spec
 from .fit import fit_problems
 from .flow import flow_problems
 from .graph import idle_stairs, loops_and_crossings, unreachable_rooms
+from .heights import height_problems
 from .loops import straight_loops
 from .names import NameCheck, unused_tags
 from .pins import pin_problems
@@ -31,22 +34,26 @@ class Checked:
     loops: list[tuple[int, ...]]
 
 
-def examine(spec: Spec, earlier: Sequence[Diagnostic] = ()) -> Checked:
-    """Check a dungeon spec and compile it.
+def examine(
+    spec: Spec, earlier: Sequence[Diagnostic] = (), seed: int = 0, keep: Level | None = None
+) -> Checked:
+    """Check a dungeon spec and compile it, with the heights that a seed or a level to `keep` gives it.
 
     `earlier` are the problems met while reading. What merely follows from a problem is not reported.
     """
-    checked = _examined(spec, earlier, minds_player=True)
+    checked = _examined(spec, earlier, seed, keep, minds_player=True)
     if errors_in(checked.diagnostics) and checked.problem.is_narrowed:
         # The player is no reason to refuse a spec. The walk will name any way that is too tight.
-        checked = _examined(spec, earlier, minds_player=False)
+        checked = _examined(spec, earlier, seed, keep, minds_player=False)
     if errors_in(checked.diagnostics):
         return checked
     tight = [replace(it, file=spec.file) for it in player_problems(checked.problem)]
     return replace(checked, diagnostics=checked.diagnostics + tight)
 
 
-def _examined(spec: Spec, earlier: Sequence[Diagnostic], minds_player: bool) -> Checked:
+def _examined(
+    spec: Spec, earlier: Sequence[Diagnostic], seed: int, keep: Level | None, minds_player: bool
+) -> Checked:
     misread = _entries(earlier)
     found = [
         problem
@@ -60,17 +67,18 @@ def _examined(spec: Spec, earlier: Sequence[Diagnostic], minds_player: bool) -> 
     graph = _mended_graph(spec) if faulty else spec
     if not any(entry[0] == "connections" or entry == ("rooms",) for entry in misread):
         found += unreachable_rooms(graph)
-    problem = Problem(_sound_part(graph, faulty) if faulty else spec, minds_player)
+    problem = Problem(with_heights(_sound_part(graph, faulty) if faulty else spec, seed, keep), minds_player)
     loops, crossings = loops_and_crossings(graph)
     found += crossings
     unfit = list(fit_problems(problem))
+    unfit += height_problems(problem) if all(problem.choices) else ()
     if len(problem.spec.connections) != len(spec.connections):
         # Positions in the sound part are not those in the file.
         unfit = [
             replace(it, subject=it.subject[:1]) if it.subject[0] == "connections" else it for it in unfit
         ]
     found += unfit
-    if not found and not earlier:
+    if not errors_in(found) and not earlier:
         found += (
             *straight_loops(problem, loops),
             *pin_problems(problem),

@@ -8,7 +8,7 @@ from ...common.diagnostics import Diagnostic, listed, quote
 from ...common.messages import KeyName, Message, Phrase
 from ..layout.failure import ROUTE_FIX
 from ..layout.problem import Edge, Problem
-from ..layout.shapes import DoorKey, TemplateShapes, door_kinds, shapes_of
+from ..layout.shapes import DoorKey, TemplateShapes, Way, door_kinds, shapes_of
 from ..layout.stairs import flight_cells
 
 # Past this many pairs of shapes, the search is left to find out whether two rooms can meet.
@@ -45,9 +45,12 @@ def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
         if "stairs" in lacks:
             lane = problem.lane
             message = f"Room {quote(name)} has doors above its floor, and no space for the stairs up to them."
-            length = flight_cells(problem.spec) + 2 * lane
+            length = flight_cells(problem.spec, problem.spec.build.floor_height) + 2 * lane
             fix = f"Give it a template with {length} by {3 * lane} cells of clear floor."
             yield Diagnostic("no-space", ("rooms", name), message, fix, (name,), names)
+            continue
+        if "sort" in lacks:
+            yield _no_such_door(problem, room)
             continue
         use = max(lacks)
         count, most = problem.door_needs(room)[use], max(template.capacity_for(use) for template in wanted)
@@ -65,18 +68,30 @@ def _too_few_doors(problem: Problem) -> Iterator[Diagnostic]:
             )
 
 
+def _no_such_door(problem: Problem, room: int) -> Diagnostic:
+    name, shapes = problem.names[room], shapes_of(problem.wanted[room])
+    links = problem.all_links[room]
+    other, edge = min(links, key=lambda it: len(door_kinds(shapes, it[1].passages[room].way)))
+    width, names = edge.passages[room].way.width, _names(problem.wanted[room])
+    what = f"{width} cells wide" if width else f"on floor {edge.floors[room]}"
+    message = f"Room {quote(name)} needs a door {what} to {quote(problem.names[other])}, "
+    message += f"and there is no place for one in {listed(names)}."
+    fix = "Allow a door there, or let the room use another template."
+    return Diagnostic("too-few-doors", ("connections", edge.index), message, fix, (name,), names)
+
+
 def _doors(templates: Sequence[TemplateShapes]) -> set[DoorKey]:
     return {door for template in templates for shape in template.shapes for door in shape.doors}
 
 
-def _kinds(templates: Sequence[TemplateShapes]) -> set[tuple[int, str]]:
-    return door_kinds(shapes_of(templates))
+def _kinds(templates: Sequence[TemplateShapes], way: Way) -> set[tuple[int, str]]:
+    return door_kinds(shapes_of(templates), way)
 
 
-def _described(templates: Sequence[TemplateShapes]) -> str:
+def _described(templates: Sequence[TemplateShapes], way: Way) -> str:
     kinds = [
         f"{width} wide" + (f" with socket {quote(socket)}" if socket else "")
-        for width, socket in sorted(_kinds(templates))
+        for width, socket in sorted(_kinds(templates, way) or _kinds(templates, Way()))
     ]
     return f"the doors of {listed(_names(templates))} are {' or '.join(kinds)}"
 
@@ -91,9 +106,13 @@ def _why_apart(
     if len(a) == 1 and a == b and not a[0].beside_itself:
         reason = f"both must use {quote(a[0].name)}, which may not be beside itself"
         return reason, Message("Let one of them use another template, or ", Phrase.ALLOW_BESIDE_ITSELF, ".")
-    for one, other in ((a, corridors), (corridors, b)) if corridors and not passage.stacked else ((a, b),):
-        if _kinds(one).isdisjoint(_kinds(other)):
-            return f"{_described(one)}, and {_described(other)}", "Give both a door of one width and socket."
+    way = passage.way
+    meetings = [(a, corridors, way.into_corridor), (corridors, b, way.out_of_corridor)]
+    for one, other, own in meetings if corridors and not passage.stacked else [(a, b, way)]:
+        if _kinds(one, own).isdisjoint(_kinds(other, own.back)):
+            fix = "Give both a door of one width and socket"
+            reason = f"{_described(one, own)}, and {_described(other, own.back)}"
+            return reason, Message(fix, ", or ", ROUTE_FIX, ".") if way.width and corridors else f"{fix}."
     if edge.is_routed:
         gap, most = problem.spaces.gap, problem.spec.layout.route_length[1]
         if gap <= most:
@@ -102,7 +121,7 @@ def _why_apart(
         return reason, Message(
             "Widen ", KeyName("layout.route_length"), ", or lower ", KeyName("layout.min_room_distance"), "."
         )
-    wanted = {way for door in _doors(a) for way, _ in passage.ways_from(door)}
+    wanted = {met for door in _doors(a) for met, _ in passage.ways_from(door)}
     if wanted.isdisjoint(_doors(b)):
         reason = f"the doors of {listed(_names([*a, *corridors, *b]))} never face each other"
         turn = Message("Let a template turn (", Phrase.ALLOW_ROTATION, ")")

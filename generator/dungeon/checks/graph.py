@@ -7,7 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...common.diagnostics import Diagnostic, listed
+from ...common.messages import Message, Phrase, joined
 from ..layout.chains import NotPlanar, loops_of
+from ..layout.failure import ROUTE_FIX
 from ..spec import Connection, Spec
 
 # Shrinking a crossing down to its rooms takes one planarity test for each connection.
@@ -38,7 +40,8 @@ def idle_stairs(spec: Spec) -> Iterator[Diagnostic]:
 def loops_and_crossings(spec: Spec) -> tuple[list[tuple[int, ...]], list[Diagnostic]]:
     """Find the graph's loops, and report each floor whose connections must cross.
 
-    Only the connections of one floor can cross. Loops through stairs need not be faces.
+    Only the connections of one floor can cross, and with bridges routed ones may.
+    Loops through stairs need not be faces.
     """
     number = {name: index for index, name in enumerate(spec.rooms)}
 
@@ -59,7 +62,11 @@ def loops_and_crossings(spec: Spec) -> tuple[list[tuple[int, ...]], list[Diagnos
         try:
             loops += loops_of(neighbors(connections))
         except NotPlanar:
-            problems.append(_crossing(replace(spec, connections=tuple(connections))))
+            fixed = [it for it in connections if not (spec.layout.bridges and spec.is_routed(it))]
+            try:
+                loops += loops_of(neighbors(fixed))
+            except NotPlanar:
+                problems.append(_crossing(replace(spec, connections=tuple(fixed))))
     return loops, problems
 
 
@@ -78,7 +85,13 @@ def _crossing(spec: Spec) -> Diagnostic:
         knot = nx.check_planarity(graph, counterexample=True)[1]
         rooms = [name for name in spec.rooms if name in knot and len(knot[name]) > 2]
     message = f"The connections around {listed(rooms)} cannot lie on one floor without crossing."
-    fix = f"Remove one of them, such as the one between {listed(culprit)}, or move a room to another floor."
+    steps = [Message(Phrase.ALLOW_BRIDGES)] * (not spec.layout.bridges)
+    steps += [ROUTE_FIX] * (not all(map(spec.is_routed, spec.connections)))
+    fix = Message(
+        "To let them pass over each other, ",
+        joined(" and ", steps),
+        f". Or remove one, such as the one between {listed(culprit)}, or move a room to another floor.",
+    )
     return Diagnostic("not-planar", ("connections",), message, fix, tuple(rooms))
 
 

@@ -44,6 +44,7 @@ class NameCheck:
         spec, subject = self._spec, ("rooms", name)
         yield from self._unknown("unknown-template", room.templates or (), (*subject, "templates"), (name,))
         yield from self._unknown("unknown-tag", room.tags, (*subject, "tags"), (name,))
+        yield from self._unknown("unknown-theme", filter(None, [room.theme]), (*subject, "theme"), (name,))
         if room.pin:
             yield from self._unknown(
                 "unknown-template", [room.pin.template], (*subject, "pin", "template"), (name,)
@@ -59,6 +60,7 @@ class NameCheck:
         a, b = ends = connection.between
         yield from self._unknown("unknown-room", ends, subject, ends)
         yield from self._corridor_problems(connection.corridors or (), (*subject, "corridors"), ends)
+        yield from self._unknown("unknown-theme", filter(None, [connection.theme]), (*subject, "theme"), ends)
         if connection.pin and connection.pin.template not in (ROUTED, *STAIRS):
             yield from self._unknown("unknown-template", [connection.pin.template], (*subject, "pin"), ends)
         if a == b:
@@ -84,7 +86,9 @@ class NameCheck:
     ) -> Iterator[Diagnostic]:
         spec, what = self._spec, code.removeprefix("unknown-")
         for name in dict.fromkeys(names):
-            known: Iterable[str] = spec.rooms if what == "room" else spec.templates
+            known: Iterable[str] = (
+                spec.rooms if what == "room" else spec.themes if what == "theme" else spec.templates
+            )
             if what == "tag":
                 known = [tag for template in spec.templates.values() for tag in template.tags]
             if name in known:

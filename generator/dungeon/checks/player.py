@@ -32,6 +32,11 @@ def _narrow_doors(problem: Problem) -> Iterator[Diagnostic]:
         for width in {it.width for it in stretches_of(template.stated)}:
             if opening_of(spec, width) < spec.player.ample_width:
                 users.setdefault(width, []).append(name)
+    for index, way in enumerate(spec.connections):
+        if way.width and opening_of(spec, way.width) < spec.player.ample_width:
+            measure = spec.player.too_narrow(opening_of(spec, way.width))
+            message = f"The doorway between {listed(way.between)} is {measure}."
+            yield too_tight(("connections", index, "width"), message, "Make it wider.")
     for width, names in sorted(users.items()):
         message = f"Doorways of {width} cell{'s' * (width > 1)} in {listed(names)} are "
         message += f"{spec.player.too_narrow(opening_of(spec, width))}."

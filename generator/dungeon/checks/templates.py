@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import shapely
 
-from ...common.diagnostics import Diagnostic, KeyPath, quote
+from ...common.diagnostics import Diagnostic, KeyPath, nearest, quote
 from ...common.messages import KeyName, Message, Phrase
 from ...common.plane import Point, bounds, box_ring, is_slanted, length, lies_on, tidy_ring, walls
-from ..door_rules import rule_stretches
+from ..door_rules import level_stretches, rule_stretches
+from ..heights.platforms import corners_of, platforms_by_cell
 from ..spec import MAX_CORNERS, MAX_TEMPLATE_SIDE, ROUTED, DoorRule, Template
 from ..stretching import size_of, stretched
 
@@ -39,9 +40,37 @@ def template_problems(name: str, template: Template) -> Iterator[Diagnostic]:
         yield problem(
             Fault("bad-name", f"The name {quote(name)} stands for routed corridors.", "Rename the template.")
         )
+    faults = {own: fault for own in template.platforms if (fault := _platform_fault(template, own))}
+    yield from (problem(fault, "platforms", own) for own, fault in faults.items())
     for index, rule in enumerate(template.doors):
-        if fault := _door_fault(rule, template.ring):
+        if fault := _door_fault(rule, template.ring) or (None if faults else _sill_fault(rule, template)):
             yield problem(fault, "doors", index)
+
+
+def _platform_fault(template: Template, name: str) -> Fault | None:
+    what = f"The platform {quote(name)}"
+    for ring in map(corners_of, template.platforms[name].outline):
+        if fault := _ring_fault(tidy_ring(ring), what):
+            return fault
+        if any(map(is_slanted, walls(ring))):
+            return Fault("bad-outline", f"{what} has a slanted edge.", "Let its edges follow the cells.")
+    if name not in platforms_by_cell(template).values():
+        message = f"{what} lies outside the floor, or wholly under later ones."
+        return Fault("bad-outline", message, "Move it onto the floor.")
+    return None
+
+
+def _sill_fault(rule: DoorRule, template: Template) -> Fault | None:
+    if rule.platform and rule.platform not in template.platforms:
+        close = nearest(rule.platform, template.platforms)
+        fix = f"Did you mean {quote(close)}?" if close else "Add that platform, or correct the name."
+        return Fault("bad-door", f"The template has no platform {quote(rule.platform)}.", fix)
+    if rule.platform and rule.floor:
+        return Fault("bad-door", "The door has both a platform and an upper floor.", "Remove one of them.")
+    if template.platforms and not any(level_stretches(rule, template)):
+        where = f"the platform {quote(rule.platform)}" if rule.platform else "a level part of the floor"
+        return Fault("bad-door", f"The door has no place where {where} meets a wall.", "Move one of them.")
+    return None
 
 
 def _outline_fault(template: Template) -> Fault | None:

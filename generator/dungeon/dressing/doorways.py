@@ -1,6 +1,7 @@
 """Fits a doorway piece into its wall, without letting its opening get too small."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ...schema.player import Player
 from ..level import Door
 from .fitting import FittedPiece, drawn
 from .rooms import Placement, RoomPlan, Spot
+from .themes import slot_for
 from .walls import in_room, wall_placements
 
 # In meters: the least wall over an opening, and how much of a cut doorway a wall piece stands in for.
@@ -23,6 +25,10 @@ _LEAST_LINTEL, _CAP = 0.1, 0.25
 _IN_THE_FRAME = 0.12
 # A door that is this share of the height asked for is better than a cut piece.
 _HIGH_ENOUGH = 0.95
+# As shares of a doorway's width: the most that it is stretched to, and a slice of its middle.
+_MOST_STRETCH, _SLICE = 1.15, 0.25
+# In meters.
+_BEHIND_THE_FRAME = 0.03
 
 
 def doorway_placements(
@@ -31,18 +37,25 @@ def doorway_placements(
     """One of the doorways nearest to a door's width, in a span of so many cells, with the wall around it.
 
     It is scaled to fit, unless its opening would get too small. It is then scaled less, and what stands out
-    is cut off. The top of a wall closes a cut top.
+    is cut off. The top of a wall closes a cut top. For a wider door it is pulled apart, and slices of its
+    middle fill the gap.
     """
-    player, choices, lintel = plan.spec.player, plan.pieces["doorway"], spot._replace(slot="lintel")
+    player, lintel = plan.spec.player, spot._replace(slot="lintel")
+    own = plan.pieces.get(slot_for(plan.theme, door), [])
+    frames = [it for it in own if it.opening(plan.kit, player).width_at(player.height / 2) > player.radius]
+    leaves = [it for it in own if not any(it is frame for frame in frames)]
+    choices = frames or plan.pieces["doorway"]
     if not choices:
         for course in [it for it in plan.courses if it.bottom >= player.clear_height][:1]:
             yield from wall_placements(plan, place, cells, stream, lintel, [(0, 0, -1, course.bottom)])
+        half = cells * plan.cell / 2
+        yield from _leaves(leaves, place, (-half, half, plan.spec.build.door_height), stream, spot)
         return
     widths = [max(round(it.size[0] / plan.cell), 1) for it in choices]
     width = min(widths, key=lambda it: abs(it - length((door.start, door.end))))
     piece = drawn([it for it, own in zip(choices, widths, strict=True) if own == width], stream)
-    # With courses, walls make up the rest of a much wider door.
-    filled = width if plan.is_stacked and cells > 1.5 * width else cells
+    filled = width if length((door.start, door.end)) > width and cells > _MOST_STRETCH * width else cells
+    gap = (cells - filled) * plan.cell
     opening, cuts, (bottom, _) = piece.opening(plan.kit, player), list[Plane](), plan.courses[0]
     fitting = _height_scale(plan, piece)
     half, top = filled / width * float(piece.size[0]) / 2, bottom + fitting * piece.top
@@ -61,12 +74,66 @@ def doorway_placements(
         cuts.append((0, 0, 1, -seam))
         yield from wall_placements(plan, place, cells, stream, lintel, [(0, 0, -1, seam)])
     elif plan.is_stacked:
-        for number, around in enumerate(_surround(plan, piece, opening, pose)):
+        for number, around in enumerate(_surround(plan, piece, opening, pose, gap)):
             yield from wall_placements(
                 plan, place, cells, stream, lintel._replace(at=(*spot.at, number)), around
             )
-    is_open = plan.theme.open_doors and not door.lock
-    yield Placement(piece.entry.piece, piece.at(place @ pose), spot, in_room(place, cuts), is_open)
+    is_shut = (
+        (frames or door.kind != "gate") and door.has_leaf
+        if door.kind
+        else door.lock or not plan.theme.open_doors
+    )
+    has_leaves = bool(is_shut and not leaves)
+    (west, east), matrix = np.multiply(opening.reach(), wide).tolist(), piece.at(place @ pose)
+    crown = bottom + high * min(crown, piece.top)
+    yield from _leaves(leaves, place, (west - gap / 2, east + gap / 2, crown), stream, spot)
+    if not gap:
+        yield Placement(piece.entry.piece, matrix, spot, in_room(place, cuts), not has_leaves)
+        return
+    count, middle = math.ceil(gap / (_SLICE * wide * piece.size[0])), (west + east) / 2
+    parts: list[tuple[float, list[Plane]]] = [
+        (way * gap / 2, [(-way, 0, 0, way * middle)]) for way in (-1, 1)
+    ]
+    sides: list[Plane] = [(way, 0, 0, -way * middle - gap / count / 2) for way in (-1, 1)]
+    parts += (((it + 0.5) * gap / count - gap / 2, sides) for it in range(count))
+    for number, (x, planes) in enumerate(parts):
+        at, own_spot = place @ translation(x, 0, 0), spot._replace(at=(*spot.at, number))
+        yield Placement(piece.entry.piece, piece.at(at @ pose), own_spot, in_room(at, [*cuts, *planes]), True)
+    shape = plan.kit[piece.entry.piece]
+    if has_leaves and east > west and len(shape.without_leaves()) < len(shape.triangles):
+        for number, at in enumerate(_side_by_side(west - gap / 2, east + gap / 2, east - west)):
+            matrix = piece.at(place @ at @ translation(-middle, 0, 0) @ pose)
+            yield Placement(
+                piece.entry.piece, matrix, spot._replace(at=(*spot.at, number, 0)), is_leaves=True
+            )
+
+
+def _leaves(
+    choices: Sequence[FittedPiece],
+    place: Floats,
+    opening: tuple[float, float, float],
+    stream: Stream,
+    spot: Spot,
+) -> Iterator[Placement]:
+    """As many leaves as fill an opening from west to east and up to a height, each near its own width."""
+    if not choices:
+        return
+    piece, (west, east, top) = drawn(choices, stream), opening
+    size, (_, y, bottom) = np.maximum(piece.size, 0.01), piece.bounds[0] + piece.size * (0, 0.5, 0)
+    upright = np.diag((1, 1, (top + _BEHIND_THE_FRAME) / size[2], 1)) @ translation(0, -y, -bottom)
+    for number, at in enumerate(_side_by_side(west - _BEHIND_THE_FRAME, east + _BEHIND_THE_FRAME, size[0])):
+        yield Placement(
+            piece.entry.piece, piece.at(place @ at @ upright), Spot("leaf", (*spot.at, number), spot.above)
+        )
+
+
+def _side_by_side(west: float, east: float, width: float) -> Iterator[Floats]:
+    """The places of leaves of about this width. Every other one is turned around, so that handles meet."""
+    count = max(round((east - west) / width), 1)
+    each = (east - west) / count
+    for number in range(count):
+        turn = -1 if number % 2 else 1
+        yield translation(west + (number + 0.5) * each, 0, 0) @ np.diag((turn * each / width, turn, 1, 1))
 
 
 def _height_scale(plan: RoomPlan, piece: FittedPiece) -> float:
@@ -77,7 +144,9 @@ def _height_scale(plan: RoomPlan, piece: FittedPiece) -> float:
     return min(height / plan.pieces["wall"][0].top, (plan.wall_top - bottom) / piece.top)
 
 
-def _surround(plan: RoomPlan, piece: FittedPiece, opening: Opening, pose: Floats) -> list[list[Plane]]:
+def _surround(
+    plan: RoomPlan, piece: FittedPiece, opening: Opening, pose: Floats, gap: float
+) -> list[list[Plane]]:
     """The cuts for each part of the wall around a doorway. Behind an arch, the wall begins in its ring."""
     triangles = moved(plan.kit[piece.entry.piece].triangles, piece.at(np.eye(4)))
     is_seen = view_of(triangles @ FROM_THE_FRONT.T, 32).is_seen
@@ -89,6 +158,7 @@ def _surround(plan: RoomPlan, piece: FittedPiece, opening: Opening, pose: Floats
     (west, _, top), (east, _, _) = moved(
         np.array(((west - rim, 0, crown + rim), (east + rim, 0, 0))), pose
     ).tolist()
+    west, east = west - gap / 2, east + gap / 2
     return [[(1, 0, 0, -west)], [(-1, 0, 0, east)], [(-1, 0, 0, west), (1, 0, 0, -east), (0, 0, -1, top)]]
 
 

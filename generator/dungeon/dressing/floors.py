@@ -1,11 +1,12 @@
 """Floors and ceilings on cells, and stairs on flights."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import compress, product
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ...common.arrays import Floats, unit
 from ...common.matrices import translation, turn_about_z
@@ -15,22 +16,36 @@ from ...scene.collision.prisms import convex_parts
 from ...scene.nodes import Plane
 from ..blockout.floor_plan import is_pillar
 from ..blockout.stairs import flight_size
-from ..level import Flight
+from ..blockout.trapdoors import hatch_of
+from ..level import Door, Flight, Slope
 from .fitting import UPSIDE_DOWN, FittedPiece, drawn
+from .relief import faces, ramp, spiral
 from .rooms import Placement, RoomPlan
 from .themes import has_steps
+from .walls import in_room
 
 # In meters. On an upper floor, a tile that is this much deeper than the rest would hang into the room below.
 _TOO_DEEP = 0.15
 _THINNEST_BACKED = 0.05
+_MOST_LOWERED = 0.15
+# As a share of a piece's height.
+_LOWEST_FLIGHT = 0.7
 _BACKING = turn_about_z(math.pi / 2) @ np.diag((1.02, 1.02, 0.3, 1))
 _ON_LANDINGS = {"floor": "landing", "backing": "landing backing", "underside": "soffit"}
 
 
 def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
     """The floor tiles, ceiling tiles and stairs of one floor of a room. Cells in `pits` get no floor."""
-    yield from _tiles(plan, "floor", 0, {*pits, *plan.cells_in(plan.room.openings_on(plan.floor))})
-    top = plan.wall_top
+    room, hatches = plan.room, [it for it in plan.site.doors[plan.room.id] if it.is_trapdoor]
+    above, below = ([it for it in hatches if (it.floor == room.floor) == own] for own in (False, True))
+    without = {*pits, *plan.cells_in(room.openings_on(plan.floor))}
+    yield from _tiles(plan, "floor", 0, without, plan.floor_heights, _hatches(plan, below * (not plan.rise)))
+    is_top = plan.floor == room.floors[-1]
+    top = (
+        plan.wall_top
+        if room.is_plain or not is_top
+        else plan.ceiling_of(room.holes[0][0] if room.holes else room.outline[0])
+    )
     # Walls alone would leave a pillar hollow.
     for x, y in sorted(
         plan.cells_in(
@@ -40,37 +55,75 @@ def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
         piece = plan.pieces["floor"][0]
         place = plan.place(x + 0.5, y + 0.5, 0, top - 0.1) @ np.diag((*piece.repeats(plan.cell), 1, 1))
         yield Placement(piece.entry.piece, piece.at(place), plan.spot("cap", x, y))
-    if plan.spec.build.ceilings:
+    if plan.spec.build.ceilings and room.is_plain:
         # Under another room, its floor is the ceiling.
         middles = [(x + 0.5, y + 0.5) for x, y in plan.shares]
-        spots = np.transpose(transformed(middles, ROTATIONS[plan.turns], plan.room.offset))
-        is_covered = shapely.contains_xy(plan.site.footprint(plan.floor + 1), *spots)
+        spots = np.transpose(transformed(middles, ROTATIONS[plan.turns], room.offset))
+        is_covered = shapely.contains_xy(plan.site.footprint(plan.floor + 1, True), *spots)
+        top -= _ceiling_depth(plan) * plan.site.lies_under_relief(room, plan.floor)
         yield from _tiles(plan, "ceiling", top, set(compress(plan.shares, is_covered)))
-    for flight in (it for it in plan.room.flights if plan.floor <= it.bottom < plan.floor + 1):
-        height = (flight.bottom - plan.floor) * plan.spec.build.floor_height
+    elif plan.spec.build.ceilings and is_top:
+        # A thick piece would come up through the floor above.
+        lower = (
+            max(_ceiling_depth(plan) + plan.site.sink - plan.spec.build.floor_thickness, 0)
+            * plan.site.has_stories
+        )
+        heights = {it: plan.ceiling_of(plan.level_cell(it)) for it in plan.shares}
+        yield from _tiles(plan, "ceiling", -min(lower, _MOST_LOWERED), (), heights, _hatches(plan, above))
+    story = room.story or plan.spec.build.floor_height
+    for flight in (it for it in room.flights if plan.floor <= it.bottom < plan.floor + 1):
+        height = (flight.bottom - plan.floor) * story
         if flight.top == flight.bottom:
             landing = _tiles(plan, "floor", height, plan.shares.keys() - plan.cells_in([flight.box]))
             yield from (it._replace(spot=it.spot._replace(slot=_ON_LANDINGS[it.spot.slot])) for it in landing)
-        elif has_steps(plan.spec) and plan.room.form != "shaft":
-            yield from _stairs(plan, flight, height)
+        elif has_steps(plan.spec) and room.form not in ("shaft", "spiral"):
+            yield from _stairs(plan, flight, height, (flight.top - flight.bottom) * story)
+    yield from spiral(plan) if room.form == "spiral" else ()
+    if plan.floor_heights:
+        yield from faces(plan)
+        for slope in room.slopes:
+            if slope.is_ramp:
+                yield from ramp(plan, slope)
+            elif has_steps(plan.spec):
+                yield from _stairs(plan, slope, slope.bottom, slope.top - slope.bottom)
 
 
-def _tiles(plan: RoomPlan, slot: str, height: float, without: Collection[Point]) -> Iterator[Placement]:
+def _ceiling_depth(plan: RoomPlan) -> float:
+    return max((it.top for it in plan.pieces["ceiling"]), default=0)
+
+
+def _hatches(plan: RoomPlan, doors: Sequence[Door]) -> BaseGeometry | None:
+    """The holes of some trapdoors, in local coordinates."""
+    boxes = (np.reshape(hatch_of(plan.spec, plan.room, it), (2, 2)) / plan.cell for it in doors)
+    return shapely.union_all([shapely.box(*bounds(plan.local(it))) for it in boxes]) if doors else None
+
+
+def _tiles(
+    plan: RoomPlan,
+    slot: str,
+    height: float,
+    without: Collection[Point],
+    heights: Mapping[Point, float] = {},
+    holes: BaseGeometry | None = None,
+) -> Iterator[Placement]:
+    """Tiles at a height, and on some cells so much higher. Some `holes` are cut out of them."""
     if not (choices := plan.pieces[slot]):
         return
     stream, is_overhead = (
         plan.stream(slot),
-        slot == "floor" and bool(height or plan.floor > plan.site.floors[0]),
+        slot == "floor" and bool(height or plan.is_overhead),
     )
     if is_overhead:
         bottoms = [it.bounds[0, 2] + it.entry.offset[2] for it in choices]
         choices = [it for it, own in zip(choices, bottoms, strict=True) if own > max(bottoms) - _TOO_DEEP]
     for (x, y), share in plan.shares.items():
         tiles = list(_in_cell(plan.cell, choices, stream))
-        parts = [] if (x, y) in without else [()] if share == 1 else list(_convex_parts(plan, x, y))
+        is_whole = share == 1 and not (holes and holes.intersects(shapely.box(x, y, x + 1, y + 1)))
+        parts = [] if (x, y) in without else [()] if is_whole else list(_convex_parts(plan, x, y, holes))
+        own = height + heights.get((x, y), 0)
         for number, ((piece, shift), cuts) in enumerate(product(tiles, parts)):
             # Turned back, so that boards and tiles run one way through the whole level.
-            place = plan.place(x + 0.5, y + 0.5, -plan.turns, height) @ shift
+            place = plan.place(x + 0.5, y + 0.5, -plan.turns, own) @ shift
             place = place @ np.diag((*piece.filling(plan.cell), 1, 1)) if plan.theme.align else place
             at = (x, y, number) if number else (x, y)
             yield Placement(piece.entry.piece, piece.at(place), plan.spot(slot, *at), cuts)
@@ -86,7 +139,7 @@ def _tiles(plan: RoomPlan, slot: str, height: float, without: Collection[Point])
             # Engines do not draw the back of a face, so the room below would see through this floor.
             piece, depth = choices[0], 2 * plan.site.sink + choices[0].size[2]
             for number, ((_, shift), cuts) in enumerate(product(_in_cell(plan.cell, [piece], stream), parts)):
-                place = plan.place(x + 0.5, y + 0.5, -plan.turns, height - depth) @ shift @ UPSIDE_DOWN
+                place = plan.place(x + 0.5, y + 0.5, -plan.turns, own - depth) @ shift @ UPSIDE_DOWN
                 yield Placement(
                     piece.entry.piece, piece.at(place), plan.spot("underside", x, y, number), cuts
                 )
@@ -104,10 +157,13 @@ def _in_cell(
         yield piece, translation(x, y, 0)
 
 
-def _convex_parts(plan: RoomPlan, x: int, y: int) -> Iterator[tuple[Plane, ...]]:
-    """For each convex part of the floor in a cell that a slanted wall crosses, the planes that cut it out."""
+def _convex_parts(plan: RoomPlan, x: int, y: int, holes: BaseGeometry | None) -> Iterator[tuple[Plane, ...]]:
+    """For each convex part of the floor in a cell that a slanted wall or a hole cuts, its planes."""
     cell = shapely.box(x, y, x + 1, y + 1)
-    for area in (it for it in shapely.get_parts(plan.area.intersection(cell)) if it.area > 1e-6):
+    floor = plan.area.intersection(cell)
+    for area in (
+        it for it in shapely.get_parts(floor.difference(holes) if holes else floor) if it.area > 1e-6
+    ):
         for ring in convex_parts(area):
             ring = ring if shapely.LinearRing(ring).is_ccw else ring[::-1]
             cuts = []
@@ -118,19 +174,28 @@ def _convex_parts(plan: RoomPlan, x: int, y: int) -> Iterator[tuple[Plane, ...]]
             yield tuple(cuts)
 
 
-def _stairs(plan: RoomPlan, flight: Flight, height: float) -> Iterator[Placement]:
-    """A piece climbs along y. It is stretched to the flight, or to an equal share of it if it is short."""
-    width, run, rise = flight_size(flight, plan.cell, plan.spec.build)
+def _stairs(plan: RoomPlan, flight: Flight | Slope, height: float, rise: float) -> Iterator[Placement]:
+    """A piece climbs along y. It is stretched to the flight, or to an equal share of it if it is short.
+
+    A few steps are the top of a piece, which keeps its risers' height.
+    """
+    width, run = flight_size(flight, plan.cell)
     x0, y0, x1, y1 = bounds(plan.local((flight.box[:2], flight.box[2:])))
     piece = drawn(plan.pieces["stairs"], plan.stream("stairs", x0, y0))
     size = np.maximum(piece.size, 0.01)
     count = min(max(round(rise / size[2]), 1), 8)
     abreast = min(max(round(width / size[0]), 1), 8) if plan.theme.align else 1
     place = plan.place((x0 + x1) / 2, (y0 + y1) / 2, flight.side - 1 - plan.turns, height)
+    cuts: tuple[Plane, ...] = ()
+    if isinstance(flight, Slope) and rise < _LOWEST_FLIGHT * size[2]:
+        cuts, longer = in_room(place, [(0, 0, -1, -0.02)]), run * size[2] / rise
+        place, run, rise = place @ translation(0, (run - longer) / 2, rise - size[2]), longer, size[2]
     fit = np.diag((*np.divide((width / abreast, run / count, rise / count), size), 1)) @ translation(
         0, 0, -piece.bounds[0, 2]
     )
     for number, (index, lane) in enumerate(np.ndindex(count, abreast)):
         x, y = (np.add((lane, index), 0.5) / (abreast, count) - 0.5) * (width, run)
         along = translation(x, y, rise * index / count)
-        yield Placement(piece.entry.piece, piece.at(place @ along @ fit), plan.spot("stairs", x0, y0, number))
+        yield Placement(
+            piece.entry.piece, piece.at(place @ along @ fit), plan.spot("stairs", x0, y0, number), cuts
+        )

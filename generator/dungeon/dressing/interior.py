@@ -47,7 +47,7 @@ class _Furniture(NamedTuple):
 def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
     """Furnishes a room. Returns its pieces, and the cells whose floor a pit takes the place of."""
     # On an upper floor, a pit would hang into the room below.
-    may_dig = has_structure(plan.spec) and plan.floor == plan.site.floors[0]
+    may_dig = has_structure(plan.spec) and not plan.is_overhead
     items = [it for it in plan.theme.interior if it.place != "pit" or may_dig]
     pieces = {str(index): _measured(item, plan) for index, item in enumerate(items)}
     if not (pieces and plan.theme.clutter and plan.cells):
@@ -86,10 +86,7 @@ def _under_the_next_floor(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -
 def _roots(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -> tuple[Plane, ...]:
     """The cut for a piece that would hang into the room below."""
     floor = float(plan.place(0, 0)[2, 3] - plan.site.sink)
-    hangs = (
-        plan.floor > plan.site.floors[0]
-        and moved(plan.kit[item.piece].bounds, matrix)[:, 2].min() < floor - 0.05
-    )
+    hangs = plan.is_overhead and moved(plan.kit[item.piece].bounds, matrix)[:, 2].min() < floor - 0.05
     return ((0, 0, -1, floor),) if hangs else ()
 
 

@@ -16,7 +16,7 @@ from .rooms import RoomPlan
 
 def footprint_of(plan: RoomPlan, piece: str, matrix: Floats) -> shapely.Geometry:
     """The floor that a piece takes from the player, in local coordinates. `matrix` sets it in its room."""
-    player, story = plan.spec.player, (plan.floor - plan.room.floor) * plan.spec.build.floor_height
+    player, story = plan.spec.player, plan.rise
     upright = (*matrix[2, :3].round(6).tolist(), round(matrix[2, 3] - story, 6))
     corners = moved(_corners_in_the_way(plan.kit[piece], upright, player.step, player.clear_height), matrix)
     return shapely.MultiPoint(plan.in_cells(corners[:, :2])).convex_hull
@@ -41,7 +41,8 @@ def leaving_lanes(plan: RoomPlan, footprints: Sequence[shapely.Geometry]) -> lis
     flights = (
         shapely.Polygon(plan.local(box_ring(it.box))) for it in plan.room.flights if it.bottom == plan.floor
     )
-    inside = plan.area.buffer(-wall, join_style="mitre").difference(shapely.union_all(list(flights)))
+    uneven = (shapely.box(x, y, x + 1, y + 1) for x, y in plan.floor_heights)
+    inside = plan.area.buffer(-wall, join_style="mitre").difference(shapely.union_all([*flights, *uneven]))
     free, taken = inside.buffer(-half + 1e-5, 4), shapely.buffer(footprints, slanted, quad_segs=4)
     stops = [shapely.Point(plan.anchor), *_door_fronts(plan, wall + half), *_stair_feet(plan, half)]
     joined = _joined(free, stops)
@@ -70,11 +71,11 @@ def _door_fronts(plan: RoomPlan, depth: float) -> list[shapely.Geometry]:
 
 def _stair_feet(plan: RoomPlan, half: float) -> list[shapely.Point]:
     feet = []
-    for flight in (it for it in plan.room.flights if it.bottom == plan.floor):
+    flights = [it[:2] for it in plan.room.flights if it.bottom == plan.floor]
+    flights += ((it.box, it.side ^ way) for it in plan.room.slopes for way in (0, 2))
+    for box, side in flights:
         # The walls of a box run south, east, north and west.
-        ring = plan.local(box_ring(flight.box))
-        foot, head = (
-            np.add(ring[(flight.side + it) % 4], ring[(flight.side + it + 1) % 4]) / 2 for it in (3, 1)
-        )
+        ring = plan.local(box_ring(box))
+        foot, head = (np.add(ring[(side + it) % 4], ring[(side + it + 1) % 4]) / 2 for it in (3, 1))
         feet.append(shapely.Point(foot + np.sign(foot - head) * half))
     return feet

@@ -20,6 +20,7 @@ from ...common.plane import (
     bounds,
     is_mirrored,
     is_slanted,
+    placed_box,
     quarter_turns,
     untransformed,
     walls,
@@ -28,6 +29,7 @@ from ...common.seeds import Stream
 from ...kits.shape import Kit
 from ...scene.nodes import Plane
 from ..anchor import anchor_of, origin_of
+from ..heights.relief import Relief
 from ..level import Level, PlacedRoom
 from ..spec import Pin, Spec
 from ..theme_spec import STRUCTURE
@@ -61,6 +63,8 @@ class Placement(NamedTuple):
     cuts: tuple[Plane, ...] = ()
     # A doorway does without its leaves.
     is_open: bool = False
+    # It stands for a doorway's leaves alone.
+    is_leaves: bool = False
 
 
 class Course(NamedTuple):
@@ -82,7 +86,7 @@ class Site:
         edited: Container[tuple[str, Spot]],
     ) -> None:
         self.edited, self._rooms = edited, rooms
-        self.spec, self.kit, self.floors = spec, kit, level.floors
+        self.spec, self.kit, self.floors, self.has_stories = spec, kit, level.floors, level.has_stories
         self.doors = level.doors_by_room()
         self.pins: dict[frozenset[str], Pin | None] = {
             frozenset(it.between): it.pin for it in spec.connections
@@ -96,8 +100,17 @@ class Site:
             min(max((it.groove for it in floors), default=0), _DEEPEST_GROOVE) if aligns else 0
         )
 
-    def _footprint(self, floor: int) -> shapely.Geometry:
-        return shapely.union_all([shapely.Polygon(it.outline) for it in self._rooms if floor in it.floors])
+    def _footprint(self, floor: int, are_plain: bool = False) -> shapely.Geometry:
+        rooms = (it for it in self._rooms if floor in it.floors and (it.is_plain or not are_plain))
+        return shapely.union_all([shapely.Polygon(it.outline) for it in rooms])
+
+    def lies_under_relief(self, room: PlacedRoom, floor: int) -> bool:
+        """Whether a room that is not plain lies over one floor of this one."""
+        story, area = self.spec.build.floor_height, shapely.Polygon(room.outline)
+        others = (
+            it for it in self._rooms if not it.is_plain and it.extent(story, 0)[1] > (floor + 1) * story
+        )
+        return self.has_stories and any(area.intersection(shapely.Polygon(it.outline)).area for it in others)
 
 
 class RoomPlan:
@@ -122,8 +135,11 @@ class RoomPlan:
             for x, y in (origin_of(spec, room), anchor_of(spec, room))
         )
         self.doors = sorted(
-            sorted(self.local((it.start, it.end))) for it in site.doors[room.id] if it.floor == floor
+            sorted(self.local((it.start, it.end)))
+            for it in site.doors[room.id]
+            if floor == (min(it.floor, room.floors[-1]) if it.is_trapdoor else it.floor)
         )
+        self.relief, self.rise = Relief(room), room.rise_to(floor, spec.build.floor_height)
 
     def local(self, points: Iterable[Point]) -> list[Point]:
         """These points of the level in local coordinates."""
@@ -133,6 +149,31 @@ class RoomPlan:
         """The local cells within these boxes, which are in the level's coordinates."""
         own = (bounds(self.local((box[:2], box[2:]))) for box in boxes)
         return {(x, y) for x0, y0, x1, y1 in own for x in range(x0, x1) for y in range(y0, y1)}
+
+    @property
+    def is_overhead(self) -> bool:
+        """Whether another room may lie under this floor."""
+        return self.floor > self.site.floors[0] or (self.site.has_stories and not self.room.is_plain)
+
+    def level_cell(self, cell: Point) -> Point:
+        """A local cell in the level's coordinates."""
+        return placed_box((*cell, cell[0] + 1, cell[1] + 1), ROTATIONS[self.turns], self.room.offset)[:2]
+
+    @cached_property
+    def floor_heights(self) -> dict[Point, float]:
+        """The cells of this floor that are not level at its height, each with the height of its tile."""
+        if self.relief.is_level or self.floor > self.room.floor:
+            return {}
+        uneven = self.relief.uneven_cells
+        return {it: self.relief.floor_of(own) for it in self.shares if (own := self.level_cell(it)) in uneven}
+
+    def ceiling_of(self, cell: Point) -> float:
+        """How high above this floor the ceiling is, over a cell of the level in a room that is not plain."""
+        room, build = self.room, self.spec.build
+        # The usual height is that of the kit's walls, wherever nothing depends on it.
+        is_usual = room.ceiling_height == build.wall_height and (room.connects or self.relief.is_level)
+        shift = self.wall_top - build.wall_height if is_usual and not self.site.has_stories else 0
+        return self.relief.ceiling_of(cell) + shift - self.rise
 
     @cached_property
     def area(self) -> shapely.Polygon:
@@ -157,7 +198,11 @@ class RoomPlan:
     def cells(self) -> list[Point]:
         """The cells that can be furnished."""
         steps = self.cells_in(it.box for it in self.room.flights)
-        return [cell for cell, share in self.shares.items() if share == 1 and cell not in steps]
+        return [
+            cell
+            for cell, share in self.shares.items()
+            if share == 1 and cell not in steps and cell not in self.floor_heights
+        ]
 
     @cached_property
     def walls(self) -> list[Segment]:
@@ -198,7 +243,7 @@ class RoomPlan:
         first, upper = self.pieces["wall"][0].top, (self.pieces["upper_wall"] or self.pieces["wall"])[0].top
         story = self.spec.build.floor_height
         heights = [first, *[upper] * min(max(round((story - first) / upper), 0), _MOST_COURSES - 1)]
-        scale = story / sum(heights) if len(self.site.floors) > 1 else 1
+        scale = story / sum(heights) if self.site.has_stories else 1
         return [Course(sum(heights[:n]) * scale - self.site.sink, it * scale) for n, it in enumerate(heights)]
 
     @property
@@ -211,13 +256,15 @@ class RoomPlan:
         bottom, top = (piece.bounds[:, 2] + piece.entry.offset[2]).tolist()
         return (
             float((self.spec.build.floor_height - _GAP) / max(top - min(bottom, 0), 0.01))
-            if len(self.site.floors) > 1
+            if self.site.has_stories
             else 1
         )
 
     def clear_height(self, points: Floats) -> float:
         """The headroom over all of these points, which are in meters from the room's node."""
-        if len(self.site.floors) == 1:
+        if not self.room.is_plain and not self.room.flights:
+            return self.room.ceiling_height - self.site.sink
+        if not self.site.has_stories:
             return math.inf
         cells = {(x, y) for x, y in np.floor(self.in_cells(points)).astype(int).tolist()}
         above = count(self.floor + 1)
@@ -234,7 +281,7 @@ class RoomPlan:
 
     def place(self, x: float, y: float, turns: int = 0, height: float = 0) -> Floats:
         """The frame at these local coordinates on this floor, relative to the room's node."""
-        height += (self.floor - self.room.floor) * self.spec.build.floor_height
+        height += self.rise
         position = translation((x - self._origin[0]) * self.cell, (y - self._origin[1]) * self.cell, height)
         return position @ transform_matrix(SQUARE, turns % 4)
 

@@ -48,11 +48,11 @@ class Walls:
         self._slanted = [(plan, wall) for plan in plans for wall in plan.walls if is_slanted(wall)]
         spans: dict[frozenset[Point], _Span] = {}
         for plan in sorted(plans, key=lambda it: (bool(it.room.connects), not it.theme.roles)):
-            for edge in (edge for wall in plan.walls if not is_slanted(wall) for edge in _unit_edges(*wall)):
+            for edge in (edge for wall in plan.walls if not is_slanted(wall) for edge in unit_edges(*wall)):
                 if frozenset(edge) not in spans or plan.has_edited_wall(edge):
                     spans[frozenset(edge)] = _Span(plan, edge)
         for door in doors:
-            edges = [frozenset(it) for it in _unit_edges(door.start, door.end)]
+            edges = [frozenset(it) for it in unit_edges(door.start, door.end)]
             if opened := [spans.pop(it) for it in edges if it in spans]:
                 ends = (door.start, door.end) if opened[0].ends[0] == door.start else (door.end, door.start)
                 spans[frozenset(ends)] = _Span(opened[0].plan, ends, door)
@@ -74,7 +74,9 @@ class Walls:
         overlaps: dict[Point, float] = {}
         slanted_ends = {end: plan for plan, wall in self._slanted for end in wall}
         for corner, plan in slanted_ends.items():
-            pillars = {index: 0 for index, it in enumerate(plan.pieces["corner"]) if not _arms(it, plan.cell)}
+            pillars = {
+                index: 0 for index, it in enumerate(plan.pieces["corner"]) if not arms_of(it, plan.cell)
+            }
             if pillars:
                 yield from _corner_piece(plan, corner, pillars, {})
             else:
@@ -83,22 +85,23 @@ class Walls:
                 for span in meeting.get(corner, {}).values():
                     span.trims[corner] = -overlaps[corner]
         for plan, wall in self._slanted:
-            yield from _free_wall(plan, wall, max(overlaps.get(it, 0) for it in wall))
+            yield from free_wall(plan, wall, max(overlaps.get(it, 0) for it in wall))
         for plan in self._plans:
             for edge in railings(plan.room, plan.floor):
-                yield from _free_wall(plan, edge, is_railing=True)
+                yield from free_wall(plan, edge, is_railing=True)
         for corner, around in meeting.items():
             if corner not in slanted_ends and set(around) not in ({0, 2}, {1, 3}):
                 yield from _corner(corner, around)
 
 
-def _unit_edges(start: Point, end: Point) -> list[tuple[Point, Point]]:
+def unit_edges(start: Point, end: Point) -> list[tuple[Point, Point]]:
+    """The edges of cells along a wall that follows x or y."""
     (x, y), count = start, length((start, end))
     dx, dy = (end[0] - x) // count, (end[1] - y) // count
     return [((x + n * dx, y + n * dy), (x + (n + 1) * dx, y + (n + 1) * dy)) for n in range(count)]
 
 
-def _arms(piece: FittedPiece, cell: float) -> dict[int, float]:
+def arms_of(piece: FittedPiece, cell: float) -> dict[int, float]:
     """By side, how far it reaches."""
     (west, south, _), (east, north, _) = (piece.bounds + piece.entry.offset).tolist()
     return {side: reach for side, reach in enumerate((east, north, -west, -south)) if reach >= _ARM * cell}
@@ -112,8 +115,8 @@ def _corner(corner: Point, around: dict[int, _Span]) -> Iterator[tuple[RoomPlan,
         index: turn
         for index, piece in enumerate(plan.pieces["corner"])
         for turn in range(4)
-        if {(side + turn) % 4 for side in _arms(piece, plan.cell)} == solid == set(around)
-    } or {index: 0 for index, piece in enumerate(plan.pieces["corner"]) if not _arms(piece, plan.cell)}
+        if {(side + turn) % 4 for side in arms_of(piece, plan.cell)} == solid == set(around)
+    } or {index: 0 for index, piece in enumerate(plan.pieces["corner"]) if not arms_of(piece, plan.cell)}
     if turns:
         yield from _corner_piece(plan, corner, turns, around)
         return
@@ -133,7 +136,7 @@ def _corner_piece(
     ((x, y),) = plan.local([corner])
     piece = drawn([plan.pieces["corner"][it] for it in turns], plan.stream("corner", x, y))
     turn = next(turn for index, turn in turns.items() if plan.pieces["corner"][index] is piece)
-    for side, reach in _arms(piece, plan.cell).items():
+    for side, reach in arms_of(piece, plan.cell).items():
         around[(side + turn) % 4].trims[corner] = reach
     # A pillar stands as far above the walls as it was made to, unless it would come up through a floor.
     is_covered = shapely.intersects_xy(plan.site.footprint(plan.floor + 1), *corner)
@@ -146,7 +149,7 @@ def _corner_piece(
         courses = [Course(bottom + number * height, height) for number in range(count)]
     for number, (bottom, height) in enumerate(courses):
         # A pillar overlaps its walls, and tops of one height would flicker.
-        height *= 1 if _arms(piece, plan.cell) else 1.001
+        height *= 1 if arms_of(piece, plan.cell) else 1.001
         place = plan.place(x, y, turn - plan.turns, bottom) @ np.diag((1, 1, height / piece.top, 1))
         yield (
             plan,
@@ -154,8 +157,8 @@ def _corner_piece(
         )
 
 
-def _free_wall(
-    plan: RoomPlan, wall: Segment, overlap: float = 0, is_railing: bool = False
+def free_wall(
+    plan: RoomPlan, wall: Segment, overlap: float = 0, is_railing: bool = False, height: float = 0
 ) -> Iterator[tuple[RoomPlan, Placement]]:
     """In equal parts, each about a cell long. With no piece for it, a railing is a low wall."""
     start, end = plan.local(wall)
@@ -167,7 +170,7 @@ def _free_wall(
     for index in range(count):
         back = (index + 0.5) * each - overlap / plan.cell
         place, spot = (
-            plan.place(start[0] - dx * back, start[1] - dy * back) @ turn,
+            plan.place(start[0] - dx * back, start[1] - dy * back, height=height) @ turn,
             plan.spot("wall", *start, *end, index),
         )
         if not is_railing:

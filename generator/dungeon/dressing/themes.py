@@ -1,6 +1,6 @@
 """A dungeon's themes: which theme a room gets, and whether its pieces suit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...common.diagnostics import Diagnostic, KeyPath, bad, listed, quote
@@ -9,9 +9,9 @@ from ...common.messages import KeyName, Message
 from ...kits.shape import Kit, unknown_pieces
 from ...schema.grid_values import WALLS
 from ...schema.player import too_tight
-from ..level import PlacedRoom
+from ..level import Door, PlacedRoom
 from ..spec import Spec
-from ..theme_spec import STRUCTURE, Theme, ThemePiece
+from ..theme_spec import DOOR_SLOTS, STRUCTURE, Theme, ThemePiece
 from .fitting import fitted
 
 # As a share of a cell.
@@ -19,8 +19,13 @@ _MOST_MISFIT = 0.15
 
 
 def main_theme(spec: Spec) -> Theme:
-    """The theme that names no roles, or else an empty one."""
-    return next((it for it in spec.themes.values() if not it.roles), Theme())
+    """The first theme that names no roles and is not only asked for by name, or else an empty one."""
+    return spec.themes.get(_main_name(spec), Theme())
+
+
+def _main_name(spec: Spec) -> str:
+    names = [name for name, it in spec.themes.items() if not it.roles]
+    return next((it for it in names if it not in spec.named_themes), names[0] if names else "")
 
 
 def has_structure(spec: Spec) -> bool:
@@ -33,17 +38,36 @@ def has_steps(spec: Spec) -> bool:
     return has_structure(spec) and bool(main_theme(spec).stairs)
 
 
-def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
-    """The theme that dresses a room.
+def has_pillars(spec: Spec) -> bool:
+    """Whether pieces take the place of the blockout's supports too."""
+    return has_structure(spec) and bool(main_theme(spec).corner)
 
-    A role's theme has the main one's structure where it names none. Corridors are bare by default.
+
+def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
+    """The theme that dresses a room: the one that it names, or else its role's.
+
+    It has the main one's structure where it names none. Corridors are bare by default.
     """
     role, main = room.shown_role.casefold(), main_theme(spec)
-    for theme in spec.themes.values():
-        if role in map(str.casefold, theme.roles):
-            lent = (*STRUCTURE, "align", "open_doors")
-            return replace(theme, **{key: getattr(theme, key) or getattr(main, key) for key in lent})
+    themes = [it for it in spec.themes.values() if role in map(str.casefold, it.roles)]
+    if spec.named_themes:
+        stated = spec.ways.get(frozenset(room.connects)) if room.connects else spec.rooms.get(room.id)
+        themes = [spec.themes[stated.theme]] if stated and stated.theme in spec.themes else themes
+    for theme in themes[:1]:
+        lent = (*STRUCTURE, "align", "open_doors")
+        return replace(theme, **{key: getattr(theme, key) or getattr(main, key) for key in lent})
     return replace(main, interior=()) if room.connects else main
+
+
+def slot_for(theme: Theme, door: Door) -> str:
+    """The slot that has a theme's pieces for a door's kind, if it has any."""
+    slots = ["locked"] * bool(door.lock) + [door.kind] * (door.kind in DOOR_SLOTS)
+    return next((it for it in slots if getattr(theme, it)), "")
+
+
+def has_own_leaf(spec: Spec, door: Door, rooms: Sequence[PlacedRoom]) -> bool:
+    """Whether the themes of these rooms close a door with a piece of their own."""
+    return door.kind != "open" and all(slot_for(theme_of(spec, it), door) not in ("", "arch") for it in rooms)
 
 
 def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
@@ -57,10 +81,13 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
         yield Diagnostic("no-ceiling", ("themes",), message, fix, severity="warning")
     for name, theme in spec.themes.items():
         subject = ("themes", name)
-        for role in {it.casefold() for it in theme.roles} or {""}:
+        is_main = name == _main_name(spec) or name not in spec.named_themes
+        for role in {it.casefold() for it in theme.roles} or {""} if theme.roles or is_main else ():
             if owners.setdefault(role, name) != name:
                 message = f"{listed([owners[role], name])} both dress {quote(role) if role else 'the level'}."
-                yield bad((*subject, "roles"), message, "Give each theme roles of its own.")
+                yield bad(
+                    (*subject, "roles"), message, "Give each theme roles of its own, or name it in a room."
+                )
         if any(getattr(theme, slot) for slot in STRUCTURE) and not (main.floor and main.wall):
             message = f"{quote(name)} has structure pieces, which take the place of the whole blockout."
             yield bad(subject, message, "Give the theme that has no roles a floor and a wall.")
@@ -118,6 +145,7 @@ def misfits(cell: float, entry: ThemePiece, slot: str, kit: Kit) -> Iterator[tup
     elif max(width, depth) > (8 if slot == "interior" else 1 + _MOST_MISFIT) and slot not in (
         "doorway",
         "stairs",
+        *DOOR_SLOTS,
     ):
         message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, too large for cells of {cell:g} m."
         yield message, Message("Set ", KeyName("cell_size"), " to the kit's, or scale the kit.")

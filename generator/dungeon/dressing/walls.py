@@ -10,7 +10,7 @@ from ...common.matrices import translation, turn_about_z
 from ...common.seeds import Stream
 from ...scene.nodes import Plane
 from .fitting import FittedPiece, drawn
-from .rooms import Placement, RoomPlan, Spot
+from .rooms import Course, Placement, RoomPlan, Spot
 
 # A piece is passed over if another needs this much less stretching.
 _MORE_STRETCH = 0.1
@@ -18,6 +18,8 @@ _MORE_STRETCH = 0.1
 _THICKEST_RAILING = 0.36
 # A course of loose stones reaches this share into the next, which closes the joint between them.
 _OVERLAP = 0.02
+# As a share of a piece's height. It is cut, and not squashed, for a lower band.
+_LOWEST_COURSE = 0.7
 
 
 def wall_placements(
@@ -28,21 +30,25 @@ def wall_placements(
     spot: Spot,
     cuts: Sequence[Plane] = (),
     lowered: float = 1,
+    courses: Sequence[Course] = (),
+    is_upper: bool = False,
 ) -> Iterator[Placement]:
     """A wall that is so many cells long, along the x of a place and centered on it.
 
-    `cuts` are in the frame of that place. What they cut off whole is left out.
+    `cuts` are in the frame of that place. What they cut off whole is left out. Without `courses` it is
+    as high as a story. The first course of one that `is_upper` does not stand on a floor.
     """
     walls = plan.pieces["wall"]
     # What stands out of a wall, such as a shelf, belongs near the floor. Beside a frame it would show.
     plain = [it for it in walls if it.size[1] <= 1.05 * walls[0].size[1]]
-    for number, course in enumerate(plan.courses):
-        choices = (plan.pieces["upper_wall"] if number else []) or (plain if number or cuts else walls)
-        for index, (piece, along) in enumerate(_side_by_side(plan, choices, cells, stream)):
+    for number, course in enumerate(courses := courses or plan.courses):
+        is_high = number or is_upper
+        choices = (plan.pieces["upper_wall"] if is_high else []) or (plain if is_high or cuts else walls)
+        for index, (piece, shift) in enumerate(_side_by_side(plan, choices, cells, stream)):
             scale = course.height / piece.top if course.height else plan.stretch(piece)
-            if piece.has_cracks and number + 1 < len(plan.courses):
+            if piece.has_cracks and number + 1 < len(courses):
                 scale *= 1 + _OVERLAP
-            own = translation(0, 0, course.bottom) @ along @ np.diag((1, 1, scale * lowered, 1))
+            own = translation(0, 0, course.bottom) @ shift @ np.diag((1, 1, scale * lowered, 1))
             part = spot._replace(at=(*spot.at, number, index)) if number or index else spot
             yield from _cut(piece, place, own, part, cuts)
             if piece.is_one_sided:
@@ -50,14 +56,43 @@ def wall_placements(
                 yield from _cut(piece, place, own @ turn_about_z(math.pi), back, cuts)
 
 
+def band_placements(
+    plan: RoomPlan,
+    place: Floats,
+    cells: float,
+    band: tuple[float, float],
+    spot: Spot,
+    cuts: Sequence[Plane] = (),
+    is_upper: bool = False,
+) -> Iterator[Placement]:
+    """The same between any two heights. A low band is the top of a piece, which keeps its stones' size."""
+    (bottom, top), usual = band, plan.pieces["wall"][0].top
+    upper = (plan.pieces["upper_wall"] or plan.pieces["wall"])[0].top
+    first = upper if is_upper else usual
+    if top - bottom < _LOWEST_COURSE * first:
+        courses, cuts = [Course(top - first, first)], (*cuts, (0, 0, -1, bottom))
+    else:
+        heights = [first, *[upper] * max(round((top - bottom - first) / upper), 0)]
+        scale = (top - bottom) / sum(heights)
+        courses = [Course(bottom + sum(heights[:n]) * scale, it * scale) for n, it in enumerate(heights)]
+    return wall_placements(plan, place, cells, plan.stream(spot), spot, cuts, 1, courses, is_upper)
+
+
+def place_along(plan: RoomPlan, start: Sequence[float], end: Sequence[float], share: float = 0.5) -> Floats:
+    """The place so far along a line in local coordinates, for a piece whose front faces the line's left."""
+    (dx, dy), turn = np.subtract(start, end) / math.dist(start, end), np.eye(4)
+    turn[:2, :2] = (dx, -dy), (dy, dx)
+    return plan.place(start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share) @ turn
+
+
 def railing_placements(
     plan: RoomPlan, place: Floats, cells: float, stream: Stream, spot: Spot
 ) -> Iterator[Placement]:
     """The same for a railing, which keeps its height."""
-    for index, (piece, along) in enumerate(_side_by_side(plan, plan.pieces["railing"], cells, stream)):
+    for index, (piece, shift) in enumerate(_side_by_side(plan, plan.pieces["railing"], cells, stream)):
         thin = np.diag((1, _THICKEST_RAILING / max(float(piece.size[1]), _THICKEST_RAILING), 1, 1))
         yield Placement(
-            piece.entry.piece, piece.at(place @ along @ thin), spot._replace(at=(*spot.at, index))
+            piece.entry.piece, piece.at(place @ shift @ thin), spot._replace(at=(*spot.at, index))
         )
 
 

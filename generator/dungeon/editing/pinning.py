@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from ...common.plane import Point, Segment, untransformed
 from ..level import Level, PlacedRoom
@@ -27,7 +28,25 @@ def pin_of(spec: Spec, room: PlacedRoom, doors: Mapping[str, Segment] = {}) -> R
         size=pinned_size(spec, room),
         doors=doors,
         dressing_seed=before.dressing_seed if before else None,
+        **varied_heights(spec, room),
     )
+
+
+def varied_heights(spec: Spec, room: PlacedRoom) -> dict[str, Any]:
+    """The keys that a pin needs, to hold the heights that a seed gave a room."""
+    stated, template = spec.rooms[room.id], spec.templates[room.template]
+    if not spec.layout.height_variation and not (
+        stated.pin and (stated.pin.elevation or stated.pin.ceiling_height)
+    ):
+        return {}
+    has_elevation = stated.elevation is not None or template.elevation is not None
+    has_ceiling = (
+        stated.ceiling_height or template.ceiling_height or room.ceiling_height == spec.build.wall_height
+    )
+    return {
+        "elevation": None if has_elevation else room.elevation or None,
+        "ceiling_height": None if has_ceiling or room.openings else room.ceiling_height or None,
+    }
 
 
 def holds_pins(spec: Spec, level: Level) -> bool:
@@ -63,6 +82,7 @@ def pinned_whole(spec: Spec, level: Level) -> Spec:
                 offset=own.offset,
                 size=pinned_size(spec, own),
                 path=own.path,
+                climbs=own.climbs,
                 dressing_seed=connection.pin.dressing_seed if connection.pin else None,
             )
             connection = replace(connection, pin=pin)

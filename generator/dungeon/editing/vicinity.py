@@ -16,6 +16,7 @@ from ..checks.flow import flow_problems
 from ..checks.graph import unreachable_rooms
 from ..checks.pins import pin_problems
 from ..flow import Flow
+from ..heights.grading import needs_grading
 from ..layout.finish import level_of
 from ..layout.mending.mender import Mender
 from ..layout.mending.past import Past
@@ -44,7 +45,12 @@ def mended_nearby(before: Spec, spec: Spec, level: Level, seed: int) -> Steps[Le
     if 2 * len(free) > len(spec.rooms) or not _has_same_flow(before, spec, flow, placed, free):
         return None
     part = _part(spec, level, free, box)
-    if any(misshapen_rooms(part, set())):
+    if not all(
+        it.is_plain for it in level.rooms if not part.rooms.keys().isdisjoint(it.connects or (it.id,))
+    ):
+        return None
+    # Steps and bridges depend on both sides of the rim.
+    if any(misshapen_rooms(part, set())) or needs_grading(part):
         return None
     problem = Problem(part, flow=flow)
     if any(fit_problems(problem)) or any(pin_problems(problem)):

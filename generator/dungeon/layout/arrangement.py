@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...common.plane import Box, placed_box
+from ...common.plane import Box, cells_of, placed_box
 from ...common.seeds import Stream
 from ..spec import Template
 from .problem import Edge, Problem
 from .route import Route, doorsteps, pinned_route
 from .shapes import Shape, TemplateShapes
-from .spaces import DIRECT, Passage
+from .spaces import Passage
 
 
 @dataclass(eq=False, slots=True)
 class PlacedShape:
     """A shape whose bounds start at (x, y). `room` is None for a corridor.
 
-    Once it is put down, `mask` has a bit for each floor that it takes up, and a corridor has its `edge`.
+    Once it is put down, `mask` has the slices of height that it takes up, and a corridor has its `edge`.
     """
 
     shape: Shape
@@ -74,9 +74,10 @@ class Arrangement:
                 self.put_corridor(edge, PlacedShape(*edge.pinned_corridor))
             elif route := pinned_route(edge, problem):
                 self.routes[edge] = route
-                block = TemplateShapes("", Template(size=(route.width, route.width))).shapes[0]
-                for x, y in route.steps():
-                    self._index(PlacedShape(block, x, y, None, edge.mask), 1)
+                block = TemplateShapes("", Template(size=(1, 1))).shapes[0]
+                for box, mask in route.parts(edge, problem):
+                    for x, y in cells_of(box):
+                        self._index(PlacedShape(block, x, y, None, mask), 1)
 
     def put(self, placed: PlacedShape) -> None:
         """Add a room."""
@@ -165,10 +166,12 @@ class Arrangement:
             steps = doorsteps(shape, (placed.x, placed.y), (route.width, route.socket), passage.way)
             if not any(it.at == at and it.door == door for it in steps):
                 return False
-        for leg in route.boxes():
+        if not route.can_climb(edge, self.problem):
+            return False
+        for leg, mask in route.parts(edge, self.problem):
             if box and not (box[0] <= leg[0] and box[1] <= leg[1] and leg[2] <= box[2] and leg[3] <= box[3]):
                 return False
-            for other in self._within(leg, edge.mask):
+            for other in self._within(leg, mask):
                 x0, y0, x1, y1 = placed_box(leg, "identity", (-other.x, -other.y))
                 if any(x0 < it[2] and it[0] < x1 and y0 < it[3] and it[1] < y1 for it in other.shape.boxes):
                     return False
@@ -187,7 +190,9 @@ class Arrangement:
         """A placed room as the other end of this connection sees it, or as its corridor does."""
         placed, passage = self.rooms[room], edge.passages[room]
         return Neighbor(
-            placed, edge.pinned_doors.get(room, placed.shape), DIRECT[passage.way] if to_corridor else passage
+            placed,
+            edge.pinned_doors.get(room, placed.shape),
+            passage.into_corridor if to_corridor else passage,
         )
 
     def neighbors(self, room: int) -> list[Neighbor]:

@@ -242,9 +242,8 @@ class DirectSolver(Solver):
         if len(neighbors) == 1 and len((passage := neighbors[0].passage).corridors) > 1:
             # Draw the corridor first, or the one that reaches the most positions would win.
             corridor = next(stream.by_weight(passage.corridors, passage.weights))
-            options.insert(
-                0, ([neighbors[0]._replace(passage=self.problem.passage([corridor], passage.way))], corridor)
-            )
+            through = self.problem.passage([corridor], passage.way, passage.may_overlap)
+            options.insert(0, ([neighbors[0]._replace(passage=through)], corridor))
         templates, tried = self._templates(room), 0
         while batch := list(islice(templates, self._tuning.templates_at_once)):
             for option, favorite in options:

@@ -52,6 +52,15 @@ def explain(
     return Diagnostic("exhausted", ("rooms", names[0]), message, fix, names)
 
 
+def no_space_for_steps(cramped: Counter[str]) -> Diagnostic:
+    """Name the rooms whose steps did not fit, in any of the layouts that were tried."""
+    ranked = cramped.most_common(4)
+    rooms = tuple(name for name, count in ranked if 2 * count >= ranked[0][1])
+    message = f"There is no space for the steps in or between {listed(rooms)}."
+    fix = Message("Bring their heights closer, give them larger templates, or ", ROUTE_FIX, ".")
+    return Diagnostic("no-space", ("rooms", rooms[0]), message, fix, rooms)
+
+
 def _listed(problem: Problem, rooms: Sequence[int]) -> str:
     return listed([problem.names[room] for room in rooms])
 

@@ -14,9 +14,9 @@ from .shapes import Shape, facing
 from .stairs import Climb
 
 
-def level_of(arrangement: Arrangement, seed: int, past: Past | None) -> Level:
+def level_of(arrangement: Arrangement, seed: int, past: Past | None, attempt: int = 0) -> Level:
     """The level of a complete arrangement, centered on the origin unless it has pins, bounds or a past."""
-    finish = _Finish(arrangement, Stream(seed, "finish"), past)
+    finish = _Finish(arrangement, Stream(seed, "finish" + "+" * attempt), past)
     rooms, doors = [finish.room(index) for index in range(len(arrangement.rooms))], list[Door]()
     for edge in arrangement.problem.edges:
         corridor = finish.corridor(edge)
@@ -79,7 +79,16 @@ class _Finish:
             placed_ring(it, "identity", self._shift) for it in (route.outline() or (), route.path)
         )
         return PlacedRoom(
-            name, ROUTED, "identity", (0, 0), outline, floor=floor, form=ROUTED, path=path, **more
+            name,
+            ROUTED,
+            "identity",
+            (0, 0),
+            outline,
+            floor=floor,
+            form=ROUTED,
+            path=path,
+            climbs=route.climbs,
+            **more,
         )
 
     def doors(self, edge: Edge, corridor: PlacedRoom | None) -> list[Door]:
@@ -91,7 +100,7 @@ class _Finish:
         connection = self._problem.spec.connections[edge.index]
         first = self._problem.flow.direction(connection)[0]
         for end in (edge.a, edge.b) if corridor else (edge.a,):
-            neighbor, other = arrangement.neighbor(end, edge), edge.a + edge.b - end
+            neighbor, other = arrangement.neighbor(end, edge, bool(corridor)), edge.a + edge.b - end
             if route := arrangement.routes.get(edge):
                 span, socket = route.doors[end == edge.b], route.socket
             elif placed := arrangement.corridors.get(edge):
@@ -100,7 +109,12 @@ class _Finish:
                 span, socket = self._shared_door(edge, neighbor, *arrangement.neighbor(other, edge)[:2])
             pair = (names[end], corridor.id if corridor else names[other])
             start, stop = transformed(span, "identity", self._shift)
-            door = Door(pair if end == edge.a else pair[::-1], start, stop, socket, edge.floors[end])
+            is_trapdoor = edge.passage.way.is_trapdoor
+            floor = max(edge.floors.values()) if is_trapdoor else edge.floors[end]
+            pair_in_order = pair if end == edge.a else pair[::-1]
+            door = Door(
+                pair_in_order, start, stop, socket, floor, kind=connection.door, is_trapdoor=is_trapdoor
+            )
             if first in pair and (connection.lock or connection.one_way or connection.secret):
                 between = pair if first == pair[0] else pair[::-1]
                 door = replace(
@@ -145,10 +159,10 @@ class _Finish:
                                 options.append((door, x0, y0, x1, y1))
         for span, socket in self._past.doors(edge, a, b) if self._past else ():
             (x, y), kind = min(span), (span[0][1] == span[1][1], length(span), socket)
-            for (side, width, own, _), x0, y0, x1, y1 in options:
+            for (side, width, own, *_), x0, y0, x1, y1 in options:
                 if (side % 2, width, own) == kind and x0 <= x <= x1 and y0 <= y <= y1:
                     return span, socket
-        (side, width, socket, _), x0, y0, x1, y1 = self._stream.pick(options)
+        (side, width, socket, *_), x0, y0, x1, y1 = self._stream.pick(options)
         x, y = (x0 + x1) // 2, (y0 + y1) // 2
         return ((x, y), (x + width, y) if side % 2 else (x, y + width)), socket
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from ...common.diagnostics import Diagnostic
 from ...common.seeds import Stream
+from ..heights.grading import Cramped, graded
 from ..level import Level
 from .anneal import AnnealSolver
 from .arrangement import Arrangement
 from .direct import DirectSolver
-from .failure import explain
+from .failure import explain, no_space_for_steps
 from .finish import level_of, partial_level
 from .mending.mender import Mender
 from .mending.past import Past
@@ -24,6 +25,8 @@ _MENDING = 3000, 10
 # Among pins: the steps for mending the first failed attempt, and the least share of the rest that is left.
 _FIRST_MENDING, _SHARES_FOR_MENDING = 150, 6
 _DIRECT_SHARE = 0.6
+# How often rooms with no space for their steps are placed anew, and the steps for each such room.
+_MOST_REGRADINGS, _STEPS_TO_REGRADE = 40, 200
 
 
 class LayoutJob:
@@ -49,6 +52,8 @@ class LayoutJob:
         self._past: Past | None = None
         self._dead_ends: Counter[int] = Counter()
         self._solved = False
+        self._level: Level | None = None
+        self._cramped: Counter[str] = Counter()
 
     def search(self) -> Iterator[int]:
         """Take steps until the layout is found or the budget spent. Yields the number of rooms placed."""
@@ -57,6 +62,30 @@ class LayoutJob:
             # A level with a way that is too tight is better than none, and the walk will name that way.
             self._problem, self.budget = Problem(self._problem.spec, minds_player=False), 2 * self.budget
             yield from self._attempt()
+        if self._solved:
+            yield from self._grade()
+
+    def _grade(self) -> Iterator[int]:
+        """Gives the layout its heights. Rooms that have no space for their steps are placed anew."""
+        assert self._solver
+        problem = self._problem
+        for attempt in range(_MOST_REGRADINGS):
+            if self._solved:
+                level = level_of(self._solver.arrangement, self._seed, self._past, attempt)
+                try:
+                    self._level = graded(problem.spec, level, problem.heights, problem.lane)
+                    return
+                except Cramped as cramped:
+                    self._cramped.update(loose := cramped.rooms)
+            if not self._solved or max(self._cramped[it] for it in loose) % 4 == 0:
+                ways = problem.flow.ways
+                loose = [*dict.fromkeys((*loose, *(other for it in loose for other, _ in ways[it])))]
+            rest = (it for it in level.rooms if set(it.connects or (it.id,)).isdisjoint(loose))
+            doors = (it for it in level.doors if set(it.between).isdisjoint(loose))
+            self._solved, past = False, Past(problem, replace(level, rooms=tuple(rest), doors=tuple(doors)))
+            self.budget += (steps := _STEPS_TO_REGRADE * len(loose))
+            yield from self._mend(past, steps, attempt + 1)
+        self._solved = False
 
     def _attempt(self) -> Iterator[int]:
         problem, left = self._problem, self._fresh_steps
@@ -72,8 +101,8 @@ class LayoutJob:
             annealer = AnnealSolver(problem, self._loops, Stream(self._seed, AnnealSolver.stream_name))
             yield from self._until(annealer, None, annealer.steps(), self.steps + left)
 
-    def _mend(self, past: Past, steps: int) -> Iterator[int]:
-        mender = Mender(self._problem, past, Stream(self._seed, "mend"))
+    def _mend(self, past: Past, steps: int, attempt: int = 0) -> Iterator[int]:
+        mender = Mender(self._problem, past, Stream(self._seed, "mend" + "+" * attempt))
         yield from self._until(mender, past, mender.steps(), self.steps + steps)
 
     def _place(self, steps: int) -> Iterator[int]:
@@ -92,12 +121,14 @@ class LayoutJob:
     def level(self) -> Level:
         """The level as it stands. It has no doors until it is solved."""
         arrangement = self._solver.arrangement if self._solver else Arrangement(self._problem)
-        level = (level_of if self._solved else partial_level)(arrangement, self._seed, self._past)
+        level = self._level or partial_level(arrangement, self._seed, self._past)
         build = self._problem.spec.build
         return replace(level, cell_size=build.cell, floor_height=round(build.floor_height, 6))
 
     def failure(self) -> Diagnostic | None:
         """Why no layout was found, or None if one was."""
+        if self._cramped and not self._solved:
+            return no_space_for_steps(self._cramped)
         return None if self._solved else explain(self._problem, self._loops, self._dead_ends, self.steps)
 
     def dead_ends(self) -> Counter[str]:

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ...common.plane import Point, Segment, length, lies_on, transformed
 from ..checks.templates import holes_fault
 from ..clearance import opening_of, passable_stretches
-from ..door_rules import stretches_of
+from ..door_rules import Stretch, stretches_of
 from ..flow import Flow
-from ..spec import DOOR_USES, MAX_FLOOR, Connection, Pin, Room, Spec
+from ..heights.corridors import most_rise_in
+from ..heights.sills import Heights
+from ..level import Climbs
+from ..spec import DOOR_USES, Connection, Pin, Room, Spec, Template
 from ..stretching import Ring, outline_at, size_of, sizes_of, stretched
-from .shapes import Shape, TemplateShapes, door_kinds, shapes_of
-from .spaces import DIRECT, Passage, Spaces
+from .shapes import Shape, TemplateShapes, Way, door_kinds, shapes_of, sorts_for
+from .spaces import Passage, Spaces, direct
 from .stairs import Climb, flight_cells, galleries, lane_cells, stairwell
 
-_PassageKey = tuple[tuple[TemplateShapes, ...], int]
+_PassageKey = tuple[tuple[TemplateShapes, ...], Way, bool]
 
 
 class Pinned(NamedTuple):
@@ -31,7 +35,8 @@ class Edge:
     """A connection between rooms `a` and `b`; `index` is its place in the spec.
 
     `passages` and `floors` are by room: the way from it, and the floor of its door. `pinned_doors` holds,
-    for an end whose door is pinned, that room's shape with no other door.
+    for an end whose door is pinned, that room's shape with no other door. `sills` are the heights of its
+    corridor's two ends in meters, and `mask` has the slices of height that this takes up.
     """
 
     index: int
@@ -41,8 +46,11 @@ class Edge:
     floors: dict[int, int]
     is_routed: bool
     pinned_doors: dict[int, Shape]
+    sills: tuple[float, float]
+    mask: int
     pinned_corridor: Pinned | None = None
     pinned_path: tuple[Point, ...] = ()
+    pinned_climbs: Climbs = ()
 
     @property
     def passage(self) -> Passage:
@@ -50,14 +58,9 @@ class Edge:
         return self.passages[self.a]
 
     @property
-    def mask(self) -> int:
-        """A bit for each floor that the connection takes up."""
-        return floor_mask(*self.floors.values())
-
-
-def floor_mask(*floors: int) -> int:
-    """A bit for each floor from the lowest of these to the highest."""
-    return (2 << max(floors) + MAX_FLOOR) - (1 << min(floors) + MAX_FLOOR)
+    def rise(self) -> float:
+        """By how many meters its corridor rises from room `a` to room `b`."""
+        return round(self.sills[1] - self.sills[0], 3)
 
 
 class Problem:
@@ -75,7 +78,10 @@ class Problem:
         self.flow = flow or Flow(spec.rooms, spec.connections)
         self.templates: dict[str, TemplateShapes] = {}
         self._template_order = {name: index for index, name in enumerate(spec.templates)}
-        self._passages = dict[_PassageKey, Passage]({((), way): it for way, it in DIRECT.items()})
+        self._passages = dict[_PassageKey, Passage]()
+        self.heights = Heights(spec)
+        self._widths = sorted({it.width for it in spec.connections if it.width})
+        self._rises: dict[tuple[TemplateShapes, str], float] = {}
         self._lists: dict[tuple[str, ...], tuple[TemplateShapes, ...]] = {}
         self._stretched: dict[tuple[str, Ring], TemplateShapes | None] = {}
         self._stairs: dict[object, TemplateShapes] = {}
@@ -85,7 +91,11 @@ class Problem:
         self._is_directed = any(
             rule.use != "any" for template in spec.templates.values() for rule in template.doors
         )
-        self.masks = [floor_mask(room.floor, room.top) for room in self.rooms]
+        self._has_door_floors = any(
+            rule.floor is not None for template in spec.templates.values() for rule in template.doors
+        )
+        self._has_sorts = bool(self._widths or self._has_door_floors or spec.states_heights)
+        self.masks = [self.heights.mask(self.heights.spans[name]) for name in self.names]
         # What each room asks for, and of those what has enough doors and space for its stairs.
         self.wanted = list(map(self._wanted, self.rooms))
         self.pins = {
@@ -111,7 +121,7 @@ class Problem:
         self.weights = [[template.weight for template in templates] for templates in self.choices]
         # The template that a room cannot do without, whatever its size.
         self.needed = [it[0].family if it and it[0].family is it[-1].family else None for it in self.choices]
-        corridors = [template for templates, _ in self._passages for template in templates]
+        corridors = [template for templates, *_ in self._passages for template in templates]
         self.longest_side = _longest_side(
             [*self.templates.values(), *filter(None, self._stretched.values()), *corridors]
         )
@@ -128,11 +138,30 @@ class Problem:
         has_fewer_doors = any(it.stretches != stretches_of(it.stated) for it in templates)
         return is_wider or has_fewer_doors or bool(self.tight_stairs)
 
-    def passage(self, corridors: Sequence[TemplateShapes], way: int) -> Passage:
+    @cached_property
+    def must_cross(self) -> bool:
+        """Whether some floor cannot be laid out without a bridge."""
+        if not self.spec.layout.bridges:
+            return False
+        import networkx as nx
+
+        floors = {it.floors[it.a] for it in self.routed}
+        flat = ([(it.a, it.b) for it in self.edges if set(it.floors.values()) == {own}] for own in floors)
+        return not all(nx.is_planar(nx.Graph(it)) for it in flat)
+
+    def passage(self, corridors: Sequence[TemplateShapes], way: Way, may_overlap: bool = False) -> Passage:
         """The passage with these corridors. Equal ones are shared, since boards are cached by passage."""
-        if (key := (tuple(corridors), way)) not in self._passages:
+        if not corridors:
+            return direct(way)
+        if (key := (tuple(corridors), way, may_overlap)) not in self._passages:
             self._passages[key] = Passage(*key)
         return self._passages[key]
+
+    def most_rise(self, corridor: TemplateShapes, climb: str) -> float:
+        """How many meters a corridor can climb."""
+        if (corridor, climb) not in self._rises:
+            self._rises[corridor, climb] = most_rise_in(self.spec, corridor.stated, climb)
+        return self._rises[corridor, climb]
 
     def template_at(self, name: str, size: Point | None) -> TemplateShapes:
         """A template at a size, or at its own."""
@@ -148,67 +177,109 @@ class Problem:
             return {"any": len(links)}
         needs = dict.fromkeys(DOOR_USES, 0)
         for floor in {edge.floors[room] for _, edge in links}:
-            ways = [edge.passages[room].way for _, edge in links if edge.floors[room] == floor]
+            ways = [edge.passages[room].way.direction for _, edge in links if edge.floors[room] == floor]
             here = {"any": len(ways), "entrance": ways.count(-1), "exit": ways.count(1)}
             needs = {use: max(needs[use], here[use]) for use in needs}
         return needs
 
     def lacks(self, room: int, template: TemplateShapes) -> str:
-        """Why the room cannot use the template: the use of which it has too few doors, or "stairs"."""
+        """Why the room cannot use the template: the use of which it has too few doors, or "stairs".
+
+        It is "sort" if no door has the width, floor or platform that one of its connections asks for.
+        """
         for use, count in self.door_needs(room).items():
             if template.capacity_for(use) < count:
                 return use
+        ways = {edge.passages[room].way for _, edge in self.all_links[room]} if self._has_sorts else ()
+        if not all(door_kinds(template.shapes[:1], it) for it in ways):
+            return "sort"
         return "stairs" if self.rooms[room].floors > 1 and self.climb(room, template) is None else ""
 
     def climb(self, room: int, template: TemplateShapes) -> Climb | None:
         """The galleries and stairs of a tall room."""
         own = self.rooms[room]
-        count = max((edge.floors[room] - own.floor for _, edge in self.all_links[room]), default=0)
+        walked = (edge for _, edge in self.all_links[room] if not self._is_dropped_into(room, edge))
+        count = max((edge.floors[room] - own.floor for edge in walked), default=0)
         if (key := (template, count, own.floors)) not in self._climbs:
             self._climbs[key] = galleries(
-                template.stated, template.boxes, count, own.floors, self.lane, flight_cells(self.spec)
+                template.stated,
+                template.boxes,
+                count,
+                own.floors,
+                self.lane,
+                flight_cells(self.spec, self.spec.build.floor_height),
             )
         return self._climbs[key]
+
+    def _is_dropped_into(self, room: int, edge: Edge) -> bool:
+        connection = self.spec.connections[edge.index]
+        return connection.ledge and connection.between[1] == self.names[room] and not edge.passage.stacked
 
     def _edge(self, index: int, connection: Connection, number: Mapping[str, int]) -> Edge:
         spec, pin = self.spec, connection.pin
         ends = [number[name] for name in connection.between]
         (a, b), floors = sorted(ends), dict(zip(ends, spec.door_floors(connection), strict=True))
-        doors = {}
+        sills, doors = self.heights.sills(connection), {}
+        sills = sills if a == ends[0] else sills[::-1]
         for end, other in ((a, b), (b, a)):
             if (held := self.rooms[end].pin) and (door := held.doors.get(self.names[other])):
-                doors[end] = _with_one_door(self.wanted[end][0], held, door)
-        rise, way = floors[b] - floors[a], 0
-        if self._is_directed or rise:
-            way = 1 if self.flow.direction(connection)[0] == self.names[a] else -1
-        if rise:
-            kinds = set.intersection(
-                *(door_kinds([doors[it]] if it in doors else shapes_of(self.wanted[it])) for it in ends)
-            )
+                doors[end] = _with_one_door(self.wanted[end][0], held, door, connection.width or 0)
+        rise, way = floors[b] - floors[a], self._way(connection, ends, floors[a] != floors[b])
+        if rise and not way.is_trapdoor:
+            shapes = ([doors[it]] if it in doors else shapes_of(self.wanted[it]) for it in (a, b))
+            kinds = set.intersection(*map(door_kinds, shapes, (way, way.back)))
+            # Stairs that would not rise are refused by a check.
+            story = round(max((sills[1] - sills[0]) / rise, 0.01), 6)
             corridors = [
-                self._stairwell(form, width, socket, abs(rise), rise * way > 0)
-                for form in spec.stairs_of(connection)
-                for width, socket in sorted(kinds) or [(1, "")]
+                self._stairwell(form, width, socket, abs(rise), story, rise * way.direction > 0)
+                for form in spec.stairs_of(connection, story)
+                for width, socket in sorted(kinds) or [(way.width or 1, "")]
             ]
             if self._minds_player and not pin:
                 corridors = [it for it in corridors if it not in self.tight_stairs] or corridors
         else:
             corridors = list(self._templates(spec.corridors_of(connection)))
+            if climbed := round(abs(sills[1] - sills[0]), 3):
+                corridors = [
+                    it for it in corridors if self.most_rise(it, connection.climb) >= climbed
+                ] or corridors
         chosen = [template for template in corridors if pin and template.name == pin.template][:1]
         if chosen and pin and pin.size and not rise:
             chosen = [self.template_at(pin.template, pin.size)]
         usable = chosen or _with_weight(
             [template for template in corridors if template.capacity >= 2] or corridors
         )
-        passages = {a: self.passage(usable, way), b: self.passage(usable, -way)}
-        edge = Edge(index, a, b, passages, floors, spec.is_routed(connection), doors)
+        may_overlap = bool(rise) and not self.masks[a] & self.masks[b]
+        passages = {a: self.passage(usable, way, may_overlap), b: self.passage(usable, way.back, may_overlap)}
+        mask = self.heights.mask(self.heights.span_of(connection))
+        edge = Edge(index, a, b, passages, floors, spec.is_routed(connection), doors, sills, mask)
         if pin:
             edge.pinned_corridor = _pinned(chosen[0], pin) if chosen else None
             edge.pinned_path = pin.path if edge.is_routed else ()
+            edge.pinned_climbs = tuple((round(start), round(stop), rise) for start, stop, rise in pin.climbs)
         return edge
 
-    def _stairwell(self, form: str, width: int, socket: str, rise: int, leads_up: bool) -> TemplateShapes:
-        if (key := (form, width, socket, rise, leads_up)) not in self._stairs:
+    def _way(self, connection: Connection, ends: list[int], has_stairs: bool) -> Way:
+        """What a connection asks of its doors, seen from the room with the lesser number."""
+        direction = 0
+        if self._is_directed or has_stairs:
+            direction = 1 if self.flow.direction(connection)[0] == connection.between[0] else -1
+        way = Way(direction, is_trapdoor=has_stairs and self.spec.has_trapdoor(connection))
+        if self._has_sorts:
+            width = connection.width or 0
+            here, there = (
+                sorts_for(
+                    end.floor - self.rooms[room].floor if self._has_door_floors else -1, end.platform, width
+                )
+                for room, end in zip(ends, self.heights.ends(connection), strict=True)
+            )
+            way = way._replace(width=width, here=here, there=there)
+        return way if ends[0] < ends[1] else way.back
+
+    def _stairwell(
+        self, form: str, width: int, socket: str, rise: int, story: float, leads_up: bool
+    ) -> TemplateShapes:
+        if (key := (form, width, socket, rise, story, leads_up)) not in self._stairs:
             self._stairs[key] = TemplateShapes(form, *stairwell(*key, self.spec))
             opening = opening_of(self.spec, width)
             if form == "switchback" and opening < self.spec.player.ample_winding_width:
@@ -218,10 +289,16 @@ class Problem:
     def _template(self, name: str) -> TemplateShapes:
         if name not in self.templates:
             stated = self.spec.templates[name]
-            stretches = passable_stretches(self.spec, stated) if self._minds_player else []
-            template = self.templates[name] = TemplateShapes(name, stated, None, stretches)
+            template = self.templates[name] = self._shapes_of(name, stated)
             template.weight = max(template.weight // len(sizes_of(stated)), 1)
         return self.templates[name]
+
+    def _shapes_of(self, name: str, stated: Template) -> TemplateShapes:
+        def passable(width: int) -> list[Stretch]:
+            return passable_stretches(self.spec, stated, width) if self._minds_player else []
+
+        widened = [it for width in self._widths for it in passable(width) or stretches_of(stated, width)]
+        return TemplateShapes(name, stated, None, passable(0), [it for it in widened if it.is_widened])
 
     def _templates(self, names: tuple[str, ...]) -> tuple[TemplateShapes, ...]:
         """These templates, each at all the sizes that are drawn from."""
@@ -250,17 +327,16 @@ class Problem:
             if stated is family.stated:
                 found = family
             elif stated and stated.blockout and not holes_fault(stated):
-                stretches = passable_stretches(self.spec, stated) if self._minds_player else []
-                found = TemplateShapes(name, stated, None, stretches)
+                found = self._shapes_of(name, stated)
                 found.family, found.weight = family, family.weight
             self._stretched[name, outline] = found
         return self._stretched[name, outline]
 
 
-def _with_one_door(template: TemplateShapes, pin: Pin, door: Segment) -> Shape:
+def _with_one_door(template: TemplateShapes, pin: Pin, door: Segment, width: int) -> Shape:
     """The pinned shape with this door alone, or with none if the template allows no door there."""
     stretches = []
-    for stretch in stretches_of(template.stated):
+    for stretch in stretches_of(template.stated, width):
         low, high = transformed((stretch.low, stretch.high), pin.transform, pin.offset)
         if stretch.width == length(door) and lies_on(door, (low, high)):
             # A transform keeps distances, so measure along the stretch from its first end.
@@ -272,7 +348,7 @@ def _with_one_door(template: TemplateShapes, pin: Pin, door: Segment) -> Shape:
 
 
 def _pinned(template: TemplateShapes, pin: Pin) -> Pinned:
-    shape = template.posed(pin.transform, template.stretches)
+    shape = template.posed(pin.transform, (*template.stretches, *template.widened))
     origin: Point = shape.poses[0][1]
     return Pinned(shape, pin.offset[0] - origin[0], pin.offset[1] - origin[1])
 

@@ -7,8 +7,11 @@ from typing import NamedTuple
 import shapely
 
 from ...common.plane import NORMALS, Box, Point, Segment, bounds, is_slanted, length, tidy_ring
+from ..heights.corridors import holds_climbs, reversed_climbs, route_strips
+from ..heights.pitch import run_for
+from ..level import Climbs
 from .problem import Edge, Problem
-from .shapes import Shape, facing
+from .shapes import Shape, Way, facing
 
 
 class Doorstep(NamedTuple):
@@ -23,13 +26,15 @@ class Doorstep(NamedTuple):
 class Route(NamedTuple):
     """The course of a routed corridor, with its two doors.
 
-    `path` has the square's low corner at both ends and at each bend. It runs from room a to room b.
+    `path` has the square's low corner at both ends and at each bend. It runs from room a to room b. Only one
+    that leaves the heights of its doors has `climbs`.
     """
 
     path: tuple[Point, ...]
     width: int
     socket: str
     doors: tuple[Segment, Segment]
+    climbs: Climbs = ()
 
     @property
     def length(self) -> int:
@@ -40,6 +45,33 @@ class Route(NamedTuple):
         """The floor of each of its legs."""
         legs = list(pairwise(self.path)) or [(self.path[0], self.path[0])]
         return [(x0, y0, x1 + self.width, y1 + self.width) for x0, y0, x1, y1 in map(bounds, legs)]
+
+    def parts(self, edge: Edge, problem: Problem) -> list[tuple[Box, int]]:
+        """Boxes that cover its floor, each with the mask of the heights that it takes up there."""
+        if not self.climbs:
+            return [(it, edge.mask) for it in self.boxes()]
+        story, height, spans = problem.spec.build.floor_height, edge.sills[0], list[tuple[float, float]]()
+        for start, stop, rise in (*self.climbs, (self.length, self.length, 0)):
+            spans += [(height, height + story)] * (start - len(spans))
+            spans += [(height + min(rise, 0), height + max(rise, 0) + story)] * (stop - start)
+            height += rise
+        strips = route_strips(self.path, self.width)
+        return [(it.box, problem.heights.mask(span)) for it, span in zip(strips, spans, strict=True)]
+
+    def can_climb(self, edge: Edge, problem: Problem) -> bool:
+        """Whether it runs straight for long enough to get from the height of one door to the other's."""
+        if not (edge.rise or self.climbs):
+            return True
+        spec, strips = problem.spec, route_strips(self.path, self.width)
+        climb = spec.connections[edge.index].climb
+        if self.climbs:
+            return spec.layout.bridges and holds_climbs(spec, strips, self.climbs, edge.rise, climb)
+        return sum(it.may_slope for it in strips) >= run_for(spec, edge.rise, climb)
+
+    def backward(self) -> "Route":
+        """The same route from its other end."""
+        climbs = reversed_climbs(self.climbs, self.length)
+        return self._replace(path=self.path[::-1], doors=self.doors[::-1], climbs=climbs)
 
     def steps(self) -> list[Point]:
         """Every position of the square's low corner along the path."""
@@ -59,7 +91,7 @@ class Route(NamedTuple):
         return tidy_ring([(round(x), round(y)) for x, y in floor.exterior.coords])
 
 
-def doorsteps(shape: Shape, origin: Point, kind: tuple[int, str], way: int) -> Iterator[Doorstep]:
+def doorsteps(shape: Shape, origin: Point, kind: tuple[int, str], way: Way) -> Iterator[Doorstep]:
     """The doorsteps of a shape's doors of this width and socket through which the way can lead."""
     width = kind[0]
     for door, boxes in shape.doors.items():
@@ -95,8 +127,10 @@ def pinned_route(edge: Edge, problem: Problem) -> Route | None:
             }
             for end, shape in shapes.items()
         )
-        for path in (edge.pinned_path, edge.pinned_path[::-1]):
-            if path[0] in first and path[-1] in last and least <= sum(map(length, legs)) + kind[0] <= most:
-                route = Route(path, *kind, (first[path[0]], last[path[-1]]))
-                return route if route.outline() else None
+        ends = edge.pinned_path[0], edge.pinned_path[-1]
+        for is_backward, (start, end) in enumerate((ends, ends[::-1])):
+            if start in first and end in last and least <= sum(map(length, legs)) + kind[0] <= most:
+                route = Route(edge.pinned_path, *kind, (first[start], last[end]), edge.pinned_climbs)
+                route = route.backward()._replace(doors=route.doors) if is_backward else route
+                return route if route.outline() and route.can_climb(edge, problem) else None
     return None

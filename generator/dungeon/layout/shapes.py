@@ -4,24 +4,71 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import ceil, floor
+from typing import NamedTuple
 
 from ...common.plane import NORMALS, Box, Point, bounds, is_slanted, placed_box, transformed, walls
 from ..door_rules import Stretch, door_capacity, stretches_of
 from ..spec import Template
 from .stairs import Climb
 
-DoorKey = tuple[int, int, str, str]  # side, width, socket, use
+DoorKey = tuple[int, int, str, str, str]  # side, width, socket, use, sort
 
 _WEIGHT_UNITS = 1_000_000
 
 
-def facing(door: DoorKey, way: int) -> tuple[DoorKey, ...]:
-    """The kinds of door that can meet this one, if the way leads out of it (1), into it (-1) or neither."""
-    side, width, socket, use = door
-    if not way:
-        return ((side ^ 2, width, socket, "any"),)
-    beyond = "entrance" if way > 0 else "exit"
-    return () if use == beyond else ((side ^ 2, width, socket, "any"), (side ^ 2, width, socket, beyond))
+def sort_of(floor: int, height: float, is_widened: bool) -> str:
+    """A word for the doors that only some connections may use. It is empty for those that any may."""
+    return f"{floor} {height + 0.0} {is_widened}" if floor >= 0 or height or is_widened else ""
+
+
+def sorts_for(floor: int, height: float, width: int) -> tuple[str, ...]:
+    """The sorts of door for a connection on this floor of a room or on any, at this height and this wide."""
+    return tuple(
+        sort_of(it, height, wide) for it in sorted({-1, floor}) for wide in (False, True)[: 1 + bool(width)]
+    )
+
+
+class Way(NamedTuple):
+    """What a connection asks of the doors of one room, and of those of the room beyond.
+
+    `direction` is 1 if the player goes from here to there, -1 if the other way, and 0 where no door cares.
+    A `width` of 0 is any. The doors of a trapdoor lie over one another, and so face one way.
+    """
+
+    direction: int = 0
+    width: int = 0
+    here: tuple[str, ...] = ("",)
+    there: tuple[str, ...] = ("",)
+    is_trapdoor: bool = False
+
+    @property
+    def back(self) -> "Way":
+        """The same way, seen from the room beyond."""
+        return Way(-self.direction, self.width, self.there, self.here, self.is_trapdoor)
+
+    @property
+    def into_corridor(self) -> "Way":
+        """Its part from this room to its corridor."""
+        return self._replace(there=sorts_for(-1, 0, self.width))
+
+    @property
+    def out_of_corridor(self) -> "Way":
+        """Its part from its corridor to the room beyond."""
+        return self._replace(here=sorts_for(-1, 0, self.width))
+
+    def takes(self, door: DoorKey) -> bool:
+        """Whether a door of this room has the width and the sort that it asks for."""
+        return door[4] in self.here and self.width in (0, door[1])
+
+
+def facing(door: DoorKey, way: Way) -> list[DoorKey]:
+    """The kinds of door that can meet this one, on a way that leads from its room."""
+    side, width, socket, use, _ = door
+    beyond = "entrance" if way.direction > 0 else "exit"
+    if not way.takes(door) or (way.direction and use == beyond):
+        return []
+    side, uses = side if way.is_trapdoor else side ^ 2, ("any", beyond) if way.direction else ("any",)
+    return [(side, width, socket, it, sort) for it in uses for sort in way.there]
 
 
 @dataclass(eq=False, slots=True)
@@ -53,6 +100,8 @@ class TemplateShapes:
     stated: Template
     climb: Climb | None = None
     stretches: list[Stretch] = field(default_factory=list)
+    # The same for the widths that connections ask for.
+    widened: list[Stretch] = field(default_factory=list)
     shapes: list[Shape] = field(init=False)
     family: "TemplateShapes" = field(init=False, repr=False)
 
@@ -68,7 +117,7 @@ class TemplateShapes:
         self.area = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self.boxes)
         distinct: dict[object, Shape] = {}
         for transform in template.transforms:
-            shape = self.posed(transform, self.stretches)
+            shape = self.posed(transform, (*self.stretches, *self.widened))
             rings = frozenset(frozenset(_corners(it, shape)) for it in (template.ring, *template.hole_rings))
             likeness = (rings, _door_set(shape), transform if self.climb else None)
             if (first := distinct.setdefault(likeness, shape)) is not shape:
@@ -88,10 +137,11 @@ class TemplateShapes:
         origin = (-west, -south)
         normals = transformed(NORMALS, transform)
         doors: dict[DoorKey, list[Box]] = {}
-        for side, width, socket, low, high, use in stretches:
+        for side, width, socket, low, high, use, own_floor, height, is_widened in stretches:
             x0, y0, x1, y1 = placed_box((*low, *high), transform, origin)
             ends = (x0, y0, x1, y1 - width) if x0 == x1 else (x0, y0, x1 - width, y1)
-            doors.setdefault((NORMALS.index(normals[side]), width, socket, use), []).append(ends)
+            door = NORMALS.index(normals[side]), width, socket, use, sort_of(own_floor, height, is_widened)
+            doors.setdefault(door, []).append(ends)
         boxes = [placed_box(box, transform, origin) for box in self.boxes]
         return Shape(self, east - west, north - south, boxes, doors, [(transform, origin)])
 
@@ -101,9 +151,9 @@ def shapes_of(templates: Iterable[TemplateShapes]) -> list[Shape]:
     return [shape for template in templates for shape in template.shapes]
 
 
-def door_kinds(shapes: Iterable[Shape]) -> set[tuple[int, str]]:
-    """The width and socket of each kind of door that these shapes have."""
-    return {door[1:3] for shape in shapes for door in shape.doors}
+def door_kinds(shapes: Iterable[Shape], way: Way) -> set[tuple[int, str]]:
+    """The width and socket of each kind of door that these shapes have for a way."""
+    return {door[1:3] for shape in shapes for door in shape.doors if way.takes(door)}
 
 
 def _corners(ring: Sequence[Point], shape: Shape) -> list[Point]:

@@ -7,10 +7,10 @@ a board into the frame of a nearby room never carries a bit into the used part o
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...common.plane import Box, Point
-from .shapes import DoorKey, Shape, TemplateShapes, facing
+from .shapes import DoorKey, Shape, TemplateShapes, Way, facing
 
 _MOST_CACHED_BITS = 2**31
 
@@ -18,14 +18,18 @@ _MOST_CACHED_BITS = 2**31
 class Passage:
     """A way from a fixed room to a free one: one of these corridors or, with none, a direct door.
 
-    `way` is 1 if the player goes from the fixed room to the free one, -1 if the other way, and 0 where
-    no door cares. Stairs join rooms that are `stacked`, and so may lie over one another.
+    Stairs and trapdoors join rooms that are `stacked`, which `may_overlap` if their heights do not.
     """
 
-    def __init__(self, corridors: Sequence[TemplateShapes] = (), way: int = 0) -> None:
-        self.corridors, self.way = list(corridors), way
+    def __init__(self, corridors: Sequence[TemplateShapes], way: Way, may_overlap: bool = False) -> None:
+        self.corridors, self.way, self.may_overlap = list(corridors), way, may_overlap
         self.weights = [template.weight for template in corridors]
-        self.stacked = any(template.climb for template in corridors)
+        self.stacked = way.is_trapdoor or any(template.climb for template in corridors)
+
+    @cached_property
+    def into_corridor(self) -> "Passage":
+        """The door from the fixed room to its corridor."""
+        return direct(self.way.into_corridor)
 
     @cached_property
     def exits(self) -> dict[DoorKey, list[tuple[DoorKey, Box]]]:
@@ -39,12 +43,12 @@ class Passage:
                     for met in facing(door, way)
                     for box in boxes
                 ]
-                for way in (-self.way, self.way)
+                for way in (self.way.back.out_of_corridor, self.way.out_of_corridor)
             )
             for first, entry, (ax0, ay0, ax1, ay1) in entries:
                 for last, leave, (bx0, by0, bx1, by1) in leaves:
                     moves = (bx0 - ax1, by0 - ay1, bx1 - ax0, by1 - ay0)
-                    if first != last or any(moves):
+                    if first[:4] != last[:4] or any(moves):
                         found.setdefault(entry, {})[leave, moves] = None
         return {entry: list(ways) for entry, ways in found.items()}
 
@@ -55,8 +59,10 @@ class Passage:
         return [(met, (0, 0, 0, 0)) for met in facing(door, self.way)]
 
 
-# By way.
-DIRECT = {way: Passage((), way) for way in (-1, 0, 1)}
+@lru_cache(256)
+def direct(way: Way) -> Passage:
+    """The passage that is a direct door. Equal ones are shared, since boards are cached by passage."""
+    return Passage((), way, way.is_trapdoor)
 
 
 class Spaces:
@@ -90,7 +96,7 @@ class Spaces:
                         x, y = ax0 + mx0 - bx1, ay0 + my0 - by1
                         block = box(ax1 + mx1 - bx0 - x + 1, ay1 + my1 - by0 - y + 1)
                         board |= block << (origin + y * stride + x)
-        if not passage.stacked:
+        if not passage.may_overlap:
             board ^= board & self.overlap(fixed, free, self.gap if passage.corridors else 0)
         self._contacts[fixed, free, passage] = self._kept(board)
         return board

@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
-from ...common.plane import NORMALS, Box, Point, bounds, placed_box, transformed
+from ...common.plane import NORMALS, Box, Point, bounds, boxes_of, placed_box, transformed
 from ..clearance import clearance_of
+from ..heights.platforms import heights_by_cell
 from ..level import Flight
 from ..spec import RAILING_THICKNESS, STEP_DEPTH, STEP_HEIGHT, DoorRule, Spec, Template
 
-_EAST, _NORTH, _, _SOUTH = range(4)
+_EAST, _NORTH, _WEST, _SOUTH = range(4)
+# As a share of the steepest that the player climbs: how steep a spiral is along its newel.
+_AT_THE_NEWEL = 0.8
 
 
 class Climb(NamedTuple):
@@ -41,12 +45,18 @@ class Climb(NamedTuple):
         )
 
 
-def flight_cells(spec: Spec, floors: float = 1) -> int:
-    """How many cells long a flight must be to climb this many floors."""
-    rise = floors * spec.build.floor_height
+def flight_cells(spec: Spec, rise: float) -> int:
+    """How many cells long a flight must be to climb so many meters."""
     treads = math.ceil(round(rise / STEP_HEIGHT, 6)) * STEP_DEPTH
     run = max(treads, rise / math.tan(math.radians(spec.player.steepest)))
     return math.ceil(round(run / spec.build.cell_size, 6))
+
+
+def newel_radius(spec: Spec, story: float) -> float:
+    """The radius of the column in a spiral that climbs so many meters in three quarters of a turn."""
+    return round(
+        story / (1.5 * math.pi * _AT_THE_NEWEL * math.tan(math.radians(min(spec.player.steepest, 44)))), 3
+    )
 
 
 def lane_cells(spec: Spec, is_ample: bool) -> int:
@@ -57,16 +67,16 @@ def lane_cells(spec: Spec, is_ample: bool) -> int:
 
 
 def stairwell(
-    form: str, width: int, socket: str, rise: int, leads_up: bool, spec: Spec
+    form: str, width: int, socket: str, rise: int, story: float, leads_up: bool, spec: Spec
 ) -> tuple[Template, Climb]:
-    """Design the template and the flights of a stairwell that climbs `rise` floors.
+    """Design the template and the flights of a stairwell that climbs `rise` floors of `story` meters.
 
     Its lower landing is at the origin. It is entered there if it `leads_up`, and else left there.
     """
     w, flights, openings = width, list[Flight](), list[tuple[Box, ...]]()
     lower = upper = [((0, 0), (w, 0)), ((0, 0), (0, w)), ((w, 0), (w, w))]
     if form == "straight":
-        pitch = w + flight_cells(spec)
+        pitch = w + flight_cells(spec, story)
         size = (w, end := rise * pitch + w)
         for floor in range(rise):
             top = (floor + 1) * pitch
@@ -74,7 +84,7 @@ def stairwell(
             openings.append(((0, 0, w, top), *[(0, top + w, w, end)] * (top + w < end)))
         upper = [((0, end), (w, end)), ((0, end - w), (0, end)), ((w, end - w), (w, end))]
     elif form == "switchback":
-        turn = w + flight_cells(spec, 0.5)
+        turn = w + flight_cells(spec, story / 2)
         size = (2 * w, turn + w)
         for floor in range(rise):
             flights += [
@@ -84,6 +94,21 @@ def stairwell(
             ]
         openings = [((0, w, *size),)] * rise
         lower = upper = [((0, 0), (2 * w, 0)), ((0, 0), (0, w)), ((2 * w, 0), (2 * w, w))]
+    elif form == "spiral":
+        # It winds through three quarters of a square, and the fourth is its landing.
+        around = newel_radius(spec, story) + spec.player.ample_winding_width
+        half = max(math.ceil(around / spec.build.cell + clearance_of(spec).wall), w)
+        size = (2 * half, 2 * half)
+        quarters = {
+            _NORTH: (half, 0, 2 * half, half),
+            _WEST: (half, half, *size),
+            _SOUTH: (0, half, half, 2 * half),
+        }
+        for third in range(3 * rise):
+            side, box = list(quarters.items())[third % 3]
+            flights.append(Flight(box, side, third / 3, (third + 1) / 3))
+        openings = [tuple(quarters.values())] * rise
+        lower = upper = [((0, 0), (half, 0)), ((0, 0), (0, half))]
     else:
         size = (w, 2 * w)
         flights, openings = [Flight((0, w, *size), _SOUTH, 0, rise)], [((0, w, *size),)] * rise
@@ -93,7 +118,9 @@ def stairwell(
         for spans, use in zip((lower, upper), uses, strict=True)
         for start, end in spans
     )
-    transforms = ("mirror", "mirror_rot90", "mirror_rot180", "mirror_rot270") * (form == "switchback")
+    transforms = ("mirror", "mirror_rot90", "mirror_rot180", "mirror_rot270") * (
+        form in ("switchback", "spiral")
+    )
     template = Template(size=size, doors=doors, transforms=Template().transforms + transforms)
     return template, Climb(tuple(flights), tuple(openings))
 
@@ -113,7 +140,10 @@ def galleries(
     x, y = np.mgrid[west:east, south:north].reshape(2, -1)
     inner = shapely.covers(shapely.Polygon(template.ring), shapely.box(x - w, y - w, x + w + 1, y + w + 1))
     well = set(zip(x[inner].tolist(), y[inner].tolist(), strict=True))
-    floor = shapely.Polygon(template.ring, template.hole_rings)
+    floor: BaseGeometry = shapely.Polygon(template.ring, template.hole_rings)
+    for x0, y0, x1, y1 in boxes_of(heights_by_cell(template)):
+        # With space for the foot of the stairs.
+        floor = floor.difference(shapely.box(x0 - w, y0 - w, x1 + w, y1 + w))
     lanes = []
     for axis in (0, 1):
         rows = set(_runs(well, axis))

@@ -62,7 +62,10 @@ def _climb_faults(spec: Spec, room: PlacedRoom, doors: list[Door]) -> Iterator[s
             it.floor == height and not deck.covers(shapely.LineString((it.start, it.end))) for it in doors
         )
 
+    # A ledge and a trapdoor need no gallery.
+    doors = [it for it in doors if not it.is_trapdoor and not (it.drop and it.between[1] == room.id)]
     flights = [it for it in room.flights if it.top > it.bottom]
+    story = room.story or spec.build.floor_height
     height: float = room.floor
     deck = standing_room(height, _ends(flights[0], room)[0] if flights else None)
     for flight in flights:
@@ -70,17 +73,15 @@ def _climb_faults(spec: Spec, room: PlacedRoom, doors: list[Door]) -> Iterator[s
         run = flight.box[2 + flight.side % 2] - flight.box[flight.side % 2]
         if flight.bottom != height or not deck.covers(foot) or unreached(height, deck):
             yield f"has stairs or a door that cannot be reached on floor {height:g}"
-        if (
-            room.form != "shaft"
-            and (flight.top - height) * spec.build.floor_height > _STEEPEST * run * spec.build.cell_size
-        ):
+        if room.form != "shaft" and (flight.top - height) * story > _STEEPEST * run * spec.build.cell_size:
             yield "has stairs that are too steep"
         for floor in range(math.floor(flight.bottom) + 1, math.ceil(flight.top) + 1):
             if not shapely.union_all([shapely.box(*it) for it in room.openings_on(floor)]).covers(
                 shapely.box(*flight.box)
             ):
                 yield f"has no headroom under floor {floor}"
-        height, deck = flight.top, standing_room(flight.top, head)
+        is_winding_on = room.form == "spiral" and flight.top not in room.floors
+        height, deck = flight.top, head if is_winding_on else standing_room(flight.top, head)
     if unreached(height, deck) or any(it.floor > height for it in doors):
         yield f"has a door that cannot be reached on floor {height:g} or above"
 
@@ -90,4 +91,9 @@ def _ends(flight: Flight, room: PlacedRoom) -> tuple[shapely.LineString, shapely
     x0, y0, x1, y1 = flight.box
     edges = [((x1, y0), (x1, y1)), ((x0, y1), (x1, y1)), ((x0, y0), (x0, y1)), ((x0, y0), (x1, y0))]
     foot = flight.side if room.form == "shaft" else flight.side ^ 2
+    if room.form == "spiral":
+        walls = shapely.LinearRing(room.outline)
+        foot = next(
+            it for it in range(4) if it != flight.side and not walls.covers(shapely.LineString(edges[it]))
+        )
     return shapely.LineString(edges[foot]), shapely.LineString(edges[flight.side])

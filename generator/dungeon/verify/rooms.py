@@ -10,10 +10,11 @@ from ...common.diagnostics import quote
 from ...common.messages import KeyName, Message, Phrase
 from ...common.plane import is_slanted, tidy_ring, transformed, walls
 from ..level import Door, Level, PlacedRoom
-from ..spec import ROUTED, Connection, Pin, Spec, Template
+from ..spec import ROUTED, TRAPDOOR, Connection, Pin, Spec, Template
 from ..stretching import is_in_range, outline_at, size_of, template_of
 from .corridors import way_faults
 from .flow import door_uses, flow_faults
+from .heights import collides, height_faults, share_heights
 
 
 def faults(spec: Spec, level: Level) -> Iterator[str]:
@@ -39,16 +40,26 @@ def shape_faults(spec: Spec, level: Level) -> Iterator[str]:
         return
     yield from _template_faults(spec, level)
     yield from _connection_faults(spec, level, rooms)
-    uses = door_uses(spec, level)
+    uses, are_in_walls = door_uses(spec, level), True
     for door in level.doors:
         sides = [
-            _door_side(spec, rooms[name], door, uses.get(pair)) if name in rooms else 0
+            _door_side(spec, rooms[name], door, uses.get(pair), _asked_width(spec, rooms, door))
+            if name in rooms
+            else 0
             for name, pair in zip(door.between, (door.between, door.between[::-1]), strict=True)
         ]
-        if sides[0] * sides[1] != -1:
+        if sides[0] * sides[1] != (1 if door.is_trapdoor else -1):
+            are_in_walls = False
             yield f"the door between {quote(door.between)} is not where both rooms allow one"
     yield from _spacing_faults(spec, level)
     yield from way_faults(spec, level)
+    if are_in_walls:
+        yield from height_faults(spec, level)
+
+
+def _asked_width(spec: Spec, rooms: dict[str, PlacedRoom], door: Door) -> int | None:
+    ends = next((own for it in door.between if it in rooms and (own := rooms[it].connects)), door.between)
+    return way.width if (way := spec.ways.get(frozenset(ends))) else None
 
 
 def _breaks(pin: Pin | None, room: PlacedRoom) -> bool:
@@ -111,7 +122,8 @@ def _connection_faults(spec: Spec, level: Level, rooms: dict[str, PlacedRoom]) -
         a, b = ends = connection.between
         beyond = {a: b, b: a}
         forms = (ROUTED,) if spec.is_routed(connection) else spec.stairs_of(connection)
-        if allowed := forms or spec.corridors_of(connection):
+        is_trapdoor = TRAPDOOR in forms
+        if not is_trapdoor and (allowed := forms or spec.corridors_of(connection)):
             corridor_count += 1
             corridor = corridors.get(frozenset(ends))
             if (
@@ -125,7 +137,9 @@ def _connection_faults(spec: Spec, level: Level, rooms: dict[str, PlacedRoom]) -
         for end, other, floor in zip(ends, (b, a), spec.door_floors(connection), strict=True):
             needed.add(pair := frozenset((end, beyond[end])))
             pin, door = spec.rooms[end].pin, doors.get(pair)
-            if door and not (door.floor == floor and floor in rooms[beyond[end]].floors):
+            if door and (door.kind, door.is_trapdoor) != (connection.door, is_trapdoor):
+                yield f"the door of {quote(end)} to {quote(other)} is of the wrong kind"
+            if door and not is_trapdoor and not (door.floor == floor and floor in rooms[beyond[end]].floors):
                 yield f"the door of {quote(end)} to {quote(other)} is on the wrong floor"
             if pin and door and other in pin.doors and {door.start, door.end} != set(pin.doors[other]):
                 yield Message(
@@ -139,12 +153,12 @@ def _connection_faults(spec: Spec, level: Level, rooms: dict[str, PlacedRoom]) -
         yield "the corridors are not one for each connection that has one"
 
 
-def _door_side(spec: Spec, room: PlacedRoom, door: Door, use: str | None) -> int:
+def _door_side(spec: Spec, room: PlacedRoom, door: Door, use: str | None, width: int | None) -> int:
     """Which way the room's wall runs at the door, as 1 or -1; 0 if the room allows no such door."""
     along = int(door.start[0] == door.end[0])
     line = door.start[1 - along]
     low, high = sorted((door.start[along], door.end[along]))
-    if door.end[1 - along] != line:
+    if door.end[1 - along] != line or width not in (None, high - low):
         return 0
     previous = room.outline[-1]
     for corner in room.outline:
@@ -159,11 +173,12 @@ def _door_side(spec: Spec, room: PlacedRoom, door: Door, use: str | None) -> int
         return 1 if last > first else -1
     for rule in (it for it in template_of(spec, room).doors if it.use in ("any", use)):
         if rule.start is None or rule.end is None:
-            fits = high - low == (rule.width or 1) and margin >= rule.corner_distance
+            fits = high - low == (width or rule.width or 1) and margin >= rule.corner_distance
         else:
             a, b = sorted(transformed((rule.start, rule.end), room.transform, room.offset))
             fits = a[1 - along] == line == b[1 - along] and a[along] <= low and high <= b[along]
-            fits = fits and high - low == (rule.width or b[along] - a[along])
+            fits = fits and high - low == (width or rule.width or b[along] - a[along])
+        fits = fits and (door.is_trapdoor or rule.floor in (None, door.floor - room.floor))
         if fits and rule.socket == door.socket:
             return 1 if last > first else -1
     return 0
@@ -184,10 +199,10 @@ def _spacing_faults(spec: Spec, level: Level) -> Iterator[str]:
     joined = {frozenset(door.between) for door in level.doors}
     for i, j, bounds_apart in zip(*(it[suspect].tolist() for it in (first, second, apart)), strict=True):
         a, b = rooms[i], rooms[j]
-        if max(a.floor, b.floor) >= min(a.floors.stop, b.floors.stop):
+        if not share_heights(spec, a, b):
             continue
         if bounds_apart < 0 and shapely.relate_pattern(floors[i], floors[j], "2********"):
-            yield f"{quote(a.id)} and {quote(b.id)} overlap"
+            yield from [f"{quote(a.id)} and {quote(b.id)} overlap"] * collides(spec, a, b)
         elif gap and not a.connects and not b.connects and frozenset((a.id, b.id)) not in joined:
             # Half a cell less than the gap, so that rooms exactly that far apart do not touch.
             # A miter on a slanted corner would reach too far.

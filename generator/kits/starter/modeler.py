@@ -14,7 +14,7 @@ from ...common.matrices import translation
 from ...common.palette import module_color
 from ...common.seeds import Stream
 from ...scene.mesh import Material, Mesh
-from ...scene.meshing.faces import world_uvs
+from ...scene.meshing.faces import faced_mesh
 from ..module_spec import Module
 from ..shape import Shape
 
@@ -178,20 +178,10 @@ class StarterPiece:
     def mesh(self) -> Mesh:
         """The piece as a mesh with materials and UVs."""
         points, names = np.concatenate(self._points), list(dict.fromkeys(self._paints))
-        sizes, corners = np.array(list(map(len, self._faces))), np.concatenate(self._faces)
-        planes = np.repeat(points[[face[:3] for face in self._faces]], sizes, axis=0)
-        uvs = world_uvs(np.concatenate((planes, points[corners, None]), axis=1))[:, 3]
-        return Mesh(
-            points.astype(np.float32),
-            corners.astype(np.int32),
-            (sizes.cumsum() - sizes).astype(np.int32),
-            uvs.astype(np.float32),
-            np.array([names.index(it) for it in self._paints], np.int32),
-            tuple(
-                Material("glow" if it == "Flame" else "paint", it, module_color(it, _PAINTS[it]))
-                for it in names
-            ),
+        materials = (
+            Material("glow" if it == "Flame" else "paint", it, module_color(it, _PAINTS[it])) for it in names
         )
+        return faced_mesh(points, self._faces, [names.index(it) for it in self._paints], tuple(materials))
 
     def shape(self) -> Shape:
         """The piece as triangles, for measuring."""

@@ -1,4 +1,4 @@
-"""Floors, walls, doorways, pillars, stairs and a ceiling for cells of 2 m."""
+"""Floors, walls, doorways, doors, pillars, stairs, a railing and a ceiling for cells of 2 m."""
 
 from collections.abc import Iterator
 
@@ -35,6 +35,22 @@ def pieces() -> Iterator[StarterPiece]:
         frame = opening.buffer(0.18).difference(opening.buffer(-0.005)).intersection(shapely.box(-2, 0, 2, 3))
         with doorway.within(UPRIGHT):
             doorway.prism(frame, (-0.22, 0.22), "Trim")
+    yield _door("door", "Wood", "Iron")
+    yield (locked := _door("door_locked", "Wood Dark", "Gold"))
+    locked.box((0.3, 0.62), (-0.09, 0.09), (0.9, 1.3), "Gold")
+    locked.box((0.43, 0.49), (-0.1, 0.1), (1.0, 1.16), "Depths")
+    yield (gate := StarterPiece("gate"))
+    for bar in range(7):
+        gate.lathe([(0.005, 0), (0.03, 0.15), (0.03, 2.55)], "Iron", (bar * 0.225 - 0.675, 0), 4)
+    for height in (0.45, 1.25, 2.05):
+        gate.box((-0.79, 0.79), (-0.04, 0.04), (height, height + 0.07), "Iron")
+    yield (railing := StarterPiece("railing"))
+    railing.box((-1, 1), (-0.1, 0.1), (0, 0.12), "Stone Dark")
+    railing.box((-1, 1), (-0.11, 0.11), (0.88, 1), "Trim")
+    for post in range(5):
+        railing.lathe(
+            [(0.05, 0.12), (0.095, 0.35), (0.045, 0.7), (0.06, 0.88)], "Stone Light", (post * 0.4 - 0.8, 0), 6
+        )
     yield (pillar := StarterPiece("pillar"))
     pillar.block(0.25, (-0.3, HEIGHT + 0.05), "Stone Light")
     pillar.block(0.31, (HEIGHT + 0.05, HEIGHT + 0.2), "Trim")
@@ -51,6 +67,17 @@ def pieces() -> Iterator[StarterPiece]:
     yield (ceiling := StarterPiece("ceiling"))
     ceiling.block(1, (0, 0.35), "Stone Dark")
     ceiling.box((-1, 1), (-0.12, 0.12), (-0.2, 0), "Wood Dark")
+
+
+def _door(name: str, wood: str, metal: str) -> StarterPiece:
+    door = StarterPiece(name)
+    door.box((-0.79, 0.79), (-0.03, 0.03), (0, 2.55), "Depths")
+    for plank in range(5):
+        door.box((plank * 0.316 - 0.782, plank * 0.316 - 0.482), (-0.05, 0.05), (0, 2.55), wood)
+    for height in (0.45, 1.85):
+        door.box((-0.79, 0.79), (-0.065, 0.065), (height, height + 0.12), metal)
+    door.box((0.64, 0.69), (-0.11, 0.11), (1.0, 1.25), metal)
+    return door
 
 
 def _wall(

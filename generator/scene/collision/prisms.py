@@ -14,7 +14,7 @@ Corner = tuple[float, ...]
 
 # In meters.
 _GRID, _NEAR = 1e-4, 2e-3
-_MOST_LEVELS, _MOST_CONVEX_TRIANGLES = 8, 500
+_MOST_LEVELS, _MOST_CONVEX_TRIANGLES = 48, 500
 
 
 def convex_parts(polygon: shapely.Geometry) -> Iterator[Floats]:

@@ -60,6 +60,23 @@ def meshes_by_owner(
         yield index, node, mesh
 
 
+def faced_mesh(
+    points: Floats, faces: Sequence[Sequence[int]], slots: Sequence[int], materials: tuple[Material, ...]
+) -> Mesh:
+    """A mesh of faces of any size, with UVs along the axes. `slots` numbers each face's material."""
+    sizes, corners = np.array(list(map(len, faces))), np.concatenate(faces)
+    planes = np.repeat(points[[list(face[:3]) for face in faces]], sizes, axis=0)
+    uvs = world_uvs(np.concatenate((planes, points[corners, None]), axis=1))[:, 3]
+    return Mesh(
+        points.astype(np.float32),
+        corners.astype(np.int32),
+        (sizes.cumsum() - sizes).astype(np.int32),
+        uvs.astype(np.float32),
+        np.array(slots, np.int32),
+        materials,
+    )
+
+
 def world_uvs(faces: Floats) -> Floats:
     """UVs in meters along the level's axes, so that the grid runs on from room to room. None is mirrored."""
     nx, ny, nz = unit(np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 1])).T[:, :, None]

@@ -4,8 +4,9 @@ A face is made only where solid meets air, and every wall is cut at every layer.
 level is closed, and has no doubled face and no T-junction.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -20,6 +21,7 @@ from .regions import DOORWAY, FLOOR, KINDS, OPEN, UNROOFED, WALL, WELL, Regions
 
 _SURFACES: tuple[Surface, ...] = ("floor", "wall", "trim", "ceiling")
 _FLOOR, _WALL, _TRIM, _CEILING = range(4)
+_IS_DOORWAY = np.array(KINDS) == DOORWAY
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,19 @@ class Skin:
     vertices: NDArray[np.float64]
     body: Faces
     ceilings: Faces | None
+
+
+class Columns(NamedTuple):
+    """What is solid over each kind of region, in the layers between some `heights`. Kind 0 is air.
+
+    `body` and `roof` have a row for each kind and a column for each layer. In `is_walked` each is a height.
+    """
+
+    heights: NDArray[np.float64]
+    body: NDArray[np.bool_]
+    roof: NDArray[np.bool_]
+    is_walked: NDArray[np.bool_]
+    is_doorway: NDArray[np.bool_]
 
 
 def surface_materials(role: str, tint: Color | None = None) -> list[Material]:
@@ -52,19 +67,44 @@ def skin_of(regions: Regions, build: Slabs, door_height: float) -> Skin:
     solid[DOORWAY, 2:] = True
     plan = _Plan(regions, len(heights))
     ceilings = joined(_ceiling_faces(plan, solid[:, -1], top)) if build.ceilings else None
-    across = np.repeat(plan.points / 1000, len(heights), axis=0)
-    vertices = np.column_stack((across, np.tile(heights, len(plan.points))))
-    return Skin(vertices, joined(_body_faces(plan, solid)), ceilings)
+    is_walked = np.arange(len(heights)) == np.ones((len(KINDS), 1))
+    return Skin(plan.vertices(heights), joined(_body_faces(plan, solid, is_walked)), ceilings)
 
 
-def _body_faces(plan: "_Plan", solid: NDArray[np.bool_]) -> Iterator[Faces]:
-    air = np.zeros((len(KINDS), 1), bool)
-    padded = np.hstack((air, solid, air))
+def skins_of_columns(regions: Regions, columns: Columns, stories: Sequence[slice]) -> list[Skin]:
+    """Extrude regions that have heights of their own, into a closed skin for each range of layers.
+
+    The last has the ceilings.
+    """
+    plan = _Plan(regions, len(columns.heights), columns.is_doorway)
+    vertices, skins = plan.vertices(columns.heights.tolist()), []
+    for layers in stories:
+        body = np.zeros_like(columns.body)
+        body[:, layers] = columns.body[:, layers]
+        has_roof = layers == stories[-1] and columns.roof.any()
+        roof = joined(_roof_faces(plan, columns.roof)) if has_roof else None
+        skins.append(Skin(vertices, joined(_body_faces(plan, body, columns.is_walked)), roof))
+    return skins
+
+
+def _body_faces(plan: "_Plan", solid: NDArray[np.bool_], is_walked: NDArray[np.bool_]) -> Iterator[Faces]:
+    padded = np.pad(solid, ((0, 0), (1, 1)))
     for level in range(solid.shape[1] + 1):
         below, above = padded[:, level], padded[:, level + 1]
-        yield plan.flats(below & ~above, level, _FLOOR if level == 1 else _TRIM, facing_up=True)
+        for surface, kinds in ((_FLOOR, is_walked[:, level]), (_TRIM, ~is_walked[:, level])):
+            if (kinds & below & ~above).any():
+                yield plan.flats(kinds & below & ~above, level, surface, facing_up=True)
         yield plan.flats(above & ~below, level, _TRIM, facing_up=False)
         yield plan.sides(above, level, _WALL if level else _TRIM)
+
+
+def _roof_faces(plan: "_Plan", solid: NDArray[np.bool_]) -> Iterator[Faces]:
+    padded = np.pad(solid, ((0, 0), (1, 1)))
+    for level in np.flatnonzero(padded[:, :-1].any(axis=0) | padded[:, 1:].any(axis=0)).tolist():
+        below, above = padded[:, level], padded[:, level + 1]
+        yield plan.flats(below & ~above, level, _TRIM, facing_up=True)
+        yield plan.flats(above & ~below, level, _CEILING, facing_up=False)
+        yield plan.sides(above, level, _CEILING)
 
 
 def _ceiling_faces(plan: "_Plan", solid_below: NDArray[np.bool_], level: int) -> Iterator[Faces]:
@@ -77,8 +117,8 @@ def _ceiling_faces(plan: "_Plan", solid_below: NDArray[np.bool_], level: int) ->
 class _Plan:
     """The regions as numbered points, directed edges with the region on their left, and flat faces."""
 
-    def __init__(self, regions: Regions, levels: int) -> None:
-        self._regions, self._levels = regions, levels
+    def __init__(self, regions: Regions, levels: int, is_doorway: NDArray[np.bool_] = _IS_DOORWAY) -> None:
+        self._regions, self._levels, self._is_doorway = regions, levels, is_doorway
         rings, ring_regions = shapely.get_rings(regions.polygons, return_index=True)
         coordinates, ring_of = shapely.get_coordinates(rings, return_index=True)
         self._keys, first, numbers = np.unique(_keys(coordinates), return_index=True, return_inverse=True)
@@ -90,6 +130,11 @@ class _Plan:
         self._right_kinds = np.where(twins >= 0, regions.kinds[self._left[twins]], OPEN)
         self._side_built = self._built_sides()
         self._flats, self._flat_regions = self._tiled()
+
+    def vertices(self, heights: Sequence[float]) -> NDArray[np.float64]:
+        """Each point at each height, in meters."""
+        across = np.repeat(self.points / 1000, len(heights), axis=0)
+        return np.column_stack((across, np.tile(heights, len(self.points))))
 
     def flats(self, kinds: NDArray[np.bool_], level: int, surface: int, facing_up: bool) -> Faces:
         """The level faces at one height, over the regions of these kinds."""
@@ -105,7 +150,7 @@ class _Plan:
         """The upright faces of one layer, wherever a region of a solid kind meets one that is not."""
         chosen = solid[self._regions.kinds[self._left]] & ~solid[self._right_kinds]
         starts, ends = (points[chosen] * self._levels + level for points in (self._starts, self._ends))
-        surfaces = np.where(self._right_kinds[chosen] == DOORWAY, _TRIM, surface)
+        surfaces = np.where(self._is_doorway[self._right_kinds[chosen]], _TRIM, surface)
         corners = np.column_stack((starts, ends, ends + 1, starts + 1))
         return Faces(corners, surfaces, self._regions.owners[self._left[chosen]], self._side_built[chosen])
 

@@ -36,7 +36,8 @@ class Stop(NamedTuple):
 class Course(NamedTuple):
     """What is to be walked: from the first stop to all others.
 
-    Each box is its lowest and its highest corner. A ladder joins all the floors in its box.
+    Each box is its lowest and its highest corner. A ladder joins all the floors in its box. A drop
+    leads one way, from the stop of its first number to the floors in the ladder's box of its second.
     """
 
     solids: Solids
@@ -44,6 +45,7 @@ class Course(NamedTuple):
     ladders: Sequence[Floats]
     rooms: Mapping[str, Floats]
     bounds: Floats
+    drops: Sequence[tuple[int, int]] = ()
 
 
 class Blockage(NamedTuple):
@@ -118,6 +120,9 @@ class Walk:
     def _link(self, ones: Indices, others: Indices) -> None:
         groups = self._groups
         self._groups = components(len(groups), groups[ones], groups[others])[groups]
+        for stop, landing in ((top, len(self._spots) + it) for top, it in self._course.drops):
+            if not self._groups[stop] and self._groups[landing]:
+                self._link(np.array([stop]), np.array([landing]))
 
     def _next_stop(self, is_missed: NDArray[np.bool_]) -> tuple[int, str]:
         """A missed stop and a room of its that the player gets into. Else the nearest one, and no room."""

@@ -5,6 +5,7 @@ from collections.abc import Generator, Sequence
 import numpy as np
 
 from ....common.seeds import Stream
+from ...heights.pitch import run_for
 from ..problem import Problem
 from .graph import FEW_ROOMS, UNIT, Graph
 from .planar import spread, uncrossed
@@ -58,6 +59,7 @@ class Guide:
         if problem.routed:
             is_free = 2 * len(problem.pins) <= graph.count and (not problem.pins or attempt % 2 == 0)
             is_redrawn = bool(self._stress and attempt % 4 < 3 and is_free and graph.crossings(points))
+            is_redrawn = is_redrawn and not problem.must_cross
             points[:] = uncrossed(graph, stream) if is_redrawn else points
             rounds = (150 + 2 * min(graph.count, 200)) if is_redrawn or is_confined else 40
             if is_redrawn and problem.pins:
@@ -110,4 +112,7 @@ def _route_length(problem: Problem, attempt: int) -> float:
     least = max(problem.clearance, 0.7 * layout.route_length[0])
     most = least + max(layout.route_length[1] - least, 0) / (3 + 2 * (attempt % 4))
     lane = max(least + 1, (4 - 2 * layout.compactness) * width)
+    if problem.must_cross:
+        # Space for a flight on each side of a crossing.
+        lane += run_for(problem.spec, problem.spec.build.floor_height) + width
     return min(lane * (1 + attempt % 12 / 3), most)

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from ...heights.pitch import run_for
 from ..problem import Edge, Problem
 
 # Two rows, x and y, of whole numbers. Rounding after each round hides how a machine orders its sums.
@@ -31,12 +32,20 @@ class Graph:
         self.problem, self.count = problem, len(spans)
         self.spans, self.route = np.array(spans) * UNIT, route * UNIT
         self.ends = np.array([(edge.a, edge.b) for edge in problem.edges], np.intp).reshape(-1, 2)
-        lengths = {edge: _length(edge, spans, route) for edge in problem.edges}
+        lengths = {edge: _length(edge, spans, _route_for(problem, edge, route)) for edge in problem.edges}
         self.lengths = np.rint(np.array(list(lengths.values())) * UNIT)
         self.typical = float(np.sort(self.lengths)[len(lengths) // 2]) if lengths else 1.0
         self.is_routed = np.array([edge.is_routed for edge in problem.edges], bool)
         self.lowest, self.highest = np.array([(room.floor, room.top) for room in problem.rooms]).T
         self.has_floors = bool(self.lowest.max() > self.highest.min())
+        if problem.spec.states_heights:
+            # A room may reach into a floor that it has no door on.
+            stories = (
+                np.array([problem.heights.spans[it] for it in problem.names])
+                / problem.spec.build.floor_height
+            )
+            self.lowest = np.minimum(self.lowest, np.floor(stories[:, 0] + 1e-6).astype(int))
+            self.highest = np.maximum(self.highest, np.ceil(stories[:, 1] - 1e-6).astype(int) - 1)
         # Of a connection that lies on one floor. Stairs get a number of their own, and so cross nothing.
         self.edge_floors = np.array(
             [1000 + it.index if it.passage.stacked else it.floors[it.a] for it in problem.edges]
@@ -87,6 +96,15 @@ class Graph:
     def summed(self, rooms: Indices, pushes: Points) -> Points:
         """Add up the pushes on each room."""
         return np.array([np.bincount(rooms, row, self.count) for row in pushes])
+
+
+def _route_for(problem: Problem, edge: Edge, usual: float) -> float:
+    """How long to draw one routed corridor, which may have to climb."""
+    if not (edge.is_routed and edge.rise):
+        return usual
+    connection = problem.spec.connections[edge.index]
+    needed = run_for(problem.spec, edge.rise, connection.climb) + 2 * (connection.width or 1)
+    return max(usual, min(needed + 1, problem.spec.layout.route_length[1]))
 
 
 def _length(edge: Edge, spans: Sequence[float], route: float) -> float:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 from itertools import count
 
+from ....common.plane import Point, cells_of
 from ....common.seeds import Stream
 from ..arrangement import Arrangement
 from ..problem import Edge, Problem
@@ -70,18 +71,15 @@ class Mender:
                 arrangement.put_corridor(edge, home)
             else:
                 loose.append(edge)
-        # Routes that were on different floors may be on one now.
-        taken = set[tuple[int, int, int]]()
+        # Routes that were at different heights may be at one now.
+        taken = dict[Point, int]()
         for edge, route in (it for it in past.routes.items() if not it[0].pinned_path):
-            cells = {
-                (x, y, edge.mask)
-                for x0, y0, x1, y1 in route.boxes()
-                for x in range(x0, x1)
-                for y in range(y0, y1)
-            }
-            if taken.isdisjoint(cells):
+            if not route.can_climb(edge, problem):
+                continue
+            cells = {cell: mask for box, mask in route.parts(edge, problem) for cell in cells_of(box)}
+            if not any(taken.get(cell, 0) & mask for cell, mask in cells.items()):
                 arrangement.routes[edge] = route
-                taken |= cells
+                taken |= {cell: taken.get(cell, 0) | mask for cell, mask in cells.items()}
         return loose
 
     def _attempt(

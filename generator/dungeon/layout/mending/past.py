@@ -83,9 +83,8 @@ class Past:
         if old.form == ROUTED and old.path and first and last:
             is_reversed = old.connects and old.connects[0] != self._problem.names[edge.a]
             doors = (first.start, first.end), (last.start, last.end)
-            self.routes[edge] = Route(
-                old.path[:: -1 if is_reversed else 1], old.path_width, first.socket, doors
-            )
+            route = Route(old.path, old.path_width, first.socket, doors, old.climbs)
+            self.routes[edge] = route.backward()._replace(doors=doors) if is_reversed else route
 
     def _home(
         self, old: PlacedRoom, choices: Sequence[TemplateShapes], room: int | None
