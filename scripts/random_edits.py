@@ -36,7 +36,7 @@ def _edits(draft: Draft, kind: str, name: str, rng: random.Random) -> Iterator[d
         yield {"room": name, "wall": wall, "amount": max(cells, -1)}
     elif kind == "door" and doors:
         other, door = rng.choice(sorted(doors.items()))
-        spots = sorted(set(door_spots(draft.spec, room, length(door))) - set(doors.values()))
+        spots = sorted(set(door_spots(draft.spec, room, other, length(door))) - set(doors.values()))
         # Mostly along its own wall.
         spots = sorted(spots, key=lambda it: length((it[0], door[0])))[: rng.choice((3, 3, 3, 99))]
         if spots:

@@ -13,7 +13,7 @@ from ...generator.common.diagnostics import errors_in
 from ...generator.common.messages import Message, Phrase
 from ...generator.common.plane import bounds
 from ...generator.dungeon.recipe import with_graph
-from ...generator.dungeon.spec import ROUTED, Build, Recipe
+from ...generator.dungeon.spec import ROUTED, Build, Caves, Recipe
 from ..common.names import joined_tags
 from ..common.units import scene_unit
 from ..levels.properties import VERSION
@@ -41,6 +41,10 @@ _MENDABLE = (
     "no-way",
     "key-behind-lock",
     "stranded",
+    "too-steep",
+    "low-ceiling",
+    "bad-ledge",
+    "no-cave",
 )
 # In cells.
 _MARGIN = 5
@@ -97,7 +101,9 @@ def _unstorable(spec: Spec) -> Iterator[Diagnostic]:
             fix = "Give the room a template of that shape."
             yield Diagnostic("over-limit", ("rooms", name, "outline"), message, fix, file=spec.file)
     for index, pin in enumerate(it.pin for it in spec.connections):
-        if pin and not is_storable(Pin(-1, pin.transform, pin.offset, pin.dressing_seed, pin.path)):
+        if pin and not is_storable(
+            Pin(-1, pin.transform, pin.offset, pin.dressing_seed, pin.path, climbs=pin.climbs)
+        ):
             message = Message("In Blender a ", Phrase.PINNED, " corridor cannot have so many bends.")
             fix = Message(Phrase.UNPIN_IT, ".")
             yield Diagnostic("over-limit", ("connections", index, "pin"), message, fix, file=spec.file)
@@ -117,6 +123,9 @@ def copy_settings(spec: Spec, obj: Object) -> None:
     dungeon.solver, dungeon.budget = layout.solver, layout.budget or 0
     for key in fields(Build):
         setattr(dungeon, key.name, getattr(spec.build, key.name))
+    dungeon.bridges, dungeon.height_variation = layout.bridges, layout.height_variation
+    for key in fields(Caves):
+        setattr(dungeon.caves, key.name, getattr(spec.caves, key.name))
     dungeon.dressing_seed = spec.dressing_seed
     dungeon.player.take(spec.player)
 

@@ -37,7 +37,14 @@ def lock(graph: Graph, numbers: Collection[int], built: StoredDungeon, survey: S
         template = (FORM_NUMBERS if room.form else built.templates)[room.template]
         seed = built.dressing_seed if kept is None else kept
         return Pin(
-            template, moved.transform, moved.offset, seed, moved.path, (size[0], size[1]) if size else None
+            template,
+            moved.transform,
+            moved.offset,
+            seed,
+            moved.path,
+            (size[0], size[1]) if size else None,
+            climbs=room.climbs,
+            **built.varied.get(room.id, {}),
         )
 
     rooms = [room for room in graph.rooms if room.number in numbers and (room.number,) in placed]

@@ -8,8 +8,9 @@ from mathutils import Matrix, Vector
 from ...generator import Level
 from ...generator.common.palette import Color, key_color, mixed, role_color
 from ...generator.common.plane import NORMALS, Point, bounds, box_ring, length
-from ...generator.dungeon.door_rules import Stretch, rule_stretches
+from ...generator.dungeon.door_rules import Stretch, level_stretches
 from ...generator.dungeon.spec import DoorRule, Layout
+from ...generator.dungeon.spec import Template as SpecTemplate
 from ..common.marks import (
     DARK,
     DOOR,
@@ -32,7 +33,7 @@ from .graph.model import Connection, Graph, Room
 from .graph.selection import Selection
 from .properties import Dungeon, Template, dungeon_of
 from .root import place_of_level, root_of
-from .templates.floor_meshes import FloorMesh
+from .templates.floor_meshes import FloorMesh, platform_name, platforms_of
 
 
 def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
@@ -231,15 +232,13 @@ def _mark_template(
 
 def _possible_doors(template: Template, floor: FloorMesh) -> list[list[Stretch]]:
     """For each rule."""
-    ring = floor.footprint.ring
-    found = []
+    platforms, found = platforms_of(template, floor), []
+    shape = SpecTemplate(outline=floor.footprint.ring, platforms=platforms)
     for rule, marked in zip(template.doors, floor.marked, strict=False):
         spans: Sequence[tuple[Point | None, Point | None]] = marked if rule.attribute else [(None, None)]
-        keys = {
-            "width": rule.width,
-            "corner_distance": rule.corner_distance,
-            "socket": rule.socket,
-            "use": rule.use,
-        }
-        found.append([it for a, b in spans for it in rule_stretches(DoorRule(start=a, end=b, **keys), ring)])  # type: ignore[arg-type]
+        keys = {key: getattr(rule, key) for key in ("width", "corner_distance", "socket", "use")}
+        keys["platform"] = platform_name(rule.platform) if rule.platform and not rule.attribute else ""
+        found.append(
+            [it for a, b in spans for it in level_stretches(DoorRule(start=a, end=b, **keys), shape)]
+        )
     return found

@@ -1,11 +1,13 @@
 """The panels of a dungeon's settings, under Generate."""
 
+from dataclasses import fields
 from typing import Any
 
 from bpy.types import Object
 
+from ...generator.dungeon.spec import CAVE, Caves
 from ..ui.panel import draw_setting
-from .active import DungeonPanel, graph_of
+from .active import DungeonPanel, active_dungeon, graph_of
 from .properties import dungeon_of
 
 
@@ -39,7 +41,9 @@ class UNDERCROFT_PT_layout(_SettingsPanel):
             limits = column.column(align=True)
             limits.prop(dungeon, "shortest_route")
             limits.prop(dungeon, "longest_route")
+        column.prop(dungeon, "bridges")
         column.prop(dungeon, "stairs")
+        draw_setting(column, dungeon, "height_variation")
         column.prop(dungeon, "use_bounds")
         if dungeon.use_bounds:
             column.prop(dungeon, "bounds")
@@ -63,6 +67,25 @@ class UNDERCROFT_PT_blockout(_SettingsPanel):
     )
 
 
+class UNDERCROFT_PT_caves(_SettingsPanel):
+    """The panel of the look of caves, which is there only if the dungeon has any."""
+
+    bl_label = "Caves"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if not (super().poll(context) and (obj := active_dungeon(context))):
+            return False
+        graph = graph_of(obj)
+        styles = {it.style for it in graph.rooms} | {it.style for it in graph.connections}
+        return CAVE in styles.union(it.style for it in dungeon_of(obj).templates)
+
+    def draw_for(self, layout: Any, context: Any, graph: Object) -> None:
+        column = layout.column()
+        for key in fields(Caves):
+            draw_setting(column, dungeon_of(graph).caves, key.name)
+
+
 class UNDERCROFT_PT_materials(_SettingsPanel):
     """The panel of the blockout's materials."""
 
@@ -74,4 +97,4 @@ class UNDERCROFT_PT_materials(_SettingsPanel):
             column.prop(slot, "material", text=slot.name, translate=False)
 
 
-CLASSES = (UNDERCROFT_PT_layout, UNDERCROFT_PT_blockout, UNDERCROFT_PT_materials)
+CLASSES = (UNDERCROFT_PT_layout, UNDERCROFT_PT_blockout, UNDERCROFT_PT_caves, UNDERCROFT_PT_materials)

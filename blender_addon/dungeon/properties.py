@@ -24,6 +24,18 @@ STAIRS = [
     ("straight", "Straight", "One long flight", 1),
     ("switchback", "Switchback", "Two flights with a landing between them", 2),
     ("shaft", "Shaft", "A ladder, or space for a lift", 4),
+    ("spiral", "Spiral", "Steps that wind around a column", 8),
+    (
+        "trapdoor",
+        "Trapdoor",
+        "A ladder from one room into the one over it. Used only if it alone is picked",
+        16,
+    ),
+]
+STYLES = [("built", "Built", "Straight walls"), ("cave", "Cave", "Uneven rock")]
+CLIMBS = [
+    ("steps", "Steps", "Steps, which are short"),
+    ("ramp", "Ramp", "A ramp, which takes twice the length"),
 ]
 
 _DOOR_ABOUT = (
@@ -66,6 +78,24 @@ class DoorRule(PropertyGroup):
             ("entrance", "Entrance Only", "Only toward the start"),
             ("exit", "Exit Only", "Only away from the start"),
         ],
+        update=_rule_changed,
+    )
+    floor: int = spec_setting(
+        dungeon_spec.DoorRule,
+        "floor",
+        "On Floor",
+        about="The one floor of a tall room that has the door, from 0. -1 is any",
+        default=-1,
+        min=-1,
+        update=_rule_changed,
+    )
+    platform: float = spec_setting(
+        dungeon_spec.Platform,
+        "height",
+        "On Platform",
+        about="The height of the platform that the door opens onto. 0 is the room's own floor",
+        default=0,
+        subtype="DISTANCE",
         update=_rule_changed,
     )
     door: Object | None = _object("Door", "Door object for these doorways, in place of the dungeon's")
@@ -146,13 +176,28 @@ class Template(PropertyGroup):
         default={"identity"},
         options={"ENUM_FLAG"},
     )
+    use_elevation: bool = setting("Bool", "Elevation", "Give an elevation to the rooms that state none")
+    elevation: float = spec_setting(dungeon_spec.Template, "elevation", "Elevation", subtype="DISTANCE")
+    ceiling_height: float = spec_setting(
+        dungeon_spec.Template,
+        "ceiling_height",
+        "Ceiling",
+        about="The height of the ceiling in rooms that state none. 0 is the Wall Height",
+        min=0,
+        subtype="DISTANCE",
+    )
+    style: str = setting("Enum", "Style", "The style of rooms that state none", items=STYLES)
+    climb: str = setting(
+        "Enum", "Climb", "What leads from one height to another inside the room", items=CLIMBS
+    )
+    railings: bool = spec_setting(dungeon_spec.Template, "railings", "Railings")
     doors: Items[DoorRule] = props.CollectionProperty(type=DoorRule)
     active_door: int = setting("Int", "Door Rule", "Door rule to edit", min=0)
 
     def remember_doors(self) -> None:
         """Copy the door rules onto the floor object, so that they travel with it."""
         if self.floor and not self.floor.library:
-            keys = ("attribute", "width", "corner_distance", "socket", "use")
+            keys = ("attribute", "width", "corner_distance", "socket", "use", "floor", "platform")
             self.floor[DOORS_KEY] = json.dumps([{key: getattr(it, key) for key in keys} for it in self.doors])
 
 
@@ -188,6 +233,15 @@ class Recipe(PropertyGroup):
 
 
 @with_properties
+class Caves(PropertyGroup):
+    """The look of caves and tunnels."""
+
+    roughness: float = spec_setting(dungeon_spec.Caves, "roughness", "Roughness", subtype="FACTOR")
+    resolution: float = spec_setting(dungeon_spec.Caves, "resolution", "Resolution", subtype="DISTANCE")
+    triangles: int = spec_setting(dungeon_spec.Caves, "triangles", "Triangles")
+
+
+@with_properties
 class Dungeon(LevelSettings, PropertyGroup):
     """The settings, templates and themes of a dungeon."""
 
@@ -218,6 +272,13 @@ class Dungeon(LevelSettings, PropertyGroup):
         max=100_000,
     )
     compactness: float = spec_setting(dungeon_spec.Layout, "compactness", "Compactness", subtype="FACTOR")
+    bridges: bool = spec_setting(dungeon_spec.Layout, "bridges", "Bridges")
+    height_variation: float = spec_setting(
+        dungeon_spec.Layout, "height_variation", "Vary Heights", subtype="DISTANCE"
+    )
+    caves: Caves = props.PointerProperty(
+        type=Caves, name="Caves", description="The look of caves and tunnels"
+    )
     recipe: Recipe = props.PointerProperty(type=Recipe)
     # The checksum of the graph as the recipe last drew it. Empty once the graph is the artist's own.
     recipe_graph: str = props.StringProperty()
@@ -272,6 +333,7 @@ class Dungeon(LevelSettings, PropertyGroup):
 
     themes: Items[Theme] = props.CollectionProperty(type=Theme)
     active_theme: int = setting("Int", "Theme", "Theme to edit", min=0)
+    last_theme_number: int = props.IntProperty()
     dressing_seed: int = spec_setting(dungeon_spec.Spec, "dressing_seed", "Dressing Seed")
 
     collection: Collection | None = props.PointerProperty(type=Collection)
@@ -283,6 +345,14 @@ class Dungeon(LevelSettings, PropertyGroup):
         """The door and blocker of the dungeon, and of each door rule."""
         rules = [rule for template in self.templates for rule in template.doors]
         return [self.door, self.blocker, *(obj for rule in rules for obj in (rule.door, rule.blocker))]
+
+    def number_of_theme(self, name: str) -> int:
+        """The number by which rooms refer to a theme, or 0 if there is none such. It gets one if need be."""
+        for theme in (it for it in self.themes if it.name == name):
+            if not theme.number:
+                theme.number = self.last_theme_number = self.last_theme_number + 1
+            return theme.number
+        return 0
 
     def shown_template(self) -> Template | None:
         """The template that is chosen in the list, if there is one."""
@@ -299,4 +369,4 @@ def dungeon_of(graph: Any) -> Dungeon:
     return settings
 
 
-CLASSES = (DoorRule, Template, Recipe, Dungeon)
+CLASSES = (DoorRule, Template, Recipe, Caves, Dungeon)

@@ -1,7 +1,7 @@
 """The spec that a dungeon in the scene stands for. Taking it changes nothing in the scene."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from bpy.types import Object
@@ -13,7 +13,7 @@ from ...generator.common.plane import length
 from ...generator.dungeon.dressing.themes import theme_problems
 from ...generator.dungeon.props_and_fixtures import Fixtures
 from ...generator.dungeon.recipe import with_graph
-from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Recipe
+from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Caves, Recipe
 from ...generator.dungeon.stretching import size_of
 from ...generator.schema.values import Rejected
 from ..common.evaluation import evaluated
@@ -26,10 +26,10 @@ from .assets import read_assets
 from .dressing.themes import stray_pieces, themes_data, used_pieces
 from .graph.from_spec import follows_recipe, graph_from
 from .graph.mesh import read_graph
-from .graph.model import FORM_NUMBERS, Connection, Graph, Pin, Room
+from .graph.model import CONNECTION_LOOKS, FORM_NUMBERS, ROOM_HEIGHTS, Connection, Graph, Pin, Room
 from .parsing import parsed
 from .properties import Dungeon, Template, dungeon_of
-from .templates.floor_meshes import FloorMesh, read_floor_mesh
+from .templates.floor_meshes import FloorMesh, platform_name, platforms_of, read_floor_mesh
 from .templates.obstacles import with_obstacles
 
 Data = dict[str, Any]
@@ -137,6 +137,12 @@ def _floor_warnings(template: Template, floor: FloorMesh) -> Iterator[Diagnostic
         yield warning(
             "floor-hole", message, "It is left out. Make it whole cells and a cell clear of the edge."
         )
+    if template.blockout and (
+        floor.footprint.is_uneven or (template.is_corridor and floor.footprint.platforms)
+    ):
+        message = f"The floor of {quote(template.name)} has heights that are not built as they are modeled."
+        fix = "Make each cell level, and a corridor level throughout. Steps and ramps are made for you."
+        yield warning("floor-height", message, fix)
     for rule, stretches in zip(template.doors, floor.marked, strict=True):
         if rule.attribute and not any(length(it) >= rule.width for it in stretches):
             message = (
@@ -152,14 +158,18 @@ def _spec_data(obj: Object, snapshot: DungeonSnapshot, has_recipe: bool) -> Data
     corridors = [it.name for it in dungeon.templates if it.is_corridor and it.by_default]
     corridors = corridors if dungeon.use_corridors and not is_routed else []
     connections = sorted(graph.connections, key=lambda connection: connection.numbers)
-    connection_data = [_connection_data(connection, names, is_routed) for connection in connections]
+    themes = {it.number: it.name for it in dungeon.themes if it.number}
+    connection_data = [
+        _connection_data(it, names, is_routed) | {"theme": themes.get(it.theme)} for it in connections
+    ]
     # A spec takes every template for a room that no connection uses, so it must be told of other corridors.
     in_use = set(corridors).union(*(it["corridors"] or () for it in connection_data)) - {ROUTED}
     is_implied = in_use == {it.name for it in dungeon.templates if it.is_corridor}
     any_room = None if is_implied else [it.name for it in dungeon.templates if not it.is_corridor]
     as_seen = obj.matrix_world.to_3x3() * unit_of(obj)
     rooms: dict[str, Data] = {
-        room.name: _room_data(room, names, any_room) | {"sketch": (as_seen @ Vector(room.position))[:2]}
+        room.name: _room_data(room, names, any_room)
+        | {"sketch": (as_seen @ Vector(room.position))[:2], "theme": themes.get(room.theme)}
         for room in graph.in_order()
     }
     for connection in connections:
@@ -180,7 +190,10 @@ def _spec_data(obj: Object, snapshot: DungeonSnapshot, has_recipe: bool) -> Data
             "solver": dungeon.solver,
             "follow_sketch": dungeon.follow_sketch,
             "budget": dungeon.budget or None,
+            "bridges": dungeon.bridges,
+            "height_variation": dungeon.height_variation,
         },
+        "caves": {key.name: getattr(dungeon.caves, key.name) for key in fields(Caves)},
         "build": {key.name: getattr(dungeon, key.name) for key in fields(Build)},
         "player": dungeon.player.data(),
         "templates": {it.name: _template_data(it, snapshot.floors.get(it.name)) for it in templates},
@@ -191,7 +204,8 @@ def _spec_data(obj: Object, snapshot: DungeonSnapshot, has_recipe: bool) -> Data
 def _template_data(template: Template, floor: FloorMesh | None) -> Data:
     doors: list[Data] = []
     for rule, stretches in zip(template.doors, floor.marked if floor else (), strict=False):
-        kind = {"socket": rule.socket, "use": rule.use}
+        kind = {"socket": rule.socket, "use": rule.use, "floor": rule.floor if rule.floor >= 0 else None}
+        kind["platform"] = platform_name(rule.platform) if rule.platform and not rule.attribute else None
         if not rule.attribute:
             width = rule.width if rule.width > 1 else None
             doors.append({"width": width, "corner_distance": rule.corner_distance, **kind})
@@ -211,6 +225,12 @@ def _template_data(template: Template, floor: FloorMesh | None) -> Data:
         "tags": split_tags(template.tags),
         "blockout": template.blockout,
         "doors": doors,
+        "elevation": template.elevation if template.use_elevation else None,
+        "ceiling_height": template.ceiling_height or None,
+        "platforms": {name: asdict(it) for name, it in platforms_of(template, floor).items()}
+        if floor
+        else None,
+        **{key: getattr(template, key) for key in ("style", "climb", "railings")},
     }
 
 
@@ -230,7 +250,9 @@ def _listed(numbers: frozenset[int] | None, names: Mapping[int, str]) -> list[st
 def _pin_data(pin: Pin | None, names: Mapping[int, str]) -> Data | None:
     if not pin or pin.template not in names:
         return None
-    stated = {key: it for key, it in pin._asdict().items() if it != () and key not in ("size", "yields")}
+    stated = {
+        key: it for key, it in pin._asdict().items() if it not in ((), None) and key not in ("size", "yields")
+    }
     return stated | {"template": names[pin.template], "stretched_to": pin.size}
 
 
@@ -240,6 +262,7 @@ def _room_data(room: Room, names: Mapping[int, str], any_room: list[str] | None)
         key: getattr(room, key)
         for key in ("role", "tags", "floor", "floors", "keys", "outline", "dressing_variant")
     }
+    own |= {key: it for key in ROOM_HEIGHTS if (it := getattr(room, key)) != ""}
     return own | {"templates": templates, "pin": _pin_data(room.pin, names)}
 
 
@@ -255,4 +278,6 @@ def _connection_data(connection: Connection, names: Mapping[int, str], routes_by
         "lock": connection.lock,
         "one_way": bool(connection.source),
         "secret": connection.is_secret,
+        **{key: it for key in CONNECTION_LOOKS if (it := getattr(connection, key))},
+        "ledge": connection.ledge and bool(connection.source),
     }

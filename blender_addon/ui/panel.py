@@ -7,6 +7,7 @@ from typing import Any
 from bpy.types import Object, Panel
 
 from ...generator import Diagnostic
+from ...generator.common.messages import Phrase, parts_of
 from ...generator.dungeon.layout.failure import ROUTE_FIX
 from ..common.fields import IN_UNITS
 from ..common.units import scene_unit
@@ -124,7 +125,9 @@ def draw_problem(layout: Any, context: Any, problem: Diagnostic, operator: str, 
         options = {"text": line, "icon": "BLANK1" if number else icon, "emboss": False, "translate": False}
         row.operator(operator, **options).index = index
     paragraph(box, context, for_artists(problem.fix))
-    if ROUTE_FIX in problem.fix:
+    if Phrase.ALLOW_BRIDGES in parts_of(problem.fix):
+        box.operator("undercroft.route_corridors", text="Use Bridges", icon="CON_FOLLOWPATH").bridges = True
+    elif ROUTE_FIX in problem.fix:
         box.operator("undercroft.route_corridors", icon="CON_FOLLOWPATH")
 
 

@@ -15,8 +15,6 @@ _KEY_LABELS = {
     "corner_distance": "Corner Distance",
     "door_height": "Door Height",
     "ceiling_height": "Ceiling",
-    "elevation": "Elevation",
-    "floors": "Height",
     "wall_height": "Wall Height",
     "wall_thickness": "Wall Thickness",
     "cell_size": "Cell Size",

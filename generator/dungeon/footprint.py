@@ -7,10 +7,12 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from ..common.plane import Point, tidy_ring
+from ..common.plane import Box, Point, tidy_ring
 from ..schema.values import Rejected
 from .checks.templates import holes_fault
-from .spec import MAX_HOLES, Template
+from .heights.modeled import modeled_heights
+from .spec import MAX_HOLES, MAX_TEMPLATE_SIDE, Template
+from .stretching import size_of
 
 Floats = NDArray[np.float64]
 
@@ -24,7 +26,7 @@ class Footprint(NamedTuple):
     """A floor mesh's outline, snapped to the grid, and how well it fit.
 
     `ring` and `holes` are in cells, in a frame turned by `yaw` about `origin`. The rest is in the mesh's
-    meters.
+    meters. `platforms` has the boxes of cells at each other height than the origin's.
     """
 
     ring: tuple[Point, ...]
@@ -34,6 +36,9 @@ class Footprint(NamedTuple):
     worst_miss: float
     holes: tuple[tuple[Point, ...], ...]
     has_unusable_holes: bool
+    platforms: dict[float, list[Box]]
+    # Some cell is not level, and was taken at its lowest.
+    is_uneven: bool
 
 
 def footprint_of(triangles: Floats, cell: float) -> Footprint:
@@ -64,14 +69,22 @@ def footprint_of(triangles: Floats, cell: float) -> Footprint:
             if not holes_fault(Template(outline=ring, holes=(*holes, hole))):
                 holes += (hole,)
     x, y = (turn @ origin * cell).tolist()
+    on_grid = np.dstack((triangles[flat, :, :2] / cell @ turn - origin, triangles[flat, :, 2]))
+    usual = _walking_height(triangles[flat, :, 2].mean(axis=1), normals[flat, 2])
+    is_whole = len(ring) > 2 and shapely.Polygon(ring).is_valid and max(size_of(ring)) <= MAX_TEMPLATE_SIDE
+    height, platforms, is_uneven = (
+        modeled_heights(on_grid, ring, holes, usual) if is_whole else (usual, {}, False)
+    )
     return Footprint(
         ring,
         yaw,
-        (x, y, _walking_height(triangles[flat, :, 2].mean(axis=1), normals[flat, 2])),
+        (x, y, height),
         tuple(map(tuple, (outline[misses > OFF_GRID] * cell).tolist())),
         float(misses.max() * cell),
         holes,
         len(holes) < len(area.interiors),
+        platforms,
+        is_uneven,
     )
 
 

@@ -25,10 +25,8 @@ def dungeon_measures(spec: Spec, level: Level) -> tuple[float, float, int]:
         spots: dict[object, Spot] = {}
         if not room.connects:
             x, y = in_level(anchor_of(spec, room), room)
-            spots[room.id] = x * cell, y * cell, room.floor * floor_height
-        spots |= {
-            it: (*np.add(it.start, it.end) * cell / 2, it.floor * floor_height) for it in doors[room.id]
-        }
+            spots[room.id] = x * cell, y * cell, room.base(floor_height)
+        spots |= {it: (*np.add(it.start, it.end) * cell / 2, it.sill(floor_height)) for it in doors[room.id]}
         # A one-way door cannot be left into the room that it leads out of.
         barred = {it for it in doors[room.id] if it.one_way and it.between[0] == room.id}
         routed = shapely.LineString(room.path).length * cell if len(room.path) > 1 else 0

@@ -5,7 +5,9 @@ import textwrap
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement
 
+import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..common.palette import hex_code, key_color, mixed, role_color
 from ..common.plan_page import (
@@ -20,14 +22,21 @@ from ..common.plan_page import (
     letters,
     new_page,
 )
-from ..common.plane import Box, Point, bounds, box_ring, lies_on, outward_side, walls
+from ..common.plane import Box, Point, bounds, box_ring, side_of
 from .anchor import open_spot
 from .blockout.floor_plan import is_pillar
-from .level import Door, Flight, Level, PlacedRoom
+from .heights.relief import Relief, front_of
+from .level import Door, Flight, Level, PlacedRoom, Slope
 
-_DOOR, _GHOST = "#c8641e", "#e9e7e1"
+_DOOR, _GHOST, _ROCK = "#c8641e", "#e9e7e1", "#5b5148"
 _LARGEST_FONT, _SMALLEST_FONT = 15.0, 7.0
 _KEY = "M-2 0a3 3 0 1 0 -6 0a3 3 0 1 0 6 0H8v4M4 0v3"
+_KINDS = {
+    "open": {"stroke": "none"},
+    "arch": {"rx": "3"},
+    "door": {"fill": _DOOR},
+    "gate": {"fill": "#888", "stroke": INK},
+}
 _CAPTION = 26
 _PAGE = 1100
 
@@ -69,8 +78,14 @@ def _draw_floor(sheet: Element, level: Level, floor: int, scale: int) -> None:
         add(sheet, "polygon", class_="below", points=_points(below.outline, scale), fill=_GHOST)
     for room in rooms.values():
         _draw_floor_area(sheet, room, floor, scale, wall)
-    for door in (it for it in level.doors if it.floor == floor):
-        _draw_door(sheet, door, rooms[door.between[0]], scale, wall)
+    if any(it.climbs for it in rooms.values()):
+        _draw_crossings(sheet, [it for it in rooms.values() if it.path], scale, wall)
+    for door in level.doors:
+        if door.is_trapdoor:
+            for room in (rooms[it] for it in door.between if it in rooms):
+                _draw_trapdoor(sheet, door, room, scale)
+        elif door.floor == floor:
+            _draw_door(sheet, door, rooms[door.between[0]], scale, wall)
     for room in (it for it in rooms.values() if not it.connects):
         _draw_name(sheet, room, scale, room.keys if floor == room.floor else ())
 
@@ -110,7 +125,24 @@ def _draw_floor_area(sheet: Element, room: PlacedRoom, floor: int, scale: int, w
         it for it in room.flights if floor - 1 < it.top <= floor
     ]:
         _draw_flight(group, flight, room.form == "shaft", scale)
-    add(group, "polygon", points=points, fill="url(#cells)", stroke=INK, stroke_width=wall)
+    if floor == room.floor and (room.terraces or room.slopes):
+        _draw_relief(group, room, scale)
+    walls = add(
+        group,
+        "polygon",
+        points=points,
+        fill="none" if room.style else "url(#cells)",
+        stroke=INK,
+        stroke_width=wall,
+    )
+    if room.style:
+        # A row of beads reads as rock.
+        beads = {
+            "stroke-dasharray": f"0.1 {1.5 * wall:g}",
+            "stroke-linecap": "round",
+            "stroke-width": f"{2.3 * wall:g}",
+        }
+        walls.attrib |= beads | {"class": "cave", "stroke": _ROCK}
     for hole in room.holes:
         add(
             group,
@@ -123,13 +155,84 @@ def _draw_floor_area(sheet: Element, room: PlacedRoom, floor: int, scale: int, w
         )
 
 
-def _draw_flight(group: Element, flight: Flight, is_ladder: bool, scale: int) -> None:
-    """Steps with an arrow that points up them, or a cross for a shaft."""
+def _path(area: BaseGeometry, scale: int) -> str:
+    """The rings of an area, or its lines."""
+    parts = shapely.get_parts(area)
+    lines = shapely.get_rings(parts) if area.area else [it for it in parts if it.length]
+    return "".join("M" + " ".join(f"{x * scale:g},{-y * scale:g}" for x, y in it.coords) for it in lines)
+
+
+def _draw_relief(group: Element, room: PlacedRoom, scale: int) -> None:
+    """A room's platforms are lighter and its pits darker, each with its height."""
+    for area, height, _, slope in Relief(room).sections:
+        if slope:
+            _draw_flight(group, slope, False, scale)
+        elif height and not room.connects:
+            area = area.intersection(shapely.Polygon(room.outline))
+            shade: dict[str, str | float] = (
+                {"fill": PAPER, "fill_opacity": 0.6} if height > 0 else {"fill": INK, "fill_opacity": 0.2}
+            )
+            add(
+                group,
+                "path",
+                class_="platform",
+                d=_path(area, scale),
+                fill_rule="evenodd",
+                stroke=INK,
+                **shade,
+            )
+            x, y = max(shapely.get_parts(area), key=lambda it: it.area).point_on_surface().coords[0]
+            place = {"x": round(x * scale, 1), "y": round(3 - y * scale, 1), "font_size": _SMALLEST_FONT + 1}
+            add(group, "text", text_anchor="middle", fill=INK, **place).text = f"{height:+g}"
+
+
+def _draw_crossings(sheet: Element, corridors: Sequence[PlacedRoom], scale: int, wall: float) -> None:
+    """Draws the upper corridor again at each crossing."""
+    areas = np.array([shapely.Polygon(it.outline) for it in corridors])
+    reliefs, crossings = list(map(Relief, corridors)), []
+    for upper, lower in shapely.STRtree(areas).query(areas, "overlaps").T.tolist():
+        for shared in (it for it in shapely.get_parts(areas[upper].intersection(areas[lower])) if it.area):
+            x, y = shared.point_on_surface().coords[0]
+            high, low = (corridors[it].elevation + reliefs[it].height_at(x, y) for it in (upper, lower))
+            crossings += [(high, upper, shared.buffer(wall / scale, join_style="mitre"))] * (high > low)
+    for _, upper, around in sorted(crossings, key=lambda it: it[:2]):
+        group = add(sheet, "g", class_="bridge")
+        add(
+            group,
+            "path",
+            d=_path(areas[upper].intersection(around), scale),
+            fill=_fill(corridors[upper].shown_role),
+        )
+        add(
+            group,
+            "path",
+            d=_path(areas[upper].boundary.intersection(around), scale),
+            stroke=INK,
+            stroke_width=wall,
+            fill="none",
+        )
+
+
+def _draw_trapdoor(sheet: Element, door: Door, room: PlacedRoom, scale: int) -> None:
+    front = front_of(door, side_of(room.outline, (door.start, door.end)))
+    group = add(sheet, "g", class_="trapdoor")
+    SubElement(group, "title").text = ", ".join((" to ".join(door.between), "trapdoor"))
+    add(
+        group,
+        "polygon",
+        points=_points(box_ring(front), scale),
+        fill=hex_code(key_color(door.lock)) if door.lock else "#fff",
+    )
+    _draw_flight(group, Flight(front, 0, 0, 1), True, scale)
+
+
+def _draw_flight(group: Element, flight: Flight | Slope, is_ladder: bool, scale: int) -> None:
+    """Steps with an arrow that points up them, the arrow alone for a ramp, or a cross for a shaft."""
     (x0, y0, x1, y1), runs_east = (it * scale for it in flight.box), flight.side % 2 == 0
     lines = f"M{_points(box_ring(flight.box), scale)}Z"
     if is_ladder:
         lines += f"M{x0} {-y0}L{x1} {-y1}M{x0} {-y1}L{x1} {-y0}"
-    elif flight.top > flight.bottom:
+    elif flight.top > flight.bottom and not (isinstance(flight, Slope) and flight.is_ramp):
         treads = range(*((x0, x1) if runs_east else (y0, y1)), max(scale // 3, 3))
         lines += "".join(f"M{it} {-y0}V{-y1}" if runs_east else f"M{x0} {-it}H{x1}" for it in treads)
     add(group, "path", class_="flight", d=lines, fill="none", stroke=INK, stroke_width=0.7)
@@ -164,9 +267,12 @@ def _draw_door(sheet: Element, door: Door, first: PlacedRoom, scale: int, wall: 
     notes = (
         [f"locked by {door.lock}"] * bool(door.lock) + ["one-way"] * door.one_way + ["secret"] * door.secret
     )
+    notes += [door.kind] * bool(door.kind) + [f"a drop of {door.drop:g} m"] * bool(door.drop)
+    if door.kind and not door.lock and not door.secret:
+        mark.attrib |= _KINDS[door.kind]
     SubElement(mark, "title").text = ", ".join((" to ".join(door.between), *notes))
-    if door.one_way:
-        side = next(outward_side(it) for it in walls(first.outline) if lies_on(span, it))
+    if door.one_way or door.drop:
+        side = side_of(first.outline, span)
         _draw_arrow(sheet, box, side, scale, _DOOR).set("class", "one-way")
 
 
@@ -175,7 +281,12 @@ def _draw_name(sheet: Element, room: PlacedRoom, scale: int, keys: Sequence[str]
 
     The name is wrapped if that helps, and set upright if that helps much.
     """
-    x, y = open_spot(room.outline, (*room.holes, *(box_ring(it.box) for it in room.flights[:1])))
+    taken = (
+        [it.box for it in room.flights[:1]]
+        + [it.box for it in room.terraces]
+        + [it.box for it in room.slopes]
+    )
+    x, y = open_spot(room.outline, (*room.holes, *map(box_ring, taken)))
     floor, best = shapely.Polygon(room.outline, room.holes), (0.0, 0.0, [room.id], 0)
     for angle, cut in ((0, [(x - 999, y), (x + 999, y)]), (-90, [(x, y - 999), (x, y + 999)])):
         parts = shapely.get_parts(floor.intersection(shapely.LineString(cut)))
@@ -193,6 +304,11 @@ def _draw_name(sheet: Element, room: PlacedRoom, scale: int, keys: Sequence[str]
     label = add(sheet, "g", class_="name", transform=place, font_size=size, text_anchor="middle", fill=INK)
     for index, line in enumerate(lines):
         add(label, "text", y=round((index - (len(lines) - 1) / 2) * size * 1.15 + size * 0.35, 1)).text = line
+    if room.elevation:
+        above = round(-len(lines) * size * 0.6 - 2, 1)
+        add(
+            label, "text", class_="elevation", y=above, font_size=_SMALLEST_FONT + 1
+        ).text = f"{room.elevation:+g} m"
     for index, key in enumerate(keys):
         place = f"translate({(index - (len(keys) - 1) / 2) * 20:g} {len(lines) * size * 0.6 + 6:.1f})"
         mark = add(

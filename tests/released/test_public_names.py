@@ -114,6 +114,16 @@ def test_the_listed_extras_and_kinds_are_those_that_are_exported(addon, tmp_path
     meadow = {"grid": {"size": [2, 2]}, "kit": {"collection": "Meadow"}}
     nodes += built_by_the_command(tmp_path / "tower", tower, "--engine", "unity", "--split")
     nodes += built_by_the_command(tmp_path / "merged", boxes, "--merge", "chunk")
+    ways = [
+        {"between": ["a", "b"], "stairs": "trapdoor", "ledge": True},
+        {"between": ["b", "c"], "door": "arch"},
+    ]
+    rooms = {
+        "a": {"role": "start", "floor": 1, "elevation": 1, "supports": True},
+        "c": {"role": "goal", "style": "cave"},
+    }
+    heights = dungeon(ways, None, rooms, build={"ceilings": True})
+    nodes += built_by_the_command(tmp_path / "heights", heights)
     for name, spec in {"shaft": shaft, "dressed": dressed, "boxes": boxes, "meadow": meadow}.items():
         nodes += built_by_the_command(tmp_path / name, spec)
     assert surface.extras(nodes) == listed("extra ")

@@ -36,6 +36,7 @@ def _split(spec: Spec) -> tuple[dict[str, Any], list[Any]]:
     """What decides the layout, and what decides the dressing."""
     data = spec.to_dict()
     dressing = [data.pop(key, None) for key in ("kit", "themes", "dressing_seed")]
+    dressing += [data.pop("caves")] if "caves" in data else []
     for entry in (*data.get("rooms", {}).values(), *data.get("connections", ())):
         entry.pop("pin", None)
         if not spec.layout.follow_sketch:

@@ -34,7 +34,21 @@ def surroundings_of(built: StoredDungeon, room: PlacedRoom, above: int = 0) -> S
         ),
         "stairs": [sorted(local(box_ring(it.box))) for it in room.flights],
         "build": {key: value for key, value in built.build.items() if key != "ceilings"},
-    }
+    } | ({} if room.is_plain else {"heights": _heights_of(built, room)})
+
+
+def _heights_of(built: StoredDungeon, room: PlacedRoom) -> list[Any]:
+    """What a room's meshes show of its heights, all measured from its own floor."""
+    story, doors = built.level.floor_height, built.level.doors_by_room()[room.id]
+    sills = sorted([round(it.sill(story) - room.base(story), 3), it.height] for it in doors)
+    terraces = sorted({it.height for it in room.terraces})
+    return [
+        room.ceiling_height,
+        room.style,
+        sills,
+        terraces,
+        sorted([it.bottom, it.top] for it in room.slopes),
+    ]
 
 
 def outlines_around(then: Surroundings, now: Surroundings, room: PlacedRoom) -> list[list[Point]] | None:
@@ -53,9 +67,10 @@ def misfits(then: Surroundings, now: Surroundings, room: PlacedRoom) -> Iterator
         "outline": "its template's outline",
         "doors": "its doorways",
         "stairs": "its stairs",
+        "heights": "its heights",
         "build": "the blockout's sizes",
     }
-    if changed := [text for key, text in changes.items() if then[key] != now[key]]:
+    if changed := [text for key, text in changes.items() if then.get(key) != now.get(key)]:
         message = f"{quote(room.id)} keeps its hand-edited mesh, which does not show the change to "
         fix = "Edit the mesh to match, or unlock the room and discard its edits."
         rooms = room.connects or (room.id,)

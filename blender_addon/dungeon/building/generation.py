@@ -12,7 +12,7 @@ from ....generator import Diagnostic, GenerationError, Level, Search, Spec
 from ....generator.common.diagnostics import errors_in, listed
 from ....generator.dungeon.clearance import has_door_behind_props
 from ....generator.dungeon.dressing.themes import theme_problems
-from ....generator.dungeon.editing.pinning import pinned_size
+from ....generator.dungeon.editing.pinning import pinned_size, varied_heights
 from ....generator.scene.nodes import ROOM_KINDS
 from ...common.fields import set_if_changed
 from ...common.units import scene_unit
@@ -115,7 +115,9 @@ def kept_level(obj: Object, built: StoredDungeon, graph: Graph) -> Level:
 def _steering_of(snapshot: DungeonSnapshot) -> dict[str, Any]:
     layout, rooms = snapshot.valid_spec().layout, snapshot.graph.rooms
     sketch = {str(it.number): list(it.position) for it in rooms} if layout.follow_sketch else {}
-    return {"compactness": layout.compactness, "follow_sketch": layout.follow_sketch} | sketch
+    return {
+        key: getattr(layout, key) for key in ("compactness", "follow_sketch", "height_variation")
+    } | sketch
 
 
 def _is_steered_alike(built: StoredDungeon, snapshot: DungeonSnapshot) -> bool:
@@ -188,6 +190,7 @@ def build_level(
         {it.id: size for it in level.rooms if it.template in ranged and (size := pinned_size(spec, it))},
         _steering_of(snapshot),
         is_patched,
+        {it.id: own for it in level.rooms if not it.connects and (own := varied_heights(spec, it))},
     )
     warnings = rebuild(obj, snapshot, built, found, discard, only)
     if spec.recipe:

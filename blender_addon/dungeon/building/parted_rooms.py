@@ -21,7 +21,7 @@ def parted_rooms(records: Iterable[Record], built: StoredDungeon, player: Player
             continue
         room, move = rooms[record.key.rooms], local_matrix(record.obj) @ record.placed.inverted_safe()
         sills = [
-            Vector((x * built.cell, y * built.cell, door.floor * level.floor_height))
+            Vector((x * built.cell, y * built.cell, door.sill(level.floor_height)))
             for door in level.doors_by_room()[room.id]
             for x, y in (door.start, door.end)
         ]
@@ -29,7 +29,7 @@ def parted_rooms(records: Iterable[Record], built: StoredDungeon, player: Player
         if any(abs(it.z) > player.step + 1e-3 or it.xy.length > player.radius / 5 for it in shifts):
             message = f"{quote(room.id)} was raised, tilted or scaled, which leaves its doorways "
             message += f"up to {meters(max(it.length for it in shifts))} from its doors."
-            fix = "Undo that, or join them by hand. For a room of another size, give it another template."
+            fix = "Undo that, and raise or resize the room with Shape Rooms. Or join them by hand."
             yield Diagnostic(
                 "parted-room", ("rooms",), message, fix, room.connects or (room.id,), (), "warning"
             )

@@ -34,6 +34,8 @@ class StoredDungeon:
     steering: dict[str, Any] = field(default_factory=dict)
     # It was kept through a change, so its seed alone does not give it.
     is_patched: bool = False
+    # The heights that the seed gave each room, as the keys of its pin.
+    varied: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def cell(self) -> float:

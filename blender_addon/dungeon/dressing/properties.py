@@ -16,7 +16,11 @@ SLOTS = [
     ("floor", "Floor", "Goes on each cell", "MESH_PLANE", 0),
     ("wall", "Wall", "Goes on each edge of a cell that has a wall", "MOD_BUILD", 1),
     ("upper_wall", "Upper Wall", "Goes on a wall that is lower than the story", "SORT_DESC", 7),
-    ("doorway", "Doorway", "Goes on each door, stretched to its width", "SPHERECURVE", 2),
+    ("doorway", "Doorway", "Goes on each door, and is widened to fit it", "SPHERECURVE", 2),
+    ("arch", "Arch", "A doorway for the connections that are arches", "INVERSESQUARECURVE", 9),
+    ("door", "Door", "A doorway or a leaf for the connections that are doors", "MATPLANE", 10),
+    ("gate", "Gate", "A doorway or a leaf for the connections that are gates", "MESH_GRID", 11),
+    ("locked", "Locked Door", "A doorway or a leaf for locked doors", "LOCKED", 12),
     ("corner", "Corner", "A pillar, or a piece with arms, for where walls meet", "MOD_BEVEL", 3),
     ("ceiling", "Ceiling", "Goes over each cell, if the level has ceilings", "TRIA_UP_BAR", 4),
     ("stairs", "Stairs", "Climbs along +Y, and is stretched to each flight", "IPO_CONSTANT", 6),
@@ -81,6 +85,8 @@ def _theme_renamed(theme: "Theme", _: Context) -> None:
 class Theme(PropertyGroup):
     """The pieces that dress the rooms of some roles."""
 
+    # Rooms refer to the theme by this, so it can be renamed. It is 0 until one does.
+    number: int = props.IntProperty()
     name: str = setting("String", "Name", "Name of the theme", update=_theme_renamed)
     roles: str = setting(
         "String", "Roles", "Roles of the rooms that it dresses, between commas. Empty for all other rooms"

@@ -13,7 +13,7 @@ from ....generator.dungeon import spec as dungeon_spec
 from ....generator.dungeon.spec import ROUTED
 from ..properties import Dungeon, dungeon_of
 from .mesh import draw_graph, read_graph, stored_texts
-from .model import FORM_NUMBERS, Connection, Graph, Pin, Room
+from .model import CONNECTION_LOOKS, FORM_NUMBERS, ROOM_HEIGHTS, Connection, Graph, Pin, Room
 
 Spots = dict[str, tuple[float, float]]
 
@@ -30,10 +30,12 @@ def graph_from(spec: Spec, level: Level | None, dungeon: Dungeon) -> Graph:
     for number, (name, stated) in enumerate(spec.rooms.items(), 1):
         rooms[name] = Room((*spots[name], 0), number, name)
         copy_room(stated, rooms[name], numbers)
+        rooms[name].theme = dungeon.number_of_theme(stated.theme)
     connections = [Connection(rooms[it.between[0]], rooms[it.between[1]]) for it in spec.connections]
     for way, connection in zip(spec.connections, connections, strict=True):
         copy_connection(way, connection, numbers)
         copy_pins(spec, way, connection, numbers)
+        connection.theme = dungeon.number_of_theme(way.theme)
     return Graph(list(rooms.values()), connections)
 
 
@@ -50,9 +52,9 @@ def copy_room(stated: dungeon_spec.Room, room: Room, numbers: Mapping[str, int])
 
 
 def copy_shaping(stated: dungeon_spec.Room, room: Room, numbers: Mapping[str, int]) -> None:
-    """Gives a room of the graph the pin, the outline and the dressing that a spec says it has."""
+    """Gives a room of the graph the pin, outline, heights and dressing that a spec says it has."""
     room.pin, room.outline = _placement(stated.pin, numbers), stated.outline
-    room.dressing_variant = stated.dressing_variant
+    vars(room).update({key: getattr(stated, key) for key in ("dressing_variant", *ROOM_HEIGHTS)})
 
 
 def copy_connection(
@@ -63,6 +65,7 @@ def copy_connection(
     connection.corridors = None if connection.is_routed else _listed(stated.corridors, numbers)
     connection.stairs, connection.lock, connection.is_secret = stated.stairs, stated.lock, stated.secret
     connection.source = connection.a if stated.one_way else None
+    vars(connection).update({key: getattr(stated, key) for key in CONNECTION_LOOKS})
 
 
 def copy_pins(
@@ -84,8 +87,12 @@ def _listed(names: Iterable[str] | None, numbers: Mapping[str, int]) -> frozense
 def _placement(pin: dungeon_spec.Pin | None, numbers: Mapping[str, int]) -> Pin | None:
     if not pin or pin.template not in numbers:
         return None
-    path = getattr(pin, "path", ())
-    return Pin(numbers[pin.template], pin.transform, pin.offset, pin.dressing_seed, path, pin.size)
+    own = {
+        key: getattr(pin, key)
+        for key in ("path", "elevation", "ceiling_height", "climbs")
+        if hasattr(pin, key)
+    }
+    return Pin(numbers[pin.template], pin.transform, pin.offset, pin.dressing_seed, size=pin.size, **own)
 
 
 def follows_recipe(obj: Object, graph: Graph) -> bool:

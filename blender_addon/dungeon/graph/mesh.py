@@ -17,12 +17,13 @@ import bmesh
 from ....generator.common.plane import Point
 from ...common.names import joined_tags, split_tags
 from ..properties import dungeon_of
-from .model import Connection, Graph, Pin, Room
+from .model import CONNECTION_LOOKS, ROOM_HEIGHTS, Connection, Graph, Pin, Room
 
 # Of one string attribute.
 MOST_BYTES = 255
 # A list of templates is a bit mask in hexadecimal, which must fit in one.
 MOST_TEMPLATE_NUMBERS = 1000
+_PIN_VALUES_OF_VERSION_1 = 5
 
 _ROOM_LAYERS = (
     "uc_number",
@@ -35,6 +36,7 @@ _ROOM_LAYERS = (
     "uc_keys",
     "uc_outline",
     "uc_dressing",
+    "uc_heights",
 )
 _CONNECTION_LAYERS = ("uc_corridors", "uc_corridor_pin", "uc_doors", "uc_way", "uc_lock")
 
@@ -162,6 +164,7 @@ def _room(
     keys: str,
     outline: str,
     variant: str,
+    heights: str,
 ) -> Room:
     number, *home = json.loads(identity or "[0]")
     data = (number, name, role, _numbers(templates), split_tags(tags) if tags else (), _placement(pin))
@@ -169,6 +172,8 @@ def _room(
     room.floor, room.floors = json.loads(floors) if floors else (0, 1)
     room.outline = tuple((x, y) for x, y in json.loads(outline)) if outline else None
     room.dressing_variant = int(variant or 0)
+    if heights:
+        vars(room).update(_stated(json.loads(heights), ROOM_HEIGHTS))
     return room
 
 
@@ -176,7 +181,12 @@ def _room_texts(room: Room) -> tuple[str, ...]:
     identity, pin = json.dumps([room.number, *room.position]), _placement_text(room.pin)
     floors = "" if (room.floor, room.floors) == (0, 1) else json.dumps([room.floor, room.floors])
     tags, keys = joined_tags(room.tags), joined_tags(room.keys)
-    own = _outline_text(room.outline), str(room.dressing_variant or "")
+    heights = _stated(vars(room), ROOM_HEIGHTS)
+    own = (
+        _outline_text(room.outline),
+        str(room.dressing_variant or ""),
+        json.dumps(heights) if heights else "",
+    )
     return identity, room.name, room.role, _mask(room.templates), tags, pin, floors, keys, *own
 
 
@@ -196,6 +206,8 @@ def _connection(
         "secret" in more,
         tuple(more.get("stairs", ())),
     )
+    if more:
+        vars(connection).update(_stated(more, CONNECTION_LOOKS))
     if "one_way" in more:
         # Subdividing leaves an edge between a room and its copy, or between two copies.
         first, last = more["one_way"]
@@ -213,9 +225,16 @@ def _connection_texts(connection: Connection) -> tuple[str, ...]:
         "secret": connection.is_secret,
         "stairs": connection.stairs,
         "one_way": one_way,
-    }
+    } | _stated(vars(connection), CONNECTION_LOOKS)
     way = json.dumps({key: it for key, it in more.items() if it}) if any(more.values()) else ""
     return _mask(connection.corridors), _placement_text(connection.pin), doors, way, connection.lock
+
+
+def _stated(values: Mapping[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    """Those of these values and the theme that are set. An elevation of 0 is."""
+    return {
+        key: it for key in (*keys, "theme") if (it := values.get(key)) or (key == "elevation" and it == 0)
+    }
 
 
 def _placement(text: str) -> Pin | None:
@@ -224,14 +243,18 @@ def _placement(text: str) -> Pin | None:
     pin = Pin(*json.loads(text))
     size = pin.size and (pin.size[0], pin.size[1])
     return pin._replace(
-        offset=(pin.offset[0], pin.offset[1]), size=size, path=tuple((x, y) for x, y in pin.path)
+        offset=(pin.offset[0], pin.offset[1]),
+        size=size,
+        path=tuple((x, y) for x, y in pin.path),
+        climbs=tuple((start, stop, rise) for start, stop, rise in pin.climbs),
     )
 
 
 def _placement_text(pin: Pin | None) -> str:
     if not pin:
         return ""
-    return json.dumps(pin if pin.size or pin.yields else pin[:-2], separators=(",", ":"))
+    count = max(number for number, it in enumerate(pin, 1) if it or number == _PIN_VALUES_OF_VERSION_1)
+    return json.dumps(pin[:count], separators=(",", ":"))
 
 
 def _outline_text(outline: Sequence[Point] | None) -> str:

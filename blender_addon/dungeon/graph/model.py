@@ -12,6 +12,9 @@ from ....generator.dungeon.flow import Flow
 from ...common.names import unused
 
 UNIQUE_ROLES = ("start", "goal")
+# Attributes that are a spec's keys as they are. A theme's number is stored beside them.
+ROOM_HEIGHTS = ("elevation", "ceiling_height", "style", "supports")
+CONNECTION_LOOKS = ("door", "width", "style", "climb", "ledge")
 # Stored in place of a template's number, for corridors that have none.
 FORM_NUMBERS = {"routed": -1, "straight": -2, "switchback": -3, "shaft": -4, "spiral": -5, "trapdoor": -6}
 
@@ -29,6 +32,9 @@ class Pin(NamedTuple):
     path: tuple[Point, ...] = ()
     size: Point | None = None
     yields: bool = False
+    elevation: float | None = None
+    ceiling_height: float | None = None
+    climbs: tuple[tuple[float, float, float], ...] = ()
 
 
 @dataclass(eq=False)
@@ -52,6 +58,12 @@ class Room:
     keys: tuple[str, ...] = ()
     outline: tuple[Point, ...] | None = None
     dressing_variant: int = 0
+    elevation: float | None = None
+    ceiling_height: float | None = None
+    style: str = ""
+    # The number of a theme, or 0.
+    theme: int = 0
+    supports: bool = False
 
     @property
     def is_home(self) -> bool:
@@ -78,6 +90,12 @@ class Connection:
     lock: str = ""
     source: Room | None = None
     is_secret: bool = False
+    door: str = ""
+    width: int | None = None
+    theme: int = 0
+    style: str = ""
+    climb: str = ""
+    ledge: bool = False
 
     @property
     def ends(self) -> tuple[Room, Room]:

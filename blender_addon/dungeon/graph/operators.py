@@ -232,12 +232,15 @@ class UNDERCROFT_OT_reverse_connections(DungeonOperator):
         edit_selection(context, reverse)
 
 
+@with_properties
 class UNDERCROFT_OT_route_corridors(DungeonOperator):
     bl_idname = "undercroft.route_corridors"
     bl_label = "Use Routed Corridors"
     bl_description = (
         "Find a path for each corridor, also where a problem's connections ask for something else"
     )
+
+    bridges: bool = setting("Bool", "Bridges", "Let the corridors cross, too", options={"SKIP_SAVE"})
 
     def act(self, context: Context, graph: Object) -> None:
         dungeon, problems = dungeon_of(graph), state.status_of(graph).problems
@@ -250,6 +253,7 @@ class UNDERCROFT_OT_route_corridors(DungeonOperator):
 
         edit_selection(context, route)
         dungeon.use_corridors = dungeon.route_corridors = True
+        dungeon.bridges |= self.bridges
 
 
 CLASSES = (

@@ -9,7 +9,7 @@ from bpy.types import Object, UIList
 from ....generator.dungeon.spec import Recipe
 from ...levels.source import level_source_of
 from ...ui import state
-from ...ui.panel import SidebarPanel, draw_aside, draw_chooser, paragraph
+from ...ui.panel import SidebarPanel, draw_aside, draw_chooser, draw_setting, paragraph
 from ..active import DungeonPanel, active_dungeon, graph_of
 from ..properties import dungeon_of
 from .from_spec import follows_recipe
@@ -129,7 +129,7 @@ def _draw_connections(layout: Any, graph: Any, selection: Selection) -> None:
     column = layout.column(align=True)
     column.label(text=heading, icon="EDGESEL", translate=False)
     if any(it.has_stairs for it in connections):
-        column.row(align=True).prop(selected, "stairs", expand=True)
+        column.grid_flow(row_major=True, columns=3, align=True).prop(selected, "stairs", expand=True)
     if not all(it.has_stairs for it in connections):
         has_corridors = any(it.is_corridor for it in dungeon_of(graph).templates)
         row = column.row(align=True)
@@ -187,6 +187,42 @@ class UNDERCROFT_PT_flow(DungeonPanel):
             paragraph(layout, context, "Select rooms or connections.")
 
 
+class UNDERCROFT_PT_heights(DungeonPanel):
+    """The panel of the selection's heights, styles and doors."""
+
+    bl_label = "Heights and Doors"
+    bl_parent_id = "UNDERCROFT_PT_graph"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_for(self, layout: Any, context: Any, graph: Any) -> None:
+        (_, rooms, connections), selected = shown_selection(context), graph.data.undercroft
+        is_dressed = bool(dungeon_of(graph).themes)
+        if rooms:
+            column = layout.column()
+            for key in (
+                "elevation",
+                "ceiling_height",
+                "has_own_heights",
+                "style",
+                "supports",
+                *["theme"] * is_dressed,
+            ):
+                draw_setting(column, selected, key)
+        if connections:
+            column = layout.column()
+            for key in (
+                "door",
+                "width",
+                "climb",
+                "ledge",
+                "corridor_style",
+                *["corridor_theme"] * is_dressed,
+            ):
+                column.prop(selected, key)
+        if not rooms and not connections:
+            paragraph(layout, context, "Select rooms or connections.")
+
+
 class UNDERCROFT_UL_rooms(UIList):
     """The list of a dungeon's rooms, with their roles."""
 
@@ -215,4 +251,10 @@ class UNDERCROFT_PT_rooms(DungeonPanel):
         layout.template_list("UNDERCROFT_UL_rooms", "", interface, "rooms", interface, "listed_room", rows=6)
 
 
-CLASSES = (UNDERCROFT_PT_graph, UNDERCROFT_PT_flow, UNDERCROFT_UL_rooms, UNDERCROFT_PT_rooms)
+CLASSES = (
+    UNDERCROFT_PT_graph,
+    UNDERCROFT_PT_flow,
+    UNDERCROFT_PT_heights,
+    UNDERCROFT_UL_rooms,
+    UNDERCROFT_PT_rooms,
+)

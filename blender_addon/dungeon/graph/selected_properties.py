@@ -3,7 +3,7 @@
 They hang from the graph's mesh: in Edit Mode, Blender makes an undo step only for such a one.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import bpy
@@ -15,10 +15,18 @@ from ....generator.schema.values import keys_of
 from ...common.fields import props, setting, spec_setting, with_properties
 from ...common.names import cleaned, joined_tags, split_tags, unused
 from ..active import active_dungeon
-from ..properties import STAIRS, dungeon_of
+from ..building.stored_level import load_dungeon
+from ..properties import CLIMBS, STAIRS, STYLES, dungeon_of
 from .mesh import MOST_BYTES
 from .model import UNIQUE_ROLES, Room
 from .selection import Selection, edit_selection, shown_selection
+
+_DOORS = [
+    ("open", "Open", "No wall at all, up to the ceiling"),
+    ("arch", "Arch", "An arch with nothing in it"),
+    ("door", "Door", "A door that can be shut"),
+    ("gate", "Gate", "Bars that can be seen through"),
+]
 
 
 def _shared(values: Collection[Any], mixed: Any) -> Any:
@@ -74,10 +82,10 @@ def _for_all(
     return {"get": read, "set": _setter(write)}
 
 
-def _floor_setter(name: str) -> Callable[[Any, int], None]:
-    def write(selection: Selection, value: int) -> None:
+def _floor_setter(name: str, stored: Callable[[Any], Any] = int) -> Callable[[Any, Any], None]:
+    def write(selection: Selection, value: Any) -> None:
         for room in selection.rooms:
-            setattr(room, name, value)
+            setattr(room, name, stored(value))
         for connection in selection.graph.connections:
             connection.pin = (
                 None if connection.a in selection.rooms or connection.b in selection.rooms else connection.pin
@@ -93,6 +101,81 @@ def _floor_setting(name: str, label: str) -> Any:
         return min((getattr(it, name) for it in shown_selection(bpy.context).rooms), default=1)
 
     return spec_setting(dungeon_spec.Room, name, label, get=read, set=_floor_setter(name))
+
+
+def _height_setting(name: str, label: str, stored: Callable[[float], float | None], **options: Any) -> Any:
+    """The same for a height. One that no room states is shown as the level has it."""
+
+    def read(_: Any) -> float:
+        obj, rooms = active_dungeon(bpy.context), shown_selection(bpy.context).rooms
+        built = load_dungeon(obj) if obj and any(getattr(it, name) is None for it in rooms) else None
+        placed = built.by_numbers() if built else {}
+        heights = (
+            getattr(it if getattr(it, name) is not None else placed.get((it.number,)), name, 0)
+            for it in rooms
+        )
+        return min(heights, default=0)
+
+    setter = _floor_setter(name, stored)
+    return spec_setting(dungeon_spec.Room, name, label, subtype="DISTANCE", get=read, set=setter, **options)
+
+
+def _set_stated_heights(selection: Selection, is_stated: bool) -> None:
+    for room in selection.rooms:
+        room.elevation, room.ceiling_height = (
+            (room.elevation or 0.0, room.ceiling_height) if is_stated else (None, None)
+        )
+
+
+def _choice(
+    items: str, name: str, label: str, about: str, choices: Sequence[tuple[str, str, str]], usual: str
+) -> Any:
+    """A property for a word of the selected "rooms" or "connections", which may be left to the `usual`."""
+    words = ["", *(it[0] for it in choices)]
+    rows = [("AUTO", "Automatic", usual), *choices]
+    return setting(
+        "Enum", label, about, items=rows, **_for_all(items, name, words.index, words.__getitem__, 0)
+    )
+
+
+def _theme_setting(items: str, about: str) -> Any:
+    def name_of(number: int) -> str:
+        obj = active_dungeon(bpy.context)
+        return (
+            next((it.name for it in dungeon_of(obj).themes if it.number == number), "")
+            if obj and number
+            else ""
+        )
+
+    def number_of(name: str) -> int:
+        obj = active_dungeon(bpy.context)
+        return dungeon_of(obj).number_of_theme(name) if obj else 0
+
+    return setting(
+        "String",
+        "Theme",
+        about,
+        search=_theme_names,
+        search_options={"SORT"},
+        **_for_all(items, "theme", name_of, number_of, ""),
+    )
+
+
+def _theme_names(_: Any, context: Context, text: str) -> list[str]:
+    obj = active_dungeon(context)
+    return [it.name for it in dungeon_of(obj).themes] if obj else []
+
+
+def _set_width(selection: Selection, cells: int) -> None:
+    for connection in selection.connections:
+        connection.width, connection.pin, connection.doors = cells or None, None, {}
+
+
+def _set_ledge(selection: Selection, is_ledge: bool) -> None:
+    """A ledge is one-way. At first it leads away from the higher room."""
+    for connection in selection.connections:
+        higher = max(connection.ends, key=lambda it: (it.floor, it.elevation or 0))
+        connection.ledge, connection.source = is_ledge, connection.source or (higher if is_ledge else None)
 
 
 def _stairs_mask(forms: Collection[str]) -> int:
@@ -193,6 +276,55 @@ class Selected(PropertyGroup):
     )
     floor: int = _floor_setting("floor", "Floor")
     floors: int = _floor_setting("floors", "Height")
+    elevation: float = _height_setting("elevation", "Elevation", lambda it: round(it, 3))
+    ceiling_height: float = _height_setting(
+        "ceiling_height",
+        "Ceiling",
+        lambda it: max(round(it, 3), 0.1) if it else None,
+        min=0,
+        about="From the room's own floor to its ceiling. 0 is the usual height",
+    )
+    has_own_heights: bool = setting(
+        "Bool",
+        "Own Heights",
+        "The room states its heights. Turn this off to leave them to its template or to the seed",
+        get=lambda _: any(
+            it.elevation is not None or it.ceiling_height for it in shown_selection(bpy.context).rooms
+        ),
+        set=_setter(_set_stated_heights),
+    )
+    style: str = _choice(
+        "rooms", "style", "Style", "Whether the room is built or a cave", STYLES, "As its template says"
+    )
+    theme: str = _theme_setting("rooms", "The theme that dresses the room, whatever its role")
+    supports: bool = spec_setting(
+        dungeon_spec.Room, "supports", "Supports", **_for_all("rooms", "supports", bool, bool, False)
+    )
+    door: str = _choice(
+        "connections", "door", "Door", "What stands in the opening", _DOORS, "A plain doorway"
+    )
+    width: int = spec_setting(
+        dungeon_spec.Connection,
+        "width",
+        "Width",
+        about="Width in cells. At 0 the door rules decide",
+        get=lambda _: min((it.width or 0 for it in shown_selection(bpy.context).connections), default=0),
+        set=_setter(_set_width),
+    )
+    climb: str = _choice(
+        "connections", "climb", "Climb", "What leads between the rooms' heights", CLIMBS, "Whichever suits"
+    )
+    corridor_style: str = _choice(
+        "connections", "style", "Style", "The corridor's style", STYLES, "A tunnel if either room is a cave"
+    )
+    corridor_theme: str = _theme_setting("connections", "The theme that dresses the corridor")
+    ledge: bool = spec_setting(
+        dungeon_spec.Connection,
+        "ledge",
+        "Ledge",
+        get=lambda _: all(it.ledge and it.source for it in shown_selection(bpy.context).connections),
+        set=_setter(_set_ledge),
+    )
     held_keys: str = setting(
         "String",
         "Keys",

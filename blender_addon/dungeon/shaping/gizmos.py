@@ -1,4 +1,4 @@
-"""The handles on the selected room: to move and turn it, on its walls and doors, and to connect it."""
+"""The handles on the selected room: to move, turn and raise it, on its walls and doors, and to connect it."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -48,6 +48,8 @@ _LOOKS = {
     "MOVE": _button("VIEW_PAN"),
     "TURN": _button("FILE_REFRESH"),
     "CONNECT": _button("LINKED"),
+    "RAISE": _button("EMPTY_SINGLE_ARROW"),
+    "CEILING": _button("TRIA_UP_BAR"),
     "WALL": _Look("GIZMO_GT_arrow_3d", WARNING, {"scale_basis": 1.1, "length": 0.05, "line_width": 2}),
     "DOOR": _Look("GIZMO_GT_move_3d", DOOR, {"scale_basis": 0.1, "draw_options": {"FILL", "ALIGN_VIEW"}}),
 }
@@ -107,17 +109,21 @@ class UNDERCROFT_GGT_rooms(GizmoGroup):
 
 
 def handles_of(view: LevelView, rooms: list[PlacedRoom]) -> Iterator[Handle]:
-    """The handles for the selected rooms. Several rooms can only be moved and turned."""
-    up, floor = view.at(0, 0, 1) - view.at(0, 0, 0), rooms[0].floor
+    """The handles for the selected rooms. Several rooms can only be moved, turned and raised."""
+    up, floor = view.at(0, 0, 1) - view.at(0, 0, 0), view.level_of(rooms[0])
     west, south, east, north = bounds([corner for it in rooms for corner in it.outline])
     yield Handle("MOVE", view.at(west - _OUTSIDE, south - _OUTSIDE, floor), up)
     yield Handle("TURN", view.at(east + _OUTSIDE, south - _OUTSIDE, floor), up)
+    yield Handle("RAISE", view.at(west - _OUTSIDE, north + _OUTSIDE, floor), up)
+    story = view.built.level.floor_height
+    top = rooms[0].extent(story, view.built.build["wall_height"])[1] / story
+    yield Handle("CEILING", view.at(west + (east - west) / 4, north + _OUTSIDE, top), up)
     if len(rooms) > 1:
         return
     room, level = rooms[0], view.built.level
     yield Handle("CONNECT", view.at(east + _OUTSIDE, north + _OUTSIDE, floor), up)
     doors = doors_toward(level)[room.id]
-    floors = {(it.start, it.end): it.floor for it in level.doors if room.id in it.between}
+    floors = {(it.start, it.end): view.level_of(it) for it in level.doors if room.id in it.between}
     for other, ((x0, y0), (x1, y1)) in doors.items():
         yield Handle("DOOR", view.at((x0 + x1) / 2, (y0 + y1) / 2, floors[doors[other]]), up, other=other)
     for index, wall in enumerate(walls(room.outline)):

@@ -23,7 +23,7 @@ from ...ui.sliced import LOOKING_AROUND, SlicedOperator
 from ...ui.wording import for_artists
 from ..active import DungeonOperator
 from . import preview
-from .drags import Drag, Wish
+from .drags import LIFTS, Drag, Wish
 from .picking import select
 from .pointing import LevelView, view_of
 from .session import Shaping
@@ -40,6 +40,8 @@ _ACTIONS = [
     ("SHAPE", "Reroll Shape", "Give the selected rooms other templates or sizes"),
     ("PLACE", "Reroll Place", "Find other places for the selected rooms"),
     ("DRESSING", "Reroll Dressing", "Dress the selected rooms anew"),
+    ("RAISE", "Raise", "Drag up or down to raise or sink the room. Steps and ramps follow"),
+    ("CEILING", "Raise Ceiling", "Drag up or down to change the height of the room's ceiling"),
 ]
 # In seconds: how long the reason for a refusal stays in the viewport.
 _LINGERING = 5
@@ -85,7 +87,7 @@ class _Shaper(DungeonOperator, SlicedOperator):
         return not is_selected and event.type in _KEYS
 
     def _selection_ghosts(self, context: Any) -> preview.Ghosts:
-        return [(it.outline, it.floor) for it in self._view.selected_rooms(context)]
+        return [(it.outline, self._view.level_of(it)) for it in self._view.selected_rooms(context)]
 
     def _selected_names(self, context: Any) -> list[str]:
         return [it.id for it in self._view.selected_rooms(context) if not it.connects]
@@ -168,6 +170,7 @@ class UNDERCROFT_OT_edit_rooms(_Shaper):
         max=100_000,
     )
     floor: int = _hidden("Int", "Floor", "The floor of a new room", min=-64, max=64)
+    rise: float = _hidden("Float", "Rise", "Meters to raise the floor or the ceiling by", min=-200, max=200)
     seed: int = _hidden("Int", "Seed", "Of a reroll; 0 takes a random one", min=0)
 
     def execute(self, context: Any) -> Result:
@@ -203,7 +206,16 @@ class UNDERCROFT_OT_edit_rooms(_Shaper):
         seed = self.seed or random.randrange(MAX_SEED)
         (dx, dy), (x0, y0, x1, y1) = self.shift, self.box
         return Action(
-            kind, rooms, other, (dx, dy), self.wall, self.amount, (x0, y0, x1, y1), self.floor, seed
+            kind,
+            rooms,
+            other,
+            (dx, dy),
+            self.wall,
+            self.amount,
+            (x0, y0, x1, y1),
+            self.floor,
+            seed,
+            self.rise,
         )
 
 
@@ -233,9 +245,11 @@ class UNDERCROFT_OT_drag_rooms(_Shaper):
             grip = self._grip(context, pixel)
         except GenerationError as error:
             return self._show_refusal(error)
-        if not grip or not (start := self._view.spot_under(context, pixel, grip.floor)):
+        height = self._height_of(grip) if grip else 0
+        start = self._view.spot_under(context, pixel, height)
+        if not grip or not (start or self.action in LIFTS):
             return {"CANCELLED"}
-        self._drag, self._floor = Drag(self._shaping.draft, grip, start), grip.floor
+        self._drag, self._pixel = Drag(self._shaping.draft, grip, start or (0, 0), height), pixel
         self._wish, self._is_let_go, self._has_strayed = Wish(), False, False
         # A drag that a key began ends with a click.
         self._ends_on = "RELEASE" if event.type.endswith("MOUSE") else "PRESS"
@@ -261,6 +275,11 @@ class UNDERCROFT_OT_drag_rooms(_Shaper):
             floor = spec.door_floors(way)[way.between.index(names[0])]
         return Action(self.action, names, self.other, wall=self.wall, floor=floor)
 
+    def _height_of(self, grip: Action) -> float:
+        """The height at which the mouse drags, in floors."""
+        room = self._shaping.draft.rooms.get(grip.rooms[0])
+        return self._view.level_of(room) + grip.floor - room.floor if room else grip.floor
+
     def modal(self, context: Any, event: Any) -> Result:
         if event.type == "RIGHTMOUSE":
             self.cancel(context)
@@ -278,10 +297,15 @@ class UNDERCROFT_OT_drag_rooms(_Shaper):
         return {"RUNNING_MODAL"}
 
     def _follow(self, context: Any, pixel: Vector) -> None:
-        if not (spot := self._view.spot_under(context, pixel, self._floor)):
+        view = self._view
+        if self.action in LIFTS:
+            at = view.at(*self._shaping.draft.rooms[self._drag.grip.rooms[0]].outline[0], self._drag.height)
+            wish = self._drag.lift(view.rise_between(context, at, self._pixel, pixel))
+        elif spot := view.spot_under(context, pixel, self._drag.height):
+            under = view.under(context, pixel)[0] if self.action == "CONNECT" else None
+            wish = self._drag.wish(spot, under.id if under and not under.connects else "")
+        else:
             return
-        under = self._view.under(context, pixel)[0] if self.action == "CONNECT" else None
-        wish = self._drag.wish(spot, under.id if under and not under.connects else "")
         if wish == self._wish:
             return
         if wish.action != self._wish.action:

@@ -1,13 +1,17 @@
 """Where the mouse points in a level, and which of its rooms and doors are selected."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import shapely
 from bpy.types import Object
-from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Matrix, Vector
 
+from ....generator.dungeon.heights.relief import Relief
 from ....generator.dungeon.level import Door, PlacedRoom
 from ....generator.scene.nodes import ROOM_KINDS
 from ...common.hierarchy import lineage
@@ -35,7 +39,22 @@ class LevelView(NamedTuple):
         """A spot of the level, in the world."""
         return self.frame @ Vector((x, y, floor))
 
-    def spot_under(self, context: Any, pixel: Vector, floor: int) -> Spot | None:
+    def level_of(self, placed: PlacedRoom | Door) -> float:
+        """The height of a room's floor or of a door's sill, in floors."""
+        return placed.floor + placed.elevation / self.built.level.floor_height
+
+    def rise_between(self, context: Any, at: Vector, start: Vector, pixel: Vector) -> float:
+        """How many meters a drag between two pixels raises a spot. Seen from above, that is up the screen."""
+        story, view = self.built.level.floor_height, (context.region, context.region_data)
+        up = (self.at(0, 0, 1) - self.at(0, 0, 0)) / story
+        across = context.region_data.view_rotation @ Vector((up.length, 0, 0))
+        spots: list[Any] = [
+            location_3d_to_region_2d(*view, it, default=Vector((0, 0))) for it in (at, at + up, at + across)
+        ]
+        per_meter = max((spots[1] - spots[0]).length, (spots[2] - spots[0]).length / 2, 1)
+        return float((pixel.y - start.y) / per_meter)
+
+    def spot_under(self, context: Any, pixel: Vector, floor: float) -> Spot | None:
         """The spot of a floor that a pixel of the viewport shows, unless the view runs along that floor."""
         view: Any = context.region, context.region_data, pixel
         to_level = self.frame.inverted_safe()
@@ -55,15 +74,20 @@ class LevelView(NamedTuple):
 
     def under(self, context: Any, pixel: Vector) -> tuple[PlacedRoom | None, Door | None]:
         """The room or corridor that a pixel shows, and the door if it shows one."""
-        level = self.built.level
-        for floor in self.shown_floors():
-            if not (spot := self.spot_under(context, pixel, floor)):
+        level, by_height = self.built.level, defaultdict[tuple[float, int], list[PlacedRoom]](list)
+        for floor, room in product(self.shown_floors(), level.rooms):
+            for rise in {0, *(it.height for it in room.terraces)} if floor in room.floors else ():
+                by_height[floor + (room.elevation + rise) / level.floor_height, floor].append(room)
+        for (height, floor), rooms in sorted(by_height.items(), key=lambda it: it[0], reverse=True):
+            if not (spot := self.spot_under(context, pixel, height)):
                 continue
             (x, y), point = spot, shapely.Point(spot)
-            near = (it for it in level.rooms if it.box[0] <= x <= it.box[2] and it.box[1] <= y <= it.box[3])
-            for room in (
-                it for it in near if floor in it.floors and shapely.Polygon(it.outline).covers(point)
-            ):
+            near = (it for it in rooms if it.box[0] <= x <= it.box[2] and it.box[1] <= y <= it.box[3])
+            for room in (it for it in near if shapely.Polygon(it.outline).covers(point)):
+                relief, cell = Relief(room), (math.floor(x), math.floor(y))
+                own = floor + (room.elevation + relief.floor_of(cell)) / level.floor_height
+                if own != height and floor == room.floor and not relief.slope_of(cell):
+                    continue
                 doors = (it for it in level.doors if it.floor == floor and room.id in it.between)
                 return room, next((it for it in doors if point.distance(_middle(it)) < _DOOR_REACH), None)
         return None, None

@@ -148,6 +148,8 @@ class Shaping:
             for name, it in after.items()
             if name in before and it is not before[name] and _dressing_of(it) != _dressing_of(before[name])
         ]
+        # Their columns reach down to whatever lies lowest.
+        redressed += (name for name, it in after.items() if it.supports)
         reach = rooms_to_rebuild(self._built.level, found.level, redressed, bool(found.spec.themes))
         return reach, {self._built.numbers_of(it) for it in self._built.level.rooms if it.id in reach}
 

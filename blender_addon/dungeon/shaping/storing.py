@@ -5,6 +5,7 @@ from mathutils import Vector
 
 from ....generator import Spec
 from ....generator.dungeon.editing.edit import Draft
+from ....generator.dungeon.spec import ROUTED
 from ...levels.properties import unit_of
 from ..graph.from_spec import copy_connection, copy_pins, copy_room, copy_shaping, template_numbers
 from ..graph.mesh import reshape_graph
@@ -39,6 +40,8 @@ def store_edit(obj: Object, snapshot: DungeonSnapshot, before: Spec, found: Draf
         if pair not in connections:
             connections[pair] = Connection(rooms[way.between[0]], rooms[way.between[1]])
             copy_connection(way, connections[pair], numbers)
+        elif way.corridors == (ROUTED,):
+            connections[pair].is_routed, connections[pair].corridors = True, None
         if not held.isdisjoint(pair):
             copy_pins(spec, way, connections[pair], numbers)
     reshape_graph(obj, graph, list(rooms.values()), list(connections.values()))

@@ -11,14 +11,15 @@ from mathutils import Matrix
 
 from ....generator.common.plane import TRANSFORM_SETS, Segment, length, lies_on
 from ....generator.dungeon import spec as dungeon_spec
+from ....generator.dungeon.heights.platforms import heights_by_cell
 from ...common.names import joined_tags
 from ...common.source_objects import SourceObject, sources_in
 from ..graph.mesh import MOST_TEMPLATE_NUMBERS, opened, read_graph, write_graph
 from ..properties import DOORS_KEY, DoorRule, Template, dungeon_of
 from .new_floor_meshes import new_floor_mesh
 
-# A width, socket and use, with the stretches of that kind.
-_Group = tuple[tuple[int, str, str], list[Segment]]
+# A width, socket, use and floor, with the stretches of that kind.
+_Group = tuple[tuple[int, str, str, int], list[Segment]]
 
 
 def add_template(graph: Object, name: str, floor: Object, collection: Collection | None = None) -> Template:
@@ -42,12 +43,20 @@ def add_spec_template(graph: Object, name: str, source: dungeon_spec.Template) -
     """Add a spec's template to a dungeon, with a new floor mesh."""
     spans = [(rule, (rule.start, rule.end)) for rule in source.doors if rule.start and rule.end]
     floor = new_floor_mesh(
-        graph, name, source.ring, source.hole_rings, [end for _, span in spans for end in span]
+        graph,
+        name,
+        source.ring,
+        source.hole_rings,
+        [end for _, span in spans for end in span],
+        heights_by_cell(source),
     )
     template = add_template(graph, name, floor)
     template.weight, template.max_count = source.weight, source.max_count or 0
     template.beside_itself, template.blockout = source.beside_itself, source.blockout
     template.max_size = source.max_size or (0, 0)
+    template.use_elevation, template.elevation = source.elevation is not None, source.elevation or 0
+    template.ceiling_height, template.style = source.ceiling_height or 0, source.style
+    template.climb, template.railings = source.climb, source.railings
     template.tags = joined_tags(source.tags)
     template.transforms = next(
         (word for word, it in TRANSFORM_SETS.items() if it == source.transforms), "chosen"
@@ -58,9 +67,11 @@ def add_spec_template(graph: Object, name: str, source: dungeon_spec.Template) -
         rule = template.doors.add()
         rule.width, rule.socket = anywhere.width or 1, anywhere.socket
         rule.corner_distance, rule.use = anywhere.corner_distance, anywhere.use
+        rule.floor = -1 if anywhere.floor is None else anywhere.floor
+        rule.platform = source.platforms[anywhere.platform].height if anywhere.platform else 0
     for kind, stretches in _groups(spans):
         rule = add_marked_rule(template, _on_any(stretches))
-        rule.width, rule.socket, rule.use = kind
+        rule.width, rule.socket, rule.use, rule.floor = kind
     template.active_door = 0
     template.remember_doors()
     return template
@@ -70,7 +81,7 @@ def _groups(spans: list[tuple[dungeon_spec.DoorRule, Segment]]) -> list[_Group]:
     """Stretches of one kind share a rule, unless they touch: marked edges that touch read as one stretch."""
     groups: list[_Group] = []
     for rule, span in spans:
-        kind = (rule.width or length(span), rule.socket, rule.use)
+        kind = (rule.width or length(span), rule.socket, rule.use, -1 if rule.floor is None else rule.floor)
         for other_kind, members in groups:
             if other_kind == kind and not any(_touch(span, it) or _touch(it, span) for it in members):
                 members.append(span)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ....generator.common.plane import Point, Segment, lies_on, walls
 from ....generator.dungeon.footprint import Footprint, footprint_of, snap
-from ....generator.dungeon.spec import MAX_TEMPLATES
+from ....generator.dungeon.spec import MAX_TEMPLATES, Platform
+from ....generator.schema.player import meters
 from ...common.evaluation import array_of
 from ..properties import Template
 
@@ -55,6 +56,20 @@ def read_floor_mesh(template: Template, floor: Object, cell: float, unit: float)
             for it in marked
         ],
     )
+
+
+def platforms_of(template: Template, floor: FloorMesh) -> dict[str, Platform]:
+    """The platforms and pits that are built from a floor's heights, each named by its height."""
+    found = floor.footprint.platforms if template.blockout and not template.is_corridor else {}
+    return {
+        platform_name(height): Platform(outline=tuple((it[:2], it[2:]) for it in boxes), height=height)
+        for height, boxes in found.items()
+    }
+
+
+def platform_name(height: float) -> str:
+    """What the platform at a height is called."""
+    return meters(height)
 
 
 @lru_cache(MAX_TEMPLATES)

@@ -1,6 +1,7 @@
 """Makes floor meshes for templates, and lays them out in rows below the graph."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import bpy
@@ -11,6 +12,8 @@ from ....generator.common.plane import Point, bounds
 from ...levels.properties import unit_of
 from ...levels.source import title_of
 from ..properties import dungeon_of
+
+Corner = tuple[float, ...]
 
 # In cells.
 _ROW_WIDTH = 90
@@ -33,26 +36,39 @@ def templates_parent(graph: Object) -> Object:
 
 
 def new_floor_mesh(
-    graph: Object, name: str, ring: Sequence[Point], holes: Sequence[Sequence[Point]], cuts: Iterable[Point]
+    graph: Object,
+    name: str,
+    ring: Sequence[Point],
+    holes: Sequence[Sequence[Point]],
+    cuts: Iterable[Point],
+    heights: Mapping[Point, float] = {},
 ) -> Object:
     """Make a floor object with this outline, beside the dungeon's other floors.
 
     It is a grid of faces, so that cells can be selected, extruded and deleted. Edges end at the `cuts`.
+    Some cells lie at other `heights`, in meters.
     """
     corners = (*ring, *(corner for hole in holes for corner in hole), *cuts)
+    corners += tuple((x + it, y + it) for x, y in heights for it in (0, 1))
     xs, ys = (_lines(set(coordinates)) for coordinates in zip(*corners, strict=True))
     cells = [shapely.box(x0, y0, x1, y1) for y0, y1 in pairwise(ys) for x0, x1 in pairwise(xs)]
     parts = shapely.orient_polygons(
         shapely.get_parts(shapely.intersection(shapely.Polygon(ring, holes), cells))
     )
-    numbers: dict[tuple[float, float], int] = {}
-    faces = [
-        [numbers.setdefault((round(x, 6), round(y, 6)), len(numbers)) for x, y in part.exterior.coords[:-1]]
-        for part in parts
-        if part.area
-    ]
+    loops, edges = list[list[Corner]](), dict[tuple[Corner, Corner], float]()
+    for part in (it for it in parts if it.area):
+        x, y = part.point_on_surface().coords[0]
+        z = heights.get((math.floor(x), math.floor(y)), 0) / round(dungeon_of(graph).cell_size, 3)
+        flat: list[Corner] = [(round(x, 6), round(y, 6)) for x, y in part.exterior.coords]
+        loops.append([(*it, z) for it in flat[:-1]])
+        edges |= dict.fromkeys(pairwise(flat), z)
+    for (a, b), high in edges.items():
+        if (low := edges.get((b, a), high)) < high:
+            loops.append([(*a, low), (*b, low), (*b, high), (*a, high)])
+    numbers: dict[Corner, int] = {}
+    faces = [[numbers.setdefault(it, len(numbers)) for it in loop] for loop in loops]
     mesh = bpy.data.meshes.new(f"{name} floor")
-    mesh.from_pydata([(x, y, 0) for x, y in numbers], [], faces)
+    mesh.from_pydata(list(numbers), [], faces)
     floor, parent = bpy.data.objects.new(mesh.name, mesh), templates_parent(graph)
     west, _, east, north = bounds(ring)
     left, top = _free_corner(parent, east - west)

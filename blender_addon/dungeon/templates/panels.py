@@ -6,7 +6,7 @@ from bpy.types import Object, UIList
 
 from ....generator.common.diagnostics import errors_in
 from ...ui import state
-from ...ui.panel import draw_aside, paragraph
+from ...ui.panel import draw_aside, draw_setting, paragraph
 from ..active import DungeonPanel
 from ..properties import Template, dungeon_of
 
@@ -116,9 +116,35 @@ class UNDERCROFT_PT_template_doors(_TemplatePanel):
                 column.prop(rule, "corner_distance", text="From Corner")
             column.prop(rule, "socket", placeholder="None")
             column.prop(rule, "use")
+            column.prop(rule, "floor")
+            if not rule.attribute:
+                draw_setting(column, rule, "platform")
             column.prop(rule, "door")
             if rule.attribute:
                 column.prop(rule, "blocker")
+
+
+class UNDERCROFT_PT_template_heights(_TemplatePanel):
+    """The panel of the heights that a template gives its rooms."""
+
+    bl_label = "Heights"
+
+    def draw_template(self, layout: Any, context: Any, template: Template) -> None:
+        column = layout.column()
+        if not template.is_corridor:
+            row = column.row(heading="Elevation")
+            row.prop(template, "use_elevation", text="")
+            field = row.row()
+            field.active = template.use_elevation
+            draw_setting(field, template, "elevation", text="")
+        draw_setting(column, template, "ceiling_height")
+        column.prop(template, "style")
+        if not template.is_corridor:
+            column.prop(template, "climb")
+            column.prop(template, "railings")
+            paragraph(
+                layout, context, "For a platform or a pit, edit the floor and extrude some of its cells."
+            )
 
 
 class UNDERCROFT_PT_template_objects(_TemplatePanel):
@@ -141,5 +167,6 @@ CLASSES = (
     UNDERCROFT_PT_templates,
     UNDERCROFT_PT_template_use,
     UNDERCROFT_PT_template_doors,
+    UNDERCROFT_PT_template_heights,
     UNDERCROFT_PT_template_objects,
 )

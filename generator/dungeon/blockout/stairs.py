@@ -89,27 +89,22 @@ def _slopes(room: PlacedRoom, spec: Spec, with_meshes: bool, with_steps: bool) -
         (width, run), rise = flight_size(slope, build.cell), slope.top - slope.bottom
         place = _place_of(spec, slope, room.base(build.floor_height) + slope.bottom)
         # Within the slab, which may be half as thick as it says.
-        depth, head = build.floor_thickness / 2, _side_of_box(slope.box, slope.side)
-        # A threshold is level, so a slope that ends at a door gets to its top before that.
-        level = build.wall_thickness / 2 * any(lies_on(head, it) for it in walls(room.outline))
-        ramp = [
-            moved(it, translation(0, -level / 2, 0)) for it in _run(width, run - level, rise, 0, True, depth)
-        ]
-        ramp += [block((-width / 2, run / 2 - level, -depth / 2), (width / 2, run / 2, rise - 1e-3))] * bool(
-            level
+        depth = build.floor_thickness / 2
+        # A threshold is level, so a slope that begins or ends at a door leaves that much of its box.
+        ends = (_side_of_box(slope.box, it) for it in (slope.side ^ 2, slope.side))
+        foot, head = (
+            build.wall_thickness / 2 * any(lies_on(end, it) for it in walls(room.outline)) for end in ends
         )
-        yield "collider", room.floor, [moved(it, place) for it in ramp]
+        shifted = place @ translation(0, (foot - head) / 2, 0)
+        sill = [
+            moved(block((-width / 2, run / 2 - head, -depth / 2), (width / 2, run / 2, rise - 1e-3)), place)
+        ]
+        counts: dict[NodeKind, int] = {"collider": 0}
         if with_meshes if slope.is_ramp else with_steps:
-            count = math.ceil(round(rise / riser_of(spec), 6))
-            steps = (
-                moved(it, translation(0, -level / 2, 0))
-                for it in _run(width, run - level, rise, count, True, depth)
-            )
-            yield (
-                "stairs",
-                room.floor,
-                [moved(it, place) for it in (ramp if slope.is_ramp else (*steps, *ramp[1:]))],
-            )
+            counts["stairs"] = 0 if slope.is_ramp else math.ceil(round(rise / riser_of(spec), 6))
+        for kind, count in counts.items():
+            blocks = _run(width, run - foot - head, rise, count, True, depth)
+            yield kind, room.floor, [moved(it, shifted) for it in blocks] + sill * bool(head)
 
 
 def _railings(room: PlacedRoom, spec: Spec) -> Iterator[_Part]:

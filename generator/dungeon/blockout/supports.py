@@ -27,7 +27,7 @@ def supports_of(
     spec: Spec, level: Level, room: PlacedRoom, around: Sequence[PlacedRoom]
 ) -> Iterator[Support]:
     """Columns along a room's walls, down to the level's lowest floor or to a roof. None enters a room."""
-    if room.connects or not spec.rooms[room.id].supports:
+    if room.id not in spec.rooms or not spec.rooms[room.id].supports:
         return
     sizes, slab = (spec.build.floor_height, spec.build.wall_height), spec.build.floor_thickness
     top = room.extent(*sizes)[0] - slab / 2

@@ -15,8 +15,8 @@ from .site import MARGIN, Site
 # How strongly a cave is shaped, in one attempt after another.
 _STRENGTHS = (1, 0.6, 0.3)
 # In meters: the widest rounding and the deepest bite out of a cavern, and how far a collider may stray.
-_ROUNDEST, _DEEPEST, _COARSE = 3.5, 2.2, 0.16
-_AREA_PER_PILLAR, _MOST_PILLARS = 55, 24
+_ROUNDEST, _DEEPEST, _COARSE = 3.5, 4.0, 0.16
+_AREA_PER_PILLAR, _TRIANGLES_PER_PILLAR, _MOST_PILLARS = 55, 500, 24
 _LEAST_PILLAR, _LARGEST_PILLAR = 0.55, 1.0
 
 
@@ -30,7 +30,7 @@ class CaveFloor(NamedTuple):
 def open_floor(site: Site, step: float) -> CaveFloor:
     """A cave's floor, with corners about a `step` apart."""
     inner = site.claim.buffer(-site.skin, join_style="mitre")
-    throats = shapely.union_all([it.throat(site.skin + 0.05) for it in site.mouths])
+    throats = shapely.union_all([it.throat(site.skin + 2 * _COARSE) for it in site.mouths])
 
     def finished(area: BaseGeometry, tolerance: float) -> BaseGeometry:
         whole = shapely.set_precision(area.simplify(tolerance).intersection(inner).union(throats), 1e-3)
@@ -38,25 +38,26 @@ def open_floor(site: Site, step: float) -> CaveFloor:
         return min(parts, key=shapely.Point(site.anchor).distance, default=shapely.Polygon())
 
     plain = finished(site.own.buffer(-site.skin, join_style="mitre"), 0)
-    wanted = _reached(site, plain)
+    wanted = _reached(site, plain, site.spec.player.clear_width)
     for strength in _STRENGTHS:
         area = (_tunnel if site.is_tunnel else _cavern)(site, inner, strength, step)
-        if _reached(site, coarse := finished(area, _COARSE)) >= wanted and coarse.covers(
-            throats.buffer(-0.01)
-        ):
+        coarse = finished(area, _COARSE)
+        if _reached(site, coarse, site.spec.player.ample_slanted_width) >= wanted:
             return CaveFloor(finished(area, step / 12), coarse)
     return CaveFloor(plain, plain)
 
 
-def _reached(site: Site, area: BaseGeometry) -> set[int]:
-    """The doors and slopes that the player gets to from the anchor, by number. The anchor is the first."""
-    half = site.spec.player.ample_slanted_width / 2
-    free = area.difference(site.brinks.buffer(0.01)).difference(site.obstacles).buffer(-half, 4)
-    slopes = (site.placed(shapely.box(*it.box)).centroid.coords[0] for it in site.room.slopes)
-    stops = shapely.points(
-        np.vstack([site.anchor, *(it.front(site.skin + half + 0.05) for it in site.mouths), *slopes])
-    )
-    near = shapely.dwithin(shapely.get_parts(free)[:, None], stops, 0.08)
+def _reached(site: Site, area: BaseGeometry, width: float) -> set[int]:
+    """The doors and slopes that ways of this width lead to from the anchor, by number. The anchor is 0."""
+    floor = area.difference(site.brinks.buffer(0.01)).difference(site.obstacles)
+    half = site.spec.player.clear_width / 2 - 1e-3
+    # A doorway and a flight are as wide as they are.
+    slopes = [site.placed(shapely.box(*it.box)) for it in site.room.slopes if not site.is_tunnel]
+    fixed = shapely.union_all([*(it.throat(site.skin + site.cell) for it in site.mouths), *slopes])
+    free = floor.buffer(1e-3 - width / 2, 4).union(floor.buffer(-half, 4).intersection(fixed))
+    fronts = (it.front(site.skin + half + 0.05) for it in site.mouths)
+    stops = shapely.points(np.vstack([site.anchor, *fronts, *(it.centroid.coords[0] for it in slopes)]))
+    near = shapely.dwithin(shapely.get_parts(free)[:, None], stops, 0.05)
     return set(np.flatnonzero(near[near[:, 0]].any(axis=0)).tolist())
 
 
@@ -65,10 +66,10 @@ def _cavern(site: Site, inner: BaseGeometry, strength: float, step: float) -> Ba
         return inner
     roughness, radius = site.spec.caves.roughness, _inradius(inner)
     rounding = strength * min(0.6 * radius, _ROUNDEST)
-    depth = strength * (0.3 + 0.7 * roughness) * min(0.42 * radius, _DEEPEST)
+    depth = strength * (0.3 + 0.7 * roughness) * min(0.62 * radius, _DEEPEST)
 
     def bitten(points: Floats, outward: Floats) -> Floats:
-        bays = swell(points, max(radius * 0.8, 1.5), site.stream("bays")) * 0.5 + 0.5
+        bays = (swell(points, max(radius * 0.55, 1.5), site.stream("bays")) * 0.5 + 0.5) ** 1.5
         crags = swell(points, 1.1, site.stream("crags")) * 0.5 + 0.5
         return np.asarray(
             points - outward * (depth * bays + 0.45 * roughness * strength * crags + 0.1)[:, None]
@@ -127,7 +128,7 @@ def _kept_open(site: Site) -> BaseGeometry:
     kept: list[BaseGeometry] = [shapely.Point(site.anchor).buffer(half + 0.1, 3)]
     for mouth in site.mouths:
         front = shapely.Point(mouth.front(site.skin + half))
-        kept += (mouth.throat(site.skin + half).buffer(0.2, 2), front.buffer(half + 0.2, 3))
+        kept += (mouth.throat(site.skin + half).buffer(0.05, 1), front.buffer(half + 0.1, 3))
         kept += [] if site.is_tunnel else [shapely.LineString((front, site.anchor)).buffer(half, 3)]
     for slope in () if site.is_tunnel else site.room.slopes:
         boxes = (slope.box, *(beyond(slope.box, it, 1) for it in (slope.side, slope.side ^ 2)))
@@ -138,7 +139,11 @@ def _kept_open(site: Site) -> BaseGeometry:
 def _pillars(site: Site, area: BaseGeometry, kept: BaseGeometry, strength: float) -> BaseGeometry:
     """Columns of rock that one can walk all around."""
     stream, way = site.stream("pillars"), site.spec.player.ample_slanted_width + 2 * _COARSE
-    count = min(round(strength * area.area / _AREA_PER_PILLAR), _MOST_PILLARS)
+    count = min(
+        round(strength * area.area / _AREA_PER_PILLAR),
+        site.spec.caves.triangles // _TRIANGLES_PER_PILLAR,
+        _MOST_PILLARS,
+    )
     west, south, east, north = area.bounds if count else (0, 0, 0, 0)
     draws = np.array([[stream.fraction() for _ in range(3)] for _ in range(30 * count)]).reshape(-1, 3)
     spots = shapely.points(draws[:, :2] * (east - west, north - south) + (west, south))

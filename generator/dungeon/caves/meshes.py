@@ -20,6 +20,8 @@ from .rock import Rock
 from .site import Site
 
 _MOST_TRIES = 6
+# In meters. It is thin, since the floor may rise right behind it.
+_LINTEL = 0.02
 # Triangles for each square step of floor, and for each step of wall, as a first guess.
 _PER_AREA, _PER_LENGTH = 2.2, 22
 
@@ -76,7 +78,7 @@ def _solids(site: Site, floor: BaseGeometry, slab: float) -> Iterator[Prism]:
             yield from (Prism(it, lowest, mouth.sill) for it in _convex(mouth.throat(site.skin)))
     for mouth in site.mouths if site.spec.build.ceilings else ():
         lintel, top = mouth.sill + site.spec.build.door_height, height + mouth.sill * site.is_tunnel
-        yield from (Prism(it, lintel, top) for it in _convex(mouth.throat(site.skin)) if lintel < top)
+        yield from (Prism(it, lintel, top) for it in _convex(mouth.throat(_LINTEL)) if lintel < top)
 
 
 def _convex(area: BaseGeometry) -> Iterator[Floats]:

@@ -119,7 +119,7 @@ class Rock:
         highest = under if site.is_tunnel else max(ground.max(), sills.max())
         spring = np.minimum(highest + clear + 0.15, crown - 0.1)
         widest = np.max(from_wall, initial=0, where=shapely.intersects_xy(self._open, *(points.T * 1000)))
-        dome = 1 - np.exp(-from_wall / min(0.4 + 0.3 * widest, 2))
+        dome = 1 - np.exp(-from_wall / min(0.4 + 0.3 * float(widest), 2))
         lumps = swell(points, 1.6, site.stream("roof")) * 0.5 + 0.5
         roof = spring + (crown - 0.05 - spring) * (0.25 + 0.75 * dome) * (1 - 0.7 * roughness * lumps)
         jamb = min(clear + 0.1, build.door_height)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...common.diagnostics import Diagnostic, KeyPath, listed, quote
-from ...common.messages import KeyName, Message, Phrase
+from ...common.messages import KeyName, Message
 from ...schema.player import meters, too_tight
 from ..heights.corridors import most_routed_rise
 from ..heights.grading import needs_grading
@@ -11,6 +11,7 @@ from ..heights.pitch import least_ceiling, rise_per_cell
 from ..heights.platforms import heights_by_cell, platforms_by_cell
 from ..heights.rooms import RoomSteps, longest_flight
 from ..heights.sills import stated_ceiling
+from ..layout.failure import ROUTE_FIX
 from ..layout.problem import Edge, Problem
 from ..spec import CAVE, STEP_HEIGHT, Connection, Spec
 
@@ -25,9 +26,7 @@ def height_problems(problem: Problem) -> Iterator[Diagnostic]:
     for room in range(len(problem.names)):
         yield from _room_problems(problem, room)
     for edge in problem.edges:
-        connection = spec.connections[edge.index]
-        for code, message, fix in _connection_faults(problem, edge, connection):
-            yield Diagnostic(code, ("connections", edge.index), message, fix, connection.between)
+        yield from _connection_problems(problem, edge, spec.connections[edge.index])
     corridors = {it.name for edge in problem.edges for it in edge.passage.corridors if not it.climb}
     for name, template in problem.templates.items():
         subject: KeyPath = ("templates", name)
@@ -97,62 +96,57 @@ def _room_problems(problem: Problem, number: int) -> Iterator[Diagnostic]:
             return
 
 
-def _connection_faults(problem: Problem, edge: Edge, way: Connection) -> Iterator[tuple[str, str, str]]:
-    spec, names, (first, last) = problem.spec, listed(way.between), problem.heights.ends(way)
-    rise, low = abs(edge.rise), edge.a if edge.floors[edge.a] < edge.floors[edge.b] else edge.b
-    if way.ledge and round(first.z - last.z, 3) <= spec.player.step:
+def _connection_problems(problem: Problem, edge: Edge, way: Connection) -> Iterator[Diagnostic]:
+    subject, (first, last) = ("connections", edge.index), problem.heights.ends(way)
+    is_trapdoor = edge.passage.way.is_trapdoor
+    if way.ledge and round(first.z - last.z, 3) <= problem.spec.player.step:
         message = f"The ledge from {quote(way.between[0])} to {quote(way.between[1])} does not lead down."
-        yield "bad-ledge", message, Message("Give the first room a higher ", KeyName("elevation"), ".")
-    elif way.ledge and first.floor != last.floor and not edge.passage.way.is_trapdoor:
-        message = f"The ledge between {names} would lie on a floor that the lower room does not reach."
-        yield (
-            "bad-ledge",
-            message,
-            Message("Raise that room's ", KeyName("floors"), ", or allow only a trapdoor."),
+        yield Diagnostic(
+            "bad-ledge", subject, message, "Give the first room a higher elevation.", way.between
         )
-    elif edge.passage.way.is_trapdoor:
-        rooms = problem.choices[edge.a] + problem.choices[edge.b]
-        if (
-            problem.masks[edge.a] & problem.masks[edge.b]
-            or problem.masks[low] > problem.masks[edge.a + edge.b - low]
-        ):
-            message = (
-                f"A trapdoor needs one of {names} to lie wholly over the other, and their heights overlap."
-            )
-            yield "too-steep", message, "Raise the upper room, or lower the other's ceiling."
-        elif (
-            problem.rooms[low].floors > 1
-            or any(not it.stated.blockout for it in rooms)
-            or _has_cave(problem, edge)
-        ):
-            message = (
-                f"A trapdoor cannot join {names}: both must be built with a blockout, the lower on one floor."
-            )
-            yield "cannot-connect", message, "Allow other stairs."
-    elif first.floor != last.floor:
+    elif way.ledge and first.floor != last.floor and not is_trapdoor:
+        message = f"The ledge between {listed(way.between)} would lie on a floor that the lower room lacks."
+        fix = "Make that room more floors tall, or allow only a trapdoor."
+        yield Diagnostic("bad-ledge", subject, message, fix, way.between)
+    elif is_trapdoor:
+        for message, fix in _trapdoor_faults(problem, edge, listed(way.between)):
+            yield Diagnostic("cannot-connect", subject, message, fix, way.between)
+    else:
+        for message, fix in _climbing_faults(problem, edge, way):
+            yield Diagnostic("too-steep", subject, message, fix, way.between)
+
+
+def _trapdoor_faults(problem: Problem, edge: Edge, names: str) -> Iterator[tuple[str, str]]:
+    low, high = sorted((edge.a, edge.b), key=edge.floors.__getitem__)
+    has_own_meshes = any(not it.stated.blockout for it in problem.choices[low] + problem.choices[high])
+    if problem.masks[low] & problem.masks[high] or problem.masks[low] > problem.masks[high]:
+        message = f"A trapdoor needs one of {names} to lie wholly over the other, and their heights overlap."
+        yield message, "Raise the upper room, or lower the other's ceiling."
+    elif problem.rooms[low].floors > 1 or has_own_meshes or _has_cave(problem, edge):
+        message = f"A trapdoor cannot join {names}: both must be built, and the lower on one floor."
+        yield message, "Allow other stairs."
+
+
+def _climbing_faults(problem: Problem, edge: Edge, way: Connection) -> Iterator[tuple[str, str]]:
+    spec, names, (first, last) = problem.spec, listed(way.between), problem.heights.ends(way)
+    if first.floor != last.floor:
         story = (last.z - first.z) / (last.floor - first.floor)
         is_winding = abs(last.floor - first.floor) > 1 or "straight" not in spec.stairs_of(way, story)
-        if story < (spec.least_story if is_winding else STEP_HEIGHT):
+        if story < (spec.least_story if is_winding else min(STEP_HEIGHT, spec.least_story)):
             message = f"The stairs between {names} would rise only {meters(story)} from floor to floor."
-            fix = "Put the rooms on one floor, where steps join any two heights, or move them further apart."
-            yield "too-steep", message, fix
-    elif rise and (most := _most_rise(problem, edge, way)) < rise - 1e-3:
-        message = f"{names} are {meters(rise)} apart in height, and "
+            yield message, "Put the rooms on one floor, where steps join any two heights, or raise the upper."
+    elif edge.rise and (most := _most_rise(problem, edge, way)) < abs(edge.rise) - 1e-3:
+        message = f"{names} are {meters(abs(edge.rise))} apart in height, and "
         if edge.is_routed:
             message += f"a corridor of {spec.layout.route_length[1]} cells climbs {meters(most)}."
-            yield "too-steep", message, Message(f"{_CLOSER}, or widen ", KeyName("layout.route_length"), ".")
+            yield message, Message(f"{_CLOSER}, or widen ", KeyName("layout.route_length"), ".")
         elif edge.passage.corridors:
-            message += (
-                f"{listed(list({it.name: 0 for it in edge.passage.corridors}))} can climb {meters(most)}."
-            )
-            yield (
-                "too-steep",
-                message,
-                Message(f"{_CLOSER}, add a longer corridor, or ", Phrase.ROUTE_CORRIDORS, "."),
-            )
+            corridors = listed(list(dict.fromkeys(it.name for it in edge.passage.corridors)))
+            message += f"{corridors} can climb {meters(most)}."
+            yield message, Message(f"{_CLOSER}, add a longer corridor, or ", ROUTE_FIX, ".")
         else:
             message += f"they have space for steps of {meters(most)}."
-            yield "too-steep", message, Message(f"{_CLOSER}, enlarge one, or ", Phrase.ROUTE_CORRIDORS, ".")
+            yield message, Message(f"{_CLOSER}, enlarge one, or ", ROUTE_FIX, ".")
 
 
 def _has_cave(problem: Problem, edge: Edge) -> bool:
@@ -181,9 +175,7 @@ def _platform_problems(problem: Problem, name: str) -> Iterator[Diagnostic]:
     steps, owners = RoomSteps(problem.spec, template, problem.lane), platforms_by_cell(template)
     if not steps.has_main_floor():
         message = f"The platforms and pits of {quote(name)} leave no floor at the room's own height."
-        fix: str = Message(
-            "Leave some of the floor out, and give the template an ", KeyName("elevation"), "."
-        )
+        fix = "Leave some of the floor out, and give the template an elevation."
         yield Diagnostic("no-space", subject, message, fix, (), (name,))
     elif cut_off := sorted({owners[it] for it in steps.cut_off()}):
         message = f"{quote(name)} has no space for steps to {listed(cut_off)}."

@@ -27,7 +27,6 @@ from .walls import in_room
 # In meters. On an upper floor, a tile that is this much deeper than the rest would hang into the room below.
 _TOO_DEEP = 0.15
 _THINNEST_BACKED = 0.05
-_MOST_LOWERED = 0.15
 # As a share of a piece's height.
 _LOWEST_FLIGHT = 0.7
 _BACKING = turn_about_z(math.pi / 2) @ np.diag((1.02, 1.02, 0.3, 1))
@@ -63,13 +62,8 @@ def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
         top -= _ceiling_depth(plan) * plan.site.lies_under_relief(room, plan.floor)
         yield from _tiles(plan, "ceiling", top, set(compress(plan.shares, is_covered)))
     elif plan.spec.build.ceilings and is_top:
-        # A thick piece would come up through the floor above.
-        lower = (
-            max(_ceiling_depth(plan) + plan.site.sink - plan.spec.build.floor_thickness, 0)
-            * plan.site.has_stories
-        )
         heights = {it: plan.ceiling_of(plan.level_cell(it)) for it in plan.shares}
-        yield from _tiles(plan, "ceiling", -min(lower, _MOST_LOWERED), (), heights, _hatches(plan, above))
+        yield from _tiles(plan, "ceiling", 0, (), heights, _hatches(plan, above))
     story = room.story or plan.spec.build.floor_height
     for flight in (it for it in room.flights if plan.floor <= it.bottom < plan.floor + 1):
         height = (flight.bottom - plan.floor) * story
@@ -116,6 +110,10 @@ def _tiles(
     if is_overhead:
         bottoms = [it.bounds[0, 2] + it.entry.offset[2] for it in choices]
         choices = [it for it, own in zip(choices, bottoms, strict=True) if own > max(bottoms) - _TOO_DEEP]
+    flattening = np.eye(4)
+    if slot == "ceiling" and plan.site.has_stories and not plan.room.is_plain:
+        # A thick piece would come up through a floor above.
+        flattening[2, 2] = min(0.95 * plan.spec.build.floor_thickness / _ceiling_depth(plan), 1)
     for (x, y), share in plan.shares.items():
         tiles = list(_in_cell(plan.cell, choices, stream))
         is_whole = share == 1 and not (holes and holes.intersects(shapely.box(x, y, x + 1, y + 1)))
@@ -123,7 +121,7 @@ def _tiles(
         own = height + heights.get((x, y), 0)
         for number, ((piece, shift), cuts) in enumerate(product(tiles, parts)):
             # Turned back, so that boards and tiles run one way through the whole level.
-            place = plan.place(x + 0.5, y + 0.5, -plan.turns, own) @ shift
+            place = plan.place(x + 0.5, y + 0.5, -plan.turns, own) @ shift @ flattening
             place = place @ np.diag((*piece.filling(plan.cell), 1, 1)) if plan.theme.align else place
             at = (x, y, number) if number else (x, y)
             yield Placement(piece.entry.piece, piece.at(place), plan.spot(slot, *at), cuts)

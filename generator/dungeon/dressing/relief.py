@@ -17,28 +17,29 @@ from .fitting import drawn
 from .rooms import Placement, RoomPlan
 from .walls import band_placements, in_room, place_along
 
-# In meters: how thick a face is, how far it stands out, and how far under the floor on it it ends.
-_THICKEST_FACE, _PROUD, _UNDER = 0.3, 0.05, 0.02
+# In meters: how thick a face is, how far it stands out, and how far it reaches into the floor below.
+_THICKEST_FACE, _PROUD, _SUNK = 0.3, 0.07, 0.12
 _NEWEL_SIDES = 8
 
 
 def faces(plan: RoomPlan) -> Iterator[Placement]:
     """Wall pieces for each step in a room's floor and ceiling, and for the sides of its ramps."""
-    relief, sink = plan.relief, plan.site.sink
+    # A face ends within the tile on it, under its joints.
+    relief, under = plan.relief, min(0.6 * float(plan.pieces["floor"][0].size[2]), 0.05) + 0.002
     for cell, side, other in relief.neighbors():
         low, high = relief.floor_of(other), relief.floor_of(cell)
         if high > low:
-            yield from _face(plan, cell, side, (low - sink, high - _UNDER), "riser")
+            yield from _face(plan, cell, side, (low - _SUNK, high - under), "riser")
         low, high = plan.ceiling_of(cell), plan.ceiling_of(other)
         if high > low and plan.spec.build.ceilings:
-            yield from _face(plan, cell, side, (low - _UNDER, high + _UNDER), "downstand")
+            yield from _face(plan, cell, side, (low - under, high + under), "downstand")
         slope = relief.slope_of(cell)
         if slope and slope.is_ramp and side % 2 != slope.side % 2 and relief.slope_of(other) != slope:
-            first, last = (height_on(slope, *it) - _UNDER for it in _facing(cell, side))
+            first, last = (height_on(slope, *it) - under for it in _facing(cell, side))
             if max(first, last) > relief.floor_of(other):
                 # A piece's x runs against its line.
                 cut = ((last - first) / plan.cell, 0, 1, -(first + last) / 2)
-                yield from _face(plan, cell, side, (slope.bottom - sink, max(first, last)), "cheek", cut)
+                yield from _face(plan, cell, side, (slope.bottom - _SUNK, max(first, last)), "cheek", cut)
 
 
 def ramp(plan: RoomPlan, slope: Slope) -> Iterator[Placement]:

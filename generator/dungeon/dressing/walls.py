@@ -41,6 +41,8 @@ def wall_placements(
     walls = plan.pieces["wall"]
     # What stands out of a wall, such as a shelf, belongs near the floor. Beside a frame it would show.
     plain = [it for it in walls if it.size[1] <= 1.05 * walls[0].size[1]]
+    # Nor does a niche belong high on a wall, or in the face of a step.
+    plain = walls[:1] if courses else plain
     for number, course in enumerate(courses := courses or plan.courses):
         is_high = number or is_upper
         choices = (plan.pieces["upper_wall"] if is_high else []) or (plain if is_high or cuts else walls)

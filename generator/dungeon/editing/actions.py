@@ -15,7 +15,8 @@ REROLLS = ("SHAPE", "PLACE", "DRESSING")
 class Action(NamedTuple):
     """One edit. It is about `rooms`, and which other values count depends on its `kind`.
 
-    `amount` is in quarter turns or in cells. `box` is a new room's, or the two ends of a door.
+    `amount` is in quarter turns or in cells. `box` is a new room's, or the two ends of a door. `rise` is
+    in meters.
     """
 
     kind: str
@@ -27,6 +28,7 @@ class Action(NamedTuple):
     box: Box = (0, 0, 0, 0)
     floor: int = 0
     seed: int = 0
+    rise: float = 0
 
 
 def attempts_for(draft: Draft, action: Action) -> list[Attempt]:
@@ -45,6 +47,8 @@ def attempts_for(draft: Draft, action: Action) -> list[Attempt]:
         "TURN": lambda: shaping.move_rooms(draft, rooms, (0, 0), action.amount),
         "WALL": lambda: shaping.move_wall(draft, rooms[0], action.wall, action.amount),
         "DOOR": lambda: shaping.move_door(draft, rooms[0], other, (action.box[:2], action.box[2:])),
+        "RAISE": lambda: shaping.raise_rooms(draft, rooms, action.rise),
+        "CEILING": lambda: shaping.raise_ceilings(draft, rooms, action.rise),
         "CONNECT": lambda: joining.connect(draft, rooms[0], other),
         "DISCONNECT": lambda: joining.disconnect(draft, rooms[0], other),
         "DELETE": lambda: joining.delete_rooms(draft, rooms),

@@ -10,7 +10,7 @@ from ...common.diagnostics import listed, quote, refusal
 from ...common.plane import Box, bounds, box_ring, length
 from ..door_rules import door_capacity, stretches_of
 from ..level import PlacedRoom
-from ..spec import ROUTED, Connection, DoorRule, Room, RoomPin, Spec, Template
+from ..spec import CAVE, ROUTED, Connection, DoorRule, Room, RoomPin, Spec, Template
 from ..stretching import size_of, stretched, template_of
 from .edit import Attempt, Draft, with_rooms
 from .shaping import refuse_doorless
@@ -32,6 +32,7 @@ def draw_room(draft: Draft, name: str, box: Box, floor: int) -> list[Attempt]:
     is_listed = template in spec.templates_of(Room()) and spec.templates[template].weight
     room = Room(
         floor=floor,
+        elevation=(beside.floor == floor and beside.elevation) or None,
         templates=None if is_listed else (template,),
         outline=None if ring == spec.templates[template].ring else ring,
         pin=pin,
@@ -95,6 +96,7 @@ def _bridge(first: str, way_in: Connection, last: str, way_out: Connection) -> C
         lock="".join(locks),
         secret=way_in.secret or way_out.secret,
         stairs=way_in.stairs or way_out.stairs,
+        door=way_in.door or way_out.door,
     )
 
 
@@ -153,7 +155,10 @@ def _with_rectangle(draft: Draft, beside: PlacedRoom, ring: Sequence[tuple[int, 
     kinds, corridors = {(it.width, it.socket) for it in own}, {*spec.layout.corridors}
     corridors.update(name for it in spec.connections for name in it.corridors or ())
     for name, template in sorted(spec.templates.items(), key=lambda it: -it[1].weight):
-        is_plain = not (template.holes or template.obstacles or template.max_count or template.tags)
+        is_plain = not (
+            template.holes or template.obstacles or template.max_count or template.tags or template.platforms
+        )
+        is_plain = is_plain and template.style != CAVE
         is_free = template.blockout and template.beside_itself and "identity" in template.transforms
         rules = [it for it in template.doors if it.start is None and (it.width or 1, it.socket) in kinds]
         if is_plain and is_free and rules and name not in corridors and stretched(template, ring):

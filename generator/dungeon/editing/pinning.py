@@ -6,7 +6,7 @@ from typing import Any
 
 from ...common.plane import Point, Segment, untransformed
 from ..level import Level, PlacedRoom
-from ..spec import CorridorPin, RoomPin, Spec
+from ..spec import CorridorPin, Room, RoomPin, Spec
 from ..stretching import size_of
 
 
@@ -34,7 +34,7 @@ def pin_of(spec: Spec, room: PlacedRoom, doors: Mapping[str, Segment] = {}) -> R
 
 def varied_heights(spec: Spec, room: PlacedRoom) -> dict[str, Any]:
     """The keys that a pin needs, to hold the heights that a seed gave a room."""
-    stated, template = spec.rooms[room.id], spec.templates[room.template]
+    stated, template = spec.rooms.get(room.id, Room()), spec.templates[room.template]
     if not spec.layout.height_variation and not (
         stated.pin and (stated.pin.elevation or stated.pin.ceiling_height)
     ):

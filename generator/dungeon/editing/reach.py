@@ -11,7 +11,7 @@ def rooms_to_rebuild(before: Level, after: Level, redressed: Collection[str], is
     Walls are shared, so a room reaches all that it touches. With a kit it does so even if only a door moved.
     """
     old, new = ({it.id: it for it in level.rooms} for level in (before, after))
-    if before.floors != after.floors:
+    if (before.floors, before.has_stories) != (after.floors, after.has_stories):
         return {*old, *new}
     changed = {
         name for name in {*old, *new} if old.get(name) is not new.get(name) and old.get(name) != new.get(name)

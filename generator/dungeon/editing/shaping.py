@@ -1,4 +1,4 @@
-"""Edits that move a room, a wall or a door. Each raises `GenerationError` for nonsense."""
+"""Edits that move a room, a wall, a door or a ceiling. Each raises `GenerationError` for nonsense."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ from ...common.plane import (
 from ..clearance import passable_stretches
 from ..door_rules import stretches_of
 from ..level import PlacedRoom
-from ..spec import Spec, Template
+from ..spec import MAX_HEIGHT, ROUTED, Room, Spec, Template
 from ..stretching import matched, stretched, template_of, with_wall_moved
 from .edit import Attempt, Draft, with_free_corridors, with_rooms
 from .moves import Move
@@ -74,7 +74,7 @@ def move_wall(draft: Draft, name: str, wall: int, cells: int) -> list[Attempt]:
     along, doors = Move(0, (dx * cells, dy * cells)), {}
     for other, door in _pinned_doors(spec, name).items():
         door = along.of_door(door) if lies_on(door, own[wall]) else door
-        if door in door_spots(spec, replace(placed, outline=outline), length(door)):
+        if door in door_spots(spec, replace(placed, outline=outline), other, length(door)):
             doors[other] = door
     room = replace(
         spec.rooms[name],
@@ -105,10 +105,51 @@ def refuse_doorless(template: Template, outline: Sequence[Point]) -> None:
         raise refusal("The room would be too small for a door.", "Make it larger.", "too-few-doors")
 
 
-def door_spots(spec: Spec, room: PlacedRoom, width: int, socket: str | None = None) -> Iterator[Segment]:
-    """Every place at which a room may have a door of this width, and of this socket or any."""
-    template = template_of(spec, room)
-    for stretch in passable_stretches(spec, template) or stretches_of(template):
+def raise_rooms(draft: Draft, names: Collection[str], meters: float) -> list[Attempt]:
+    """Lifts or sinks some rooms. A connection that cannot climb so far gets a routed corridor."""
+    heights = {it: _within_limits(draft.rooms[it].elevation + meters) for it in names}
+    spec = _held(draft, {name: replace(draft.spec.rooms[name], elevation=it) for name, it in heights.items()})
+    spec = with_free_corridors(spec, lambda it: not heights.keys().isdisjoint(it.between))
+    strained = [it for it in spec.connections if len(heights.keys() & it.between) == 1]
+    strained = [it for it in strained if not (spec.is_routed(it) or spec.stairs_of(it) or it.ledge)]
+    specs = [spec]
+    for ways in ([it for it in strained if spec.corridors_of(it)], strained):
+        routed = (replace(it, corridors=(ROUTED,)) if it in ways else it for it in spec.connections)
+        specs += [] if (own := replace(spec, connections=tuple(routed))) == specs[-1] else [own]
+    return [Attempt(it, names) for it in specs]
+
+
+def raise_ceilings(draft: Draft, names: Collection[str], meters: float) -> list[Attempt]:
+    """Lifts or lowers the ceilings of some rooms."""
+    build, rooms = draft.spec.build, {}
+    for name in names:
+        placed = draft.rooms[name]
+        now = placed.extent(build.floor_height, build.wall_height)[1] - placed.base(build.floor_height)
+        rooms[name] = replace(draft.spec.rooms[name], ceiling_height=max(_within_limits(now + meters), 0.1))
+    return [Attempt(_held(draft, rooms), names)]
+
+
+def _within_limits(height: float) -> float:
+    if abs(height) > MAX_HEIGHT:
+        raise refusal(
+            f"A height may be at most {MAX_HEIGHT} m.", "Put the room on another floor.", "over-limit"
+        )
+    return round(height, 3) + 0.0
+
+
+def _held(draft: Draft, rooms: dict[str, Room]) -> Spec:
+    """The spec with these rooms, each pinned where it stands."""
+    spec = with_rooms(draft.spec, rooms)
+    pins = {it: pin_of(spec, draft.rooms[it], _pinned_doors(spec, it)) for it in rooms}
+    return with_rooms(spec, {name: replace(it, pin=pins[name]) for name, it in rooms.items()})
+
+
+def door_spots(
+    spec: Spec, room: PlacedRoom, other: str, width: int, socket: str | None = None
+) -> Iterator[Segment]:
+    """Every place at which a room may have its door to another, of this width and of this socket or any."""
+    template, asked = template_of(spec, room), spec.ways[frozenset((room.id, other))].width or 0
+    for stretch in passable_stretches(spec, template, asked) or stretches_of(template, asked):
         if stretch.width != width or socket not in (None, stretch.socket):
             continue
         (x, y), (dx, dy) = stretch.low, (0, 1) if stretch.side % 2 == 0 else (1, 0)

@@ -164,7 +164,8 @@ def _straight_runs(strips: Sequence[Strip]) -> Iterator[tuple[bool, Iterator[tup
 
 
 def _threshold(spec: Spec) -> float:
-    return spec.build.wall_thickness / 2 / spec.build.cell
+    """The cells that the thresholds at both ends of a flight take from it."""
+    return spec.build.wall_thickness / spec.build.cell
 
 
 def _flooded(start: Collection[Point], cells: Collection[Point]) -> set[Point]:

@@ -142,4 +142,4 @@ class _Ranges:
         can_dig = all(
             it.floor == first and all(own.blockout for own in templates_for(spec, it)) for it in rooms
         )
-        return can_dig * min(0.8 * rise_per_cell(spec, "ramp" if connection.climb == "ramp" else ""), 1)
+        return can_dig * min(0.75 * rise_per_cell(spec, "ramp" if connection.climb == "ramp" else ""), 1)

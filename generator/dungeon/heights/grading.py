@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 
 from ...common.plane import (
     TRANSFORMS,
@@ -139,6 +140,10 @@ class _Grading:
         """Finds a room's steps, for the sills that are known. Returns whether they fit."""
         room, template = self._rooms[name], self._spec.templates[self._rooms[name].template]
         entries = list(self._entries(room))
+        fronts = [set(cells_of(beyond(it.span, it.side ^ 2, self._lane))) for it in entries]
+        for (door, front), (other, beside) in combinations(zip(self._doors[name], fronts, strict=True), 2):
+            if (door.is_trapdoor or other.is_trapdoor) and front & beside:
+                return False
         if not template.platforms and all(it.sill is None and not it.is_hole for it in entries):
             self._grades.pop(name, None)
             return True

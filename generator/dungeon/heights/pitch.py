@@ -5,7 +5,7 @@ import math
 from ..spec import STEP_DEPTH, STEP_HEIGHT, Spec
 
 _RAMP_DEGREES = 20
-_LINTEL = 0.3
+_LINTEL = 0.5
 
 
 def rise_per_cell(spec: Spec, climb: str = "") -> float:

@@ -263,22 +263,12 @@ class Router:
                 if own.flights and side != heading and _doubles_back(before, state, side, width):
                     continue
                 base, move = cost + _BEND * (side != heading), _MOVES[side]
-                if (ahead := (cell + move) * _PER_CELL + side * MOST_TIERS + tier) not in before:
-                    if (there := prices[tier][cell + move]) and steps + (
-                        left := max(there[1], lefts[tier][0])
-                    ) < most:
-                        total = base + there[0] + _ALOFT * own.is_bridge
-                        heappush(
-                            queue,
-                            (
-                                total + _EAGERNESS * left + lefts[tier][1],
-                                total,
-                                steps + 1,
-                                False,
-                                ahead,
-                                state,
-                            ),
-                        )
+                ahead = (cell + move) * _PER_CELL + side * MOST_TIERS + tier
+                there = None if ahead in before else prices[tier][cell + move]
+                if there and steps + (left := max(there[1], lefts[tier][0])) < most:
+                    total = base + there[0] + _ALOFT * own.is_bridge
+                    estimate = total + _EAGERNESS * left + lefts[tier][1]
+                    heappush(queue, (estimate, total, steps + 1, False, ahead, state))
                 for number, run in own.flights.items():
                     other, count = tiers[number], run + width
                     if (ahead := (cell + move * count) * _PER_CELL + side * MOST_TIERS + number) in before:

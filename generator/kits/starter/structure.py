@@ -35,16 +35,16 @@ def pieces() -> Iterator[StarterPiece]:
         frame = opening.buffer(0.18).difference(opening.buffer(-0.005)).intersection(shapely.box(-2, 0, 2, 3))
         with doorway.within(UPRIGHT):
             doorway.prism(frame, (-0.22, 0.22), "Trim")
-    yield _door("door", "Wood", "Iron")
+    yield _door("door_wooden", "Wood", "Iron")
     yield (locked := _door("door_locked", "Wood Dark", "Gold"))
     locked.box((0.3, 0.62), (-0.09, 0.09), (0.9, 1.3), "Gold")
     locked.box((0.43, 0.49), (-0.1, 0.1), (1.0, 1.16), "Depths")
-    yield (gate := StarterPiece("gate"))
+    yield (gate := StarterPiece("portcullis"))
     for bar in range(7):
         gate.lathe([(0.005, 0), (0.03, 0.15), (0.03, 2.55)], "Iron", (bar * 0.225 - 0.675, 0), 4)
     for height in (0.45, 1.25, 2.05):
         gate.box((-0.79, 0.79), (-0.04, 0.04), (height, height + 0.07), "Iron")
-    yield (railing := StarterPiece("railing"))
+    yield (railing := StarterPiece("balustrade"))
     railing.box((-1, 1), (-0.1, 0.1), (0, 0.12), "Stone Dark")
     railing.box((-1, 1), (-0.11, 0.11), (0.88, 1), "Trim")
     for post in range(5):

@@ -211,6 +211,8 @@ def test_a_kits_floors_are_flush_and_its_leaves_hang_from_their_doors(export, tm
         "oak", road_mesh("oak", ""), bpy.data.objects["doorway"], (0, 0, 0), graph.undercroft.kit
     )
     leaf.scale = 0.6, 0.05, 10
+    pieces = graph.undercroft.themes[0].pieces
+    pieces.remove([it.slot for it in pieces].index("locked"))
     ops.generate()
     level = export(graph.undercroft)
     tops = {

@@ -39,6 +39,7 @@ NEVER_SHOWN |= {
     "unit",
     "export_path",
     "last_room_number",
+    "last_theme_number",
     "last_template_number",
 }
 
