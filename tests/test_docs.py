@@ -106,6 +106,7 @@ def test_levels(text):
     [
         "benchmark examples/sudoku.toml --seeds 1 --runs 1",
         "benchmark_batches --share 0.003",
+        "benchmark_caves --caves 1",
         "benchmark_walk crypt --runs 1",
     ],
 )

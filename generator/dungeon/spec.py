@@ -3,30 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from shapely import Geometry
 
-from ..common.messages import Message, Phrase
 from ..common.plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, tidy_ring
 from ..schema.grid_values import Triple
+from ..schema.plan_values import ROUTED as ROUTED
+from ..schema.plan_values import CorridorName, Rings, Transforms
 from ..schema.shared_keys import MAX_SEED, Slabs, SpecFile
 from ..schema.values import (
     ByName,
     Choice,
     Flag,
-    Kind,
     ListOf,
     Name,
     Number,
     Pair,
-    Place,
-    Rejected,
-    Schema,
     Table,
     TableOrValue,
     Whole,
-    either,
     key,
 )
 from .theme_spec import Theme
@@ -46,8 +41,6 @@ MAX_HEIGHT = 100
 STEP_HEIGHT, STEP_DEPTH = 0.2, 0.3
 RAILING_HEIGHT, RAILING_THICKNESS = 1.0, 0.1
 
-# Stands in place of a list of corridor templates.
-ROUTED = "routed"
 TRAPDOOR = "trapdoor"
 STAIRS = ("straight", "switchback", "shaft", "spiral", TRAPDOOR)
 DOOR_KINDS = ("open", "arch", "door", "gate")
@@ -57,56 +50,13 @@ STYLES = ("built", CAVE)
 DOOR_USES = ("any", "entrance", "exit")
 
 
-class _CorridorName(Name):
-    """The name of a corridor template, or "routed" in any letter case."""
-
-    def read(self, raw: object, place: Place) -> str:
-        name = super().read(raw, place)
-        return ROUTED if name.strip().casefold() == ROUTED else name
-
-    def schema(self) -> Schema:
-        return super().schema() | {"examples": [ROUTED]}
-
-
 _POINT = Pair(Whole(-100_000, 100_000), "[3, 4]")
 _SIZE = Pair(Whole(1, MAX_TEMPLATE_SIDE), "[8, 6]")
 _TEMPLATE_NAMES = ListOf(Name(), MAX_TEMPLATES)
-_CORRIDOR_NAMES = ListOf(_CorridorName(), MAX_TEMPLATES)
+_CORRIDOR_NAMES = ListOf(CorridorName(), MAX_TEMPLATES)
 _TAGS = ListOf(Name(), 16)
 _STAIRS = ListOf(Choice(STAIRS), 8)
 _HEIGHT, _CEILING = Number(-MAX_HEIGHT, MAX_HEIGHT), Number(0.1, MAX_HEIGHT)
-
-
-class _Transforms(Kind):
-    """A list of transforms, in which a word such as "rotate" stands for several."""
-
-    _WORDS = ListOf(Choice((*TRANSFORM_SETS, *TRANSFORMS)), 32)
-
-    def read(self, raw: object, place: Place) -> tuple[str, ...]:
-        words = self._WORDS.read(raw, place)
-        if raw in ([], ()):
-            raise Rejected("The list is empty.", Message(Phrase.GIVE_A_TRANSFORM, "."))
-        allowed = {name for word in words for name in TRANSFORM_SETS.get(word, (word,))}
-        return tuple(name for name in TRANSFORMS if name in allowed)
-
-    def write(self, value: tuple[str, ...]) -> object:
-        return next((word for word, names in TRANSFORM_SETS.items() if names == value), list(value))
-
-    def schema(self) -> Schema:
-        return self._WORDS.schema()
-
-
-class _Rings(ListOf):
-    """A list of outlines. A lone outline stands for a list of one."""
-
-    def read(self, raw: object, place: Place) -> tuple[Any, ...]:
-        match raw:
-            case [[int() | float(), *_], *_]:
-                raw = [raw]
-        return super().read(raw, place)
-
-    def schema(self) -> Schema:
-        return either(super().schema(), self.item.schema())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,7 +80,7 @@ class Platform:
     """A part of a template's floor that lies higher than the rest, or as a pit lower."""
 
     outline: tuple[tuple[Point, ...], ...] = key(
-        _Rings(ListOf(_POINT, MAX_CORNERS), MAX_PLATFORM_OUTLINES),
+        Rings(ListOf(_POINT, MAX_CORNERS), MAX_PLATFORM_OUTLINES),
         "Its corners in order, or two opposite ones; or several such outlines",
     )
     height: float = key(_HEIGHT, "Meters above the room's floor, or for a pit below zero")
@@ -144,10 +94,10 @@ class Template:
     size: Point | None = key(_SIZE, "Width and depth of a rectangular floor", None)
     max_size: Point | None = key(_SIZE, "The floor may be stretched up to this width and depth", None)
     holes: tuple[tuple[Point, ...], ...] = key(
-        _Rings(ListOf(_POINT, 4096), MAX_HOLES), "Outlines of courtyards and pillars within the floor", ()
+        Rings(ListOf(_POINT, 4096), MAX_HOLES), "Outlines of courtyards and pillars within the floor", ()
     )
     transforms: tuple[str, ...] = key(
-        _Transforms(), "How the template may be turned and mirrored", TRANSFORM_SETS["rotate"]
+        Transforms(), "How the template may be turned and mirrored", TRANSFORM_SETS["rotate"]
     )
     weight: float = key(
         Number(0, 10_000),
@@ -202,7 +152,7 @@ class Pin:
 class CorridorPin(Pin):
     """The pin of a corridor or of stairs."""
 
-    template: str = key(_CorridorName(), "The template to use, or the form of a route or of stairs")
+    template: str = key(CorridorName(), "The template to use, or the form of a route or of stairs")
     path: tuple[Point, ...] = key(ListOf(_POINT, MAX_ROUTE), "The ends and bends of a routed corridor", ())
     climbs: tuple[tuple[float, float, float], ...] = key(
         ListOf(Triple(Number(-MAX_ROUTE, MAX_ROUTE), 0), 64),
@@ -414,10 +364,15 @@ class Spec(SpecFile):
 
         That is the lowest floor that the rooms share, or else each room's nearest to the other.
         """
-        first, second = connection.between
-        a, b = self.rooms.get(first, _UNKNOWN), self.rooms.get(second, _UNKNOWN)
-        lowest = max(a.floor, b.floor)
-        return min(lowest, a.top), min(lowest, b.top)
+        if (ends := connection.between) not in self._door_floors:
+            a, b = self.rooms.get(ends[0], _UNKNOWN), self.rooms.get(ends[1], _UNKNOWN)
+            lowest = max(a.floor, b.floor)
+            self._door_floors[ends] = min(lowest, a.top), min(lowest, b.top)
+        return self._door_floors[ends]
+
+    @cached_property
+    def _door_floors(self) -> dict[tuple[str, str], tuple[int, int]]:
+        return {}
 
     def _asked_for(self, connection: Connection) -> tuple[str, ...]:
         return self.layout.corridors if connection.corridors is None else connection.corridors

@@ -18,8 +18,8 @@ from hands import (
     viewport,
     window,
 )
-from mathutils import Vector
-from scenarios import graph, rooms, start
+from mathutils import Euler, Vector
+from scenarios import generate, graph, rooms, start
 
 
 def placed():
@@ -216,3 +216,33 @@ def dressed():
     yield from button("RELEASE", key="W")
     yield from press("ESC")
     yield from until(lambda: view.view_location == outside and not graph().undercroft.show_ceilings)
+
+
+def heights():
+    yield from take_up_the_tool("LINEAR")
+    viewport().spaces.active.region_3d.view_rotation = Euler((0.95, 0, 0.4)).to_quaternion()
+    yield from look_at("Approach", 80)
+    yield from click_at(inside("Approach"))
+    before, grip = placed(), handles("RAISE")[0].at
+    yield from point_at(grip)
+    yield from hold_and_drag(grip + Vector((0, 0, 1.5)), "raising")
+    assert "Elevation 1.5 m" in notes()
+    yield from let_go()
+    assert (placed()["Approach"].elevation, changed(before)) == (1.5, set())
+    assert any(it.slopes for it in placed().values())
+
+    grip = handles("CEILING")[0].at
+    yield from drag(grip, grip + Vector((0, 0, 3)))
+    assert placed()["Approach"].ceiling_height == 6.5
+    yield from press("Z", ctrl=True)
+    assert (placed()["Approach"].ceiling_height, rooms()["Approach"].elevation) == (3.5, 1.5)
+
+    # A raised room is picked and dragged where it is seen.
+    yield from click_at(inside("Lair"))
+    with in_viewport():
+        graph().data.undercroft.style = "cave"
+    yield from generate()
+    grip, offset = inside("Approach") + Vector((0, 0, 1.5)), placed()["Approach"].offset
+    yield from drag(grip, grip + at(0, 1) - at(0, 0))
+    assert (placed()["Approach"].offset, placed()["Lair"].style) == ((offset[0], offset[1] + 1), "cave")
+    yield from shot("raised")

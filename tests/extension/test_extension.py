@@ -86,5 +86,9 @@ def test_shaping_a_dressed_level_and_walking_into_it_in_a_real_window(window):
     window("dressed", "shaping")
 
 
+def test_raising_a_room_and_its_ceiling_in_a_real_window(window):
+    window("heights", "shaping")
+
+
 def test_every_panel_draws(window):
     window("panels")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.commands import undercroft
+from support.heights import escaping_rays, hilly, random_heights
 from support.mixes import random_mix
 from support.specs import CRYPT, ROOT, TOWER, dungeon, random_dungeon
 from undercroft.generator import export_level, generate, load, parse
@@ -79,8 +80,35 @@ def test_the_walk_is_stopped_by_a_low_door(walk):
 def test_no_random_mix_passes_the_walk_and_fails_recast(recast, tmp_path, seed):
     data, level, options = random_mix(seed)
     warnings = export_level(parse(data), level, tmp_path / "level.glb", **options)
-    report = recast(tmp_path / "level.glb", data["player"])
+    compare(warnings, recast(tmp_path / "level.glb", data["player"]))
+
+
+def compare(warnings, report):
     assert report["faults"] == []
     assert warnings or report["unreachable"] == []
     if warnings:
         pytest.xfail(f"{'Blocked' if report['unreachable'] else 'False alarm'}: {warnings[0].message}")
+
+
+@pytest.mark.rounds(1, 20)
+def test_the_keep_can_be_walked(walk, seed):
+    report, rooms = walk(ROOT / "examples" / "keep.toml", "--seed", seed + 1)
+    assert (report["faults"], report["unreachable"]) == ([], [])
+    assert report["anchors"] == rooms
+
+
+@pytest.mark.rounds(2, 200)
+def test_hills_and_caves_can_be_walked_and_no_ray_escapes(recast, tmp_path, seed):
+    level = generate(spec := parse(hilly(seed, [] if seed % 4 == 3 else "routed")))
+    assert export_level(spec, level, tmp_path / "level.glb") == []
+    assert recast(tmp_path / "level.glb") == {"faults": [], "anchors": len(level.rooms), "unreachable": []}
+    assert escaping_rays(spec, level, 60) == []
+
+
+@pytest.mark.rounds(3, 100)
+def test_no_mix_of_heights_passes_the_walk_and_fails_recast(recast, tmp_path, seed):
+    data, level = random_heights(seed)
+    engine = ("generic", "godot", "unity", "unreal")[seed % 4]
+    warnings = export_level(parse(data), level, tmp_path / "level.glb", engine=engine)
+    compare(warnings, recast(tmp_path / "level.glb", data["player"]))
+    assert escaping_rays(parse(data), level, 60) == []

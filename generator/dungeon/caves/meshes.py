@@ -23,7 +23,7 @@ _MOST_TRIES = 6
 # In meters. It is thin, since the floor may rise right behind it.
 _LINTEL = 0.02
 # Triangles for each square step of floor, and for each step of wall, as a first guess.
-_PER_AREA, _PER_LENGTH = 2.2, 22
+_PER_AREA, _PER_LENGTH = 3.6, 30
 
 
 def cave_meshes(

@@ -90,13 +90,18 @@ class Heights:
 
     def sills(self, connection: Connection) -> Span:
         """The heights at which a connection's corridor begins and ends. One to a ledge stays level."""
+        if not self._templates:
+            low, high = self._spec.door_floors(connection)
+            return low * self._story, high * self._story
         first, last = self.ends(connection)
         return first.z, first.z if connection.ledge and first.floor == last.floor else last.z
 
     def span_of(self, connection: Connection) -> Span:
         """What a connection's corridor or stairs take up."""
         spec, sills = self._spec, self.sills(connection)
-        names = spec.corridors_of(connection) if spec.states_heights else ()
+        if not self._templates:
+            return min(sills), max(sills) + self._story
+        names = spec.corridors_of(connection)
         ceilings = [spec.templates[it].ceiling_height or 0 for it in names if it in spec.templates]
         return min(sills), max(sills) + max([spec.build.wall_height, *ceilings]) + spec.build.floor_thickness
 

@@ -9,7 +9,7 @@ from ...common.plane import Box, cells_of, placed_box
 from ...common.seeds import Stream
 from ..spec import Template
 from .problem import Edge, Problem
-from .route import Route, doorsteps, pinned_route
+from .routes.route import Route, doorsteps, pinned_route
 from .shapes import Shape, TemplateShapes
 from .spaces import Passage
 

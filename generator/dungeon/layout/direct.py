@@ -17,7 +17,7 @@ from .chains import core_of, tight_loops_first
 from .guide import Guide
 from .guide.graph import FEW_ROOMS
 from .problem import Problem
-from .routing import Router
+from .routes.router import Router
 from .shapes import Shape, TemplateShapes
 from .solver import Solver
 

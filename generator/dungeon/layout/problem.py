@@ -20,6 +20,7 @@ from .spaces import Passage, Spaces, direct
 from .stairs import Climb, flight_cells, galleries, lane_cells, stairwell
 
 _PassageKey = tuple[tuple[TemplateShapes, ...], Way, bool]
+_ANY_WAY = Way()
 
 
 class Pinned(NamedTuple):
@@ -250,7 +251,10 @@ class Problem:
             [template for template in corridors if template.capacity >= 2] or corridors
         )
         may_overlap = bool(rise) and not self.masks[a] & self.masks[b]
-        passages = {a: self.passage(usable, way, may_overlap), b: self.passage(usable, way.back, may_overlap)}
+        passages = {
+            a: self.passage(usable, way, may_overlap),
+            b: self.passage(usable, way if way is _ANY_WAY else way.back, may_overlap),
+        }
         mask = self.heights.mask(self.heights.span_of(connection))
         edge = Edge(index, a, b, passages, floors, spec.is_routed(connection), doors, sills, mask)
         if pin:
@@ -261,6 +265,8 @@ class Problem:
 
     def _way(self, connection: Connection, ends: list[int], has_stairs: bool) -> Way:
         """What a connection asks of its doors, seen from the room with the lesser number."""
+        if not (self._is_directed or has_stairs or self._has_sorts):
+            return _ANY_WAY
         direction = 0
         if self._is_directed or has_stairs:
             direction = 1 if self.flow.direction(connection)[0] == connection.between[0] else -1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from math import ceil, floor
 from typing import NamedTuple
@@ -21,6 +22,7 @@ def sort_of(floor: int, height: float, is_widened: bool) -> str:
     return f"{floor} {height + 0.0} {is_widened}" if floor >= 0 or height or is_widened else ""
 
 
+@lru_cache(256)
 def sorts_for(floor: int, height: float, width: int) -> tuple[str, ...]:
     """The sorts of door for a connection on this floor of a room or on any, at this height and this wide."""
     return tuple(
@@ -61,14 +63,15 @@ class Way(NamedTuple):
         return door[4] in self.here and self.width in (0, door[1])
 
 
-def facing(door: DoorKey, way: Way) -> list[DoorKey]:
+@lru_cache(4096)
+def facing(door: DoorKey, way: Way) -> tuple[DoorKey, ...]:
     """The kinds of door that can meet this one, on a way that leads from its room."""
     side, width, socket, use, _ = door
     beyond = "entrance" if way.direction > 0 else "exit"
     if not way.takes(door) or (way.direction and use == beyond):
-        return []
+        return ()
     side, uses = side if way.is_trapdoor else side ^ 2, ("any", beyond) if way.direction else ("any",)
-    return [(side, width, socket, it, sort) for it in uses for sort in way.there]
+    return tuple((side, width, socket, it, sort) for it in uses for sort in way.there)
 
 
 @dataclass(eq=False, slots=True)

@@ -41,11 +41,11 @@ def shape_faults(spec: Spec, level: Level) -> Iterator[str]:
     yield from _template_faults(spec, level)
     yield from _connection_faults(spec, level, rooms)
     uses, are_in_walls = door_uses(spec, level), True
+    has_widths = any(it.width for it in spec.connections)
     for door in level.doors:
+        width = _asked_width(spec, rooms, door) if has_widths else None
         sides = [
-            _door_side(spec, rooms[name], door, uses.get(pair), _asked_width(spec, rooms, door))
-            if name in rooms
-            else 0
+            _door_side(spec, rooms[name], door, uses.get(pair), width) if name in rooms else 0
             for name, pair in zip(door.between, (door.between, door.between[::-1]), strict=True)
         ]
         if sides[0] * sides[1] != (1 if door.is_trapdoor else -1):

@@ -13,7 +13,7 @@ from ....common.plane import Point, cells_of
 from ....common.seeds import Stream
 from ..arrangement import Arrangement
 from ..problem import Edge, Problem
-from ..routing import Router
+from ..routes.router import Router
 from .past import Past
 from .placing import Placer
 from .spots import Item

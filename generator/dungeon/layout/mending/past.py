@@ -8,7 +8,7 @@ from ...spec import ROUTED
 from ...stretching import is_in_range, size_of
 from ..arrangement import PlacedShape
 from ..problem import Edge, Problem
-from ..route import Route
+from ..routes.route import Route
 from ..shapes import TemplateShapes
 
 

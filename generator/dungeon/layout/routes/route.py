@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import shapely
 
-from ...common.plane import NORMALS, Box, Point, Segment, bounds, is_slanted, length, tidy_ring
-from ..heights.corridors import holds_climbs, reversed_climbs, route_strips
-from ..heights.pitch import run_for
-from ..level import Climbs
-from .problem import Edge, Problem
-from .shapes import Shape, Way, facing
+from ....common.plane import NORMALS, Box, Point, Segment, bounds, is_slanted, length, tidy_ring
+from ...heights.corridors import holds_climbs, reversed_climbs, route_strips
+from ...heights.pitch import run_for
+from ...level import Climbs
+from ..problem import Edge, Problem
+from ..shapes import Shape, Way, facing
 
 
 class Doorstep(NamedTuple):

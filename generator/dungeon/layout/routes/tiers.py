@@ -3,8 +3,8 @@
 from itertools import permutations
 from typing import NamedTuple
 
-from ..heights.pitch import run_for
-from .problem import Edge, Problem
+from ...heights.pitch import run_for
+from ..problem import Edge, Problem
 
 MOST_TIERS = 8
 # A climb between two rooms may be split into so many flights, with bends between them.
@@ -28,6 +28,8 @@ class Tier(NamedTuple):
 def tiers_of(problem: Problem, edge: Edge) -> tuple[list[Tier], int]:
     """A connection's tiers, of which the first is its first door's, and the number of its last door's."""
     spec, heights = problem.spec, problem.heights
+    if not (spec.layout.bridges or edge.rise):
+        return [Tier(0, edge.mask, edge.mask, False, {})], 0
     connection, story = spec.connections[edge.index], spec.build.floor_height
     total = run_for(spec, edge.rise, connection.climb)
     last = min(total, _MOST_FLIGHTS)

@@ -1,0 +1,1 @@
+"""Routed corridors, which find their own way between placed rooms."""
