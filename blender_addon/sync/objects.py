@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Collection, Object
 from mathutils import Matrix
 
+from ...generator.scene.mesh import Mesh
 from ...generator.scene.nodes import KIND
 from ..common.evaluation import WITH_SURFACES, local_copy
 from ..common.hierarchy import lineage, place_in
@@ -19,6 +20,8 @@ from .edits.fingerprints import copy_settings, note_pointers, plain
 from .wanted import Wanted
 
 _IDENTITY = Matrix()
+# The wires of a collider with more faces, such as a cave's, would hide what it stands for.
+_CLEAR_WIRES = 48
 
 
 def new_root(name: str, collection: Collection) -> Object:
@@ -36,7 +39,8 @@ def new_object(wanted: Wanted, data: Any) -> Object:
     for key, value in wanted.extras.items():
         obj[key] = value
     if wanted.is_wire:
-        obj.display_type = "WIRE"
+        is_dense = isinstance(wanted.mesh, Mesh) and len(data.polygons) > _CLEAR_WIRES
+        obj.display_type = "BOUNDS" if is_dense and kind == "collider" else "WIRE"
     elif kind == "infill":
         obj.hide_select = True
     elif not data and not wanted.source:

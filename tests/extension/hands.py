@@ -84,11 +84,14 @@ def press(key, target=None, **options):
         )
         (target or window()).event_simulate(key, value, x=_mouse[0], y=_mouse[1], **extra)
         yield
+    if options.get("ctrl"):
+        # The window keeps the modifiers of the last key.
+        yield from button("RELEASE", "LEFT_CTRL")
 
 
-def button(value, key="LEFTMOUSE"):
+def button(value, key="LEFTMOUSE", **modifiers):
     """Presses a button and holds it, or releases it."""
-    window().event_simulate(key, value, x=_mouse[0], y=_mouse[1])
+    window().event_simulate(key, value, x=_mouse[0], y=_mouse[1], **modifiers)
     yield 0.1
 
 
@@ -120,7 +123,16 @@ def _hovered():
 
 
 def click(*words, across=0.4):
-    """Find a button of the sidebar by running the mouse down it, and click it."""
+    """Click a button of the sidebar, which is scrolled to for that if need be."""
+    if (yield from _clicked(words, across)):
+        return
+    yield from _scroll(bpy.ops.view2d.scroll_down)
+    assert (yield from _clicked(words, across)), f"The sidebar has no button for {words}"
+    yield from _scroll(bpy.ops.view2d.scroll_up)
+
+
+def _clicked(words, across):
+    """Look for a button by running the mouse down the sidebar."""
     sidebar = region("UI")
     yield 0.3
     for y in (*_found.get(words, ()), *range(sidebar.y + sidebar.height - 30, sidebar.y, -15)):
@@ -134,14 +146,14 @@ def click(*words, across=0.4):
                     _found[words] = [y]
                     yield from press("LEFTMOUSE")
                     yield 0.2
-                    return
-    raise AssertionError(f"The sidebar has no button for {words}")
+                    return True
+    return False
 
 
-def scroll_sidebar_down():
+def _scroll(step):
     with in_viewport("UI"):
         for _ in range(8):
-            bpy.ops.view2d.scroll_down()
+            step()
     yield 0.3
 
 

@@ -23,7 +23,6 @@ from hands import (
     point_at,
     press,
     region,
-    scroll_sidebar_down,
     shot,
     until,
     viewport,
@@ -171,7 +170,6 @@ def tutorial():
 
     bpy.ops.wm.save_as_mainfile(filepath=str(Path("level.blend").resolve()))
     graph().undercroft.export.engine = "godot"
-    yield from scroll_sidebar_down()
     yield from click("export_level")
     yield from accept_browser("export")
     yield from until(Path("Dungeon.glb").exists)
@@ -422,6 +420,8 @@ def panels():
     yield from click("any_template", across=0.3)
     yield from click("toggle_template", "Square", across=0.2)
     assert len(rooms()["Hub"].templates) == 4
+    with in_viewport():
+        graph().data.undercroft.style = "cave"
     template = graph().undercroft.templates[0]
     template.transforms, template.tags, template.blockout = "chosen", "small", False
     yield from pages("panels", 3)

@@ -168,14 +168,9 @@ def drawing():
     yield from click_at(bpy.data.objects[corridor.id].location)
     yield from press("X")
     assert len(graph().data.edges) == edges
-    # A simulated drag cannot hold Ctrl, so this starts what that key does.
-    yield from point_at(inside(new))
-    yield from button("PRESS")
-    with in_viewport():
-        bpy.ops.undercroft.drag_rooms("INVOKE_DEFAULT", True, action="CONNECT", picks=True)
-    yield from point_at(inside(other))
-    yield 0.2
-    yield from let_go()
+    yield from button("PRESS", "LEFT_CTRL", ctrl=True)
+    yield from drag(inside(new), inside(other))
+    yield from button("RELEASE", "LEFT_CTRL")
     assert len(graph().data.edges) == edges + 1
     yield from press("X")
     assert set(rooms()) == before
@@ -243,6 +238,7 @@ def heights():
         graph().data.undercroft.style = "cave"
     yield from generate()
     grip, offset = inside("Approach") + Vector((0, 0, 1.5)), placed()["Approach"].offset
-    yield from drag(grip, grip + at(0, 1) - at(0, 0))
-    assert (placed()["Approach"].offset, placed()["Lair"].style) == ((offset[0], offset[1] + 1), "cave")
+    yield from drag(grip, grip + at(0, 3) - at(0, 0))
     yield from shot("raised")
+    assert placed()["Lair"].style == "cave"
+    assert placed()["Approach"].offset == (offset[0], offset[1] + 3)
