@@ -66,8 +66,12 @@ def _on_open_floor(
     clearance: Clearance,
 ) -> Spot:
     """The spot itself if the player gets there, and else the most open one that the player does get to."""
-    obstacles = shapely.union_all([obstacles, *map(shapely.Polygon, steps)])
     floor = OpenFloor(Template(outline=ring, holes=holes, obstacles=obstacles), clearance).main
+    if steps:
+        # Steps may make another part the largest, but the doors lead to this one.
+        obstacles = shapely.union_all([obstacles, *map(shapely.Polygon, steps)])
+        parts = OpenFloor(Template(outline=ring, holes=holes, obstacles=obstacles), clearance).parts
+        floor = max(filter(floor.intersects, parts), key=lambda it: round(it.area, 6), default=floor)
     if floor.is_empty or shapely.intersects_xy(floor, *spot):
         return spot
     x, y = shapely.maximum_inscribed_circle(floor, 0.01).coords[0]

@@ -29,7 +29,7 @@ class CaveFloor(NamedTuple):
 
 def open_floor(site: Site, step: float) -> CaveFloor:
     """A cave's floor, with corners about a `step` apart."""
-    inner = site.claim.buffer(-site.skin, join_style="mitre")
+    inner = site.inside(site.claim)
     throats = shapely.union_all([it.throat(site.skin + 2 * _COARSE) for it in site.mouths])
 
     def finished(area: BaseGeometry, tolerance: float) -> BaseGeometry:
@@ -37,7 +37,7 @@ def open_floor(site: Site, step: float) -> CaveFloor:
         parts = [it for it in shapely.get_parts(whole) if it.area]
         return min(parts, key=shapely.Point(site.anchor).distance, default=shapely.Polygon())
 
-    plain = finished(site.own.buffer(-site.skin, join_style="mitre"), 0)
+    plain = finished(site.inside(site.own), 0)
     wanted = _reached(site, plain, site.spec.player.clear_width)
     for strength in _STRENGTHS:
         area = (_tunnel if site.is_tunnel else _cavern)(site, inner, strength, step)
@@ -83,7 +83,7 @@ def _cavern(site: Site, inner: BaseGeometry, strength: float, step: float) -> Ba
 
 
 def _tunnel(site: Site, inner: BaseGeometry, strength: float, step: float) -> BaseGeometry:
-    roughness, lane = site.spec.caves.roughness, site.own.buffer(-site.skin, join_style="mitre")
+    roughness, lane = site.spec.caves.roughness, site.inside(site.own)
     mouths = shapely.MultiLineString([it.line for it in site.mouths])
     sway = strength * MARGIN * site.cell * (0.45 + 0.4 * roughness)
 

@@ -64,6 +64,10 @@ class Site:
         moved: BaseGeometry = shapely.transform(area, lambda it: (it * self.cell - self._origin).round(3))
         return moved
 
+    def inside(self, area: BaseGeometry) -> BaseGeometry:
+        """An area without its skin of rock. Sharp spurs are blunted, so that two do not close a neck."""
+        return area.buffer(-self.skin, join_style="mitre", mitre_limit=1.5)
+
     def in_cells(self, points: Floats) -> Floats:
         """Undoes `placed`."""
         return np.asarray((points + self._origin) / self.cell)

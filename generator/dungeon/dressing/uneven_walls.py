@@ -68,7 +68,10 @@ class UnevenWalls:
         start, end = plan.local(sorted(span, reverse=wall[0] > wall[1]))
         sill = door.sill(build.floor_height)
         tops = [_base(it) + it.ceiling_of(front_of(door, side_of(it.room.outline, span))[:2]) for it in sides]
-        top = min(*tops, sill + door.height) if door.height and not door.secret else sill + plan.wall_top
+        top = sill + (door.height if door.height and not door.secret else plan.wall_top)
+        if door.height or door.secret:
+            # With nothing in it, a higher opening would show what is over the lower ceiling.
+            top = min(*tops, top)
         for edge in unit_edges(*span):
             self._built[frozenset(edge)].append((sill - max(plan.site.sink, _UNDER_A_SILL), top))
         if door.height and not door.secret:
@@ -83,8 +86,9 @@ class UnevenWalls:
         else:
             found = doorway_placements(plan, door, place, length(span), stream, spot)
         # It must not come up through a floor above.
-        most = max(tops) + build.floor_thickness - sill
-        cuts = in_room(place, [(0, 0, 1, -most)]) if plan.wall_top > most and plan.site.has_stories else ()
+        most = (top if door.secret else max(tops) + build.floor_thickness) - sill
+        is_cut = plan.wall_top > most + _THINNEST_BAND and (plan.site.has_stories or door.secret)
+        cuts = in_room(place, [(0, 0, 1, -most)]) if is_cut else ()
         yield from (it._replace(cuts=(*it.cuts, *cuts)) for it in found)
 
     def _walls(self, plan: RoomPlan) -> Iterator[Placement]:

@@ -126,7 +126,10 @@ class Walk:
 
     def _next_stop(self, is_missed: NDArray[np.bool_]) -> tuple[int, str]:
         """A missed stop and a room of its that the player gets into. Else the nearest one, and no room."""
+        # A ledge is not reached from below, so what blocks the way to it lies elsewhere.
+        ledges = [top for top, _ in self._course.drops]
         missed = np.flatnonzero(is_missed)
+        missed = others if len(others := np.setdiff1d(missed, ledges)) else missed
         for stop in missed.tolist():
             for room in self._course.stops[stop].rooms:
                 if room in self._course.rooms and not is_missed[self._members[room]].all():

@@ -203,6 +203,26 @@ def test_a_ledge_is_walked_down_and_never_up(corridors):
     assert walk_warnings(spec, replace(level, rooms=tuple(from_below)))
 
 
+def test_what_blocks_the_way_to_a_ledge_is_blamed_and_not_the_wall_under_it():
+    ways = [{"between": ["top", "a"], "ledge": True}, ["a", "b"], ["b", "top"]]
+    rooms = {"a": {"role": "start"}, "b": {"elevation": 1}, "top": {"elevation": 2, "role": "goal"}}
+    spec, level, _ = built(dungeon(ways, HALL, rooms, layout={"corridors": "routed"}))
+    sunk = tuple(replace(it, elevation=0.3) if it.id == "b" else it for it in level.rooms)
+    assert '"b"' in walk_warnings(spec, replace(level, rooms=sunk))[0]
+
+
+@pytest.mark.parametrize("seed", [53, 90])
+def test_neither_steps_nor_rock_cut_an_anchor_off_in_a_room_with_a_neck(seed):
+    data, level = random_heights(seed)
+    assert walk_warnings(parse(data), level) == []
+
+
+def test_an_open_secret_door_shows_nothing_over_a_lower_ceiling():
+    data, level = random_heights(46)
+    assert any(it.secret for it in level.doors)
+    assert escaping_rays(parse(data), level, 60) == []
+
+
 def test_supports_reach_the_ground_and_enter_no_room():
     rooms = {"b": {"elevation": 5, "supports": True}}
     spec, level, _ = built(dungeon("a-b", HALL, rooms, layout={"corridors": "routed"}))
