@@ -6,14 +6,16 @@ import bpy
 
 from . import cli, stored_properties
 from .dungeon import panels as dungeon_panels
+from .dungeon.dressing import odds, theme_files
 from .dungeon.dressing import operators as dressing_operators
 from .dungeon.dressing import panels as dressing_panels
-from .dungeon.dressing import theme_files
 from .dungeon.graph import operators as graph_operators
 from .dungeon.graph import panels as graph_panels
 from .dungeon.graph import selected_properties, selection
+from .dungeon.recipes import panel as recipe_panel
 from .dungeon.shaping import gizmos, picking, tool, visiting
 from .dungeon.shaping import operators as shaping_operators
+from .dungeon.spawns import panel as spawn_panel
 from .dungeon.templates import operators as template_operators
 from .dungeon.templates import panels as template_panels
 from .export import operators as export_operators
@@ -39,6 +41,8 @@ _CLASSES: tuple[Any, ...] = (
     *export_operators.CLASSES,
     *dressing_operators.CLASSES,
     *theme_files.CLASSES,
+    *odds.CLASSES,
+    *recipe_panel.CLASSES,
     *fill_operators.CLASSES,
     *kit_operators.CLASSES,
     *module_operators.CLASSES,
@@ -52,6 +56,7 @@ _CLASSES: tuple[Any, ...] = (
     *graph_panels.CLASSES,
     *template_panels.CLASSES,
     *dressing_panels.CLASSES,
+    *spawn_panel.CLASSES,
     *fill_panels.CLASSES,
     *module_panels.CLASSES,
     *fill_panels.CONSTRAINT_CLASSES,

@@ -8,7 +8,9 @@ from bpy.types import Object
 from .common.fields import props
 from .dungeon import properties
 from .dungeon.dressing import properties as theme_properties
+from .dungeon.recipes import properties as recipe_properties
 from .dungeon.source import DungeonSource
+from .dungeon.spawns import properties as spawn_properties
 from .fill import properties as fill_properties
 from .fill.source import FillSource
 from .levels import properties as level_properties
@@ -17,6 +19,8 @@ from .levels.source import KINDS
 _CLASSES = (
     *level_properties.CLASSES,
     *theme_properties.CLASSES,
+    *recipe_properties.CLASSES,
+    *spawn_properties.CLASSES,
     *properties.CLASSES,
     *fill_properties.CLASSES,
 )

@@ -124,6 +124,10 @@ class LevelKind(ABC, Generic[AnySpec, AnyLevel]):
     def measures(self, level: AnyLevel) -> tuple[float, float, int]:
         """The level's area in square meters, its main path's length in meters, and its dead ends."""
 
+    def spawners(self, level: AnyLevel) -> dict[str, Counter[str]]:
+        """How many spawners each rule asks for in each room."""
+        return {}
+
     @abstractmethod
     def choices(self) -> Iterable[str]:
         """The names of the templates or modules."""

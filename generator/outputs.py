@@ -14,6 +14,7 @@ from .export.options import ExportOptions
 from .export.profiles import PROFILES
 from .export.steps import equip_and_walk, write_gltf
 from .level_kind import LevelKind
+from .scene.nodes import Node, warnings_of
 
 # The outputs that show no meshes, and so never need Blender.
 DATA_SUFFIXES = (".json", ".svg")
@@ -29,16 +30,17 @@ def write_level(
     elif path.suffix.lower() == ".json":
         write_text(path, json.dumps(level.to_dict(), ensure_ascii=False) + "\n")
     else:
-        return write_gltf(_tree_of(kind, level, title), kind.summary(level), options or ExportOptions(), path)
+        root = _tree_of(kind, nodes := kind.describe(level), title)
+        return warnings_of(nodes) + write_gltf(root, kind.summary(level), options or ExportOptions(), path)
     return []
 
 
 def walk_described(kind: LevelKind[Any, Any], level: Any, engine: str) -> list[Diagnostic]:
     """Walks a level as an export for this engine would, and returns warnings."""
     return finished(
-        equip_and_walk(_tree_of(kind, level, ""), kind.summary(level), PROFILES[engine], {})
+        equip_and_walk(_tree_of(kind, kind.describe(level), ""), kind.summary(level), PROFILES[engine], {})
     ).warnings
 
 
-def _tree_of(kind: LevelKind[Any, Any], level: Any, title: str) -> GltfNode:
-    return gltf_tree(title, kind.describe(level), kind.starter_meshes() if kind.has_pieces() else {})
+def _tree_of(kind: LevelKind[Any, Any], nodes: list[Node], title: str) -> GltfNode:
+    return gltf_tree(title, nodes, kind.starter_meshes() if kind.has_pieces() else {})

@@ -44,6 +44,10 @@ def parser() -> argparse.ArgumentParser:
     build.add_argument("--seed", type=int, metavar="N", help="use this seed, not the one in the spec")
     about = "a level's .json file, which is changed as little as the spec allows"
     build.add_argument("--keep", type=Path, metavar="LEVEL", help=about)
+    views = build.add_mutually_exclusive_group()
+    about = "make the .png show this room from the player's eye, by the level's own lights"
+    views.add_argument("--view", metavar="ROOM", help=about)
+    views.add_argument("--views", action="store_true", help="make the .png a sheet of every room's view")
     for command in (batch, stats):
         about = "numbers and ranges, such as 1-100 or 3,8,20-29"
         command.add_argument("--seeds", type=_seeds, required=True, metavar="SEEDS", help=about)

@@ -7,9 +7,10 @@ from argparse import Namespace
 from contextlib import ExitStack
 from dataclasses import replace
 
-from ...generator import Diagnostic, Spec, check
+from ...generator import Diagnostic, Level, Spec, check
 from ...generator.api import kind_of
 from ...generator.common.diagnostics import refusal
+from ...generator.dungeon.level import room_called
 from ...generator.export.walking import UNWALKABLE
 from ...generator.kits.files import SUFFIXES
 from ...generator.level_reading import read_level
@@ -33,14 +34,23 @@ def _build(options: Namespace, stack: ExitStack) -> int:
         file for it in named if it.is_dir() for file in it.rglob("*") if file.suffix.lower() in SUFFIXES
     )
     refuse_replacing([*named, *pieces], options.output)
-    made = source.make(options.seed, options.output, options.keep and read_level(options.keep))
+    has_view = options.views or options.view is not None
+    if has_view and not any(it.suffix.lower() == ".png" for it in options.output):
+        raise refusal("A view is a picture, and no output is one.", "Add one, such as -o room.png.")
+    made = source.make(options.seed, options.output, options.keep and read_level(options.keep), has_view)
+    rooms = [it.id for it in made.level.rooms] if isinstance(made.level, Level) else []
+    room = room_called(rooms[0] if options.views and rooms else options.view or "", rooms) if has_view else ""
     report(made.warnings, source.path)
     warnings, chosen = list[Diagnostic](), export_options(options)
     # A .blend file is saved first, before a render leaves its result in it.
     for path in sorted(dict.fromkeys(options.output), key=lambda path: path.suffix.lower() != ".blend"):
         with writing(path):
-            warnings += (found := source.write(made, path, chosen))
-        report(found, path)
+            if has_view and path.suffix.lower() == ".png":
+                source.write_view(made, None if options.views else room, path)
+            else:
+                warnings += (found := source.write(made, path, chosen))
+                told = {it.message for it in made.warnings}
+                report((it for it in found if it.message not in told), path)
         say(f"Wrote {path} (seed {made.level.seed})")
     if options.strict:
         warnings += (found := source.walk_unless_exported(made, options.output, chosen.engine))

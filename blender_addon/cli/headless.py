@@ -18,6 +18,7 @@ from .. import stored_properties
 from ..export.gltf import export_objects
 from ..export.preview import render_level
 from ..export.sheet import render_sheet
+from ..export.views import render_views
 from ..kits.pieces import pieces_in
 from ..kits.survey import WholeKit, whole_kit
 from ..levels.source import LevelSource, add_level_source, level_sources_in
@@ -103,6 +104,11 @@ class Blender:
             else:
                 return export_objects(source, options, path)
         return []
+
+    def write_view(self, source: LevelSource, room: str | None, path: Path) -> None:
+        """Renders a room from the player's eye, or with None a sheet of them all."""
+        with _quietly():
+            render_views(source, path, room)
 
     def walk(self, source: LevelSource, engine: str) -> list[Diagnostic]:
         """Walks the level in the scene, and returns warnings."""

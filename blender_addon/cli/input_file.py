@@ -67,8 +67,14 @@ class InputFile:
             raise GenerationError(self._named(error.diagnostics)) from error
         return spec, self._named(problems)
 
-    def make(self, seed: int | None, outputs: Iterable[Path], keep: Level | GridLevel | None = None) -> Made:
-        """The level for a seed. It is built in Blender only if one of these outputs needs that."""
+    def make(
+        self,
+        seed: int | None,
+        outputs: Iterable[Path],
+        keep: Level | GridLevel | None = None,
+        has_view: bool = False,
+    ) -> Made:
+        """The level for a seed. It is built in Blender only if a view or one of these outputs needs that."""
         kind, suffixes = self._kind, {it.suffix.lower() for it in outputs}
         if not kind or (self.needs_blender and kind.searches_with_kit):
             source = self._source()
@@ -82,8 +88,9 @@ class InputFile:
         level, from_scene = run.finish(), {".blend"}
         if kind.has_pieces():
             from_scene |= {".png", *GLTF_SUFFIXES} if self.needs_blender else {".png"}
-        built = self._blender.new_source(kind.spec, level, self.title) if suffixes & from_scene else None
-        return Made(kind, level, run.warnings, built)
+        is_built = has_view or suffixes & from_scene
+        built = self._blender.new_source(kind.spec, level, self.title) if is_built else None
+        return Made(kind, level, [*run.warnings, *(built.stored_level().warnings if built else ())], built)
 
     def write(self, made: Made, path: Path, options: ExportOptions) -> list[Diagnostic]:
         """Writes one output, and returns warnings. Raises `OSError` or `RuntimeError`."""
@@ -95,6 +102,11 @@ class InputFile:
             return self._blender.write_output(source, options, path)
         self._blender.render_nodes(kind.describe(level), self.title, path)
         return []
+
+    def write_view(self, made: Made, room: str | None, path: Path) -> None:
+        """Renders a room from the player's eye, or with None a sheet of them all."""
+        assert made.source
+        self._blender.write_view(made.source, room, path)
 
     def walk_unless_exported(self, made: Made, outputs: Iterable[Path], engine: str) -> list[Diagnostic]:
         """Walks a level and returns warnings, unless one of its outputs is glTF, whose export has done so."""

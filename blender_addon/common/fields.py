@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 import bpy
 import numpy as np
 
-from ...generator.schema.values import Flag, Number, Whole, keys_of
+from ...generator.schema.values import Flag, Number, Span, Whole, keys_of
 from .units import scene_unit
 
 # Each length has a twin with this at the end of its name, which the panels show if a unit is no meter.
@@ -83,9 +83,20 @@ def setting(kind: str, label: str, about: str, **options: Any) -> Any:
 
 
 def spec_setting(table: type, name: str, label: str, **options: Any) -> Any:
-    """A property with a spec key's default, limits and description. 0 stands for a number left out."""
+    """A property with a spec key's default, limits and description. 0 stands for a number left out.
+
+    For a range, it holds the least.
+    """
     key = keys_of(table)[name]
     about = options.pop("about", key.about)
+    if isinstance(key.kind, Span):
+        options = {
+            "default": key.default[0],
+            "min": int(key.kind.item.low),
+            "max": int(key.kind.item.high),
+            **options,
+        }
+        return setting("Int", label, about, **options)
     if isinstance(key.kind, Whole):
         low = 0 if key.default is None else int(key.kind.low)
         options = {"default": key.default or 0, "min": low, "max": int(key.kind.high), **options}
@@ -93,9 +104,8 @@ def spec_setting(table: type, name: str, label: str, **options: Any) -> Any:
     if isinstance(key.kind, Number):
         options = {"default": key.default or 0, "min": key.kind.low, "max": key.kind.high, **options}
         return setting("Float", label, about, **options)
-    return setting(
-        "Bool" if isinstance(key.kind, Flag) else "String", label, about, default=key.default, **options
-    )
+    kind = "Bool" if isinstance(key.kind, Flag) else "String"
+    return setting(kind, label, about, **{"default": key.default, **options})
 
 
 def file_path_setting() -> Any:

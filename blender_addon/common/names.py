@@ -35,10 +35,11 @@ def unused(name: str, taken: Container[str]) -> str:
     return next(it for number in count(2) if (it := f"{stem} {number}") not in taken)
 
 
-def split_tags(text: str) -> tuple[str, ...]:
+def split_tags(text: str, may_repeat: bool = False) -> tuple[str, ...]:
     """The words between a text's commas."""
     words = next(csv.reader([cleaned(text, len(text.encode()))], skipinitialspace=True), [])
-    return tuple(dict.fromkeys(filter(None, map(str.strip, words))))
+    tags = tuple(filter(None, map(str.strip, words)))
+    return tags if may_repeat else tuple(dict.fromkeys(tags))
 
 
 def joined_tags(tags: Iterable[str]) -> str:

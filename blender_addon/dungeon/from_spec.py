@@ -12,16 +12,18 @@ from ...generator import Diagnostic, GenerationError, Level, Spec, check
 from ...generator.common.diagnostics import errors_in
 from ...generator.common.messages import Message, Phrase
 from ...generator.common.plane import bounds
-from ...generator.dungeon.recipe import with_graph
-from ...generator.dungeon.spec import ROUTED, Build, Caves, Recipe
+from ...generator.dungeon.recipes.graphs import with_graph
+from ...generator.dungeon.spec import ROUTED, Build, Caves
 from ..common.names import joined_tags
 from ..common.units import scene_unit
 from ..levels.properties import VERSION
+from .dressing.groups import move_groups
 from .dressing.themes import add_themes
 from .graph.from_spec import draw_recipe_graph, graph_from
 from .graph.mesh import MOST_BYTES, draw_graph, is_outline_storable, is_storable
 from .graph.model import Pin
 from .properties import dungeon_of
+from .spawns.data import take_spawns
 from .templates.editing import add_spec_template
 from .templates.new_floor_meshes import templates_parent
 
@@ -69,9 +71,10 @@ def add_dungeon(
     collection.objects.link(obj)
     dungeon_of(obj).unit = unit = scene_unit()
     obj.scale = (1 / unit,) * 3
+    dungeon_of(obj).kit = kit
     copy_settings(spec, obj)
     _add_templates(spec, obj)
-    add_themes(dungeon_of(obj), kit, spec.themes)
+    add_themes(dungeon_of(obj), spec.themes, spec.groups)
     graph = graph_from(with_graph(spec, level.seed if level else spec.seed), level, dungeon_of(obj))
     (draw_recipe_graph if spec.recipe else draw_graph)(obj, graph)
 
@@ -83,9 +86,9 @@ def add_dungeon(
     # Names hang below their rooms by so many pixels, which is more cells the more there is to see.
     for_names = _SHARE_FOR_NAMES * max(max(ys) - min(ys), max(xs) - min(xs) + 2 * edge)
     south = max(edge, round(((max(ys) - min(ys)) / 2 + for_names) / cell + _MARGIN) * cell)
-    templates_parent(obj).location = (
-        center + Vector((-edge - round((max(xs) - min(xs)) / cell) * cell, -south, 0)) / unit
-    )
+    shelf = center + Vector((-edge - round((max(xs) - min(xs)) / cell) * cell, -south, 0)) / unit
+    move_groups(dungeon_of(obj), shelf - templates_parent(obj).location)
+    templates_parent(obj).location = shelf
     return obj
 
 
@@ -117,8 +120,10 @@ def copy_settings(spec: Spec, obj: Object) -> None:
     dungeon.shortest_route, dungeon.longest_route = layout.route_length
     dungeon.use_bounds, dungeon.compactness = bool(layout.bounds), layout.compactness
     dungeon.bounds = layout.bounds or dungeon.bounds
-    for key in fields(Recipe) if spec.recipe else ():
-        setattr(dungeon.recipe, key.name, getattr(spec.recipe, key.name))
+    if spec.recipe:
+        dungeon.recipe.take(spec.recipe)
+    dungeon.used_up = joined_tags(spec.used_up)
+    take_spawns(dungeon, spec.spawns)
     dungeon.min_room_distance, dungeon.follow_sketch = layout.min_room_distance, layout.follow_sketch
     dungeon.solver, dungeon.budget = layout.solver, layout.budget or 0
     for key in fields(Build):

@@ -49,6 +49,8 @@ class UNDERCROFT_PT_layout(_SettingsPanel):
             column.prop(dungeon, "bounds")
         for key in ("compactness", "min_room_distance", "solver", "budget"):
             column.prop(dungeon, key)
+        if dungeon.used_up or any(it.lock for it in graph_of(graph).connections):
+            column.prop(dungeon, "used_up", text="Keys Used Up", placeholder="None")
 
 
 class UNDERCROFT_PT_blockout(_SettingsPanel):
@@ -62,6 +64,7 @@ class UNDERCROFT_PT_blockout(_SettingsPanel):
         "door_height",
         "floor_thickness",
         "ceilings",
+        "lights",
         "door",
         "blocker",
     )

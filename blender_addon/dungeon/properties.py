@@ -16,6 +16,8 @@ from ..levels.properties import LevelSettings, unit_of
 from ..sync.ceilings import are_ceilings_shown, show_ceilings
 from .dressing.properties import Theme
 from .isolation import isolate
+from .recipes.properties import Recipe
+from .spawns.properties import SpawnRule
 
 # A floor object keeps a copy of its door rules in this custom property, so that they travel with it.
 DOORS_KEY = "undercroft_doors"
@@ -134,6 +136,7 @@ class Template(PropertyGroup):
         "Bool", "Any Connection", "Connections that name no corridor may use this one", default=True
     )
     weight: float = spec_setting(dungeon_spec.Template, "weight", "Weight", soft_max=10)
+    min_count: int = spec_setting(dungeon_spec.Template, "min_count", "Min Count")
     max_count: int = spec_setting(
         dungeon_spec.Template,
         "max_count",
@@ -191,6 +194,7 @@ class Template(PropertyGroup):
         "Enum", "Climb", "What leads from one height to another inside the room", items=CLIMBS
     )
     railings: bool = spec_setting(dungeon_spec.Template, "railings", "Railings")
+    furnish: bool = spec_setting(dungeon_spec.Template, "furnish", "Furnish Around Props")
     doors: Items[DoorRule] = props.CollectionProperty(type=DoorRule)
     active_door: int = setting("Int", "Door Rule", "Door rule to edit", min=0)
 
@@ -217,19 +221,6 @@ def _isolation_changed(dungeon: "Dungeon", _: Context) -> None:
 
 def _route_limit(label: str, about: str, default: int) -> Any:
     return setting("Int", label, about, default=default, min=1, max=dungeon_spec.MAX_ROUTE)
-
-
-@with_properties
-class Recipe(PropertyGroup):
-    """The numbers from which a new graph of rooms grows for each seed."""
-
-    main_path: int = spec_setting(dungeon_spec.Recipe, "main_path", "Main Path", soft_max=40)
-    branches: int = spec_setting(dungeon_spec.Recipe, "branches", "Branches", soft_max=20)
-    branch_length: int = spec_setting(dungeon_spec.Recipe, "branch_length", "Branch Length")
-    loops: int = spec_setting(dungeon_spec.Recipe, "loops", "Loops", soft_max=10)
-    shortcuts: int = spec_setting(dungeon_spec.Recipe, "shortcuts", "Shortcuts", soft_max=5)
-    locks: int = spec_setting(dungeon_spec.Recipe, "locks", "Locks", soft_max=8)
-    floors: int = spec_setting(dungeon_spec.Recipe, "floors", "Floors", soft_max=6)
 
 
 @with_properties
@@ -314,6 +305,7 @@ class Dungeon(LevelSettings, PropertyGroup):
     door_height: float = _length("door_height", "Door Height")
     floor_thickness: float = _length("floor_thickness", "Floor Thickness")
     ceilings: bool = spec_setting(dungeon_spec.Build, "ceilings", "Ceilings")
+    lights: bool = spec_setting(dungeon_spec.Build, "lights", "Plain Lights")
     show_ceilings: bool = setting(
         "Bool",
         "Show Ceilings",
@@ -335,6 +327,9 @@ class Dungeon(LevelSettings, PropertyGroup):
     active_theme: int = setting("Int", "Theme", "Theme to edit", min=0)
     last_theme_number: int = props.IntProperty()
     dressing_seed: int = spec_setting(dungeon_spec.Spec, "dressing_seed", "Dressing Seed")
+    spawns: Items[SpawnRule] = props.CollectionProperty(type=SpawnRule)
+    active_spawn: int = setting("Int", "Rule", "Rule to edit", min=0)
+    used_up: str = setting("String", "Used Up", "Keys of which each opens just one lock, between commas")
 
     collection: Collection | None = props.PointerProperty(type=Collection)
     root: Object | None = props.PointerProperty(type=Object)
@@ -369,4 +364,4 @@ def dungeon_of(graph: Any) -> Dungeon:
     return settings
 
 
-CLASSES = (DoorRule, Template, Recipe, Caves, Dungeon)
+CLASSES = (DoorRule, Template, Caves, Dungeon)

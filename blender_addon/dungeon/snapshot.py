@@ -12,8 +12,9 @@ from ...generator.common.diagnostics import errors_in, quote
 from ...generator.common.plane import length
 from ...generator.dungeon.dressing.themes import theme_problems
 from ...generator.dungeon.props_and_fixtures import Fixtures
-from ...generator.dungeon.recipe import with_graph
-from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Caves, Recipe
+from ...generator.dungeon.recipes.graphs import with_graph
+from ...generator.dungeon.recipes.spec import SMALL_KEY
+from ...generator.dungeon.spec import ROUTED, STAIRS, Build, Caves
 from ...generator.dungeon.stretching import size_of
 from ...generator.schema.values import Rejected
 from ..common.evaluation import evaluated
@@ -29,6 +30,7 @@ from .graph.mesh import read_graph
 from .graph.model import CONNECTION_LOOKS, FORM_NUMBERS, ROOM_HEIGHTS, Connection, Graph, Pin, Room
 from .parsing import parsed
 from .properties import Dungeon, Template, dungeon_of
+from .spawns.data import spawn_entries, spawns_data
 from .templates.floor_meshes import FloorMesh, platform_name, platforms_of, read_floor_mesh
 from .templates.obstacles import with_obstacles
 
@@ -73,11 +75,12 @@ def take_snapshot(
     has_recipe = not as_drawn and follows_recipe(obj, snapshot.graph)
     data = _spec_data(obj, snapshot, has_recipe) | {"seed": dungeon.seed if seed is None else seed}
     data["dressing_seed"] = dungeon.dressing_seed if dressing_seed is None else dressing_seed
-    if dungeon.themes:
+    if dungeon.themes or any(it.piece for it in spawn_entries(dungeon)):
         snapshot.pieces = read_pieces(used_pieces(dungeon), unit_of(obj))
         data |= themes_data(dungeon, snapshot.pieces)
     snapshot.library, snapshot.fixtures = read_assets(dungeon, snapshot.floors, snapshot.pieces)
     try:
+        data["spawns"] = spawns_data(dungeon, snapshot.pieces)
         spec = with_obstacles(parsed(data), snapshot.library)
         if spec.recipe:
             snapshot.graph = graph_from(with_graph(spec, spec.seed), None, dungeon)
@@ -178,7 +181,11 @@ def _spec_data(obj: Object, snapshot: DungeonSnapshot, has_recipe: bool) -> Data
                 pin.setdefault("doors", {})[other.name] = connection.doors[end.number]
     # A recipe's rooms take every template that is in the spec and not in use as a corridor.
     templates = [it for it in dungeon.templates if not (has_recipe and it.is_corridor) or it.name in in_use]
-    recipe = {key.name: getattr(dungeon.recipe, key.name) for key in fields(Recipe)}
+    used_up = split_tags(dungeon.used_up)
+    # A graph that a recipe drew keeps its small keys when the artist takes it over.
+    has_grown = not has_recipe and (dungeon.recipe.small_keys or dungeon.recipe.most_small_keys)
+    if has_grown and SMALL_KEY not in used_up and any(it.lock == SMALL_KEY for it in connections):
+        used_up += (SMALL_KEY,)
     return {
         "layout": {
             "corridors": [ROUTED] if is_routed else corridors,
@@ -195,9 +202,14 @@ def _spec_data(obj: Object, snapshot: DungeonSnapshot, has_recipe: bool) -> Data
         },
         "caves": {key.name: getattr(dungeon.caves, key.name) for key in fields(Caves)},
         "build": {key.name: getattr(dungeon, key.name) for key in fields(Build)},
+        "used_up": used_up,
         "player": dungeon.player.data(),
         "templates": {it.name: _template_data(it, snapshot.floors.get(it.name)) for it in templates},
-        **({"recipe": recipe} if has_recipe else {"rooms": rooms, "connections": connection_data}),
+        **(
+            {"recipe": dungeon.recipe.data()}
+            if has_recipe
+            else {"rooms": rooms, "connections": connection_data}
+        ),
     }
 
 
@@ -230,7 +242,7 @@ def _template_data(template: Template, floor: FloorMesh | None) -> Data:
         "platforms": {name: asdict(it) for name, it in platforms_of(template, floor).items()}
         if floor
         else None,
-        **{key: getattr(template, key) for key in ("style", "climb", "railings")},
+        **{key: getattr(template, key) for key in ("style", "climb", "railings", "min_count", "furnish")},
     }
 
 

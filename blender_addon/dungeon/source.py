@@ -1,6 +1,7 @@
 """A dungeon, as a level source."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from bpy.types import Collection, Context, Object
 from mathutils import Vector
@@ -9,7 +10,7 @@ from ...generator import Diagnostic, Level, Spec
 from ...generator.common.arrays import Floats
 from ...generator.dungeon.description import summarize_dungeon
 from ...generator.dungeon.editing.pinning import holds_pins, pinned_whole
-from ...generator.dungeon.recipe import with_graph
+from ...generator.dungeon.recipes.graphs import with_graph
 from ...generator.dungeon.spec import Build
 from ...generator.export.gltf.tree import steady
 from ...generator.guessing.kits import guessed_cell_size
@@ -39,6 +40,7 @@ from .root import is_dungeon, root_of
 from .shaping.pointing import view_of
 from .shaping.preview import mark_selection
 from .snapshot import take_snapshot
+from .spawns.data import spawn_entries
 from .templates.new_floor_meshes import templates_parent
 
 
@@ -96,6 +98,7 @@ class DungeonSource(LevelSource):
         for template in (it for it in dungeon_of(self.obj).templates if it.name in spec.templates):
             stated = spec.templates[template.name]
             template.weight, template.max_count = stated.weight, stated.max_count or 0
+            template.min_count, template.furnish = stated.min_count, stated.furnish
 
     def start(
         self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False, keeps: bool = False
@@ -118,11 +121,15 @@ class DungeonSource(LevelSource):
                 message = edits.message.replace("would be lost in a new level", "are not in the new level")
                 warnings.append(Diagnostic(edits.code, (), message, "Lock these rooms.", severity="warning"))
             warnings += DungeonGeneration(self.obj, seed, "DISCARD", keep=keep or self.is_patched()).finish()
-        return BuiltLevel(spec, self._stored().level, warnings)
+        built = self._stored()
+        return BuiltLevel(spec, built.level, list(dict.fromkeys((*warnings, *built.warnings))))
 
     def stored_level(self) -> BuiltLevel:
-        built = self._stored()
-        return BuiltLevel(Spec(build=Build(cell_size=built.cell)), built.level)
+        built, spec = self._stored(), None
+        # Its plan shows the spawners too, if the rules are still those that made them.
+        if dungeon_of(self.obj).spawns and not (inspection := self.inspect()).is_out_of_date:
+            spec = inspection.spec
+        return BuiltLevel(spec or Spec(build=Build(cell_size=built.cell)), built.level, built.warnings)
 
     def summary(self) -> tuple[LevelSummary, Mapping[str, Floats]]:
         built, records = self._stored(), locate(self.settings, self.root).records
@@ -134,7 +141,9 @@ class DungeonSource(LevelSource):
         return templates_parent(self.obj).location.copy()
 
     def replace_pieces(self, heirs: Mapping[Object, Object]) -> None:
-        for entry in (entry for theme in dungeon_of(self.obj).themes for entry in theme.pieces):
+        dungeon = dungeon_of(self.obj)
+        entries: list[Any] = [it for theme in dungeon.themes for it in theme.pieces]
+        for entry in entries + spawn_entries(dungeon):
             if entry.piece and entry.piece in heirs:
                 entry.piece = heirs[entry.piece]
 

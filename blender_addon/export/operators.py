@@ -21,6 +21,7 @@ from .gltf import export_objects
 from .panels import draw_gltf_options
 from .preview import render_level
 from .spec import write_spec
+from .views import render_views
 
 
 class _Exporter(LevelOperator):
@@ -110,6 +111,18 @@ class UNDERCROFT_OT_export_level(_Exporter):
         ],
     )
 
+    view: str = setting(
+        "Enum",
+        "View",
+        "What a picture shows",
+        items=[
+            ("LEVEL", "Whole Level", "The level from above, without its ceilings"),
+            ("ROOM", "One Room", "A room from the player's eye, by the level's own lights"),
+            ("ROOMS", "Every Room", "A contact sheet of every room from the player's eye"),
+        ],
+    )
+    room: str = setting("String", "Room", "The name of the room to look into")
+
     @classmethod
     def why_not(cls, context: Context, obj: Object) -> str:
         return why_no_level(obj)
@@ -120,6 +133,9 @@ class UNDERCROFT_OT_export_level(_Exporter):
         if (obj := self.subject(context)) and self.file_format in ("GLB", "GLTF"):
             self.layout.prop(level_settings_of(obj).export, "engine")
             draw_gltf_options(self.layout, obj)
+        elif obj and self.file_format == "PNG" and level_source_of(obj).has_rooms:
+            for key in ("view", "room")[: 1 + (self.view == "ROOM")]:
+                self.layout.prop(self, key)
 
     def write(self, obj: Object, path: Path) -> list[str]:
         source, suffix = level_source_of(obj), path.suffix.lower()
@@ -130,6 +146,8 @@ class UNDERCROFT_OT_export_level(_Exporter):
         if suffix in DATA_SUFFIXES:
             spec, level, _ = source.stored_level()
             write_level(kind_of(spec), level, source.title, path)
+        elif suffix == ".png" and self.view != "LEVEL" and source.has_rooms:
+            render_views(source, path, self.room if self.view == "ROOM" else None)
         elif suffix == ".png":
             render_level(source.root, path)
         else:

@@ -1,7 +1,8 @@
 """A framed, lit picture of a level, without its ceilings."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -48,22 +49,40 @@ def render(
     path: Path,
 ) -> None:
     """Renders a scene into a PNG file, and removes the camera. `suns` turn the key and the fill light."""
-    rig = [camera, *map(_sun, suns, (_KEY, _FILL))]
+    with rigged(scene, camera, list(map(_sun, suns, (_KEY, _FILL))), size):
+        save_render(scene, path)
+
+
+@contextmanager
+def rigged(
+    scene: Any, camera: bpy.types.Object, others: Sequence[bpy.types.Object], size: tuple[int, int]
+) -> Iterator[None]:
+    """Sets a scene up to be rendered through a camera. That and the `others` are removed after the block."""
+    rig = [camera, *others]
     scene.camera, scene.world = camera, _world()
     for obj in rig:
         scene.collection.objects.link(obj)
     try:
         _configure(scene)
         scene.render.resolution_x, scene.render.resolution_y = size
-        with replacing(path) as draft:
-            bpy.ops.render.render(scene=scene.name)
-            result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
-            result.save_render(str(draft), scene=scene)
-            # Blender says nothing if the disk is full.
-            if not draft.read_bytes().endswith(_END_OF_PNG):
-                raise RuntimeError("Blender could not write all of it")
+        yield
     finally:
         bpy.data.batch_remove([*rig, *(obj.data for obj in rig), scene.world])
+
+
+def save_render(scene: Any, path: Path) -> None:
+    """Renders a scene into a PNG file."""
+    bpy.ops.render.render(scene=scene.name)
+    save_image(next(it for it in bpy.data.images if it.type == "RENDER_RESULT"), scene, path)
+
+
+def save_image(image: bpy.types.Image, scene: Any, path: Path) -> None:
+    """Writes a PNG file whole, or not at all."""
+    with replacing(path) as draft:
+        image.save_render(str(draft), scene=scene)
+        # Blender says nothing if the disk is full.
+        if not draft.read_bytes().endswith(_END_OF_PNG):
+            raise RuntimeError("Blender could not write all of it")
 
 
 def _corners(objects: list[bpy.types.Object]) -> NDArray[np.float64]:
@@ -115,5 +134,5 @@ def _configure(scene: Any) -> None:
     # No denoising: some builds of Blender lack it, and it would blur the grid.
     scene.cycles.use_denoising, scene.cycles.use_adaptive_sampling = False, False
     scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_light_tree = 8, 0, False
-    # Leaves every light sample for the two suns.
+    # Leaves every light sample for the suns and lamps.
     scene.world.cycles.sampling_method = "NONE"

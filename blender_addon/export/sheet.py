@@ -29,7 +29,7 @@ def render_sheet(
     pieces: Mapping[str, Object], shapes: Mapping[str, Shape], verdicts: Mapping[str, str], path: Path
 ) -> None:
     """Renders the sheet into a PNG file. It moves the pieces and leaves its labels, so use a scratch file."""
-    inks = {name: _ink(color) for name, color in _INKS.items()}
+    inks = {name: ink_of(color) for name, color in _INKS.items()}
     names = sorted(
         pieces, key=lambda it: (list(_INKS).index(_state(verdicts[it])), _use(verdicts[it]), it.casefold())
     )
@@ -40,7 +40,7 @@ def render_sheet(
         # A small group shares its row with the one before.
         if column and column + len(own) > columns:
             top, column = top - _HEADING - _ROW, 0
-        shown.append(_label(use.capitalize(), (column + 0.06, top - 0.3), 0.17, ink, "LEFT"))
+        shown.append(label_of(use.capitalize(), (column + 0.06, top - 0.3), 0.17, ink, "LEFT"))
         for name in own:
             if column == columns:
                 top, column = top - _ROW, 0
@@ -50,7 +50,7 @@ def render_sheet(
                 *textwrap.wrap(name, _LETTERS)[:2],
                 *textwrap.wrap(verdicts[name].partition(": ")[2], _LETTERS + 4),
             ]
-            shown.append(_label("\n".join(lines), (middle.x, middle.y - 0.53), 0.09, ink, "CENTER"))
+            shown.append(label_of("\n".join(lines), (middle.x, middle.y - 0.53), 0.09, ink, "CENTER"))
             column += 1
         if len(own) > columns - 2:
             column = columns
@@ -87,7 +87,8 @@ def _pose(piece: Object, shape: Shape, middle: Vector) -> None:
     piece.matrix_world = Matrix.Translation(middle - center * scale) @ Matrix.Scale(scale, 4) @ _POSE @ stance
 
 
-def _ink(color: tuple[float, ...]) -> bpy.types.Material:
+def ink_of(color: tuple[float, ...]) -> bpy.types.Material:
+    """A material that shows this color in any light."""
     material = bpy.data.materials.new("Undercroft Ink")
     inputs: Any = next(it for it in node_tree_of(material).nodes if it.type == "BSDF_PRINCIPLED").inputs
     inputs["Base Color"].default_value, inputs["Specular IOR Level"].default_value = (0, 0, 0, 1), 0
@@ -97,7 +98,8 @@ def _ink(color: tuple[float, ...]) -> bpy.types.Material:
     return material
 
 
-def _label(text: str, at: tuple[float, float], size: float, ink: bpy.types.Material, align: str) -> Object:
+def label_of(text: str, at: tuple[float, float], size: float, ink: bpy.types.Material, align: str) -> Object:
+    """A text that casts no shadow."""
     curve: Any = bpy.data.curves.new("Undercroft Label", "FONT")
     curve.body, curve.size, curve.align_x, curve.resolution_u = text, size, align, 2
     curve.materials.append(ink)

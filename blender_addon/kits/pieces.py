@@ -154,6 +154,7 @@ def read_pieces(objects: Mapping[str, Object], unit: float, with_coats: bool = F
                     coats += [coat] if coat else []
                     spans[source] = range(count, count := count + len(own))
             shape = Shape(np.concatenate(triangles), np.concatenate(paints), module_settings(objects[name]))
+            shape = replace(shape, has_lamp=any(it.obj.type == "LIGHT" for it in family))
             if reader and coats:
                 shape = replace(shape, objects=tuple(spans.values()), coat=reader.joined(coats))
             pieces.shapes[name] = shape

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,24 @@ from mathutils import Matrix, Vector
 from ...generator.common.arrays import Floats, coarse
 from ...generator.grid.description import cell_suffix
 from ...generator.scene.mesh import Mesh, digest_of
-from ...generator.scene.nodes import KIND, ROOM_KINDS, Asset, Instance, Joined, Node, PlacedPiece, Plane
+from ...generator.scene.nodes import (
+    COLLISION,
+    KIND,
+    ROOM_KINDS,
+    Asset,
+    Instance,
+    Joined,
+    Lamp,
+    Node,
+    PlacedPiece,
+    Plane,
+)
 from ..common.hierarchy import lineage
 from ..common.names import NAME
 from ..common.source_objects import SourceObject, is_collider
+from ..common.units import scene_unit
+from .art.chances import drawn_members
+from .art.lamps import light_for
 from .art.library import Library, Member
 from .records import JOINED, RecordKey
 
@@ -81,6 +96,7 @@ class _Expansion:
     def __init__(self, library: Library, numbers: Mapping[str, int]) -> None:
         self._library, self._numbers = library, numbers
         self.wanted: list[Wanted] = []
+        self._light_for = cache(light_for)
 
     def add_nodes(self, nodes: Iterable[Node], parent: RecordKey | None, frame: Matrix | None = None) -> None:
         """Adds the objects of these nodes, and of all below them."""
@@ -93,10 +109,16 @@ class _Expansion:
             extras = {name: list(it) if isinstance(it, tuple) else it for name, it in node.extras.items()}
             if isinstance(content, Instance):
                 self._add_copies(key, parent, matrix, content, extras)
+                if node.children:
+                    # The copy has its source's rotation and scale too.
+                    stance = self._library.members(content.asset, matrix.is_negative, None)[0].local
+                    self.add_nodes(node.children, key, stance.inverted_safe())
                 continue
             self.wanted.append(wanted := Wanted(key, parent, matrix, extras | {KIND: kind, NAME: node.name}))
             if isinstance(content, Joined):
                 self._join(wanted, content)
+            elif isinstance(content, Lamp):
+                wanted.shared_data = self._light_for(content, scene_unit())
             elif mesh := content or (_EMPTY_MESH if kind in ROOM_KINDS else None):
                 wanted.mesh, wanted.content = mesh, mesh.digest
             self.add_nodes(node.children, key)
@@ -117,7 +139,8 @@ class _Expansion:
 
         if instance.is_leaves:
             only = tuple(filter(is_on_a_leaf, self._library.families[instance.asset].members))
-        for member in self._library.members(instance.asset, matrix.is_negative, only):
+        members = self._library.members(instance.asset, matrix.is_negative, only)
+        for member in drawn_members(members, instance.draw) if instance.draw else members:
             if instance.is_open and is_on_a_leaf(member.source):
                 continue
             kind = "door_leaf" if member.source in leaves else instance.exported_as or member.kind or key.kind
@@ -129,6 +152,7 @@ class _Expansion:
                 own |= extras
                 above, local = parent, matrix @ member.local
             else:
+                own |= {name: it for name, it in extras.items() if name == COLLISION}
                 above, local = key._replace(member=member.parent), member.local
             wanted = Wanted(key._replace(member=member.path) if member.path else key, above, local, own)
             self._give_data(

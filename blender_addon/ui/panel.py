@@ -94,12 +94,30 @@ def draw_triple(layout: Any, owner: Any, key: str) -> None:
     draw_setting(split.row(align=True), owner, key, text="")
 
 
+def draw_optional(layout: Any, owner: Any, switch: str, key: str) -> None:
+    """Draws a setting behind the check box that puts it to use."""
+    row = layout.row(heading=owner.bl_rna.properties[switch].name)
+    row.prop(owner, switch, text="")
+    field = row.row(align=True)
+    field.active, field.use_property_split = getattr(owner, switch), False
+    draw_setting(field, owner, key, text="")
+
+
+def draw_range(layout: Any, owner: Any, least: str, most: str) -> None:
+    """Draws a number and, on the same line, the one that it may go up to, which is dim unless it is more."""
+    row = layout.row(align=True)
+    row.prop(owner, least)
+    rest = row.row(align=True)
+    rest.use_property_split, rest.active = False, getattr(owner, most) > getattr(owner, least)
+    rest.prop(owner, most, text="to")
+
+
 def draw_list(
     layout: Any, kind: str, owner: Any, items: str, active: str, *buttons: str, rows: int = 5
 ) -> None:
     """Draws a list. `buttons` name the operators that add and remove an item."""
     row = layout.row()
-    row.template_list(f"UNDERCROFT_UL_{kind}", "", owner, items, owner, active, rows=rows)
+    row.template_list(f"UNDERCROFT_UL_{kind}", items, owner, items, owner, active, rows=rows)
     column = row.column(align=True)
     for name, icon in zip(buttons, ("ADD", "REMOVE"), strict=True):
         column.operator(f"undercroft.{name}", text="", icon=icon)

@@ -11,6 +11,8 @@ _KEY_LABELS = {
     "layout.compactness": "Compactness",
     "grid.budget": "Search Budget",
     "max_size": "Stretch To",
+    "min_count": "Min Count",
+    "by_cells": "On Whole Cells",
     "max_count": "Max Count",
     "corner_distance": "Corner Distance",
     "door_height": "Door Height",

@@ -24,6 +24,18 @@ class Stream:
         """Draw a whole number from `-radius` to `radius`."""
         return int(self.fraction() * (2 * radius + 1)) - radius
 
+    def between(self, low: float, high: float) -> float:
+        """Draw any number in this range."""
+        return low + (high - low) * self.fraction()
+
+    def within(self, span: tuple[int, int]) -> int:
+        """Draw a whole number from the least to the most. Nothing is drawn if those are the same."""
+        return span[0] if span[0] == span[1] else span[0] + self.below(span[1] - span[0] + 1)
+
+    def rounded(self, number: float) -> int:
+        """Draw one of the two nearest whole numbers, so that their mean is the number."""
+        return int(number + self.fraction())
+
     def pick(self, items: Sequence[Item]) -> Item:
         """Draw one of the items."""
         return items[int(self.fraction() * len(items))]
@@ -44,3 +56,17 @@ class Stream:
                 index += 1
             total -= shares.pop(index)
             yield left.pop(index)
+
+    def present(self, odds: Sequence[tuple[float, str]]) -> list[bool]:
+        """Draw whether each thing is there, given its chance and any word that it shares with its rivals.
+
+        Rivals take one draw. Their chances are weights, and leave room for none if they add up to under 1.
+        """
+        tickets, found = dict[str, float](), []
+        for chance, word in odds:
+            if word and word not in tickets:
+                tickets[word] = self.fraction() * max(sum(it for it, own in odds if own == word), 1)
+            ticket = tickets[word] if word else self.fraction() if chance < 1 else 0
+            tickets[word] = ticket - chance
+            found.append(0 <= ticket < chance)
+        return found

@@ -4,8 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
-from ..common.plane import bounds, box_ring, transformed, untransformed
+from ..common.arrays import Floats
+from ..common.lattice import SQUARE
+from ..common.matrices import transform_matrix, translation
+from ..common.plane import bounds, box_ring, quarter_turns, transformed, untransformed
 from .clearance import Clearance, OpenFloor, clearance_of, is_open_throughout
 from .level import PlacedRoom
 from .spec import MAX_TEMPLATES, Spec, Template
@@ -62,7 +66,7 @@ def _on_open_floor(
     ring: Ring,
     holes: tuple[Ring, ...],
     steps: tuple[Ring, ...],
-    obstacles: shapely.Geometry | None,
+    obstacles: BaseGeometry | None,
     clearance: Clearance,
 ) -> Spot:
     """The spot itself if the player gets there, and else the most open one that the player does get to."""
@@ -81,6 +85,13 @@ def _on_open_floor(
 def in_level(spot: Spot, room: PlacedRoom) -> Spot:
     """Convert a spot from a room's template coordinates to the level's."""
     return transformed([spot], room.transform, room.offset)[0]
+
+
+def frame_of(spec: Spec, room: PlacedRoom) -> Floats:
+    """The matrix from a room's node to the level."""
+    x, y = np.multiply(in_level(origin_of(spec, room), room), spec.build.cell)
+    place = translation(x, y, room.base(spec.build.floor_height))
+    return place @ transform_matrix(SQUARE, quarter_turns(room.transform))
 
 
 @lru_cache(2 * MAX_TEMPLATES)

@@ -8,12 +8,15 @@ from ..scene.summary import LevelSummary, RoomVolume
 from ..schema.player import Player
 from .blockout.floor_plan import Outline
 from .blockout.nodes import describe_blockout, doors_of
+from .caves.meshes import Cave
 from .dressing.dress import dress
-from .dressing.rooms import Placement, Spot
+from .dressing.rooms import Placement, Site, Spot
 from .dressing.themes import has_pillars, has_steps, has_structure
+from .furnishing.furnish import Furnishing
 from .heights.relief import Relief
 from .level import Level, PlacedRoom
 from .props_and_fixtures import NO_FIXTURES, Fixtures, blockers_in, hang_door, props_in
+from .recipes.graphs import with_graph
 from .spec import Build, Spec
 
 # By slot, what a piece of dressing is exported as where that is not just a piece.
@@ -63,16 +66,24 @@ def describe_dungeon(
     A room in `kept` has a hand-edited mesh, which was built among these outlines. It gets only what that
     mesh lacks. `edited` has the room and the spot of each hand-edited piece of dressing.
     """
+    spec, caves = with_graph(spec, level.seed), dict[str, Cave]()
     nodes = describe_blockout(
-        spec, level, kept, not has_structure(spec), not has_steps(spec), only, not has_pillars(spec)
+        spec, level, kept, not has_structure(spec), not has_steps(spec), only, not has_pillars(spec), caves
     )
-    dressing = dress(spec, level, kit, fixtures.templates_with_props, edited, only) if spec.themes else {}
+    dressing, furnishing = dict[str, list[Placement]](), None
+    if spec.themes or spec.spawns or spec.build.lights:
+        site, with_props = Site(spec, level, level.around(only), kit, edited), fixtures.templates_with_props
+        dressing = dress(site, level, with_props, only) if spec.themes else {}
+        set_pieces = {name for name, it in spec.templates.items() if name in with_props and not it.furnish}
+        furnishing = Furnishing(site, level, dressing, caves, set_pieces)
     rooms, doors = {room.id: room for room in level.rooms}, level.doors_by_room()
     own = {name: room for name, room in rooms.items() if only is None or name in only}
     for room, node in zip(own.values(), nodes, strict=False):
-        node.children += props_in(spec, room, fixtures)
+        node.children += props_in(spec, room, doors[room.id], fixtures)
         node.children += blockers_in(spec, room, doors[room.id], fixtures)
         node.children += _dressing_nodes(room, dressing.get(room.id, ()), room.id in kept)
+        if furnishing:
+            furnishing.add_to(node, room)
     for door, marker in zip(doors_of(level, own), nodes[len(own) :], strict=True):
         hang_door(
             spec, marker, door, [rooms[str(marker.extras[side])] for side in ("uc_from", "uc_to")], fixtures

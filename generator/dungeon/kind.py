@@ -1,5 +1,6 @@
 """Dungeons, as a kind of level."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,13 +13,13 @@ from ..scene.summary import LevelSummary
 from .checks.examine import examine
 from .description import describe_dungeon, summarize_dungeon
 from .dressing.themes import theme_problems
+from .furnishing.spawns import spawners_by_room
 from .layout.job import LayoutJob
 from .level import Level
 from .measures import dungeon_measures
 from .plan import dungeon_svg
-from .recipe import with_graph
+from .recipes.graphs import with_graph
 from .spec import Spec
-from .theme_spec import STRUCTURE
 from .verify.rooms import faults
 
 
@@ -51,13 +52,17 @@ class DungeonKind(LevelKind[Spec, Level]):
         return Run(job, found, partial(faults, spec), spec.file)
 
     def describe(self, level: Level) -> list[Node]:
-        return describe_dungeon(self.spec, level, self.starter_shapes() if self.spec.themes else {})
+        return describe_dungeon(self.spec, level, self.starter_shapes() if self.has_pieces() else {})
 
     def summary(self, level: Level) -> LevelSummary:
         return summarize_dungeon(level, self.spec.build, self.spec.player)
 
     def plan_svg(self, level: Level, title: str) -> str:
-        return dungeon_svg(level, title, self.spec.build.cell_size)
+        return dungeon_svg(level, title, self.spec.build.cell_size, self.spawners(level))
+
+    def spawners(self, level: Level) -> dict[str, Counter[str]]:
+        asked = spawners_by_room(with_graph(self.spec, level.seed), level)
+        return {name: Counter(it.rule for it in own) for name, own in asked.items()}
 
     def measures(self, level: Level) -> tuple[float, float, int]:
         return dungeon_measures(self.spec, level)
@@ -79,10 +84,7 @@ class DungeonKind(LevelKind[Spec, Level]):
         return f"{len(self.spec.rooms)} rooms and {len(self.spec.connections)} connections"
 
     def wanted_pieces(self) -> set[str]:
-        slots = (
-            getattr(theme, slot) for theme in self.spec.themes.values() for slot in (*STRUCTURE, "interior")
-        )
-        return {entry.piece for entries in slots for entry in entries}
+        return self.spec.pieces
 
     def usual_starter_set(self) -> str:
         return "Dungeon"
@@ -93,7 +95,7 @@ class DungeonKind(LevelKind[Spec, Level]):
         Any other kit is checked by the add-on, which reads it.
         """
         spec = self.spec
-        if not spec.themes or (spec.kit and spec.kit.paths):
+        if not (spec.themes or spec.pieces) or (spec.kit and spec.kit.paths):
             return []
         try:
             return [replace(it, file=spec.file) for it in theme_problems(spec, self.starter_shapes())]

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import shapely
 
+from ..common.diagnostics import listed, nearest, quote, refusal
 from ..common.level_format import FORMAT, refuse_newer
 from ..common.palette import CORRIDOR
 from ..common.plane import SIDE_NAMES, Box, Point, bounds
@@ -312,3 +313,16 @@ def _door_from(data: Mapping[str, Any]) -> Door:
     more = {name: data[name] for name in ("floor", *_DOOR_EXTRAS) if name in data}
     more["is_trapdoor"] = data.get("trapdoor", False)
     return Door(tuple(data["between"]), tuple(data["from"]), tuple(data["to"]), **more)
+
+
+def room_called(name: str, rooms: Sequence[str]) -> str:
+    """The room that a name means, in any case. Raises `GenerationError`."""
+    if not rooms:
+        raise refusal("Only a dungeon has rooms to look into.", "Render the whole level.", "unknown-room")
+    alike = [it for it in rooms if it.casefold() == name.strip().casefold()]
+    if name not in rooms and not alike:
+        fix = (
+            f"Did you mean {quote(close)}?" if (close := nearest(name, rooms)) else f"It has {listed(rooms)}."
+        )
+        raise refusal(f"The level has no room {quote(name)}.", fix, "unknown-room")
+    return name if name in rooms else alike[0]

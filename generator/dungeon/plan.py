@@ -2,14 +2,15 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..common.palette import hex_code, key_color, mixed, role_color
+from ..common.palette import hex_code, key_color, mixed, role_color, socket_colors
 from ..common.plan_page import (
     HEADER,
     INK,
@@ -38,11 +39,15 @@ _KINDS = {
     "gate": {"fill": "#888", "stroke": INK},
 }
 _CAPTION = 26
+_DISC = 6
 _PAGE = 1100
 
 
-def dungeon_svg(level: Level, title: str, cell_size: float) -> str:
-    """Draw a dungeon as SVG text, with a panel for each floor, all at one scale and with one origin."""
+def dungeon_svg(level: Level, title: str, cell_size: float, spawners: Mapping[str, Counter[str]] = {}) -> str:
+    """Draw a dungeon as SVG text, with a panel for each floor, all at one scale and with one origin.
+
+    `spawners` counts those of each room by their rule.
+    """
     west, south, east, north = bounds([corner for room in level.rooms for corner in room.outline])
     floors, across, up = level.floors, east - west, north - south
     columns = min(math.ceil(math.sqrt(2 * len(floors) * up / across)), len(floors))
@@ -51,7 +56,8 @@ def dungeon_svg(level: Level, title: str, cell_size: float) -> str:
     caption, gap = (_CAPTION, MARGIN) if len(floors) > 1 else (0, 0)
     pitch, rise = across * scale + gap, up * scale + caption + gap
     width = max(columns * pitch - gap + 2 * MARGIN, LEAST_WIDTH)
-    svg = new_page(title, level.seed)
+    svg, totals = new_page(title, level.seed), sum(spawners.values(), Counter[str]())
+    colors = {rule: hex_code(color) for rule, color in socket_colors(totals).items()}
     pattern = add(SubElement(svg, "defs"), "pattern", id="cells", width=scale, height=scale)
     pattern.set("patternUnits", "userSpaceOnUse")
     add(pattern, "path", d=f"M0 {scale}V0H{scale}", fill="none", stroke=INK, stroke_opacity=0.14)
@@ -65,10 +71,13 @@ def dungeon_svg(level: Level, title: str, cell_size: float) -> str:
             ).text = f"Floor {floor}"
         sheet = add(svg, "g", transform=f"translate({left - west * scale} {top + north * scale})")
         _draw_floor(sheet, level, floor, scale)
+        for room in (it for it in level.rooms if it.floor == floor and spawners.get(it.id)):
+            _draw_spawners(sheet, room, scale, spawners[room.id], colors)
 
     roles = dict.fromkeys(room.shown_role for room in level.rooms)
     swatches = {role: _fill(role) for role in roles if role}
     swatches |= {f"lock: {it.lock}": hex_code(key_color(it.lock)) for it in level.doors if it.lock}
+    swatches |= {f"{count} {rule}": colors[rule] for rule, count in totals.items()}
     return finished(svg, width, top + up * scale, scale, cell_size, swatches)
 
 
@@ -274,6 +283,23 @@ def _draw_door(sheet: Element, door: Door, first: PlacedRoom, scale: int, wall: 
     if door.one_way or door.drop:
         side = side_of(first.outline, span)
         _draw_arrow(sheet, box, side, scale, _DOOR).set("class", "one-way")
+
+
+def _draw_spawners(
+    sheet: Element, room: PlacedRoom, scale: int, counts: Counter[str], colors: Mapping[str, str]
+) -> None:
+    """A disc with a count for each rule, in a row from the room's northwest corner."""
+    floor = shapely.Polygon(room.outline, room.holes)
+    inner = floor.buffer(-(_DISC + 4) / scale, join_style="mitre")
+    west, _, _, north = floor.bounds
+    corner = shapely.shortest_line(floor if inner.is_empty else inner, shapely.Point(west, north))
+    x, y = corner.coords[0]
+    for index, (rule, count) in enumerate(counts.items()):
+        place = f"translate({x * scale + index * (2 * _DISC + 1):.1f} {-y * scale:.1f})"
+        mark = add(sheet, "g", class_="spawners", transform=place)
+        SubElement(mark, "title").text = f"{count} {rule} in {room.id}"
+        add(mark, "circle", r=_DISC, fill=colors[rule], stroke=INK)
+        add(mark, "text", y=3, font_size=_SMALLEST_FONT + 2, text_anchor="middle", fill=INK).text = str(count)
 
 
 def _draw_name(sheet: Element, room: PlacedRoom, scale: int, keys: Sequence[str]) -> None:

@@ -12,6 +12,7 @@ from ..common.plane import Segment, beyond, bounds, is_mirrored, length, lies_on
 from ..scene.nodes import Asset, Instance, Key, Node
 from .anchor import origin_of
 from .blockout.doorways import free_spans, plug_mesh, used_spans
+from .dressing.draws import local_doors, stream_for
 from .heights.platforms import heights_by_cell
 from .level import Door, PlacedRoom
 from .spec import Spec
@@ -45,11 +46,12 @@ class Fixtures(NamedTuple):
 NO_FIXTURES = Fixtures()
 
 
-def props_in(spec: Spec, room: PlacedRoom, fixtures: Fixtures) -> Iterator[Node]:
+def props_in(spec: Spec, room: PlacedRoom, doors: Sequence[Door], fixtures: Fixtures) -> Iterator[Node]:
     """The node for the props of a room's template, if it has any."""
     if not room.form and room.template in fixtures.templates_with_props:
-        props = Instance(Asset("props", room.template), f"{room.id}_")
-        yield Node(Key("prop", room.connects or (room.id,)), room.id, _from_template(spec, room), props)
+        draw = stream_for(spec, room, local_doors(room, doors, room.floor), "props").below(2**31)
+        props = Instance(Asset("props", room.template), f"{room.id}_", draw=str(draw))
+        yield Node(Key("prop", room.connects or (room.id,)), room.id, from_template(spec, room), props)
 
 
 def blockers_in(spec: Spec, room: PlacedRoom, doors: Sequence[Door], fixtures: Fixtures) -> Iterator[Node]:
@@ -112,7 +114,7 @@ def _door_objects(spec: Spec, room: PlacedRoom, door: Door, fixtures: Fixtures) 
                 yield rule.door
 
 
-def _from_template(spec: Spec, room: PlacedRoom) -> Floats:
+def from_template(spec: Spec, room: PlacedRoom) -> Floats:
     """The matrix from the template's meters to the frame of the room's node."""
     x, y = origin_of(spec, room)
     centering = translation(-x * spec.build.cell, -y * spec.build.cell, 0)
@@ -124,5 +126,5 @@ def _threshold(spec: Spec, room: PlacedRoom, span: Segment) -> Floats:
     template = template_of(spec, room)
     side, (x, y) = side_of(template.ring, span), np.add(*span) * spec.build.cell / 2
     height = heights_by_cell(template).get(beyond(bounds(span), side ^ 2, 1)[:2], 0)
-    place = _from_template(spec, room) @ translation(x, y, height) @ transform_matrix(SQUARE, (side - 1) % 4)
+    place = from_template(spec, room) @ translation(x, y, height) @ transform_matrix(SQUARE, (side - 1) % 4)
     return place @ _MIRROR if is_mirrored(room.transform) else place

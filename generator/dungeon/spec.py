@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from shapely import Geometry
+from shapely.geometry.base import BaseGeometry
 
 from ..common.plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, tidy_ring
 from ..schema.grid_values import Triple
@@ -24,7 +24,10 @@ from ..schema.values import (
     Whole,
     key,
 )
-from .theme_spec import Theme
+from .furnishing.spawn_spec import SpawnRule
+from .recipes.spec import MAX_KEYS as MAX_KEYS
+from .recipes.spec import Recipe
+from .theme_spec import FURNITURE, GROUP, Member, Theme
 
 MAX_ROOMS = 2000
 MAX_TEMPLATES = 500
@@ -33,7 +36,6 @@ MAX_CORNERS = 128
 MAX_HOLES = 64
 MAX_FLOOR = 64
 MAX_ROUTE = 1000
-MAX_KEYS = 32
 MAX_PLATFORMS, MAX_PLATFORM_OUTLINES = 64, 1024
 # In meters.
 MAX_HEIGHT = 100
@@ -105,6 +107,7 @@ class Template:
         "At 0 it is used only where nothing with a weight is allowed",
         1.0,
     )
+    min_count: int = key(Whole(0, MAX_ROOMS), "Fewest rooms that must use it in one level", 0)
     max_count: int | None = key(Whole(1, 3 * MAX_ROOMS), "Most times that one level may use it", None)
     beside_itself: bool = key(Flag(), "Two connected rooms may both use this template", True)
     tags: tuple[str, ...] = key(_TAGS, "Words by which rooms can ask for the template", ())
@@ -118,8 +121,13 @@ class Template:
     )
     climb: str = key(Choice(CLIMBS), "What leads from one height to another inside the room", CLIMBS[0])
     railings: bool = key(Flag(), "Put railings where one could fall from a platform or into a pit", True)
-    # The floor that its props take from the player, in cells. Only a scene has props, so this is no key.
-    obstacles: Geometry | None = field(default=None, compare=False)
+    furnish: bool = key(
+        Flag(), "The theme furnishes and lights its rooms around the template's own props", False
+    )
+    # Only a scene has props, so these are no keys: the floor that they take from the player, and the floor
+    # under each with its bottom and top in meters.
+    obstacles: BaseGeometry | None = field(default=None, compare=False)
+    props: tuple[tuple[BaseGeometry, float, float], ...] = field(default=(), compare=False)
 
     @cached_property
     def ring(self) -> tuple[Point, ...]:
@@ -272,23 +280,11 @@ class Layout:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """The numbers from which a new graph of rooms grows for each seed."""
-
-    main_path: int = key(Whole(2, 500), "Rooms on the way from the start to the goal", 8)
-    branches: int = key(Whole(0, 100), "Dead ends that leave the other rooms", 3)
-    branch_length: int = key(Whole(1, 6), "Most rooms in one branch", 2)
-    loops: int = key(Whole(0, 100), "Side ways that come back", 1)
-    shortcuts: int = key(Whole(0, 50), "One-way routes back toward the start", 0)
-    locks: int = key(Whole(0, MAX_KEYS), "Locks on the main path, each with a key before it", 1)
-    floors: int = key(Whole(1, 32), "Floors that the main path climbs through", 1)
-
-
-@dataclass(frozen=True, kw_only=True)
 class Build(Slabs):
     """The sizes of a dungeon's blockout."""
 
     door_height: float = key(Number(0.1, 100), "From the floor to the lintel, in meters", 2.6)
+    lights: bool = key(Flag(), "Hang plain lamps in the rooms that no theme lights", False)
 
     @property
     def floor_height(self) -> float:
@@ -319,9 +315,14 @@ class Spec(SpecFile):
         "Pairs of rooms with a way between them",
         (),
     )
+    used_up: tuple[str, ...] = key(ListOf(Name(), MAX_KEYS), "Keys of which each opens just one lock", ())
     recipe: Recipe | None = key(Table(Recipe), "Makes a new graph of rooms for each seed", None)
     themes: Mapping[str, Theme] = key(ByName(Table(Theme), 64), "Pieces of the kit to dress rooms with", {})
+    groups: Mapping[str, tuple[Member, ...]] = key(ByName(GROUP, 256), "Pieces that are placed together", {})
+    spawns: Mapping[str, SpawnRule] = key(ByName(Table(SpawnRule), 64), "Rules for enemies and loot", {})
     dressing_seed: int = key(Whole(0, MAX_SEED), "Picks the variants and interiors, and leaves the layout", 0)
+    # No key: the themes of the recipe from which its graph has grown. Some may have got no room.
+    grown_themes: tuple[str, ...] = field(default=(), compare=False)
 
     def corridors_of(self, connection: Connection) -> tuple[str, ...]:
         """The corridor templates that a connection may use. Stairs and routed corridors have none."""
@@ -389,10 +390,26 @@ class Spec(SpecFile):
         """The connections, by the rooms that they join."""
         return {frozenset(it.between): it for it in self.connections}
 
+    @property
+    def pieces(self) -> set[str]:
+        """The pieces of the kit that it names."""
+        used = (
+            name
+            for theme in self.themes.values()
+            for slot, entry in theme.entries()
+            for name in self.pieces_behind(slot, entry.piece)
+        )
+        return {*used, *(name for rule in self.spawns.values() for name in rule.pieces)}
+
+    def pieces_behind(self, slot: str, name: str) -> list[str]:
+        """The kit's pieces that a name in a theme's slot stands for: a group's members, or else itself."""
+        return [it.piece for it in self.groups[name]] if slot in FURNITURE and name in self.groups else [name]
+
     @cached_property
     def named_themes(self) -> set[str]:
-        """The themes that rooms and connections ask for by name."""
-        return {it.theme for it in self.rooms.values()}.union(it.theme for it in self.connections) - {""}
+        """The themes that rooms, connections and a recipe ask for by name."""
+        named = {it.theme for it in self.rooms.values()}.union(it.theme for it in self.connections)
+        return named.union(self.recipe.themes if self.recipe else self.grown_themes) - {""}
 
     @cached_property
     def states_heights(self) -> bool:

@@ -2,7 +2,6 @@
 
 import colorsys
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -11,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..common.arrays import Floats, Indices
+from ..kits.hints import hints, words_in
 from ..kits.measures import foot_of, usual_height
 from ..kits.shape import Kit, Shape
 from ..kits.views import FROM_THE_FRONT, View, corner_weights, view_of
@@ -29,12 +29,11 @@ class Piece:
         self.name, self.shape, self.triangles, self.folder = name, shape, shape.triangles, folder
         self.low, self.high = shape.bounds
         self.size = self.high - self.low
-        self.words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+        self.words = words_in(name)
 
     def hints(self, words: str) -> bool:
         """Whether its name has any of these words, which stand between spaces, or a plural of one."""
-        wanted = words.split()
-        return any(it in wanted or it.removesuffix("s") in wanted for it in self.words)
+        return hints(self.name, words)
 
     @cached_property
     def above(self) -> View:

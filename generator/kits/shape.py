@@ -35,6 +35,8 @@ class Shape:
     # Read only where a kit is to be understood or pictured: the triangles of each object, and their colors.
     objects: tuple[range, ...] = ()
     coat: Coat | None = None
+    # The artist has given it a light of its own.
+    has_lamp: bool = False
 
     @cached_property
     def bounds(self) -> Floats:

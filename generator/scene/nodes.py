@@ -4,6 +4,7 @@ Blender's objects and the glTF are both made from it.
 """
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -11,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..common.arrays import Floats
+from ..common.diagnostics import Diagnostic
 from .mesh import Mesh, digest_of
 
 NodeKind = Literal[
@@ -34,6 +36,8 @@ NodeKind = Literal[
     "chunk",
     "frame",
     "support",
+    "light",
+    "spawner",
 ]
 Extras = dict[str, str | float | tuple[int, ...]]
 # (a, b, c, d) cuts off what lies where ax + by + cz + d > 0.
@@ -43,6 +47,8 @@ Plane = tuple[float, ...]
 KIND = "uc_kind"
 # On an object, asks for another kind of collider.
 COLLISION = "uc_collision"
+# On a prop or a group's member: how likely it is to be there, and the word that it shares with its rivals.
+CHANCE, ONE_OF = "uc_chance", "uc_one_of"
 # The extras of a module in a filled grid.
 MODULE, CELL, TRANSFORM = "uc_module", "uc_cell", "uc_transform"
 ROOM_KINDS = ("room", "corridor")
@@ -90,6 +96,16 @@ class Instance(NamedTuple):
     is_open: bool = False
     # Only those objects are copied.
     is_leaves: bool = False
+    # Decides on those of its objects that have only a chance to be there.
+    draw: str = ""
+
+
+class Lamp(NamedTuple):
+    """A point light, with its power as Blender counts it, its linear color, and its range in meters."""
+
+    watts: float
+    color: tuple[float, float, float]
+    reach: float
 
 
 class Bend(NamedTuple):
@@ -159,9 +175,11 @@ class Node:
     key: Key
     name: str
     matrix: Floats = field(default_factory=lambda: np.eye(4))
-    content: Mesh | Instance | Joined | None = None
+    content: Mesh | Instance | Joined | Lamp | None = None
     extras: Extras = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
+    # What a room lacks of all that it was to hold.
+    warnings: Sequence[Diagnostic] = ()
 
     @property
     def kind(self) -> NodeKind:
@@ -172,6 +190,11 @@ class Node:
     def mesh(self) -> Mesh | None:
         """Its content, if that is a mesh of its own."""
         return self.content if isinstance(self.content, Mesh) else None
+
+
+def warnings_of(nodes: Iterable[Node]) -> list[Diagnostic]:
+    """The warnings of a level's rooms."""
+    return [warning for node in nodes for warning in node.warnings]
 
 
 def make_names_unique(nodes: list[Node]) -> None:

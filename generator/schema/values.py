@@ -200,6 +200,27 @@ class Pair(Kind):
         return array_of(self.item, 2, 2)
 
 
+@dataclass(frozen=True)
+class Span(Kind):
+    """The least and the most of something. One number stands for both."""
+
+    item: Whole
+
+    def read(self, raw: object, place: Place) -> tuple[int, int]:
+        least, most = Pair(self.item, "[2, 5]").read(
+            raw if isinstance(raw, list | tuple) else (raw, raw), place
+        )
+        if least > most:
+            raise Rejected(f"{quote(raw)} runs downward.", f"Write [{most}, {least}].")
+        return least, most
+
+    def write(self, value: tuple[int, int]) -> object:
+        return value[0] if value[0] == value[1] else list(value)
+
+    def schema(self) -> Schema:
+        return either(self.item.schema(), array_of(self.item, 2, 2))
+
+
 def _refuse_past(limit: int, count: int) -> None:
     if count > limit:
         raise Rejected(f"There are {count:,} entries.", f"Use at most {limit:,}.", "over-limit")

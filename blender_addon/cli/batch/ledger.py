@@ -30,6 +30,7 @@ class Record:
     failure: str = ""
     seconds: float = 0
     measures: dict[str, float] = field(default_factory=dict)
+    spawners: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     # None if it was not walked.

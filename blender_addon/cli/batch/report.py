@@ -40,6 +40,7 @@ def _data(record: Record) -> dict[str, Any]:
         {"failure": record.failure} if record.failure else {"files": list(record.files), **record.measures}
     )
     outcome |= {} if record.is_walkable is None else {"walkable": record.is_walkable}
+    outcome |= {"spawners": record.spawners} if record.spawners else {}
     warnings = {"warnings": record.warnings} if record.warnings else {}
     return {"spec": record.spec, "seed": record.seed, "seconds": record.seconds, **outcome, **warnings}
 
@@ -76,6 +77,7 @@ def _card(record: Record, order: int, plan: Path) -> str:
     rows = "".join(
         f"<dt>{_FIGURES[key][0]}</dt><dd>{_FIGURES[key][1].format(it)}</dd>" for key, it in figures.items()
     )
+    rows += "".join(f"<dt>{escape(rule)}</dt><dd>{count:,}</dd>" for rule, count in record.spawners.items())
     links = " ".join(
         f'<a href="./{quote(it, errors="surrogateescape")}">{escape(Path(it).suffix[1:])}</a>'
         for it in record.files

@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 import traceback
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -69,6 +70,7 @@ def _record_of(source: InputFile, task: dict[str, Any]) -> Record:
             "main_path_length": round(length, 1),
             "dead_ends": dead_ends,
         }
+        record.spawners = dict(sum(made.kind.spawners(made.level).values(), Counter[str]()))
         record.files = {it.relative_to(drafts).as_posix(): checksum(it) for it in written}
     except GenerationError as error:
         record.failure = " ".join(

@@ -36,7 +36,13 @@ def _split(spec: Spec) -> tuple[dict[str, Any], list[Any]]:
     """What decides the layout, and what decides the dressing."""
     data = spec.to_dict()
     dressing = [data.pop(key, None) for key in ("kit", "themes", "dressing_seed")]
-    dressing += [data.pop("caves")] if "caves" in data else []
+    # What a released version did not have counts only where it is used, so that stored digests hold.
+    dressing += [data.pop(key) for key in ("caves", "groups", "spawns") if key in data]
+    dressing += [name for name, it in data.get("templates", {}).items() if it.pop("furnish", False)]
+    dressing += ["lights"] * data.get("build", {}).pop("lights", False)
+    data = {key: it for key, it in data.items() if it or key != "build"}
+    for theme in (dressing[1] or {}).values():
+        theme |= {} if theme.pop("by_cells", False) else {"by_footprints": True}
     for entry in (*data.get("rooms", {}).values(), *data.get("connections", ())):
         entry.pop("pin", None)
         if not spec.layout.follow_sketch:

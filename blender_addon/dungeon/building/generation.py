@@ -23,6 +23,7 @@ from ...levels.status import Inspection
 from ...sync.art.sources import blocks_behind
 from ...sync.edits.survey import Survey, survey
 from ...sync.records import Numbers
+from ..dressing.groups import used_groups
 from ..from_spec import add_dungeon, refuse_unstorable
 from ..graph.from_spec import draw_recipe_graph, template_numbers
 from ..graph.mesh import read_graph, write_graph
@@ -96,12 +97,14 @@ def inspection_of(obj: Object, snapshot: DungeonSnapshot) -> Inspection:
     objects = [obj, *(it.floor for it in dungeon.templates if it.floor), *snapshot.library.states]
     watched = [block for it in objects for block in blocks_behind(it)]
     digest = digest_of(obj, snapshot) if snapshot.spec else ""
+    is_current = bool(built and snapshot.spec and is_up_to_date(built, digest, obj, snapshot))
+    groups = [it for group in used_groups(dungeon).values() for it in (group, *group.all_objects)]
     return Inspection(
         snapshot.spec,
-        snapshot.problems,
+        [*snapshot.problems, *(built.warnings if built and is_current else ())],
         digest,
-        not (built and snapshot.spec and is_up_to_date(built, digest, obj, snapshot)),
-        [*watched, dungeon.kit, *(it.collection for it in dungeon.templates)],
+        not is_current,
+        [*watched, *groups, dungeon.kit, *(it.collection for it in dungeon.templates)],
         snapshot.floors,
     )
 
@@ -152,7 +155,11 @@ def add_built_dungeon(
 ) -> Object:
     """A new dungeon with this level of its spec, or with none yet. Raises `GenerationError`."""
     refuse_unstorable(spec)
-    with loaded_kit(spec, parent, scene_unit()) if spec.kit or spec.themes else nullcontext() as kit:
+    with (
+        loaded_kit(spec, parent, scene_unit())
+        if spec.kit or spec.themes or spec.pieces
+        else nullcontext() as kit
+    ):
         if problems := kit and errors_in(
             theme_problems(spec, read_pieces(pieces_in(kit), scene_unit()).shapes)
         ):
@@ -186,7 +193,7 @@ def build_level(
         template_numbers(dungeon),
         asdict(spec.build),
         digest_of(obj, snapshot),
-        spec.dressing_seed if spec.themes else None,
+        spec.dressing_seed if spec.themes or spec.spawns or snapshot.fixtures.templates_with_props else None,
         {it.id: size for it in level.rooms if it.template in ranged and (size := pinned_size(spec, it))},
         _steering_of(snapshot),
         is_patched,

@@ -1,6 +1,7 @@
 """Gives a dungeon its new level: describes that around the hand edits of locked rooms, and reconciles."""
 
 from collections.abc import Container, Sequence
+from dataclasses import replace
 
 from bpy.types import Object
 
@@ -10,7 +11,7 @@ from ....generator.common.plane import is_mirrored
 from ....generator.dungeon.blockout.floor_plan import Outline
 from ....generator.dungeon.description import describe_dungeon
 from ....generator.dungeon.dressing.rooms import Spot
-from ....generator.scene.nodes import ROOM_KINDS, TRANSFORM
+from ....generator.scene.nodes import ROOM_KINDS, TRANSFORM, warnings_of
 from ...common.hierarchy import MIRROR, children_by_parent, local_matrix
 from ...sync.clearing import set_aside_warning
 from ...sync.edits.survey import Survey
@@ -45,7 +46,7 @@ def rebuild(
     Hand edits to rooms that are not locked are dropped if `discard`, and else handed to the artist.
     """
     dungeon, locked = dungeon_of(graph), locked_owners(snapshot.graph)
-    kept_meshes, warnings = _kept_meshes(load_dungeon(graph), built, survey, locked)
+    kept_meshes, warnings = _kept_meshes(before := load_dungeon(graph), built, survey, locked)
     rooms = {numbers: room.id for numbers, room in built.by_numbers().items() if numbers in locked}
     edited = {
         (rooms[key.rooms], Spot(key.label, key.at, key.floor))
@@ -72,7 +73,13 @@ def rebuild(
         it.obj for it in records.values() if it.obj and was_mirrored.get(it.obj) == (not _is_mirrored(it))
     ]:
         _mirror_children(flipped, {it.obj for it in records.values()})
-    store_dungeon(graph, built)
+    warnings += (shortfalls := warnings_of(nodes))
+    if before and only is not None:
+        others = {it.connects or (it.id,) for it in built.level.rooms if it.id not in only}
+        shortfalls = [*(it for it in before.warnings if it.rooms in others), *shortfalls]
+    store_dungeon(
+        graph, replace(built, shortfalls=[(it.subject, it.message, it.fix, it.rooms) for it in shortfalls])
+    )
     warnings += parted_rooms(records.values(), built, snapshot.valid_spec().player)
     if dungeon.isolate_floor:
         isolate(root, dungeon.shown_floor)

@@ -7,7 +7,8 @@ from typing import Any
 
 from bpy.types import Object
 
-from ....generator import Level
+from ....generator import Diagnostic, Level
+from ....generator.dungeon.furnishing.furnish import NO_SPACE_INSIDE
 from ....generator.dungeon.level import PlacedRoom
 from ...common.fields import set_if_changed
 from ..properties import dungeon_of
@@ -36,6 +37,17 @@ class StoredDungeon:
     is_patched: bool = False
     # The heights that the seed gave each room, as the keys of its pin.
     varied: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    # What its rooms had no space for: the subject, the message, the fix and the rooms of each warning.
+    shortfalls: Sequence[Sequence[Any]] = ()
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """Its shortfalls."""
+        return [
+            Diagnostic(NO_SPACE_INSIDE, tuple(subject), message, fix, tuple(rooms), severity="warning")
+            for subject, message, fix, rooms in self.shortfalls
+        ]
 
     @property
     def cell(self) -> float:

@@ -1,11 +1,13 @@
 """Operators that edit a dungeon's themes."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import bpy
 from bpy.types import Context, Object
 
+from ....generator import Spec
 from ....generator.common.diagnostics import quote, refusal
 from ....generator.dungeon import theme_spec
 from ....generator.guessing.dungeons.entries import entry_for, slot_of
@@ -23,9 +25,10 @@ from ...levels.properties import unit_of
 from ...ui.operator import Result
 from ..active import DungeonOperator
 from ..properties import Dungeon, dungeon_of
+from .groups import group_of
 from .properties import SLOTS, ThemeEntry
 from .theme_files import beside_kit, read_themes, take_themes
-from .themes import add_themes, set_entry, stated_themes
+from .themes import add_themes, set_entry, stated_themes, themes_in
 
 # The side of a cell of the starter kit's Dungeon set, in meters.
 _STARTER_CELL = 2
@@ -38,14 +41,11 @@ def _story(dungeon: Dungeon) -> float:
     return dungeon.wall_height + dungeon.floor_thickness
 
 
-def _first_theme(graph: Object) -> theme_spec.Theme:
+def _first_theme(graph: Object) -> Spec:
     dungeon = dungeon_of(graph)
     kit, cell = read_pieces(pieces_in(dungeon.kit), unit_of(graph), with_coats=True).shapes, dungeon.cell_size
     pieces, player = pieces_of(kit)[0], dungeon.player.stated()
-    data, own = (
-        themes_for(pieces, cell, _story(dungeon), player).themes["main"],
-        guessed_cell_size("dungeon", kit),
-    )
+    guess, own = themes_for(pieces, cell, _story(dungeon), player), guessed_cell_size("dungeon", kit)
     has_own = (
         own
         and not is_near(cell, own)
@@ -54,8 +54,7 @@ def _first_theme(graph: Object) -> theme_spec.Theme:
     if own and has_own:
         fix = f"Click the ruler beside Cell Size, or load the kit with a Scale of {cell / own:.3g}."
         raise refusal(f"The kit is made for cells of {own:g} m, and these are {cell:.3g} m.", fix)
-    theme: theme_spec.Theme = Table(theme_spec.Theme).read(data, Place((), []))
-    return theme
+    return themes_in({"themes": {"Theme": guess.themes["main"]}, "groups": guess.groups})
 
 
 def _put(entry: ThemeEntry, graph: Object, obj: Object, slot: str = "") -> None:
@@ -74,7 +73,7 @@ class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
     bl_idname = "undercroft.add_starter_kit"
     bl_label = "Dress with the Starter Kit"
     bl_description = (
-        "Add the starter kit's walls, floors and furniture, with three themes, and dress the level"
+        "Add the starter kit's walls, floors and furniture, with their themes, and dress the level"
     )
 
     @classmethod
@@ -85,9 +84,9 @@ class UNDERCROFT_OT_add_starter_kit(DungeonOperator):
     def act(self, context: Context, graph: Object) -> None:
         dungeon = dungeon_of(graph)
         give_kit(context, graph, KitSource(scale=round(dungeon.cell_size, 3) / _STARTER_CELL))
-        themes = {name: Table(theme_spec.Theme).read(data, Place((), [])) for name, data in THEMES.items()}
+        starter = themes_in({"themes": THEMES})
         dungeon.themes.clear()
-        add_themes(dungeon, dungeon.kit, themes)
+        add_themes(dungeon, starter.themes, starter.groups)
         dungeon.active_theme = 0
 
     def invoke(self, context: Any, event: Any) -> Result:
@@ -113,10 +112,10 @@ class UNDERCROFT_OT_add_theme(DungeonOperator):
         return "" if pieces_in(dungeon_of(graph).kit) else NO_KIT
 
     def act(self, context: Context, graph: Object) -> None:
-        dungeon, themes = dungeon_of(graph), {"Theme": theme_spec.Theme()}
+        dungeon, themes = dungeon_of(graph), Spec(themes={"Theme": theme_spec.Theme()})
         if not (count := len(dungeon.themes)):
             saved = beside_kit(dungeon.kit)
-            themes = dict(read_themes(saved)) if saved and saved.is_file() else {"Theme": _first_theme(graph)}
+            themes = read_themes(saved) if saved and saved.is_file() else _first_theme(graph)
         if warning := take_themes(graph, themes):
             self.report({"WARNING"}, warning)
         dungeon.active_theme = count
@@ -153,7 +152,8 @@ class UNDERCROFT_OT_duplicate_theme(_ThemeOperator):
     def act(self, context: Context, graph: Object) -> None:
         dungeon = dungeon_of(graph)
         name = dungeon.themes[dungeon.active_theme].name
-        take_themes(graph, {name: stated_themes(dungeon)[name]})
+        stated = stated_themes(dungeon)
+        take_themes(graph, replace(stated, themes={name: stated.themes[name]}))
         dungeon.active_theme = len(dungeon.themes) - 1
 
 
@@ -229,6 +229,25 @@ class UNDERCROFT_OT_add_theme_pieces(_ThemeOperator):
         theme.active_piece = len(theme.pieces) - 1
 
 
+class UNDERCROFT_OT_add_group(_ThemeOperator):
+    """Makes a group of the selected objects, and adds it to the shown theme."""
+
+    bl_idname = "undercroft.add_group"
+    bl_label = "Group Selected Pieces"
+    bl_description = (
+        "Make a collection of the selected pieces of the kit, or copies of them, as they are arranged. "
+        "The theme places them together, such as a table with its chairs"
+    )
+
+    def act(self, context: Any, graph: Object) -> None:
+        dungeon = dungeon_of(graph)
+        theme, group = dungeon.shown_theme(), group_of(dungeon, context.selected_objects)
+        assert theme
+        entry = theme.pieces.add()
+        entry.group, entry.place, theme.active_piece = group, "open", len(theme.pieces) - 1
+        theme.by_cells = False
+
+
 class UNDERCROFT_OT_remove_theme_piece(_ThemeOperator):
     """Removes the shown piece from its theme."""
 
@@ -251,5 +270,6 @@ CLASSES = (
     UNDERCROFT_OT_use_piece,
     UNDERCROFT_OT_show_theme_piece,
     UNDERCROFT_OT_add_theme_pieces,
+    UNDERCROFT_OT_add_group,
     UNDERCROFT_OT_remove_theme_piece,
 )

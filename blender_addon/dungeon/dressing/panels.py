@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from bpy.types import Object, UIList
+from bpy.types import Collection, Object, UIList
 
+from ....generator.dungeon.theme_spec import FURNITURE
 from ...common.names import meant_name
 from ...kits.pieces import pieces_in
 from ...kits.thumbnails import icon_of
-from ...ui.panel import draw_aside, draw_kit, draw_list, draw_triple, paragraph
+from ...ui.panel import draw_aside, draw_kit, draw_list, draw_optional, draw_setting, draw_triple, paragraph
 from ..active import DungeonPanel
 from ..properties import dungeon_of
+from .odds import draw_odds
 from .properties import SLOTS
 from .themes import SETTINGS
 
@@ -51,7 +53,7 @@ class UNDERCROFT_PT_dressing(DungeonPanel):
             column = layout.column()
             column.prop(theme, "roles", placeholder="Other rooms")
             for key in SETTINGS:
-                column.prop(theme, key)
+                draw_setting(column, theme, key)
             row = layout.row(align=True)
             row.use_property_split = False
             row.prop(dungeon, "dressing_seed", text="Seed")
@@ -68,13 +70,16 @@ class UNDERCROFT_PT_theme_pieces(DungeonPanel):
         if not (theme := dungeon_of(graph).shown_theme()):
             return
         for slot, label, _, icon, _ in SLOTS:
-            own = {index: it.piece for index, it in enumerate(theme.pieces) if it.slot == slot}
+            own = {
+                index: it.used_group() or it.piece for index, it in enumerate(theme.pieces) if it.slot == slot
+            }
             if own:
                 layout.label(text=label, icon=icon)
                 _draw_tiles(layout, context, own.items(), theme.active_piece)
             if theme.active_piece in own:
-                _draw_entry(layout.box().column(), theme.pieces[theme.active_piece])
+                _draw_entry(layout.box().column(), context, theme.pieces[theme.active_piece])
         layout.operator("undercroft.add_theme_pieces", text="Add Selected Pieces", icon="ADD")
+        layout.operator("undercroft.add_group", icon="OUTLINER_COLLECTION")
 
 
 class UNDERCROFT_PT_unused_pieces(DungeonPanel):
@@ -95,7 +100,10 @@ class UNDERCROFT_PT_unused_pieces(DungeonPanel):
 
 
 def _draw_tiles(
-    layout: Any, context: Any, pieces: Iterable[tuple[int, Object | None]], shown: int | None = None
+    layout: Any,
+    context: Any,
+    pieces: Iterable[tuple[int, Object | Collection | None]],
+    shown: int | None = None,
 ) -> None:
     """A thumbnail for each piece, over a menu of its uses. It comes with its place in the theme, or -1."""
     columns = max(
@@ -105,10 +113,14 @@ def _draw_tiles(
         if not number % columns:
             row = layout.grid_flow(row_major=True, columns=columns, even_columns=True, align=True)
         tile = row.column(align=True)
-        tile.box().template_icon(icon_value=icon_of(piece) if piece else 0, scale=_TILE_HEIGHT)
+        first = next(iter(piece.all_objects), None) if isinstance(piece, Collection) else piece
+        tile.box().template_icon(icon_value=icon_of(first) if first else 0, scale=_TILE_HEIGHT)
         buttons, name = tile.row(align=True), meant_name(piece) if piece else "(none)"
-        menu = buttons.operator_menu_enum("undercroft.use_piece", "slot", text=name, translate=False)
-        menu.piece, menu.index = piece.name if piece else "", index
+        if isinstance(piece, Collection):
+            buttons.label(text=name, translate=False, icon="OUTLINER_COLLECTION")
+        else:
+            menu = buttons.operator_menu_enum("undercroft.use_piece", "slot", text=name, translate=False)
+            menu.piece, menu.index = piece.name if piece else "", index
         if index >= 0:
             buttons.operator(
                 "undercroft.show_theme_piece", text="", icon="PREFERENCES", depress=index == shown
@@ -117,13 +129,23 @@ def _draw_tiles(
         row.label()
 
 
-def _draw_entry(column: Any, entry: Any) -> None:
-    for key in ("piece", "slot", "weight", "turn"):
+def _draw_entry(column: Any, context: Any, entry: Any) -> None:
+    is_furniture = entry.slot in FURNITURE
+    for key in ["piece"] * (not entry.used_group()) + ["group"] * is_furniture + ["slot", "weight", "turn"]:
         column.prop(entry, key)
     draw_triple(column, entry, "offset")
-    for key in ("place", "spacing", "max_count", "sockets") if entry.slot == "interior" else ():
-        column.prop(entry, key)
+    if is_furniture:
+        _draw_placing(column, entry)
+    if entry.used_group():
+        draw_odds(column, context)
     column.operator("undercroft.remove_theme_piece", icon="REMOVE")
+
+
+def _draw_placing(column: Any, entry: Any) -> None:
+    keys = ["place", "pattern", "gap" if entry.pattern != "single" else "play", "min_count", "max_count"]
+    for key in (*keys, "spacing", "holds", *["sockets"] * (entry.slot == "interior")):
+        draw_setting(column, entry, key)
+    draw_optional(column, entry, "use_watts", "watts")
 
 
 CLASSES = (

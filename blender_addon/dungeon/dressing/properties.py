@@ -5,7 +5,7 @@ Stored files must keep opening: rename nothing, change no default, and only appe
 
 from typing import Any
 
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Collection, Context, Object, PropertyGroup
 
 from ....generator.dungeon import theme_spec
 from ...common.fields import Items, item_at, props, setting, spec_setting, with_properties
@@ -26,10 +26,13 @@ SLOTS = [
     ("stairs", "Stairs", "Climbs along +Y, and is stretched to each flight", "IPO_CONSTANT", 6),
     ("railing", "Railing", "Goes on the open edges of upper floors", "ALIGN_JUSTIFY", 8),
     ("interior", "Interior", "Stands inside the rooms, and never blocks the way", "HOME", 5),
+    ("light", "Light", "Lights the rooms, corridors and stairs", "LIGHT", 13),
+    ("key", "Key", "Stands for a key", "KEY_HLT", 14),
 ]
 
 
-def _is_in_kit(entry: "ThemeEntry", obj: Object) -> bool:
+def is_in_kit(entry: PropertyGroup, obj: Object) -> bool:
+    """Whether an object is a piece of the kit of the dungeon that holds an entry."""
     graph: Any = entry.id_data
     return obj in pieces_in(graph.undercroft.kit).values()
 
@@ -43,7 +46,12 @@ class ThemeEntry(PropertyGroup):
     """A piece of the kit as a theme uses it."""
 
     piece: Object | None = props.PointerProperty(
-        type=Object, name="Piece", description="A piece of the kit", poll=_is_in_kit
+        type=Object, name="Piece", description="A piece of the kit", poll=is_in_kit
+    )
+    group: Collection | None = props.PointerProperty(
+        type=Collection,
+        name="Group",
+        description="A collection of pieces to place together, in place of one piece",
     )
     slot: str = setting("Enum", "Use", "What the piece is for", items=SLOTS, default="interior")
     weight: float = _item("weight", "Weight", soft_max=10)
@@ -56,14 +64,37 @@ class ThemeEntry(PropertyGroup):
         "Place",
         "Where in a room the piece may stand",
         items=[
-            ("anywhere", "Anywhere", "On any cell"),
+            ("anywhere", "Anywhere", "Wherever there is space. A light goes where its shape suits"),
             ("open", "In the Open", "Away from the walls"),
             ("wall", "At a Wall", "With its back, which is +Y, to a wall"),
             ("corner", "In a Corner", "With +X and +Y to walls"),
             ("pit", "In the Floor", "In place of the floor, away from the walls"),
+            ("focus", "Focus", "Across from the entrance and facing it, or on a dais"),
+            ("top", "On Top", "On tables, shelves and other level tops"),
+            ("ceiling", "Overhead", "Hanging from the ceiling"),
         ],
     )
     spacing: int = _item("spacing", "Spacing")
+    pattern: str = setting(
+        "Enum",
+        "Pattern",
+        "Whether it stands alone or in an order",
+        items=[
+            ("single", "Single", "Each stands by itself"),
+            ("run", "Run", "Side by side along a wall"),
+            (
+                "rows",
+                "Rows",
+                "Along two walls, as beds are, or in the open and facing the focus, as pews are",
+            ),
+        ],
+    )
+    gap: float = _item("gap", "Gap", subtype="DISTANCE")
+    play: float = _item("play", "Play", subtype="FACTOR")
+    holds: bool = _item("holds", "Holds Things")
+    use_watts: bool = setting("Bool", "Power", "Give its lamp a power of your own. At 0 it gives no light")
+    watts: float = _item("watts", "Power", default=100, subtype="POWER")
+    min_count: int = _item("min_count", "Min Count")
     max_count: int = _item(
         "max_count", "Max Count", about="Most times that one room may hold it. 0 is no limit"
     )
@@ -72,6 +103,10 @@ class ThemeEntry(PropertyGroup):
         "Sockets",
         'Sides that must meet the same socket on another piece, such as "+x rim>, -y water"',
     )
+
+    def used_group(self) -> Collection | None:
+        """Its group, if its slot can have one."""
+        return self.group if self.slot in theme_spec.FURNITURE else None
 
 
 def _theme_renamed(theme: "Theme", _: Context) -> None:
@@ -95,6 +130,20 @@ class Theme(PropertyGroup):
     symmetric: bool = spec_setting(theme_spec.Theme, "symmetric", "Symmetric")
     align: bool = spec_setting(theme_spec.Theme, "align", "Align Pieces")
     open_doors: bool = spec_setting(theme_spec.Theme, "open_doors", "Open Doors")
+    # Unlike in a spec it is on by default, so that a theme from before footprints keeps its look.
+    by_cells: bool = spec_setting(theme_spec.Theme, "by_cells", "On Whole Cells", default=True)
+    light_spacing: float = spec_setting(
+        theme_spec.Theme, "light_spacing", "Light Spacing", subtype="DISTANCE"
+    )
+    light_color: tuple[float, float, float] = setting(
+        "FloatVector",
+        "Light Color",
+        "The color of the lamps",
+        subtype="COLOR",
+        min=0,
+        max=1,
+        default=theme_spec.Theme().light_color,
+    )
     pieces: Items[ThemeEntry] = props.CollectionProperty(type=ThemeEntry)
     active_piece: int = setting("Int", "Piece", "Piece to edit", min=0)
 

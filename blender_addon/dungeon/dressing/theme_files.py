@@ -1,6 +1,5 @@
 """Saves a dungeon's themes beside its kit, and brings them into another file."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,9 @@ from ....generator import GenerationError
 from ....generator.common.atomic import write_text
 from ....generator.common.diagnostics import listed, refusal
 from ....generator.dungeon.spec import Spec
-from ....generator.dungeon.theme_spec import STRUCTURE, Theme
 from ....generator.schema.files import read_file
 from ....generator.schema.shared_keys import FORMAT
-from ....generator.schema.values import Place, keys_of
+from ....generator.schema.values import keys_of
 from ...common.fields import file_filter_setting, file_path_setting, setting, with_properties
 from ...kits.loading import origin_of
 from ...kits.operators import NO_KIT
@@ -23,7 +21,7 @@ from ...kits.pieces import pieces_in
 from ...ui.operator import Result
 from ..active import DungeonOperator
 from ..properties import dungeon_of
-from .themes import add_themes, stated_themes, with_free_role
+from .themes import add_themes, stated_themes, themes_in, with_free_role
 
 FILE_NAME = "undercroft-themes.toml"
 
@@ -36,30 +34,24 @@ def beside_kit(kit: Collection | None) -> Path | None:
     return path / FILE_NAME if path.is_dir() else path.with_name(f"{path.stem}.{FILE_NAME}")
 
 
-def read_themes(path: Path) -> Mapping[str, Theme]:
-    """The themes of a saved file, or of any spec. Raises `GenerationError`."""
-    data, place = read_file(path), Place((), [])
-    stated = (
-        {key: it for key, it in data.items() if key in ("format", "themes")} if isinstance(data, dict) else {}
-    )
-    found = {key: (place / key).read(keys_of(Spec)[key].kind, it) for key, it in stated.items()}
-    if place.problems:
-        raise GenerationError(replace(it, file=str(path)) for it in place.problems)
-    if not found.get("themes"):
+def read_themes(path: Path) -> Spec:
+    """The themes and groups of a saved file, or of any spec. Raises `GenerationError`."""
+    data = read_file(path)
+    try:
+        found = themes_in(data if isinstance(data, dict) else {})
+    except GenerationError as error:
+        raise GenerationError(replace(it, file=str(path)) for it in error.diagnostics) from error
+    if not found.themes:
         raise refusal("The file holds no theme.", "Pick one that Save Themes wrote, or a spec.", file=path)
-    themes: Mapping[str, Theme] = found["themes"]
-    return themes
+    return found
 
 
-def take_themes(graph: Object, themes: Mapping[str, Theme]) -> str:
+def take_themes(graph: Object, source: Spec) -> str:
     """Adds themes to a dungeon, each with roles of its own. Returns a warning, if the kit lacks any piece."""
     dungeon = dungeon_of(graph)
-    for name, theme in themes.items():
-        add_themes(dungeon, dungeon.kit, {name: with_free_role(theme, graph)})
-    entries = (
-        entry for it in themes.values() for slot in (*STRUCTURE, "interior") for entry in getattr(it, slot)
-    )
-    lost = sorted({it.piece for it in entries} - pieces_in(dungeon.kit).keys())
+    for name, theme in source.themes.items():
+        add_themes(dungeon, {name: with_free_role(theme, graph)}, source.groups)
+    lost = sorted(source.pieces - pieces_in(dungeon.kit).keys())
     return f"The kit has no {listed(lost)}, so those entries are empty" if lost else ""
 
 
@@ -105,9 +97,14 @@ class UNDERCROFT_OT_save_themes(_ThemeFileOperator):
 
         path = self.path(graph)
         path = path if path.suffix.lower() == ".toml" else path.with_name(f"{path.name}.toml")
-        themes = keys_of(Spec)["themes"].kind.write(stated_themes(dungeon_of(graph)))
+        stated = stated_themes(dungeon_of(graph))
+        data = {
+            key: keys_of(Spec)[key].kind.write(it)
+            for key in ("themes", "groups")
+            if (it := getattr(stated, key))
+        }
         try:
-            write_text(path, tomlkit.dumps({"format": FORMAT, "themes": themes}))
+            write_text(path, tomlkit.dumps({"format": FORMAT, **data}))
         except OSError as error:
             raise refusal(
                 f"Cannot write {path}: {error.strerror}.", "Pick another folder.", "unwritable"

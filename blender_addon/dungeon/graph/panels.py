@@ -1,17 +1,16 @@
 """The Graph panel: the dungeon, and its selected rooms and connections."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any
 
 from bpy.types import Object, UIList
 
-from ....generator.dungeon.spec import Recipe
 from ...levels.source import level_source_of
 from ...ui import state
 from ...ui.panel import SidebarPanel, draw_aside, draw_chooser, draw_setting, paragraph
 from ..active import DungeonPanel, active_dungeon, graph_of
 from ..properties import dungeon_of
+from ..recipes.panel import draw_recipe
 from .from_spec import follows_recipe
 from .operators import PRESETS
 from .selection import Selection, interface_of, shown_selection
@@ -36,7 +35,7 @@ class UNDERCROFT_PT_graph(SidebarPanel):
             return
         _draw_isolation(layout, graph)
         if follows_recipe(graph, graph_of(graph)):
-            _draw_recipe(layout, context, graph)
+            draw_recipe(layout, context, graph)
             return
         column = layout.column(align=True)
         column.operator("undercroft.edit_graph", icon="EDITMODE_HLT", depress=graph.mode == "EDIT")
@@ -64,14 +63,6 @@ def _draw_isolation(layout: Any, graph: Object) -> None:
         floor = row.row()
         floor.active = dungeon.isolate_floor
         floor.prop(dungeon, "shown_floor")
-
-
-def _draw_recipe(layout: Any, context: Any, graph: Object) -> None:
-    column = layout.column(align=True)
-    for key in fields(Recipe):
-        column.prop(dungeon_of(graph).recipe, key.name)
-    layout.operator("undercroft.keep_graph", icon="EDITMODE_HLT")
-    paragraph(layout, context, "Each seed draws a new graph, until you edit one.")
 
 
 def _draw_welcome(layout: Any, context: Any) -> None:

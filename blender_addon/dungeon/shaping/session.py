@@ -142,6 +142,10 @@ class Shaping:
     def _reach_of(self, found: Draft) -> tuple[set[str] | None, set[Numbers] | None]:
         if not self._is_current or dungeon_of(self.obj).version < VERSION:
             return None, None
+        # Every room's budget follows from the greatest depth.
+        deepest = {max(it.depth or 0 for it in level.rooms) for level in (self._built.level, found.level)}
+        if len(deepest) > 1 and any(it.budget for it in found.spec.spawns.values()):
+            return None, None
         before, after = self._stored_spec.rooms, found.spec.rooms
         redressed = [
             name

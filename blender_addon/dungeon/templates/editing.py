@@ -53,6 +53,7 @@ def add_spec_template(graph: Object, name: str, source: dungeon_spec.Template) -
     template = add_template(graph, name, floor)
     template.weight, template.max_count = source.weight, source.max_count or 0
     template.beside_itself, template.blockout = source.beside_itself, source.blockout
+    template.min_count, template.furnish = source.min_count, source.furnish
     template.max_size = source.max_size or (0, 0)
     template.use_elevation, template.elevation = source.elevation is not None, source.elevation or 0
     template.ceiling_height, template.style = source.ceiling_height or 0, source.style

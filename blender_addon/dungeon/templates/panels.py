@@ -6,8 +6,9 @@ from bpy.types import Object, UIList
 
 from ....generator.common.diagnostics import errors_in
 from ...ui import state
-from ...ui.panel import draw_aside, draw_setting, paragraph
+from ...ui.panel import draw_aside, draw_optional, draw_setting, paragraph
 from ..active import DungeonPanel
+from ..dressing.odds import draw_odds
 from ..properties import Template, dungeon_of
 
 _TRANSFORM_ICONS = {"none": "BLANK1", "rotate": "FILE_REFRESH", "all": "MOD_MIRROR", "chosen": "THREE_DOTS"}
@@ -85,6 +86,8 @@ class UNDERCROFT_PT_template_use(_TemplatePanel):
     def draw_template(self, layout: Any, context: Any, template: Template) -> None:
         column = layout.column()
         column.prop(template, "weight")
+        if not template.is_corridor or template.min_count:
+            column.prop(template, "min_count")
         column.prop(template, "max_count")
         column.prop(template, "max_size")
         column.prop(template, "transforms")
@@ -132,11 +135,7 @@ class UNDERCROFT_PT_template_heights(_TemplatePanel):
     def draw_template(self, layout: Any, context: Any, template: Template) -> None:
         column = layout.column()
         if not template.is_corridor:
-            row = column.row(heading="Elevation")
-            row.prop(template, "use_elevation", text="")
-            field = row.row()
-            field.active = template.use_elevation
-            draw_setting(field, template, "elevation", text="")
+            draw_optional(column, template, "use_elevation", "elevation")
         draw_setting(column, template, "ceiling_height")
         column.prop(template, "style")
         if not template.is_corridor:
@@ -157,6 +156,9 @@ class UNDERCROFT_PT_template_objects(_TemplatePanel):
         column.prop(template, "floor")
         column.prop(template, "collection")
         column.prop(template, "blockout")
+        if template.blockout:
+            column.prop(template, "furnish")
+        draw_odds(layout, context)
         if not template.blockout and not all(rule.attribute for rule in template.doors):
             paragraph(layout, context, "No doorway is cut in your own mesh. Mark the edges of its openings.")
 

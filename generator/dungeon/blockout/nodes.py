@@ -10,14 +10,14 @@ import shapely
 from ...common.arrays import Floats, moved
 from ...common.lattice import SQUARE
 from ...common.matrices import transform_matrix, translation
-from ...common.plane import NORMALS, is_mirrored, length, quarter_turns, side_of
+from ...common.plane import NORMALS, is_mirrored, length, side_of
 from ...scene.mesh import Material, Mesh
 from ...scene.meshing.blocks import block, block_mesh
 from ...scene.meshing.faces import meshes_by_owner
 from ...scene.meshing.skin import skin_of, surface_materials
 from ...scene.nodes import COLLISION, Extras, Key, Node, NodeKind, make_names_unique
-from ..anchor import anchor_of, in_level, origin_of
-from ..caves.meshes import cave_meshes
+from ..anchor import anchor_of, frame_of, in_level, origin_of
+from ..caves.meshes import Cave, cave_meshes
 from ..dressing.themes import has_own_leaf
 from ..heights.relief import Relief
 from ..level import Door, Level, PlacedRoom
@@ -52,10 +52,11 @@ def describe_blockout(
     with_steps: bool = True,
     only: Container[str] | None = None,
     with_supports: bool = True,
+    caves: dict[str, Cave] | None = None,
 ) -> list[Node]:
     """The level's nodes, or `only` those of some rooms and their doors.
 
-    A room in `kept` has a mesh already, and gets only the infill that this lacks.
+    A room in `kept` has a mesh already, and gets only the infill that this lacks. `caves` is given each cave.
     """
     around = level.around(only)
     own = [it for it in around if only is None or it.id in only]
@@ -67,7 +68,9 @@ def describe_blockout(
         node = nodes[room.id]
         if not room.is_plain and has_blockout(spec, room):
             if room.style or with_meshes:
-                _add_alone(spec, level, room, doors_by_room[room.id], node)
+                cave = _add_alone(spec, level, room, doors_by_room[room.id], node)
+                if cave and caves is not None:
+                    caves[room.id] = cave
                 node.content = None if room.id in (kept or {}) else node.content
             _add_trapdoors(spec, room, doors_by_room[room.id], node)
         if (room.flights or room.slopes or room.terraces) and not room.style:
@@ -149,8 +152,8 @@ def _meet(spec: Spec, one: tuple[float, float], other: tuple[float, float]) -> b
     return max(one[0], other[0]) < min(one[1], other[1]) + spec.build.floor_thickness - 2e-3
 
 
-def _add_alone(spec: Spec, level: Level, room: PlacedRoom, doors: Sequence[Door], node: Node) -> None:
-    """Gives a room that is not plain its meshes, which are closed on their own."""
+def _add_alone(spec: Spec, level: Level, room: PlacedRoom, doors: Sequence[Door], node: Node) -> Cave | None:
+    """Gives a room that is not plain its meshes, which are closed on their own. Returns its cave, if any."""
     extent = _extent(spec, room)
     others = [
         it.outline
@@ -158,12 +161,13 @@ def _add_alone(spec: Spec, level: Level, room: PlacedRoom, doors: Sequence[Door]
         if it.id != room.id and _meet(spec, extent, _extent(spec, it))
     ]
     if room.style:
-        node.content, roof, collider = cave_meshes(spec, room, doors, others, _slab(spec, level), node.matrix)
+        cave = cave_meshes(spec, room, doors, others, _slab(spec, level), node.matrix)
+        node.content, roof, collider = cave.body, cave.roof, cave.collider
         node.children.append(_child(node, "collider", collider))
         node.children += [_child(node, "ceiling", roof)] if roof else []
         for own in (node, *node.children[-1:] * bool(roof)):
             own.extras[COLLISION] = "none"
-        return
+        return cave
     materials = [surface_materials(room.shown_role.casefold())]
     for floor, skin in zip(
         room.floors, room_skins(spec, room, doors, others, _slab(spec, level)), strict=True
@@ -176,6 +180,7 @@ def _add_alone(spec: Spec, level: Level, room: PlacedRoom, doors: Sequence[Door]
                 node.children.append(_child(node, "upper_floor", mesh, floor))
         for *_, mesh in meshes_by_owner(vertices, skin.ceilings, [node], materials) if skin.ceilings else ():
             node.children.append(_child(node, "ceiling", mesh, floor))
+    return None
 
 
 def _add_trapdoors(spec: Spec, room: PlacedRoom, doors: Sequence[Door], node: Node) -> None:
@@ -200,9 +205,7 @@ def _add_blocks(
 
 def _room_node(spec: Spec, room: PlacedRoom) -> Node:
     origin, cell = origin_of(spec, room), spec.build.cell
-    x, y = in_level(origin, room)
-    place = _frame(x * cell, y * cell, room.base(spec.build.floor_height), quarter_turns(room.transform))
-    node = Node(Key(room.kind, room.connects or (room.id,)), room.id, place)
+    node = Node(Key(room.kind, room.connects or (room.id,)), room.id, frame_of(spec, room))
     node.extras = {
         "uc_room": room.id,
         "uc_template": room.template,
@@ -226,7 +229,8 @@ def _room_node(spec: Spec, room: PlacedRoom) -> Node:
             Key("key", node.key.rooms, label=name),
             translation(x, y, _KEY_HEIGHT + number * _KEY_SPACING),
         )
-        node.children.append(Node(key, f"key_{name}", place, extras=anchor.extras | {"uc_key": name}))
+        extras = anchor.extras | _given(uc_key=name, uc_used_up=name in spec.used_up)
+        node.children.append(Node(key, f"key_{name}", place, extras=extras))
     return node
 
 
@@ -268,6 +272,7 @@ def _door_node(spec: Spec, door: Door, rooms: Mapping[str, PlacedRoom], with_mes
     node.extras |= _given(
         uc_socket=door.socket, uc_lock=door.lock, uc_one_way=door.one_way, uc_secret=door.secret
     )
+    node.extras |= _given(uc_used_up=door.lock in spec.used_up)
     node.extras |= _given(uc_door=door.kind, uc_drop=door.drop, uc_trapdoor=door.is_trapdoor)
     is_bare = with_meshes or door.is_trapdoor or bool(room.style and beyond.style)
     # Dressing hides a secret door behind a piece of its own wall, and may have leaves of its own.

@@ -1,7 +1,8 @@
 """A cave's meshes, within its budget of triangles, and the convex solids that collide in their place."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -10,13 +11,13 @@ from shapely.geometry.base import BaseGeometry
 from ...common.arrays import Floats
 from ...common.plane import Point
 from ...scene.collision.prisms import convex_parts
-from ...scene.mesh import UNSEEN, Mesh
+from ...scene.mesh import UNSEEN, Material, Mesh
 from ...scene.meshing.blocks import Prism, prism_mesh
 from ..heights.relief import height_on
 from ..level import Door, PlacedRoom, Slope
 from ..spec import Spec
 from .floor import open_floor
-from .rock import Rock
+from .rock import GROUND, ROCK, Rock
 from .site import Site
 
 _MOST_TRIES = 6
@@ -26,6 +27,36 @@ _LINTEL = 0.02
 _PER_AREA, _PER_LENGTH = 3.6, 30
 
 
+@dataclass(frozen=True)
+class Cave:
+    """A cave's body, its roof if the level has ceilings, its collider and its open floor."""
+
+    body: Mesh
+    roof: Mesh | None
+    collider: Mesh
+    floor: BaseGeometry
+
+    @cached_property
+    def ground(self) -> Floats:
+        """The triangles of its floor."""
+        return _triangles(self.body, GROUND)
+
+    @cached_property
+    def rock(self) -> Floats:
+        """Those of its walls."""
+        return _triangles(self.body, ROCK)
+
+    @cached_property
+    def roof_faces(self) -> Floats:
+        """Those of its roof that are seen from inside."""
+        return _triangles(self.roof, ROCK) if self.roof else np.empty((0, 3, 3))
+
+
+def _triangles(mesh: Mesh, material: Material) -> Floats:
+    corners = mesh.corners.reshape(-1, 3)[mesh.face_materials == mesh.materials.index(material)]
+    return np.asarray(mesh.vertices[corners], float)
+
+
 def cave_meshes(
     spec: Spec,
     room: PlacedRoom,
@@ -33,8 +64,8 @@ def cave_meshes(
     others: Sequence[Sequence[Point]],
     slab: float,
     frame: Floats,
-) -> tuple[Mesh, Mesh | None, Mesh]:
-    """A cave's body, its roof if the level has ceilings, and its collider, in the `frame` of its node."""
+) -> Cave:
+    """A cave in the `frame` of its node."""
     site, budget = Site(spec, room, doors, others, frame[:2, 3]), spec.caves.triangles
     area, length = _PER_AREA * site.own.area, _PER_LENGTH * site.own.length
     step = max(spec.caves.resolution, (length + (length**2 + 4 * area * budget) ** 0.5) / (2 * budget))
@@ -49,7 +80,12 @@ def cave_meshes(
     body, *roof, collider = (
         replace(it, vertices=(it.vertices @ frame[:3, :3]).astype(np.float32)) for it in meshes
     )
-    return body, roof[0] if roof else None, collider
+    return Cave(
+        body,
+        roof[0] if roof else None,
+        collider,
+        shapely.transform(floor.fine, lambda it: it @ frame[:2, :2]),
+    )
 
 
 def _solids(site: Site, floor: BaseGeometry, slab: float) -> Iterator[Prism]:

@@ -20,11 +20,9 @@ from ...scene.meshing.faces import world_uvs
 from ...scene.meshing.regions import Geometries
 from .site import Site
 
-_MATERIALS = (
-    Material("paint", "Cave Floor", (0.62, 0.55, 0.45)),
-    Material("paint", "Cave Rock", (0.58, 0.56, 0.54)),
-    Material("paint", "Cave Outside", (0.50, 0.48, 0.46)),
-)
+GROUND = Material("paint", "Cave Floor", (0.62, 0.55, 0.45))
+ROCK = Material("paint", "Cave Rock", (0.58, 0.56, 0.54))
+_MATERIALS = (GROUND, ROCK, Material("paint", "Cave Outside", (0.50, 0.48, 0.46)))
 _GROUND, _ROCK, _OUTSIDE = range(3)
 # The vertices over each point of the plan. Those of the walls' rings follow.
 _BOTTOM, _FLOOR, _ROOF, _TOP, _FIRST_RING = range(5)

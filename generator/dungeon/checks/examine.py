@@ -7,6 +7,7 @@ from ...common.diagnostics import Diagnostic, errors_in, nearest, quote
 from ...common.messages import Message
 from ..heights.drawing import with_heights
 from ..layout.problem import Problem
+from ..layout.quotas import with_quotas
 from ..level import Level
 from ..spec import Connection, Spec
 from .fit import fit_problems
@@ -67,7 +68,9 @@ def _examined(
     graph = _mended_graph(spec) if faulty else spec
     if not any(entry[0] == "connections" or entry == ("rooms",) for entry in misread):
         found += unreachable_rooms(graph)
-    problem = Problem(with_heights(_sound_part(graph, faulty) if faulty else spec, seed, keep), minds_player)
+    sound, unmet = (_sound_part(graph, faulty), []) if faulty else with_quotas(spec, seed, keep)
+    found += unmet
+    problem = Problem(with_heights(sound, seed, keep), minds_player)
     loops, crossings = loops_and_crossings(graph)
     found += crossings
     unfit = list(fit_problems(problem))

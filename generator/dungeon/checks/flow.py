@@ -1,7 +1,7 @@
 """Proves that a level with locks and one-way connections can be finished, however it is played.
 
-A key is picked up on entering its room and is never used up. So what can be won with some keys can
-be won with more.
+A key is picked up on entering its room. Unless it is used up, what can be won with some keys can be won with
+more. Keys that are used up have a proof of their own.
 """
 
 from collections import deque
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from ...common.diagnostics import Diagnostic, KeyPath, listed, nearest, quote
 from ..flow import Flow
 from ..spec import MAX_KEYS, Connection, Spec
+from .spending import Spending
 
 Keys = frozenset[str]
 
@@ -27,7 +28,7 @@ def flow_problems(spec: Spec) -> Iterator[Diagnostic]:
     The spec's connections must all be between rooms that exist.
     """
     gated = [it for it in spec.connections if it.lock or it.one_way]
-    if not gated and not any(room.keys for room in spec.rooms.values()):
+    if not gated and not spec.used_up and not any(room.keys for room in spec.rooms.values()):
         return
     play = _Play(spec)
     yield from play.spare_keys()
@@ -38,8 +39,7 @@ def flow_problems(spec: Spec) -> Iterator[Diagnostic]:
             list(play.missing_parts())
             or list(play.keys_behind_locks())
             or list(play.rooms_out_of_reach())
-            or list(play.strandings())
-            or list(play.unwinnable())
+            or list(play.dead_ends())
             or list(play.bypasses())
         )
     except _TooManyWays:
@@ -61,7 +61,7 @@ class _Play:
         self._wins: dict[tuple[str, Keys], bool] = {}
 
     def spare_keys(self) -> Iterator[Diagnostic]:
-        """Warn of keys that open nothing."""
+        """Report keys that open nothing, or that do not count."""
         for key, room in self._holders.items():
             if key not in self._locks:
                 message, fix = (
@@ -69,6 +69,23 @@ class _Play:
                     "Lock a connection with it, or remove it.",
                 )
                 yield Diagnostic("spare-key", ("rooms", room, "keys"), message, fix, (room,), (), "warning")
+        for key in (it for it in self._spec.used_up if it not in self._locks and it not in self._holders):
+            close = nearest(key, self._locks)
+            fix = f"Did you mean {quote(close)}?" if close else "Take it out of the list."
+            message = f"The key {quote(key)} is said to be used up, but there is none."
+            yield Diagnostic("spare-key", ("used_up",), message, fix, severity="warning")
+        for name, holder in self._spec.rooms.items():
+            for key in (it for it in self._spec.used_up if holder.keys.count(it) > 1):
+                message = f"{quote(name)} holds the key {quote(key)} more than once."
+                yield Diagnostic(
+                    "bad-value", ("rooms", name, "keys"), message, "Put each in a room of its own.", (name,)
+                )
+
+    def dead_ends(self) -> list[Diagnostic]:
+        """Report ways to play that do not lead to the goal."""
+        if self._locks.keys().isdisjoint(self._spec.used_up):
+            return list(self.strandings()) or list(self.unwinnable())
+        return list(Spending(self._spec, self._flow, self._count).problems())
 
     def missing_parts(self) -> Iterator[Diagnostic]:
         """Report a missing start, goal or key, and too many keys."""

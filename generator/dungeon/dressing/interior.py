@@ -1,4 +1,4 @@
-"""Furnishes a room by Wave Function Collapse. Its doors, its anchor and all open floor stay joined."""
+"""Places what takes whole cells by Wave Function Collapse. Doors, anchor and open floor stay joined."""
 
 import math
 from collections.abc import Iterator
@@ -44,11 +44,11 @@ class _Furniture(NamedTuple):
     is_passable: bool
 
 
-def furnish(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
-    """Furnishes a room. Returns its pieces, and the cells whose floor a pit takes the place of."""
+def fill_cells(plan: RoomPlan) -> tuple[list[Placement], set[Point]]:
+    """Fills a room's cells. Returns its pieces, and the cells whose floor a pit takes the place of."""
     # On an upper floor, a pit would hang into the room below.
     may_dig = has_structure(plan.spec) and not plan.is_overhead
-    items = [it for it in plan.theme.interior if it.place != "pit" or may_dig]
+    items = [it for it in plan.theme.on_cells if it.place != "pit" or may_dig]
     pieces = {str(index): _measured(item, plan) for index, item in enumerate(items)}
     if not (pieces and plan.theme.clutter and plan.cells):
         return [], set()
@@ -157,7 +157,12 @@ def _solved(plan: RoomPlan, pieces: dict[str, _Furniture]) -> GridLevel | None:
     # Across the shorter side, so that the axis runs down a hall.
     mirrored = [rules.MirrorRule(axis=mirrors[-1 if east - west > north - south else 0])] if mirrors else []
     grid = Grid(mask=drawing(inside), budget=200 + 20 * len(inside))
-    for more in (mirrored, []) if mirrored else ([],):
+    required = [
+        rules.CountRule(modules=(name,), min=it.item.min_count)
+        for name, it in pieces.items()
+        if it.item.min_count
+    ]
+    for more in dict.fromkeys(((*required, *mirrored), tuple(required), ())):
         spec = GridSpec(
             grid=grid,
             modules=_modules(plan, pieces),
@@ -176,9 +181,14 @@ def _middles(cells: int) -> list[float]:
 def _modules(plan: RoomPlan, pieces: dict[str, _Furniture]) -> dict[str, Module]:
     clutter, solid = plan.theme.clutter, tuple(name for name, it in pieces.items() if not it.is_passable)
     modules = {_CLEAR: Module(weight=(1 - clutter) / clutter, sockets={WALLS: _OPEN}, exits=(WALLS,))}
+    # What is placed by its footprint afterward still takes its share.
+    items = [
+        *(it.item for it in pieces.values()),
+        *(it for it in plan.theme.interior if it not in plan.theme.on_cells),
+    ]
     for name, (item, _, size, is_passable) in pieces.items():
         backs = _BACKS.get(item.place, ())
-        rivals = sum(it.item.weight for it in pieces.values() if _BACKS.get(it.item.place, ()) == backs)
+        rivals = sum(it.weight for it in items if _BACKS.get(it.place, ()) == backs)
         modules[name] = Module(
             weight=item.weight / rivals * _PULL[len(backs)] * size[0] * size[1],
             sockets={WALLS: _OPEN, **item.sockets},

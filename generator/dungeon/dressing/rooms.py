@@ -31,8 +31,9 @@ from ...scene.nodes import Plane
 from ..anchor import anchor_of, origin_of
 from ..heights.relief import Relief
 from ..level import Level, PlacedRoom
-from ..spec import Pin, Spec
+from ..spec import Spec
 from ..theme_spec import STRUCTURE
+from .draws import local_doors, stream_for
 from .fitting import FittedPiece, fitted
 from .themes import theme_of
 
@@ -85,13 +86,9 @@ class Site:
         kit: Kit,
         edited: Container[tuple[str, Spot]],
     ) -> None:
-        self.edited, self._rooms = edited, rooms
+        self.edited, self.rooms = edited, rooms
         self.spec, self.kit, self.floors, self.has_stories = spec, kit, level.floors, level.has_stories
         self.doors = level.doors_by_room()
-        self.pins: dict[frozenset[str], Pin | None] = {
-            frozenset(it.between): it.pin for it in spec.connections
-        }
-        self.pins |= {frozenset((name,)): room.pin for name, room in spec.rooms.items()}
         self.footprint = cache(self._footprint)
         floors = (fitted(it, "floor", kit, True) for theme in spec.themes.values() for it in theme.floor)
         # How far aligned walls begin and end below a floor's top, so that none is seen through its joints.
@@ -101,15 +98,13 @@ class Site:
         )
 
     def _footprint(self, floor: int, are_plain: bool = False) -> shapely.Geometry:
-        rooms = (it for it in self._rooms if floor in it.floors and (it.is_plain or not are_plain))
+        rooms = (it for it in self.rooms if floor in it.floors and (it.is_plain or not are_plain))
         return shapely.union_all([shapely.Polygon(it.outline) for it in rooms])
 
     def lies_under_relief(self, room: PlacedRoom, floor: int) -> bool:
         """Whether a room that is not plain lies over one floor of this one."""
         story, area = self.spec.build.floor_height, shapely.Polygon(room.outline)
-        others = (
-            it for it in self._rooms if not it.is_plain and it.extent(story, 0)[1] > (floor + 1) * story
-        )
+        others = (it for it in self.rooms if not it.is_plain and it.extent(story, 0)[1] > (floor + 1) * story)
         return self.has_stories and any(area.intersection(shapely.Polygon(it.outline)).area for it in others)
 
 
@@ -128,17 +123,11 @@ class RoomPlan:
             slot: [fitted(it, slot, site.kit, self.theme.align) for it in getattr(self.theme, slot)]
             for slot in STRUCTURE
         }
-        pin = site.pins.get(frozenset(room.connects or (room.id,)))
-        self._seed = pin.dressing_seed if pin and pin.dressing_seed is not None else spec.dressing_seed
         self._origin, self.anchor = (
             (-x if is_mirrored(room.transform) else x, y)
             for x, y in (origin_of(spec, room), anchor_of(spec, room))
         )
-        self.doors = sorted(
-            sorted(self.local((it.start, it.end)))
-            for it in site.doors[room.id]
-            if floor == (min(it.floor, room.floors[-1]) if it.is_trapdoor else it.floor)
-        )
+        self.doors = local_doors(room, site.doors[room.id], floor)
         self.relief, self.rise = Relief(room), room.rise_to(floor, spec.build.floor_height)
 
     def local(self, points: Iterable[Point]) -> list[Point]:
@@ -286,10 +275,5 @@ class RoomPlan:
         return position @ transform_matrix(SQUARE, turns % 4)
 
     def stream(self, *purpose: object) -> Stream:
-        """Random numbers for one purpose.
-
-        They ignore the level's seed, so a locked room keeps its dressing.
-        """
-        own = self.spec.rooms.get(self.room.id)
-        variant = f"/{own.dressing_variant}" if own and own.dressing_variant else ""
-        return Stream(self._seed, f"{self.room.id}/{self.room.template}/{self.doors}/{purpose}{variant}")
+        """Random numbers for one purpose."""
+        return stream_for(self.spec, self.room, self.doors, *purpose)

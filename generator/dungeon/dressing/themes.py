@@ -11,11 +11,12 @@ from ...schema.grid_values import WALLS
 from ...schema.player import too_tight
 from ..level import Door, PlacedRoom
 from ..spec import Spec
-from ..theme_spec import DOOR_SLOTS, STRUCTURE, Theme, ThemePiece
+from ..theme_spec import DOOR_SLOTS, FURNITURE, STRUCTURE, InteriorPiece, Theme, ThemePiece
 from .fitting import fitted
 
 # As a share of a cell.
 _MOST_MISFIT = 0.15
+_USUAL = Theme()
 
 
 def main_theme(spec: Spec) -> Theme:
@@ -46,7 +47,8 @@ def has_pillars(spec: Spec) -> bool:
 def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
     """The theme that dresses a room: the one that it names, or else its role's.
 
-    It has the main one's structure where it names none. Corridors are bare by default.
+    It has the main one's structure, lights and keys where it names none. Corridors get no furniture
+    from the main one.
     """
     role, main = room.shown_role.casefold(), main_theme(spec)
     themes = [it for it in spec.themes.values() if role in map(str.casefold, it.roles)]
@@ -54,8 +56,13 @@ def theme_of(spec: Spec, room: PlacedRoom) -> Theme:
         stated = spec.ways.get(frozenset(room.connects)) if room.connects else spec.rooms.get(room.id)
         themes = [spec.themes[stated.theme]] if stated and stated.theme in spec.themes else themes
     for theme in themes[:1]:
-        lent = (*STRUCTURE, "align", "open_doors")
-        return replace(theme, **{key: getattr(theme, key) or getattr(main, key) for key in lent})
+        lent = (*STRUCTURE, "light", "key_piece", "align", "open_doors")
+        own = {key: getattr(theme, key) or getattr(main, key) for key in lent}
+        for key in (
+            it for it in ("light_spacing", "light_color") if getattr(theme, it) == getattr(_USUAL, it)
+        ):
+            own[key] = getattr(main, key)
+        return replace(theme, **own)
     return replace(main, interior=()) if room.connects else main
 
 
@@ -79,6 +86,8 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
             "Add one; a floor will do.",
         )
         yield Diagnostic("no-ceiling", ("themes",), message, fix, severity="warning")
+    for name, rule in spec.spawns.items():
+        yield from unknown_pieces(rule.pieces, kit, ("spawns", name))
     for name, theme in spec.themes.items():
         subject = ("themes", name)
         is_main = name == _main_name(spec) or name not in spec.named_themes
@@ -91,12 +100,16 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
         if any(getattr(theme, slot) for slot in STRUCTURE) and not (main.floor and main.wall):
             message = f"{quote(name)} has structure pieces, which take the place of the whole blockout."
             yield bad(subject, message, "Give the theme that has no roles a floor and a wall.")
-        for slot in (*STRUCTURE, "interior"):
-            for entry in getattr(theme, slot):
-                where = (*subject, slot)
+        for slot, entry in theme.entries():
+            where = (*subject, slot)
+            if slot in FURNITURE:
+                yield from (bad(where, *it) for it in _contradictions(spec, theme, slot, entry))
+            if slot not in FURNITURE or entry.piece not in spec.groups:
                 yield from list(unknown_pieces([entry.piece], kit, where)) or (
                     bad(where, *it) for it in misfits(spec.build.cell_size, entry, slot, kit)
                 )
+            else:
+                yield from unknown_pieces(spec.pieces_behind(slot, entry.piece), kit, ("groups", entry.piece))
         for entry in (it for it in theme.doorway if it.piece in kit):
             yield from _tight_doorway(spec, entry, theme.align or main.align, kit, (*subject, "doorway"))
         for item in theme.interior:
@@ -107,6 +120,30 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
             ):
                 message = f"{quote(item.piece)} has a socket that is not one for a square cell's wall."
                 yield bad((*subject, "interior"), message, "Use +x, -x, +y, -y or sides, and no @.")
+
+
+def _contradictions(spec: Spec, theme: Theme, slot: str, entry: ThemePiece) -> Iterator[tuple[str, str]]:
+    """A message and a fix for each key of an interior piece or a light that cannot be met."""
+    assert isinstance(entry, InteriorPiece)
+    name = quote(entry.piece)
+    if entry.min_count > (entry.max_count or entry.min_count):
+        yield (
+            f"{name} must be there {entry.min_count} times, and may be {entry.max_count}.",
+            Message("Lower ", KeyName("min_count"), " or raise ", KeyName("max_count"), "."),
+        )
+    if spec.groups.get(entry.piece) == ():
+        yield f"The group {name} has no members.", "Give it some, or take it out of the theme."
+    if entry.pattern != "single" and entry.place not in ("anywhere", "open", "wall", "corner"):
+        yield f"{name} is to form a pattern, which it can only at a wall or in the open.", "Change its place."
+    if slot == "light" and (entry.place in ("pit", "top", "focus") or entry.sockets):
+        yield (
+            f"{name} cannot light a room from there.",
+            "Hang it on a wall or a ceiling, or stand it on the floor.",
+        )
+    needs_footprints = entry.pattern != "single" or entry.place in ("focus", "top", "ceiling")
+    if slot == "interior" and entry in theme.on_cells and (needs_footprints or entry.piece in spec.groups):
+        message = f"{name} goes on whole cells, so it cannot be a group, a pattern, a focus, on top or hung."
+        yield message, Message("Turn off ", KeyName("by_cells"), ", and give it no sockets.")
 
 
 def _tight_doorway(
@@ -134,7 +171,7 @@ def misfits(cell: float, entry: ThemePiece, slot: str, kit: Kit) -> Iterator[tup
         **dict.fromkeys(("wall", "upper_wall", "railing"), (width * across,)),
         "doorway": (width / max(round(width), 1),),
     }
-    if slot != "interior" and not len(kit[entry.piece].triangles):
+    if slot in STRUCTURE and not len(kit[entry.piece].triangles):
         yield f"{name} has no mesh, so it cannot be a {slot}.", "Pick another piece."
     elif any(abs(it - 1) > _MOST_MISFIT for it in spans.get(slot, ())):
         message = f"{name} is {width * cell:.3g} by {depth * cell:.3g} m, "
@@ -142,7 +179,7 @@ def misfits(cell: float, entry: ThemePiece, slot: str, kit: Kit) -> Iterator[tup
             f"and a {slot.removeprefix('upper_')} must span a cell of {cell:g} m, alone or side by side."
         )
         yield message, Message("Set ", KeyName("cell_size"), " to the kit's, or scale the kit.")
-    elif max(width, depth) > (8 if slot == "interior" else 1 + _MOST_MISFIT) and slot not in (
+    elif max(width, depth) > (1 + _MOST_MISFIT if slot in STRUCTURE else 8) and slot not in (
         "doorway",
         "stairs",
         *DOOR_SLOTS,

@@ -139,7 +139,13 @@ def _part(spec: Spec, level: Level, free: set[str], box: Box) -> Spec:
     loose = [it for it, own in zip(connections, is_rim, strict=True) if not own]
     outside = Counter(it.template for it in level.rooms if not names.issuperset(_ends(it, spec)))
     templates = {
-        name: replace(it, max_count=it.max_count - outside[name]) if it.max_count else it
+        name: replace(
+            it,
+            min_count=max(it.min_count - outside[name], 0),
+            max_count=it.max_count and it.max_count - outside[name],
+        )
+        if it.min_count or it.max_count
+        else it
         for name, it in spec.templates.items()
     }
     # The part alone may use a template for no corridor, and would then take it for a room's.
@@ -167,8 +173,10 @@ def _merged(spec: Spec, level: Level, mended: Level, free: set[str]) -> Level | 
                 own = order[first[0] if len(first) == 1 else second[0]]
                 doors.append(((*sorted((order[pair[0]], order[pair[1]])), own), door))
     uses = Counter(it.template for _, it in rooms if not it.form)
-    is_overused = any(count > (spec.templates[name].max_count or count) for name, count in uses.items())
-    if is_overused or len({it.id for _, it in rooms}) < len(rooms):
+    is_in_limits = all(
+        it.min_count <= uses[name] <= (it.max_count or uses[name]) for name, it in spec.templates.items()
+    )
+    if not is_in_limits or len({it.id for _, it in rooms}) < len(rooms):
         return None
     rooms.sort(key=itemgetter(0))
     doors.sort(key=itemgetter(0))

@@ -109,7 +109,10 @@ def _template_faults(spec: Spec, level: Level) -> Iterator[str]:
                 yield f"{quote(room.id)} has a template that it may not use"
             if _breaks(spec.rooms[room.id].pin, room):
                 yield Message(f"{quote(room.id)} is not where it is ", Phrase.PINNED)
-    for name, count in Counter(room.template for room in templated).items():
+    uses = Counter(room.template for room in templated)
+    for name in (name for name, it in spec.templates.items() if uses[name] < it.min_count):
+        yield Message(f"{quote(name)} is used fewer than ", KeyName("min_count"), " times")
+    for name, count in uses.items():
         if count > (spec.templates[name].max_count or count):
             yield Message(f"{quote(name)} is used more than ", KeyName("max_count"), " times")
 

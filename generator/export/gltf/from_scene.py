@@ -13,7 +13,7 @@ from ...common.palette import linear
 from ...scene import texture
 from ...scene.mesh import ROUGHNESS, Material, Mesh
 from ...scene.meshing.cutting import cut_off, sliced
-from ...scene.nodes import KIND, Instance, Joined, Node, Plane
+from ...scene.nodes import KIND, Instance, Joined, Lamp, Node, Plane
 from .tree import Entry, GltfMesh, GltfNode, Primitive, joined, steady
 
 # LINEAR and LINEAR_MIPMAP_LINEAR (glTF 2.0, section 5.26).
@@ -52,6 +52,9 @@ class _Converter:
                 made.mesh = self._piece(content, node.matrix)
             elif isinstance(content, Joined):
                 made.mesh = self._joined(node.name, content)
+            elif isinstance(content, Lamp):
+                watts, color, reach = content
+                made.light = {"type": "point", "color": list(color), "intensity": watts, "range": reach}
             elif content:
                 made.mesh = self._converted(node.name, content)
             self.add(node.children, made)

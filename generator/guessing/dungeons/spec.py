@@ -25,6 +25,7 @@ class Themes(NamedTuple):
 
     themes: dict[str, Data]
     verdicts: dict[str, str]
+    groups: dict[str, list[Data]] = {}
 
 
 class _Sizes(NamedTuple):
@@ -40,7 +41,7 @@ def guess_dungeon(pieces: Sequence[Piece], player: Player) -> Guess:
     """A dungeon for these pieces. Raises `GenerationError` if none has a use in one."""
     structure = structure_of(pieces)
     sizes = _sizes(structure, _scale(structure, player) if structure else 1, player)
-    themes, verdicts = _themes(pieces, structure, sizes, player)
+    themes, verdicts, groups = _themes(pieces, structure, sizes, player)
     if not (structure or themes["main"].get("interior")):
         message = "The kit has no floor and wall that fit one grid, and no furniture."
         raise refusal(message, "If it is a kit of tiles, use it for a fill.", "bad-kit")

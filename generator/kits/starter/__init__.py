@@ -11,11 +11,11 @@ from ...common.lattice import HEX, SQUARE
 from ...scene.mesh import Mesh
 from ...schema.shared_keys import KitSource, SpecFile
 from ..shape import Shape
-from . import furniture, meadow, ruins, structure
+from . import furniture, household, meadow, ruins, structure
 from .modeler import StarterPiece
 
 _SETS: dict[str, Callable[[], Iterator[StarterPiece]]] = {
-    "Dungeon": lambda: (it for part in (structure, furniture) for it in part.pieces()),
+    "Dungeon": lambda: (it for part in (structure, furniture, household) for it in part.pieces()),
     "Ruins": ruins.pieces,
     "Meadow": lambda: meadow.pieces(SQUARE),
     "Hex Meadow": lambda: meadow.pieces(HEX),

@@ -35,7 +35,8 @@ def pieces() -> Iterator[StarterPiece]:
         yield pool
 
 
-def _flame(piece: StarterPiece, size: float, z: float, at: Pair = (0, 0)) -> None:
+def flame(piece: StarterPiece, size: float, z: float, at: Pair = (0, 0)) -> None:
+    """Add a flame that stands at this height."""
     piece.lathe([(size * 0.6, z), (size, z + size * 0.8), (0.01, z + size * 3)], "Flame", at, 5)
 
 
@@ -47,7 +48,7 @@ def _column(piece: StarterPiece) -> None:
 
 def _brazier(piece: StarterPiece) -> None:
     piece.lathe([(0.4, 0), (0.14, 0.25), (0.12, 0.65), (0.55, 1.0)], "Iron", top="Cloth")
-    _flame(piece, 0.3, 0.98)
+    flame(piece, 0.3, 0.98)
 
 
 def _statue(piece: StarterPiece) -> None:
@@ -75,7 +76,7 @@ def _table(piece: StarterPiece) -> None:
     for x in (-0.8, 0.8):
         piece.lathe([(0.1, 0.85), (0.2, 0.92)], "Trim", (x, 0))
     piece.lathe([(0.05, 0.85), (0.05, 1.1)], "Trim")
-    _flame(piece, 0.05, 1.1)
+    flame(piece, 0.05, 1.1)
 
 
 def _rubble(piece: StarterPiece) -> None:
@@ -85,7 +86,7 @@ def _rubble(piece: StarterPiece) -> None:
 def _torch(piece: StarterPiece) -> None:
     piece.box((-0.07, 0.07), (0.08, 0.16), (1.9, 2.2), "Iron")
     piece.lathe([(0.03, 1.8), (0.06, 2.2), (0.13, 2.32)], "Wood Dark", sides=6)
-    _flame(piece, 0.14, 2.3)
+    flame(piece, 0.14, 2.3)
 
 
 def _banner(piece: StarterPiece) -> None:

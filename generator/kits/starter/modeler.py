@@ -87,7 +87,7 @@ class StarterPiece:
 
     def between(self, low: float, high: float) -> float:
         """Draw a number in this range from the piece's own random stream."""
-        return low + (high - low) * self.random.fraction()
+        return self.random.between(low, high)
 
     def box(self, x: Pair, y: Pair, z: Pair, paint: str, top: str = "", taper: float = 1) -> None:
         """Add a box. `top` is another paint for its top, and `taper` scales that face."""

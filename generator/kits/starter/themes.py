@@ -9,7 +9,7 @@ def _item(piece: str, place: str, weight: float = 1, **keys: Any) -> Data:
     return {"piece": piece, "place": place, "weight": weight, **keys}
 
 
-_TORCH, _BANNER = _item("torch", "wall", 4, spacing=3), _item("banner", "wall", 3, spacing=2)
+_SMALL_THINGS = [_item(it, "top") for it in ("candles", "mug", "bottle", "books")]
 
 THEMES: Data = {
     "Crypt": {
@@ -23,14 +23,20 @@ THEMES: Data = {
         "corner": "pillar",
         "ceiling": "ceiling",
         "stairs": "stairs",
+        "light": "torch",
+        "key": "key",
         "interior": [
-            _TORCH,
             _item("barrels", "corner", 3),
             _item("crates", "corner", 3),
+            _item("barrel", "wall"),
+            _item("crate", "wall"),
+            _item("shackles", "wall"),
             _item("rubble", "anywhere", 0.7, spacing=3),
+            _item("bones", "anywhere", 0.5, spacing=3),
             _item("column", "open", 1, spacing=2),
             _item("tomb", "open", 0.7, spacing=3),
             _item("pit", "pit", 0.4, max_count=2),
+            *_SMALL_THINGS[:1],
         ],
     },
     "Hall": {
@@ -38,9 +44,11 @@ THEMES: Data = {
         "floor": "floor_marble",
         "wall": "wall",
         "symmetric": True,
+        "light": ["torch", "chandelier"],
         "interior": [
-            _TORCH,
-            _BANNER,
+            _item("throne", "focus"),
+            _item("banner", "wall", 3),
+            _item("shield", "wall"),
             _item("statue", "corner", 6),
             _item("column", "open", 2, spacing=3),
             _item("brazier", "open", 1, spacing=4),
@@ -51,11 +59,13 @@ THEMES: Data = {
         "floor": "floor_boards",
         "clutter": 0.7,
         "interior": [
-            _TORCH,
-            _item("chest", "wall", 3, max_count=2),
+            _item("chest", "focus"),
             _item("shelf", "wall", 3),
+            _item("ledge", "wall"),
+            _item("sacks", "wall"),
             _item("barrels", "corner", 2),
-            _item("table", "open", 1, max_count=1),
+            _item("dining_table", "open", 1, max_count=1),
+            *_SMALL_THINGS,
         ],
     },
 }

@@ -12,7 +12,7 @@ from undercroft.generator import GenerationError, check, generate, parse
 from undercroft.generator.common.plane import untransformed
 from undercroft.generator.dungeon.blockout.nodes import describe_blockout
 from undercroft.generator.dungeon.checks.flow import flow_problems
-from undercroft.generator.dungeon.recipe import with_graph
+from undercroft.generator.dungeon.recipes.graphs import with_graph
 from undercroft.generator.dungeon.verify.rooms import faults
 
 

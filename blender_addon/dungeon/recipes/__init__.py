@@ -1,0 +1,1 @@
+"""A dungeon's recipe in a .blend file and in the panel."""

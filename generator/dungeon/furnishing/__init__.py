@@ -1,0 +1,1 @@
+"""Lights, furniture and spawners inside rooms, placed by their real footprints."""

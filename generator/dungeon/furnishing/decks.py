@@ -1,0 +1,141 @@
+"""A level floor with the lanes that join its doors, its steps and the room's anchor."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations
+
+import networkx as nx
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ...common.arrays import Floats
+from .floors import Floors, Ground, Stop
+
+# In meters: how far a stop may lie from where the player fits, and what a lane has to spare on each side.
+_NEAR, _SPARE = 1.2, 0.05
+
+
+class Deck:
+    """A level floor. Nothing solid may stand on its `lanes`, and nothing at all on its `fronts`.
+
+    If the player cannot get from stop to stop even now, all of it is lanes.
+    """
+
+    def __init__(self, floors: Floors, ground: Ground, obstacles: Sequence[BaseGeometry]) -> None:
+        self.ground, self.area, self.z = ground, ground.area, ground.z
+        self._floors, self._player, self._obstacles = floors, floors.plan.spec.player, list(obstacles)
+        self._stops = [it for it in floors.stops if self._has(it.spot, it.z)]
+        self.has_doors = any(it.door for it in self._stops)
+        self.fronts = shapely.union_all([it.front for it in self._stops])
+        anchor = floors.footing_near(floors.anchor[0], floors.anchor[1], 0)
+        self.has_anchor = bool(
+            anchor and not floors.plan.room.connects and self._has(floors.anchor, anchor.z)
+        )
+        if self.has_anchor:
+            disc = shapely.Point(floors.anchor).buffer(self._player.ample_slanted_width / 2 + _SPARE, 2)
+            self._stops.insert(0, Stop(floors.anchor, self.z, disc, np.zeros(2)))
+            self.fronts = self.fronts.union(disc)
+        shapely.prepare(self.fronts)
+
+    @cached_property
+    def inside(self) -> BaseGeometry:
+        """Its area without what walls take."""
+        if self._floors.cave is not None:
+            return self.area
+        return self.area.intersection(self._floors.outline.buffer(-self._floors.wall, join_style="mitre"))
+
+    @cached_property
+    def lanes(self) -> BaseGeometry:
+        """The floor that the ways take."""
+        lanes = self._lanes_around(self._obstacles)
+        shapely.prepare(lanes := self.area if lanes is None else lanes)
+        return lanes
+
+    def block(self, area: BaseGeometry) -> None:
+        """Notes something solid that stands beside the lanes."""
+        self._obstacles.append(area)
+
+    def make_way(self, areas: Sequence[BaseGeometry]) -> bool:
+        """Leads the lanes around some more obstacles, if they can be."""
+        if (lanes := self._lanes_around([*self._obstacles, *areas])) is not None:
+            shapely.prepare(lanes)
+            self.lanes = lanes
+        return lanes is not None
+
+    def reachable(self) -> BaseGeometry:
+        """Where the middle of the player can get to."""
+        parts = self._walkable(self._obstacles)
+        own = (self._part_at(parts, it) for it in self._stops)
+        return shapely.union_all(parts[sorted({it for it in own if it is not None})])
+
+    def _has(self, spot: Floats, z: float) -> bool:
+        return abs(z - self.z) < 0.05 and bool(shapely.dwithin(self.area, shapely.points(spot), _NEAR / 2))
+
+    def _walkable(self, obstacles: Sequence[BaseGeometry]) -> np.typing.NDArray[np.object_]:
+        # Scree and brinks have been taken off already, and the player may come near them.
+        half = self._player.ample_width / 2 - 1e-3 - 0.3 * (self._floors.cave is not None)
+        free: BaseGeometry = self.inside.buffer(-half, join_style="mitre", mitre_limit=1.5)
+        if obstacles:
+            reach = self._player.ample_slanted_width / 2 + _SPARE
+            free = free.difference(shapely.union_all(shapely.buffer(obstacles, reach, quad_segs=2)))
+        return np.asarray(shapely.get_parts(free)[: 0 if free.is_empty else None])
+
+    @staticmethod
+    def _part_at(parts: np.typing.NDArray[np.object_], stop: Stop) -> int | None:
+        gaps = shapely.distance(parts, shapely.points(stop.spot))
+        return int(gaps.argmin()) if len(parts) and gaps.min() < _NEAR / 2 else None
+
+    def _lanes_around(self, obstacles: Sequence[BaseGeometry]) -> BaseGeometry | None:
+        parts, islands = self._walkable(obstacles), shapely.get_parts(self.area)
+        by_island: dict[int, list[Stop]] = {}
+        for stop in self._stops:
+            by_island.setdefault(
+                int(shapely.distance(islands, shapely.points(stop.spot)).argmin()), []
+            ).append(stop)
+        lines = []
+        for stops in by_island.values():
+            (number, *others) = {self._part_at(parts, it) for it in stops}
+            if number is None or others:
+                return None
+            lines += _ways(parts[number], stops)
+        reach = self._player.ample_slanted_width / 2 + _SPARE
+        return shapely.MultiLineString(lines).buffer(reach, quad_segs=2)
+
+
+def _ways(walkable: BaseGeometry, stops: Sequence[Stop]) -> list[shapely.LineString]:
+    """A line from each stop to the first: straight in and then across if it can be, as people leave them."""
+    ends = shapely.shortest_line(shapely.points([it.spot for it in stops]), walkable)
+    hub, *spots = shapely.get_coordinates(ends)[1::2]
+    shapely.prepare(lenient := walkable.buffer(2e-3, join_style="mitre"))
+    found, graph = [], None
+    for stop, spot in zip(stops[1:], spots, strict=True):
+        bend = spot + stop.inward * ((hub - spot) @ stop.inward)
+        for way in ([spot, bend, hub], [spot, hub]):
+            if lenient.covers(shapely.linestrings(way)):
+                break
+        else:
+            graph = graph or _sight_lines(walkable, lenient, [hub, *spots])
+            way = nx.dijkstra_path(graph, tuple(spot), tuple(hub))
+        found.append(shapely.LineString([stop.spot, *way]))
+    return found
+
+
+def _sight_lines(
+    walkable: BaseGeometry, lenient: BaseGeometry, spots: Sequence[Floats]
+) -> "nx.Graph[object]":
+    """The straight lines between some spots and the corners that jut into a floor."""
+    points = list(map(tuple, spots))
+    for ring in shapely.get_rings(shapely.orient_polygons(walkable)):
+        corners = shapely.get_coordinates(ring)[:-1]
+        before, after = corners - np.roll(corners, 1, axis=0), np.roll(corners, -1, axis=0) - corners
+        points += map(tuple, corners[before[:, 0] * after[:, 1] < before[:, 1] * after[:, 0]])
+    pairs = list(combinations(points, 2))
+    graph: nx.Graph[object] = nx.Graph()
+    for (a, b), is_clear in zip(
+        pairs, shapely.covers(lenient, shapely.linestrings(pairs)).tolist(), strict=True
+    ):
+        if is_clear:
+            graph.add_edge(a, b, weight=math.dist(a, b))
+    return graph

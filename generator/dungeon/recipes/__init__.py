@@ -1,0 +1,1 @@
+"""Recipes, from which a new graph of rooms grows for each seed."""
