@@ -49,7 +49,8 @@ def _render_sheet(source: LevelSource, path: Path) -> None:
         message = f"A contact sheet holds at most {MOST_ON_A_SHEET} rooms."
         raise refusal(message, "Render single rooms.", "over-limit")
     with _studio(source, _ON_A_SHEET, has_caption=True) as (scene, eyes), TemporaryDirectory() as folder:
-        scene.render.use_persistent_data, scene.cycles.samples = True, scene.cycles.samples // 2
+        scene.render.use_persistent_data, scene.cycles.samples = True, scene.cycles.samples // 3
+        scene.cycles.denoising_prefilter, scene.cycles.denoising_quality = "NONE", "FAST"
         pictures, caption = [], next(it for it in scene.camera.children if it.type == "FONT")
         for name in (it for it in rooms if it in eyes):
             scene.camera.matrix_world, caption.data.body = eyes[name], name
@@ -133,10 +134,10 @@ def _let_light_bounce(scene: Any, unit: float) -> None:
     cycles = scene.cycles
     # Some builds of Blender have no denoiser, and need more samples.
     cycles.use_denoising = _cycles.with_openimagedenoise
-    cycles.samples, cycles.max_bounces, cycles.use_light_tree = 16 if cycles.use_denoising else 64, 3, True
+    cycles.samples, cycles.max_bounces, cycles.use_light_tree = 6 if cycles.use_denoising else 48, 3, True
     cycles.caustics_reflective = cycles.caustics_refractive = False
     # A lamp's light falls off by Blender's units, whatever their length.
-    cycles.sample_clamp_indirect, scene.view_settings.exposure = 4 * unit**2, 0.5 - 2 * math.log2(unit)
+    cycles.sample_clamp_indirect, scene.view_settings.exposure = 4 * unit**2, 0.2 - 2 * math.log2(unit)
     scene.view_settings.view_transform = "Khronos PBR Neutral"
 
 

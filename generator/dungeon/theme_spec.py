@@ -96,7 +96,7 @@ class Theme:
     key_piece: tuple[ThemePiece, ...] = key(_VARIANTS, "Pieces that stand for keys", (), "key")
     light_spacing: float = key(Number(2, 100), "About how far apart the lights are, in meters", 7.0)
     light_color: Vector = key(
-        Triple(Number(0, 1), 0), "Red, green and blue of the lamps, in linear color", (1.0, 0.72, 0.45)
+        Triple(Number(0, 1), 0), "Red, green and blue of the lamps, in linear color", (1.0, 0.78, 0.56)
     )
     clutter: float = key(Number(0, 0.95), "How much of a room the interior pieces try to fill", 0.3)
     symmetric: bool = key(Flag(), "Make one half of an interior mirror the other", False)

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 import shapely
 
+from .decks import Deck
 from .floors import Stop
 from .items import Item
 from .patterns import Mirror, focus_poses, row_poses, run_spots
@@ -145,9 +146,8 @@ class Furnisher:
         if item.entry.pattern == "single":
             return
         if item.place not in ("wall", "corner"):
-            for deck in (it for it in space.decks[:1] if item.place in ("open", "anywhere")):
-                for pose in islice(row_poses(space, item, deck, self._way), _MOST_OF_A_KIND):
-                    self._put(item, pose)
+            if item.place in ("open", "anywhere"):
+                self._place_rows(item, space.decks[0])
             return
         # A run takes the wall that holds the most. Rows take the one across from it too.
         runs = [
@@ -169,6 +169,18 @@ class Furnisher:
             if taken < most or space.counts[item] < item.entry.min_count:
                 poses = (wall_pose(space, item, wall, it, deck) for it in spots)
                 taken += sum(self._put(item, it) for it in poses) > 1
+
+    def _place_rows(self, item: Item, deck: Deck) -> None:
+        """The lanes are led around the rows, which a lane right across would leave ragged."""
+        space = self._space
+        poses = islice(row_poses(space, item, deck, self._way), _MOST_OF_A_KIND)
+        fitting = (pieces for it in poses if (pieces := space.fit(item, it, self._stream, minds_lanes=False)))
+        rows = list(islice(fitting, item.entry.max_count))
+        if rows and item.is_solid:
+            deck.make_way([it.space.area for pieces in rows for it in pieces])
+        for pieces in rows:
+            if space.still_fits(pieces):
+                space.put(pieces)
 
     def _fill(self) -> None:
         length = sum(it.length for it in self._space.site.walls) * len(

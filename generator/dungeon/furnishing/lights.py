@@ -23,7 +23,7 @@ _WATTS, _WEAKEST, _STRONGEST = 7, 100, 400
 # As a share of a story: a lamp does not light a floor that is further above or below its own.
 _SAME_LEVEL = 0.6
 # In meters.
-_SAMPLE_STEP, _OVER_A_FLAME, _OFF_A_WALL, _UNDER_THE_CEILING = 1.5, 0.06, 0.15, 0.5
+_SAMPLE_STEP, _OVER_A_FLAME, _OFF_A_WALL, _UNDER_THE_CEILING = 1.5, 0.06, 0.25, 0.5
 
 
 class BareLamp(NamedTuple):

@@ -98,6 +98,15 @@ class Space:
                 return []
         return found
 
+    def still_fits(self, pieces: Sequence[Placed]) -> bool:
+        """Whether the pieces of an item that once fitted keep off the lanes and all that has come since."""
+        item, _, pose, *_ = pieces[0]
+        is_in_a_lane = (
+            pose.deck and item.is_solid and any(pose.deck.lanes.intersects(it.space.area) for it in pieces)
+        )
+        is_allowed = self.has_space_for(item) and not self._is_too_near(item, pose)
+        return is_allowed and not is_in_a_lane and all(self.is_free(*it.space) for it in pieces)
+
     def put(self, pieces: Sequence[Placed]) -> bool:
         """Adds the pieces of one item, and says whether there were any."""
         for piece in pieces:

@@ -1,77 +1,164 @@
-"""Picks the lights, hangings and furniture of rooms, and says where each belongs."""
+"""Sorts a kit's loose pieces into lights, hangings, furniture and small things, and gives each its place."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from ...common.arrays import Floats
+from ...kits.hints import LIGHT_WORDS, MOUNTED_WORDS, PENDANT_WORDS
 from ...schema.player import Player
 from ..guess import Data, lean
 from ..pieces import Piece, in_families
 from .shapes import front_turn, length_of
 
-_LIGHT_WORDS = "torch lamp lantern sconce brazier candelabra chandelier fire campfire woodfire light"
-_HUNG_WORDS = "mounted mount wallmount hanging painting sconce"
+_HUNG_WORDS = f"{MOUNTED_WORDS} hanging painting"
 _BUILDING_WORDS = (
     "wall floor stair staircase step ramp arch door doorway gate window fence barrier railing border roof "
     "ceiling trap trapdoor spike cover block foundation corner entrance bars modular"
 )
-_TABLEWARE_WORDS = "plate food bottle cup mug key keyring"
-_MOST_PIECES, _MOST_OF_A_FAMILY = 16, 2
-# In the player's heights: the smallest and the thinnest thing that is used, and where a hanging is.
-_SMALLEST, _THINNEST, _EYE_LEVEL = 0.29, 0.2, 1.0
+# By what it is: the words that say so. The first that fits counts.
+_NAMED = {
+    "seat": "chair stool",
+    "bed": "bed bunk",
+    "pew": "pew bench",
+    "focus": "throne altar shrine statue",
+    "chest": "chest",
+    "shelf": "shelf shelve bookcase bookshelf cupboard",
+    "table": "table desk",
+    "column": "pillar column",
+    "litter": "skull bone rock rubble coin carpet rug",
+}
+_TABLEWARE_WORDS = "plate food bottle cup mug goblet bowl candle book potion scroll"
+# In the player's heights: the smallest and the thinnest furniture, the least of a small thing, and eye level.
+_SMALLEST, _THINNEST, _TINY, _EYE_LEVEL = 0.29, 0.2, 0.05, 1.0
 
 
-def furniture_of(
-    pieces: Sequence[Piece], scale: float, cell: float, story: float, player: Player
-) -> tuple[list[Data], dict[str, str]]:
-    """The entries of an interior, and a verdict on each piece. `cell` and `story` are in meters."""
-    verdicts, entries = {}, dict[Piece, Data]()
-    for piece in pieces:
-        is_hung, size = _is_hung(piece), piece.size * scale
-        if piece.hints(_BUILDING_WORDS) and not is_hung:
-            verdicts[piece.name] = "unused: part of a building"
-        elif size[:2].max() > (cell if is_hung else max(1.1 * cell, 4)) or size[2] > 1.1 * story:
-            verdicts[piece.name] = "unused: too large"
-        elif piece.hints(_TABLEWARE_WORDS) or _is_too_small(size / player.height, is_hung):
-            verdicts[piece.name] = "unused: too small"
-        elif not is_hung and piece.low[2] < -0.2 * piece.size[2]:
-            verdicts[piece.name] = "unused: does not stand"
-        else:
-            entries[piece] = entry_of(piece, scale, story, player)
-            verdicts[piece.name] = f"spare {_use_of(piece)}"
-    # One for the walls, and one for the floor.
-    lights = {_is_hung(it): it for it in reversed(entries) if is_light(it)}
-    # The largest first, and one of each kind before a second of any.
-    families = sorted(
-        in_families(it for it in entries if not is_light(it)), key=lambda it: -it[0].size.prod()
-    )
-    rounds = zip_longest(*(it[:: max(len(it) - 1, 1)][:_MOST_OF_A_FAMILY] for it in families))
-    chosen = [
-        *(lights[it] for it in (True, False) if it in lights),
-        *(it for row in rounds for it in row if it),
-    ][:_MOST_PIECES]
-    return [entries[it] for it in chosen], verdicts | {it.name: _use_of(it) for it in chosen}
+class Furniture:
+    """A kit's loose pieces by their sort, with a verdict on each. `cell` and `story` are in meters."""
+
+    def __init__(
+        self, pieces: Sequence[Piece], scale: float, cell: float, story: float, player: Player
+    ) -> None:
+        self.scale, self.story, self.player = scale, story, player
+        self.verdicts: dict[str, str] = {}
+        self._sorts = defaultdict[str, list[Piece]](list)
+        for piece in pieces:
+            if reason := self._why_unused(piece, cell):
+                self.verdicts[piece.name] = f"unused: {reason}"
+            else:
+                self._sorts[sort := self.sort_of(piece)].append(piece)
+                self.verdicts[piece.name] = f"spare {_use_of(sort)}"
+
+    def some(self, sort: str, count: int) -> list[Piece]:
+        """Pieces of one sort, which count as used: one of each family before a second of any."""
+        # What was modeled for a wall is better there than a torch to carry.
+        families = in_families(sorted(self._sorts[sort], key=lambda it: not _is_hung(it)))
+        if sort in ("prop", "bulk"):
+            # What reaches a player's chest fills a room and does not crowd it.
+            families.sort(
+                key=lambda it: abs(math.log(it[0].size.max() * self.scale / (0.8 * self.player.height)))
+            )
+        elif sort in ("hanging", "bed"):
+            families.sort(key=lambda it: -it[0].size.prod())
+            families = (
+                [sorted(it, key=lambda it: -it.size[2]) for it in families] if sort == "bed" else families
+            )
+        rounds = zip_longest(*(it[:: max(len(it) - 1, 1)][:2] for it in families))
+        chosen = [it for row in rounds for it in row if it][:count]
+        self.verdicts |= {it.name: _use_of(sort) for it in chosen}
+        return chosen
+
+    def entries(self, sort: str, count: int, **keys: object) -> list[Data]:
+        """The entries of some pieces of one sort, with further keys."""
+        return [self.entry_of(it) | keys for it in self.some(sort, count)]
+
+    def sort_of(self, piece: Piece) -> str:
+        """What a piece is for."""
+        width, depth, height = (piece.size * self.scale / self.player.height).tolist()
+        if piece.hints("key keyring") and not piece.hints(_HUNG_WORDS):
+            return "key"
+        if piece.hints(LIGHT_WORDS):
+            is_torch = piece.hints("torch") and height < 0.7
+            return (
+                "pendant"
+                if piece.hints(PENDANT_WORDS)
+                else "sconce"
+                if _is_hung(piece) or is_torch
+                else "lamp"
+            )
+        if _is_hung(piece):
+            return "hanging"
+        is_small = height < _SMALLEST or max(width, depth) < _THINNEST
+        if piece.hints(_TABLEWARE_WORDS) and max(width, depth, height) < 0.6:
+            return "small thing"
+        named = next((sort for sort, words in _NAMED.items() if piece.hints(words)), "")
+        if named:
+            return "debris" if named == "litter" and height > 0.5 else named
+        if is_small and max(width, depth) < _SMALLEST:
+            return "small thing"
+        if height < 0.65 and min(width, depth) > 0.6 and not piece.hints("box crate barrel trunk"):
+            return "table"
+        return "bulk" if min(width, depth) > 0.85 * max(width, depth) else "prop"
+
+    def entry_of(self, piece: Piece) -> Data:
+        """The keys of a piece among a theme's interior pieces or lights."""
+        sort, entry = self.sort_of(piece), dict[str, object](piece=piece.name)
+        at_a_wall = entry | lean({"place": "wall", "turn": front_turn(piece)}, turn=0)
+        if sort == "hanging":
+            return at_a_wall | {"offset": [0, 0, self._hanging_height(piece)]}
+        if sort == "bed":
+            return lean(at_a_wall | {"turn": _bed_turn(piece)}, turn=0) | {"holds": False}
+        own: dict[str, Data] = {
+            "sconce": at_a_wall,
+            "pendant": entry | {"place": "ceiling"},
+            "lamp": entry | {"place": "open"},
+            "small thing": entry | {"place": "top"},
+            "litter": entry | {"max_count": 3},
+            "column": entry | {"place": "open", "pattern": "rows", "gap": 4},
+            "key": entry,
+            "table": entry | {"place": "open", "max_count": 1},
+            "bulk": entry | {"place": "corner"},
+        }
+        return own.get(sort, at_a_wall | {"max_count": 2})
+
+    def _hanging_height(self, piece: Piece) -> float:
+        height = piece.size[2] * self.scale
+        bottom = (
+            piece.low[2] * self.scale if piece.low[2] > 0 else _EYE_LEVEL * self.player.height - height / 3
+        )
+        return round(max(min(float(bottom), float(0.93 * self.story - height)), 0), 2)
+
+    def _why_unused(self, piece: Piece, cell: float) -> str:
+        sort, size = self.sort_of(piece), piece.size * self.scale
+        is_off_the_floor = sort in ("hanging", "sconce", "pendant", "key")
+        if piece.hints(_BUILDING_WORDS) and not is_off_the_floor and sort != "bed":
+            return "part of a building"
+        if size[:2].max() > (cell if sort == "hanging" else max(1.1 * cell, 4)) or size[2] > 1.1 * self.story:
+            return "too large"
+        if size.max() < (_SMALLEST if sort == "hanging" else _TINY) * self.player.height:
+            return "too small"
+        return "does not stand" if not is_off_the_floor and piece.low[2] < -0.2 * piece.size[2] else ""
 
 
-def entry_of(piece: Piece, scale: float, story: float, player: Player) -> Data:
-    """The keys of a piece in an interior."""
-    return _hung(piece, scale, story, player) if _is_hung(piece) else _standing(piece, scale, player)
+def _use_of(sort: str) -> str:
+    uses = {
+        "sconce": "light: on a wall",
+        "pendant": "light: overhead",
+        "lamp": "light",
+        "hanging": "prop: on a wall",
+        "small thing": "prop: on tables",
+        "key": "key",
+    }
+    return uses.get(sort, "prop")
 
 
-def is_light(piece: Piece) -> bool:
-    """Whether its name says that it gives light."""
-    return piece.hints(_LIGHT_WORDS)
-
-
-def _is_too_small(size: Floats, is_hung: bool) -> bool:
-    """`size` is in the player's heights."""
-    if is_hung:
-        return bool(size.max() < _SMALLEST)
-    return bool(size[2] < _SMALLEST or size[:2].max() < _THINNEST)
-
-
-def _use_of(piece: Piece) -> str:
-    return ("light" if is_light(piece) else "prop") + ": on a wall" * _is_hung(piece)
+def _bed_turn(piece: Piece) -> int:
+    """The quarter turns that bring a bed's higher end, which is its head, to +y."""
+    axis = int(piece.size[1] >= piece.size[0])
+    points = piece.triangles.reshape(-1, 3)
+    is_beyond = points[:, axis] > (piece.low[axis] + piece.high[axis]) / 2
+    is_head_first = points[~is_beyond, 2].max() > points[is_beyond, 2].max()
+    return 1 - axis + 2 * bool(is_head_first)
 
 
 def _is_hung(piece: Piece) -> bool:
@@ -85,21 +172,3 @@ def _is_hung(piece: Piece) -> bool:
     return bool(
         is_hinted or (is_flat and (floats or (hangs and is_lopsided)) and not piece.hints(_BUILDING_WORDS))
     )
-
-
-def _hung(piece: Piece, scale: float, story: float, player: Player) -> Data:
-    height = piece.size[2] * scale
-    bottom = piece.low[2] * scale if piece.low[2] > 0 else _EYE_LEVEL * player.height - height / 3
-    offset = [0, 0, round(max(min(bottom, 0.93 * story - height), 0), 2)]
-    entry = {"piece": piece.name, "place": "wall", "turn": front_turn(piece), "offset": offset, "spacing": 2}
-    return lean(entry | {"weight": 6 if is_light(piece) else 1}, turn=0, weight=1)
-
-
-def _standing(piece: Piece, scale: float, player: Player) -> Data:
-    width, depth, height = (piece.size * scale).tolist()
-    is_table = height < 0.65 * player.height and min(width, depth) > 0.6 * player.height
-    if is_light(piece) or is_table:
-        return {"piece": piece.name, "place": "open", "max_count": 1}
-    if min(width, depth) > 0.85 * max(width, depth) and not piece.hints("chest chair throne statue"):
-        return {"piece": piece.name, "place": "corner"}
-    return lean({"piece": piece.name, "place": "wall", "turn": front_turn(piece), "max_count": 2}, turn=0)

@@ -8,7 +8,8 @@ from ...common.diagnostics import Diagnostic, refusal
 from ...schema.player import Player, meters
 from ..guess import Data, Guess, Section, lean
 from ..pieces import Piece, scale_for, tidy
-from .furniture import furniture_of, is_light
+from .furniture import Furniture
+from .interiors import interiors_of
 from .shapes import length_of
 from .structure import Structure, structure_of
 
@@ -21,11 +22,11 @@ _PLAIN_CELL, _PLAIN_STORY = 2.0, 3.5
 
 
 class Themes(NamedTuple):
-    """A kit's themes as spec data, the main one first, and the verdict on each piece."""
+    """A kit's themes as spec data, the main one first, the verdict on each piece, and their groups."""
 
     themes: dict[str, Data]
     verdicts: dict[str, str]
-    groups: dict[str, list[Data]] = {}
+    groups: dict[str, list[Data]]
 
 
 class _Sizes(NamedTuple):
@@ -42,7 +43,7 @@ def guess_dungeon(pieces: Sequence[Piece], player: Player) -> Guess:
     structure = structure_of(pieces)
     sizes = _sizes(structure, _scale(structure, player) if structure else 1, player)
     themes, verdicts, groups = _themes(pieces, structure, sizes, player)
-    if not (structure or themes["main"].get("interior")):
+    if not (structure or themes["main"].keys() & {"interior", "light"}):
         message = "The kit has no floor and wall that fit one grid, and no furniture."
         raise refusal(message, "If it is a kit of tiles, use it for a fill.", "bad-kit")
     slots = structure.slots if structure else {}
@@ -53,15 +54,17 @@ def guess_dungeon(pieces: Sequence[Piece], player: Player) -> Guess:
         "locks": 1,
         "floors": 2 if slots.get("stairs") else 1,
     }
+    places = {"mess": "main", "barracks": "main", "store": "branch"}
+    special = {role: {"place": place} for role, place in places.items() if role in themes}
     about = (
         "Aligned pieces are set by their shapes, not their origins. A piece's weight is 1 unless it is given."
     )
     sections = [
+        Section((), {}),
         Section(
-            (),
-            {"recipe": recipe},
-            {"recipe": "Each seed gets a graph of its own. Or list rooms and connections."},
+            ("recipe",), recipe, {"": "Each seed gets a graph of its own. Or list rooms and connections."}
         ),
+        Section(("recipe", "rooms"), special, {"": "Each has the theme of its name."}),
         Section(
             ("build",),
             _build(structure, sizes),
@@ -73,6 +76,7 @@ def guess_dungeon(pieces: Sequence[Piece], player: Player) -> Guess:
             Section(("themes", name), it, {"": about} if name == "main" else {})
             for name, it in themes.items()
         ),
+        Section(("groups",), groups, {"": "Pieces that are placed together."}),
     ]
     summary = f"A dungeon on cells of {meters(sizes.cell)}, with stories of {meters(sizes.story)}."
     message = "The kit has no floor and wall that fit one grid, so it only furnishes a blockout."
@@ -115,9 +119,9 @@ def _sizes(structure: Structure | None, scale: float, player: Player) -> _Sizes:
 def _themes(pieces: Sequence[Piece], structure: Structure | None, sizes: _Sizes, player: Player) -> Themes:
     verdicts = dict(structure.verdicts) if structure else {}
     loose = [it for it in pieces if it.name not in verdicts]
-    interior, own = furniture_of(
-        loose, sizes.scale, sizes.cell, sizes.story - _floor_thickness(structure, sizes), player
-    )
+    story = sizes.story - _floor_thickness(structure, sizes)
+    furniture = Furniture(loose, sizes.scale, sizes.cell, story, player)
+    interiors = interiors_of(furniture)
     main: Data = {"align": True}
     if structure:
         slots = {
@@ -137,26 +141,16 @@ def _themes(pieces: Sequence[Piece], structure: Structure | None, sizes: _Sizes,
             for slot, entries in slots.items()
             if entries
         }
-    # Large cells hold few pieces.
-    themes = {
-        "main": main | lean({"interior": interior, "clutter": 0.45 if sizes.cell > 3 else 0.3}, clutter=0.3)
-    }
-    lights = {it.name for it in loose if is_light(it)}
-    if sconces := [it | {"spacing": 3} for it in interior if it["piece"] in lights and "offset" in it]:
-        themes["corridors"] = {"roles": ["corridor"], "interior": sconces}
+    themes = {"main": main | interiors.main | {"clutter": 0.5}, **interiors.by_role}
     for number, floors in enumerate(structure.other_floors if structure else ()):
         if number < len(_ROLES):
-            entries = [it if len(it) > 1 else it["piece"] for it in floors]
-            themes[_ROLES[number]] = lean(
-                {
-                    "roles": [_ROLES[number]],
-                    "floor": entries,
-                    "interior": [*interior[:1], *interior[1 + number :: 3]],
-                }
-            )
+            plain = lean({"roles": [_ROLES[number]], "interior": interiors.main.get("interior")})
+            themes.setdefault(_ROLES[number], plain)["floor"] = [
+                it if len(it) > 1 else it["piece"] for it in floors
+            ]
         else:
             verdicts |= {it["piece"]: "spare floor" for it in floors}
-    return Themes(themes, verdicts | own)
+    return Themes(themes, verdicts | furniture.verdicts, interiors.groups)
 
 
 def _pillars(structure: Structure, sizes: _Sizes, player: Player) -> list[Piece]:
