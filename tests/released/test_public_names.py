@@ -124,6 +124,10 @@ def test_the_listed_extras_and_kinds_are_those_that_are_exported(addon, tmp_path
     }
     heights = dungeon(ways, None, rooms, build={"ceilings": True})
     nodes += built_by_the_command(tmp_path / "heights", heights)
+    keyed = {"a": {"role": "start", "keys": "iron"}, "b": {"role": "goal"}}
+    spawns = {"enemy": {"variants": {"orc": {}}}}
+    peopled = dungeon([{"between": ["a", "b"], "lock": "iron"}], None, keyed, spawns=spawns, used_up="iron")
+    nodes += built_by_the_command(tmp_path / "peopled", peopled | {"build": {"lights": True}})
     for name, spec in {"shaft": shaft, "dressed": dressed, "boxes": boxes, "meadow": meadow}.items():
         nodes += built_by_the_command(tmp_path / name, spec)
     assert surface.extras(nodes) == listed("extra ")

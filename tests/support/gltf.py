@@ -15,6 +15,7 @@ class Node:
     pieces: list
     mesh: int | None
     parent: "Node | None"
+    is_lamp: bool = False
 
     @property
     def kind(self):
@@ -59,6 +60,7 @@ class Glb:
             points = self._values(it["attributes"]["POSITION"]) @ matrix[:3, :3].T + matrix[:3, 3]
             pieces.append((points[:, [0, 2, 1]] * (1, -1, 1))[self._values(it["indices"]).reshape(-1, 3)])
         node = Node(data["name"], data.get("extras", {}), matrix, pieces, data.get("mesh"), parent)
+        node.is_lamp = "KHR_lights_punctual" in data.get("extensions", {})
         self.nodes.append(node)
         for child in data.get("children", ()):
             self._read(child, node)

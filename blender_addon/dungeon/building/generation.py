@@ -191,7 +191,8 @@ def build_level(
         level,
         rooms,
         template_numbers(dungeon),
-        asdict(spec.build),
+        # Lights shape no mesh.
+        {key: it for key, it in asdict(spec.build).items() if key != "lights"},
         digest_of(obj, snapshot),
         spec.dressing_seed if spec.themes or spec.spawns or snapshot.fixtures.templates_with_props else None,
         {it.id: size for it in level.rooms if it.template in ranged and (size := pinned_size(spec, it))},

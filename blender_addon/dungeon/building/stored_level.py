@@ -8,7 +8,6 @@ from typing import Any
 from bpy.types import Object
 
 from ....generator import Diagnostic, Level
-from ....generator.dungeon.furnishing.furnish import NO_SPACE_INSIDE
 from ....generator.dungeon.level import PlacedRoom
 from ...common.fields import set_if_changed
 from ..properties import dungeon_of
@@ -45,7 +44,7 @@ class StoredDungeon:
     def warnings(self) -> list[Diagnostic]:
         """Its shortfalls."""
         return [
-            Diagnostic(NO_SPACE_INSIDE, tuple(subject), message, fix, tuple(rooms), severity="warning")
+            Diagnostic("no-space-inside", tuple(subject), message, fix, tuple(rooms), severity="warning")
             for subject, message, fix, rooms in self.shortfalls
         ]
 

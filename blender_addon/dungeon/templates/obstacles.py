@@ -7,7 +7,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....generator import Spec
-from ....generator.dungeon.furnishing.site import Obstacle, spaces_of
+from ....generator.dungeon.furnishing.site import spaces_of
 from ....generator.dungeon.spec import MAX_TEMPLATES
 from ....generator.scene.nodes import COLLISION, KIND, Asset
 from ....generator.scene.walking.footprints import footprint_of
@@ -15,7 +15,9 @@ from ....generator.schema.player import Player
 from ...common.evaluation import WITH_SURFACES, evaluated, triangles_of
 from ...sync.art.library import Library
 
-_measured: dict[object, tuple[BaseGeometry, list[Obstacle]]] = {}
+Measures = tuple[BaseGeometry, list[tuple[BaseGeometry, float, float]]]
+
+_measured: dict[object, Measures] = {}
 
 
 def with_obstacles(spec: Spec, library: Library) -> Spec:
@@ -41,7 +43,7 @@ def _in_cells(area: BaseGeometry, spec: Spec) -> BaseGeometry:
     return found
 
 
-def _measure(library: Library, asset: Asset, player: Player) -> tuple[BaseGeometry, list[Obstacle]]:
+def _measure(library: Library, asset: Asset, player: Player) -> Measures:
     sources = [it for it in library.families[asset].members if it.obj.type in WITH_SURFACES]
     with evaluated((it.obj for it in sources), with_instances=True) as results:
         found = {it: triangles_of(results[it.obj], library.place_of(asset, it)) for it in sources}

@@ -51,7 +51,10 @@ class Top(NamedTuple):
 def outline_of(points: Floats) -> Floats:
     """The corners of a convex ring that holds these points closely, seen from above."""
     reaches = (points[:, :2] @ _NORMALS.T).max(axis=0) + 1e-4
-    return np.asarray((_CORNERS @ np.column_stack((reaches, np.roll(reaches, -1)))[:, :, None])[:, :, 0])
+    corners = (_CORNERS @ np.column_stack((reaches, np.roll(reaches, -1)))[:, :, None])[:, :, 0]
+    # A box would have each of its corners four times.
+    is_new = np.abs(corners - np.roll(corners, 1, axis=0)).max(axis=1) > 2e-3
+    return np.asarray(corners[is_new] if is_new.sum() > 2 else corners[::4])
 
 
 class Body:
@@ -63,6 +66,7 @@ class Body:
         points = self.triangles.reshape(-1, 3)
         self.outline, self.low, self.high = outline_of(points), points.min(axis=0), points.max(axis=0)
         self.bottom, self.top = float(self.low[2]), float(self.high[2])
+        self.corners: list[tuple[float, float]] = self.outline.tolist()
         self.spots_on = lru_cache(64)(self._spots_on)
 
     @cached_property

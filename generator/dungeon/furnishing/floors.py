@@ -17,6 +17,7 @@ from ..clearance import clearance_of
 from ..dressing.rooms import RoomPlan
 from ..level import Door
 from ..props_and_fixtures import from_template
+from .regions import Region
 
 # In meters: what a railing or the face of a step takes from a floor, and a cave's scree.
 _BRINK, _SCREE = 0.3, 0.45
@@ -80,7 +81,7 @@ class Floors:
         self.from_level = np.linalg.inv(frame_of(spec, room))
         self.outline = self.placed(shapely.Polygon(room.outline, room.holes))
         self.grounds = [it for it in (*self._level_grounds(), *self._slopes()) if it.area.area > 0.01]
-        shapely.prepare([it.area for it in self.grounds])
+        self._regions = [Region(it.area) for it in self.grounds]
 
     def points(self, cells: Any) -> Floats:
         """Points of the level's cells."""
@@ -94,11 +95,10 @@ class Floors:
 
     def footings(self, x: float, y: float) -> list[Footing]:
         """The floors that lie over one another at a spot, from the lowest."""
-        own = sorted(
-            (it.height_at(x, y), it.ceiling, it.above, it.is_level)
-            for it in self.grounds
-            if shapely.intersects_xy(it.area, x, y)
-        )
+        under = [it for it, region in zip(self.grounds, self._regions, strict=True) if region.has(x, y)]
+        if len(under) == 1:
+            return [Footing(under[0].height_at(x, y), under[0].ceiling, under[0].above)]
+        own = sorted((it.height_at(x, y), it.ceiling, it.above, it.is_level) for it in under)
         found = []
         for z, ceiling, above, _ in own:
             over = (it - (self.slab if is_level else _FLIGHT) for it, _, _, is_level in own if it > z + 1)

@@ -22,9 +22,8 @@ from .items import Item, items_of
 from .lights import Lighting, lamp_spot
 from .site import RoomSite, wall_pieces
 from .space import Placed, Space
-from .spawns import Spawner, spawn_spots, spawners_by_room
+from .spawns import Spawner, SpawnSpot, keep_open, spawn_spots, spawners_by_room
 
-NO_SPACE_INSIDE = "no-space-inside"
 _NEEDS = {
     "ceiling": "It needs a ceiling that leaves headroom under it.",
     "top": "It needs a table or a shelf with space on it.",
@@ -69,13 +68,22 @@ class Furnishing:
         if not (lights or furniture or is_lit or self._spawners.get(room.id)):
             return
         plans = [plan, *(RoomPlan(self._site, room, it) for it in room.floors[1:])]
-        space = Space(
-            RoomSite(plans, self._placements.get(room.id, ()), self._pieces, self._caves.get(room.id))
-        )
-        lighting, entrance = Lighting(space, lights), self._entrance(space)
-        if lights or is_lit:
-            lighting.light()
-        Furnisher(space, furniture, entrance).furnish(lights)
+        site = RoomSite(plans, self._placements.get(room.id, ()), self._pieces, self._caves.get(room.id))
+        spawners = self._spawners.get(room.id, [])
+        # Spawners take what floor the furniture leaves. Only where that is too little do they come before it.
+        for spawners_come_first in (False, True):
+            lighting, entrance = Lighting(space := Space(site), lights), self._entrance(space)
+            if lights or is_lit:
+                lighting.light()
+            (furnisher := Furnisher(space, furniture, entrance)).place_required(lights)
+            if not spawners_come_first:
+                furnisher.fill()
+            spots = list(spawn_spots(space, spawners, entrance.spot if entrance else space.floors.anchor))
+            if spawners_come_first:
+                keep_open(space, spots)
+                furnisher.fill()
+            if all(spots) or not furniture:
+                break
         first = len(self._placements.get(room.id, ())) + 1
         node.children += (
             _piece_node(node, room, it, number, lighting) for number, it in enumerate(space.placed, first)
@@ -87,7 +95,7 @@ class Furnishing:
                     key, f"{room.id}_light_{number}", at, lighting.lamp_for(None), _floor_of(room, above)
                 )
             )
-        lacking = _add_spawners(node, space, self._spawners.get(room.id, ()), entrance)
+        lacking = _add_spawners(node, room, spawners, spots)
         counts = [(it.entry, space.counts[it]) for it in (*lights, *furniture)]
         node.warnings = [*node.warnings, *_missing(plan, counts), *lacking]
 
@@ -162,14 +170,9 @@ def _give_keys_their_pieces(node: Node, plan: RoomPlan) -> None:
 
 
 def _add_spawners(
-    node: Node, space: Space, spawners: Sequence[Spawner], entrance: Stop | None
+    node: Node, room: PlacedRoom, spawners: Sequence[Spawner], spots: Sequence[SpawnSpot | None]
 ) -> Iterator[Diagnostic]:
-    room, asked, placed = space.plan.room, Counter(it.rule for it in spawners), Counter[str]()
-    spots = (
-        spawn_spots(space, spawners, entrance.spot if entrance else space.floors.anchor)
-        if spawners
-        else iter(())
-    )
+    asked, placed = Counter(it.rule for it in spawners), Counter[str]()
     for (rule, variant, piece, properties), spot in zip(spawners, spots, strict=True):
         if spot:
             placed[rule] += 1
@@ -187,9 +190,9 @@ def _add_spawners(
         message = (
             f"{quote(room.id)} has space for {placed[rule]} of its {asked[rule]} spawners of {quote(rule)}."
         )
-        fix = "Ask for fewer, lower the theme's clutter, or make the room larger."
+        fix = "Ask for fewer, or make the room larger."
         yield Diagnostic(
-            NO_SPACE_INSIDE, ("spawns", rule), message, fix, room.connects or (room.id,), severity="warning"
+            "no-space-inside", ("spawns", rule), message, fix, room.connects or (room.id,), severity="warning"
         )
 
 
@@ -200,5 +203,5 @@ def _missing(plan: RoomPlan, counts: Sequence[tuple[InteriorPiece, int]]) -> Ite
         message = f"{quote(room.id)} has space for {count} of {name}, and must have {least}."
         fix = _NEEDS.get(entry.place, "Ask for fewer, or make the room larger.")
         yield Diagnostic(
-            NO_SPACE_INSIDE, ("themes",), message, fix, room.connects or (room.id,), severity="warning"
+            "no-space-inside", ("themes",), message, fix, room.connects or (room.id,), severity="warning"
         )

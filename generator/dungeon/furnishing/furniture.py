@@ -24,6 +24,7 @@ from .poses import (
     wall_pose,
     wall_poses,
 )
+from .regions import Footprint
 from .space import Pose, Space
 
 # Poses to try for a piece that may be left out, for one that may not, and with the lanes led around it.
@@ -32,7 +33,7 @@ _MOST_FAILURES = 4
 # At a clutter of 1: the share of the walls and of the open floor that pieces take.
 _OF_THE_WALLS, _OF_THE_FLOOR = 0.6, 0.8
 # At a clutter of 1: square meters of floor for a loose piece and a hung one, and of tops for a small one.
-_FLOOR_PER_LOOSE, _FLOOR_PER_PENDANT, _TOP_PER_SMALL = 10, 30, 0.4
+_FLOOR_PER_LOOSE, _FLOOR_PER_PENDANT, _TOP_PER_SMALL = 9, 30, 0.4
 # In meters: the wall that a hanging has to itself, and the floor around a piece in the open.
 _BAY, _AROUND = 3.0, 2.0
 _MOST_OF_A_KIND = 2000
@@ -51,24 +52,27 @@ class Furnisher:
         self._way = entrance.inward if entrance else np.array((0.0, 1.0))
         self._mirror: Mirror | None = None
 
-    def furnish(self, lights: Sequence[Item]) -> None:
-        """Places it all, and as many of the `lights` as they still lack."""
+    def place_required(self, lights: Sequence[Item]) -> None:
+        """Places the focal piece, what the room must have, and as many of the `lights` as they still lack."""
         if not self._space.decks:
             return
         self._place_focus()
         self._mirror = Mirror(self._space, self._way) if self._is_symmetric else None
-        # The largest first, and what stands on others last.
-        wanted = sorted(
-            (*lights, *self._items), key=lambda it: (it.place == "top", -round(it.width * it.depth, 3))
-        )
-        for item in (it for it in wanted if it.entry.min_count and it.place != "top"):
+        for item in _largest_first(
+            it for it in (*lights, *self._items) if it.entry.min_count and it.place != "top"
+        ):
             self._place_pattern(item)
             self._place_required(item)
+
+    def fill(self) -> None:
+        """Places all the rest. What stands on other things comes last."""
+        if not self._space.decks:
+            return
         if self._clutter:
-            for item in (it for it in wanted if it in self._items and not it.entry.min_count):
+            for item in _largest_first(it for it in self._items if not it.entry.min_count):
                 self._place_pattern(item)
             self._fill()
-        for item in (it for it in wanted if it.place == "top"):
+        for item in _largest_first(it for it in self._items if it.place == "top"):
             self._place_required(item)
         self._fill_tops()
 
@@ -136,7 +140,7 @@ class Furnisher:
         fitting = (pieces for it in poses if (pieces := space.fit(item, it, self._stream, minds_lanes=False)))
         for pieces in islice(fitting, _TRIES_WITH_OTHER_LANES):
             deck = pieces[0].pose.deck
-            if not deck or deck.make_way([it.space.area for it in pieces]):
+            if not deck or deck.make_way([it.space.footprint for it in pieces]):
                 space.put(pieces)
             if space.counts[item] >= item.entry.min_count:
                 return
@@ -154,11 +158,7 @@ class Furnisher:
             (
                 wall,
                 deck,
-                [
-                    it
-                    for it in run_spots(item, wall, deck.z)
-                    if shapely.contains_xy(deck.area, *wall.at(it, 0.9))
-                ],
+                [it for it in run_spots(item, wall, deck.z) if deck.region.has(*wall.at(it, 0.9))],
             )
             for wall in self._stream.shuffled(space.site.walls)
             for deck in space.decks
@@ -177,7 +177,10 @@ class Furnisher:
         fitting = (pieces for it in poses if (pieces := space.fit(item, it, self._stream, minds_lanes=False)))
         rows = list(islice(fitting, item.entry.max_count))
         if rows and item.is_solid:
-            deck.make_way([it.space.area for pieces in rows for it in pieces])
+            hulls = (
+                shapely.MultiPoint([at for it in own for at in it.space.footprint.corners]) for own in rows
+            )
+            deck.make_way([Footprint(shapely.oriented_envelope(it)) for it in hulls])
         for pieces in rows:
             if space.still_fits(pieces):
                 space.put(pieces)
@@ -235,7 +238,7 @@ class Furnisher:
                 count = round(wall.length / _BAY)
                 for bay, tier in np.ndindex(count, tiers):
                     u = (bay + 0.5) * wall.length / count
-                    if stream.fraction() < self._clutter and shapely.contains_xy(deck.area, *wall.at(u, 0.9)):
+                    if stream.fraction() < self._clutter and deck.region.has(*wall.at(u, 0.9)):
                         for item in islice(self._drawn(items), 1):
                             spots = spots_near(space, item, wall, u, deck.z + tier * story, _BAY / 3)
                             spots = [round(u, 1), *spots] if tier else spots
@@ -253,3 +256,7 @@ class Furnisher:
                     self._put_any(it, top_poses(it, [top], stream, 3), 3)
                     for it in islice(self._drawn(items), 2)
                 )
+
+
+def _largest_first(items: Iterable[Item]) -> list[Item]:
+    return sorted(items, key=lambda it: -round(it.width * it.depth, 3))

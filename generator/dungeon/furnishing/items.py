@@ -12,6 +12,7 @@ from ...common.matrices import translation, turn_about_z
 from ...kits.hints import LIGHT_WORDS, MOUNTED_WORDS, PENDANT_WORDS, hints
 from ...kits.measures import foot_of
 from ...kits.shape import Kit
+from ...scene.collision.triangles import edge_points
 from ..spec import Spec
 from ..theme_spec import InteriorPiece, Member, Theme
 from .bodies import GRAIN, Body, body_of
@@ -20,6 +21,8 @@ from .bodies import GRAIN, Body, body_of
 _OFF_THE_FLOOR = 0.3
 # In the player's heights: where the top of a light is hung, and the tallest torch that cannot stand.
 _LIGHT_TOP, _TALLEST_TORCH = 1.35, 0.6
+# In square meters and meters. A larger hanging meets one of a wall's bumps anyway.
+_SMALL_HANGING, _REAR_GRAIN = 1.2, 0.04
 
 
 class Part(NamedTuple):
@@ -71,11 +74,22 @@ class Item:
             Part(it, body_of(kit[it.piece], shift @ matrix))
             for it, matrix in zip(members, matrices, strict=True)
         ]
+        self.odds = [(it.chance, it.one_of) for it in members]
         self.width, self.depth = (high - low)[:2].tolist()
         self.bottom, self.top = float(low[2] + lift), float(high[2] + lift)
         self.is_hung = self.place in ("wall", "focus") and self.bottom > _OFF_THE_FLOOR
         self.is_solid = self.top > spec.player.step and self.bottom < spec.player.clear_height
         self.flames = _flames(self.parts, entry, is_light)
+
+    @cached_property
+    def rear(self) -> Floats:
+        """Points all over the back of a small item that hangs, with which it may touch its wall."""
+        if not self.is_hung or self.width * (self.top - self.bottom) > _SMALL_HANGING:
+            return np.empty((0, 3))
+        points = edge_points(np.concatenate([it.body.triangles for it in self.parts]), _REAR_GRAIN)
+        points = points[np.argsort(-points[:, 1], kind="stable")]
+        points = points[points[:, 1] > points[0, 1] - 2 * GRAIN]
+        return np.asarray(points[np.unique(points[:, ::2] // _REAR_GRAIN, axis=0, return_index=True)[1]])
 
     @cached_property
     def back(self) -> Floats:

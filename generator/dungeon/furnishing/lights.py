@@ -17,7 +17,7 @@ from .space import Placed, Pose, Space
 from .walls import Wall
 
 # As shares of the spacing: how far a lamp lights well, and at all, and how near another may be.
-_BRIGHT, _DIM, _NEAREST = 0.9, 2.4, 0.6
+_BRIGHT, _DIM, _NEAREST = 0.9, 1.6, 0.6
 # Watts for each square meter of the distance to the darkest spot, and the least and the most of a lamp.
 _WATTS, _WEAKEST, _STRONGEST = 7, 100, 400
 # As a share of a story: a lamp does not light a floor that is further above or below its own.
@@ -108,7 +108,7 @@ class Lighting:
             count = round(wall.length / self._spacing + 0.1)
             for u in ((it + 0.5) * wall.length / count for it in range(count)):
                 spot = wall.at(u, 0.9)
-                if shapely.contains_xy(deck.area, *spot) and not self._is_crowded(*spot, deck.z):
+                if deck.region.has(*spot) and not self._is_crowded(*spot, deck.z):
                     poses = ((it, own) for it in items for own in self._on_wall(it, wall, u, deck.z))
                     any(self._put(item, pose, deck.z) for item, pose in poses)
 

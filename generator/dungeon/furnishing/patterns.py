@@ -79,7 +79,7 @@ def row_poses(space: Space, item: Item, deck: Deck, way: Floats) -> Iterator[Pos
 
 def run_spots(item: Item, wall: Wall, z: float) -> list[float]:
     """Places side by side, centered in each plain stretch of a wall."""
-    spots, found = wall.plain_spots(item, z), list[float]()
+    spots, found = np.array(wall.plain_spots(item, z)), list[float]()
     pitch = math.ceil((item.width + item.entry.gap + _HAIR) / GRAIN * 5) * GRAIN / 5
     for stretch in np.split(spots, np.flatnonzero(np.diff(spots) > 1.5 * GRAIN) + 1) if len(spots) else ():
         count = int((stretch[-1] - stretch[0] + 1e-6) // pitch) + 1

@@ -1,7 +1,8 @@
 """The poses in which an item may be tried: at walls, in corners, in the open, on tops and overhead."""
 
 import math
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ def hung_pose(
         spots := wall.plain_spots(item, z)
     ):
         return None
-    if np.abs(spots - u).min() > 0.6 * GRAIN:
+    if bisect_left(spots, u - 0.6 * GRAIN) == bisect_right(spots, u + 0.6 * GRAIN):
         return None
     return Pose(*wall.at(u, wall.rest_of(item, u, z)), z, wall.angle, deck, wall, above=ends[0].above)
 
@@ -73,11 +74,10 @@ def spots_near(space: Space, item: Item, wall: Wall, u: float, z: float, reach: 
     elif not item.is_hung and space.floors.cave is not None:
         return [u]
     spots = wall.plain_spots(item, z)
-    gaps = np.abs(spots - u).round(3)
+    near = spots[bisect_left(spots, u - reach - 1e-3) : bisect_right(spots, u + reach + 1e-3)]
     # Of two that are as near, the one toward the middle, so that both halves of a wall look alike.
-    order = np.lexsort((np.abs(spots - wall.length / 2).round(3), gaps))
-    found: list[float] = spots[order[gaps[order] <= reach]][:18:6].tolist()
-    return found
+    aim = u + math.copysign(1e-3, wall.length / 2 - u)
+    return sorted(near, key=lambda it: abs(it - aim))[:18:6]
 
 
 def wall_poses(space: Space, item: Item, stream: Stream, play: float) -> Iterator[Pose]:
@@ -89,7 +89,7 @@ def wall_poses(space: Space, item: Item, stream: Stream, play: float) -> Iterato
         for first in np.arange(0.5, wall.length, 1.0).tolist()
     ]
     for wall, deck, first in stream.shuffled(stretches):
-        if shapely.contains_xy(deck.area, *wall.at(first, _BEFORE_A_WALL)):
+        if deck.region.has(*wall.at(first, _BEFORE_A_WALL)):
             for u in spots_near(space, item, wall, first + stream.between(-0.5, 0.5), deck.z, 0.7)[:1]:
                 if pose := wall_pose(space, item, wall, u, deck, askew_at_a_wall(item, stream, play)):
                     yield pose
@@ -109,7 +109,7 @@ def corners_of(space: Space) -> list[Corner]:
         before = next((it for end, it in ends.items() if math.dist(end, wall.start) < 0.01), None)
         if before and wall.along @ before.inward > 0.5:
             spot = wall.at(_BEFORE_A_WALL, _BEFORE_A_WALL)
-            found += (Corner(wall, it) for it in space.decks if shapely.contains_xy(it.area, *spot))
+            found += (Corner(wall, it) for it in space.decks if it.region.has(*spot))
     return found
 
 
@@ -117,10 +117,10 @@ def corner_poses(space: Space, item: Item, corner: Corner, askew: float) -> Iter
     """Poses ever further from a corner."""
     wall, deck = corner
     if space.floors.cave is not None:
-        spots = np.array([item.width / 2 + _OFF_THE_SCREE])
+        spots = [item.width / 2 + _OFF_THE_SCREE]
     else:
         spots = wall.plain_spots(item, deck.z)
-    for u in spots[spots < item.width / 2 + _IN_A_CORNER][::2].tolist():
+    for u in spots[: bisect_left(spots, item.width / 2 + _IN_A_CORNER) : 2]:
         if pose := wall_pose(space, item, wall, u, deck, askew):
             yield pose
 
@@ -145,8 +145,15 @@ def open_poses(
         margin = reach + (0 if is_loose else space.player.radius * (1 + minds_lanes))
         spots = grid_in(deck.inside.buffer(-margin, join_style="mitre"), 0.5)
         if minds_lanes and item.is_solid:
-            spots = spots[~shapely.dwithin(deck.lanes, shapely.points(spots), reach)]
-        for number in stream.shuffled(range(len(spots))):
+            spots = spots[~shapely.dwithin(deck.lanes.area, shapely.points(spots), reach)]
+        order: Iterable[int] = stream.shuffled(range(len(spots)))
+        if is_loose and len(spots):
+            # What is left about gathers along the walls.
+            gaps = shapely.distance(deck.inside.boundary, shapely.points(spots)).round(2)
+            order = stream.by_weight(
+                range(len(spots)), np.ceil(1000 / (0.5 + gaps) ** 3).astype(int).tolist()
+            )
+        for number in order:
             x, y = (it + 0.25 * play * stream.between(-1, 1) for it in spots[number].tolist())
             askew = play * stream.between(-1, 1) * (math.tau if is_loose else _ASKEW_IN_THE_OPEN)
             # Its front is toward the middle of the room, unless it fits only across.

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -21,6 +20,7 @@ from ..level import PlacedRoom
 from ..spec import Spec
 from .bodies import outline_of
 from .floors import Floors
+from .regions import Footprint, Obstacle
 from .walls import Wall, WallPieces, settle_faces
 
 _WALL_SLOTS = ("wall", "wall band", "corner", "doorway", "secret")
@@ -28,23 +28,17 @@ _WALL_SLOTS = ("wall", "wall band", "corner", "doorway", "secret")
 _DEEPEST = 0.45
 # In meters: what counts as a bump on a floor tile, what a door's frame takes, and a cave's shortest wall.
 _BUMP, _FRAME, _SHORTEST_ROCK = 0.08, 0.2, 0.8
+# In meters: the most by which a cave's floor may rise under a piece. It is sampled at these spots around one.
+_UNEVEN, _AROUND = 0.1, np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 # In meters: a prop that is wider is taken in boxes of this grain.
 _LARGE_PROP, _PROP_GRAIN = 3.0, 0.2
 
 
-class Obstacle(NamedTuple):
-    """Something that takes the space over an area, between two heights."""
-
-    area: BaseGeometry
-    bottom: float
-    top: float
-
-
-def spaces_of(triangles: Floats) -> Iterator[Obstacle]:
-    """The space that a prop takes. A large one, such as four pillars in one mesh, is taken part by part."""
+def spaces_of(triangles: Floats) -> Iterator[tuple[BaseGeometry, float, float]]:
+    """The floor under a prop, its bottom and its top. A large one, such as four pillars, goes by parts."""
     points = triangles.reshape(-1, 3)
     if np.ptp(points[:, :2], axis=0).max() < _LARGE_PROP:
-        yield Obstacle(shapely.Polygon(outline_of(points)), points[:, 2].min(), points[:, 2].max())
+        yield shapely.Polygon(outline_of(points)), points[:, 2].min(), points[:, 2].max()
         return
     low, high = (
         np.floor(triangles.min(axis=1) / _PROP_GRAIN),
@@ -54,7 +48,7 @@ def spaces_of(triangles: Floats) -> Iterator[Obstacle]:
     boxes = shapely.box(x0, y0, x1, y1)
     for area in shapely.get_parts(shapely.union_all(boxes)):
         own = shapely.intersects(area, boxes)
-        yield Obstacle(area, bottoms[own].min(), tops[own].max())
+        yield area, bottoms[own].min(), tops[own].max()
 
 
 def wall_pieces(
@@ -99,6 +93,7 @@ class RoomSite:
             [0, *(-it.bounds[0, 2] - it.entry.offset[2] for it in plan.pieces["ceiling"] * build.ceilings)]
         )
         self.floors = Floors(plans, float(slab), float(beams), cave.floor if cave else None)
+        self._origin = plan.in_cells(np.zeros(2)).tolist()
         self._tiles = {(*it.spot.at[:2], it.spot.above): it for it in placements if it.spot.slot == "floor"}
 
     @cached_property
@@ -152,36 +147,56 @@ class RoomSite:
         plan, floors = self.plan, self.floors
         if not plan.room.form:
             props = plan.spec.templates[plan.room.template].props
-            yield from (Obstacle(floors.from_template(area), bottom, top) for area, bottom, top in props)
+            yield from (
+                Obstacle(Footprint(floors.from_template(area)), bottom, top) for area, bottom, top in props
+            )
         for piece, matrix, spot, *_ in self._placements:
             if spot.slot == "interior":
                 points = moved(plan.kit[piece].triangles.reshape(-1, 3), matrix)
                 # One cannot walk over a pit either.
                 bottom, top = points[:, 2].min(initial=0), points[:, 2].max(initial=plan.spec.player.height)
                 yield from (
-                    [Obstacle(shapely.Polygon(outline_of(points)), bottom, top)] if len(points) else ()
+                    [Obstacle(Footprint(outline_of(points).tolist()), bottom, top)] if len(points) else ()
                 )
             elif spot.slot == "floor" and len(bumps := _relief_of(plan.kit[piece])[1]):
                 z = self._top_of(piece, matrix)
                 yield Obstacle(
-                    shapely.Polygon(moved(bumps, matrix)[:, :2]), z, z + min(_BUMP, plan.spec.player.step)
+                    Footprint(moved(bumps, matrix)[:, :2].tolist()), z, z + min(_BUMP, plan.spec.player.step)
                 )
         for ground in (it for it in floors.grounds if it.above and it.is_level):
             yield Obstacle(
-                ground.area.buffer(0.5, join_style="mitre"),
+                Footprint(ground.area.buffer(0.5, join_style="mitre")),
                 ground.z - floors.slab,
                 ground.z - floors.slab / 2,
             )
 
-    def surface(self, x: float, y: float, z: float, above: int, reach: float) -> float:
-        """The real height of the floor that is said to lie at z, for a piece that reaches so far around."""
+    def surface(self, x: float, y: float, z: float, above: int, reach: float) -> float | None:
+        """The real height of the floor that is said to lie at z, for a piece that reaches so far around.
+
+        There is none where a cave's floor is too uneven for it.
+        """
         if self._cave:
-            points = np.array(((0, 0), (1, 1), (1, -1), (-1, 1), (-1, -1))) * reach * 0.7 + (x, y)
-            heights = hits_at(self._cave.ground, points)[2]
-            return float(heights[np.abs(heights - z) < 0.3].min(initial=z + 0.05))
-        column, row = np.floor(self.plan.in_cells(np.array((x, y)))).astype(int).tolist()
-        tile = self._tiles.get((column, row, above))
+            low, high = self._cave_boxes
+            near = ((low < np.add((x, y), reach)) & (np.subtract((x, y), reach) < high)).all(axis=1)
+            heights = hits_at(self._cave.ground[near], _AROUND * reach + (x, y))[2]
+            heights = heights[np.abs(heights - z) < 0.3]
+            return (
+                float(heights.min() + heights.max()) / 2
+                if len(heights) and np.ptp(heights) < _UNEVEN
+                else None
+            )
+        tile = self._tiles.get((*self.cell_at(x, y), above))
         return self._top_of(tile.piece, tile.matrix) if tile else z
+
+    def cell_at(self, x: float, y: float) -> tuple[int, int]:
+        """The local cell that a spot lies in."""
+        (column, row), cell = self._origin, self.plan.cell
+        return math.floor(x / cell + column + 1e-4), math.floor(y / cell + row + 1e-4)
+
+    @cached_property
+    def _cave_boxes(self) -> tuple[Floats, Floats]:
+        assert self._cave
+        return self._cave.ground[:, :, :2].min(axis=1), self._cave.ground[:, :, :2].max(axis=1)
 
     def underside(self, x: float, y: float, ceiling: float) -> float | None:
         """The real height of the ceiling over a spot, if there is one. Nothing hangs lower than `ceiling`."""
@@ -191,7 +206,7 @@ class RoomSite:
         if self._cave:
             triangles = [self._cave.roof_faces]
         else:
-            cell = tuple(np.floor(plan.in_cells(np.array((x, y)))).astype(int).tolist())
+            cell = self.cell_at(x, y)
             tiles = (it for it in self._placements if it.spot.slot == "ceiling" and it.spot.at[:2] == cell)
             triangles = [moved(plan.kit[it.piece].triangles, it.matrix) for it in tiles]
         heights = hits_at(

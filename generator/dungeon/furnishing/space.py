@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...common.arrays import Floats
+from ...common.arrays import Floats, moved
 from ...common.seeds import Stream
 from .decks import Deck
 from .items import Item, Part
-from .site import Obstacle, RoomSite
+from .regions import Bounds, Footprint, Obstacle, Region
+from .site import RoomSite
 from .walls import Wall
 
 # In meters: between two pieces over one another, and the most that a wall's relief may reach past its face.
@@ -36,6 +36,21 @@ class Pose(NamedTuple):
     above: int = 0
 
 
+class _Frame(NamedTuple):
+    """An item's place, the cosine and the sine of its angle, and the share of its height that it keeps."""
+
+    x: float
+    y: float
+    z: float
+    cos: float
+    sin: float
+    squash: float
+
+    def matrix(self) -> Floats:
+        x, y, z, cos, sin, squash = self
+        return np.array(((cos, 0 - sin, 0, x), (sin, cos, 0, y), (0, 0, squash, z), (0, 0, 0, 1)), float)
+
+
 class Placed(NamedTuple):
     """One piece in a room. `frame` is that of its item."""
 
@@ -53,8 +68,8 @@ class Space:
         self.site, self.floors, self.plan, self.player = site, site.floors, site.plan, site.plan.spec.player
         self.placed: list[Placed] = []
         self.counts = Counter[Item]()
-        self._cells = defaultdict[Item, list[Floats]](list)
-        self._taken: list[tuple[tuple[float, ...], Obstacle]] = []
+        self._cells = defaultdict[Item, list[tuple[int, ...]]](list)
+        self._taken: list[tuple[Bounds, Obstacle]] = []
         self._obstacles = list(site.obstacles())
         for obstacle in self._obstacles:
             self._take(obstacle)
@@ -68,16 +83,14 @@ class Space:
             (it for it in self.floors.grounds if it.is_level), key=lambda it: -round(it.area.area, 3)
         )
         return [
-            Deck(self.floors, it, [own.area for own in self._obstacles if self._blocks(own, it.z)])
+            Deck(self.floors, it, [own.footprint for own in self._obstacles if self._blocks(own, it.z)])
             for it in grounds
         ]
 
     @cached_property
-    def _core(self) -> BaseGeometry:
+    def _core(self) -> Region:
         """Where no wall reaches."""
-        core = self.floors.outline.buffer(-self.floors.wall - _RELIEF, join_style="mitre")
-        shapely.prepare(core)
-        return core
+        return Region(self.floors.outline.buffer(-self.floors.wall - _RELIEF, join_style="mitre"))
 
     def has_space_for(self, item: Item) -> bool:
         """Whether the room may hold another of an item."""
@@ -89,30 +102,30 @@ class Space:
             return []
         if (frame := self._frame(item, pose)) is None:
             return []
-        odds = [(it.member.chance, it.member.one_of) for it in item.parts]
-        found = []
-        for part, is_there in zip(item.parts, stream.present(odds), strict=True):
+        spaces = []
+        for part, is_there in zip(item.parts, stream.present(item.odds), strict=True):
             if is_there and (space := self._space_of(item, part, pose, frame, minds_lanes)):
-                found.append(Placed(item, part, pose, frame, space))
+                spaces.append((part, space))
             elif is_there and not part.is_optional:
                 return []
-        return found
+        return [Placed(item, part, pose, frame.matrix(), space) for part, space in spaces]
 
     def still_fits(self, pieces: Sequence[Placed]) -> bool:
         """Whether the pieces of an item that once fitted keep off the lanes and all that has come since."""
         item, _, pose, *_ = pieces[0]
         is_in_a_lane = (
-            pose.deck and item.is_solid and any(pose.deck.lanes.intersects(it.space.area) for it in pieces)
+            pose.deck and item.is_solid and any(pose.deck.lanes.meets(it.space.footprint) for it in pieces)
         )
         is_allowed = self.has_space_for(item) and not self._is_too_near(item, pose)
-        return is_allowed and not is_in_a_lane and all(self.is_free(*it.space) for it in pieces)
+        return is_allowed and not is_in_a_lane and all(self._is_free(it.space) for it in pieces)
 
     def put(self, pieces: Sequence[Placed]) -> bool:
         """Adds the pieces of one item, and says whether there were any."""
+        pieces = self._against_the_wall(pieces)
         for piece in pieces:
             self._take(piece.space)
             if piece.pose.deck and self._blocks(piece.space, piece.pose.deck.z):
-                piece.pose.deck.block(piece.space.area)
+                piece.pose.deck.block(piece.space.footprint)
         for item, _, pose, *_ in pieces[:1]:
             self.counts[item] += 1
             self._cells[item].append(self._cell_of(pose))
@@ -123,64 +136,78 @@ class Space:
         """All that stands or lies on a floor at this height."""
         return [it.area for _, it in self._taken if it.top > z + 0.1 and it.bottom < z + self.player.height]
 
-    def is_free(self, area: BaseGeometry, bottom: float, top: float, besides: Obstacle | None = None) -> bool:
+    def _against_the_wall(self, pieces: Sequence[Placed]) -> Sequence[Placed]:
+        """Pushes a small hung item back until it touches, since a wall's map is too coarse for that."""
+        if not (pieces and (wall := pieces[0].pose.wall) and len(rear := pieces[0].item.rear)):
+            return pieces
+        frame = pieces[0].frame.copy()
+        frame[:2, 3] -= wall.inward * wall.gap_behind(moved(rear, frame))
+        return [it._replace(frame=frame) for it in pieces]
+
+    def _is_free(self, space: Obstacle, besides: Obstacle | None = None) -> bool:
         """Whether nothing takes any of this space."""
-        west, south, east, north = area.bounds
-        return not any(
-            x0 < east and west < x1 and y0 < north and south < y1
-            and it.bottom < top + _AIR and bottom < it.top + _AIR
-            and it is not besides
-            and area.intersects(it.area)
+        west, south, east, north = space.footprint.bounds
+        bottom, top = space.bottom - _AIR, space.top + _AIR
+        near = [
+            it
             for (x0, y0, x1, y1), it in self._taken
-        )  # fmt: skip
+            if x0 < east and west < x1 and y0 < north and south < y1
+        ]
+        return not any(
+            it.bottom < top and bottom < it.top and it is not besides and space.area.intersects(it.area)
+            for it in near
+        )
 
     def _take(self, obstacle: Obstacle) -> None:
-        self._taken.append((obstacle.area.bounds, obstacle))
+        self._taken.append((obstacle.footprint.bounds, obstacle))
 
     def _blocks(self, obstacle: Obstacle, z: float) -> bool:
         return obstacle.top > z + 0.8 * self.player.step and obstacle.bottom < z + self.player.clear_height
 
-    def _cell_of(self, pose: Pose) -> Floats:
-        column, row = self.plan.in_cells(np.array((pose.x, pose.y)))
-        return np.asarray(np.floor(np.add((column, row, pose.z / self.plan.cell + 0.5), 1e-4)))
+    def _cell_of(self, pose: Pose) -> tuple[int, ...]:
+        return *self.site.cell_at(pose.x, pose.y), math.floor(pose.z / self.plan.cell + 0.5001)
 
     def _is_too_near(self, item: Item, pose: Pose) -> bool:
-        if item.entry.spacing == 1 or not self._cells[item]:
+        if item.entry.spacing == 1:
             return False
-        return bool(np.abs(self._cells[item] - self._cell_of(pose)).sum(axis=1).min() < item.entry.spacing)
+        x, y, z = self._cell_of(pose)
+        return any(abs(x - a) + abs(y - b) + abs(z - c) < item.entry.spacing for a, b, c in self._cells[item])
 
-    def _frame(self, item: Item, pose: Pose) -> Floats | None:
+    def _frame(self, item: Item, pose: Pose) -> _Frame | None:
         """What stands is set on the real floor, and made lower if it would come up through the ceiling."""
         (cos, sin), (dx, dy, _) = (math.cos(pose.angle), math.sin(pose.angle)), item.entry.offset
         x, y, z, squash = pose.x + cos * dx - sin * dy, pose.y + sin * dx + cos * dy, pose.z, 1.0
         if pose.deck and not item.is_hung:
-            if not shapely.contains_xy(pose.deck.area, x, y):
+            reach = (item.width + item.depth) / 4
+            if (
+                not pose.deck.region.has(x, y)
+                or (real := self.site.surface(x, y, z, pose.above, reach)) is None
+            ):
                 return None
-            z = self.site.surface(x, y, z, pose.above, min(item.width, item.depth) / 2)
+            z = real
             if item.top > self.player.height and (footing := self.floors.footing_near(x, y, z)):
                 squash = min((footing.ceiling - 1.5 * _AIR - z) / item.top, 1)
-        if squash < _LOWEST:
-            return None
-        return np.asarray(
-            np.round(((cos, -sin, 0, x), (sin, cos, 0, y), (0, 0, squash, z), (0, 0, 0, 1)), 6) + 0
+        # Rounded, so that a room is furnished alike wherever it lies.
+        return (
+            _Frame(*[round(it, 6) + 0.0 for it in (x, y, z, cos, sin, squash)]) if squash >= _LOWEST else None
         )
 
     def _space_of(
-        self, item: Item, part: Part, pose: Pose, frame: Floats, minds_lanes: bool
+        self, item: Item, part: Part, pose: Pose, frame: _Frame, minds_lanes: bool
     ) -> Obstacle | None:
-        outline = part.body.outline @ frame[:2, :2].T + frame[:2, 3]
-        bottom, top = (float(frame[2, 3] + frame[2, 2] * it) for it in (part.body.bottom, part.body.top))
-        space, deck = Obstacle(area := shapely.polygons(outline), bottom, top), pose.deck
-        if deck and bottom < deck.z + self.player.clear_height:
-            if deck.fronts.intersects(area) or not (item.is_hung or deck.area.contains(area)):
+        (x, y, z, cos, sin, squash), body, deck = frame, part.body, pose.deck
+        under = Footprint([(x + cos * a - sin * b, y + sin * a + cos * b) for a, b in body.corners])
+        space = Obstacle(under, z + squash * body.bottom, z + squash * body.top)
+        if deck and space.bottom < deck.z + self.player.clear_height:
+            if not (item.is_hung or deck.region.holds(under)) or deck.fronts.meets(under):
                 return None
-            if minds_lanes and self._blocks(space, deck.z) and deck.lanes.intersects(area):
+            if minds_lanes and self._blocks(space, deck.z) and deck.lanes.meets(under):
                 return None
-        if not self.is_free(area, bottom, top, pose.host.space if pose.host else None):
+        if not self._is_free(space, pose.host.space if pose.host else None):
             return None
-        if self.floors.cave is None and not pose.host and not self._core.contains(area):
+        if self.floors.cave is None and not pose.host and not self._core.holds(under):
             # A footing lies among the foundations.
-            lowest = max(bottom, pose.z) if deck else bottom
-            if any(it is not pose.wall and it.touches(outline, lowest, top) for it in self.site.walls):
+            lowest = max(space.bottom, pose.z) if deck else space.bottom
+            if any(it is not pose.wall and it.touches(under, lowest, space.top) for it in self.site.walls):
                 return None
         return space

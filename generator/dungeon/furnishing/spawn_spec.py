@@ -33,6 +33,8 @@ Property = str | float | bool
 
 
 class _PropertyValue(Kind):
+    """A text, a flag or a number."""
+
     def read(self, raw: object, place: Place) -> Property:
         if isinstance(raw, str):
             return Name(may_be_empty=True).read(raw, place)

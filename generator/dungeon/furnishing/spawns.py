@@ -90,6 +90,8 @@ def _drawn(name: str, rule: SpawnRule, progress: float, stream: Stream) -> Itera
 
 def spawn_spots(space: Space, spawners: Sequence[Spawner], entrance: Floats) -> Iterator[SpawnSpot | None]:
     """A spot for each spawner that the player can walk to, or None if the room is full."""
+    if not spawners:
+        return
     plan, player = space.plan, space.player
     spots, edges = _free_spots(space)
     stream, gaps = plan.stream("spawns"), np.full(len(spots), np.inf)
@@ -111,7 +113,8 @@ def spawn_spots(space: Space, spawners: Sequence[Spawner], entrance: Floats) -> 
         gaps = np.minimum(
             gaps, np.linalg.norm(spots[:, :3] - (x, y, z), axis=1) - max(reach - player.radius, 0)
         )
-        z = space.site.surface(x, y, z, int(above), reach) if shape else z
+        heights = (space.site.surface(x, y, z, int(above), reach * it) for it in (0.7, 0) if shape)
+        z = next((it for it in heights if it is not None), z)
         yield SpawnSpot(np.array((x, y, z)), math.atan2(x - entrance[0], entrance[1] - y), int(above))
 
 
@@ -127,10 +130,11 @@ def _free_spots(space: Space) -> tuple[Floats, Floats]:
     )
     spots, edges = [np.empty((0, 4))], [np.empty(0)]
     for deck in space.decks:
-        floor = deck.reachable().difference(deck.fronts)
+        floor = deck.reachable().difference(deck.fronts.area)
         own = grid_in(floor.buffer(-_FROM_THE_EDGE, 2), 0.25 if floor.area < 30 else 0.5)
         own = own[np.linalg.norm(own[:, None] - doors, axis=2).min(axis=1, initial=np.inf) > _FROM_DOORS]
-        low = shapely.union_all(space.taken_near(deck.z))
+        low = shapely.GeometryCollection(space.taken_near(deck.z))
+        shapely.prepare(low)
         own = own[~shapely.dwithin(low, shapely.points(own), space.player.radius)]
         spots.append(np.column_stack((own, np.tile((deck.z, deck.ground.above), (len(own), 1)))))
         edges.append(
@@ -140,3 +144,14 @@ def _free_spots(space: Space) -> tuple[Floats, Floats]:
             )
         )
     return np.concatenate(spots), np.concatenate(edges)
+
+
+def keep_open(space: Space, spots: Sequence[SpawnSpot | None]) -> None:
+    """Keeps the furniture that is yet to come off some spawners, and out of the ways to them."""
+    for deck in space.decks:
+        if own := [
+            it.at[:2]
+            for it in spots
+            if it and abs(it.at[2] - deck.z) < 0.3 and deck.region.has(*it.at[:2].tolist())
+        ]:
+            deck.keep_open(own)

@@ -11,16 +11,19 @@ from numpy.typing import NDArray
 from ...common.arrays import Floats, moved
 from ...common.matrices import turn_about_z
 from ...kits.shape import Shape
-from ...kits.views import FROM_BEHIND, View, view_of
+from ...kits.views import FROM_BEHIND, View, hits_at, view_of
 from ...scene.collision.triangles import hits_from_above
 from .bodies import GRAIN
 from .items import Item
+from .regions import Footprint
 
 # In samples: how far a map runs on past the ends of its wall.
 _MARGIN = 10
 _PIECE_SAMPLES = 64
 # In meters: what lies this far behind a wall's face is a recess, and this far before it a pilaster.
 _RECESS, _PROUD = 0.1, 0.12
+# In meters: the map of a surface that varies by less is true enough.
+_EVEN = 0.03
 # Of a piece's height. What stands out over less is a trim, on which the piece may rest.
 _PILASTER = 0.45
 # In meters: kept between a piece and its wall, and the band of rock around a cave's edge that is its wall.
@@ -51,10 +54,13 @@ class Wall:
             math.ceil(self.length / GRAIN - 0.01) + 2 * _MARGIN,
             math.ceil(heights[1] / GRAIN) + 4 - self._first_row,
         )
+        self._line: list[float] = [*start.tolist(), *self.along.tolist()]
+        # In its own frame: the triangles of rock, or each piece with its matrix and the u of its middle.
+        self._rock, self._pieces = np.empty((0, 3, 3)), list[tuple[Shape, Floats, float]]()
         self._source: Callable[[Floats], None] | None = None
         self._is_rock = False
         self.openings: list[tuple[float, float, float, float]] = []
-        self._plain: dict[tuple[int, int, int], Floats] = {}
+        self._plain: dict[tuple[int, int, int], list[float]] = {}
 
     def build_of(self, pieces: WallPieces, deepest: float) -> None:
         """Makes these pieces its surface. What stands out further than `deepest` is another wall."""
@@ -74,6 +80,10 @@ class Wall:
             depths[_MARGIN - 1 : 1 - _MARGIN] = self.face
         return depths
 
+    @cached_property
+    def _deepest(self) -> float:
+        return max(float(self.depths.max()), self.face)
+
     def samples(self) -> Floats:
         """Some depths from all over it."""
         some = self.depths[_MARGIN:-_MARGIN:3, 5:-5:3]
@@ -81,16 +91,16 @@ class Wall:
 
     def at(self, u: float, v: float) -> tuple[float, float]:
         """A spot in the room's frame."""
-        x, y = (self.start + self.axes @ (u, v)).tolist()
-        return x, y
+        x, y, dx, dy = self._line
+        return x + dx * u - dy * v, y + dy * u + dx * v
 
-    def plain_spots(self, item: Item, z: float) -> Floats:
+    def plain_spots(self, item: Item, z: float) -> list[float]:
         """Each u at which an item over a floor at z has no door, window or pilaster behind it."""
         first, half = self._row(z + item.bottom), math.ceil(item.width / 2 / GRAIN)
         if (key := (max(first, 0), first + len(item.back) - 1, half)) not in self._plain:
             taken = np.append(0, self._is_taken(*key[:2]).cumsum())
             free = np.flatnonzero(taken[2 * half :] == taken[: -2 * half or None]) + half - _MARGIN
-            self._plain[key] = free[(free >= half) & (free <= self.length / GRAIN - half)] * GRAIN
+            self._plain[key] = (free[(free >= half) & (free <= self.length / GRAIN - half)] * GRAIN).tolist()
         return self._plain[key]
 
     def rest_of(self, item: Item, u: float, z: float) -> float:
@@ -102,12 +112,32 @@ class Wall:
         reaches = rows.max(axis=0, initial=-np.inf) + item.back[max(-first, 0) :][: rows.shape[1]]
         return float(reaches.max(initial=-np.inf)) + _HAIR
 
-    def touches(self, outline: Floats, bottom: float, top: float) -> bool:
-        """Whether an upright body with this outline runs into it."""
-        own = (outline - self.start) @ self.axes
-        (first, nearest), (last, farthest) = own.min(axis=0).tolist(), own.max(axis=0).tolist()
-        if farthest < 0 or last < -_MARGIN * GRAIN:
+    def gap_behind(self, points: Floats) -> float:
+        """How far these points of the room can go back until one meets its very surface, if that is near."""
+        own = moved(points, self._frame())
+        low, high = own.min(axis=0), own.max(axis=0)
+        rows = slice(max(self._row(low[2]) - 1, 0), self._row(high[2]) + 2)
+        behind = self.depths[self._columns(low[0] - GRAIN, high[0] + GRAIN), rows]
+        if not behind.size or behind.min() > max(behind.max() - _EVEN, low[1] - 2 * _EVEN):
+            return 0
+        near = [_within(self._rock, low, high)] if self._is_rock else []
+        for shape, matrix, middle in self._pieces:
+            if abs(middle - own[0, 0]) < _reach_of(shape) * np.abs(matrix[0, :3]).max() + high[0] - low[0]:
+                near.append(_within(moved(shape.triangles, matrix), low, high))
+        numbers, _, depths = hits_at(
+            np.concatenate([np.empty((0, 3, 3)), *near])[:, :, (0, 2, 1)], own[:, ::2]
+        )
+        gap = float((own[numbers, 1] - depths).min(initial=np.inf))
+        return round(gap, 3) if abs(gap) < 2.5 * GRAIN else 0
+
+    def touches(self, thing: Footprint, bottom: float, top: float) -> bool:
+        """Whether an upright body with this footprint runs into it."""
+        x, y, dx, dy = self._line
+        vs = [dx * (b - y) - dy * (a - x) for a, b in thing.corners]
+        if max(vs) < 0 or (nearest := min(vs)) > self._deepest:
             return False
+        us = [dx * (a - x) + dy * (b - y) for a, b in thing.corners]
+        first, last = min(us), max(us)
         behind = self.depths[self._columns(first, last), max(self._row(bottom), 0) : self._row(top) + 1]
         is_before = last > 0 and first < self.length
         return bool(nearest < behind.max(initial=self.face if is_before else -np.inf))
@@ -148,6 +178,9 @@ class Wall:
             (np.abs(v) < 1.2 * deepest) & (np.abs(u - self.length / 2) < self.length / 2 + deepest)
         )
         matrices = self._frame() @ pieces.matrices[near]
+        self._pieces = [
+            (pieces.shapes[it], own, u[it]) for it, own in zip(near, matrices.copy(), strict=True)
+        ]
         # With its place along the wall left out, one patch serves for all pieces that stand alike.
         shifts = np.floor(matrices[:, 0, 3] / GRAIN + 0.501).astype(int) + _MARGIN
         matrices[:, 0, 3] = 0
@@ -165,10 +198,26 @@ class Wall:
         own = moved(
             triangles[(np.abs(v) < 2 * _ROCK) & (u > -_ROCK) & (u < self.length + _ROCK)], self._frame()
         )
+        self._rock = own[own[:, :, 1].min(axis=1) < _ROCK / 2]
         x, y, v, _ = hits_from_above(own[:, :, (0, 2, 1)], GRAIN)
         x, y = x + _MARGIN, y - self._first_row
         is_kept = (x >= 0) & (x < len(depths)) & (y >= 0) & (y < depths.shape[1]) & (v < _ROCK / 2)
         np.maximum.at(depths, (x[is_kept], y[is_kept]), v[is_kept])
+
+
+def _within(triangles: Floats, low: Floats, high: Floats) -> Floats:
+    """Those that reach into a box, as seen from the room."""
+    us, zs = triangles[:, :, 0].T, triangles[:, :, 2].T
+    is_beside = np.logical_and.reduce(us < low[0]) | np.logical_and.reduce(us > high[0])
+    return np.asarray(
+        triangles[~(is_beside | np.logical_and.reduce(zs < low[2]) | np.logical_and.reduce(zs > high[2]))]
+    )
+
+
+@lru_cache(256)
+def _reach_of(shape: Shape) -> float:
+    """How far a piece reaches from its middle, seen from above."""
+    return float(np.linalg.norm(np.ptp(shape.bounds, axis=0)[:2])) / 2
 
 
 def settle_faces(walls: Iterable[Wall]) -> None:

@@ -26,7 +26,8 @@ _NAMED = {
     "shelf": "shelf shelve bookcase bookshelf cupboard",
     "table": "table desk",
     "column": "pillar column",
-    "litter": "skull bone rock rubble coin carpet rug",
+    "hoard": "coin gold gem",
+    "litter": "skull bone rock rubble carpet rug",
 }
 _TABLEWARE_WORDS = "plate food bottle cup mug goblet bowl candle book potion scroll"
 # In the player's heights: the smallest and the thinnest furniture, the least of a small thing, and eye level.
@@ -115,6 +116,7 @@ class Furniture:
             "small thing": entry | {"place": "top"},
             "litter": entry | {"max_count": 3},
             "column": entry | {"place": "open", "pattern": "rows", "gap": 4},
+            "hoard": entry,
             "key": entry,
             "table": entry | {"place": "open", "max_count": 1},
             "bulk": entry | {"place": "corner"},

@@ -49,20 +49,26 @@ def interiors_of(kit: Furniture) -> Interiors:
     by_role = {
         **room(
             "mess",
-            [it | {"pattern": "rows", "gap": 0.6, "max_count": 12} for it in tables],
+            [it | {"pattern": "rows", "gap": 0.6, "min_count": 1, "max_count": 12} for it in tables],
             *stores[:2],
             *hangings,
             *small,
         ),
         **room(
             "barracks",
-            kit.entries("bed", 1, pattern="rows", gap=0.8),
+            kit.entries("bed", 1, pattern="rows", gap=0.8, min_count=1),
             *stores[-2:],
             *hangings[-2:],
             *small[:2],
         ),
         **room("store", [it | run for it in [*shelves, *stores][:1]], *stores[1:], *small, clutter=0.8),
-        **room("treasure", kit.entries("chest", 1, place="focus"), *stores[::2], *hangings[-2:], *litter),
+        **room(
+            "treasure",
+            kit.entries("chest", 1, place="focus"),
+            *kit.entries("hoard", 2),
+            *stores[::2],
+            *hangings[-2:],
+        ),
         **room(
             "goal",
             focus,

@@ -43,7 +43,8 @@ def guess_dungeon(pieces: Sequence[Piece], player: Player) -> Guess:
     structure = structure_of(pieces)
     sizes = _sizes(structure, _scale(structure, player) if structure else 1, player)
     themes, verdicts, groups = _themes(pieces, structure, sizes, player)
-    if not (structure or themes["main"].keys() & {"interior", "light"}):
+    entries = [*themes["main"].get("interior", ()), *themes["main"].get("light", ())]
+    if not (structure or any(it.get("place") not in (None, "top") for it in entries)):
         message = "The kit has no floor and wall that fit one grid, and no furniture."
         raise refusal(message, "If it is a kit of tiles, use it for a fill.", "bad-kit")
     slots = structure.slots if structure else {}

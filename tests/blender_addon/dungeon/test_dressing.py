@@ -75,13 +75,13 @@ def test_the_first_theme_is_guessed_from_the_kit(graph):
     dungeon = graph.undercroft
     dungeon.themes.clear()
     ops.add_theme()
-    slots = {it.piece.name: it.slot for it in dungeon.themes[0].pieces}
+    slots = {it.piece.name: it.slot for it in dungeon.themes[0].pieces if it.piece}
     assert [slots[it] for it in ("floor", "wall", "doorway", "pillar", "torch")] == [
         "floor",
         "wall",
         "doorway",
         "corner",
-        "interior",
+        "light",
     ]
     ops.add_theme()
     dungeon.themes[1].roles = "start"

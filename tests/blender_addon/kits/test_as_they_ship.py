@@ -30,7 +30,7 @@ def from_kit(folder, use):
 
 
 def slots_of(theme):
-    return {it.piece.name: it.slot for it in theme.pieces}
+    return {(it.group or it.piece).name: it.slot for it in theme.pieces}
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".fbx", ".obj", ".blend"])

@@ -25,6 +25,9 @@ NEVER_SHOWN = {
 }
 NEVER_SHOWN |= {
     "scatter",
+    "spawns",
+    "rooms",
+    "variants",
     "root",
     "collection",
     "parts",
@@ -50,6 +53,7 @@ def test_every_operator_and_setting_has_a_tooltip():
     groups = [dungeon, dungeon.templates[0], dungeon.templates[0].doors[0], graph.data.undercroft]
     groups += [dungeon.recipe, dungeon.export]
     ops.add_starter_kit()
+    groups += [dungeon.spawns.add(), dungeon.spawns[0].variants.add(), dungeon.recipe.rooms.add()]
     ops.add_fill(preset="MEADOW")
     fill = bpy.context.active_object
     groups += [dungeon.themes[0], dungeon.themes[0].pieces[0], fill.undercroft_shown]

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import shapely
 
+from support.dressing import placements
 from support.meshes import area_vector, doubled_faces, faces_of, unmatched_edges
 from support.specs import OCTAGON, TOWER, dungeon, lattice_graph, random_tower
 from undercroft.generator import GenerationError, Level, Spec, check, generate, load, parse
@@ -19,7 +20,6 @@ from undercroft.generator.api import kind_of
 from undercroft.generator.common.plane import bounds, length
 from undercroft.generator.dungeon.blockout.nodes import describe_blockout
 from undercroft.generator.dungeon.blockout.stairs import railings
-from undercroft.generator.dungeon.dressing.dress import dress
 from undercroft.generator.dungeon.verify.rooms import faults
 from undercroft.generator.kits.starter import starter_shapes
 from undercroft.generator.kits.starter.themes import THEMES
@@ -200,7 +200,7 @@ def test_dressing_covers_every_floor_and_leaves_the_stairs_open():
     kit = starter_shapes(Spec())
     data = two_floors(stairs="switchback") | {"themes": THEMES, "templates": {"t": OCTAGON}}
     spec = parse(data)
-    pieces = dress(spec, generate(spec), kit)
+    pieces = placements(spec, generate(spec), kit)
     spots = [it.spot for it in pieces["a-b"]]
     assert [sum(it[0] == slot for it in spots) for slot in ("floor", "landing", "stairs")] == [8 + 2, 2, 2]
     assert sum(it.spot[0] == "doorway" for own in pieces.values() for it in own) == 2
@@ -217,7 +217,10 @@ def test_dressing_covers_every_floor_and_leaves_the_stairs_open():
 
 @pytest.mark.parametrize(("rise", "floors", "tops"), [(1, 1, {1.99}), (1, 3, {1.99, None}), (0, 1, {None})])
 def test_furniture_does_not_come_up_through_a_floor(rise, floors, tops):
-    kit, theme = starter_shapes(Spec()), THEMES["Crypt"] | {"interior": ["column"], "clutter": 0.6}
+    kit, theme = (
+        starter_shapes(Spec()),
+        THEMES["Crypt"] | {"interior": ["column"], "clutter": 0.6, "by_cells": True},
+    )
     data = dungeon(
         "a-b",
         {"t": {"size": [9, 9]}},
@@ -226,7 +229,7 @@ def test_furniture_does_not_come_up_through_a_floor(rise, floors, tops):
         themes={"all": theme},
     )
     spec, own = parse(data), kit["column"].bounds[1, 2]
-    columns = [it for it in dress(spec, generate(spec), kit)["a"] if it.spot[0] == "interior"]
+    columns = [it for it in placements(spec, generate(spec), kit)["a"] if it.spot[0] == "interior"]
     found = {round(kit["column"].moved(it.matrix).bounds[1, 2], 3) for it in columns}
     assert found == {it or round(own, 3) for it in tops}
     assert own > 2
@@ -253,4 +256,6 @@ def test_a_lone_hole_needs_no_second_pair_of_brackets_and_is_capped_when_dressed
         parse(dungeon("a-b", {"t": {"size": [5, 5], "holes": it}}, themes=THEMES)) for it in (hole, [hole])
     )
     assert lone == listed
-    assert sum(it.spot[0] == "cap" for it in dress(lone, generate(lone), starter_shapes(Spec()))["a"]) == 1
+    assert (
+        sum(it.spot[0] == "cap" for it in placements(lone, generate(lone), starter_shapes(Spec()))["a"]) == 1
+    )

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import replace
+from types import SimpleNamespace
 
 import networkx as nx
 import pytest
@@ -13,6 +14,7 @@ from undercroft.generator.common.plane import untransformed
 from undercroft.generator.dungeon.blockout.nodes import describe_blockout
 from undercroft.generator.dungeon.checks.flow import flow_problems
 from undercroft.generator.dungeon.recipes.graphs import with_graph
+from undercroft.generator.dungeon.recipes.spec import NUMBERS
 from undercroft.generator.dungeon.verify.rooms import faults
 
 
@@ -157,7 +159,7 @@ def with_recipe(recipe):
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_a_recipe_gives_what_it_asks_for_and_can_always_be_won(recipe):
     spec, shapes = with_recipe(recipe), set()
-    asked = spec.recipe
+    asked = SimpleNamespace(**{key: getattr(spec.recipe, key)[0] for key in NUMBERS})
     for seed in range(25):
         grown = with_graph(spec, seed)
         graph = nx.Graph(it.between for it in grown.connections)

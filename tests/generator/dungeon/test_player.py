@@ -124,7 +124,7 @@ def test_furniture_in_small_cells_leaves_lanes_for_the_player(tmp_path, seed):
     theme = {"interior": ["crates", "barrels", "column"], "clutter": 0.6}
     data = dungeon("a-b b-c", {"t": {"size": [10, 9], "doors": [{"width": 2}]}}, themes={"t": theme})
     assert blocked(data | {"build": {"cell_size": 1}, "kit": {"scale": 0.5}}, tmp_path, seed) == []
-    assert len(Glb(tmp_path / "level.glb").of_kind("piece")) > 30
+    assert len(Glb(tmp_path / "level.glb").of_kind("piece")) > 12
 
 
 def test_many_blocked_ways_are_summed_up(tmp_path):

@@ -6,22 +6,29 @@ import numpy as np
 import pytest
 import shapely
 
+from support.dressing import placements
 from support.specs import dungeon, random_dungeon
 from undercroft.generator import Spec, check, generate, parse
-from undercroft.generator.dungeon.dressing.dress import dress
 from undercroft.generator.dungeon.dressing.rooms import RoomPlan, Site
 from undercroft.generator.kits.starter import starter_shapes
 from undercroft.generator.kits.starter.themes import THEMES
 
 KIT = starter_shapes(Spec())
 PLAYER_RADIUS = 0.4
+ON_CELLS = [
+    {"piece": "torch", "place": "wall", "weight": 4, "spacing": 3},
+    *({"piece": it, "place": "corner", "weight": 3} for it in ("barrels", "crates")),
+    *({"piece": it, "place": "open", "spacing": 2} for it in ("column", "tomb")),
+    {"piece": "pit", "place": "pit", "weight": 0.4, "max_count": 2},
+    "rubble",
+]
 
 
 def dressed(seed, **theme):
     data = random_dungeon(seed, 7) | {"themes": {"all": THEMES["Crypt"] | theme}, "dressing_seed": seed}
     spec = parse(data)
     level = generate(spec)
-    return spec, level, dress(spec, level, KIT)
+    return spec, level, placements(spec, level, KIT)
 
 
 def footprint(placement):
@@ -61,7 +68,7 @@ def test_walls_leave_no_gap_and_none_is_doubled(seed, corner):
 @pytest.mark.parametrize("symmetric", [False, True])
 @pytest.mark.parametrize("seed", range(4))
 def test_a_crowded_room_never_blocks_the_way(seed, symmetric):
-    spec, level, pieces = dressed(seed, clutter=0.95, symmetric=symmetric)
+    spec, level, pieces = dressed(seed, clutter=0.95, symmetric=symmetric, by_cells=True, interior=ON_CELLS)
     placed = Counter()
     for room in (it for it in level.rooms if not it.connects):
         plan, items = (

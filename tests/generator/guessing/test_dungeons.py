@@ -7,11 +7,11 @@ import pytest
 import shapely
 
 from support.box_kits import CASTLE, COUNTRY, STONE, nameless, shapes_of, stone
+from support.dressing import placements
 from support.meshes import distance_along
 from support.specs import dungeon
 from undercroft.generator import GenerationError, generate, parse
 from undercroft.generator.dungeon.anchor import origin_of
-from undercroft.generator.dungeon.dressing.dress import dress
 from undercroft.generator.dungeon.dressing.themes import theme_problems
 from undercroft.generator.guessing.kits import guess_for
 from undercroft.generator.scene.collision.triangles import split
@@ -38,10 +38,10 @@ def built(theme, kit=KIT, rooms=None, template=None, **build):
     )
     assert [it.message for it in theme_problems(spec, kit)] == []
     level, found = generate(spec), []
-    for room, placements in dress(spec, level, kit).items():
+    for room, pieces in placements(spec, level, kit).items():
         (own,) = (it for it in level.rooms if it.id == room)
         origin = (*np.multiply(origin_of(spec, own), 2), 0)
-        for it in placements if room == "a" else ():
+        for it in pieces if room == "a" else ():
             found.append((it, reduce(cut, it.cuts, kit[it.piece].moved(it.matrix).triangles) + origin))
     return level, found
 
@@ -64,7 +64,7 @@ def test_pieces_are_sorted_by_their_shapes(has_names):
         "column": "corner",
         "stairs": "stairs",
     }
-    assert (uses["fence"], uses["crate"], uses["coin"]) == ("railing", "prop", "unused")
+    assert (uses["fence"], uses["crate"], uses["coin"]) == ("railing", "prop", "prop")
     assert {uses["wall_barred"], uses["floor_foundation"]} <= {"unused", "prop"}
     data = guess.data({})
     assert data["themes"]["main"]["stairs"] == [{"piece": names["stairs"], "turn": 3}]

@@ -14,7 +14,7 @@ HALL = {"size": [5, 5]}
         ({"size": [4, 4]}, {}, "It is a key of [templates.NAME]. Move it there, or remove it."),
         ({"template": "hall"}, {}, 'Did you mean "templates"?'),
         ({}, {"wieght": 2}, 'Did you mean "weight"?'),
-        ({}, {"min_count": 1}, "Remove it. The keys here are"),
+        ({}, {"flavor": 1}, "Remove it. The keys here are"),
     ],
 )
 def test_an_unknown_key_gets_the_fix_that_fits(room, template, fix):
