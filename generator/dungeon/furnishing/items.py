@@ -12,7 +12,7 @@ from ...common.matrices import translation, turn_about_z
 from ...kits.hints import LIGHT_WORDS, MOUNTED_WORDS, PENDANT_WORDS, hints
 from ...kits.measures import foot_of
 from ...kits.shape import Kit
-from ...scene.collision.triangles import edge_points
+from ...scene.collision.triangles import edge_points, hits_from_above
 from ..spec import Spec
 from ..theme_spec import InteriorPiece, Member, Theme
 from .bodies import GRAIN, Body, body_of
@@ -21,8 +21,8 @@ from .bodies import GRAIN, Body, body_of
 _OFF_THE_FLOOR = 0.3
 # In the player's heights: where the top of a light is hung, and the tallest torch that cannot stand.
 _LIGHT_TOP, _TALLEST_TORCH = 1.35, 0.6
-# In square meters and meters. A larger hanging meets one of a wall's bumps anyway.
-_SMALL_HANGING, _REAR_GRAIN = 1.2, 0.04
+# In meters: the least and the most between the points on the back of a hanging, which gets about so many.
+_FINEST, _COARSEST, _REAR_POINTS = 0.03, 0.1, 500
 
 
 class Part(NamedTuple):
@@ -79,17 +79,22 @@ class Item:
         self.bottom, self.top = float(low[2] + lift), float(high[2] + lift)
         self.is_hung = self.place in ("wall", "focus") and self.bottom > _OFF_THE_FLOOR
         self.is_solid = self.top > spec.player.step and self.bottom < spec.player.clear_height
+        spread = math.sqrt(self.width * (self.top - self.bottom) / _REAR_POINTS)
+        self.rear_grain = min(max(spread, _FINEST), _COARSEST)
         self.flames = _flames(self.parts, entry, is_light)
 
     @cached_property
     def rear(self) -> Floats:
-        """Points all over the back of a small item that hangs, with which it may touch its wall."""
-        if not self.is_hung or self.width * (self.top - self.bottom) > _SMALL_HANGING:
+        """Points all over the back of an item that hangs, a `rear_grain` apart. One of them will touch its wall."""
+        if not self.is_hung:
             return np.empty((0, 3))
-        points = edge_points(np.concatenate([it.body.triangles for it in self.parts]), _REAR_GRAIN)
+        triangles, grain = np.concatenate([it.body.triangles for it in self.parts]), self.rear_grain
+        x, z, y, _ = hits_from_above(triangles[:, :, (0, 2, 1)], grain)
+        on_faces = np.column_stack(((x + 0.5) * grain, y, (z + 0.5) * grain))
+        points = np.concatenate((edge_points(triangles, grain), on_faces))
         points = points[np.argsort(-points[:, 1], kind="stable")]
         points = points[points[:, 1] > points[0, 1] - 2 * GRAIN]
-        return np.asarray(points[np.unique(points[:, ::2] // _REAR_GRAIN, axis=0, return_index=True)[1]])
+        return np.asarray(points[np.unique(points[:, ::2] // grain, axis=0, return_index=True)[1]])
 
     @cached_property
     def back(self) -> Floats:

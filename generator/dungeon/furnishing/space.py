@@ -137,11 +137,11 @@ class Space:
         return [it.area for _, it in self._taken if it.top > z + 0.1 and it.bottom < z + self.player.height]
 
     def _against_the_wall(self, pieces: Sequence[Placed]) -> Sequence[Placed]:
-        """Pushes a small hung item back until it touches, since a wall's map is too coarse for that."""
+        """Pushes a hung item back until it touches, since a wall's map is too coarse for that."""
         if not (pieces and (wall := pieces[0].pose.wall) and len(rear := pieces[0].item.rear)):
             return pieces
         frame = pieces[0].frame.copy()
-        frame[:2, 3] -= wall.inward * wall.gap_behind(moved(rear, frame))
+        frame[:2, 3] -= wall.inward * wall.gap_behind(moved(rear, frame), pieces[0].item.rear_grain / 3)
         return [it._replace(frame=frame) for it in pieces]
 
     def _is_free(self, space: Obstacle, besides: Obstacle | None = None) -> bool:

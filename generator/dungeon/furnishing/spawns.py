@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from .spawn_spec import MAX_SPAWNERS, Property, SpawnRule, Variant
 _FROM_DOORS, _FROM_THE_EDGE = 2.0, 0.15
 # As many of the player's radii lie between two spawners: if there is space, and at the least.
 _APART = (4.0, 2.1)
+_TRIES = 40
 
 
 class Spawner(NamedTuple):
@@ -109,12 +111,15 @@ def spawn_spots(space: Space, spawners: Sequence[Spawner], entrance: Floats) -> 
         if plan.spec.spawns[spawner.rule].place == "wall":
             from_walls = shapely.distance(space.floors.outline.boundary, shapely.points(spots[free, :2]))
             free = free[from_walls < from_walls.min() + 0.3]
-        x, y, z, above = spots[stream.pick(free.tolist())].tolist()
+        # A piece needs a floor that is even enough for it.
+        for number in islice(stream.shuffled(free.tolist()), _TRIES):
+            x, y, z, above = spots[number].tolist()
+            if (real := space.site.surface(x, y, z, int(above), 0.7 * reach) if shape else z) is not None:
+                z = real
+                break
         gaps = np.minimum(
             gaps, np.linalg.norm(spots[:, :3] - (x, y, z), axis=1) - max(reach - player.radius, 0)
         )
-        heights = (space.site.surface(x, y, z, int(above), reach * it) for it in (0.7, 0) if shape)
-        z = next((it for it in heights if it is not None), z)
         yield SpawnSpot(np.array((x, y, z)), math.atan2(x - entrance[0], entrance[1] - y), int(above))
 
 

@@ -112,8 +112,8 @@ class Wall:
         reaches = rows.max(axis=0, initial=-np.inf) + item.back[max(-first, 0) :][: rows.shape[1]]
         return float(reaches.max(initial=-np.inf)) + _HAIR
 
-    def gap_behind(self, points: Floats) -> float:
-        """How far these points of the room can go back until one meets its very surface, if that is near."""
+    def gap_behind(self, points: Floats, spare: float) -> float:
+        """How far some points of the room can go back, until one is so near to its very surface."""
         own = moved(points, self._frame())
         low, high = own.min(axis=0), own.max(axis=0)
         rows = slice(max(self._row(low[2]) - 1, 0), self._row(high[2]) + 2)
@@ -128,7 +128,7 @@ class Wall:
             np.concatenate([np.empty((0, 3, 3)), *near])[:, :, (0, 2, 1)], own[:, ::2]
         )
         gap = float((own[numbers, 1] - depths).min(initial=np.inf))
-        return round(gap, 3) if abs(gap) < 2.5 * GRAIN else 0
+        return round(gap - spare, 3) if abs(gap) < 2.5 * GRAIN else 0
 
     def touches(self, thing: Footprint, bottom: float, top: float) -> bool:
         """Whether an upright body with this footprint runs into it."""
