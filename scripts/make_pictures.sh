@@ -13,6 +13,13 @@ uv run undercroft build examples/tower.toml -o docs/images/tower.svg
 for name in crypt tower painted kits; do
   convert "$shots/$name.png" -strip -depth 8 +dither -colors 255 "PNG8:docs/images/$name.png"
 done
+uv run undercroft build examples/keep.toml -o "$shots/keep.png"
+uv run undercroft build examples/keep.toml -o "$shots/eye.png" --view Mess
+uv run undercroft build examples/keep.toml -o "$shots/rooms.png" --views
+convert "$shots/keep.png" -strip -depth 8 +dither -colors 255 PNG8:docs/images/keep.png
+for name in eye rooms; do
+  convert "$shots/$name.png" -strip -resize '1600x>' -quality 85 "docs/images/$name.jpg"
+done
 uv run undercroft batch examples/crypt.toml --seeds 1-8 -o "$shots/batch"
 # Chromium will not start as root with its sandbox.
 [ "$(id -u)" = 0 ] && set -- --no-sandbox || set --

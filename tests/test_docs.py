@@ -17,6 +17,8 @@ from support.specs import ROOT
 from undercroft.generator import GridLevel, Level, generate, parse
 from undercroft.generator.dungeon import spec as dungeon_spec
 from undercroft.generator.dungeon import theme_spec
+from undercroft.generator.dungeon.furnishing import spawn_spec
+from undercroft.generator.dungeon.recipes import spec as recipe_spec
 from undercroft.generator.grid import constraint_spec
 from undercroft.generator.grid import spec as grid_spec
 from undercroft.generator.kits import module_spec
@@ -78,7 +80,9 @@ def test_specs(text):
         (module_spec, "grids"),
         (grid_spec, "grids"),
         (constraint_spec, "grids"),
-        (theme_spec, "kits"),
+        (theme_spec, "kits furnishing"),
+        (spawn_spec, "furnishing"),
+        (recipe_spec, "spec"),
     ],
 )
 def test_every_spec_key_is_documented(module, pages):

@@ -39,12 +39,11 @@ def used_groups(dungeon: Dungeon) -> dict[str, Collection]:
 def members_of(group: Collection, pieces: Mapping[str, Object]) -> list[tuple[Object, str | None]]:
     """The objects of a group, each with the name of the piece that it is a copy of, if it is one."""
     objects = set(group.all_objects)
-    originals = sorted(pieces, key=lambda it: pieces[it] in objects)
 
     def original_of(obj: Object) -> str | None:
-        named = [it for it in originals if it in (meant_name(obj), without_number(obj.name))]
-        linked = [it for it in (*named, *originals) if obj.data and pieces[it].data == obj.data]
-        return next(iter(linked or named), None)
+        named = [it for it in pieces if it in (meant_name(obj), without_number(obj.name))]
+        linked = [it for it in (*named, *pieces) if obj.data and pieces[it].data == obj.data]
+        return min(linked or named, key=lambda it: pieces[it] in objects, default=None)
 
     tops = (it for it in group.all_objects if it.parent not in objects and not it.hide_render)
     return [(it, original_of(it)) for it in tops]

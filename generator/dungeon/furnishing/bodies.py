@@ -13,8 +13,9 @@ from ...scene.collision.triangles import edge_points, hits_from_above, normals_o
 
 # In meters: the side of a sample on a wall, and on a top.
 GRAIN, _TOP_GRAIN = 0.1, 0.05
-# In meters and square meters: the least that counts as a top, and how uneven one may be.
-_LEAST_CLEARANCE, _LEAST_TOP, _UNEVENNESS = 0.1, 0.15, 0.02
+# In meters and square meters: the least that counts as a top, and how uneven one may be. They are odd, so that
+# no round measure lies on the edge.
+_LEAST_CLEARANCE, _LEAST_TOP, _UNEVENNESS = 0.103, 0.15, 0.0207
 _MOST_SAMPLES_ACROSS = 200
 # As a share of a light's height.
 _FLAME = 0.15
@@ -62,7 +63,10 @@ class Body:
 
     def __init__(self, shape: Shape, matrix: Floats) -> None:
         self.shape, self.matrix = shape, matrix
-        self.triangles = moved(shape.triangles if len(shape.triangles) else np.zeros((1, 3, 3)), matrix)
+        # Rounded, so that Blender's single precision gives the same measures.
+        self.triangles = moved(
+            shape.triangles if len(shape.triangles) else np.zeros((1, 3, 3)), matrix
+        ).round(4)
         points = self.triangles.reshape(-1, 3)
         self.outline, self.low, self.high = outline_of(points), points.min(axis=0), points.max(axis=0)
         self.bottom, self.top = float(self.low[2]), float(self.high[2])
@@ -88,7 +92,7 @@ class Body:
     @cached_property
     def tops(self) -> list[Top]:
         """Its level surfaces that have free space over them."""
-        shape = np.ceil((self.high - self.low)[:2] / _TOP_GRAIN).astype(int) + 1
+        shape = np.ceil((self.high - self.low)[:2] / _TOP_GRAIN - 0.01).astype(int) + 2
         if shape.max() > _MOST_SAMPLES_ACROSS:
             return []
         x, y, z, numbers = hits_from_above(self.triangles - (*self.low[:2], 0), _TOP_GRAIN)
@@ -97,8 +101,11 @@ class Body:
         x, y, z, ups = x[order], y[order], z[order], ups[order]
         is_covered = np.append((np.diff(x) == 0) & (np.diff(y) == 0), False)[: len(x)]
         clearances = np.where(is_covered, np.roll(z, -1) - z, np.inf)
-        # A face under another that looks up lies inside the piece.
-        is_top = (ups > 0.98) & (clearances > _LEAST_CLEARANCE) & ~(is_covered & (np.roll(ups, -1) > 0))
+        # A face lies inside the piece if more of those over it look up than down.
+        starts = np.flatnonzero(np.append(True, ~is_covered[:-1]))[: len(x)]
+        sums = np.sign(ups).cumsum()
+        over = np.repeat(sums[~is_covered], np.diff(np.append(starts, len(x)))) - sums
+        is_top = (ups > 0.98) & (clearances > _LEAST_CLEARANCE) & (over <= 0)
         found = []
         while np.count_nonzero(is_top) * _TOP_GRAIN**2 >= _LEAST_TOP:
             heights, counts = np.unique(z[is_top].round(2), return_counts=True)

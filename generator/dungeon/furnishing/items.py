@@ -75,7 +75,7 @@ class Item:
             for it, matrix in zip(members, matrices, strict=True)
         ]
         self.odds = [(it.chance, it.one_of) for it in members]
-        self.width, self.depth = (high - low)[:2].tolist()
+        self.width, self.depth = (high - low)[:2].round(4).tolist()
         self.bottom, self.top = float(low[2] + lift), float(high[2] + lift)
         self.is_hung = self.place in ("wall", "focus") and self.bottom > _OFF_THE_FLOOR
         self.is_solid = self.top > spec.player.step and self.bottom < spec.player.clear_height
@@ -85,7 +85,7 @@ class Item:
 
     @cached_property
     def rear(self) -> Floats:
-        """Points all over the back of an item that hangs, a `rear_grain` apart. One of them will touch its wall."""
+        """Points all over the back of an item that hangs, a `rear_grain` apart."""
         if not self.is_hung:
             return np.empty((0, 3))
         triangles, grain = np.concatenate([it.body.triangles for it in self.parts]), self.rear_grain

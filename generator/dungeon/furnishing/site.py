@@ -27,9 +27,9 @@ _WALL_SLOTS = ("wall", "wall band", "corner", "doorway", "secret")
 # As a share of a cell: the furthest that a wall's own relief stands into a room.
 _DEEPEST = 0.45
 # In meters: what counts as a bump on a floor tile, what a door's frame takes, and a cave's shortest wall.
-_BUMP, _FRAME, _SHORTEST_ROCK = 0.08, 0.2, 0.8
+_BUMP, _FRAME, _SHORTEST_ROCK = 0.06, 0.2, 0.8
 # In meters: the most by which a cave's floor may rise under a piece. It is sampled at these spots around one.
-_UNEVEN, _AROUND = 0.1, np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
+_UNEVEN, _AROUND = 0.09, np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 # In meters: a prop that is wider is taken in boxes of this grain.
 _LARGE_PROP, _PROP_GRAIN = 3.0, 0.2
 
@@ -179,6 +179,8 @@ class RoomSite:
             low, high = self._cave_boxes
             near = ((low < np.add((x, y), reach)) & (np.subtract((x, y), reach) < high)).all(axis=1)
             heights = hits_at(self._cave.ground[near], _AROUND * reach + (x, y))[2]
+            corners = self._cave.ground[near].reshape(-1, 3)
+            heights = np.append(heights, corners[np.abs(corners[:, :2] - (x, y)).max(axis=1) < reach, 2])
             heights = heights[np.abs(heights - z) < 0.3]
             return (
                 float(heights.min() + heights.max()) / 2

@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ...common.arrays import Floats, moved
 from ...common.seeds import Stream
+from .bodies import outline_of
 from .decks import Deck
 from .items import Item, Part
 from .regions import Bounds, Footprint, Obstacle, Region
@@ -141,8 +142,20 @@ class Space:
         if not (pieces and (wall := pieces[0].pose.wall) and len(rear := pieces[0].item.rear)):
             return pieces
         frame = pieces[0].frame.copy()
-        frame[:2, 3] -= wall.inward * wall.gap_behind(moved(rear, frame), pieces[0].item.rear_grain / 3)
-        return [it._replace(frame=frame) for it in pieces]
+        frame[:2, 3] -= (
+            shift := wall.inward * wall.gap_behind(moved(rear, frame), pieces[0].item.rear_grain)
+        )
+        if not shift.any():
+            return pieces
+        found = []
+        for piece in pieces:
+            corners = np.array(piece.space.footprint.corners)
+            swept = piece.space._replace(
+                footprint=Footprint(outline_of(np.vstack((corners, corners - shift))).tolist())
+            )
+            found.append(piece._replace(frame=frame, space=swept))
+        # Otherwise it hangs before something else.
+        return found if all(self._is_free(it.space) for it in found) else ()
 
     def _is_free(self, space: Obstacle, besides: Obstacle | None = None) -> bool:
         """Whether nothing takes any of this space."""
@@ -178,7 +191,7 @@ class Space:
         (cos, sin), (dx, dy, _) = (math.cos(pose.angle), math.sin(pose.angle)), item.entry.offset
         x, y, z, squash = pose.x + cos * dx - sin * dy, pose.y + sin * dx + cos * dy, pose.z, 1.0
         if pose.deck and not item.is_hung:
-            reach = (item.width + item.depth) / 4
+            reach = max(item.width, item.depth) / 2
             if (
                 not pose.deck.region.has(x, y)
                 or (real := self.site.surface(x, y, z, pose.above, reach)) is None

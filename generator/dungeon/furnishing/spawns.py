@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -108,11 +108,12 @@ def spawn_spots(space: Space, spawners: Sequence[Spawner], entrance: Floats) -> 
         if (free := next((it for it in choices if len(it)), None)) is None:
             yield None
             continue
+        best = free
         if plan.spec.spawns[spawner.rule].place == "wall":
             from_walls = shapely.distance(space.floors.outline.boundary, shapely.points(spots[free, :2]))
-            free = free[from_walls < from_walls.min() + 0.3]
+            best = free[from_walls < from_walls.min() + 0.3]
         # A piece needs a floor that is even enough for it.
-        for number in islice(stream.shuffled(free.tolist()), _TRIES):
+        for number in chain(*(islice(stream.shuffled(it.tolist()), _TRIES) for it in (best, free))):
             x, y, z, above = spots[number].tolist()
             if (real := space.site.surface(x, y, z, int(above), 0.7 * reach) if shape else z) is not None:
                 z = real

@@ -12,7 +12,7 @@ from ...common.arrays import Floats, moved
 from ...common.matrices import turn_about_z
 from ...kits.shape import Shape
 from ...kits.views import FROM_BEHIND, View, hits_at, view_of
-from ...scene.collision.triangles import hits_from_above
+from ...scene.collision.triangles import edge_points, hits_from_above
 from .bodies import GRAIN
 from .items import Item
 from .regions import Footprint
@@ -112,8 +112,8 @@ class Wall:
         reaches = rows.max(axis=0, initial=-np.inf) + item.back[max(-first, 0) :][: rows.shape[1]]
         return float(reaches.max(initial=-np.inf)) + _HAIR
 
-    def gap_behind(self, points: Floats, spare: float) -> float:
-        """How far some points of the room can go back, until one is so near to its very surface."""
+    def gap_behind(self, points: Floats, grain: float) -> float:
+        """How far a thing can go back to all but touch its very surface. Its points are a `grain` apart."""
         own = moved(points, self._frame())
         low, high = own.min(axis=0), own.max(axis=0)
         rows = slice(max(self._row(low[2]) - 1, 0), self._row(high[2]) + 2)
@@ -124,11 +124,16 @@ class Wall:
         for shape, matrix, middle in self._pieces:
             if abs(middle - own[0, 0]) < _reach_of(shape) * np.abs(matrix[0, :3]).max() + high[0] - low[0]:
                 near.append(_within(moved(shape.triangles, matrix), low, high))
-        numbers, _, depths = hits_at(
-            np.concatenate([np.empty((0, 3, 3)), *near])[:, :, (0, 2, 1)], own[:, ::2]
-        )
+        triangles = np.concatenate([np.empty((0, 3, 3)), *near])[:, :, (0, 2, 1)]
+        numbers, _, depths = hits_at(triangles, own[:, ::2])
         gap = float((own[numbers, 1] - depths).min(initial=np.inf))
-        return round(gap - spare, 3) if abs(gap) < 2.5 * GRAIN else 0
+        # A stone's corner may stand out between the points.
+        corners = triangles.reshape(-1, 3)
+        corners = corners[corners[:, 2] > low[1] - gap]
+        apart = np.abs(corners[:, None, 0] - own[:, 0]), np.abs(corners[:, None, 1] - own[:, 2])
+        stones, numbers = np.nonzero(np.maximum(*apart) < grain / 2)
+        gap = float((own[numbers, 1] - corners[stones, 2]).min(initial=gap))
+        return round(gap - grain / 3, 3) if abs(gap) < 2.5 * GRAIN else 0
 
     def touches(self, thing: Footprint, bottom: float, top: float) -> bool:
         """Whether an upright body with this footprint runs into it."""
@@ -254,7 +259,15 @@ def _patch(shape: Shape, key: bytes, deepest: float) -> tuple[int, int, Floats]:
 @lru_cache(256)
 def _side_view(shape: Shape, heading: float) -> View:
     """A piece from one side. Each sample has the most of those around it, so that no edge is missed."""
-    view = view_of(shape.triangles @ (FROM_BEHIND @ turn_about_z(heading)[:3, :3]).T, _PIECE_SAMPLES)
+    view = view_of(
+        triangles := shape.triangles @ (FROM_BEHIND @ turn_about_z(heading)[:3, :3]).T, _PIECE_SAMPLES
+    )
     padded = np.pad(view.heights, 1, constant_values=-np.inf)
+    # A blade of grass lies between the samples.
+    points = edge_points(triangles, view.grain)
+    samples = (
+        ((points[:, :2] - view.corner) // view.grain).astype(int).clip(0, np.subtract(view.heights.shape, 1))
+    )
+    np.maximum.at(padded, (samples[:, 0] + 1, samples[:, 1] + 1), points[:, 2])
     across = np.maximum.reduce((padded[:-2], padded[1:-1], padded[2:]))
     return view._replace(heights=np.maximum.reduce((across[:, :-2], across[:, 1:-1], across[:, 2:])))
