@@ -23,6 +23,8 @@ from .export import panels as export_panels
 from .fill import operators as fill_operators
 from .fill import panels as fill_panels
 from .fill import scatter
+from .fill.fields import brush
+from .fill.fields import panel as field_panel
 from .fill.modules import operators as module_operators
 from .fill.modules import panels as module_panels
 from .fill.modules import shown as shown_module
@@ -44,6 +46,7 @@ _CLASSES: tuple[Any, ...] = (
     *odds.CLASSES,
     *recipe_panel.CLASSES,
     *fill_operators.CLASSES,
+    *brush.CLASSES,
     *kit_operators.CLASSES,
     *module_operators.CLASSES,
     *walk_operators.CLASSES,
@@ -60,6 +63,7 @@ _CLASSES: tuple[Any, ...] = (
     *fill_panels.CLASSES,
     *module_panels.CLASSES,
     *fill_panels.CONSTRAINT_CLASSES,
+    *field_panel.CLASSES,
     *scatter.CLASSES,
     *generate_panels.CLASSES,
     *dungeon_panels.CLASSES,

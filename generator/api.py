@@ -15,7 +15,7 @@ from .grid.level import GridLevel
 from .grid.spec import GridSpec
 from .grid.wfc.constraint import Constraint
 from .level_kind import LevelKind
-from .schema.files import read_file
+from .schema.files import read_extended
 from .schema.overrides import apply_overrides
 from .spec_reading import read_data
 
@@ -29,12 +29,12 @@ def kind_of(spec: Spec | GridSpec) -> LevelKind[Any, Any]:
 
 def load(path: str | os.PathLike[str]) -> Spec | GridSpec:
     """Read a TOML or JSON spec. If a value cannot be read, raises `GenerationError` with all problems."""
-    return _parsed(read_file(Path(path)), str(path))
+    return _parsed(read_extended(Path(path)), str(path))
 
 
 def load_with(path: Path, overrides: Sequence[str]) -> Spec | GridSpec:
     """Read a spec file, with some of its keys set by texts such as "build.cell_size=4"."""
-    apply_overrides(raw := read_file(path), overrides)
+    apply_overrides(raw := read_extended(path), overrides)
     return _parsed(raw, str(path))
 
 
@@ -110,6 +110,11 @@ def export_level(
 
 def _parsed(raw: object, file: str) -> Spec | GridSpec:
     spec, problems = read_data(raw, file)
+    if spec.extends:
+        message = (
+            "Only a spec that is loaded from a file can extend another, by the key extends in lower case."
+        )
+        raise refusal(message, "Use `load`, or put both into one.", "bad-value", ("extends",), file)
     if problems:
         raise GenerationError(kind_of(spec).problems(problems))
     return spec

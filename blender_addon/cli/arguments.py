@@ -5,6 +5,7 @@ import re
 from functools import partial
 from pathlib import Path
 
+from ...generator.common.plane import Box
 from ...generator.common.release import VERSION
 from ...generator.export.options import CHUNK_SIZES, ENGINES, MERGES, ExportOptions
 from ...generator.schema.overrides import read_override
@@ -12,6 +13,7 @@ from ...generator.schema.shared_keys import MAX_SEED
 
 _OUTPUTS = (".blend", ".glb", ".gltf", ".png", ".json", ".svg")
 _MOST_SEEDS, _MOST_JOBS = 100_000, 256
+_LARGEST_CHUNK = 1024
 
 
 def parser() -> argparse.ArgumentParser:
@@ -44,6 +46,10 @@ def parser() -> argparse.ArgumentParser:
     build.add_argument("--seed", type=int, metavar="N", help="use this seed, not the one in the spec")
     about = "a level's .json file, which is changed as little as the spec allows"
     build.add_argument("--keep", type=Path, metavar="LEVEL", help=about)
+    about = "the window of an endless grid to build, by its first and its last cell. Write it with an ="
+    build.add_argument("--region", type=_region, metavar="X0,Y0,X1,Y1", help=about)
+    about = "write an endless grid's window as files of so many cells a side, named after their first cells"
+    build.add_argument("--chunks", type=_chunks, metavar="CELLS", help=about)
     views = build.add_mutually_exclusive_group()
     about = "make the .png show this room from the player's eye, by the level's own lights"
     views.add_argument("--view", metavar="ROOM", help=about)
@@ -146,6 +152,19 @@ def _seeds(text: str) -> list[int]:
     if sum(map(len, spans)) > _MOST_SEEDS:
         raise argparse.ArgumentTypeError(f"one run takes at most {_MOST_SEEDS:,} seeds")
     return sorted({seed for span in spans for seed in span})
+
+
+def _region(text: str) -> Box:
+    if not (match := re.fullmatch(",".join([r"\s*(-?\d{1,7})\s*"] * 4), text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not four whole numbers, such as --region=-32,0,31,63")
+    x0, y0, x1, y1 = map(int, match.groups())
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+def _chunks(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= _LARGEST_CHUNK):
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 to {_LARGEST_CHUNK}")
+    return int(text)
 
 
 def _jobs(text: str) -> int:

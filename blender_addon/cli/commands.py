@@ -4,8 +4,10 @@ import codecs
 import io
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 from ...generator import Diagnostic, Level, Spec, check
 from ...generator.api import kind_of
@@ -29,21 +31,32 @@ def _input_file(options: Namespace, stack: ExitStack) -> InputFile:
 
 def _build(options: Namespace, stack: ExitStack) -> int:
     source = _input_file(options, stack)
+    if not (options.region or options.chunks):
+        return _build_one(source, options, options.output)
+    status = DONE
+    for window in source.windows(options.region, options.chunks):
+        suffix = f"_{window[0]}_{window[1]}" if options.chunks else ""
+        outputs = [it.with_stem(it.stem + suffix) for it in options.output]
+        status = max(status, _build_one(source.within(window), options, outputs))
+    return status
+
+
+def _build_one(source: InputFile, options: Namespace, outputs: Sequence[Path]) -> int:
     named = [source.path, *source.named_files()]
     pieces = (
         file for it in named if it.is_dir() for file in it.rglob("*") if file.suffix.lower() in SUFFIXES
     )
-    refuse_replacing([*named, *pieces], options.output)
+    refuse_replacing([*named, *pieces], outputs)
     has_view = options.views or options.view is not None
-    if has_view and not any(it.suffix.lower() == ".png" for it in options.output):
+    if has_view and not any(it.suffix.lower() == ".png" for it in outputs):
         raise refusal("A view is a picture, and no output is one.", "Add one, such as -o room.png.")
-    made = source.make(options.seed, options.output, options.keep and read_level(options.keep), has_view)
+    made = source.make(options.seed, outputs, options.keep and read_level(options.keep), has_view)
     rooms = [it.id for it in made.level.rooms] if isinstance(made.level, Level) else []
     room = room_called(rooms[0] if options.views and rooms else options.view or "", rooms) if has_view else ""
     report(made.warnings, source.path)
     warnings, chosen = list[Diagnostic](), export_options(options)
     # A .blend file is saved first, before a render leaves its result in it.
-    for path in sorted(dict.fromkeys(options.output), key=lambda path: path.suffix.lower() != ".blend"):
+    for path in sorted(dict.fromkeys(outputs), key=lambda path: path.suffix.lower() != ".blend"):
         with writing(path):
             if has_view and path.suffix.lower() == ".png":
                 source.write_view(made, None if options.views else room, path)
@@ -53,7 +66,7 @@ def _build(options: Namespace, stack: ExitStack) -> int:
                 report((it for it in found if it.message not in told), path)
         say(f"Wrote {path} (seed {made.level.seed})")
     if options.strict:
-        warnings += (found := source.walk_unless_exported(made, options.output, chosen.engine))
+        warnings += (found := source.walk_unless_exported(made, outputs, chosen.engine))
         report(found, source.path)
     return NO_SOLUTION if options.strict and any(it.code == UNWALKABLE for it in warnings) else DONE
 

@@ -1,7 +1,7 @@
 """A spec or a .blend file, and the levels and files that come of it. Blender is loaded only if need be."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ...generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level, Spec, check
 from ...generator.api import kind_of, load_with
 from ...generator.common.diagnostics import errors_in, refusal
+from ...generator.common.plane import Box
 from ...generator.export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from ...generator.export.options import ExportOptions
+from ...generator.grid.spec import MAX_WORLD
 from ...generator.level_kind import LevelKind
 from ...generator.outputs import DATA_SUFFIXES, walk_described, write_level
 
@@ -53,6 +55,43 @@ class InputFile:
     def needs_blender(self) -> bool:
         """Whether only Blender can read it or its kit."""
         return not self.stated or bool(self.stated.kit and self.stated.kit.paths)
+
+    def windows(self, region: Box | None, side: int | None) -> Iterator[Box]:
+        """The first and last cells of a region of its endless grid, or of the chunks that it is cut into.
+
+        Chunks lie on multiples of their side, so that those of any two regions fit together.
+        """
+        spec = self.stated or self._source().stated_spec()[0]
+        if not (isinstance(spec, GridSpec) and spec.grid.endless):
+            raise refusal(
+                "Only an endless grid has regions and chunks.",
+                "Add endless = true to [grid].",
+                file=self.path,
+            )
+        (west, south), (width, depth, _) = spec.grid.origin, spec.grid.extent
+        x0, y0, x1, y1 = region or (west, south, west + width - 1, south + depth - 1)
+        if max(map(abs, (x0, y0, x1, y1))) > MAX_WORLD:
+            raise refusal(
+                "The region lies too far out.",
+                f"Stay within {MAX_WORLD:,} cells of the origin.",
+                "over-limit",
+            )
+        if not side:
+            yield x0, y0, x1, y1
+            return
+        for y in range(y0 - y0 % side, y1 + 1, side):
+            yield from ((x, y, x + side - 1, y + side - 1) for x in range(x0 - x0 % side, x1 + 1, side))
+
+    def within(self, window: Box) -> "InputFile":
+        """The same file, for one window of its endless grid."""
+        spec, (x0, y0, x1, y1) = self.stated or self._source().stated_spec()[0], window
+        assert isinstance(spec, GridSpec)
+        size = x1 - x0 + 1, y1 - y0 + 1, spec.grid.extent[2]
+        overrides = *self._overrides, f"grid.origin={[x0, y0]}", f"grid.size={list(size)}"
+        found = InputFile(self.path, self._level, overrides, self._stack)
+        if self.stated:
+            found.stated = replace(spec, grid=replace(spec.grid, origin=(x0, y0), size=size))
+        return found
 
     def checked(self) -> tuple[Spec | GridSpec, list[Diagnostic]]:
         """Its spec and the warnings about that, if it has no error."""

@@ -6,12 +6,14 @@ from typing import Any
 from ...generator.grid.constraint_spec import MAX_CELLS, RULES
 from ...generator.schema.values import keys_of
 from ..common.names import joined_tags, split_tags
+from .fields.data import Ruler, text_of
 from .properties import Fill, FillConstraint
 
 Data = dict[str, Any]
 
 _PROPERTIES = {"from": "start", "to": "end"}
-_WORDS = ("modules", "others", "outside", "sockets")
+_WORDS = ("modules", "others", "outside", "sockets", "on")
+_FLAGS = ("sides", "borders")
 
 
 def enabled_constraints(fill: Fill) -> list[FillConstraint]:
@@ -31,7 +33,7 @@ def widgets_of(constraint: FillConstraint) -> dict[str, str]:
     return {key: name for key, name in names.items() if hasattr(constraint, name)}
 
 
-def constraint_data(constraint: FillConstraint) -> Data:
+def constraint_data(constraint: FillConstraint, ruler: Ruler) -> Data:
     """A constraint as spec data."""
     known = _keys(constraint)
     data: Data = {key: value for key, value in json.loads(constraint.extra).items() if key in known}
@@ -41,14 +43,12 @@ def constraint_data(constraint: FillConstraint) -> Data:
             value = split_tags(value)
         elif key == "ends":
             value = [[_number(word) for word in cell.split()] for cell in split_tags(value)]
+        elif key == "points":
+            value = ruler.points_of(constraint.curve, value)
         elif key == "max" and constraint.kind == "count" and value < 0:
             value = MAX_CELLS
         data[key] = (
-            value
-            if isinstance(value, int | float | str)
-            else sorted(value)
-            if key == "sides"
-            else list(value)
+            value if isinstance(value, int | float | str) else sorted(value) if key in _FLAGS else list(value)
         )
     return {"kind": constraint.kind, **data}
 
@@ -71,5 +71,7 @@ def add_constraint(fill: Fill, data: Data) -> None:
             value = joined_tags(value)
         elif key == "ends":
             value = ", ".join(" ".join(map(str, cell)) for cell in value)
-        setattr(constraint, name, set(value) if key == "sides" else value)
+        elif key == "points":
+            value = text_of(value)
+        setattr(constraint, name, set(value) if key in _FLAGS else value)
     constraint.extra = json.dumps(data)

@@ -18,6 +18,7 @@ from ..kits.pieces import module_settings, pieces_in, store_module_settings
 from ..levels.properties import VERSION
 from ..sync.objects import new_root
 from .constraints import add_constraint
+from .fields.data import add_fields
 from .properties import Fill, fill_of
 from .scatter import add_scatter_rule
 
@@ -48,6 +49,7 @@ def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> 
         fill.target, fill.size = _surface(obj, grid.mesh), (10, 10, grid.mesh.layers)
     for constraint in data.get("constraints", ()):
         add_constraint(fill, constraint)
+    add_fields(fill, spec, data.get("fields", {}))
     for name, rule in spec.scatter.items():
         add_scatter_rule(fill, name, rule)
     if kit:
@@ -64,6 +66,7 @@ def copy_grid_settings(spec: GridSpec, fill: Fill) -> None:
     fill.cell_size, fill.cell_height = spec.build.cell_size, spec.build.cell_height or 0
     fill.cell_depth, fill.overhang, fill.hollow = spec.build.cell_depth or 0, source.overhang, source.hollow
     fill.size, fill.wrap, fill.order = grid.extent, set(grid.wrap), grid.order
+    fill.endless, fill.window_origin = grid.endless, grid.origin
     fill.budget = _MOST_STEPS if grid.budget == "unlimited" else min(grid.budget or 0, _MOST_STEPS)
     fill.player.take(spec.player)
 

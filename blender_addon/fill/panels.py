@@ -33,8 +33,9 @@ class UNDERCROFT_PT_fill(SidebarPanel):
         column.prop(fill, "volume")
         if fill.volume in ("box", "hex"):
             draw_triple(column, fill, "size")
+            column.prop(fill, "endless")
             row = column.row(align=True)
-            row.prop(fill, "wrap")
+            row.prop(fill, "window_origin" if fill.endless else "wrap")
         else:
             column.prop(fill, "target")
         if fill.volume == "surface":
@@ -47,7 +48,8 @@ def constraint_title(fill: Any, constraint: Any) -> str:
     number = f"{enabled.index(constraint) + 1}. " if constraint.enabled else ""
     kind = UILayout.enum_item_name(constraint, "kind", constraint.kind)
     about = next(
-        (it for key in ("modules", "outside") if key in keys and (it := getattr(constraint, key))), ""
+        (it for key in ("modules", "outside", "sockets") if key in keys and (it := getattr(constraint, key))),
+        "",
     )
     return number + ": ".join(filter(None, (kind, about)))
 
@@ -84,11 +86,18 @@ class UNDERCROFT_PT_constraints(FillPanel):
         paragraph(layout, context, layout.enum_item_description(constraint, "kind", constraint.kind) + ".")
         column = layout.column()
         for key, name in widgets_of(constraint).items():
-            if key == "sides":
+            if key in ("sides", "borders"):
+                if key == "borders":
+                    column.label(text="Leaves the Grid By")
                 sides = column.grid_flow(row_major=True, columns=4, even_columns=True, align=True)
                 sides.use_property_split = False
                 for side in (WALLS, *lattice_of(obj).sides):
                     sides.prop_enum(constraint, name, side)
+            elif key == "field":
+                column.prop_search(constraint, name, fill, "fields")
+            elif key == "points":
+                for own in ("curve", "points")[: 1 if constraint.curve else 2]:
+                    column.prop(constraint, own)
             elif key in ("from", "to", "block"):
                 draw_triple(column, constraint, name)
             else:

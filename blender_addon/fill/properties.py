@@ -16,6 +16,7 @@ from ..common.fields import Items, item_at, props, setting, spec_setting, with_p
 from ..common.names import joined_tags, split_tags
 from ..kits.pieces import module_settings, pieces_in
 from ..levels.properties import LevelSettings
+from .fields.properties import ABOUT_POINTS, FillField
 
 Triple = tuple[int, int, int]
 
@@ -30,6 +31,12 @@ KINDS = [
     ("ban", "Ban", "Keep some modules out of a box of cells"),
     ("all_different", "All Different", "Let no module repeat within a block of cells"),
     ("patches", "Patches", "Gather some modules in patches, such as lakes or hills"),
+    ("share", "Share", "Give some modules a share of the cells"),
+    ("zone", "Zone", "Put some modules where a field is high"),
+    ("ground", "Ground", "Fill each column up to the height of a field"),
+    ("route", "Route", "Lay a road or a river along a curve"),
+    ("straight", "Straight Runs", "Limit how far a road or a river runs straight on"),
+    ("support", "Support", "Let nothing float"),
 ]
 SIDES = [
     (it, "Walls" if it == "sides" else it.upper(), "A side of the cells")
@@ -89,9 +96,41 @@ class FillConstraint(PropertyGroup):
     min_cells: int = spec_setting(rules.ConnectedRule, "min_cells", "Min Cells")
     ends: str = setting("String", "Ends", 'Cells that the network must reach, such as "0 0 0, -1 -1 2"')
     block: Triple = _cells("Block", "Cuts the grid into blocks, in which no module repeats", (2, 2, 1), min=1)
-    sockets: str = setting("String", "Sockets", "Only the exits with these sockets count. Empty for all")
+    sockets: str = setting(
+        "String", "Sockets", "Only the exits with these sockets count. A module stands for those of its exits"
+    )
     share: float = spec_setting(rules.PatchesRule, "share", "Share", subtype="FACTOR")
     size: int = spec_setting(rules.PatchesRule, "size", "Size")
+    shape: str = setting(
+        "Enum",
+        "Shape",
+        "The form of the network",
+        items=[
+            ("any", "Any", "Whatever the modules make"),
+            ("tree", "Tree", "No way leads round in a ring"),
+            ("loop", "One Loop", "A closed circuit with no fork"),
+            ("no_dead_ends", "No Dead Ends", "Every way leads on, or off the grid"),
+        ],
+    )
+    borders: set[str] = setting(
+        "Enum",
+        "Leaves By",
+        "It leaves the grid by each of these sides. Walls is any one of them",
+        items=SIDES,
+        options={"ENUM_FLAG"},
+    )
+    minimal: bool = spec_setting(rules.ConnectedRule, "minimal", "Minimal")
+    field: str = setting("String", "Field", "The field that it follows")
+    chance: float = spec_setting(rules.ZoneRule, "chance", "Chance", subtype="FACTOR")
+    only: bool = spec_setting(rules.ZoneRule, "only", "Only There")
+    curve: Object | None = props.PointerProperty(
+        type=Object, name="Curve", description="The line to follow", poll=lambda _, it: it.type == "CURVE"
+    )
+    points: str = setting("String", "Points", f"{ABOUT_POINTS}. A curve takes their place")
+    layer: int = spec_setting(rules.RouteRule, "layer", "Layer")
+    longest: int = spec_setting(rules.StraightRule, "longest", "Longest")
+    on: str = _modules("On", "What they may stand on. Empty for all that is not empty")
+    reach: int = spec_setting(rules.SupportRule, "reach", "Reach")
     # The keys of an imported constraint that have no widget, as JSON.
     extra: str = props.StringProperty(default="{}")
 
@@ -116,6 +155,7 @@ class ScatterRule(PropertyGroup):
         ],
     )
     chance: float = spec_setting(Scatter, "chance", "Chance", subtype="FACTOR")
+    field: str = spec_setting(Scatter, "field", "Field")
     count: int = spec_setting(Scatter, "count", "Count")
     clump: int = spec_setting(Scatter, "clump", "Clump")
 
@@ -215,13 +255,22 @@ class Fill(LevelSettings, PropertyGroup):
         items=[(it, it.upper(), "Wrap along this axis") for it in "xyz"],
         options={"ENUM_FLAG"},
     )
+    endless: bool = spec_setting(grid_spec.Grid, "endless", "Endless")
+    window_origin: tuple[int, int] = setting(
+        "IntVector",
+        "First Cell",
+        "Where the window lies in the endless world",
+        size=2,
+        min=-grid_spec.MAX_WORLD,
+        max=grid_spec.MAX_WORLD,
+    )
     order: str = setting(
         "Enum",
         "Order",
         "Which cell is decided next",
         items=[
-            ("scanline", "Row by Row", "The fastest, and the surest on large grids"),
-            ("entropy", "Fewest Options", "Slower, and favors no direction"),
+            ("scanline", "One Front", "The fastest, and the surest on large grids"),
+            ("entropy", "Fewest Options", "Slower. It decides the most constrained cell first"),
         ],
     )
     budget: int = setting(
@@ -238,6 +287,21 @@ class Fill(LevelSettings, PropertyGroup):
     active_constraint: int = setting("Int", "Constraint", "Constraint to edit", min=0)
     scatter: Items[ScatterRule] = props.CollectionProperty(type=ScatterRule)
     active_scatter: int = setting("Int", "Rule", "Rule to edit", min=0)
+    fields: Items[FillField] = props.CollectionProperty(type=FillField)
+    active_field: int = setting("Int", "Field", "Field to edit", min=0)
+    brush_modules: str = _modules("Paint", "What the brush lays down")
+    brush_radius: float = setting(
+        "Float", "Radius", "The brush's radius in cells", default=2, min=0.5, max=256, soft_max=16
+    )
+    brush_chance: float = setting(
+        "Float",
+        "Density",
+        "The share of the painted cells that get the modules",
+        default=1,
+        min=0.1,
+        max=1,
+        subtype="FACTOR",
+    )
     # The module that the panel shows while the active object is none.
     picked: Object | None = props.PointerProperty(type=Object)
     # The tables of an imported spec that have no widget, as JSON.
@@ -254,4 +318,4 @@ def fill_of(obj: Any) -> Fill:
     return settings
 
 
-CLASSES = (FillConstraint, ScatterRule, Fill)
+CLASSES = (FillField, FillConstraint, ScatterRule, Fill)

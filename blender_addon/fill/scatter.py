@@ -12,7 +12,7 @@ from ..ui.panel import draw_aside, draw_list, paragraph
 from .active import FillOperator, FillPanel
 from .properties import Fill, fill_of
 
-_LISTS, _VALUES = ("pieces", "on", "beside"), ("place", "chance", "count", "clump")
+_LISTS, _VALUES = ("pieces", "on", "beside"), ("place", "chance", "field", "count", "clump")
 
 
 def scatter_data(fill: Fill) -> dict[str, dict[str, Any]]:

@@ -12,6 +12,7 @@ from mathutils import Matrix
 from ...generator import Diagnostic, GenerationError, GridSpec, parse
 from ...generator.common.diagnostics import errors_in, listed, quote
 from ...generator.grid.cells import kit_frame
+from ...generator.grid.checks.spec import grid_problems
 from ...generator.grid.constraint_spec import PinRule
 from ...generator.grid.level import CellForm
 from ...generator.grid.modules.deriving import Derived, ShownFace, derive_modules
@@ -19,7 +20,7 @@ from ...generator.grid.scattering import scattered_pieces
 from ...generator.grid.spec import Sample, size_of
 from ...generator.scene.nodes import KIND, MODULE
 from ...generator.schema.grid_values import DrawingKind, LegendEntry
-from ...generator.schema.values import Place, Rejected
+from ...generator.schema.values import Place, Rejected, keys_of
 from ..common.hierarchy import descendants, lineage, world_matrix
 from ..kits.loading import kit_warnings
 from ..kits.pieces import STAND_IN, Pieces, read_pieces
@@ -27,6 +28,7 @@ from ..levels.properties import unit_of, unit_warnings
 from ..sync.edits.survey import Survey, survey
 from .constraints import constraint_data, enabled_constraints
 from .drawings import Legend
+from .fields.data import Ruler, fields_data
 from .pins.locating import Locator, PlacedModule, copies_among, modules_in
 from .properties import Fill, fill_of
 from .scatter import scatter_data
@@ -88,12 +90,19 @@ def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
         grid = world_matrix(obj) @ (found.root_pivot or Matrix()) @ snapshot.corner
         snapshot.locator = Locator(spec, pieces, kit_frame(stated), grid)
         props = scattered_pieces(stated, pieces.shapes).difference(spec.modules)
-        _find_pins(
-            obj, snapshot, {name: it for name, it in modules.items() if name not in props}, snapshot.locator
-        )
+        # A pin would make one window of an endless grid differ from the others.
+        if not spec.grid.endless:
+            _find_pins(
+                obj,
+                snapshot,
+                {name: it for name, it in modules.items() if name not in props},
+                snapshot.locator,
+            )
         if strays := [it.name for it in strays_of(obj, snapshot)]:
             message = f"The level holds {listed(strays)}, which can no longer pin a cell."
-            fix = "Unpin or delete them. A pin must be in the volume, in renders, and a module of the kit."
+            fix = (
+                "Unpin or delete them. A pin is a module of the kit, in renders, and in a volume with an end."
+            )
             snapshot.problems.append(Diagnostic("stray", (), message, fix, severity="warning"))
         if snapshot.pins:
             drawing, start = legend.draw(snapshot.pins)
@@ -174,17 +183,36 @@ def _stated(obj: Object, snapshot: FillSnapshot, seed: int) -> GridSpec:
         "cell_depth": fill.cell_depth or None,
         "cell_height": fill.cell_height or None,
     }
-    spec = parse(
-        data
-        | {
-            "seed": seed,
-            "player": fill.player.data(),
-            "grid": grid,
-            "constraints": [constraint_data(it) for it in enabled_constraints(fill)],
-        }
-    )
+    spec = parse(data | {"seed": seed, "player": fill.player.data(), "grid": grid})
     assert isinstance(spec, GridSpec)
-    return spec
+    return replace(spec, **_steering(obj, snapshot, spec))
+
+
+def _steering(obj: Object, snapshot: FillSnapshot, spec: GridSpec) -> dict[str, Any]:
+    """A fill's constraints and fields, as measured in this spec's grid. Raises `GenerationError`."""
+    fill, frame = fill_of(obj), world_matrix(obj) @ (snapshot.survey.root_pivot or Matrix()) @ snapshot.corner
+    if problems := list(grid_problems(spec.grid)) if fill.fields else []:
+        raise GenerationError(problems)
+    ruler, place = Ruler(spec, frame.inverted_safe()), Place((), [])
+    data = {
+        "constraints": [constraint_data(it, ruler) for it in enabled_constraints(fill)],
+        "fields": fields_data(fill, ruler),
+    }
+    found = {key: (place / key).read(keys_of(GridSpec)[key].kind, it) for key, it in data.items()}
+    if place.problems:
+        raise GenerationError(place.problems)
+    return found
+
+
+def with_steering(obj: Object, snapshot: FillSnapshot) -> FillSnapshot:
+    """A snapshot whose constraints and fields are read again, and nothing else. Raises `GenerationError`."""
+    assert snapshot.stated and snapshot.spec and snapshot.unpinned
+    own = _steering(obj, snapshot, snapshot.stated)
+    pinned = own | {
+        "constraints": (*own["constraints"], *snapshot.spec.constraints[len(snapshot.unpinned.constraints) :])
+    }
+    stated, spec = replace(snapshot.stated, **pinned), replace(snapshot.spec, **pinned)
+    return replace(snapshot, stated=stated, spec=spec, unpinned=replace(snapshot.unpinned, **own))
 
 
 def _sample(

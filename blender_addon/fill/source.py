@@ -115,7 +115,9 @@ class FillSource(LevelSource):
         warnings = [*generation.snapshot.problems, *(generation.search.warnings if generation.search else ())]
         if keep or generation.inspect().is_out_of_date:
             warnings += generation.finish()
-        return BuiltLevel(generation.snapshot.valid_spec(), self._stored().level, warnings)
+        return BuiltLevel(
+            generation.snapshot.valid_spec(), self._stored().level, list(dict.fromkeys(warnings))
+        )
 
     def stored_level(self) -> BuiltLevel:
         snapshot = take_fill_snapshot(self.obj)

@@ -32,7 +32,12 @@ def grid_data(obj: Object, pivot: Matrix) -> tuple[Data, Matrix]:
     data: Data = {"order": fill.order, "budget": fill.budget or None}
     if fill.volume in ("box", "hex"):
         shape = "hex" if fill.volume == "hex" else "square"
-        return data | {"size": fill.size[:], "shape": shape, "wrap": sorted(fill.wrap)}, Matrix()
+        edges = (
+            {"endless": True, "origin": fill.window_origin[:]}
+            if fill.endless
+            else {"wrap": sorted(fill.wrap)}
+        )
+        return data | {"size": fill.size[:], "shape": shape, **edges}, Matrix()
     if not fill.target:
         raise Rejected("The fill has no mesh.", "Pick one under Volume.")
     name = quote(fill.target.name)

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Indices
 from .seeds import Stream
 
 _WAVES = 12
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xD1B54A32D192ED03, 0x8CB92BA72F3D8DD7], np.uint64)
 
 
 def patch_ranks(points: Floats, size: float, stream: Stream) -> Floats:
@@ -20,6 +21,24 @@ def swell(points: Floats, size: float, stream: Stream) -> Floats:
     """A smooth number from -1 to 1 for each point of a plane or of space, with hills of about this size."""
     spatial = np.pad(points, ((0, 0), (0, 3 - points.shape[1])))
     return np.asarray(np.tanh(_waves(spatial, size, stream) / math.sqrt(_WAVES / 2)).round(6))
+
+
+def even_noise(points: Floats, size: float, stream: Stream) -> Floats:
+    """A number from 0 to 1 for each point, about evenly spread, which depends on none of the other points."""
+    # The sum of the waves is near to normal, and this curve is near to its distribution.
+    return np.asarray(
+        (0.5 + np.tanh(0.85 * _waves(points, size, stream) / math.sqrt(_WAVES / 2)) / 2).round(6)
+    )
+
+
+def white_noise(cells: Indices, stream: Stream) -> Floats:
+    """A number from 0 to 1 for each x, y and z, which depends on none of the others."""
+    mixed = (np.ascontiguousarray(cells, np.int64).view(np.uint64) * _MIXERS).sum(axis=1) + np.uint64(
+        stream.below(2**52)
+    )
+    for mixer in _MIXERS:
+        mixed = (mixed ^ mixed >> np.uint64(31)) * mixer
+    return np.asarray((mixed >> np.uint64(11)) / 2**53)
 
 
 def _waves(points: Floats, size: float, stream: Stream) -> Floats:

@@ -14,6 +14,22 @@ from .spec import GridSpec, QuadMesh
 
 def centers_of(spec: GridSpec, positions: Indices) -> Floats:
     """The middle of each cell's bottom, on a square or hexagonal grid."""
+    return _centers(spec, positions + np.array((*spec.grid.origin, 0)))
+
+
+def spots_of(spec: GridSpec, positions: Indices) -> Floats:
+    """The middle of the foot of each cell's column, in cell widths."""
+    feet = positions * (1, 1, 0)
+    middles = corners_of(spec, feet)[:, 0].mean(axis=1) if spec.grid.mesh else centers_of(spec, feet)
+    return np.asarray(middles / spec.build.cell_size)
+
+
+def step_to(spec: GridSpec, positions: Indices) -> Floats:
+    """The offset in meters from the cell [0, 0, 0] of a module to some cells beside it."""
+    return np.asarray(_centers(spec, positions) - _centers(spec, np.zeros((1, 3), np.intp)))
+
+
+def _centers(spec: GridSpec, positions: Indices) -> Floats:
     x, y, z = positions.T
     if spec.grid.shape == "hex":
         plan = x + 0.5 + y % 2 / 2, (1.5 * y + 1) / math.sqrt(3)
@@ -52,5 +68,4 @@ def kit_frame(spec: GridSpec) -> Floats:
 
 def part_centers(spec: GridSpec, module: Module) -> Floats:
     """The offset in meters from a module's cell [0, 0, 0] to each of its cells."""
-    centers = centers_of(spec, np.array([(0, 0, 0), *(part.at for part in module.parts)]))
-    return np.asarray(centers[1:] - centers[0])
+    return step_to(spec, np.array([part.at for part in module.parts]))

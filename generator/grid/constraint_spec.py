@@ -9,6 +9,7 @@ from ..common.lattice import Position
 from ..schema.grid_values import MAX_VARIANTS, MODULES, SIDE, TRANSFORM, WALLS, Drawing, DrawingKind, Triple
 from ..schema.values import (
     Choice,
+    Flag,
     Kind,
     ListOf,
     Name,
@@ -22,13 +23,17 @@ from ..schema.values import (
     expected,
     key,
 )
+from .fields.spec import POINTS, Point
 
 MAX_CELLS = 2**20
 MAX_SEPARATION = 64
+SHAPES = ("any", "tree", "loop", "no_dead_ends")
 
 EXTENT = Triple(Whole(1, MAX_CELLS), 1)
 _COORDINATE = Whole(-MAX_CELLS, MAX_CELLS)
 _CELL = Triple(_COORDINATE, 0)
+_SOCKETS = ListOf(Name(), 256)
+_ABOUT_SOCKETS = "Only the exits with these sockets count. A module stands for the sockets of its exits"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,7 +117,64 @@ class ConnectedRule(Rule):
 
     ends: tuple[Position, ...] = key(ListOf(_CELL, 1000), "Cells that the network must reach", ())
     min_cells: int = key(Whole(1, MAX_CELLS), "Fewest cells in the network", 1)
-    sockets: tuple[str, ...] = key(ListOf(Name(), 256), "Only the exits with these sockets count", ())
+    sockets: tuple[str, ...] = key(_SOCKETS, _ABOUT_SOCKETS, ())
+    shape: str = key(Choice(SHAPES), "Whether it is a tree, one closed loop, or has no dead end", SHAPES[0])
+    borders: tuple[str, ...] = key(ListOf(SIDE, 16), "It leaves the grid by each of these sides", ())
+    minimal: bool = key(Flag(), "Lay only the ways that something else asks for", False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RouteRule(Rule):
+    """Lays a road or a river along a line."""
+
+    points: tuple[Point, ...] = key(POINTS, "The points of the line, in cell widths from the grid's corner")
+    layer: int = key(_COORDINATE, "The layer that it lies on", 0)
+    sockets: tuple[str, ...] = key(_SOCKETS, _ABOUT_SOCKETS, ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class StraightRule(Rule):
+    """Limits how far a way runs straight on."""
+
+    longest: int = key(Whole(1, 64), "Most cells in a row that a way passes straight through", 4)
+    sockets: tuple[str, ...] = key(_SOCKETS, _ABOUT_SOCKETS, ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class SupportRule(Rule):
+    """Lets nothing float."""
+
+    modules: tuple[str, ...] = key(MODULES, "What needs support; else all that is not empty", ())
+    on: tuple[str, ...] = key(MODULES, "What it may stand on; else all that is not empty", ())
+    reach: int = key(Whole(0, 8), "Cells by which it may hang out from what stands on something", 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShareRule(Rule):
+    """Gives some modules a share of the cells, as far as all other rules allow."""
+
+    modules: tuple[str, ...] = key(MODULES, "Names or tags of modules")
+    share: float = key(Number(0, 1), "The share of the cells that they get", 0.2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ZoneRule(Rule):
+    """Puts some modules where a field is high, as far as all other rules allow."""
+
+    modules: tuple[str, ...] = key(MODULES, "Names or tags of modules")
+    field: str = key(Name(), "The field whose number is the chance that a cell holds them")
+    chance: float = key(Number(0, 1), "What that number is multiplied by", 1.0)
+    only: bool = key(Flag(), "Keep them out of the other cells", False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroundRule(Rule):
+    """Fills each column up to the height of a field, as far as all other rules allow."""
+
+    field: str = key(Name(), "The field that gives the height of the ground")
+    modules: tuple[str, ...] = key(MODULES, "What the ground is made of; else all that is not empty", ())
+    min: int = key(_COORDINATE, "The top layer of the ground where the field is 0", 0)
+    max: int = key(_COORDINATE, "The same where it is 1", -1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,6 +205,12 @@ RULES: dict[str, type[Rule]] = {
     "connected": ConnectedRule,
     "all_different": AllDifferentRule,
     "patches": PatchesRule,
+    "share": ShareRule,
+    "zone": ZoneRule,
+    "ground": GroundRule,
+    "route": RouteRule,
+    "straight": StraightRule,
+    "support": SupportRule,
 }
 KIND_OF = {rule: kind for kind, rule in RULES.items()}
 

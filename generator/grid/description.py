@@ -80,7 +80,7 @@ def _placed_pieces(
         if name not in pieces or part not in (None, spec.module(name).parts[0].at) or spec.is_empty(name):
             continue
         pose, positions = pose_of(spec, name, transform, frame), np.argwhere(level.cells == number)[:, ::-1]
-        cells = map(tuple, positions.tolist())
+        cells = map(tuple, (positions + np.array((*level.origin, 0))).tolist())
         if spec.grid.mesh:
             for cell, corners in zip(cells, corners_of(spec, positions), strict=True):
                 yield PlacedPiece(name, cell, pose, Bend(size, corners)), transform
@@ -139,7 +139,10 @@ def _anchor_nodes(spec: GridSpec, level: GridLevel) -> Iterator[Node]:
     is_first = np.array([it.part in (None, spec.module(it.module).parts[0].at) for it in tiles], bool)
     positions, owners = positions[is_first], owners[is_first]
     for at, owner, (bottom, top) in zip(
-        map(tuple, positions.tolist()), owners.tolist(), corners_of(spec, positions).mean(axis=2), strict=True
+        map(tuple, (positions + np.array((*level.origin, 0))).tolist()),
+        owners.tolist(),
+        corners_of(spec, positions).mean(axis=2),
+        strict=True,
     ):
         name = (anchored or floors)[owner]
         height = 0 if floors or spec.is_empty(name) else spec.module(name).height

@@ -1,10 +1,10 @@
 """Grids, as a kind of level."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from ..common.diagnostics import Diagnostic, GenerationError
+from ..common.diagnostics import Diagnostic, GenerationError, refusal
 from ..level_kind import LevelKind, Run
 from ..scene.nodes import Node
 from ..scene.summary import LevelSummary
@@ -17,6 +17,7 @@ from .plan import grid_svg
 from .scattering import scatter_nodes
 from .spec import GridSpec
 from .verify.cells import grid_faults
+from .wfc.endless import WindowJob
 from .wfc.job import GridJob
 from .wfc.problem import GridProblem
 
@@ -32,6 +33,8 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
             return list(earlier)
         try:
             derived = self._derived
+            if derived.spec.grid.endless:
+                return WindowJob(derived.spec, self.spec.seed, [*earlier, *derived.problems]).warnings
             return GridProblem(derived.spec, self.spec.seed, (), [*earlier, *derived.problems]).warnings
         except GenerationError as error:
             return list(error.diagnostics)
@@ -40,6 +43,15 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
         self, seed: int, constraints: Iterable[Any], keep: GridLevel | None, earlier: Sequence[Diagnostic]
     ) -> Run[GridLevel]:
         spec = self.resolved()
+        if spec.grid.endless:
+            if list(constraints):
+                raise refusal(
+                    "An endless grid takes no constraints from a program.",
+                    "Give it a border.",
+                    file=spec.file,
+                )
+            window = WindowJob(spec, seed, [*earlier, *self._derived.problems])
+            return Run(window, window.warnings, partial(grid_faults, spec), spec.file)
         job = GridJob(spec, seed, constraints, keep, [*earlier, *self._derived.problems])
 
         def faults(level: GridLevel) -> Iterator[str]:
@@ -72,6 +84,8 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
         spec = self.resolved()
         if not isinstance(level, GridLevel) or level.cells.shape[::-1] != tuple(spec.grid.extent):
             return False
+        if level.origin != spec.grid.origin:
+            return False
         # A sample may bring modules that the spec does not list.
         return bool(spec.sample) or set(self.uses(level)) <= set(spec.modules)
 
@@ -89,7 +103,8 @@ class GridKind(LevelKind[GridSpec, GridLevel]):
 
     def images(self) -> list[str]:
         of_modules = [module.image for module in self.spec.modules.values() if module.image]
-        return [*of_modules, *(self.spec.sample.image if self.spec.sample else ())]
+        of_fields = [it.image for it in self.spec.fields.values() if it.image]
+        return [*of_modules, *of_fields, *(self.spec.sample.image if self.spec.sample else ())]
 
     def resolved(self) -> GridSpec:
         return self._derived.spec

@@ -46,6 +46,8 @@ class GridLevel:
     tiles: tuple[Tile, ...]
     cells: NDArray[np.intp]
     form: CellForm = CellForm()
+    # Of a window on an endless grid: its first cell's x and y in the world.
+    origin: tuple[int, int] = (0, 0)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, GridLevel) and self.to_dict() == other.to_dict()
@@ -64,17 +66,19 @@ class GridLevel:
 
     def to_dict(self) -> dict[str, Any]:
         """The level as JSON data."""
+        west, south = self.origin
         cells = [
             {
-                "at": list(at),
+                "at": [x + west, y + south, z],
                 "module": module,
                 "transform": transform,
                 **({"part": list(part)} if part else {}),
             }
-            for at, (module, transform, part) in self.placed()
+            for (x, y, z), (module, transform, part) in self.placed()
         ]
         size = list(self.cells.shape[::-1])
-        return {"format": FORMAT, "seed": self.seed, **self.form.stated(), "size": size, "cells": cells}
+        window = {"size": size, **({"origin": [west, south]} if west or south else {})}
+        return {"format": FORMAT, "seed": self.seed, **self.form.stated(), **window, "cells": cells}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "GridLevel":
@@ -82,12 +86,15 @@ class GridLevel:
         refuse_newer(data)
         numbers: dict[Tile, int] = {}
         cells = np.full(data["size"][::-1], NO_TILE, np.intp)
+        west, south = data.get("origin", (0, 0))
         for cell in data["cells"]:
             tile = Tile(cell["module"], cell["transform"], tuple(cell["part"]) if "part" in cell else None)
-            cells[tuple(cell["at"][::-1])] = numbers.setdefault(tile, len(numbers))
+            x, y, z = cell["at"]
+            cells[z, y - south, x - west] = numbers.setdefault(tile, len(numbers))
         return cls(
             data["seed"],
             tuple(numbers),
             cells,
             CellForm(**{it: data[it] for it in CellForm._fields if it in data}),
+            (west, south),
         )

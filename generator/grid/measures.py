@@ -5,8 +5,9 @@ from collections import Counter
 import networkx as nx
 import numpy as np
 
+from ..common.diagnostics import Diagnostic, listed
 from .cells import corners_of
-from .level import GridLevel
+from .level import NO_TILE, GridLevel
 from .spec import GridSpec
 from .verify.seams import Looks, seams_of
 
@@ -35,3 +36,19 @@ def grid_measures(spec: GridSpec, level: GridLevel) -> tuple[float, float, int]:
         near = nx.single_source_shortest_path_length(paths, min(largest))
         steps = max(nx.single_source_shortest_path_length(paths, max(near, key=near.__getitem__)).values())
     return float(area), steps * spec.build.cell_size, Counter(degree for _, degree in paths.degree)[1]
+
+
+def missed_shares(spec: GridSpec, level: GridLevel) -> list[Diagnostic]:
+    """A warning for each share that a level misses by more than five points."""
+    found = []
+    for subject, rule in spec.shares if not spec.grid.endless else ():
+        got = len(level.cells_of(list(set(spec.named(rule.modules))))[1]) / np.count_nonzero(
+            level.cells != NO_TILE
+        )
+        if abs(got - rule.share) > 0.05:
+            message = f"{listed(rule.modules)} got {got:.0%} of the cells, and not {rule.share:.0%}."
+            fix = "The search could get no nearer under the other rules. Relax them, or change the share."
+            found.append(
+                Diagnostic("share-missed", subject, message, fix, severity="warning", file=spec.file)
+            )
+    return found

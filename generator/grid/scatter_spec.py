@@ -19,5 +19,6 @@ class Scatter:
     beside: tuple[str, ...] = key(MODULES, "Modules of which one must be next door, which they then face", ())
     place: str = key(Choice(SPOTS), "Where on a tile they stand", "anywhere")
     chance: float = key(Number(0, 1), "The share of those tiles that get any", 0.3)
+    field: str = key(Name(may_be_empty=True), "A field whose number multiplies that chance", "")
     count: int = key(Whole(1, 32), "The most on one tile", 1)
     clump: int = key(Whole(0, 256), "Cells across the patches in which they gather. 0 spreads them evenly", 0)

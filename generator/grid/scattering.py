@@ -1,8 +1,9 @@
 """Scatters a kit's props over the tiles of a filled grid, on level ground and clear of each other."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from ..common.arrays import Floats, cross, moved, unit
 from ..common.lattice import ring_of
 from ..common.matrices import translation, turn_about_z
-from ..common.noise import patch_ranks
+from ..common.noise import even_noise, patch_ranks
 from ..common.seeds import Stream
 from ..kits.patterns import matching
 from ..kits.shape import Kit
@@ -19,11 +20,13 @@ from ..kits.views import hits_at, view_of
 from ..scene.nodes import Asset, Bend, Instance, Key, Node
 from .cells import corners_of
 from .description import cell_suffix, pose_of
+from .fields.sampling import field_at
 from .level import NO_TILE, GridLevel, Tile
 from .modules.cells import cells_of
 from .scatter_spec import Scatter
 from .spec import GridSpec
 from .topology import Topology
+from .wfc.endless import WindowJob
 
 _TRIES, _SAMPLES = 6, 32
 # As shares of a cell: how uneven the ground under a prop may be, and the gap between a prop and the rim.
@@ -50,17 +53,30 @@ def scatter_nodes(spec: GridSpec, level: GridLevel, kit: Kit, frame: Floats) -> 
     """A node for each prop. `frame` is the kit's. Earlier rules get the first pick of the ground."""
     if not spec.scatter:
         return []
-    scattering = _Scattering(spec, level, kit, frame)
+    margin = int(spec.grid.endless and any(it.beside for it in spec.scatter.values()))
+    if margin:
+        # What stands at a window's edge may face what lies beyond it.
+        (west, south), (width, depth, layers) = spec.grid.origin, spec.grid.extent
+        spec = replace(
+            spec, grid=replace(spec.grid, origin=(west - 1, south - 1), size=(width + 2, depth + 2, layers))
+        )
+        deque((job := WindowJob(spec, level.seed, ())).search(), 0)
+        level = job.level()
+    scattering = _Scattering(spec, level, kit, frame, margin)
     return [node for name, rule in spec.scatter.items() for node in scattering.nodes(name, rule)]
 
 
 class _Scattering:
     """The props of one level. A tile's own depend on its cell and the seed, and not on far tiles."""
 
-    def __init__(self, spec: GridSpec, level: GridLevel, kit: Kit, frame: Floats) -> None:
+    def __init__(self, spec: GridSpec, level: GridLevel, kit: Kit, frame: Floats, margin: int) -> None:
         self._spec, self._level, self._kit, self._frame = spec, level, kit, frame
         self._topology, self._lattice = Topology(spec.grid), spec.grid.lattice
-        self._positions = np.array([self._topology.position(it) for it in range(self._topology.count)])
+        self._positions = positions = self._topology.positions
+        is_inside = (positions[:, :2] >= margin) & (
+            positions[:, :2] < np.subtract(spec.grid.extent[:2], margin)
+        )
+        self._cells: list[int] = np.flatnonzero(is_inside.all(axis=1)).tolist()
         self._corners = corners_of(spec, self._positions)
         ring = ring_of(self._lattice.walls, 1) * spec.build.cell_box[:2]
         # The middle of each wall.
@@ -74,14 +90,21 @@ class _Scattering:
         pieces = [it for it in matching(rule.pieces, sorted(self._kit)) if len(self._kit[it].triangles)]
         on, beside = set(spec.named(rule.on)) & set(self._kit), set(spec.named(rule.beside))
         middles = self._corners[:, 0].mean(axis=1) / spec.build.cell_size
-        ranks = patch_ranks(middles, rule.clump, Stream(seed, f"scatter/{name}")) if rule.clump else None
-        for cell in range(self._topology.count) if pieces else ():
+        noise = even_noise if spec.grid.endless else patch_ranks
+        ranks = noise(middles, rule.clump, Stream(seed, f"scatter/{name}")) if rule.clump else None
+        chances = rule.chance * (
+            field_at(spec, rule.field, seed, self._positions) if rule.field else np.ones(len(middles))
+        )
+        for cell in self._cells if pieces else ():
             tile = self._tile(cell)
             if not (tile and tile.module in on and self._is_uncovered(cell)):
                 continue
-            at = self._topology.position(cell)
+            x, y, z = self._topology.position(cell)
+            at = x + spec.grid.origin[0], y + spec.grid.origin[1], z
             stream, sides = Stream(seed, f"scatter/{name}/{at}"), self._sides_toward(cell, beside)
-            if (stream.fraction() if ranks is None else ranks[cell]) >= rule.chance or (beside and not sides):
+            if (stream.fraction() if ranks is None else ranks[cell]) >= chances[cell] or (
+                beside and not sides
+            ):
                 continue
             for number in range(1 + stream.below(rule.count)):
                 piece = stream.pick(pieces)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
+from ..common.diagnostics import KeyPath
 from ..common.lattice import HEX, SQUARE, Lattice, Position
 from ..kits.module_spec import MODULE, Module
 from ..schema.grid_values import (
@@ -30,6 +31,7 @@ from ..schema.values import (
     ListOf,
     Name,
     Number,
+    Pair,
     Place,
     Schema,
     Table,
@@ -39,12 +41,14 @@ from ..schema.values import (
     expected,
     key,
 )
-from .constraint_spec import EXTENT, MAX_CELLS, Rule, RuleKind
+from .constraint_spec import EXTENT, MAX_CELLS, Rule, RuleKind, ShareRule
+from .fields.spec import MAX_FIELDS, Field
 from .scatter_spec import MAX_SCATTERS, Scatter
 
 MAX_WINDOW = 6
 MAX_SAMPLE_CELLS = 2**16
 MAX_CONSTRAINTS = 1000
+MAX_WORLD = 10**6
 
 Value = TypeVar("Value")
 
@@ -98,6 +102,10 @@ class Grid:
     wrap: tuple[str, ...] = key(Axes(), "Axes along which the last cell is beside the first", ())
     mask: Drawing | None = key(DrawingKind(), "A dot where there is no cell, and else any letter", None)
     mesh: QuadMesh | None = key(Table(QuadMesh), "Faces to use as cells", None)
+    endless: bool = key(Flag(), "It goes on along x and y for ever, and its size is that of a window", False)
+    origin: tuple[int, int] = key(
+        Pair(Whole(-MAX_WORLD, MAX_WORLD), "[-64, 128]"), "The first cell of an endless grid's window", (0, 0)
+    )
     order: str = key(Choice(("scanline", "entropy")), "Which cell is decided next", "scanline")
     budget: int | Literal["unlimited"] | None = key(
         WholeOrWord(1, 10**12, word="unlimited"), "Search steps to take before giving up", None
@@ -176,6 +184,40 @@ class GridSpec(SpecFile):
     sample: Sample | None = key(Table(Sample), "An example to learn the rules from", None)
     constraints: tuple[Rule, ...] = key(ListOf(RuleKind(), MAX_CONSTRAINTS), "What else must hold", ())
     scatter: Mapping[str, Scatter] = key(ByName(Table(Scatter), MAX_SCATTERS), "Props on the tiles", {})
+    fields: Mapping[str, Field] = key(ByName(Table(Field), MAX_FIELDS), "Numbers that vary over the grid", {})
+    # No key: what was last solved of an endless grid. The copies of a spec for other windows share it.
+    worlds: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    @cached_property
+    def shares(self) -> list[tuple[KeyPath, ShareRule]]:
+        """Each share that a module or a constraint asks for, after its key."""
+        stated = ((name, it.share) for name, it in self.modules.items() if it.share is not None)
+        own: list[tuple[KeyPath, ShareRule]] = [
+            (("modules", name, "share"), ShareRule(modules=(name,), share=it)) for name, it in stated
+        ]
+        return own + [
+            (("constraints", n), it) for n, it in enumerate(self.constraints) if isinstance(it, ShareRule)
+        ]
+
+    def sockets_named(self, words: Iterable[str]) -> set[str]:
+        """The sockets that some words stand for. One that no socket has means those of a module's exits."""
+        found, lattice = set[str](), self.grid.lattice
+        for word in words:
+            modules = () if word in self.socket_names else map(self.module, self.named([word]))
+            for module, part in ((it, part) for it in modules for part in it.parts):
+                sockets = per_side({**module.sockets, **part.sockets}, lattice)
+                exits = sides_named(module.exits if part.exits is None else part.exits, lattice)
+                found.update(it.name for side in exits if (own := sockets[side]) for it in own.each)
+            found |= {word} & self.socket_names
+        return found
+
+    @cached_property
+    def socket_names(self) -> set[str]:
+        """The names of all its modules' sockets."""
+        tables = (
+            own for it in self.modules.values() for own in (it.sockets, *(part.sockets for part in it.cells))
+        )
+        return {it.name for table in tables for socket in table.values() for it in socket.each}
 
     def module(self, name: str) -> Module:
         """The module of this name, or a plain one, since a sample may hold modules that are not stated."""

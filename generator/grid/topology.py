@@ -38,7 +38,7 @@ class Topology:
         if grid.mask:
             present &= np.array([[list(row) for row in layer] for layer in grid.mask]) != "."
         across = _faces_across(grid.mesh) if grid.mesh else None
-        columns = _breadth_first(across) if across is not None else np.arange(width * depth)
+        columns = _breadth_first(across) if across is not None else _by_diagonals(width, depth)
         spots = (columns[:, None] + np.arange(layers) * width * depth).ravel()
         self._z, self._y, self._x = np.unravel_index(spots[present.ravel()[spots]], present.shape)
         self.count = len(self._x)
@@ -52,6 +52,11 @@ class Topology:
     def position(self, cell: int) -> Position:
         """The x, y and z of a cell."""
         return int(self._x[cell]), int(self._y[cell]), int(self._z[cell])
+
+    @cached_property
+    def positions(self) -> Numbers:
+        """The x, y and z of every cell."""
+        return np.column_stack((self._x, self._y, self._z))
 
     def cell_at(self, position: Position) -> int | None:
         """The cell at a position within the grid's size, or None if the mask leaves it out."""
@@ -85,11 +90,11 @@ class Topology:
         return [np.flatnonzero(row).tolist() for row in is_open]
 
     def _grid_links(self, grid: Grid) -> Iterator[tuple[int, int, Numbers]]:
-        lattice = self.lattice
+        lattice, first = self.lattice, grid.origin[1]
         for side in range(lattice.walls if grid.mesh else 0, len(lattice.sides)):
             dx, dy, dz = lattice.step(side)
             y = self._y + dy
-            x = self._x + dx + (y // 2 - self._y // 2 if lattice.walls == 6 else 0)
+            x = self._x + dx + ((y + first) // 2 - (self._y + first) // 2 if lattice.walls == 6 else 0)
             beyond, inside = (x, y, self._z + dz), np.ones(self.count, bool)
             for axis, coordinates, length in zip("xyz", beyond, self.size, strict=True):
                 if axis not in grid.wrap:
@@ -102,6 +107,12 @@ class Topology:
             edges = across[self._x, side]
             meets = (edges >= 0) & (edges % 4 == facing)
             yield side, facing, np.where(meets, self.numbers[self._z, 0, edges // 4], -1)
+
+
+def _by_diagonals(width: int, depth: int) -> Numbers:
+    """Columns from the southwest corner on, to and fro. Row after row would leave streaks across the rows."""
+    y, x = np.divmod(np.arange(width * depth), width)
+    return np.lexsort((np.where((x + y) % 2, x, y), x + y))
 
 
 def _faces_across(mesh: QuadMesh) -> Numbers:

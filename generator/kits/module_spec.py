@@ -58,6 +58,9 @@ class Module:
     """What a cell of a grid can hold, with the rules for its neighbors."""
 
     weight: float = key(Number(0, 1e6), "How often the module is chosen, relative to the others", 1.0)
+    share: float | None = key(
+        Number(0, 1), "The share of the cells that it gets, where the rules allow", None
+    )
     neighbors: Mapping[str, tuple[str, ...]] = key(BySide(MODULES), "What may stand on each side", {})
     sockets: Mapping[str, Socket] = key(_SOCKETS, "The profile of each side", {})
     exclude: Mapping[str, tuple[str, ...]] = key(BySide(MODULES), "What may not stand on each side", {})

@@ -45,6 +45,30 @@ def read_file(path: Path) -> object:
         raise _refusal(path, "syntax", f"{error}.", f"Correct the {suffix[1:].upper()} there.") from error
 
 
+def read_extended(path: Path) -> object:
+    """The raw data of a spec file, laid over that of the file that it `extends`. Raises `GenerationError`."""
+    data = read_file(path)
+    if not (isinstance(data, dict) and isinstance(name := data.get("extends"), str) and name):
+        return data
+    # Its paths start at its own folder.
+    if Path(name).name != name or "\0" in name:
+        raise _refusal(
+            path, "bad-value", "A spec can extend only a file in its own folder.", "Give just its name."
+        )
+    if not isinstance(base := read_file(path.with_name(name)), dict) or base.get("extends"):
+        raise _refusal(
+            path, "bad-value", f"{quote(name)} is no spec, or extends another itself.", "Name a plain spec."
+        )
+    return _laid_over(base, {key: it for key, it in data.items() if key != "extends"}, 3)
+
+
+def _laid_over(base: Any, own: Any, depth: int) -> Any:
+    """Tables are merged, such as `modules` and each module. A list, and a module's sockets, are replaced."""
+    if not (depth and isinstance(base, dict) and isinstance(own, dict)):
+        return own
+    return base | {key: _laid_over(base.get(key), it, depth - 1) for key, it in own.items()}
+
+
 def write_file(spec: SpecFile, path: Path) -> None:
     """Write a spec as TOML or JSON, by the suffix."""
     if _suffix_of(path) == ".toml":

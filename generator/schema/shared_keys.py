@@ -67,6 +67,7 @@ class SpecFile:
 
     format: int = key(Whole(1, FORMAT), "Version of the spec format", FORMAT)
     seed: int = key(Whole(0, MAX_SEED), "Picks one of the possible levels", 0)
+    extends: str = key(Name(may_be_empty=True), "A spec in the same folder, whose keys this one adds to", "")
     kit: KitSource | None = key(Table(KitSource), "Where the meshes come from", None)
     player: Player = key(Table(Player), "Who must be able to walk the level", Player())
     file: str = field(default="", compare=False)

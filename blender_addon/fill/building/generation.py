@@ -8,6 +8,7 @@ from bpy.types import Object
 from numpy.typing import NDArray
 
 from ....generator import Diagnostic, GridLevel, GridSpec, Search
+from ....generator.common.diagnostics import refusal
 from ....generator.grid.level import NO_TILE
 from ....generator.grid.wfc.constraints.fixed import Keep
 from ...levels.generation import Generation
@@ -35,13 +36,16 @@ class FillGeneration(Generation):
         seed: int | None = None,
         region: Region | None = None,
         keep: GridLevel | bool = False,
+        snapshot: FillSnapshot | None = None,
     ) -> None:
-        self.snapshot = snapshot = take_fill_snapshot(obj, seed)
+        self.snapshot = snapshot = snapshot or take_fill_snapshot(obj, seed)
         spec, filled, kept = snapshot.valid_spec(), load_fill(obj), []
         self.digests, self._level = digests_of(obj, snapshot), None
         earlier = keep if isinstance(keep, GridLevel) else None
         self._is_patched = bool(region or earlier)
         if region:
+            if spec.grid.endless:
+                raise refusal("No part of an endless fill can be solved alone.", "Try another seed.")
             level = level_of_volume(filled, self.digests)
             is_free = region(snapshot, level)
             for pin in snapshot.pins:
@@ -105,7 +109,8 @@ def inspection_of(obj: Object, snapshot: FillSnapshot) -> Inspection:
         filled and digests and filled.is_solution(digests, pins) and looks_right(obj, snapshot, digests)
     )
     members = [it for holder in (fill.kit, fill.example) if holder for it in holder.all_objects]
-    objects = [obj, fill.target, *members, *snapshot.pieces.states, *(it.obj for it in pins)]
+    guides = [*(it.source for it in fill.fields), *(it.curve for it in fill.constraints)]
+    objects = [obj, fill.target, *guides, *members, *snapshot.pieces.states, *(it.obj for it in pins)]
     names = {family[0].obj.name: name for name, family in snapshot.pieces.families.items()}
     return Inspection(
         snapshot.spec,

@@ -9,6 +9,7 @@ from ....generator import Diagnostic
 from ....generator.common.garbage import without_garbage_collection
 from ....generator.grid.cells import kit_frame
 from ....generator.grid.description import cell_suffix, describe_grid
+from ....generator.grid.measures import missed_shares
 from ....generator.grid.scattering import scatter_nodes
 from ...common.names import SHOWN_NAME
 from ...sync.clearing import set_aside_warning
@@ -42,7 +43,11 @@ def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Dia
     stances = {name: np.round(np.array(it, float), 5).tolist() for name, it in pieces.stances.items()}
     store_fill(obj, replace(filled, stances=stances, corner=snapshot.corner.translation[:]))
     about_pins = [it for it in snapshot.problems if it.code in ("stray", "all-pinned")]
-    return about_pins + set_aside_warning(misfits + set_aside, "Parent to the fill what you still need.")
+    return (
+        about_pins
+        + missed_shares(spec, level)
+        + set_aside_warning(misfits + set_aside, "Parent to the fill what you still need.")
+    )
 
 
 def _policy_of(record: Record) -> Policy:

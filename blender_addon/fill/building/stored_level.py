@@ -12,7 +12,7 @@ from bpy.types import Object
 
 from ....generator import GridLevel, GridSpec
 from ....generator.common.diagnostics import refusal
-from ....generator.grid.constraint_spec import PatchesRule
+from ....generator.grid.constraint_spec import ConnectedRule, GroundRule, PatchesRule, ZoneRule
 from ....generator.grid.level import CellForm, Tile
 from ....generator.grid.spec import Grid
 from ....generator.schema.values import Table
@@ -79,7 +79,11 @@ def digests_of(obj: Object, snapshot: FillSnapshot) -> Digests:
         [grid.get(it) for it in ("size", "shape", "mask", "mesh")],
         data.get("build"),
         snapshot.corner.translation[:],
+        *[spec.grid.origin] * any(spec.grid.origin),
     )
+    # An image may change under the same name.
+    images = (spec.path(it.image) for it in spec.fields.values() if it.image)
+    data |= {str(it): zlib.crc32(it.read_bytes()) for it in images if it.is_file()}
     looks = snapshot.pieces.library.digest(), fill_of(obj).chunk, stated.kit and stated.kit.origin
     return Digests(
         checksum_of(data), checksum_of(places), checksum_of((*looks, scatter) if scatter else looks)
@@ -90,7 +94,11 @@ def steering_of(spec: GridSpec) -> dict[str, Any]:
     """The settings that make some levels likelier and forbid none."""
     patches = checksum_of([repr(it) for it in spec.constraints if isinstance(it, PatchesRule)])
     weights = {f"weight of {name}": it.weight for name, it in spec.modules.items()}
-    return weights | {"order": spec.grid.order, "patches": patches}
+    wishes = [it for it in spec.constraints if isinstance(it, ZoneRule | GroundRule)]
+    shapes = [(it, spec.fields.get(it.field)) for it in wishes]
+    is_minimal = [it.minimal for it in spec.constraints if isinstance(it, ConnectedRule) and it.minimal]
+    form = checksum_of(repr((shapes, [it for _, it in spec.shares], is_minimal)))
+    return weights | {"order": spec.grid.order, "patches": patches, "form": form}
 
 
 def looks_right(obj: Object, snapshot: FillSnapshot, now: Digests) -> bool:
@@ -124,7 +132,13 @@ def load_fill(obj: Object) -> StoredFill | None:
     cells = np.frombuffer(zlib.decompress(base64.b64decode(data["cells"])), "<i4").reshape(data["size"][::-1])
     tiles = tuple(Tile(module, transform, part and tuple(part)) for module, transform, part in data["tiles"])
     return StoredFill(
-        GridLevel(data["seed"], tiles, cells.astype(np.intp), CellForm(**data["form"])),
+        GridLevel(
+            data["seed"],
+            tiles,
+            cells.astype(np.intp),
+            CellForm(**data["form"]),
+            tuple(data.get("origin", (0, 0))),
+        ),
         Digests(*(data["digests"].get(it, 0) for it in Digests._fields)),
         data["is_patched"],
         data.get("stances", {}),
@@ -139,7 +153,7 @@ def store_fill(obj: Object, filled: StoredFill) -> None:
     cells = base64.b64encode(zlib.compress(level.cells.astype("<i4").tobytes())).decode()
     data = {"seed": level.seed, "size": level.cells.shape[::-1], "tiles": level.tiles, "cells": cells}
     data |= {"form": level.form.stated(), "digests": filled.digests._asdict()}
-    data |= {"corner": filled.corner, "steering": filled.steering}
+    data |= {"corner": filled.corner, "steering": filled.steering, "origin": level.origin}
     set_if_changed(
         fill_of(obj),
         built=json.dumps(data | {"is_patched": filled.is_patched, "stances": filled.stances}),

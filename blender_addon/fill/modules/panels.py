@@ -89,7 +89,7 @@ class UNDERCROFT_PT_modules(_KitPanel):
             return
         layout.template_list("UNDERCROFT_UL_modules", "", fill.kit, "all_objects", editor, "listed", rows=5)
         column = layout.column()
-        for key in ("weight", "transforms", "tags", "anchor"):
+        for key in ("weight", "share", "transforms", "tags", "anchor"):
             column.prop(editor, key)
         if not shown.module.cells:
             draw_triple(column, editor, "size")

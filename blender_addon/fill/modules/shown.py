@@ -95,6 +95,14 @@ class ShownModule(PropertyGroup):
     """The settings of the shown module, which are stored on its piece."""
 
     listed: int = setting("Int", "Module", "Click a module to edit it", get=_get_listed, set=_set_listed)
+    share: float = spec_setting(
+        Module,
+        "share",
+        "Share",
+        about="The share of the cells that it gets, where the rules allow. At 0 its weight decides",
+        subtype="FACTOR",
+        **_bound("share", lambda it: it or 0, lambda it: round(it, 4) or None),
+    )
     weight: float = spec_setting(
         Module, "weight", "Weight", soft_max=100, **_bound("weight", write=lambda it: round(it, 4))
     )

@@ -13,8 +13,8 @@ from ...scene.collision.triangles import edge_points, hits_from_above, normals_o
 
 # In meters: the side of a sample on a wall, and on a top.
 GRAIN, _TOP_GRAIN = 0.1, 0.05
-# In meters and square meters: the least that counts as a top, and how uneven one may be. They are odd, so that
-# no round measure lies on the edge.
+# In meters and square meters: the least that counts as a top, and how uneven one may be.
+# They are odd, so that no round measure lies on the edge.
 _LEAST_CLEARANCE, _LEAST_TOP, _UNEVENNESS = 0.103, 0.15, 0.0207
 _MOST_SAMPLES_ACROSS = 200
 # As a share of a light's height.

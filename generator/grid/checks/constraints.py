@@ -1,26 +1,52 @@
 """Whether each constraint of a grid spec names modules and cells that exist, and asks for something."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from ...common.diagnostics import Diagnostic, KeyPath, bad
+from ...common.diagnostics import Diagnostic, KeyPath, bad, listed
 from ...common.lattice import Position
 from ...common.messages import Message, Phrase
 from .. import constraint_spec as rules
 from ..spec import Grid, GridSpec, size_of
-from .spec import Vocabulary, unknown_sockets
+from .spec import Vocabulary, unknown_field, unknown_sockets
 
 
 def constraint_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
     """Find what is wrong with each of a spec's constraints, taken alone."""
     for index, rule in enumerate(spec.constraints):
         subject = ("constraints", index)
-        for key in ("modules", "others", "outside"):
+        for key in ("modules", "others", "outside", "on"):
             yield from words.unknown(getattr(rule, key, ()), (*subject, key))
+        yield from unknown_field(spec, getattr(rule, "field", ""), (*subject, "field"))
+        if isinstance(rule, rules.ConnectedRule | rules.RouteRule | rules.StraightRule):
+            yield from _exit_problems(spec, rule.sockets, subject)
         if isinstance(rule, rules.RegionRule):
             outside = list(_outside(spec.grid, [rule.at] if rule.at else [rule.start, rule.end], subject))
             yield from outside or _region_problems(spec, rule, subject, words)
         else:
             yield from _other_problems(spec, rule, subject, words)
+    yield from _share_problems(spec)
+
+
+def _exit_problems(spec: GridSpec, sockets: Sequence[str], subject: KeyPath) -> Iterator[Diagnostic]:
+    yield from unknown_sockets(
+        spec, [it for it in sockets if not spec.sockets_named([it])], (*subject, "sockets")
+    )
+    if not any(it.exits or it.floor or any(part.exits for part in it.cells) for it in spec.modules.values()):
+        yield bad(subject, "No module has exits, so there is no path.", Message(Phrase.ADD_EXITS, "."))
+
+
+def _share_problems(spec: GridSpec) -> Iterator[Diagnostic]:
+    """Shares that no cell counts toward twice cannot add up to more than all cells."""
+    taken, total, subjects = set[str](), 0.0, []
+    for subject, rule in sorted(spec.shares, key=lambda it: -it[1].share):
+        if taken.isdisjoint(names := spec.named(rule.modules)):
+            taken.update(names)
+            total += rule.share
+            subjects.append((subject, rule))
+    if total > 1 + 1e-6:
+        words = listed([word for _, it in subjects for word in it.modules])
+        message = f"The shares of {words} add up to {total:.3g}."
+        yield bad(subjects[0][0], message, "Lower them to 1 in all.")
 
 
 def _outside(grid: Grid, cells: Iterable[Position], subject: KeyPath) -> Iterator[Diagnostic]:
@@ -89,14 +115,23 @@ def _other_problems(
             yield bad(subject, "Hexagons mirror along y only with an odd number of rows.", "Add a row.")
         case rules.ConnectedRule():
             yield from _absent(grid, rule.ends, (*subject, "ends"))
-            yield from unknown_sockets(spec, rule.sockets, (*subject, "sockets"))
-            if not any(
-                module.exits or module.floor or any(part.exits for part in module.cells)
-                for module in spec.modules.values()
-            ):
+            yield from words.sides(rule.borders, (*subject, "borders"))
+            if rule.borders and rule.shape == "loop":
                 yield bad(
-                    subject, "No module has exits, so there is no path.", Message(Phrase.ADD_EXITS, ".")
+                    (*subject, "borders"),
+                    "A closed loop cannot leave the grid.",
+                    "Name cells that it must pass.",
                 )
+        case rules.RouteRule() if len(rule.points) < 2:
+            yield bad(
+                (*subject, "points"), "A route needs two points or more.", "Give its ends and its bends."
+            )
+        case rules.RouteRule():
+            yield from _outside(grid, [(0, 0, rule.layer)], subject)
+        case rules.GroundRule():
+            yield from _outside(grid, [(0, 0, rule.min), (0, 0, rule.max)], subject)
+        case rules.ShareRule(modules=()) | rules.ZoneRule(modules=()):
+            yield _no_module(subject)
         case rules.AllDifferentRule():
             yield from _absent(grid, rule.cells, (*subject, "cells"))
             if bool(rule.block) == bool(rule.cells):

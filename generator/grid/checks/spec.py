@@ -78,6 +78,13 @@ def grid_problems(grid: Grid) -> Iterator[Diagnostic]:
             yield bad(("grid", "mask"), "The mask leaves no cell.", "Mark cells with any letter but a dot.")
     elif not grid.size:
         yield Diagnostic("missing-key", ("grid", "size"), "The grid has no size.", "Add size = [20, 20, 1].")
+    if grid.endless and (grid.mesh or grid.mask or set(grid.wrap) - {"z"}):
+        message = "An endless grid has no mesh, no mask, and no wrapping along x and y."
+        yield bad(("grid", "endless"), message, "Remove those keys.")
+    if any(grid.origin) and not grid.endless:
+        yield bad(
+            ("grid", "origin"), "Only an endless grid has windows.", "Add endless = true, or remove it."
+        )
     if grid.shape == "hex" and "y" in grid.wrap and grid.extent[1] % 2:
         message = "Hexagons wrap along y only with an even number of rows."
         yield bad(("grid", "wrap"), message, "Add a row.")
@@ -117,6 +124,7 @@ def module_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
     for name, rule in spec.scatter.items():
         for key in ("on", "beside"):
             yield from words.unknown(getattr(rule, key), ("scatter", name, key))
+        yield from unknown_field(spec, rule.field, ("scatter", name, "field"))
     for symbol, entry in spec.legend.items():
         yield from words.transforms([entry.transform], ("legend", symbol))
         if len(symbol) > 1 and not symbol.startswith("#"):
@@ -127,11 +135,16 @@ def module_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnostic]:
             yield from words.unknown([entry.module], ("legend", symbol))
 
 
+def unknown_field(spec: GridSpec, name: str, subject: KeyPath) -> Iterator[Diagnostic]:
+    """Report a name that no field has."""
+    if name and name not in spec.fields:
+        fix = f"Did you mean {quote(close)}?" if (close := nearest(name, spec.fields)) else "Add that field."
+        yield bad(subject, f"There is no field {quote(name)}.", fix)
+
+
 def unknown_sockets(spec: GridSpec, names: Collection[str], subject: KeyPath) -> Iterator[Diagnostic]:
     """Report the names that no module's socket has."""
-    modules = spec.modules.values() if names else ()
-    tables = (table for it in modules for table in (it.sockets, *(part.sockets for part in it.cells)))
-    known = {it.name for table in tables for socket in table.values() for it in socket.each}
+    known = spec.socket_names if names else set()
     for name in sorted(set(names) - known):
         close = nearest(name, sorted(known))
         fix = f"Did you mean {quote(close)}?" if close else "Give its name alone, with no > or @."

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...common.arrays import Floats
 from ...common.matrices import transform_matrix
-from ..cells import centers_of, part_centers
+from ..cells import part_centers, step_to
 from ..level import Tile
 from ..spec import Grid, GridSpec
 from ..wfc.bits import numbers_in
@@ -49,10 +49,7 @@ def fitting(spec: GridSpec, name: str) -> dict[str, list[tuple[str, str, Floats]
 
 def _step(spec: GridSpec, side: int) -> Floats:
     x, y, z = spec.grid.lattice.step(side)
-    start, end = centers_of(
-        spec, np.array([(0, 0, 0), (x + y // 2 if spec.grid.shape == "hex" else x, y, z)])
-    )
-    return np.asarray(end - start)
+    return np.asarray(step_to(spec, np.array([(x + y // 2 if spec.grid.shape == "hex" else x, y, z)]))[0])
 
 
 def _from_first(spec: GridSpec, name: str, at: tuple[int, int, int] | None) -> Floats:

@@ -63,7 +63,7 @@ def _tile_faults(spec: GridSpec, level: GridLevel, fit: Fit) -> Iterator[str]:
 def _cut_modules(spec: GridSpec, level: GridLevel, fit: Fit, seams: list[Seam]) -> Iterator[str]:
     if not any(tile.part for tile in level.tiles):
         return
-    for side in range(len(spec.grid.lattice.sides)):
+    for side in range(spec.grid.lattice.walls * spec.grid.endless, len(spec.grid.lattice.sides)):
         for number in np.unique(level.cells.ravel()[border_of(level, seams, side)]).tolist():
             if fit.looks.sides(level.tiles[number])[side].is_inner:
                 yield f"the border cuts {quote(level.tiles[number].module)}"

@@ -10,7 +10,8 @@ from .. import constraint_spec as rules
 from ..level import NO_TILE, GridLevel, Tile
 from ..spec import GridSpec, sides_named
 from .fit import Fit
-from .seams import Seam, Side, border_of
+from .seams import Seam, border_of
+from .ways import Ways
 
 Flags = NDArray[np.bool_]
 
@@ -41,8 +42,14 @@ class ConstraintCheck:
             case rules.MirrorRule():
                 return self._mirror(rule.axis)
             case rules.ConnectedRule():
-                return self._connected(rule)
-            case rules.PatchesRule():
+                return self._ways(rule.sockets).form_network(rule)
+            case rules.RouteRule():
+                return self._ways(rule.sockets).follow(rule)
+            case rules.StraightRule():
+                return self._ways(rule.sockets).are_no_straighter_than(rule.longest)
+            case rules.SupportRule():
+                return self._support(rule)
+            case rules.PatchesRule() | rules.ShareRule() | rules.ZoneRule() | rules.GroundRule():
                 # It is a wish, which every other rule may overrule.
                 return True
         assert isinstance(rule, rules.AllDifferentRule)
@@ -137,24 +144,19 @@ class ConstraintCheck:
             if NO_TILE not in (a, b)
         )
 
-    def _connected(self, rule: rules.ConnectedRule) -> bool:
-        def leads_on(side: Side) -> bool:
-            is_of_kind = (
-                not rule.sockets or side.is_inner or any(it in rule.sockets for it, _ in side.sockets)
-            )
-            return side.is_exit and is_of_kind
+    def _ways(self, sockets: tuple[str, ...]) -> Ways:
+        return Ways(self._spec, self._level, self._fit, self._seams, sockets)
 
-        sides = [list(map(leads_on, self._fit.looks.sides(tile))) for tile in self._level.tiles]
-        exits = np.array([*sides, [False] * len(self._lattice.sides)])[self._cells]
-        is_path, flat = exits.any(axis=3), exits.reshape(self._cells.size, -1)
-        network = np.flatnonzero(is_path)
-        if len(network) < rule.min_cells or not all(is_path[end[::-1]] for end in rule.ends):
-            return False
-        links = []
-        for side, facing, cells, others in self._seams:
-            both = flat[cells, side] & flat[others, facing]
-            links.append(Seam(side, facing, cells[both], others[both]))
-        return len(_within(self._adjacency(links), int(network[0]), len(network))) == len(network)
+    def _support(self, rule: rules.SupportRule) -> bool:
+        solid = self._where(lambda it: not self._spec.is_empty(it.module))
+        borne, bearing = (self._of(it) if it else solid for it in (rule.modules, rule.on))
+        held = np.concatenate((np.ones_like(solid[:1]), bearing[:-1])).ravel()
+        level_seams = [it for it in self._seams if it.side < self._lattice.walls]
+        for _ in range(rule.reach):
+            lenders, held = held & solid.ravel(), held.copy()
+            for _, _, cells, others in level_seams:
+                held[cells[lenders[others]]] = held[others[lenders[cells]]] = True
+        return bool(held[borne.ravel()].all())
 
     def _all_different(self, rule: rules.AllDifferentRule) -> bool:
         if rule.block:

@@ -42,7 +42,10 @@ def seams_of(grid: Grid, level: GridLevel) -> list[Seam]:
         found += _mesh_seams(grid.mesh.faces, places[:, 0])
     else:
         found.append((0, walls // 2, places, shifted(places, "x", 1)))
-        north, is_odd = shifted(places, "y", 1), (np.arange(places.shape[1]) % 2 == 1)[:, None]
+        north, is_odd = (
+            shifted(places, "y", 1),
+            ((np.arange(places.shape[1]) + grid.origin[1]) % 2 == 1)[:, None],
+        )
         if walls == 4:
             found.append((1, 3, places, north))
         else:

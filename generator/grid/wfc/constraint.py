@@ -1,6 +1,6 @@
 """The base of all constraints. The built-in ones also reach past `Cells`, for speed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NoReturn
 
 from ...common.diagnostics import quote, refusal
@@ -22,10 +22,10 @@ class Cells:
     """The grid as a constraint sees it. Cells are numbered from 0. A set of variants is an integer's bits."""
 
     def __init__(
-        self, spec: GridSpec, topology: Topology, rules: Rules, options: list[int], seed: int
+        self, spec: GridSpec, topology: Topology, rules: Rules, options: list[int], seed: int, block: str = ""
     ) -> None:
         self._spec, self._topology, self._rules, self._options = spec, topology, rules, options
-        self._stream = Stream(seed, "constraints")
+        self._seed, self._stream = seed, Stream(seed, f"constraints{block}")
         self._changed: list[int] = []
         self._before: list[int] = []
 
@@ -43,6 +43,10 @@ class Cells:
             message = f"A constraint asks for the module {quote(name)}, and there is none."
             raise refusal(message, "Correct the name.", "unknown-module")
         return self._rules.of_modules(names)
+
+    def _solids(self) -> int:
+        """Every variant that is not empty."""
+        return self._rules.of_modules(it for it in self._rules.by_module if not self._spec.is_empty(it))
 
     def position(self, cell: int) -> Position:
         """The x, y and z of a cell."""
@@ -88,6 +92,14 @@ class Constraint:
     def _suggest(self, cells: Cells, cell: int) -> tuple[int, int] | None:
         """A cell and the variants to try there, in place of deciding `cell`. It rules nothing out."""
         return None
+
+    def _fallback(self, cells: Cells, cell: int) -> int:
+        """The variants to choose among for a cell, if it has any of them. It rules nothing out."""
+        return -1
+
+    def _wishes(self, cells: Cells) -> Iterable[tuple[int, int]]:
+        """Cells, each with the variants that it should hold if the rules allow. The dearest come first."""
+        return ()
 
     def _twins_of(self, cell: int) -> Sequence[int]:
         """The cells that would at once force this one back, if it were cleared without them."""

@@ -7,14 +7,17 @@ from itertools import islice
 
 import numpy as np
 
+from ...common.arrays import Indices
 from ...common.diagnostics import Diagnostic
 from ...common.messages import KeyName, Message
 from ..level import NO_TILE, CellForm, GridLevel
+from ..measures import missed_shares
 from ..spec import GridSpec
 from . import explain
 from .constraint import Constraint
 from .keeping import earlier_options
 from .problem import GridProblem
+from .rules import Rules
 from .solver import Solver
 from .wave import Wave
 
@@ -36,7 +39,7 @@ class GridJob:
         earlier: Sequence[Diagnostic],
     ) -> None:
         self._spec, self._seed = spec, seed
-        self._problem = problem = GridProblem(spec, seed, more, earlier)
+        self.problem = problem = GridProblem(spec, seed, more, earlier)
         kept = earlier_options(problem.wave, keep) if keep else ()
         self._solver = Solver(problem.wave, problem.constraints, spec.grid.order, seed, kept)
         budget = spec.grid.budget or _BUDGET[0] + _BUDGET[1] * problem.topology.count
@@ -56,25 +59,25 @@ class GridJob:
             self.steps += taken - is_spent
             yield self._solver.progress
             if is_spent:
-                return
+                break
+        if self._solver.is_solved:
+            self.warnings += missed_shares(self._spec, self.level())
 
     def level(self) -> GridLevel:
         """The level of the cells that are decided so far."""
-        problem, options = self._problem, self._problem.wave.options
-        numbers = {tile: number for number, tile in enumerate(problem.rules.by_tile)}
-        shown = {
-            held: numbers[problem.rules.tiles[held.bit_length() - 1]] if held.bit_count() == 1 else NO_TILE
-            for held in set(options)
-        }
-        by_cell = np.fromiter(map(shown.__getitem__, options), np.intp, len(options))
-        grid, build = self._spec.grid, self._spec.build
-        shape = "mesh" if grid.mesh else grid.shape
-        form = CellForm(shape, build.cell_size, build.layer_height, build.cell_depth)
-        return GridLevel(self._seed, tuple(numbers), by_cell[problem.topology.numbers], form)
+        return level_of(self._spec, self._seed, self.problem.rules, self.variants())
+
+    def variants(self) -> Indices:
+        """The variant of each cell by z, y and x, or `NO_TILE` where that is not decided."""
+        options = self.problem.wave.options
+        numbers = {held: held.bit_length() - 1 if held.bit_count() == 1 else NO_TILE for held in set(options)}
+        return np.fromiter(map(numbers.__getitem__, options), np.intp, len(options))[
+            self.problem.topology.numbers
+        ]
 
     def failure(self) -> Diagnostic | None:
         """Why no solution was found, or None if one was."""
-        spec, problem, solver = self._spec, self._problem, self._solver
+        spec, problem, solver = self._spec, self.problem, self._solver
         if solver.is_solved:
             return None
         if solver.is_impossible:
@@ -96,7 +99,7 @@ class GridJob:
 
     def dead_ends(self) -> Counter[str]:
         """How often each cell was left with no option, by its position as text."""
-        position = self._problem.topology.position
+        position = self.problem.topology.position
         return Counter({str(position(cell)): count for cell, count in self._solver.dead_ends.items()})
 
     def own_faults(self) -> Iterator[str]:
@@ -104,9 +107,19 @@ class GridJob:
 
         A caller's constraints have no verifier, so they see the finished grid once more, afresh.
         """
-        problem = self._problem
+        problem = self.problem
         for constraint in problem.constraints[len(self._spec.constraints) :]:
             wave = Wave(self._spec, problem.topology, problem.rules, self._seed)
             wave.options[:] = problem.wave.options
             if wave.restrict(constraint) or wave.settle(()):
                 yield f"the constraint {type(constraint).__name__} does not hold"
+
+
+def level_of(spec: GridSpec, seed: int, rules: Rules, variants: Indices) -> GridLevel:
+    """The level whose cells, by z, y and x, hold these variants or `NO_TILE`."""
+    numbers, grid, build = {tile: number for number, tile in enumerate(rules.by_tile)}, spec.grid, spec.build
+    shown = np.array([*map(numbers.__getitem__, rules.tiles), NO_TILE], np.intp)
+    form = CellForm(
+        "mesh" if grid.mesh else grid.shape, build.cell_size, build.layer_height, build.cell_depth
+    )
+    return GridLevel(seed, tuple(numbers), shown[variants], form, grid.origin)

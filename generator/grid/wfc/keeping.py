@@ -1,6 +1,6 @@
-"""Holds a grid to an earlier level, as far as the rules allow."""
+"""Holds a grid to an earlier level or to wishes, as far as the rules allow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..level import GridLevel
 from .wave import Wave
@@ -28,9 +28,16 @@ def hold(wave: Wave, earlier: Sequence[int]) -> Iterator[None]:
         fresh = dict.fromkeys(other for _, other in topology.around(cell) if other not in seen)
         seen.update(fresh)
         order += fresh
-    for cell in (*(it for it in range(topology.count) if it not in seen), *reversed(order)):
-        if 0 != options[cell] & earlier[cell] != options[cell]:
+    cells = (*(it for it in range(topology.count) if it not in seen), *reversed(order))
+    yield from grant(wave, ((it, earlier[it]) for it in cells))
+
+
+def grant(wave: Wave, wishes: Iterable[tuple[int, int]]) -> Iterator[None]:
+    """Narrows each cell in turn to some variants, unless that is ruled out. Yields before each."""
+    options = wave.options
+    for cell, variants in wishes:
+        if 0 != options[cell] & variants != options[cell]:
             yield
             wave.trail.clear()
-            if wave.narrow(cell, earlier[cell]):
+            if wave.narrow(cell, variants):
                 wave.undo(0)

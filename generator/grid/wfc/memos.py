@@ -33,7 +33,11 @@ class Memo(dict[int, Value], Generic[Value]):
         return value
 
 
-def supports_memo(rules: Rules, links: Sequence[Link]) -> Memo[list[tuple[list[int], int]]]:
+Supports = Memo[list[tuple[list[int], int]]]
+Choices = Memo[tuple[list[int], list[float], float]]
+
+
+def supports_memo(rules: Rules, links: Sequence[Link]) -> Supports:
     """A memo of what a set of variants allows beside it.
 
     It gives each link's `beyond` with the variants allowed there, for the links that rule anything out.
@@ -73,7 +77,7 @@ def _union_of(rows: list[int]) -> Callable[[int], int]:
     return lambda held: reduce(or_, filter(None, map(getitem, by_byte, held.to_bytes(length, "little"))), 0)
 
 
-def choices_memo(rules: Rules) -> Memo[tuple[list[int], list[float], float]]:
+def choices_memo(rules: Rules) -> Choices:
     """A memo for drawing one of a set of variants by weight.
 
     It gives each variant's bit, the running sum of their weights without the last, and the whole sum.

@@ -10,12 +10,14 @@ from ...common.diagnostics import Diagnostic, GenerationError, errors_in
 from ...common.messages import Message
 from ..checks.constraints import constraint_problems
 from ..checks.spec import Vocabulary, grid_problems, module_problems, sample_problems, size_problems
+from ..fields.sampling import field_problems
 from ..samples import Example
 from ..spec import Grid, GridSpec
 from ..topology import Topology
 from . import explain
 from .constraint import Constraint
 from .constraints import constraint_for
+from .constraints.shares import Shares
 from .rules import Rules
 from .sampled import sampled_rules
 from .tiled import tiled_rules
@@ -39,6 +41,7 @@ class GridProblem:
     ) -> None:
         self.spec, self._seed, self._found = spec, seed, list(earlier)
         self.constraints = [*map(constraint_for, spec.constraints), *more]
+        self.constraints += [Shares([it for _, it in spec.shares])] if spec.shares else []
         try:
             example = self._check_keys({it.subject[:1] for it in errors_in(earlier)})
             if not errors_in(self._found):
@@ -70,6 +73,12 @@ class GridProblem:
         words = Vocabulary(spec, (name for name, _ in example.looks) if example else ())
         if spec.modules or not misread:
             found += (*module_problems(spec, words), *size_problems(spec))
+        found += (
+            it
+            for name, field in spec.fields.items()
+            for it in field_problems(spec, name, field)
+            if ("fields",) not in misread
+        )
         knows_names = bool(example if spec.sample or ("sample",) in misread else spec.modules)
         if is_grid_sound and knows_names and ("constraints",) not in misread:
             found += constraint_problems(spec, words)

@@ -13,8 +13,9 @@ from itertools import count, islice
 
 from ...common.seeds import Stream
 from .constraint import Constraint, Contradiction
-from .keeping import hold
-from .memos import choices_memo, entropy_memo
+from .constraints.shares import Shares
+from .keeping import grant, hold
+from .memos import Choices, choices_memo, entropy_memo
 from .orders import least_first, scanline
 from .wave import Conflict, ConflictSite, Wave
 
@@ -22,6 +23,9 @@ _TRIES_PER_CELL = 3
 _LEAST_BACKTRACKING_STEPS = 2000
 # How often a cleared cell gets back what it held earlier. Always would repeat the dead end.
 _LOYALTY = 0.9
+_TURNS_WITH_WISHES = 6
+# As a share of the cells, and how many areas in a row may bring the shares no nearer.
+_NEAR_ENOUGH, _MOST_IDLE_AREAS = 0.015, 150
 
 
 class Solver:
@@ -38,10 +42,20 @@ class Solver:
         order: str,
         seed: int,
         earlier: Sequence[int] = (),
+        block: str = "",
+        choices: Choices | None = None,
     ) -> None:
         self._wave, self._constraints, self._order, self._earlier = wave, constraints, order, earlier
-        self._stream, self._choices = Stream(seed, "grid"), choices_memo(wave.rules)
+        self._stream = Stream(seed, f"grid{block}")
+        self._choices = choices_memo(wave.rules) if choices is None else choices
         self._advisers = [it for it in constraints if type(it)._suggest is not Constraint._suggest]
+        self._choosy = [it for it in constraints if type(it)._fallback is not Constraint._fallback]
+        self._shares = next((it for it in constraints if isinstance(it, Shares)), None)
+        # Later constraints lie over earlier ones, as coats of paint do.
+        self._wishes = [wish for it in constraints[::-1] for wish in it._wishes(wave.cells)]
+        self._wished: dict[int, list[int]] = {}
+        for cell, variants in self._wishes:
+            self._wished.setdefault(cell, []).append(variants)
         self._start = wave.options.copy()
         self.is_solved = self.is_impossible = False
         self.dead_ends: Counter[int] = Counter()
@@ -49,17 +63,24 @@ class Solver:
 
     def steps(self) -> Iterator[None]:
         """Search, and yield before each choice. Ends when the grid is solved or known to be impossible."""
-        cells = self._wave.topology.count
+        cells, proofs = self._wave.topology.count, count()
         for turn in count():
             if self._earlier and not turn:
                 yield from hold(self._wave, self._earlier)
+            # Wishes may be why a search fails, so it is in the end made without them.
+            if turn < _TURNS_WITH_WISHES:
+                yield from grant(self._wave, self._wishes)
             yield from self._mend()
             if self.is_solved:
+                yield from self._meet_shares()
                 return
             self._start_over()
+            if self._wishes and turn < _TURNS_WITH_WISHES:
+                continue
             with closing(self._backtrack()) as backtracking:
-                yield from islice(backtracking, max(cells, _LEAST_BACKTRACKING_STEPS) << turn)
+                yield from islice(backtracking, max(cells, _LEAST_BACKTRACKING_STEPS) << next(proofs))
             if self.is_solved or self.is_impossible:
+                yield from self._meet_shares()
                 return
             self._start_over()
 
@@ -80,8 +101,62 @@ class Solver:
         held = self._wave.options[cell]
         if self._earlier and held & self._earlier[cell] and self._stream.fraction() < _LOYALTY:
             held &= self._earlier[cell]
+        if self._wished or self._choosy:
+            held = self._liked(cell, held)
         bits, limits, total = self._choices[held]
         return bits[bisect(limits, self._stream.fraction() * total)]
+
+    def _liked(self, cell: int, held: int) -> int:
+        if self._stream.fraction() < _LOYALTY:
+            for variants in self._wished.get(cell, ()):
+                held = held & variants or held
+        for constraint in self._choosy:
+            held = held & constraint._fallback(self._wave.cells, cell) or held
+        return held
+
+    def _meet_shares(self) -> Iterator[None]:
+        """Solves small areas of a solved grid again, and keeps each that brings the shares no further off."""
+        wave, idle = self._wave, 0
+        if not (self.is_solved and (shares := self._shares)):
+            return
+        misses = shares.misses(wave.cells)
+        while max(misses) > _NEAR_ENOUGH and idle < _MOST_IDLE_AREAS:
+            yield
+            center, radius = self._stream.below(wave.topology.count), 1 + self._stream.below(3)
+            rings = [*islice(wave.topology.rings(center), radius + 2), *[list[int]()] * (radius + 2)][
+                : radius + 2
+            ]
+            cells = [it for ring in rings[:-1] for it in ring]
+            cells += [twin for it in self._constraints for cell in cells for twin in it._twins_of(cell)]
+            before = {it: wave.options[it] for it in cells}
+            now = shares.misses(wave.cells) if not self._clear(rings) and self._refill(cells) else None
+            idle = 0 if now and sum(now) < sum(misses) else idle + 1
+            if now and sum(now) <= sum(misses):
+                misses = now
+            else:
+                wave.reset(cells, before)
+                wave.settle(())
+            wave.widened.clear()
+
+    def _refill(self, cells: list[int]) -> bool:
+        """Decides some cells, and says whether that came off with no more than single steps back."""
+        wave = self._wave
+        for cell, variants in ((it, own) for it in cells for own in self._wished.get(it, ())):
+            if 0 != wave.options[cell] & variants != wave.options[cell]:
+                wave.trail.clear()
+                if wave.narrow(cell, variants):
+                    wave.undo(0)
+        for cell in cells:
+            while (held := wave.options[cell]) & (held - 1):
+                wave.trail.clear()
+                if isinstance(advice := self._advice(cell), Conflict):
+                    return False
+                chosen, choice = advice or (cell, self._choose(cell))
+                if wave.narrow(chosen, choice):
+                    wave.undo(0)
+                    if not wave.options[chosen] & ~choice or wave.narrow(chosen, ~choice):
+                        return False
+        return True
 
     def _note(self, conflict: Conflict) -> None:
         self.dead_ends[conflict.cell] += 1

@@ -1,12 +1,12 @@
 """Each cell's remaining variants, kept consistent with its neighbors and with the constraints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..spec import GridSpec
 from ..topology import Topology
 from .constraint import Cells, Constraint, Contradiction
-from .memos import supports_memo
+from .memos import Supports, supports_memo
 from .rules import Rules
 
 
@@ -29,20 +29,29 @@ class ConflictSite(NamedTuple):
 class Wave:
     """The variants that each cell may still hold.
 
-    Methods that narrow return the conflict that they met, if any. After one, only `undo` is of use.
+    Methods that narrow return the conflict that they met, if any. After one, only `undo` is of use. The
+    blocks of an endless grid have their own random numbers, and share their `supports`.
     """
 
-    def __init__(self, spec: GridSpec, topology: Topology, rules: Rules, seed: int) -> None:
+    def __init__(
+        self,
+        spec: GridSpec,
+        topology: Topology,
+        rules: Rules,
+        seed: int,
+        block: str = "",
+        supports: Supports | None = None,
+    ) -> None:
         self.topology, self.rules = topology, rules
         # The last entry stands for no cell. It is empty, so nothing ever narrows it.
         self.options = [*rules.start, 0]
-        self.cells = Cells(spec, topology, rules, self.options, seed)
+        self.cells = Cells(spec, topology, rules, self.options, seed, block)
         # Runs of cells in the order in which they changed, each with what those cells held before.
         self.trail: list[tuple[list[int], list[int]]] = []
         # Each list is told of every change, and is emptied by its reader.
         self.inboxes: list[list[int]] = []
         self.widened: list[int] = []
-        self.supports = supports_memo(rules, topology.links)
+        self.supports = supports_memo(rules, topology.links) if supports is None else supports
         self._watching: list[tuple[Constraint, list[int]]] = []
         self._is_queued = [False] * topology.count
 
@@ -83,7 +92,7 @@ class Wave:
                 options[cell] = held
             self._announce_widened(changed)
 
-    def reset(self, cells: list[int], start: Sequence[int]) -> None:
+    def reset(self, cells: list[int], start: Sequence[int] | Mapping[int, int]) -> None:
         """Give cells their first options back, for good. `settle` must follow, from the cells around them."""
         self.trail.clear()
         for cell in cells:

@@ -18,6 +18,7 @@ _SETS: dict[str, Callable[[], Iterator[StarterPiece]]] = {
     "Dungeon": lambda: (it for part in (structure, furniture, household) for it in part.pieces()),
     "Ruins": ruins.pieces,
     "Meadow": lambda: meadow.pieces(SQUARE),
+    "Island": meadow.island_pieces,
     "Hex Meadow": lambda: meadow.pieces(HEX),
 }
 

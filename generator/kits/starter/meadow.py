@@ -7,20 +7,21 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...common.lattice import Lattice, ring_of
+from ...common.lattice import SQUARE, Lattice, ring_of
 from .modeler import UPRIGHT, StarterPiece, turned
 
-_GROUND = 0.3
+_GROUND, _BEACH, _BEACH_WIDTH = 0.3, 0.23, 0.45
 # Half the width, the height of the surface and its paint.
 _BANDS = {"river": (0.34, 0.18, "Water"), "lane": (0.2, 0.27, "Sand")}
 
 
-def pieces(lattice: Lattice) -> Iterator[StarterPiece]:
-    """Build the pieces of the Meadow set, or of its hexagonal version."""
+def pieces(lattice: Lattice, is_island: bool = False) -> Iterator[StarterPiece]:
+    """Build the pieces of the Meadow set, or its hexagonal version. On an island, rivers have exits too."""
     across, bend = lattice.walls // 2, lattice.walls // 2 - 1
 
     def tile(name: str, weight: float, river: Sequence[int] = (), lane: Sequence[int] = ()) -> StarterPiece:
-        piece = StarterPiece(name, weight=weight, exits=tuple(lattice.sides[it] for it in lane))
+        exits = tuple(lattice.sides[it] for it in (*lane, *(river if is_island else ())))
+        piece = StarterPiece(name, weight=weight, exits=exits)
         left: BaseGeometry = shapely.Polygon(ring_of(lattice.walls, 2))
         for sides, (half, height, paint) in zip((river, lane), _BANDS.values(), strict=True):
             if sides:
@@ -59,6 +60,35 @@ def pieces(lattice: Lattice) -> Iterator[StarterPiece]:
     bridge.box((-0.62, 0.62), (-0.22, 0.22), (_GROUND - 0.02, _GROUND + 0.04), "Wood")
     for y in (-0.26, 0.22):
         bridge.box((-0.62, 0.62), (y, y + 0.04), (_GROUND, _GROUND + 0.18), "Wood Dark")
+
+
+def island_pieces() -> Iterator[StarterPiece]:
+    """Build the pieces of the Island set: the meadow, with a sea, its shores and a river's mouth."""
+    yield from pieces(SQUARE, is_island=True)
+    square, far = shapely.box(-1, -1, 1, 1), shapely.Point(1, 1)
+    half, (river_half, depth, water) = shapely.box(0, -2, 2, 2), _BANDS["river"]
+    lands = {"sea": shapely.Polygon(), "shore": half, "cape": far.buffer(1, 4), "mouth": half}
+    lands["bay"] = square.buffer(1).difference(shapely.Point(-1, -1).buffer(1, 4))
+    for name, land in lands.items():
+        tags = ("coast",) * (name != "sea")
+        piece = StarterPiece(name, weight=0.01, tags=tags, exits=("+x",) * (name == "mouth"))
+        dry = square.difference(shapely.box(-2, -river_half, 2, river_half)) if name == "mouth" else square
+        beach = _widened(name, land)
+        piece.prism(square.difference(beach.intersection(dry)), (0, depth), "Earth", water)
+        piece.prism(beach.difference(land).intersection(dry), (0, _BEACH), "Earth", "Sand")
+        piece.prism(land.intersection(dry), (0, _GROUND), "Earth", "Grass")
+        yield piece
+
+
+def _widened(name: str, land: BaseGeometry) -> BaseGeometry:
+    """Land with its beach, which is as wide at every rim."""
+    if name == "cape":
+        return shapely.Point(1, 1).buffer(1 + _BEACH_WIDTH, 4)
+    if name == "bay":
+        return land.union(
+            shapely.box(-2, -2, 2, 2).difference(shapely.Point(-1, -1).buffer(1 - _BEACH_WIDTH, 4))
+        )
+    return land.buffer(_BEACH_WIDTH, join_style="mitre")
 
 
 def tree(piece: StarterPiece, x: float, y: float, z: float, height: float) -> None:

@@ -25,6 +25,8 @@ NEVER_SHOWN = {
 }
 NEVER_SHOWN |= {
     "scatter",
+    "fields",
+    "painted",
     "spawns",
     "rooms",
     "variants",

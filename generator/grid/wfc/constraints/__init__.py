@@ -9,6 +9,9 @@ from .fixed import Ban, Border, Layers, Pin
 from .mirror import Mirror
 from .patches import Patches
 from .separation import Separation
+from .support import Support
+from .ways import Route, Straight
+from .zones import Ground, Zone
 
 
 def constraint_for(rule: spec.Rule) -> Constraint:
@@ -32,5 +35,18 @@ def constraint_for(rule: spec.Rule) -> Constraint:
             return Connected(rule)
         case spec.PatchesRule():
             return Patches(rule)
+        case spec.ShareRule():
+            # All shares are met together, by `Shares`.
+            return Constraint()
+        case spec.ZoneRule():
+            return Zone(rule)
+        case spec.GroundRule():
+            return Ground(rule)
+        case spec.RouteRule():
+            return Route(rule)
+        case spec.StraightRule():
+            return Straight(rule)
+        case spec.SupportRule():
+            return Support(rule)
     assert isinstance(rule, spec.AllDifferentRule)
     return AllDifferent(rule)

@@ -11,6 +11,7 @@ from ...constraint_spec import ConnectedRule
 from ..constraint import Cells, Constraint
 from .paths import Paths
 from .routing import Router
+from .shapes import Outlets, Shape
 
 
 class Connected(Constraint):
@@ -21,7 +22,11 @@ class Connected(Constraint):
 
     def start(self, cells: Cells) -> None:
         self._paths = Paths(cells, self._rule.sockets)
-        self._router = Router(self._paths)
+        if not self._paths.with_exits:
+            cells.fail(0, "no module has an exit with those sockets")
+        self._router = Router(self._paths, self._rule)
+        self._shape = None if self._rule.shape == "any" else Shape(self._paths, self._rule.shape)
+        self._outlets = Outlets(self._paths, self._rule)
         self._possible = self._certain = 0
         # Since the cells were last seen connected: those that lost a link, and those that came back.
         self._suspects: dict[int, None] = {}
@@ -36,6 +41,9 @@ class Connected(Constraint):
         least = self._rule.min_cells
         if self._possible < least:
             cells.fail(changed[0], f"only {self._possible:,} cells can be path, of the {least:,} needed")
+        self._outlets.update()
+        if self._shape:
+            self._shape.update(changed)
         if self._certain and self._suspects:
             if islands := self._islands():
                 self._keep_one_component(cells, islands)
@@ -44,7 +52,10 @@ class Connected(Constraint):
                 self._fresh.clear()
 
     def _suggest(self, cells: Cells, cell: int) -> tuple[int, int] | None:
-        return self._router.next_step(grow=self._certain < self._rule.min_cells)
+        return self._outlets.suggestion() or self._router.next_step(self._rule.min_cells - self._certain)
+
+    def _fallback(self, cells: Cells, cell: int) -> int:
+        return self._paths.leaving_only_by(self._paths.exits[cell].must) if self._rule.minimal else -1
 
     def _take_in(self, cell: int) -> None:
         paths = self._paths
@@ -58,6 +69,10 @@ class Connected(Constraint):
         if now.may and not before.may:
             self._suspects[cell] = None
             self._fresh.add(cell)
+        if self._shape and self._rule.shape == "tree" and (gained := now.must & ~before.must):
+            self._shape.unproven |= {
+                (cell, to[cell], side): None for side, _, to in paths.links if gained & side
+            }
         if before[1:] != now[1:]:
             self._router.changed[cell] = None
         paths.exits[cell] = now

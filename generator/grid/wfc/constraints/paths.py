@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 from typing import NamedTuple
 
@@ -12,12 +13,19 @@ from ..memos import Memo
 class Exits(NamedTuple):
     """The sides, as bits, by which a path `may` and `must` leave a cell.
 
-    `is_path` says that the cell is sure to have an exit.
+    `is_path` says that the cell is sure to have an exit, and `is_loose` that it needs more than it must have.
     """
 
     may: int = 0
     must: int = 0
     is_path: bool = False
+    is_loose: bool = False
+
+
+def exits_by_side(cells: Cells, sockets: Collection[str]) -> list[int]:
+    """The variants that a path leaves by each side. Given some `sockets`, only exits with those count."""
+    rules, names = cells._rules, cells._spec.sockets_named(sockets)
+    return [it & rules.with_sockets(side, names) if sockets else it for side, it in enumerate(rules.exits)]
 
 
 class Paths:
@@ -27,11 +35,8 @@ class Paths:
     """
 
     def __init__(self, cells: Cells, sockets: Collection[str]) -> None:
-        self.cells, rules = cells, cells._rules
-        # The variants that a path leaves by each side.
-        self.by_side = by_side = [
-            it & rules.with_sockets(side, sockets) if sockets else it for side, it in enumerate(rules.exits)
-        ]
+        self.cells = cells
+        self.by_side = by_side = exits_by_side(cells, sockets)
         self.with_exits = with_exits = reduce(or_, by_side)
         self.exits = [Exits()] * (len(cells) + 1)
         self.links = [(1 << link.side, 1 << link.facing, link.beyond) for link in cells._topology.links]
@@ -39,9 +44,21 @@ class Paths:
         def work_out(held: int) -> Exits:
             may = sum(1 << side for side, own in enumerate(by_side) if held & own)
             must = sum(1 << side for side, own in enumerate(by_side) if not held & ~own)
-            return Exits(may, must, not held & ~with_exits)
+            is_path = not held & ~with_exits
+            return Exits(may, must, is_path, is_path and not held & self.leaving_only_by(must))
 
         self.exits_of = Memo(work_out, 200 + len(cells._rules.tiles) // 8)
+
+    def leaving_only_by(self, sides: int) -> int:
+        """The variants that have no exit but on these sides."""
+        return ~reduce(or_, (it for side, it in enumerate(self.by_side) if not sides >> side & 1), 0)
+
+    def with_exit_count(self, least: int) -> int:
+        """The variants that have at least so many exits."""
+        counts = [-1, *[0] * least]
+        for own in self.by_side:
+            counts = [-1, *(it | fewer & own for fewer, it in pairwise(counts))]
+        return counts[least]
 
     def maybe_joined(self, cell: int) -> Iterator[int]:
         """The neighbors to which a path from this cell may still lead."""

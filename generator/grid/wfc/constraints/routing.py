@@ -3,15 +3,23 @@
 Chance alone seldom joins two floors. This only suggests choices, so it cannot make a result wrong.
 """
 
+import math
+from collections.abc import Container
 from heapq import heappop, heappush
 from itertools import count
 
+import numpy as np
+
+from ...cells import spots_of
+from ...constraint_spec import ConnectedRule
 from ..memos import beside_memo
 from .paths import Paths
 
 # Growth stops after this many spots in a row that no route reaches.
 _MOST_MISSES = 8
-_BUILT_STEP_COST = 0.1
+_BUILT_STEP_COST, _BEND_COST = 0.1, 2
+# The cells that a loop may lack when it turns for home.
+_NEARLY_ENOUGH = 2
 
 # A cell with the variants that it is to hold, and the step before it.
 Step = tuple[int, int, "Step | None"]
@@ -23,8 +31,12 @@ class Router:
     The network is a tree of the cells that are surely joined to its root.
     """
 
-    def __init__(self, paths: Paths) -> None:
-        self._paths, self._cells = paths, paths.cells
+    def __init__(self, paths: Paths, rule: ConnectedRule) -> None:
+        self._paths, self._cells, self._rule = paths, paths.cells, rule
+        self._ties_ends = rule.shape in ("loop", "no_dead_ends") or rule.minimal
+        self._loose: dict[int, None] = {}
+        # The cells that a loop is yet to pass, the last one first.
+        self._tour: list[int] = []
         self.changed: dict[int, None] = {}
         self._parents: dict[int, int] = {}
         self._strays: dict[int, None] = {}
@@ -34,25 +46,54 @@ class Router:
         self._costs = [1 + 4 * self._cells._stream.fraction() ** 2 for _ in range(len(self._cells))]
         self._supports = [beside_memo(table) for table in self._cells._rules.allowed]
 
-    def next_step(self, grow: bool) -> tuple[int, int] | None:
+    def next_step(self, lacking: int) -> tuple[int, int] | None:
         """The next cell of a route and the variants to try there, or None if no route is needed.
 
-        With `grow`, it also routes to random cells, which spreads the network over the grid.
+        While cells are `lacking`, it also routes to random ones, which spreads the network over the grid.
         """
         if step := self._follow():
             return step
         self._catch_up()
         for stray in self._strays:
-            if not (route := self._find(stray)):
+            if not (route := self._find(stray, self._parents)):
                 self._cells.fail(stray, "the path there cannot reach the rest")
             self._route = route
             return self._follow()
-        while grow and self._misses < _MOST_MISSES and (spot := self._free_spot()) is not None:
-            self._route = self._find(spot) if self._parents else (spot, self._paths.with_exits, None)
+        if self._rule.shape == "loop":
+            return self._step_of_a_loop(lacking)
+        while lacking > 0 and self._misses < _MOST_MISSES and (spot := self._free_spot()) is not None:
+            self._route = (
+                self._find(spot, self._parents) if self._parents else (spot, self._paths.with_exits, None)
+            )
             if step := self._follow():
                 self._misses = 0
                 return step
             self._misses += 1
+        return self._tie_an_end() if self._ties_ends and self._rule.shape != "tree" else None
+
+    def _step_of_a_loop(self, lacking: int) -> tuple[int, int] | None:
+        """A loop is led from one spot to the next around the grid's middle, and then closed."""
+        if not self._parents:
+            self._tour = tour_of(self._paths, self._rule.min_cells)
+            self._route = (self._tour.pop(), self._paths.with_exits, None) if self._tour else None
+            return self._follow()
+        for _ in range(len(self._tour) + _MOST_MISSES) if self._loose else ():
+            goal = self._tour.pop() if self._tour else self._free_spot() if lacking > _NEARLY_ENOUGH else None
+            if goal is None:
+                break
+            if not self._paths.exits[goal].is_path and self._paths.exits[goal].may:
+                self._route = self._find(next(reversed(self._loose)), {goal}, is_new=True)
+                if step := self._follow():
+                    return step
+        return self._tie_an_end()
+
+    def _tie_an_end(self) -> tuple[int, int] | None:
+        """Leads a way that cannot end where it is to another part of the network, or off the grid."""
+        while self._loose:
+            end, _ = self._loose.popitem()
+            self._route = self._find(end, self._parents.keys() - {end}, is_new=True)
+            if step := self._follow():
+                return step
         return None
 
     def _follow(self) -> tuple[int, int] | None:
@@ -84,6 +125,9 @@ class Router:
                     changed.append(loose)
         for cell in changed:
             self._strays.pop(cell, None)
+            self._loose.pop(cell, None)
+            if self._ties_ends and paths.exits[cell].is_loose:
+                self._loose[cell] = None
             if paths.exits[cell].is_path:
                 self._join(cell)
         if not parents and self._strays:
@@ -109,10 +153,13 @@ class Router:
                     parents[other] = reached
                     front.append(other)
 
-    def _find(self, start: int) -> Step | None:
-        """The cheapest route to the network, from that end. It follows which variants can be neighbors."""
+    def _find(self, start: int, goals: Container[int], is_new: bool = False) -> Step | None:
+        """The cheapest route to one of some cells, from that end. It follows which variants can be neighbors.
+
+        One that `is_new` takes no way that is there already, and bends no more than it must.
+        """
         options, by_side, exits = self._cells._options, self._paths.by_side, self._paths.exits
-        parents, costs, ticket = self._parents, self._costs, count()
+        costs, ticket, outside = self._costs, count(), len(self._cells)
         ways = [
             (side, by_side[side], by_side[facing], beyond, supports)
             for (side, facing, beyond), supports in zip(
@@ -124,15 +171,40 @@ class Router:
         heap: list[tuple[float, int, int, int, int, Step | None]] = [(0, 0, start, options[start], -1, None)]
         while heap:
             cost, _, cell, held, entry, before = heappop(heap)
-            if cell in parents:
+            if cell in goals:
                 return cell, entry, before
+            if is_new and before and exits[cell].is_path:
+                continue
             for side, leavers, enterers, beyond, supports in ways:
-                if leaving := held & leavers:
+                if (leaving := held & leavers) and not (is_new and exits[cell].must >> side & 1):
                     other = beyond[cell]
+                    if is_new and other == outside and not self._cells._spec.grid.mesh and leaving != held:
+                        return cell, entry & leavers, before
                     arriving, known = options[other] & enterers & supports[leaving], seen.get(other, 0)
                     if arriving & ~known:
                         seen[other] = known | arriving
                         price = _BUILT_STEP_COST if exits[cell].must >> side & 1 else costs[other]
+                        price += _BEND_COST if is_new and entry not in (-1, enterers) else 0
                         step = cell, entry & leavers, before
                         heappush(heap, (cost + price, next(ticket), other, arriving, enterers, step))
         return None
+
+
+def tour_of(paths: Paths, length: int) -> list[int]:
+    """Some cells in order around the middle of where a path may be, now nearer to it and now further."""
+    cells, stream = paths.cells, paths.cells._stream
+    if not (free := [it for it in range(len(cells)) if paths.exits[it].may]):
+        return []
+    spots = spots_of(cells._spec, cells._topology.positions[free])[:, :2]
+    middle, half = (spots.min(axis=0) + spots.max(axis=0)) / 2, np.ptp(spots, axis=0) / 2
+    # The longer it must be for the size of the grid, the more often it turns inward.
+    stops, first = 6 + 2 * min(round(length / max(2 * half.sum(), 1)), 8), stream.between(0, math.tau)
+    found = []
+    for number in range(stops):
+        angle, out = (
+            first + number * math.tau / stops,
+            stream.between(*((0.3, 0.9) if number % 2 else (0.85, 1.15))),
+        )
+        aim = middle + half * out * (math.cos(angle), math.sin(angle))
+        found.append(free[int(np.linalg.norm(spots - aim, axis=1).round(4).argmin())])
+    return found
