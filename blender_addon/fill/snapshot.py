@@ -208,7 +208,7 @@ def with_steering(obj: Object, snapshot: FillSnapshot) -> FillSnapshot:
     """A snapshot whose constraints and fields are read again, and nothing else. Raises `GenerationError`."""
     assert snapshot.stated and snapshot.spec and snapshot.unpinned
     own = _steering(obj, snapshot, snapshot.stated)
-    pinned = own | {
+    pinned: dict[str, Any] = own | {
         "constraints": (*own["constraints"], *snapshot.spec.constraints[len(snapshot.unpinned.constraints) :])
     }
     stated, spec = replace(snapshot.stated, **pinned), replace(snapshot.spec, **pinned)

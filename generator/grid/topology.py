@@ -31,7 +31,7 @@ class Topology:
     Cells are numbered in the order in which a scan decides them. `numbers[z, y, x]` is -1 off the mask.
     """
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, from_the_rim: bool = False) -> None:
         self.lattice, self.size = grid.lattice, grid.extent
         width, depth, layers = self.size
         present = np.ones((layers, depth, width), bool)
@@ -39,6 +39,8 @@ class Topology:
             present &= np.array([[list(row) for row in layer] for layer in grid.mask]) != "."
         across = _faces_across(grid.mesh) if grid.mesh else None
         columns = _breadth_first(across) if across is not None else _by_diagonals(width, depth)
+        if from_the_rim:
+            columns = _by_rings(width, depth)
         spots = (columns[:, None] + np.arange(layers) * width * depth).ravel()
         self._z, self._y, self._x = np.unravel_index(spots[present.ravel()[spots]], present.shape)
         self.count = len(self._x)
@@ -112,7 +114,16 @@ class Topology:
 def _by_diagonals(width: int, depth: int) -> Numbers:
     """Columns from the southwest corner on, to and fro. Row after row would leave streaks across the rows."""
     y, x = np.divmod(np.arange(width * depth), width)
-    return np.lexsort((np.where((x + y) % 2, x, y), x + y))
+    return np.asarray(np.lexsort((np.where((x + y) % 2, x, y), x + y)))
+
+
+def _by_rings(width: int, depth: int) -> Numbers:
+    """Columns from the rim inward. A front that ran into a given rim would leave a seam along it."""
+    y, x = np.divmod(np.arange(width * depth), width)
+    rings = np.minimum.reduce((x, y, width - 1 - x, depth - 1 - y))
+    # Each ring begins somewhere else, so that the spots at which they close do not line up.
+    turns = np.arctan2(2 * y + 1 - depth, 2 * x + 1 - width) / (2 * np.pi) + 0.382 * rings
+    return np.asarray(np.lexsort(((turns % 1).round(6), rings)))
 
 
 def _faces_across(mesh: QuadMesh) -> Numbers:

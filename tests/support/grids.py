@@ -22,6 +22,8 @@ CUBE = {
     "faces": [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]],
 }
 KINDS = ("pin", "ban", "border", "layers", "count", "separation", "mirror", "connected", "all_different")
+# Each is a kind with further keys.
+WAYS = ("tree", "loop", "no_dead_ends", "borders", "straight", "support", "route")
 
 _TINY = [
     {"size": [2, 2]},
@@ -75,6 +77,10 @@ def tiny_spec(kind, seed):
     """With a constraint of this kind, and sometimes another."""
     draw = random.Random(f"{kind} {seed}")
     cells = draw.choice([it for it in _TINY if "mesh" not in it or kind != "mirror"])
+    # A module that turns makes brute force slow.
+    if kind in ("loop", "no_dead_ends"):
+        cells = draw.choice([it for it in _TINY if it.get("size") != [3, 2]])
+    cells = {"size": draw.choice([[2, 1, 2], [3, 1, 2], [1, 1, 3]])} if kind == "support" else cells
     bare = parse({"grid": cells}).grid
 
     def constraint(kind):
@@ -95,10 +101,27 @@ def tiny_spec(kind, seed):
             "connected": {"min_cells": draw.randint(1, 4), "ends": [spot] * draw.randint(0, 1)},
             "all_different": {"block": draw.choice([[2, 1], [1, 2], [3, 1]])},
         }
+        options |= {
+            it: {"kind": "connected", "shape": it, "min_cells": draw.randint(1, 3)}
+            for it in WAYS[:3]
+            if it == kind
+        }
+        if kind in WAYS[3:]:
+            options |= {
+                "borders": {
+                    "kind": "connected",
+                    "borders": draw.sample(["+x", "-x", "sides"], draw.randint(1, 2)),
+                },
+                "straight": {"longest": 1},
+                "support": {"modules": some, "on": draw.sample("abc", 1), "reach": draw.randint(0, 1)},
+                "route": {"points": [[0.5, 0.5], [1.5, draw.choice([0.5, 1.5])]]},
+            }
         return {"kind": kind, **options[kind]}
 
     kinds = [kind, *draw.sample([it for it in KINDS if it != "mirror"], draw.randint(0, 1))]
     modules = random_modules(draw, bare.lattice, with_sockets=draw.random() < 0.5)
+    if kind in ("loop", "no_dead_ends") and draw.random() < 0.6:
+        modules["a"] = {"sockets": {"sides": "p", "+z": "t", "-z": "t"}, "exits": bare.lattice.sides[:2]}
     grid_keys = cells | {"budget": "unlimited", "order": draw.choice(["scanline", "entropy"])}
     return parse({"grid": grid_keys, "modules": modules, "constraints": list(map(constraint, kinds))})
 

@@ -141,12 +141,13 @@ class Space:
         """Pushes a hung item back until it touches, since a wall's map is too coarse for that."""
         if not (pieces and (wall := pieces[0].pose.wall) and len(rear := pieces[0].item.rear)):
             return pieces
-        frame = pieces[0].frame.copy()
-        frame[:2, 3] -= (
-            shift := wall.inward * wall.gap_behind(moved(rear, frame), pieces[0].item.rear_grain)
-        )
-        if not shift.any():
+        frame, grain = pieces[0].frame.copy(), pieces[0].item.rear_grain
+        if not (gap := wall.gap_behind(moved(rear, frame), grain)):
             return pieces
+        # It runs into something that the map has missed.
+        if gap < -grain:
+            return ()
+        frame[:2, 3] -= (shift := wall.inward * gap)
         found = []
         for piece in pieces:
             corners = np.array(piece.space.footprint.corners)

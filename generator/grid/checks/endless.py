@@ -15,10 +15,10 @@ def endless_problems(spec: GridSpec) -> Iterator[Diagnostic]:
     """Reports each constraint and field of an endless grid that needs a border, or the whole at once."""
     for index, rule in enumerate(spec.constraints):
         if reason := _why_not(rule):
-            name = ConstraintName(index, rules.KIND_OF[type(rule)], True)
+            title = ConstraintName(index, rules.KIND_OF[type(rule)], True)
             yield bad(
                 ("constraints", index),
-                Message(name, f" cannot hold in an endless grid. {reason}"),
+                Message(title, f" cannot hold in an endless grid. {reason}"),
                 "Remove it.",
             )
     for name, field in spec.fields.items():

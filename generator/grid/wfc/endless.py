@@ -46,7 +46,7 @@ class World:
         self.background = GridJob(replace(spec, grid=wrapped), seed, (), None, earlier)
         self._solving: Iterator[int] = self.background.search()
         self._blocks = OrderedDict[tuple[int, int, int], Indices]()
-        problem, self._topology = self.background.problem, Topology(self._grid)
+        problem, self._topology = self.background.problem, Topology(self._grid, from_the_rim=True)
         by_layer = [problem.rules.start[it] for it in problem.topology.numbers[:, 0, 0].tolist()]
         self.rules = replace(
             problem.rules, start=[by_layer[it] for it in self._topology.positions[:, 2].tolist()]

@@ -71,9 +71,8 @@ class GridJob:
         """The variant of each cell by z, y and x, or `NO_TILE` where that is not decided."""
         options = self.problem.wave.options
         numbers = {held: held.bit_length() - 1 if held.bit_count() == 1 else NO_TILE for held in set(options)}
-        return np.fromiter(map(numbers.__getitem__, options), np.intp, len(options))[
-            self.problem.topology.numbers
-        ]
+        by_cell = np.fromiter(map(numbers.__getitem__, options), np.intp, len(options))
+        return np.asarray(by_cell[self.problem.topology.numbers])
 
     def failure(self) -> Diagnostic | None:
         """Why no solution was found, or None if one was."""

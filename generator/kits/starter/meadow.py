@@ -67,7 +67,12 @@ def island_pieces() -> Iterator[StarterPiece]:
     yield from pieces(SQUARE, is_island=True)
     square, far = shapely.box(-1, -1, 1, 1), shapely.Point(1, 1)
     half, (river_half, depth, water) = shapely.box(0, -2, 2, 2), _BANDS["river"]
-    lands = {"sea": shapely.Polygon(), "shore": half, "cape": far.buffer(1, 4), "mouth": half}
+    lands: dict[str, BaseGeometry] = {
+        "sea": shapely.Polygon(),
+        "shore": half,
+        "cape": far.buffer(1, 4),
+        "mouth": half,
+    }
     lands["bay"] = square.buffer(1).difference(shapely.Point(-1, -1).buffer(1, 4))
     for name, land in lands.items():
         tags = ("coast",) * (name != "sea")

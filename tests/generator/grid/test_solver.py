@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from support.grids import KINDS, ROADS, filled, grid, has_solution, random_modules, refusal, tiny_spec
+from support.grids import KINDS, ROADS, WAYS, filled, grid, has_solution, random_modules, refusal, tiny_spec
 from support.specs import ROOT
 from undercroft.generator import Constraint, GenerationError, GridLevel, Search, generate, load, parse
 from undercroft.generator.common.lattice import HEX, SQUARE
@@ -67,7 +67,7 @@ def test_propagation_reaches_the_fixed_point_of_support_counters_and_undo_restor
     assert outcomes[True, True] > 3
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, *WAYS])
 def test_solvability_agrees_with_brute_force(kind):
     outcomes = Counter()
     for seed in range(80):

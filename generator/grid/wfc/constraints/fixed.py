@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from ...constraint_spec import BanRule, BorderRule, LayersRule, PinRule
-from ...level import GridLevel, Tile
+from ...level import NO_TILE, GridLevel, Tile
 from ...spec import sides_named
 from ..bits import numbers_in
 from ..constraint import Cells, Constraint
@@ -57,9 +59,14 @@ class Keep(Constraint):
     level: GridLevel
 
     def start(self, cells: Cells) -> None:
-        for at, tile in self.level.placed():
-            if (cell := cells.at(*at)) is not None and (variants := cells._rules.by_tile.get(tile)):
-                cells.keep(cell, variants)
+        level, positions = self.level, cells._topology.positions[:, ::-1]
+        masks = [cells._rules.by_tile.get(it) or -1 for it in level.tiles]
+        inside = np.flatnonzero((positions < level.cells.shape).all(axis=1))
+        for cell, number in zip(
+            inside.tolist(), level.cells[tuple(positions[inside].T)].tolist(), strict=True
+        ):
+            if number != NO_TILE:
+                cells.keep(cell, masks[number])
 
 
 @dataclass
