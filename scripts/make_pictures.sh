@@ -4,19 +4,17 @@
 set -eu
 shots=$(mktemp -d)
 trap 'rm -rf "$shots"' EXIT
-for name in crypt tower painted dressed ruins hex planet; do
+for name in crypt tower painted dressed ruins hex planet island keep; do
   uv run undercroft build "examples/$name.toml" -o "$shots/$name.png"
 done
 uv run undercroft build examples/crypt.toml -o docs/images/crypt.svg
 uv run undercroft build examples/tower.toml -o docs/images/tower.svg
 (cd "$shots" && montage dressed.png ruins.png hex.png planet.png -tile 2x2 -geometry 960x+0+0 kits.png)
-for name in crypt tower painted kits; do
+for name in crypt tower painted kits island keep; do
   convert "$shots/$name.png" -strip -depth 8 +dither -colors 255 "PNG8:docs/images/$name.png"
 done
-uv run undercroft build examples/keep.toml -o "$shots/keep.png"
 uv run undercroft build examples/keep.toml -o "$shots/eye.png" --view Mess
 uv run undercroft build examples/keep.toml -o "$shots/rooms.png" --views
-convert "$shots/keep.png" -strip -depth 8 +dither -colors 255 PNG8:docs/images/keep.png
 for name in eye rooms; do
   convert "$shots/$name.png" -strip -resize '1600x>' -quality 85 "docs/images/$name.jpg"
 done

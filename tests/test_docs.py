@@ -21,6 +21,7 @@ from undercroft.generator.dungeon.furnishing import spawn_spec
 from undercroft.generator.dungeon.recipes import spec as recipe_spec
 from undercroft.generator.grid import constraint_spec
 from undercroft.generator.grid import spec as grid_spec
+from undercroft.generator.grid.fields import spec as field_spec
 from undercroft.generator.kits import module_spec
 from undercroft.generator.schema import shared_keys
 from undercroft.generator.schema.values import keys_of
@@ -79,7 +80,8 @@ def test_specs(text):
         (shared_keys, "spec kits"),
         (module_spec, "grids"),
         (grid_spec, "grids"),
-        (constraint_spec, "grids"),
+        (constraint_spec, "grids landscapes"),
+        (field_spec, "landscapes"),
         (theme_spec, "kits furnishing"),
         (spawn_spec, "furnishing"),
         (recipe_spec, "spec"),
@@ -92,7 +94,7 @@ def test_every_spec_key_is_documented(module, pages):
         for it in vars(module).values()
         if isinstance(it, type) and is_dataclass(it) and it.__module__ == module.__name__
     ]
-    assert len(tables) >= 2
+    assert tables
     assert [
         key for table in tables for key in keys_of(table) if not re.search(rf"`\[*{key}[]`.]| {key} =", page)
     ] == []

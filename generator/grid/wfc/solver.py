@@ -9,7 +9,9 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import count, islice
+from functools import reduce
+from itertools import chain, count, islice
+from operator import or_
 
 from ...common.seeds import Stream
 from .constraint import Constraint, Contradiction
@@ -52,9 +54,9 @@ class Solver:
         self._choosy = [it for it in constraints if type(it)._fallback is not Constraint._fallback]
         self._shares = next((it for it in constraints if isinstance(it, Shares)), None)
         # Later constraints lie over earlier ones, as coats of paint do.
-        self._wishes = [wish for it in constraints[::-1] for wish in it._wishes(wave.cells)]
+        self._wishes = [own for it in constraints[::-1] if (own := list(it._wishes(wave.cells)))]
         self._wished: dict[int, list[int]] = {}
-        for cell, variants in self._wishes:
+        for cell, variants in chain(*self._wishes):
             self._wished.setdefault(cell, []).append(variants)
         self._start = wave.options.copy()
         self.is_solved = self.is_impossible = False
@@ -69,7 +71,7 @@ class Solver:
                 yield from hold(self._wave, self._earlier)
             # Wishes may be why a search fails, so it is in the end made without them.
             if turn < _TURNS_WITH_WISHES:
-                yield from grant(self._wave, self._wishes)
+                yield from self._grant_wishes()
             yield from self._mend()
             if self.is_solved:
                 yield from self._meet_shares()
@@ -105,6 +107,23 @@ class Solver:
             held = self._liked(cell, held)
         bits, limits, total = self._choices[held]
         return bits[bisect(limits, self._stream.fraction() * total)]
+
+    def _grant_wishes(self) -> Iterator[None]:
+        """Houses that one coat brings get their roads before the next coat, which could wall them in."""
+        wave, with_exits = self._wave, reduce(or_, self._wave.rules.exits, 0)
+        for coat in self._wishes:
+            yield from grant(wave, coat)
+            first, variants = coat[0]
+            while not variants & ~with_exits and not isinstance(
+                advice := self._advice(first), Conflict | None
+            ):
+                yield
+                wave.trail.clear()
+                if wave.narrow(*advice):
+                    wave.undo(0)
+                    if wave.narrow(advice[0], ~advice[1]):
+                        wave.undo(0)
+                        break
 
     def _liked(self, cell: int, held: int) -> int:
         if self._stream.fraction() < _LOYALTY:
