@@ -24,7 +24,7 @@ uv run undercroft batch examples/crypt.toml --seeds 1-8 -o "$shots/batch"
 chromium "$@" --headless --disable-gpu --disable-background-networking --window-size=1400,920 \
   --screenshot="$shots/report.png" "$shots/batch/report.html"
 convert "$shots/report.png" -strip +dither -colors 255 PNG8:docs/images/report.png
-CI=1 uv run pytest -n 0 tests/extension -k "tutorial or a_fill or floors or a_walk or a_kit or a_blockout" --pictures "$shots"
-for name in start graph problem doors edits sockets contradiction floors walk thumbnails handles dragging; do
+CI=1 uv run pytest -n 0 tests/extension -k "tutorial or a_fill or floors or a_walk or a_kit or a_blockout or painting" --pictures "$shots"
+for name in start graph problem doors edits sockets contradiction floors walk thumbnails handles dragging painting; do
   convert "$shots/$name.png" -crop 1400x900+0+0 +repage -strip "docs/images/$name.png"
 done

@@ -90,5 +90,13 @@ def test_raising_a_room_and_its_ceiling_in_a_real_window(window):
     window("heights", "shaping")
 
 
+def test_painting_a_fill_in_a_real_window(window):
+    window("painting", "rules")
+
+
+def test_groups_spawners_and_special_rooms_in_a_real_window(window):
+    window("furnishing", "rules")
+
+
 def test_every_panel_draws(window):
     window("panels")

@@ -24,6 +24,8 @@ from .site import RoomSite, wall_pieces
 from .space import Placed, Space
 from .spawns import Spawner, SpawnSpot, keep_open, spawn_spots, spawners_by_room
 
+# In meters.
+_DEEPEST_FOOT = 0.15
 _NEEDS = {
     "ceiling": "It needs a ceiling that leaves headroom under it.",
     "top": "It needs a table or a shelf with space on it.",
@@ -86,7 +88,7 @@ class Furnishing:
                 break
         first = len(self._placements.get(room.id, ())) + 1
         node.children += (
-            _piece_node(node, room, it, number, lighting) for number, it in enumerate(space.placed, first)
+            _piece_node(node, plan, it, number, lighting) for number, it in enumerate(space.placed, first)
         )
         for number, (at, above) in enumerate(lighting.bare * is_lit, 1):
             key = Key("light", node.key.rooms, at=_spot_of(at), floor=above)
@@ -132,15 +134,20 @@ def _lamp_node(key: Key, name: str, at: Floats, lamp: Lamp, extras: Extras) -> N
     return Node(key, name, translation(*at.round(4)), lamp, extras)
 
 
-def _piece_node(parent: Node, room: PlacedRoom, piece: Placed, number: int, lighting: Lighting) -> Node:
-    item, part, pose, frame, _ = piece
+def _piece_node(parent: Node, plan: RoomPlan, piece: Placed, number: int, lighting: Lighting) -> Node:
+    room, (item, part, pose, frame, _) = plan.room, piece
     name, prefix, matrix = part.member.piece, f"{room.id}_{number}_", frame @ part.body.matrix
     at = (*_spot_of(frame[:3, 3]), item.parts.index(part))
     key = Key("piece", parent.key.rooms, label="interior", at=at, floor=pose.above)
     extras: Extras = {"uc_floor": room.floor + pose.above} if pose.above else {}
     # A torch may hang in the narrowest way, and nobody should be caught on a cup.
     extras |= {COLLISION: "none"} if not pose.deck else {}
-    node = Node(key, prefix + name, matrix, Instance(Asset("piece", name), prefix), extras)
+    # What reaches far into the floor would hang into a room below.
+    has_roots = (
+        pose.deck and (pose.above or plan.is_overhead) and piece.space.bottom < pose.deck.z - _DEEPEST_FOOT
+    )
+    cuts = ((0, 0, -1, pose.deck.z - plan.site.sink),) if pose.deck and has_roots else ()
+    node = Node(key, prefix + name, matrix, Instance(Asset("piece", name), prefix, cuts=cuts), extras)
     if part in item.flames and not part.body.shape.has_lamp:
         own = np.linalg.solve(matrix, np.append(lamp_spot(piece), 1))[:3]
         lamp = lighting.lamp_for(item)

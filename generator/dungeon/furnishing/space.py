@@ -48,6 +48,7 @@ class _Frame(NamedTuple):
     squash: float
 
     def matrix(self) -> Floats:
+        """The same as a matrix."""
         x, y, z, cos, sin, squash = self
         return np.array(((cos, 0 - sin, 0, x), (sin, cos, 0, y), (0, 0, squash, z), (0, 0, 0, 1)), float)
 

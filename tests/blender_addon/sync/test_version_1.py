@@ -71,6 +71,6 @@ def test_its_chunks_still_export_a_collider_for_each_module(objects, tmp_path):
     for _ in range(2):
         ops.export_level(filepath=str(tmp_path / "level.glb"))
         counts.append(len(Glb(tmp_path / "level.glb").of_kind("collider")))
-        ops.generate()
+        ops.generate(step="KEEP")
     assert counts[0] == counts[1] >= 16
     assert len(of_kind("chunk")) == 4

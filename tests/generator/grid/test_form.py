@@ -228,7 +228,9 @@ def test_the_default_order_leaves_no_grain():
 def test_the_island_has_a_coast_one_river_and_a_town():
     spec = load(ROOT / "examples" / "island.toml")
     for seed in range(1, 21):
-        counts = Counter(it["module"] for it in generate(spec, seed).to_dict()["cells"])
+        cells = {tuple(it["at"]): (it["module"], "") for it in generate(spec, seed).to_dict()["cells"]}
+        counts = Counter(name for name, _ in cells.values())
+        assert np.abs(where(cells, "sea") - where(cells, "mouth")).sum(axis=1).min() <= 2
         assert (counts["mouth"], counts["pond"], counts["cottage"] > 8, 200 < counts["sea"] < 420) == (
             1,
             1,

@@ -12,6 +12,7 @@ from support.meshes import distance_along
 from support.specs import dungeon
 from undercroft.generator import GenerationError, generate, parse
 from undercroft.generator.dungeon.anchor import origin_of
+from undercroft.generator.dungeon.description import describe_dungeon
 from undercroft.generator.dungeon.dressing.themes import theme_problems
 from undercroft.generator.guessing.kits import guess_for
 from undercroft.generator.scene.collision.triangles import split
@@ -153,12 +154,24 @@ def test_no_tile_pokes_through_a_slanted_wall_at_an_inner_corner():
 def test_nothing_of_an_upper_floor_hangs_into_the_room_below():
     grate, root = stone(((-1, -1, -1), (1, 1, 0))), [((-0.3, -0.3, -0.9), (0.3, 0.3, 1), STONE)]
     kit = shapes_of(CASTLE | {"slab": stone(((-1, -1, -0.2), (1, 1, 0))), "grate": grate, "root": root})
-    theme = {"floor": ["slab", "grate"], "wall": "column_wall", "interior": "root", "clutter": 0.9}
+    theme = {"floor": ["slab", "grate"], "wall": "column_wall", "interior": "root", "by_cells": True}
     kit |= shapes_of({"column_wall": stone(((-1, -0.2, 0), (1, 0.2, 4)))})
     _, upper = built(theme, kit, {"a": {"floor": 1}, "b": {}})
     _, lower = built(theme, kit, {"a": {}, "b": {"floor": 1}})
     assert of_slot(upper, "interior")
     assert [min(it[:, :, 2].min() for _, it in own) for own in (upper, lower)] == pytest.approx([-0.2, -1])
+
+
+def test_furniture_is_cut_off_under_an_upper_floor():
+    kit = shapes_of({"root": [((-0.3, -0.3, -0.9), (0.3, 0.3, 1), STONE)]})
+    spec = parse(
+        dungeon("a-b", None, {"a": {"floor": 1}}, themes={"t": {"interior": "root"}}, kit={"path": "."})
+    )
+    cuts = {
+        room.name: {it.content.cuts for it in room.children if it.kind == "piece"}
+        for room in describe_dungeon(spec, generate(spec), kit)[:2]
+    }
+    assert cuts == {"a": {((0, 0, -1, -0.01),)}, "b": {()}}
 
 
 def test_one_sided_walls_and_floors_get_their_other_sides():

@@ -1,10 +1,13 @@
 """How often some modules appear."""
 
 from collections.abc import Sequence
+from itertools import islice, repeat
 
 from ...constraint_spec import CountRule
 from ..constraint import Cells, Constraint
 from ..memos import choices_memo
+
+_SPOTS = 24
 
 
 class Count(Constraint):
@@ -51,10 +54,15 @@ class Count(Constraint):
         """
         stream, placed = cells._stream, len(self._certain)
         if placed < self._rule.min:
-            spot = stream.pick(self._region)
-            while spot not in self._open:
-                spot = stream.pick(self._region)
-            return spot, self._counted
+            # Of some open cells, those where they are likeliest: a river's mouth belongs where the coast is.
+            spots = list(
+                islice((it for it in map(stream.pick, repeat(self._region)) if it in self._open), _SPOTS)
+            )
+            odds = (
+                self._choices[cells._options[it] & self._counted][2] / self._choices[cells._options[it]][2]
+                for it in spots
+            )
+            return next(stream.by_weight(spots, [1 + round(it * 1e6) for it in odds])), self._counted
         if cell in self._open and (fair_chance := (self._rule.max - placed) / len(self._open)) < 1:
             held = cells._options[cell]
             if self._choices[held & self._counted][2] > fair_chance * self._choices[held][2]:
