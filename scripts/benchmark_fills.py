@@ -11,13 +11,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-import bpy
-from mathutils import Vector
-
 from undercroft import blender_addon
 from undercroft.blender_addon.cli import exit_at_once
-from undercroft.blender_addon.fill.properties import fill_of
-from undercroft.blender_addon.levels.source import add_level_source
 from undercroft.generator import generate, load, parse
 
 _WORLD = Path(__file__).parent.parent / "examples" / "world.toml"
@@ -25,6 +20,13 @@ _WORLD = Path(__file__).parent.parent / "examples" / "world.toml"
 
 def time_strokes(chunk: int) -> str:
     """Paints ten lakes of about 50 cells into a fill of 64 by 64."""
+    # Only here, since a child process's peak memory counts that of its parent.
+    import bpy
+    from mathutils import Vector
+
+    from undercroft.blender_addon.fill.properties import fill_of
+    from undercroft.blender_addon.levels.source import add_level_source
+
     bpy.ops.wm.read_homefile(use_empty=True)
     spec = parse(load(_WORLD).to_dict() | {"grid": {"size": [64, 64]}})
     context: Any = bpy.context

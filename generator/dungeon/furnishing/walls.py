@@ -23,7 +23,9 @@ _PIECE_SAMPLES = 64
 # In meters: what lies this far behind a wall's face is a recess, and this far before it a pilaster.
 _RECESS, _PROUD = 0.1, 0.12
 # In meters: the map of a surface that varies by less is true enough.
-_EVEN = 0.03
+_EVEN = 0.04
+# In meters: how far a hung piece may be pushed back from where the map has put it.
+_FURTHEST_PUSH = 0.25
 # Of a piece's height. What stands out over less is a trim, on which the piece may rest.
 _PILASTER = 0.45
 # In meters: kept between a piece and its wall, and the band of rock around a cave's edge that is its wall.
@@ -118,7 +120,7 @@ class Wall:
         low, high = own.min(axis=0), own.max(axis=0)
         rows = slice(max(self._row(low[2]) - 1, 0), self._row(high[2]) + 2)
         behind = self.depths[self._columns(low[0] - GRAIN, high[0] + GRAIN), rows]
-        if not behind.size or behind.min() > max(behind.max() - _EVEN, low[1] - 2 * _EVEN):
+        if not behind.size or behind.min() > max(behind.max() - _EVEN, low[1] - 1.5 * _EVEN):
             return 0
         near = [_within(self._rock, low, high)] if self._is_rock else []
         for shape, matrix, middle in self._pieces:
@@ -133,7 +135,7 @@ class Wall:
         apart = np.abs(corners[:, None, 0] - own[:, 0]), np.abs(corners[:, None, 1] - own[:, 2])
         stones, numbers = np.nonzero(np.maximum(*apart) < grain / 2)
         gap = float((own[numbers, 1] - corners[stones, 2]).min(initial=gap))
-        return round(gap - grain / 3, 3) if abs(gap) < 2.5 * GRAIN else 0
+        return round(gap - grain / 3, 3) if abs(gap) < _FURTHEST_PUSH else 0
 
     def touches(self, thing: Footprint, bottom: float, top: float) -> bool:
         """Whether an upright body with this footprint runs into it."""
@@ -211,12 +213,10 @@ class Wall:
 
 
 def _within(triangles: Floats, low: Floats, high: Floats) -> Floats:
-    """Those that reach into a box, as seen from the room."""
-    us, zs = triangles[:, :, 0].T, triangles[:, :, 2].T
-    is_beside = np.logical_and.reduce(us < low[0]) | np.logical_and.reduce(us > high[0])
-    return np.asarray(
-        triangles[~(is_beside | np.logical_and.reduce(zs < low[2]) | np.logical_and.reduce(zs > high[2]))]
-    )
+    """Those that lie behind a box, as seen from the room, and near enough to be touched."""
+    us, vs, zs = triangles.T
+    ends = us < low[0], us > high[0], zs < low[2], zs > high[2], vs < low[1] - _FURTHEST_PUSH
+    return np.asarray(triangles[~np.array(ends).all(axis=1).any(axis=0)])
 
 
 @lru_cache(256)

@@ -60,7 +60,7 @@ class GridJob:
             yield self._solver.progress
             if is_spent:
                 break
-        if self._solver.is_solved:
+        if self._solver.is_solved and self._spec.shares:
             self.warnings += missed_shares(self._spec, self.level())
 
     def level(self) -> GridLevel:
