@@ -17,6 +17,7 @@ from ...generator.export.options import ExportOptions
 from ...generator.grid.spec import MAX_WORLD
 from ...generator.level_kind import LevelKind
 from ...generator.outputs import DATA_SUFFIXES, walk_described, write_level
+from ...generator.schema.files import extended_by, read_file
 
 if TYPE_CHECKING:
     from ..levels.source import LevelSource
@@ -163,11 +164,13 @@ class InputFile:
         return [*self.named_files(), *used] if self.stated else [self.path, *used]
 
     def named_files(self) -> list[Path]:
-        """The kit and the images that a text spec names."""
+        """The kit, the images and the other spec that a text spec names."""
         if not (kind := self._kind):
             return []
+        extended = [name for name in [extended_by(read_file(self.path))] if name]
         return [
-            kind.spec.path(it) for it in (*(kind.spec.kit.paths if kind.spec.kit else ()), *kind.images())
+            kind.spec.path(it)
+            for it in (*(kind.spec.kit.paths if kind.spec.kit else ()), *kind.images(), *extended)
         ]
 
     def _named(self, problems: Iterable[Diagnostic]) -> list[Diagnostic]:

@@ -48,7 +48,7 @@ def read_file(path: Path) -> object:
 def read_extended(path: Path) -> object:
     """The raw data of a spec file, laid over that of the file that it `extends`. Raises `GenerationError`."""
     data = read_file(path)
-    if not (isinstance(data, dict) and isinstance(name := data.get("extends"), str) and name):
+    if not (isinstance(data, dict) and (name := extended_by(data))):
         return data
     # Its paths start at its own folder.
     if Path(name).name != name or "\0" in name:
@@ -60,6 +60,11 @@ def read_extended(path: Path) -> object:
             path, "bad-value", f"{quote(name)} is no spec, or extends another itself.", "Name a plain spec."
         )
     return _laid_over(base, {key: it for key, it in data.items() if key != "extends"}, 3)
+
+
+def extended_by(data: object) -> str:
+    """The name of the file that some raw data extends, if any."""
+    return name if isinstance(data, dict) and isinstance(name := data.get("extends"), str) else ""
 
 
 def _laid_over(base: Any, own: Any, depth: int) -> Any:

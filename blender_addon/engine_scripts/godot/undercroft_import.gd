@@ -5,7 +5,7 @@ extends EditorScenePostImport
 ## Choose this file as the level's Import Script in the Import dock. Each node joins the group
 ## "uc_" plus its kind, such as "uc_spawn", and has its extras as metadata.
 
-const MARKERS: Array[String] = ["spawn", "goal", "key", "door", "anchor", "marker"]
+const MARKERS: Array[String] = ["spawn", "goal", "key", "door", "anchor", "marker", "spawner"]
 const GLB_LENGTH_OFFSET := 12
 
 

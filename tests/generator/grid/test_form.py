@@ -1,5 +1,6 @@
 """Shares, fields and networks, which give a fill its large form."""
 
+import json
 from collections import Counter
 from itertools import groupby
 
@@ -8,6 +9,7 @@ import numpy as np
 import png
 import pytest
 
+from support.commands import undercroft
 from support.grids import ROADS, filled, grid
 from support.specs import ROOT
 from undercroft.generator import GenerationError, Search, check, generate, load, parse
@@ -287,3 +289,9 @@ def test_a_spec_extends_another_in_its_folder(tmp_path):
         own.write_text(f'extends = "{name}"')
         with pytest.raises(GenerationError, match=words):
             load(own)
+
+
+def test_an_output_does_not_replace_the_spec_that_is_extended(tmp_path):
+    (base := tmp_path / "kit.json").write_text(text := json.dumps(grid([3, 3], LAND_AND_SEA)))
+    (tmp_path / "own.toml").write_text('extends = "kit.json"')
+    assert (undercroft("build", tmp_path / "own.toml", "-o", base).returncode, base.read_text()) == (2, text)
