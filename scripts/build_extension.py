@@ -25,17 +25,53 @@ PYTHONS = {"py311": ("3.11", {"blender_version_max": "5.1.0"}), "py313": ("3.13"
 # Blender brings its own numpy.
 BUNDLED = ("networkx", "pypng", "pyyaml", "shapely", "tomlkit")
 
+KERNEL = Path("generator", "grid", "wfc", "kernel")
+# For each platform: Zig's name for it, and how a library's name ends there.
+KERNEL_TARGETS = {
+    "linux_x64": ("x86_64-linux-gnu", ".so"),
+    "windows_x64": ("x86_64-windows-gnu", ".dll"),
+    "macos_x64": ("x86_64-macos.11.0", ".dylib"),
+    "macos_arm64": ("aarch64-macos.11.0", ".dylib"),
+}
+# A compiler for all four. It is large, so uv fetches it only for this.
+ZIG = ("uv", "run", "--quiet", "--no-project", "--with", "ziglang==0.15.2", "python", "-m", "ziglang")
 
-def build(platform: str, python: str, folder: Path) -> Path:
+
+def compile_kernel(platform: str, folder: Path) -> Path:
+    """Compiles the kernel of the grid search for a platform, and returns the library."""
+    target, suffix = KERNEL_TARGETS[platform]
+    library = folder / platform / f"compiled{suffix}"
+    library.parent.mkdir()
+    command = [
+        *ZIG,
+        "build-lib",
+        "-dynamic",
+        "-O",
+        "ReleaseFast",
+        "-fstrip",
+        "-DNO_C_LIBRARY",
+        "-target",
+        target,
+    ]
+    subprocess.run([*command, f"-femit-bin={library}", ROOT / KERNEL / "search.c"], check=True, cwd=folder)
+    return library
+
+
+def build(platform: str, python: str, folder: Path, kernel: Path | None) -> Path:
     """Writes the zip for one platform and one Python, and returns its path."""
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
     version, limits = PYTHONS[python]
-    target = folder.resolve() / f"undercroft-{manifest['version']}-{platform}-{python}.zip"
+    ending = "" if kernel else "-no-kernel"
+    target = folder.resolve() / f"undercroft-{manifest['version']}-{platform}-{python}{ending}.zip"
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as temporary:
         stage = Path(temporary, "undercroft")
         for package in ("generator", "blender_addon"):
-            shutil.copytree(ROOT / package, stage / package, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(
+                ROOT / package, stage / package, ignore=shutil.ignore_patterns("__pycache__", "compiled.*")
+            )
+        if kernel:
+            shutil.copy(kernel, stage / KERNEL)
         shutil.copy(ROOT / "LICENSE", stage)
         (stage / "__init__.py").write_text("from .blender_addon import register, unregister\n")
         _download_wheels(platform, version, stage / "wheels")
@@ -74,10 +110,17 @@ def main() -> None:
     parser.add_argument("--platform", choices=PLATFORMS, action="append", help="default: all")
     parser.add_argument("--python", choices=PYTHONS, action="append", help="default: all")
     parser.add_argument("--output", type=Path, default=ROOT / "dist", help="default: dist")
+    parser.add_argument(
+        "--no-kernel",
+        action="store_true",
+        help="leave out compiled code, as Blender's extensions platform asks",
+    )
     options = parser.parse_args()
-    for platform in options.platform or PLATFORMS:
-        for python in options.python or PYTHONS:
-            print(build(platform, python, options.output))
+    with tempfile.TemporaryDirectory() as temporary:
+        for platform in dict.fromkeys(options.platform or PLATFORMS):
+            kernel = None if options.no_kernel else compile_kernel(platform, Path(temporary))
+            for python in options.python or PYTHONS:
+                print(build(platform, python, options.output, kernel))
 
 
 if __name__ == "__main__":

@@ -59,7 +59,8 @@ def test_commands(clone, command):
         undercroft("build", arguments[1], "-o", arguments[arguments.index("--keep") + 1], cwd=clone)
     done = undercroft(*arguments, cwd=clone)
     assert done.returncode == 0, done.stderr
-    assert all((clone / arguments[index + 1]).exists() for index, it in enumerate(arguments) if it == "-o")
+    for output in (clone / arguments[index + 1] for index, it in enumerate(arguments) if it == "-o"):
+        assert output.with_stem(f"{output.stem}_0_0" if "--chunks" in arguments else output.stem).exists()
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda _: "")

@@ -8,6 +8,7 @@ from pathlib import Path
 from ...generator.common.plane import Box
 from ...generator.common.release import VERSION
 from ...generator.export.options import CHUNK_SIZES, ENGINES, MERGES, ExportOptions
+from ...generator.grid.wfc.kernel.library import kernel_status
 from ...generator.schema.overrides import read_override
 from ...generator.schema.shared_keys import MAX_SEED
 
@@ -19,9 +20,11 @@ _LARGEST_CHUNK = 1024
 def parser() -> argparse.ArgumentParser:
     """Build the parser of every command and flag."""
     whole = argparse.ArgumentParser(
-        prog="undercroft", description="Make playable 3D levels from a graph of rooms or a grid of modules."
+        prog="undercroft",
+        description="Make playable 3D levels from a graph of rooms or a grid of modules.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    whole.add_argument("--version", action="version", version=f"Undercroft {VERSION}")
+    whole.add_argument("--version", action="version", version=f"Undercroft {VERSION}\n{kernel_status()}")
     commands = whole.add_subparsers(dest="command", required=True, metavar="COMMAND")
     build = commands.add_parser("build", help="lay out a level and write it")
     check = commands.add_parser("check", help="report every problem that can be found without solving")

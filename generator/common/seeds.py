@@ -14,7 +14,8 @@ class Stream:
     """
 
     def __init__(self, seed: int, name: str) -> None:
-        self.fraction = random.Random(f"{seed}/{name}").random
+        self.source = random.Random(f"{seed}/{name}")
+        self.fraction = self.source.random
 
     def below(self, limit: int) -> int:
         """Draw a whole number from 0 up to, but not including, the limit."""

@@ -225,7 +225,8 @@ class GridSpec(SpecFile):
 
     def named(self, words: Iterable[str]) -> list[str]:
         """The modules that these names and tags stand for."""
-        return [name for word in words for name in self._meanings.get(word, (word,))]
+        meanings = self._meanings
+        return [name for word in words for name in meanings.get(word, (word,))] if meanings else list(words)
 
     def sockets_fitting(self, name: str) -> set[str]:
         """The names of the sockets that one fits. A pair may be stated from either side."""
@@ -278,7 +279,8 @@ def size_of(drawing: Drawing) -> Position:
 
 def per_side(table: Mapping[str, Value], lattice: Lattice) -> list[Value | None]:
     """A table's value for each side, by number. That of "sides" goes to each wall that is not named."""
-    rest = table.get(WALLS)
+    if (rest := table.get(WALLS)) is None:
+        return list(map(table.get, lattice.sides))
     return [
         table.get(name, rest if side < lattice.walls else None) for side, name in enumerate(lattice.sides)
     ]

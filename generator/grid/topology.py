@@ -42,14 +42,27 @@ class Topology:
         if from_the_rim:
             columns = _by_rings(width, depth)
         spots = (columns[:, None] + np.arange(layers) * width * depth).ravel()
-        self._z, self._y, self._x = np.unravel_index(spots[present.ravel()[spots]], present.shape)
-        self.count = len(self._x)
+        spots = spots[present.take(spots)] if grid.mask else spots
+        rows, self.count = spots // width, len(spots)
+        self._x, self._z = spots - rows * width, rows // depth
+        self._y = rows - self._z * depth
         self.numbers = np.full(present.shape, -1)
-        self.numbers[self._z, self._y, self._x] = np.arange(self.count)
+        self.numbers.ravel()[spots] = np.arange(self.count)
         tables = [*(self._mesh_links(across) if across is not None else ()), *self._grid_links(grid)]
+        tables = [it for it in tables if it[2].max() >= 0]
+        # The `side` and `facing` of each link, and a row with its `beyond`.
+        self.joints = [(side, facing) for side, facing, _ in tables]
+        self.beyond = np.array([it[2] for it in tables], np.int32).reshape(-1, self.count)
+        self.beyond[self.beyond < 0] = self.count
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """The ways in which cells meet, with tables that are quick to read one by one."""
         # Through objects, so that all the lists share one integer for each cell.
         shared = np.arange(self.count + 1).astype(object)
-        self.links = [Link(a, b, shared[cells].tolist()) for a, b, cells in tables if cells.max() >= 0]
+        return [
+            Link(*joint, shared[row].tolist()) for joint, row in zip(self.joints, self.beyond, strict=True)
+        ]
 
     def position(self, cell: int) -> Position:
         """The x, y and z of a cell."""
@@ -76,10 +89,10 @@ class Topology:
 
     def rings(self, center: int) -> Iterator[list[int]]:
         """Yield the cells by their distance from one: itself, then those one step away, and so on."""
-        seen, ring = {center, self.count}, [center]
+        seen, ring, tables = {center, self.count}, [center], [row.data for row in self.beyond]
         while ring:
             yield ring
-            reached = (link.beyond[cell] for link in self.links for cell in ring)
+            reached = (beyond[cell] for beyond in tables for cell in ring)
             ring = [cell for cell in dict.fromkeys(reached) if cell not in seen]
             seen.update(ring)
 
@@ -87,22 +100,28 @@ class Topology:
     def borders(self) -> list[list[int]]:
         """For each side, the cells with nothing beyond it."""
         is_open = np.ones((len(self.lattice.sides), self.count), bool)
-        for link in self.links:
-            is_open[link.side] &= np.array(link.beyond) == self.count
+        for (side, _), row in zip(self.joints, self.beyond, strict=True):
+            is_open[side] &= row == self.count
         return [np.flatnonzero(row).tolist() for row in is_open]
 
     def _grid_links(self, grid: Grid) -> Iterator[tuple[int, int, Numbers]]:
-        lattice, first = self.lattice, grid.origin[1]
+        lattice, (width, depth, layers) = self.lattice, self.size
+        # With a rim around the numbers, the cell beyond each side is a fixed way off in the flattened array.
+        rimmed = np.full((layers + 2, depth + 2, width + 2), -1, np.int32)
+        rimmed[1:-1, 1:-1, 1:-1] = self.numbers
+        for axis in grid.wrap:
+            along = rimmed.swapaxes(0, "zyx".index(axis))
+            along[0], along[-1] = along[-2], along[1]
+        places = ((self._z + 1) * (depth + 2) + self._y + 1) * (width + 2) + self._x + 1
         for side in range(lattice.walls if grid.mesh else 0, len(lattice.sides)):
             dx, dy, dz = lattice.step(side)
-            y = self._y + dy
-            x = self._x + dx + ((y + first) // 2 - (self._y + first) // 2 if lattice.walls == 6 else 0)
-            beyond, inside = (x, y, self._z + dz), np.ones(self.count, bool)
-            for axis, coordinates, length in zip("xyz", beyond, self.size, strict=True):
-                if axis not in grid.wrap:
-                    inside &= (coordinates >= 0) & (coordinates < length)
-            wrapped = tuple(it % length for it, length in zip(beyond, self.size, strict=True))
-            yield side, lattice.opposite(side), np.where(inside, self.numbers[wrapped[::-1]], -1)
+            if dz and layers == 1 and "z" not in grid.wrap:
+                continue
+            beyond = places + ((dz * (depth + 2) + dy) * (width + 2) + dx)
+            if lattice.walls == 6:
+                rows = self._y + grid.origin[1]
+                beyond += (rows + dy) // 2 - rows // 2
+            yield side, lattice.opposite(side), rimmed.take(beyond)
 
     def _mesh_links(self, across: Numbers) -> Iterator[tuple[int, int, Numbers]]:
         for side, facing in product(range(4), repeat=2):
@@ -113,8 +132,14 @@ class Topology:
 
 def _by_diagonals(width: int, depth: int) -> Numbers:
     """Columns from the southwest corner on, to and fro. Row after row would leave streaks across the rows."""
-    y, x = np.divmod(np.arange(width * depth), width)
-    return np.asarray(np.lexsort((np.where((x + y) % 2, x, y), x + y)))
+    diagonals = np.arange(width + depth - 1)
+    west, east = np.maximum(diagonals - depth + 1, 0), np.minimum(diagonals, width - 1)
+    lengths, ways = east - west + 1, np.where(diagonals % 2, 1 - width, width - 1)
+    # Along a diagonal the columns lie a fixed way apart, so they add up from the steps between them.
+    firsts = diagonals * width + np.where(diagonals % 2, west, east) * (1 - width)
+    steps = np.repeat(ways, lengths)
+    steps[lengths.cumsum() - lengths] = firsts - np.append(0, (firsts + ways * (lengths - 1))[:-1])
+    return np.asarray(steps.cumsum())
 
 
 def _by_rings(width: int, depth: int) -> Numbers:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -82,15 +82,20 @@ class Module:
     # The keys that the spec gives, which win over what is set on a kit's piece.
     stated: frozenset[str] = field(default=frozenset(), compare=False)
 
-    @cached_property
+    @property
     def parts(self) -> tuple[Part, ...]:
         """The module's cells. The first is the one that counts as the module."""
-        return self.cells or tuple(Part(at=(x, y, z)) for x, y, z in product(*map(range, self.size)))
+        return self.cells or _block_of(self.size)
 
     @property
     def is_turned(self) -> bool:
         """Whether turned and mirrored variants are derived from the module."""
         return not self.neighbors and bool(self.sockets or any(part.sockets for part in self.cells))
+
+
+@cache
+def _block_of(size: Position) -> tuple[Part, ...]:
+    return tuple(Part(at=(x, y, z)) for x, y, z in product(*map(range, size)))
 
 
 MODULE = _ModuleKind(Module)

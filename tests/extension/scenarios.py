@@ -357,12 +357,12 @@ def walking():
     door = next(it for it in bpy.data.objects if it.get("uc_from") == "Gallery")
     bpy.ops.mesh.primitive_cylinder_add(radius=0.5, depth=1.2, location=(0.4, -0.8, 0.6))
     barrel = bpy.context.active_object
-    barrel.name, barrel.parent = "barrel", door
+    barrel.name, barrel.parent = "keg", door
     barrel.select_set(False)
     yield from click("undercroft.walk")
     yield from until(lambda: status_of(graph()).walked and not window().modal_operators)
     (blocked,) = status_of(graph()).walked.blocked
-    assert '"barrel"' in blocked.warning.message
+    assert '"keg"' in blocked.warning.message
     yield from shot("walked")
     yield from click("show_blocked_way")
     assert barrel.select_get()

@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 import tomllib
 import zipfile
@@ -8,6 +9,14 @@ from support.commands import run
 from support.specs import CRYPT, ROOT
 from undercroft.generator import generate, load
 from undercroft.generator.export.gltf.container import unpack
+
+# The formats ELF, PE, and Mach-O with its kind of processor.
+STARTS_OF_LIBRARIES = {
+    "linux_x64": b"\x7fELF",
+    "windows_x64": b"MZ",
+    "macos_x64": bytes.fromhex("cffaedfe07000001"),
+    "macos_arm64": bytes.fromhex("cffaedfe0c000001"),
+}
 
 
 def test_there_is_a_zip_with_the_right_wheels_for_each_platform_and_python(tmp_path):
@@ -21,6 +30,8 @@ def test_there_is_a_zip_with_the_right_wheels_for_each_platform_and_python(tmp_p
             with zipfile.ZipFile(path) as archive:
                 manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
                 assert {wheel[2:] for wheel in manifest["wheels"]} < set(archive.namelist())
+                (kernel,) = (it for it in archive.namelist() if "/compiled." in it)
+                assert archive.read(kernel).startswith(STARTS_OF_LIBRARIES[platform])
             networkx, pypng, pyyaml, shapely, tomlkit = manifest["wheels"]
             assert all(word in shapely for word in ("shapely", f"cp{python}", platform[:3], tag))
             assert [it.partition("-")[0].rpartition("/")[2] for it in (networkx, pypng, pyyaml, tomlkit)] == [
@@ -30,6 +41,21 @@ def test_there_is_a_zip_with_the_right_wheels_for_each_platform_and_python(tmp_p
                 "tomlkit",
             ]
             assert manifest["platforms"] == [platform.replace("_", "-")]
+
+
+def test_a_zip_can_be_built_without_compiled_code(tmp_path):
+    choices = "--platform", "linux_x64", "--python", "py311", "--no-kernel", "--output", tmp_path
+    built = run(sys.executable, ROOT / "scripts" / "build_extension.py", *choices, check=True)
+    with zipfile.ZipFile(built.stdout.strip()) as archive:
+        assert [it for it in archive.namelist() if "/compiled." in it or it.endswith(".so")] == []
+
+
+def test_the_kernel_of_the_zip_gives_the_same_fill(blender, tmp_path):
+    start = "--background", "--command", "undercroft"
+    assert "by the compiled kernel" in blender(*start, "--version").stdout
+    shutil.copy(ruins := ROOT / "examples" / "ruins.toml", tmp_path)
+    blender(*start, "build", "ruins.toml", "-o", "a.json", cwd=tmp_path, check=True)
+    assert json.loads((tmp_path / "a.json").read_text()) == generate(load(ruins)).to_dict()
 
 
 def test_blender_runs_the_command_line(blender, tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 from undercroft.generator import GenerationError, GridLevel, generate, parse
 from undercroft.generator.grid.level import NO_TILE, Tile
 from undercroft.generator.grid.verify.cells import grid_faults
+from undercroft.generator.grid.verify.constraints import ConstraintCheck
 from undercroft.generator.grid.verify.fit import Fit
 from undercroft.generator.grid.verify.seams import seams_of
 
@@ -139,15 +140,17 @@ def has_solution(spec):
     if spec.grid.mask:
         cells[0][np.array([list(row) for row in spec.grid.mask[0]]) == "."] = NO_TILE
     level, flat = GridLevel(0, tiles, cells), cells.ravel()
+    check = ConstraintCheck(spec, level, fit, seams := seams_of(spec.grid, level))
     pairs = [
         (a, seam.side, b, seam.facing)
-        for seam in seams_of(spec.grid, level)
+        for seam in seams
         for a, b in zip(seam.cells.ravel().tolist(), seam.others.ravel().tolist(), strict=True)
     ]
 
     def extends(open_cells):
         if not open_cells:
-            return next(grid_faults(spec, level), None) is None
+            # The whole verifier is slow to set up, so it only confirms.
+            return all(map(check.holds, spec.constraints)) and next(grid_faults(spec, level), None) is None
         due = [it for it in pairs if max(it[0], it[2]) == open_cells[0]]
         for flat[open_cells[0]] in range(len(tiles)):
             fits = all(fit.allows(tiles[flat[a]], s, tiles[flat[b]], f) for a, s, b, f in due)

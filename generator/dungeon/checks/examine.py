@@ -139,17 +139,17 @@ def _mended_graph(spec: Spec) -> Spec:
 
 def _sound_part(spec: Spec, faulty: set[tuple[str | int, ...]]) -> Spec:
     """The rooms and connections that rest on no faulty template, so that their fit can still be checked."""
-    sound = {name for name in spec.templates if ("templates", name) not in faulty}
+    sound = {name: it for name, it in spec.templates.items() if ("templates", name) not in faulty}
     rooms = {
         name: replace(room, templates=templates, tags=(), pin=None)
         for name, room in spec.rooms.items()
         if ("rooms", name) not in faulty
         and (templates := spec.templates_of(room))
-        and sound >= set(templates)
+        and sound.keys() >= set(templates)
     }
     connections = tuple(
         replace(connection, pin=None)
         for connection in spec.connections
-        if rooms.keys() >= set(connection.between) and sound >= set(spec.corridors_of(connection))
+        if rooms.keys() >= set(connection.between) and sound.keys() >= set(spec.corridors_of(connection))
     )
-    return replace(spec, rooms=rooms, connections=connections)
+    return replace(spec, rooms=rooms, connections=connections, templates=sound)

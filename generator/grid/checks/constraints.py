@@ -77,7 +77,7 @@ def _region_problems(
         if rule.modules or rule.transform:
             yield bad(subject, "The pin has both a drawing and modules.", "Make two constraints of it.")
         symbols = {symbol for layer in rule.drawing for row in layer for symbol in row} - {"."}
-        yield from words.unknown((spec.legend_entry(it).module for it in symbols), (*subject, "drawing"))
+        yield from words.unknown({spec.legend_entry(it).module for it in symbols}, (*subject, "drawing"))
         x, y, z = (
             it.start + n - 1 for it, n in zip(rule.box(spec.grid.extent), size_of(rule.drawing), strict=True)
         )

@@ -29,11 +29,14 @@ class Vocabulary:
         self.lattice = spec.grid.lattice
         self._shape, self._reports_left = spec.grid.shape, _MOST_UNKNOWN_NAMES
         self.modules = {*spec.modules, *in_sample}
+        self.transform_names = {*self.lattice.transforms, *TRANSFORM_WORDS}
         self._words = self.modules.union(*(module.tags for module in spec.modules.values()))
 
-    def unknown(self, names: Iterable[str], subject: KeyPath, tags: bool = True) -> Iterator[Diagnostic]:
+    def unknown(self, names: Collection[str], subject: KeyPath, tags: bool = True) -> Iterator[Diagnostic]:
         """Report the names that are no module or, if `tags` count, no tag."""
         known = self._words if tags else self.modules
+        if known.issuperset(names):
+            return
         for name in sorted(set(names) - known)[: self._reports_left]:
             self._reports_left -= 1
             close = nearest(name, sorted(known))
@@ -153,16 +156,24 @@ def unknown_sockets(spec: GridSpec, names: Collection[str], subject: KeyPath) ->
 
 def _spelling_problems(module: Module, subject: KeyPath, words: Vocabulary) -> Iterator[Diagnostic]:
     for key, table in (("neighbors", module.neighbors), ("exclude", module.exclude)):
-        yield from words.sides(table, (*subject, key))
+        yield from words.sides(table, (*subject, key)) if table else ()
         for side, names in table.items():
             yield from words.unknown(names, (*subject, key, side))
-    yield from words.unknown(module.mirrors.values(), (*subject, "mirrors"), tags=False)
-    yield from words.transforms(module.transforms, (*subject, "transforms"))
-    yield from words.transforms(module.symmetry or (), (*subject, "symmetry"))
-    yield from words.transforms([module.image_transform], (*subject, "image_transform"))
+    if module.mirrors:
+        yield from words.unknown(module.mirrors.values(), (*subject, "mirrors"), tags=False)
+    turns = (
+        ("transforms", module.transforms),
+        ("symmetry", module.symmetry or ()),
+        ("image_transform", (module.image_transform,)),
+    )
+    for key, names in turns:
+        if not words.transform_names.issuperset(names):
+            yield from words.transforms(names, (*subject, key))
     cells = (((*subject, "cells", index), it.sockets, it.exits) for index, it in enumerate(module.cells))
     for where, sockets, exits in ((subject, module.sockets, module.exits), *cells):
-        yield from words.sides(exits or (), (*where, "exits"))
+        yield from words.sides(exits, (*where, "exits")) if exits else ()
+        if not sockets:
+            continue
         yield from words.sides(sockets, (*where, "sockets"))
         for side, socket in ((side, it) for side, own in sockets.items() for it in own.each):
             yield from _socket_problems(side, socket, (*where, "sockets", side), words)

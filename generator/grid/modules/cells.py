@@ -22,12 +22,12 @@ class ModuleCell(NamedTuple):
 
 def cells_of(module: Module, lattice: Lattice) -> list[ModuleCell]:
     """The cells of a module as it is drawn, in the order of its parts."""
-    places = {lattice.axial(part.at): part.at for part in module.parts}
     shared = per_side(module.sockets, lattice)
     exits = list(range(lattice.walls)) if module.floor else []
     exits = sides_named(module.exits, lattice) if module.exits else exits
-    if len(places) == 1 and not module.cells:
+    if len(module.parts) == 1 and not module.cells:
         return [ModuleCell((0, 0, 0), shared, exits, {})]
+    places = {lattice.axial(part.at): part.at for part in module.parts}
     found = []
     for part in module.parts:
         x, y, z = lattice.axial(part.at)

@@ -1,7 +1,7 @@
 """Checks a filled grid: no holes, no broken pairs, and every constraint."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ def grid_faults(spec: GridSpec, level: GridLevel) -> Iterator[str]:
 
 
 def _tile_faults(spec: GridSpec, level: GridLevel, fit: Fit) -> Iterator[str]:
-    for tile in (level.tiles[it] for it in np.unique(level.cells).tolist() if it != NO_TILE):
+    for tile in compress(level.tiles, np.bincount(level.cells[level.cells != NO_TILE]).tolist()):
         module = spec.module(tile.module)
         if fit.example:
             is_known = (tile.module, SQUARE.transforms.index(tile.transform)) in fit.example.looks

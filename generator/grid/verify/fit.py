@@ -19,6 +19,7 @@ class Fit:
         self._spec, self._lattice = spec, spec.grid.lattice
         self._is_free = not any(it.neighbors or it.is_turned for it in spec.modules.values())
         self._lists, self._shown = cache(self._lists_of), cache(self._shown_along)
+        self._named = cache(lambda words: set(spec.named(words or ())))
 
     def allows(self, tile: Tile, side: int, other: Tile, facing: int) -> bool:
         """Whether this `side` of a tile may meet the side `facing` of another."""
@@ -35,8 +36,8 @@ class Fit:
             )
             continues = looks.cell(tile).inner.get(near.own) == other.part and tile.module == other.module
             return agree and continues and far.own == self._lattice.opposite(near.own)
-        listed, excluded = self._lists(tile.module, near.own)
-        listed_back, excluded_back = self._lists(other.module, far.own)
+        listed, excluded = self._lists(tile.module)[near.own]
+        listed_back, excluded_back = self._lists(other.module)[far.own]
         if other.module in excluded or tile.module in excluded_back:
             return False
         is_listed = other.module in listed or tile.module in listed_back
@@ -44,13 +45,11 @@ class Fit:
             return True
         return self._is_free or bool(near.sockets & far.mates or far.sockets & near.mates)
 
-    def _lists_of(self, name: str, side: int) -> tuple[set[str], set[str]]:
+    def _lists_of(self, name: str) -> list[tuple[set[str], set[str]]]:
+        """By side, the modules that one lists there and those that it excludes."""
         module, lattice = self._spec.modules[name], self._lattice
-        listed, excluded = (
-            set(self._spec.named(per_side(table, lattice)[side] or ())) if table else set()
-            for table in (module.neighbors, module.exclude)
-        )
-        return listed, excluded
+        listed, excluded = per_side(module.neighbors, lattice), per_side(module.exclude, lattice)
+        return list(zip(map(self._named, listed), map(self._named, excluded), strict=True))
 
     def _is_shown(self, tile: Tile, side: int, other: Tile) -> bool:
         assert self.example

@@ -82,11 +82,17 @@ class Side(NamedTuple):
     is_inner: bool
 
 
+@cache
+def _bare_side(own: int, is_exit: bool, is_inner: bool) -> Side:
+    return Side(own, frozenset(), frozenset(), is_exit, is_inner)
+
+
 class Looks:
     """Works out placed tiles from the spec, by angles."""
 
     def __init__(self, spec: GridSpec) -> None:
         self._spec, self._lattice = spec, spec.grid.lattice
+        self.poses = cache(self._poses)
         self.pose, self.sides, self.cell = cache(self._pose), cache(self._sides), cache(self._cell)
 
     def _pose(self, transform: str) -> Pose:
@@ -95,30 +101,34 @@ class Looks:
         angles = (180 - it if "mirror" in transform else it for it in range(0, 360, step))
         return tuple((angle + turn) % 360 // step for angle in angles)
 
-    def poses(self, words: Iterable[str]) -> set[Pose]:
+    def _poses(self, words: tuple[str, ...]) -> set[Pose]:
         """The poses that these names of transforms, or words such as "rotate", stand for."""
         return {self.pose(self._lattice.transforms[it]) for it in self._lattice.named(words)}
 
     def alike(self, pose: Pose, symmetry: Iterable[str]) -> frozenset[Pose]:
         """The poses that look the same as this one, for a thing with this symmetry."""
-        found, same = {pose}, self.poses(symmetry)
+        found, same = {pose}, self.poses(tuple(symmetry))
         while more := {combined(known, other) for known in found for other in same} - found:
             found |= more
         return frozenset(found)
 
     def _cell(self, tile: Tile) -> ModuleCell:
-        return next(
-            it for it in cells_of(self._spec.module(tile.module), self._lattice) if tile.part in (None, it.at)
-        )
+        cells = cells_of(self._spec.module(tile.module), self._lattice)
+        return next(it for it in cells if it.at == tile.part) if tile.part else cells[0]
 
     def _sides(self, tile: Tile, after: str = "identity") -> list[Side]:
         """A tile's sides by side of the grid, once it is turned further by `after`."""
         cell, walls = self.cell(tile), self._lattice.walls
-        pose = combined(self.pose(after), self.pose(tile.transform))
+        pose = self.pose(tile.transform)
+        pose = pose if after == "identity" else combined(self.pose(after), pose)
         found = []
         for own in (*map(pose.index, range(walls)), walls, walls + 1):
-            sockets, mates = set[tuple[str, Hashable]](), set[tuple[str, Hashable]]()
-            for it in stated.each if (stated := cell.sockets[own]) else ():
+            if not (stated := cell.sockets[own]):
+                found.append(_bare_side(own, own in cell.exits, own in cell.inner))
+                continue
+            sockets: set[tuple[str, Hashable]] = set()
+            mates: set[tuple[str, Hashable]] = set()
+            for it in stated.each:
                 hand, is_wall = -it.hand if is_mirrored(pose) else it.hand, own < walls
                 sockets.add((it.name, hand if is_wall else self._profile(it.name, it.turn, pose)))
                 for name in self._spec.sockets_fitting(it.name):
@@ -166,7 +176,11 @@ def is_mirrored(pose: Pose) -> bool:
 def tile_pairs(level: GridLevel, seam: Seam) -> Iterator[tuple[Tile, Tile]]:
     """Yield each different pair of tiles that meets at a seam."""
     flat, count = level.cells.ravel(), len(level.tiles)
-    for code in np.unique(flat[seam.cells] * count + flat[seam.others]).tolist():
+    codes = (flat[seam.cells] * count + flat[seam.others]).ravel()
+    # Counting is faster than sorting, unless there are far more possible pairs than cells.
+    for code in (
+        np.flatnonzero(np.bincount(codes)) if count**2 < 8 * len(codes) else np.unique(codes)
+    ).tolist():
         yield level.tiles[code // count], level.tiles[code % count]
 
 

@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-import networkx as nx
 import numpy as np
 
 from ...schema.grid_values import WALLS
@@ -36,8 +35,8 @@ class Ways:
 
     def form_network(self, rule: ConnectedRule) -> bool:
         """Whether they are one network of this size and shape, which reaches all that it must."""
-        counts, graph = self._exits.sum(axis=1), nx.Graph(self._links)
-        graph.add_nodes_from(network := np.flatnonzero(counts).tolist())
+        counts = self._exits.sum(axis=1)
+        network = np.flatnonzero(counts).tolist()
         is_path = counts.reshape(self._level.cells.shape) > 0
         if len(network) < rule.min_cells or not all(is_path[end[::-1]] for end in rule.ends):
             return False
@@ -53,7 +52,19 @@ class Ways:
             "loop": not unmet and (counts[network] == 2).all(),
             "no_dead_ends": unmet == outlets and (counts[network] > 1).all(),
         }
-        return bool(shapes[rule.shape] and all(leaving[it] for it in rule.borders) and nx.is_connected(graph))
+        return bool(
+            shapes[rule.shape] and all(leaving[it] for it in rule.borders) and self._are_joined(network)
+        )
+
+    def _are_joined(self, cells: list[int]) -> bool:
+        beside: dict[int, list[int]] = {it: [] for it in cells}
+        for one, other in self._links:
+            beside[one].append(other)
+            beside[other].append(one)
+        reached = cells[:1]
+        for cell in reached:
+            reached += beside.pop(cell, ())
+        return not beside
 
     def follow(self, rule: RouteRule) -> bool:
         """Whether each cell along a line is linked to the next."""
@@ -67,6 +78,9 @@ class Ways:
 
     def are_no_straighter_than(self, longest: int) -> bool:
         """Whether no more than so many cells in a row have exits on both sides along that row."""
+        # Only here, since it takes longer to load than most grids take to solve.
+        import networkx as nx
+
         half = self._lattice.walls // 2
         is_through = self._exits[:, :half] & self._exits[:, half : 2 * half]
         rows: nx.MultiGraph[tuple[int, int]] = nx.MultiGraph()

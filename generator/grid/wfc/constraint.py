@@ -1,7 +1,7 @@
 """The base of all constraints. The built-in ones also reach past `Cells`, for speed."""
 
 from collections.abc import Iterable, Sequence
-from typing import NoReturn
+from typing import NoReturn, Protocol
 
 from ...common.diagnostics import quote, refusal
 from ...common.lattice import Position
@@ -18,11 +18,18 @@ class Contradiction(Exception):
         self.cell, self.reason = cell, reason
 
 
+class Options(Protocol):
+    """The variants that each cell may hold, by its number."""
+
+    def __getitem__(self, cell: int, /) -> int: ...
+    def __setitem__(self, cell: int, variants: int, /) -> None: ...
+
+
 class Cells:
     """The grid as a constraint sees it. Cells are numbered from 0. A set of variants is an integer's bits."""
 
     def __init__(
-        self, spec: GridSpec, topology: Topology, rules: Rules, options: list[int], seed: int, block: str = ""
+        self, spec: GridSpec, topology: Topology, rules: Rules, options: Options, seed: int, block: str = ""
     ) -> None:
         self._spec, self._topology, self._rules, self._options = spec, topology, rules, options
         self._seed, self._stream = seed, Stream(seed, f"constraints{block}")

@@ -26,9 +26,9 @@ from ..topology import Topology
 from .constraints import constraint_for
 from .constraints.shares import Shares
 from .job import GridJob, level_of
-from .memos import choices_memo, supports_memo
+from .kernel.wave import new_wave
+from .memos import choices_memo
 from .solver import Solver
-from .wave import Wave
 
 # In cells. Many periods divide a block's side, and hexagons need even offsets.
 _SIDE, _OFFSETS = 24, (16, 8, 0)
@@ -51,14 +51,20 @@ class World:
         self.rules = replace(
             problem.rules, start=[by_layer[it] for it in self._topology.positions[:, 2].tolist()]
         )
-        self._memos = supports_memo(self.rules, self._topology.links), choices_memo(self.rules)
+        self._blank, self._choices = (
+            new_wave(spec, self._topology, self.rules, seed),
+            choices_memo(self.rules),
+        )
         x, y, _ = self._topology.positions.T
         self._rim = np.flatnonzero((x % _SIDE == 0) | (y % _SIDE == 0))
 
     def prepare(self) -> Steps[bool]:
         """Solves the block that repeats, and says whether there is one."""
+        told = self.background.steps // _STEPS_AT_ONCE
         for _ in self._solving:
-            yield
+            while told < self.background.steps // _STEPS_AT_ONCE:
+                told += 1
+                yield
         return not self.background.failure()
 
     def window(
@@ -86,12 +92,8 @@ class World:
         return self._blocks[key]
 
     def _solved(self, key: tuple[int, int, int], below: Indices) -> Steps[Indices]:
-        spec, topology, (supports, choices) = (
-            replace(self._spec, grid=replace(self._grid, origin=key[1:])),
-            self._topology,
-            self._memos,
-        )
-        wave, rim = Wave(spec, topology, self.rules, self._seed, str(key), supports), self._rim
+        spec, topology = replace(self._spec, grid=replace(self._grid, origin=key[1:])), self._topology
+        wave, rim = new_wave(spec, topology, self.rules, self._seed, str(key), self._blank), self._rim
         for cell, variant in zip(
             rim.tolist(), below[tuple(topology.positions[rim].T[::-1])].tolist(), strict=True
         ):
@@ -100,15 +102,11 @@ class World:
         constraints += [Shares([it for _, it in self._spec.shares])] if self._spec.shares else []
         if any(map(wave.restrict, constraints)) or wave.settle(range(topology.count)):
             return below
-        solver = Solver(wave, constraints, spec.grid.order, self._seed, (), str(key), choices)
+        solver = Solver(wave, constraints, spec.grid.order, self._seed, (), str(key), self._choices)
         steps = islice(solver.steps(), _STEPS_PER_CELL * topology.count)
         while list(islice(steps, _STEPS_AT_ONCE)):
             yield
-        return (
-            np.array([it.bit_length() - 1 for it in wave.options])[topology.numbers]
-            if solver.is_solved
-            else below
-        )
+        return wave.variants()[topology.numbers] if solver.is_solved else below
 
 
 class WindowJob:

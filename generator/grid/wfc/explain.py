@@ -1,8 +1,6 @@
 """Puts a grid's troubles into words."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from operator import or_
 
 from ...common.diagnostics import Diagnostic, KeyPath, listed, quote
 from ...common.messages import ConstraintName, Message
@@ -74,13 +72,12 @@ def lone_faces(spec: GridSpec, wave: Wave) -> list[Diagnostic]:
         return []
     topology, rules, lattice = wave.topology, wave.rules, wave.topology.lattice
     lone: dict[int, int] = {}
-    for link, table in zip(topology.links, rules.allowed, strict=True):
-        lone[link.side] = lone.get(link.side, -1) & mask_of(it for it, row in enumerate(table) if not row)
+    for (side, _), table in zip(topology.joints, rules.allowed, strict=True):
+        lone[side] = lone.get(side, -1) & mask_of(it for it, row in enumerate(table) if not row)
     faces: dict[str, dict[str, None]] = {}
     for side, variants in lone.items():
-        border = set(topology.borders[side]) if variants else set()
-        inland = {held for cell, held in enumerate(wave.options) if cell not in border} if variants else {0}
-        for name, transform, part in (rules.tiles[it] for it in numbers_in(variants & reduce(or_, inland))):
+        inland = variants and variants & wave.possible(but=set(topology.borders[side]))
+        for name, transform, part in (rules.tiles[it] for it in numbers_in(inland)):
             turn = lattice.transforms.index(transform)
             own = next(it for it in range(len(lattice.sides)) if lattice.turned_side(it, turn) == side)
             cell = next(it for it in cells_of(spec.module(name), lattice) if part in (None, it.at))
@@ -103,7 +100,7 @@ def never_placed(spec: GridSpec, wave: Wave, banned: int) -> list[Diagnostic]:
 
     `banned` are the variants that the constraints rule out on purpose.
     """
-    possible = set(wave.rules.modules_in(reduce(or_, set(wave.options)) | banned))
+    possible = set(wave.rules.modules_in(wave.possible() | banned))
     fix = "Put it into the sample." if spec.sample else "Check its size, its rules and its neighbors' rules."
     return _capped(
         _warning("never-placed", name, f"{quote(name)} can never be placed in this grid.", fix)

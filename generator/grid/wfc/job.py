@@ -23,8 +23,6 @@ from .wave import Wave
 
 # The default budget, as steps and further steps for each cell.
 _BUDGET = 50_000, 20
-# One step is too short to be worth a turn of the caller's loop.
-_STEPS_AT_ONCE = 16
 
 
 class GridJob:
@@ -52,9 +50,9 @@ class GridJob:
 
         Yields about how many cells are decided.
         """
-        steps = self._solver.steps()
+        steps, at_once = self._solver.steps(), self._solver.steps_at_once
         # A step is counted before it is taken, so the one past the budget is not.
-        while taken := len(list(islice(steps, min(_STEPS_AT_ONCE, self.budget + 1 - self.steps)))):
+        while taken := len(list(islice(steps, min(at_once, self.budget + 1 - self.steps)))):
             is_spent = self.steps + taken > self.budget
             self.steps += taken - is_spent
             yield self._solver.progress
@@ -69,10 +67,7 @@ class GridJob:
 
     def variants(self) -> Indices:
         """The variant of each cell by z, y and x, or `NO_TILE` where that is not decided."""
-        options = self.problem.wave.options
-        numbers = {held: held.bit_length() - 1 if held.bit_count() == 1 else NO_TILE for held in set(options)}
-        by_cell = np.fromiter(map(numbers.__getitem__, options), np.intp, len(options))
-        return np.asarray(by_cell[self.problem.topology.numbers])
+        return np.asarray(np.append(self.problem.wave.variants(), NO_TILE)[self.problem.topology.numbers])
 
     def failure(self) -> Diagnostic | None:
         """Why no solution was found, or None if one was."""
@@ -109,7 +104,8 @@ class GridJob:
         problem = self.problem
         for constraint in problem.constraints[len(self._spec.constraints) :]:
             wave = Wave(self._spec, problem.topology, problem.rules, self._seed)
-            wave.options[:] = problem.wave.options
+            for cell in range(problem.topology.count):
+                wave.options[cell] = problem.wave.options[cell]
             if wave.restrict(constraint) or wave.settle(()):
                 yield f"the constraint {type(constraint).__name__} does not hold"
 

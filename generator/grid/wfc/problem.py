@@ -18,6 +18,7 @@ from . import explain
 from .constraint import Constraint
 from .constraints import constraint_for
 from .constraints.shares import Shares
+from .kernel.wave import new_wave
 from .rules import Rules
 from .sampled import sampled_rules
 from .tiled import tiled_rules
@@ -88,7 +89,7 @@ class GridProblem:
         spec = self.spec
         wave, conflict = self._restricted(self.constraints)
         self._found += explain.lone_faces(spec, wave)
-        banned = reduce(or_, set(self.rules.start)) & ~reduce(or_, set(wave.options))
+        banned = reduce(or_, set(self.rules.start)) & ~wave.possible() if self.constraints else 0
         if conflict or wave.settle(range(self.topology.count)):
             self._found.append(self._clash())
         else:
@@ -96,7 +97,7 @@ class GridProblem:
         return wave
 
     def _restricted(self, constraints: Sequence[Constraint]) -> tuple[Wave, Conflict | None]:
-        wave = Wave(self.spec, self.topology, self.rules, self._seed)
+        wave = new_wave(self.spec, self.topology, self.rules, self._seed)
         if 0 in self.rules.start:
             return wave, Conflict(self.rules.start.index(0))
         return wave, next(filter(None, map(wave.restrict, constraints)), None)

@@ -92,7 +92,7 @@ def sampled_rules(spec: GridSpec, example: Example, topology: Topology) -> Rules
             weights[pattern] * spec.module(name).weight
             for pattern, (name, _) in zip(patterns, looks, strict=True)
         ],
-        [tables[link.side] for link in topology.links],
+        [tables[side] for side, _ in topology.joints],
         [mask_of(number for number, look in enumerate(looks) if side in exits[look]) for side in range(6)],
         (1 << len(patterns)) - 1,
         _start(spec, example, census, numbers, topology),

@@ -17,10 +17,12 @@ from ...common.seeds import Stream
 from .constraint import Constraint, Contradiction
 from .constraints.shares import Shares
 from .keeping import grant, hold
+from .kernel.wave import KernelWave
 from .memos import Choices, choices_memo, entropy_memo
 from .orders import least_first, scanline
-from .wave import Conflict, ConflictSite, Wave
+from .wave import Conflict, ConflictSite, Setback, Wave
 
+_STEPS_AT_ONCE = 16
 _TRIES_PER_CELL = 3
 _LEAST_BACKTRACKING_STEPS = 2000
 # How often a cleared cell gets back what it held earlier. Always would repeat the dead end.
@@ -58,7 +60,12 @@ class Solver:
         self._wished: dict[int, list[int]] = {}
         for cell, variants in chain(*self._wishes):
             self._wished.setdefault(cell, []).append(variants)
-        self._start = wave.options.copy()
+        self._start = wave.copied_options()
+        # The kernel can make the choices too, if weights and neighbors are all that bears on them.
+        is_plain = order == "scanline" and not (
+            earlier or wave.inboxes or self._advisers or self._choosy or self._wishes
+        )
+        self._scanner = wave if is_plain and isinstance(wave, KernelWave) else None
         self.is_solved = self.is_impossible = False
         self.dead_ends: Counter[int] = Counter()
         self.conflict_sites: dict[int, ConflictSite] = {}
@@ -89,9 +96,14 @@ class Solver:
     @property
     def progress(self) -> int:
         """How many cells are decided, judged from at most a hundred."""
-        options, cells = self._wave.options, self._wave.topology.count
-        asked = options[: cells : cells // 100 + 1]
-        return sum(not held & (held - 1) for held in asked) * cells // len(asked)
+        cells = self._wave.topology.count
+        asked = range(0, cells, cells // 100 + 1)
+        return self._wave.count_decided(asked.step) * cells // len(asked)
+
+    @property
+    def steps_at_once(self) -> int:
+        """How many steps are worth a turn of the caller's loop."""
+        return self._scanner.steps_per_scan if self._scanner else _STEPS_AT_ONCE
 
     def _start_over(self) -> None:
         wave = self._wave
@@ -182,34 +194,47 @@ class Solver:
         self.conflict_sites[conflict.cell] = self._wave.conflict_site(conflict)
 
     def _mend(self) -> Iterator[None]:
-        wave, advisers, entropy = self._wave, self._advisers, entropy_memo(self._wave.rules)
-        narrow, forget, choose = wave.narrow, wave.trail.clear, self._choose
+        wave = self._wave
         tries: Counter[int] = Counter()
         clearings: Counter[int] = Counter()
+        with closing(self._scanner.scan(self._stream) if self._scanner else self._decide()) as deciding:
+            for setback in deciding:
+                if setback is None:
+                    yield
+                    continue
+                conflict = setback if isinstance(setback, Conflict) else self._take_back(setback, tries)
+                while conflict:
+                    self._note(conflict)
+                    wave.undo(0)
+                    if not (area := self._area_around(conflict.cell, clearings)):
+                        return
+                    conflict = self._clear(area)
+                    if conflict:
+                        yield
+        self.is_solved = True
+
+    def _decide(self) -> Generator[Setback | Conflict | None, None, None]:
+        """Decides cell after cell. Yields None before each choice, and whatever goes wrong with it."""
+        wave, advisers, entropy = self._wave, self._advisers, entropy_memo(self._wave.rules)
+        narrow, forget, choose = wave.narrow, wave.trail.clear, self._choose
         is_scan = self._order == "scanline"
         for cell in scanline(wave) if is_scan else least_first(wave, lambda _, it: entropy[it], self._stream):
-            yield
+            yield None
             forget()
             advice = self._advice(cell) if advisers else None
-            if isinstance(advice, Conflict):
-                conflict: Conflict | None = advice
-            else:
-                cell, choice = advice or (cell, choose(cell))
-                if not (conflict := narrow(cell, choice)):
-                    continue
-                wave.undo(0)
-                tries[cell] += 1
-                if tries[cell] % _TRIES_PER_CELL:
-                    conflict = narrow(cell, ~choice)
-            while conflict:
-                self._note(conflict)
-                wave.undo(0)
-                if not (area := self._area_around(conflict.cell, clearings)):
-                    return
-                conflict = self._clear(area)
-                if conflict:
-                    yield
-        self.is_solved = True
+            if advice and isinstance(advice, Conflict):
+                yield advice
+                continue
+            cell, choice = advice or (cell, choose(cell))
+            if conflict := narrow(cell, choice):
+                yield Setback(cell, choice, conflict)
+
+    def _take_back(self, setback: Setback, tries: Counter[int]) -> Conflict | None:
+        """Undoes a choice, and rules it out unless its cell fails too often. Returns any conflict left."""
+        cell, choice, conflict = setback
+        self._wave.undo(0)
+        tries[cell] += 1
+        return self._wave.narrow(cell, ~choice) if tries[cell] % _TRIES_PER_CELL else conflict
 
     def _advice(self, cell: int) -> tuple[int, int] | Conflict | None:
         for constraint in self._advisers:

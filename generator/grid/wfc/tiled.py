@@ -12,7 +12,7 @@ from ..spec import GridSpec, per_side
 from ..topology import Topology
 from .bits import mask_of
 from .rules import Rules, refuse_past_limits
-from .variants import Forms, Variant
+from .variants import BLANK, Forms, Variant
 
 _FIX = "Use fewer modules or turns."
 
@@ -50,14 +50,15 @@ def tiled_rules(spec: GridSpec, topology: Topology) -> Rules:
             for cell in topology.borders[side]:
                 start[cell] &= ~cut
     table = cache(fits.table)
+    exits = [0] * len(lattice.sides)
+    for number, variant in enumerate(variants):
+        for side in variant.exits:
+            exits[side] |= 1 << number
     return Rules(
         [variant.tile for variant in variants],
         weights,
-        [table(link.side, link.facing) for link in topology.links],
-        [
-            mask_of(n for n, variant in enumerate(variants) if side in variant.exits)
-            for side in range(len(lattice.sides))
-        ],
+        [table(*joint) for joint in topology.joints],
+        exits,
         heads,
         start,
         lambda variant, side: table(side, lattice.opposite(side))[variant],
@@ -81,7 +82,7 @@ class _Fits:
         self.inner = [0 for _ in sides]
         for number, variant in enumerate(variants):
             self._numbers[variant.tile.module].append(number)
-            for side, face in enumerate(variant.faces):
+            for side, face in enumerate(variant.faces if variant.faces.count(BLANK) < len(sides) else ()):
                 for socket in face.sockets:
                     self._with_socket[side][socket] |= 1 << number
                     self.inner[side] |= face.inner << number
@@ -100,10 +101,14 @@ class _Fits:
         rows = []
         for variant in self._variants:
             face, name = variant.faces[side], variant.tile.module
-            row = reduce(or_, (sockets.get(it, 0) for it in face.wants), 0)
+            row = 0
+            for socket in face.wants:
+                row |= sockets.get(socket, 0)
             if not face.inner:
-                banned = excluding.get(name, 0) | sum(self._masks[it] for it in face.excluded)
-                row = (row | listed.get(name, 0) | self._free) & ~(banned | inner)
+                banned = inner | excluding.get(name, 0)
+                for other in face.excluded:
+                    banned |= self._masks[other]
+                row = (row | listed.get(name, 0) | self._free) & ~banned
             rows.append(row)
         return rows
 
@@ -116,13 +121,19 @@ class _Fits:
         """The variants that lists of neighbors allow, by side and module."""
         masks, lattice = self._masks, self._lattice
         listed = [dict.fromkeys(masks, 0) for _ in lattice.sides]
+        # Many modules have the same list on a side, and it is gone through once for all of them.
+        owners: defaultdict[tuple[int, tuple[str, ...]], list[str]] = defaultdict(list)
         for name, module in self._spec.modules.items():
-            for side, words in enumerate(per_side(module.neighbors, lattice)):
-                if not words:
-                    continue
-                back, own, row = listed[lattice.opposite(side)], masks[name], 0
-                for other in self._spec.named(words):
-                    row |= masks[other]
-                    back[other] |= own
-                listed[side][name] |= row
+            for side, words in enumerate(per_side(module.neighbors, lattice) if module.neighbors else ()):
+                if words:
+                    owners[side, words].append(name)
+        for (side, words), names in owners.items():
+            others = self._spec.named(words)
+            for table, keys, beside in (
+                (listed[side], names, others),
+                (listed[lattice.opposite(side)], others, names),
+            ):
+                row = reduce(or_, map(masks.__getitem__, beside), 0)
+                for name in keys:
+                    table[name] |= row
         return listed

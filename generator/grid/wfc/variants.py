@@ -31,7 +31,7 @@ class Variant(NamedTuple):
     exits: tuple[int, ...]
 
 
-_BLANK, _INNER = Face(), Face(inner=True)
+BLANK, _INNER = Face(), Face(inner=True)
 
 
 class Forms:
@@ -41,7 +41,10 @@ class Forms:
         self._spec, self._name, self._module = spec, name, spec.modules[name]
         self._lattice = lattice = spec.grid.lattice
         self.cells = cells_of(self._module, lattice)
-        self._excluded = [frozenset(spec.named(it or ())) for it in per_side(self._module.exclude, lattice)]
+        self._excluded = [
+            frozenset(spec.named(it)) if it else BLANK.excluded
+            for it in per_side(self._module.exclude, lattice)
+        ]
         self.transforms = list(self._distinct.values()) if self._module.is_turned else [0]
 
     def variants(self, transform: int) -> list[Variant]:
@@ -83,7 +86,7 @@ class Forms:
 
     def _variant(self, cell: ModuleCell, transform: int) -> Variant:
         lattice = self._lattice
-        faces = [_BLANK] * len(lattice.sides)
+        faces = [BLANK] * len(lattice.sides)
         for side, (socket, excluded) in enumerate(zip(cell.sockets, self._excluded, strict=True)):
             if side in cell.inner:
                 faces[lattice.turned_side(side, transform)] = self._inner_face(cell, side, transform)

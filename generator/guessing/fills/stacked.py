@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 
 import numpy as np
 
@@ -89,4 +87,4 @@ def _placeable(parts: Sequence[Piece], data: Data) -> set[str]:
     except GenerationError:
         # Building the level will say what is wrong.
         return names
-    return set(problem.rules.modules_in(reduce(or_, problem.wave.options)))
+    return set(problem.rules.modules_in(problem.wave.possible()))

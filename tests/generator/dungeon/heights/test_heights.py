@@ -331,3 +331,13 @@ def test_a_flat_level_has_no_new_key():
     data = generate(parse(dungeon("a-b b-c", layout={"corridors": "routed"}))).to_dict()
     keys = {key for table in ("rooms", "doors") for row in data[table] for key in row}
     assert not keys & {"elevation", "ceiling_height", "terraces", "slopes", "height", "drop"}
+
+
+def test_a_template_with_a_platform_and_no_outline_is_named():
+    templates = {
+        "good": {"size": [4, 4]},
+        "bad": {"platforms": {"dais": {"outline": [[1, 1], [2, 2]], "height": 1}}},
+    }
+    with pytest.raises(GenerationError) as caught:
+        generate(parse({"templates": templates, "rooms": {"a": {"templates": ["good"]}}}))
+    assert [it.code for it in caught.value.diagnostics] == ["no-outline"]
