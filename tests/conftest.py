@@ -16,6 +16,7 @@ SLOW = (
 
 def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="run the random tests for thousands of seeds")
+    parser.addoption("--first-cases", action="store_true", help="run only the first case of each test")
     parser.addoption(
         "--pictures", help="folder for the screenshots that the window tests take (needs ImageMagick)"
     )
@@ -35,7 +36,10 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--first-cases"):
+        firsts = {(it.path, it.originalname): it for it in reversed(items)}
+        items[:] = [it for it in items if firsts[it.path, it.originalname] is it]
     for item in (it for it in items if it.nodeid.removeprefix("tests/").startswith(SLOW)):
         item.add_marker("slow")
     # The windows are slow and take every core.

@@ -28,6 +28,12 @@ from undercroft.generator.schema.values import keys_of
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
+# A small picture takes the same way as a large one.
+SMALL_PICTURES = (
+    "from undercroft.blender_addon.export import preview, views; "
+    "preview._WIDTH, preview._HEIGHT = views._ALONE = views._ON_A_SHEET = 160, 110; "
+)
+
 
 def blocks(language):
     pattern = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -57,7 +63,8 @@ def test_commands(clone, command):
         save_kit(CASTLE, clone / arguments[1])
     if "--keep" in arguments:
         undercroft("build", arguments[1], "-o", arguments[arguments.index("--keep") + 1], cwd=clone)
-    done = undercroft(*arguments, cwd=clone)
+    is_drawn = any(it.endswith(".png") for it in arguments)
+    done = undercroft(*arguments, cwd=clone, before=SMALL_PICTURES * is_drawn)
     assert done.returncode == 0, done.stderr
     for output in (clone / arguments[index + 1] for index, it in enumerate(arguments) if it == "-o"):
         assert output.with_stem(f"{output.stem}_0_0" if "--chunks" in arguments else output.stem).exists()

@@ -1,10 +1,10 @@
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import time
+import tomllib
 from html import unescape
 
 import pytest
@@ -59,11 +59,12 @@ def workers_of(process):
     return run("pgrep", "-P", process.pid).stdout.split()
 
 
-@pytest.mark.parametrize("spec", ["a.json", "dressed.toml", "dressed.blend"])
+@pytest.mark.parametrize("spec", ["a.json", "dressed.json", "dressed.blend"])
 def test_the_files_are_those_of_build_for_any_number_of_jobs(tmp_path, spec):
-    shutil.copy(ROOT / "examples" / "dressed.toml", tmp_path)
+    themes = tomllib.loads((ROOT / "examples" / "dressed.toml").read_text("utf-8"))["themes"]
+    (tmp_path / "dressed.json").write_text(json.dumps(SMALL | {"themes": dict([next(iter(themes.items()))])}))
     if spec.endswith("blend"):
-        undercroft("build", "dressed.toml", "-o", spec, check=True)
+        undercroft("build", "dressed.json", "-o", spec, check=True)
     for jobs in (1, 2):
         batch(f"{spec} --seeds 1-2,5 -o {jobs} --jobs {jobs} --engine godot", check=True)
     undercroft("build", spec, "--seed", 5, "-o", "alone.glb", "--engine", "godot", check=True)

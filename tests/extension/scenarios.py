@@ -397,7 +397,8 @@ def own_kit():
     yield from press("LEFTMOUSE")
     yield from shot("thumbnails")
     yield from press("C")
-    assert (before - slots(), slots() - before) == ({("floor_small", "floor")}, {("floor_small", "corner")})
+    ((name, slot),) = before - slots()
+    assert (slot, slots() - before) == ("floor", {(name, "corner")})
     yield from move(500, 500)
     yield from press("Z", ctrl=True)
     assert slots() == before

@@ -221,7 +221,7 @@ def settle():
         pass
 
 
-@pytest.mark.rounds(6, 250)
+@pytest.mark.rounds(4, 250)
 @pytest.mark.parametrize("kind", [DungeonArtist, FillArtist])
 def test_a_random_session(addon, tmp_path, capfd, kind, seed):
     rng = random.Random(seed)

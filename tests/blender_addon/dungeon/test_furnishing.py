@@ -172,7 +172,10 @@ def brightness(path):
 
 
 @pytest.mark.slow
-def test_rooms_are_seen_by_their_own_lights(tmp_path, capfd):
+def test_rooms_are_seen_by_their_own_lights(tmp_path, capfd, monkeypatch):
+    # A small picture takes the same way as a large one.
+    monkeypatch.setattr("undercroft.blender_addon.export.views._ALONE", (320, 180))
+    monkeypatch.setattr("undercroft.blender_addon.export.views._ON_A_SHEET", (240, 135))
     (spec := tmp_path / "two.toml").write_text(
         'connections = [["a", "b"]]\nrooms = { a = {}, b = {} }\ntemplates.t.size = [3, 3]\n'
         'build.ceilings = true\nthemes.main.light = { piece = "torch", watts = 300 }\n'
@@ -181,7 +184,7 @@ def test_rooms_are_seen_by_their_own_lights(tmp_path, capfd):
     assert cli.run([*command, "--views"]) == 0
     size, bright = brightness(picture)
     assert cli.run([*command, "--view", "B", "--set", "themes.main.light.watts=5"]) == 0
-    assert (size, brightness(picture)[0]) == ((960, 270), (1280, 720))
+    assert (size, brightness(picture)[0]) == ((480, 135), (320, 180))
     assert bright > 2 * brightness(picture)[1] > 0.01
     assert cli.run([*command, "--view", "cellar"]) == 2
     assert 'no room "cellar"' in capfd.readouterr().err
