@@ -33,7 +33,8 @@ def transformed(
 ) -> list[tuple[Coordinate, Coordinate]]:
     """Turn and mirror points about the origin, and then move them by the offset."""
     xx, xy, yx, yy = _MATRICES[transform]
-    return [(xx * x + xy * y + offset[0], yx * x + yy * y + offset[1]) for x, y in points]
+    dx, dy = offset
+    return [(xx * x + xy * y + dx, yx * x + yy * y + dy) for x, y in points]
 
 
 def untransformed(points: Sequence[Point], transform: str, offset: Point) -> list[Point]:
@@ -50,7 +51,9 @@ def placed_ring(ring: Sequence[Point], transform: str, offset: Point) -> tuple[P
 
 def placed_box(box: Box, transform: str, offset: Point) -> Box:
     """Transform and move a box."""
-    (x0, y0), (x1, y1) = transformed((box[:2], box[2:]), transform, offset)
+    (xx, xy, yx, yy), (west, south, east, north), (dx, dy) = _MATRICES[transform], box, offset
+    x0, y0 = xx * west + xy * south + dx, yx * west + yy * south + dy
+    x1, y1 = xx * east + xy * north + dx, yx * east + yy * north + dy
     if x0 > x1:
         x0, x1 = x1, x0
     return (x0, y0, x1, y1) if y0 <= y1 else (x0, y1, x1, y0)

@@ -71,13 +71,14 @@ def level_stretches(rule: DoorRule, template: Template) -> Iterator[Stretch]:
 
 def rule_stretches(rule: DoorRule, ring: tuple[Point, ...]) -> Iterator[Stretch]:
     """The stretches of an outline in which one rule allows a door."""
-    for wall in walls(ring):
-        if rule.start is not None and rule.end is not None:
-            span: Segment = (rule.start, rule.end)
-            width = rule.width or length(span)
-            if lies_on(span, wall) and 0 < width <= length(span):
+    if rule.start is not None and rule.end is not None:
+        span: Segment = (rule.start, rule.end)
+        if 0 < (width := rule.width or length(span)) <= length(span):
+            for wall in (it for it in walls(ring) if lies_on(span, it)):
                 yield Stretch(outward_side(wall), width, rule.socket, min(span), max(span), rule.use)
-        elif not is_slanted(wall) and length(wall) >= (width := rule.width or 1) + 2 * rule.corner_distance:
+        return
+    for wall in walls(ring):
+        if not is_slanted(wall) and length(wall) >= (width := rule.width or 1) + 2 * rule.corner_distance:
             (x0, y0), (x1, y1) = sorted(wall)
             dx, dy = (0, rule.corner_distance) if x0 == x1 else (rule.corner_distance, 0)
             yield Stretch(

@@ -37,9 +37,11 @@ def size_of(ring: Sequence[Point]) -> Point:
 def sizes_of(template: Template) -> list[Point]:
     """The sizes that a search draws from: its own, and others that are spread evenly up to `max_size`."""
     own = size_of(template.ring)
+    if not template.max_size:
+        return [own]
     widths, depths = (
         sorted({least + (most - least) * step // (_MOST_SIZES - 1) for step in range(_MOST_SIZES)})
-        for least, most in zip(own, template.max_size or own, strict=True)
+        for least, most in zip(own, template.max_size, strict=True)
     )
     return list(product(widths, depths))
 

@@ -28,7 +28,8 @@ def player_problems(problem: Problem) -> Iterator[Diagnostic]:
 
 def _narrow_doors(problem: Problem) -> Iterator[Diagnostic]:
     spec, users = problem.spec, dict[int, list[str]]()
-    for name, template in problem.templates.items() if problem.edges else ():
+    can_be_narrow = problem.edges and opening_of(spec, 1) < spec.player.ample_width
+    for name, template in problem.templates.items() if can_be_narrow else ():
         for width in {it.width for it in stretches_of(template.stated)}:
             if opening_of(spec, width) < spec.player.ample_width:
                 users.setdefault(width, []).append(name)

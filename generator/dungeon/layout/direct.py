@@ -31,6 +31,9 @@ _PROGRESS, _MOST_PATIENCE = 3, 700
 _TIGHT_LOOP = 13
 _TEMPLATES_PER_STEP = 8
 _SETBACKS_KEPT = 8
+_MOST_RELIEVED = 3
+# For each attempt so far. A new guide is far cheaper than getting past a crossing, but may always have one.
+_PATIENCE_AT_A_CROSSING = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +61,10 @@ class _Tuning:
     spots_looked_ahead: int
     # How much wider than one connection a rip-up can grow.
     most_rip_up_growth: int
+    # After so many dead ends with no progress, the guide is changed to make space around them.
+    dead_ends_per_relief: float
+    # Start over soon if the dead ends lie near a crossing in the guide.
+    gives_up_at_crossings: bool
 
 
 # A small graph is cheap to start over, so it can afford variety.
@@ -73,6 +80,8 @@ _SMALL_GRAPH = _Tuning(
     prefers_small_rooms=False,
     spots_looked_ahead=0,
     most_rip_up_growth=6,
+    dead_ends_per_relief=math.inf,
+    gives_up_at_crossings=False,
 )
 # In a large graph, keeping to the guide matters more than which template a room gets.
 _LARGE_GRAPH = _Tuning(
@@ -87,6 +96,8 @@ _LARGE_GRAPH = _Tuning(
     prefers_small_rooms=True,
     spots_looked_ahead=6,
     most_rip_up_growth=4,
+    dead_ends_per_relief=50,
+    gives_up_at_crossings=True,
 )
 
 
@@ -157,10 +168,13 @@ class DirectSolver(Solver):
         for room in problem.pins:
             self._enqueue(problem.neighbors[room])
         patience, record, stalled = (_PATIENCE + min(size, _MOST_PATIENCE)) * (2 + attempt) // 2, 0, 0
+        tangled = guide.tangled_rooms() if self._tuning.gives_up_at_crossings else set[int]()
+        recent: Counter[int] = Counter()
         while (placed := len(self.arrangement.rooms)) < size:
             if self._tuning.forgives_on_progress and placed > record + _PROGRESS:
                 record, stalled = placed, 0
                 self._failures.clear()
+                recent.clear()
             room = self._next_room()
             if (yield from self._place(room)):
                 self._enqueue(problem.neighbors[room])
@@ -169,6 +183,16 @@ class DirectSolver(Solver):
                 if (stalled := stalled + 1) > patience:
                     return False
                 self._rip_up(room)
+                recent[room] += 1
+                if recent.total() >= self._tuning.dead_ends_per_relief:
+                    stuck = [it for it, _ in recent.most_common(_MOST_RELIEVED)]
+                    if stuck[0] in tangled and stalled > _PATIENCE_AT_A_CROSSING * attempt:
+                        return False
+                    moved = yield from guide.relieve(stuck)
+                    self._guide = guide.centers()
+                    self._take_with_loose_parts(moved)
+                    self._failures.clear()
+                    recent.clear()
             yield
         return True
 
@@ -351,10 +375,14 @@ class DirectSolver(Solver):
                 doomed += [placed.room for placed in crowd if placed.room is not None]
         if holders := arrangement.holders_of_spent_templates(room):
             doomed.append(self.stream.pick(holders))
-        taken = self._take(doomed)
+        self._take_with_loose_parts(doomed)
+        self._enqueue((room,))
+
+    def _take_with_loose_parts(self, rooms: Iterable[int]) -> None:
+        problem, taken = self.problem, self._take(rooms)
         for cut in (other for gone in list(taken) for other in problem.neighbors[gone]):
             taken += self._take(self._loose_part(cut))
-        self._enqueue((room, *taken, *(other for gone in taken for other in problem.neighbors[gone])))
+        self._enqueue((*taken, *(other for gone in taken for other in problem.neighbors[gone])))
 
     def _take(self, rooms: Iterable[int]) -> list[int]:
         taken = []

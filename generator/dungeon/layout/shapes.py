@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import ceil, floor
 from typing import NamedTuple
 
-from ...common.plane import NORMALS, Box, Point, bounds, is_slanted, placed_box, transformed, walls
+from ...common.plane import NORMALS, Box, Point, bounds, box_ring, is_slanted, placed_box, transformed, walls
 from ..door_rules import Stretch, door_capacity, stretches_of
 from ..spec import Template
 from .stairs import Climb
@@ -116,12 +116,14 @@ class TemplateShapes:
         self.stretches = self.stretches or stretches_of(template)
         self.capacity = door_capacity(self.stretches)
         self._capacities = {"any": self.capacity}
-        self.boxes = _cover(template.ring)
+        self._bounds, self.boxes = bounds(template.ring), _cover(template.ring)
         self.area = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self.boxes)
         distinct: dict[object, Shape] = {}
         for transform in template.transforms:
             shape = self.posed(transform, (*self.stretches, *self.widened))
-            rings = frozenset(frozenset(_corners(it, shape)) for it in (template.ring, *template.hole_rings))
+            rings = frozenset(
+                [frozenset(_corners(it, shape)) for it in (template.ring, *template.hole_rings)]
+            )
             likeness = (rings, _door_set(shape), transform if self.climb else None)
             if (first := distinct.setdefault(likeness, shape)) is not shape:
                 first.poses += shape.poses
@@ -136,7 +138,7 @@ class TemplateShapes:
 
     def posed(self, transform: str, stretches: Iterable[Stretch]) -> Shape:
         """The shape under one transform, with doors in these stretches only."""
-        west, south, east, north = bounds(transformed(self.stated.ring, transform))
+        west, south, east, north = placed_box(self._bounds, transform, (0, 0))
         origin = (-west, -south)
         normals = transformed(NORMALS, transform)
         doors: dict[DoorKey, list[Box]] = {}
@@ -169,6 +171,8 @@ def _door_set(shape: Shape) -> frozenset[tuple[DoorKey, Box]]:
 
 def _cover(ring: Sequence[Point]) -> list[Box]:
     """Boxes that tile the cells which an outline reaches into: its rows, joined where they line up."""
+    if ring == box_ring(box := bounds(ring)):
+        return [box]
     heights = {y for _, y in ring}
     for (_, y0), (_, y1) in filter(is_slanted, walls(ring)):
         heights.update(range(min(y0, y1), max(y0, y1)))

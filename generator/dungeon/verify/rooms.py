@@ -2,19 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import shapely
 
+from ...common.arrays import Indices
 from ...common.diagnostics import quote
 from ...common.messages import KeyName, Message, Phrase
-from ...common.plane import is_slanted, tidy_ring, transformed, walls
+from ...common.plane import bounds, is_slanted, tidy_ring, transformed, walls
 from ..level import Door, Level, PlacedRoom
 from ..spec import ROUTED, TRAPDOOR, Connection, Pin, Spec, Template
 from ..stretching import is_in_range, outline_at, size_of, template_of
 from .corridors import way_faults
 from .flow import door_uses, flow_faults
 from .heights import collides, height_faults, share_heights
+
+# Of the table of all pairs of rooms.
+_ROWS_AT_ONCE = 128
 
 
 def faults(spec: Spec, level: Level) -> Iterator[str]:
@@ -189,27 +194,35 @@ def _door_side(spec: Spec, room: PlacedRoom, door: Door, use: str | None, width:
 
 def _spacing_faults(spec: Spec, level: Level) -> Iterator[str]:
     rooms, gap = level.rooms, spec.layout.min_room_distance
-    corners = np.array([corner for room in rooms for corner in room.outline], np.float64)
-    owners = np.repeat(np.arange(len(rooms)), [len(room.outline) for room in rooms])
-    floors = np.asarray(shapely.polygons(shapely.linearrings(corners, indices=owners)))
-    boxes = shapely.bounds(floors)
+    boxes = np.array([bounds(room.outline) for room in rooms])
     if (box := spec.layout.box) and ((boxes[:, :2] < box[:2]).any() or (boxes[:, 2:] > box[2:]).any()):
         yield "the level is not within its bounds"
-    reaches = shapely.box(*(boxes + np.array([-gap, -gap, gap, gap])).T)
-    first, second = shapely.STRtree(floors).query(reaches)
-    apart = np.maximum(boxes[first, :2] - boxes[second, 2:], boxes[second, :2] - boxes[first, 2:]).max(axis=1)
-    suspect = (first < second) & (apart < gap)
-    joined = {frozenset(door.between) for door in level.doors}
-    for i, j, bounds_apart in zip(*(it[suspect].tolist() for it in (first, second, apart)), strict=True):
+    joined = {frozenset(door.between) for door in level.doors} if gap else set()
+    floor_of = cache(lambda room: shapely.polygons(rooms[room].outline))
+    for i, j, bounds_apart in _pairs_nearer_than(gap, boxes):
         a, b = rooms[i], rooms[j]
-        if not share_heights(spec, a, b):
+        must_keep_off = gap and not a.connects and not b.connects and frozenset((a.id, b.id)) not in joined
+        if not ((bounds_apart < 0 or must_keep_off) and share_heights(spec, a, b)):
             continue
-        if bounds_apart < 0 and shapely.relate_pattern(floors[i], floors[j], "2********"):
+        if bounds_apart < 0 and shapely.relate_pattern(floor_of(i), floor_of(j), "2********"):
             yield from [f"{quote(a.id)} and {quote(b.id)} overlap"] * collides(spec, a, b)
-        elif gap and not a.connects and not b.connects and frozenset((a.id, b.id)) not in joined:
+        elif must_keep_off:
             # Half a cell less than the gap, so that rooms exactly that far apart do not touch.
             # A miter on a slanted corner would reach too far.
             is_square = not any(map(is_slanted, walls(a.outline)))
-            surround = floors[i].buffer(gap - 0.5, join_style="mitre" if is_square else "round")
-            if surround.intersects(floors[j]):
+            surround = floor_of(i).buffer(gap - 0.5, join_style="mitre" if is_square else "round")
+            if surround.intersects(floor_of(j)):
                 yield f"{quote(a.id)} and {quote(b.id)} are closer than {gap}"
+
+
+def _pairs_nearer_than(gap: int, boxes: Indices) -> Iterator[tuple[int, int, int]]:
+    """The pairs of boxes that are less far apart, each with its distance. That of an overlap is below 0."""
+    west, south, east, north = boxes.T
+    for start in range(0, len(boxes), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        along_x = np.maximum(west[rows, None] - east, west - east[rows, None])
+        first, second = np.nonzero(along_x < gap)
+        along_x, first = along_x[first, second], first + start
+        apart = np.maximum(along_x, np.maximum(south[first] - north[second], south[second] - north[first]))
+        kept = (first < second) & (apart < gap)
+        yield from zip(first[kept].tolist(), second[kept].tolist(), apart[kept].tolist(), strict=True)

@@ -82,6 +82,12 @@ def test_every_topology_and_width_of_a_set(both_ways, order, seed):
     assert any(it[0] == "solved" for it in outcomes)
 
 
+def test_the_smaller_tables_that_very_many_variants_get(both_ways, monkeypatch):
+    monkeypatch.setattr("undercroft.generator.grid.wfc.kernel.packing._UNION_BYTES", 0)
+    data = grid([8, 8], tight_modules(random.Random(1), SQUARE, 131), budget=300)
+    assert both_ways(lambda: parse(data), 0)[0] != "refused"
+
+
 def test_dead_ends_and_spent_budgets(both_ways):
     outcomes = set()
     for seed in range(24):

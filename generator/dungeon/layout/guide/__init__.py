@@ -1,6 +1,7 @@
 """A rough drawing of the graph, at which the direct solver aims each room."""
 
 from collections.abc import Generator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -8,15 +9,20 @@ from ....common.seeds import Stream
 from ...heights.pitch import run_for
 from ..problem import Problem
 from .graph import FEW_ROOMS, UNIT, Graph
+from .hinges import Hinges
 from .planar import spread, uncrossed
 from .settle import settle, shrink
 from .start import from_sketch, near_held, shaken
 from .stress import Stress, distances_of, projected
-from .untangle import stir, untangle
+from .untangle import relieve, stir, untangle
 
 _FEWEST_ROUNDS, _MOST_ROUNDS, _SETTLING_ROUNDS = 12, 100, 30
 _UNTANGLINGS = 10
 _MOST_STIRRED = 40
+# Around each room that is moved for space.
+_SETTLED_ANEW = 16
+# Around each end of two connections that cross.
+_TANGLED = 48
 
 
 class Guide:
@@ -73,10 +79,31 @@ class Guide:
                 shrink(graph, points)
             yield from settle(graph, points, min(15 + graph.count // 4, _MOST_ROUNDS), 0)
         for _ in range(2 if is_large and not problem.routed else 0):
-            if self._stress and (
-                yield from untangle(graph, points, graph.crossings(points), self._stress.nearest)
-            ):
+            if self._stress and (yield from untangle(graph, points, graph.crossings(points), self._hinges)):
                 yield from settle(graph, points, _SETTLING_ROUNDS, 0)
+
+    def tangled_rooms(self) -> set[int]:
+        """The rooms that are near a crossing which a new drawing might not have."""
+        if not self._stress or self._problem.routed:
+            return set()
+        ends = self._graph.ends[np.array(self._graph.crossings(self._points), np.intp)].ravel()
+        return set(self._stress.nearest[:_TANGLED, ends].ravel().tolist())
+
+    def relieve(self, crowded: Sequence[int]) -> Generator[None, None, list[int]]:
+        """Makes space around rooms that do not fit, unless a sketch is followed. Returns the rooms moved."""
+        if not self._stress or not (
+            moved := (yield from relieve(self._graph, self._points, crowded, self._hinges))
+        ):
+            return []
+        yield from settle(
+            self._graph, self._points, _SETTLING_ROUNDS, 0, loose=self._stress.nearest[:_SETTLED_ANEW, moved]
+        )
+        return moved
+
+    @cached_property
+    def _hinges(self) -> Hinges:
+        assert self._stress
+        return Hinges(self._problem.neighbors, self._stress.nearest)
 
     def _untangle(self, stress: Stress) -> Generator[None]:
         """Take out crossings, and end with the drawing that had the fewest."""
@@ -89,7 +116,7 @@ class Guide:
             # Very many are no slips, and would take long to try.
             if not (left and 0 < len(crossings) <= 8 + graph.count // 25):
                 break
-            yield from untangle(graph, points, [it for it in crossings if it not in tried], stress.nearest)
+            yield from untangle(graph, points, [it for it in crossings if it not in tried], self._hinges)
             tried.update(crossings)
             for knot, _ in sorted(tried.intersection(graph.crossings(points))):
                 stir(

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from ...heights.pitch import run_for
 from ..problem import Edge, Problem
+from .segments import Spots, crossing_lines, meeting_boxes
 
 # Two rows, x and y, of whole numbers. Rounding after each round hides how a machine orders its sums.
 Points = NDArray[np.float64]
@@ -66,18 +66,17 @@ class Graph:
         is_level = (self.lowest[rooms] <= floors) & (floors <= self.highest[rooms])
         return np.asarray(is_level & (self.ends[edges, 0] != rooms) & (self.ends[edges, 1] != rooms))
 
-    def lines(self, points: Points) -> NDArray[np.object_]:
-        """A line for each edge of the drawing."""
-        return np.asarray(shapely.linestrings(points.T[self.ends]))
+    def lines(self, points: Points) -> Spots:
+        """The two ends of each edge of the drawing."""
+        return np.asarray((points[0] + 1j * points[1])[self.ends])
 
     def crossings(self, points: Points) -> list[tuple[int, int]]:
         """The pairs of edges that cross on one floor, except those whose rooms are all held."""
-        lines = self.lines(points)
-        one, other = shapely.STRtree(lines).query(lines, "crosses")
+        one, other = crossing_lines(lines := self.lines(points), lines)
         kept = (one < other) & (self.edge_floors[one] == self.edge_floors[other])
-        kept &= ~np.isin(self.ends[one], self.held).all(axis=1) | ~np.isin(self.ends[other], self.held).all(
-            axis=1
-        )
+        if len(self.held):
+            is_held = np.isin(self.ends, self.held).all(axis=1)
+            kept &= ~(is_held[one] & is_held[other])
         return sorted(zip(one[kept].tolist(), other[kept].tolist(), strict=True))
 
     def close_pairs(self, points: Points, reach: float) -> tuple[Indices, Indices]:
@@ -85,10 +84,9 @@ class Graph:
         if self.count <= 64:
             one, other = np.nonzero(np.abs(points[:, :, None] - points[:, None]).max(axis=0) <= reach)
         else:
-            boxes = shapely.box(*(points - reach), *(points + reach))
-            one, other = shapely.STRtree(np.asarray(shapely.points(points.T))).query(boxes)
+            one, other = meeting_boxes(points - reach, points + reach, points, points)
         connected = self.ends[~self.is_routed] @ (self.count, 1)
-        kept = (one < other) & self.share_floor(one, other)
+        kept = (one < other) & self.share_floor(one, other) if self.has_floors else one < other
         return np.divmod(
             np.setdiff1d(one[kept] * self.count + other[kept], connected, assume_unique=True), self.count
         )

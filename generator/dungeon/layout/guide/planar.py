@@ -7,10 +7,10 @@ from collections.abc import Generator
 from typing import Any
 
 import numpy as np
-import shapely
 
 from ....common.seeds import Stream
 from .graph import UNIT, Graph, Indices, Points
+from .segments import spots_near_lines
 from .settle import confining
 from .stress import Stress
 
@@ -77,9 +77,7 @@ def spread(
     for index in range(rounds):
         if index % _ROUNDS_PER_SEARCH == 0:
             reach = 2 * _ROUNDS_PER_SEARCH * most
-            rooms, edges = shapely.STRtree(graph.lines(points)).query(
-                shapely.points(points.T), "dwithin", reach
-            )
+            rooms, edges = spots_near_lines(points[0] + 1j * points[1], graph.lines(points), reach)
             kept = graph.lies_by(rooms, edges)
             rooms, (a, b) = rooms[kept], graph.ends[edges[kept]].T
             one, other = graph.close_pairs(points, reach)

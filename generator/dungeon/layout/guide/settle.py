@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from .graph import UNIT, Graph, Points
+from .graph import UNIT, Graph, Indices, Points
 
 _MOMENTUM, _STIFFNESS = 0.8, 0.2
 # Rooms are kept this much farther apart than they need be, as a share of their span.
@@ -26,14 +26,20 @@ def shrink(graph: Graph, points: Points) -> None:
         points[:] = np.rint(points / max(stretches[len(stretches) * 9 // 10], 0.5))
 
 
-def settle(graph: Graph, points: Points, rounds: int, gravity: float) -> Generator[None]:
+def settle(
+    graph: Graph, points: Points, rounds: int, gravity: float, loose: Indices | None = None
+) -> Generator[None]:
     """Move the points until connected rooms touch and others keep apart.
 
-    `gravity` draws the rooms toward their middle, and the bounds close in on them.
+    `gravity` draws the rooms toward their middle, and the bounds close in on them. Given some `loose`
+    rooms, all others stay.
     """
     edges = np.flatnonzero(~graph.is_routed)
     linked, lengths, is_flat = len(edges), graph.lengths[edges], graph.is_flat[edges]
     speed, gap = np.zeros_like(points), graph.problem.clearance * UNIT
+    held = (
+        graph.held if loose is None else np.union1d(graph.held, np.setdiff1d(np.arange(graph.count), loose))
+    )
     for index in range(rounds):
         if index % _ROUNDS_PER_SEARCH == 0:
             one, other = graph.close_pairs(points, 1.5 * graph.typical + gap)
@@ -60,7 +66,7 @@ def settle(graph: Graph, points: Points, rounds: int, gravity: float) -> Generat
         if gravity or graph.problem.box:
             move += confining(graph, points, gravity)
         speed = speed * _MOMENTUM + move
-        speed[:, graph.held] = 0
+        speed[:, held] = 0
         points += np.rint(speed)
 
 

@@ -1,54 +1,63 @@
 """Takes crossings out of a drawing, by turning or flipping a part that hangs from one or two rooms."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import shapely
-from numpy.typing import NDArray
 
 from ....common.seeds import Stream
-from ..chains import core_of
 from .graph import Graph, Indices, Points
+from .hinges import Hinges, Subgraph
+from .segments import Spots, crossing_lines, spots_near_lines
 
-Spots = NDArray[np.complex128]
-
-# Hinges are sought among this many rooms around each end of the two connections.
-_NEARBY = 7
-_MOST_SUBGRAPHS = 10
 # As many crowded rooms as are worth one crossing.
 _CROSSING = 6
+# How near a room lies to a connection, as a share of a typical one, if it is in its way or has little space.
+_CROWDED, _CLOSE = 0.6, 1.2
 _TURNS = np.array([1, 0.5 + 0.866j, -0.5 + 0.866j, -1, -0.5 - 0.866j, 0.5 - 0.866j])[:, None]
 
 
-class _Subgraph(NamedTuple):
-    """Rooms that hang from the rest of the graph by one or two rooms, which are their hinges."""
+class _Move(NamedTuple):
+    """New places for some rooms, and how much better they are."""
 
-    rooms: list[int]
-    hinge: int
-    second_hinge: int | None
+    gain: float
+    rooms: Indices
+    places: Spots
 
 
 def untangle(
-    graph: Graph, points: Points, crossings: Sequence[tuple[int, int]], nearest: Indices
+    graph: Graph, points: Points, crossings: Sequence[tuple[int, int]], hinges: Hinges
 ) -> Generator[None, None, int]:
     """Move subgraphs of the drawing to take out these crossings. Returns the number moved."""
-    tree, moved = shapely.STRtree(graph.lines(points)), 0
-    core = core_of(graph.problem.neighbors) if crossings else set()
-    for one, other in crossings:
-        if not tree.geometries[one].crosses(tree.geometries[other]):
-            continue
-        spots, ends = points[0] + 1j * points[1], graph.ends[[one, other]].ravel().tolist()
-        best: tuple[float, Indices, Spots] | None = None
-        for subgraph in _subgraphs(graph, ends, nearest, core):
-            found = _best_move(graph, spots, tree, subgraph)
-            best = found if found and (not best or found[0] > best[0]) else best
-            if best and best[0] >= _CROSSING:
+    moved, remaining = 0, set(crossings)
+    for crossing in (it for it in crossings if it in remaining):
+        spots, best = points[0] + 1j * points[1], None
+        for subgraph in hinges.parting(graph.ends[list(crossing)].ravel().tolist()):
+            found = _best_move(graph, spots, subgraph, is_crossed=True)
+            best = found if found and (not best or found.gain > best.gain) else best
+            if best and best.gain >= _CROSSING:
                 break
             yield
         if best:
-            points[:, best[1]] = best[2].real, best[2].imag
-            tree, moved = shapely.STRtree(graph.lines(points)), moved + 1
+            points[:, best.rooms] = best.places.real, best.places.imag
+            remaining, moved = set(graph.crossings(points)), moved + 1
+    return moved
+
+
+def relieve(
+    graph: Graph, points: Points, crowded: Sequence[int], hinges: Hinges
+) -> Generator[None, None, list[int]]:
+    """Moves subgraphs near these rooms to where they have more space. Returns the rooms that moved."""
+    moved: list[int] = []
+    for room in crowded:
+        spots, best = points[0] + 1j * points[1], None
+        for subgraph in (it for it in hinges.around(room) if set(moved).isdisjoint(it.rooms)):
+            found = _best_move(graph, spots, subgraph, is_crossed=False)
+            best = found if found and (not best or found.gain > best.gain) else best
+            yield
+        if best:
+            points[:, best.rooms] = best.places.real, best.places.imag
+            moved += best.rooms.tolist()
     return moved
 
 
@@ -61,69 +70,10 @@ def stir(graph: Graph, points: Points, rooms: Indices, stream: Stream) -> None:
         points[:, rooms] = spots.real, spots.imag
 
 
-def _subgraphs(graph: Graph, ends: list[int], nearest: Indices, core: set[int]) -> Iterator[_Subgraph]:
-    """The subgraphs worth moving, the smallest first.
+def _best_move(graph: Graph, spots: Spots, subgraph: Subgraph, is_crossed: bool) -> _Move | None:
+    """The best turn or flip of a subgraph, if any is worth making.
 
-    Those on one hinge come before those on two, which take longer to find.
-    """
-    root = int(nearest[-1, ends[0]])
-    hinges = set(nearest[:_NEARBY, ends].ravel().tolist()) - {root}
-    for seconds in ([None], sorted(hinges & core)):
-        found = (
-            subgraph
-            for second in seconds
-            for subgraph in _hinged(graph.problem.neighbors, ends, root, hinges, second)
-        )
-        yield from sorted(found, key=lambda it: len(it.rooms))[:_MOST_SUBGRAPHS]
-
-
-def _hinged(
-    neighbors: Sequence[Sequence[int]], ends: list[int], root: int, hinges: set[int], second: int | None
-) -> Iterator[_Subgraph]:
-    """The subgraphs on these hinges that hold some of the four ends, but not all."""
-    order, places, hanging = _hanging(neighbors, root, second)
-    for hinge, start, stop in (it for it in hanging if it[0] in hinges):
-        is_held = second is None or (
-            second < hinge and any(start <= places[it] < stop for it in neighbors[second])
-        )
-        if is_held and 0 < sum(start <= places[it] < stop for it in ends) < 4:
-            yield _Subgraph(order[start:stop], hinge, second)
-
-
-def _hanging(
-    neighbors: Sequence[Sequence[int]], root: int, without: int | None
-) -> tuple[list[int], list[int], list[tuple[int, int, int]]]:
-    """A depth-first order, each room's place in it, and each cut room with the slice that hangs from it."""
-    places, lows = [-1] * len(neighbors), [0] * len(neighbors)
-    places[root], order, stack, found = 0, [root], [(root, iter(neighbors[root]))], []
-    while stack:
-        room, ahead = stack[-1]
-        for other in ahead:
-            if other == without:
-                continue
-            if places[other] < 0:
-                places[other] = lows[other] = len(order)
-                order.append(other)
-                stack.append((other, iter(neighbors[other])))
-                break
-            if places[other] < lows[room]:
-                lows[room] = places[other]
-        else:
-            stack.pop()
-            parent = stack[-1][0] if stack else root
-            if lows[room] >= places[parent]:
-                found.append((parent, places[room], len(order)))
-            elif lows[room] < lows[parent]:
-                lows[parent] = lows[room]
-    return order, places, found
-
-
-def _best_move(
-    graph: Graph, spots: Spots, tree: shapely.STRtree, subgraph: _Subgraph
-) -> tuple[float, Indices, Spots] | None:
-    """The best turn or flip of a subgraph: its gain, the rooms that move, and where to.
-
-    It is None if no move leaves fewer crossings.
+    If the subgraph `is_crossed`, only a move that leaves fewer crossings counts.
     """
     moves = np.zeros(graph.count, bool)
     moves[subgraph.rooms] = True
@@ -144,20 +94,24 @@ def _best_move(
     poses = np.vstack((arms * _TURNS, flipped * _TURNS) if subgraph.second_hinge is None else (arms, flipped))
     poses = np.rint(poses[: 6 if len(rooms) == 1 else None] + hinge)
 
-    is_moved = moves[graph.ends].any(axis=1)
+    is_moved = moves[graph.ends[:, 0]] | moves[graph.ends[:, 1]]
     edges, drawings = np.flatnonzero(is_moved), np.tile(spots, (len(poses), 1))
     drawings[:, rooms] = poses
-    ends = drawings[:, graph.ends[edges]].reshape(-1, 2)
-    lines = shapely.linestrings(ends.real, ends.imag)
-    line, met = tree.query(lines, "crosses")
-    counts = ~is_moved[met] & (graph.edge_floors[met] == graph.edge_floors[edges[line % len(edges)]])
-    crossings = np.bincount(line[counts] // len(edges), minlength=len(poses))
-    if crossings.min() == crossings[0]:
-        return None
-    spot, met = tree.query(
-        shapely.points(poses.real.ravel(), poses.imag.ravel()), "dwithin", 0.6 * graph.typical
+    lines, reach = (
+        drawings[:, graph.ends[edges]].reshape(-1, 2),
+        (_CROWDED if is_crossed else _CLOSE) * graph.typical,
     )
-    counts = ~is_moved[met] & graph.lies_by(rooms[spot % len(rooms)], met)
+    unmoved = np.flatnonzero(~is_moved)
+    others = spots[graph.ends[unmoved]]
+    line, met = crossing_lines(lines, others)
+    counts = graph.edge_floors[unmoved[met]] == graph.edge_floors[edges[line % len(edges)]]
+    crossings = np.bincount(line[counts] // len(edges), minlength=len(poses))
+    is_better = crossings < crossings[0] if is_crossed else crossings <= crossings[0]
+    if not is_better[1:].any():
+        return None
+    spot, met = spots_near_lines(poses.ravel(), others, reach)
+    counts = graph.lies_by(rooms[spot % len(rooms)], unmoved[met])
     costs = _CROSSING * crossings + np.bincount(spot[counts] // len(rooms), minlength=len(poses))
-    best = int(np.where(crossings < crossings[0], costs, np.inf).argmin())
-    return (gain, rooms, poses[best]) if (gain := float(costs[0] - costs[best])) > -_CROSSING / 2 else None
+    best = int(np.where(is_better, costs, np.inf).argmin())
+    gain = float(costs[0] - costs[best])
+    return _Move(gain, rooms, poses[best]) if gain > (-_CROSSING / 2 if is_crossed else 0) else None

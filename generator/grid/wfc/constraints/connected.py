@@ -41,7 +41,8 @@ class Connected(Constraint):
         least = self._rule.min_cells
         if self._possible < least:
             cells.fail(changed[0], f"only {self._possible:,} cells can be path, of the {least:,} needed")
-        self._outlets.update()
+        if self._rule.borders:
+            self._outlets.update()
         if self._shape:
             self._shape.update(changed)
         if self._certain and self._suspects:
@@ -52,7 +53,8 @@ class Connected(Constraint):
                 self._fresh.clear()
 
     def _suggest(self, cells: Cells, cell: int) -> tuple[int, int] | None:
-        return self._outlets.suggestion() or self._router.next_step(self._rule.min_cells - self._certain)
+        outlet = self._outlets.suggestion() if self._rule.borders else None
+        return outlet or self._router.next_step(self._rule.min_cells - self._certain)
 
     def _fallback(self, cells: Cells, cell: int) -> int:
         return self._paths.leaving_only_by(self._paths.exits[cell].must) if self._rule.minimal else -1
@@ -60,7 +62,7 @@ class Connected(Constraint):
     def _take_in(self, cell: int) -> None:
         paths = self._paths
         before, now = paths.exits[cell], paths.exits_of[paths.cells._options[cell]]
-        if before == now:
+        if before is now:
             return
         if lost := before.may & ~now.may:
             for side, facing, beyond in paths.links:
@@ -73,16 +75,17 @@ class Connected(Constraint):
             self._shape.unproven |= {
                 (cell, to[cell], side): None for side, _, to in paths.links if gained & side
             }
-        if before[1:] != now[1:]:
-            self._router.changed[cell] = None
+        if before.must != now.must or before.is_path != now.is_path or before.is_loose != now.is_loose:
+            has_lost = bool(before.must & ~now.must) or before.is_path > now.is_path
+            self._router.changed[cell] = has_lost or self._router.changed.get(cell, False)
         paths.exits[cell] = now
         self._possible += bool(now.may) - bool(before.may)
         self._certain += now.is_path - before.is_path
 
     def _islands(self) -> list[list[int]]:
         """Every component but one, if there are several. Floods grow in turn and merge when they meet."""
-        paths, fresh = self._paths, self._fresh
-        flood_of = {cell: _Flood(cell, cell not in fresh) for cell in self._suspects if paths.exits[cell].may}
+        exits, links, fresh = self._paths.exits, self._paths.links, self._fresh
+        flood_of = {cell: _Flood(cell, cell not in fresh) for cell in self._suspects if exits[cell].may}
         turns, growing, islands = deque(flood_of.values()), len(flood_of), []
         while turns:
             flood = turns.popleft()
@@ -90,16 +93,21 @@ class Connected(Constraint):
                 continue
             if growing == 1 and flood.is_on_mainland:
                 break
-            is_waiting = False
-            for cell in paths.maybe_joined(flood.front.popleft()):
+            is_waiting, may = False, exits[here := flood.front.popleft()].may
+            for side, facing, beyond in links:
+                if not (may & side and exits[cell := beyond[here]].may & facing):
+                    continue
                 if (met := flood_of.get(cell)) is None:
                     flood_of[cell] = flood
-                    flood.add(cell, cell not in fresh)
+                    flood.cells.append(cell)
+                    flood.front.append(cell)
+                    flood.is_on_mainland = flood.is_on_mainland or cell not in fresh
                 elif met is not flood:
                     # The smaller one is renamed, or the work would be quadratic.
                     if len(met.cells) > len(flood.cells):
                         flood, met, is_waiting = met, flood, True
-                    flood_of |= dict.fromkeys(met.cells, flood)
+                    for renamed in met.cells:
+                        flood_of[renamed] = flood
                     flood.absorb(met)
                     growing -= 1
             if not flood.front:
@@ -130,14 +138,10 @@ class _Flood:
     It `is_on_mainland` once it holds a cell of the component that was last known to be whole.
     """
 
+    __slots__ = ("cells", "front", "is_on_mainland")
+
     def __init__(self, cell: int, is_on_mainland: bool) -> None:
         self.cells, self.front, self.is_on_mainland = [cell], deque([cell]), is_on_mainland
-
-    def add(self, cell: int, is_on_mainland: bool) -> None:
-        """Take in a cell."""
-        self.cells.append(cell)
-        self.front.append(cell)
-        self.is_on_mainland |= is_on_mainland
 
     def absorb(self, other: "_Flood") -> None:
         """Take over the cells and the front of another flood."""

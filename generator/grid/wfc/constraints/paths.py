@@ -1,25 +1,26 @@
 """What the cells' present options say about paths."""
 
-from collections.abc import Collection, Iterator
-from functools import reduce
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache, reduce
 from itertools import pairwise
 from operator import or_
-from typing import NamedTuple
 
 from ..constraint import Cells
 from ..memos import Memo
 
 
-class Exits(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Exits:
     """The sides, as bits, by which a path `may` and `must` leave a cell.
 
     `is_path` says that the cell is sure to have an exit, and `is_loose` that it needs more than it must have.
     """
 
-    may: int = 0
-    must: int = 0
-    is_path: bool = False
-    is_loose: bool = False
+    may: int
+    must: int
+    is_path: bool
+    is_loose: bool
 
 
 def exits_by_side(cells: Cells, sockets: Collection[str]) -> list[int]:
@@ -38,14 +39,16 @@ class Paths:
         self.cells = cells
         self.by_side = by_side = exits_by_side(cells, sockets)
         self.with_exits = with_exits = reduce(or_, by_side)
-        self.exits = [Exits()] * (len(cells) + 1)
+        # Equal exits are one object, which is quick to compare.
+        exits_with = cache(Exits)
+        self.exits = [exits_with(0, 0, False, False)] * (len(cells) + 1)
         self.links = [(1 << link.side, 1 << link.facing, link.beyond) for link in cells._topology.links]
 
         def work_out(held: int) -> Exits:
             may = sum(1 << side for side, own in enumerate(by_side) if held & own)
             must = sum(1 << side for side, own in enumerate(by_side) if not held & ~own)
             is_path = not held & ~with_exits
-            return Exits(may, must, is_path, is_path and not held & self.leaving_only_by(must))
+            return exits_with(may, must, is_path, is_path and not held & self.leaving_only_by(must))
 
         self.exits_of = Memo(work_out, 200 + len(cells._rules.tiles) // 8)
 
@@ -59,11 +62,6 @@ class Paths:
         for own in self.by_side:
             counts = [-1, *(it | fewer & own for fewer, it in pairwise(counts))]
         return counts[least]
-
-    def maybe_joined(self, cell: int) -> Iterator[int]:
-        """The neighbors to which a path from this cell may still lead."""
-        exits, may = self.exits, self.exits[cell].may
-        return (to[cell] for side, facing, to in self.links if may & side and exits[to[cell]].may & facing)
 
     def surely_joined(self, cell: int) -> list[int]:
         """The neighbors to which a path from this cell is certain to lead."""

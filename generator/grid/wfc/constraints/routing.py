@@ -6,7 +6,6 @@ Chance alone seldom joins two floors. This only suggests choices, so it cannot m
 import math
 from collections.abc import Container
 from heapq import heappop, heappush
-from itertools import count
 
 import numpy as np
 
@@ -37,23 +36,31 @@ class Router:
         self._loose: dict[int, None] = {}
         # The cells that a loop is yet to pass, the last one first.
         self._tour: list[int] = []
-        self.changed: dict[int, None] = {}
+        # The cells whose sure exits have changed, each with whether it has lost any.
+        self.changed: dict[int, bool] = {}
         self._parents: dict[int, int] = {}
         self._strays: dict[int, None] = {}
         self._route: Step | None = None
         self._misses = 0
         # Uneven ground makes routes wind.
         self._costs = [1 + 4 * self._cells._stream.fraction() ** 2 for _ in range(len(self._cells))]
-        self._supports = [beside_memo(table) for table in self._cells._rules.allowed]
+        # By link: its side as a bit, the variants that leave and enter by it, its cells, and what fits there.
+        self._ways = [
+            (1 << side, paths.by_side[side], paths.by_side[facing], beyond, beside_memo(table))
+            for (side, facing, beyond), table in zip(
+                self._cells._topology.links, self._cells._rules.allowed, strict=True
+            )
+        ]
 
     def next_step(self, lacking: int) -> tuple[int, int] | None:
         """The next cell of a route and the variants to try there, or None if no route is needed.
 
         While cells are `lacking`, it also routes to random ones, which spreads the network over the grid.
         """
-        if step := self._follow():
+        if self._route and (step := self._follow()):
             return step
-        self._catch_up()
+        if self.changed:
+            self._catch_up()
         for stray in self._strays:
             if not (route := self._find(stray, self._parents)):
                 self._cells.fail(stray, "the path there cannot reach the rest")
@@ -113,8 +120,8 @@ class Router:
 
     def _catch_up(self) -> None:
         paths, parents, changed = self._paths, self._parents, list(self.changed)
-        self.changed.clear()
-        for cell in [it for it in changed if it in parents]:
+        # Only a cell that has lost a sure exit can cut the tree.
+        for cell in [it for it, has_lost in self.changed.items() if has_lost and it in parents]:
             joined = paths.surely_joined(cell)
             cut = [it for it in self._children(cell) if it not in joined]
             if not paths.exits[cell].is_path or parents.get(cell, cell) not in (cell, *joined):
@@ -123,6 +130,7 @@ class Router:
                 if parents.pop(loose, None) is not None:
                     cut += self._children(loose)
                     changed.append(loose)
+        self.changed.clear()
         for cell in changed:
             self._strays.pop(cell, None)
             self._loose.pop(cell, None)
@@ -134,8 +142,8 @@ class Router:
             self._join(next(iter(self._strays)))
 
     def _children(self, cell: int) -> list[int]:
-        around = (beyond[cell] for _, _, beyond in self._paths.links)
-        return [it for it in around if it != cell and self._parents.get(it) == cell]
+        parent_of = self._parents.get
+        return [it for _, _, beyond in self._paths.links if parent_of(it := beyond[cell]) == cell != it]
 
     def _join(self, cell: int) -> None:
         parents, surely_joined = self._parents, self._paths.surely_joined
@@ -158,35 +166,33 @@ class Router:
 
         One that `is_new` takes no way that is there already, and bends no more than it must.
         """
-        options, by_side, exits = self._cells._options, self._paths.by_side, self._paths.exits
-        costs, ticket, outside = self._costs, count(), len(self._cells)
-        ways = [
-            (side, by_side[side], by_side[facing], beyond, supports)
-            for (side, facing, beyond), supports in zip(
-                self._cells._topology.links, self._supports, strict=True
-            )
-        ]
+        options, exits = self._cells._options, self._paths.exits
+        costs, ticket, outside, ways = self._costs, 0, len(self._cells), self._ways
+        if start in goals:
+            return start, -1, None
         # A cell costs the same from every side, so the first way to reach a variant there is the cheapest.
         seen = {start: options[start]}
         heap: list[tuple[float, int, int, int, int, Step | None]] = [(0, 0, start, options[start], -1, None)]
         while heap:
             cost, _, cell, held, entry, before = heappop(heap)
-            if cell in goals:
-                return cell, entry, before
+            built = exits[cell].must
             if is_new and before and exits[cell].is_path:
                 continue
             for side, leavers, enterers, beyond, supports in ways:
-                if (leaving := held & leavers) and not (is_new and exits[cell].must >> side & 1):
+                if (leaving := held & leavers) and not (is_new and built & side):
                     other = beyond[cell]
                     if is_new and other == outside and not self._cells._spec.grid.mesh and leaving != held:
                         return cell, entry & leavers, before
-                    arriving, known = options[other] & enterers & supports[leaving], seen.get(other, 0)
+                    arriving, known = options[other] & supports[leaving] & enterers, seen.get(other, 0)
                     if arriving & ~known:
-                        seen[other] = known | arriving
-                        price = _BUILT_STEP_COST if exits[cell].must >> side & 1 else costs[other]
-                        price += _BEND_COST if is_new and entry not in (-1, enterers) else 0
                         step = cell, entry & leavers, before
-                        heappush(heap, (cost + price, next(ticket), other, arriving, enterers, step))
+                        if other in goals:
+                            return other, enterers, step
+                        seen[other] = known | arriving
+                        price = _BUILT_STEP_COST if built & side else costs[other]
+                        if is_new and entry not in (-1, enterers):
+                            price += _BEND_COST
+                        heappush(heap, (cost + price, ticket := ticket + 1, other, arriving, enterers, step))
         return None
 
 

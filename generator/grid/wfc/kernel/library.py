@@ -8,15 +8,17 @@ from pathlib import Path
 
 _FOLDER = Path(__file__).parent
 # A clone may hold a library that was built from an older search.c.
-_REVISION = 1
+_REVISION = 2
 
 
 class State(ctypes.Structure):
     """All that the kernel reads and writes. search.c says what each field is."""
 
     _fields_ = [
-        *((name, c_int64) for name in ("cells", "links", "variants", "words")),
-        *((name, c_void_p) for name in ("beyond", "group_of", "groups", "chances", "memo")),
+        *((name, c_int64) for name in ("cells", "links", "words")),
+        *((name, c_void_p) for name in ("beyond", "unions")),
+        ("digit_bits", c_int64),
+        *((name, c_void_p) for name in ("chances", "memo")),
         ("memo_slots", c_int64),
         ("options", c_void_p),
         ("queue", c_void_p),
@@ -25,7 +27,7 @@ class State(ctypes.Structure):
         ("trail_length", c_int64),
         ("last_narrowing", c_void_p),
         ("narrowing", c_int64),
-        *((name, c_void_p) for name in ("spare_set", "running_sums", "twister")),
+        *((name, c_void_p) for name in ("running_sums", "twister")),
         *((name, c_int64) for name in ("front", "choice", "conflict")),
     ]
 

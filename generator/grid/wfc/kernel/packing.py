@@ -12,8 +12,9 @@ from ..rules import Rules
 # A row for each set.
 Sets = NDArray[np.uint64]
 
+_UNION_BYTES = 64 * 2**20
 # The memo is best kept within a processor's cache.
-_MEMO_BYTES, _SLOTS_PER_VARIANT, _LEAST_SLOTS = 8 * 2**20, 64, 1024
+_MEMO_BYTES, _SLOTS_PER_VARIANT, _LEAST_SLOTS = 4 * 2**20, 64, 1024
 
 
 def packed(sets: list[int], words: int) -> Sets:
@@ -49,24 +50,28 @@ class _WideOptions:
 def packed_rules(rules: Rules, topology: Topology) -> dict[str, NDArray[Any]]:
     """The arrays of the kernel's state that are the same for every search of a grid, by their fields."""
     words, links = words_for(rules), len(topology.joints)
-    groups: list[int] = []
-    group_of: list[int] = []
-    for table in rules.allowed:
-        members = dict.fromkeys(table, 0)
-        for variant, row in enumerate(table):
-            members[row] |= 1 << variant
-        numbers = {row: number for number, row in enumerate(members, len(groups) // 2)}
-        group_of += map(numbers.__getitem__, table)
-        groups += (it for row, own in members.items() for it in (own, row))
     slot_words = (links + 1) * words
     slots = max(min(_SLOTS_PER_VARIANT * len(rules.tiles), _MEMO_BYTES // 8 // slot_words), _LEAST_SLOTS)
     return {
         "beyond": np.ascontiguousarray(topology.beyond.T, np.int32),
-        "group_of": np.array(group_of, np.int32),
-        "groups": packed(groups, words),
+        "unions": _unions(rules, words),
         "chances": np.array(rules.chances, np.float64),
         "memo": np.zeros((slots, slot_words), np.uint64),
     }
+
+
+def _unions(rules: Rules, words: int) -> Sets:
+    """By the place and the value of each digit of a set: the variants that it allows beyond each link."""
+    variants, size = len(rules.tiles), len(rules.allowed) * words
+    # Digits of four bits take four times the memory of the rules alone, and those of two take twice as much.
+    bits = 4 if 4 * variants * size * 8 <= _UNION_BYTES else 2
+    rows = np.zeros((-(-variants // bits) * bits, size), np.uint64)
+    for link, table in enumerate(rules.allowed):
+        rows[:variants, link * words : (link + 1) * words] = packed(table, words)
+    unions = np.zeros((len(rows) // bits, 1 << bits, size), np.uint64)
+    for bit in range(bits):
+        unions[:, 1 << bit : 2 << bit] = unions[:, : 1 << bit] | rows[bit::bits, None]
+    return unions
 
 
 def words_for(rules: Rules) -> int:

@@ -24,13 +24,12 @@ enum { NO_CONFLICT = -1, NO_TILE = -1 };
 
 /* Mirrors `State` in library.py. */
 typedef struct {
-    int64_t cells, links, variants, words;
+    int64_t cells, links, words;
     /* By cell and link: the cell beyond, or `cells` for none. */
     const int32_t *beyond;
-    /* By link and variant: its group. The variants of a group allow the same variants beyond that link. */
-    const int32_t *group_of;
-    /* By group: its members, and then what they allow. */
-    const Word *groups;
+    /* A set is read in digits of so many bits. By a digit's place and value: what it allows beyond each link. */
+    const Word *unions;
+    int64_t digit_bits;
     const double *chances;
     /* By slot: a set of variants, and then what it allows beyond each link. */
     Word *memo;
@@ -49,8 +48,7 @@ typedef struct {
     int64_t *last_narrowing;
     int64_t narrowing;
 
-    /* Room for one set, and for a number for each variant. */
-    Word *spare_set;
+    /* Room for a number for each variant. */
     double *running_sums;
 
     /* The state of Python's `random.Random`: 624 words, and how many of them are used. */
@@ -60,7 +58,7 @@ typedef struct {
 } State;
 
 /* Raise it with each change to `State` or to a function, here and in library.py. */
-EXPORT int64_t revision(void) { return 1; }
+EXPORT int64_t revision(void) { return 2; }
 
 /* setuptools builds this as an extension module, and on Windows its linker insists on the name. */
 EXPORT void *PyInit_compiled(void) { return 0; }
@@ -97,17 +95,15 @@ INLINE int is_decided(const Word *set, int64_t words) {
 /* Propagation */
 
 static void work_out_supports(const State *state, const Word *held, Word *supports) {
-    const int64_t words = state->words;
-    Word *left = state->spare_set;
-    for (int64_t link = 0; link < state->links; link++, supports += words) {
-        const int32_t *group_of = state->group_of + link * state->variants;
-        copy(left, held, words);
-        for (int64_t at = 0; at < words; at++) supports[at] = 0;
-        for (int64_t top = words - 1; top >= 0; top--) {
-            while (left[top]) {
-                const Word *group = state->groups + 2 * words * group_of[64 * top + highest_bit(left[top])];
-                for (int64_t at = 0; at <= top; at++) left[at] &= ~group[at];
-                for (int64_t at = 0; at < words; at++) supports[at] |= group[words + at];
+    const int64_t size = state->links * state->words, bits = state->digit_bits, values = (int64_t)1 << bits;
+    for (int64_t at = 0; at < size; at++) supports[at] = 0;
+    for (int64_t word = 0; word < state->words; word++) {
+        int64_t place = word * 64 / bits;
+        for (Word left = held[word]; left; left >>= bits, place++) {
+            const int64_t digit = (int64_t)(left & (Word)(values - 1));
+            const Word *allowed = state->unions + (place * values + digit) * size;
+            if (digit) {
+                for (int64_t at = 0; at < size; at++) supports[at] |= allowed[at];
             }
         }
     }

@@ -44,7 +44,7 @@ class KernelWave(Wave):
         assert library
         self._kernel, self._state = (
             library,
-            State(cells, len(self.topology.joints), len(self.rules.tiles), words),
+            State(cells, len(self.topology.joints), words),
         )
         self._packed_rules: dict[str, NDArray[Any]] = (
             like._packed_rules if isinstance(like, KernelWave) else packed_rules(self.rules, self.topology)
@@ -55,10 +55,10 @@ class KernelWave(Wave):
             options=np.vstack((packed(self.rules.start, words), np.zeros(words, np.uint64))),
             is_queued=np.zeros(cells, np.uint8),
             last_narrowing=np.zeros(cells, np.int64),
-            spare_set=np.zeros(words, np.uint64),
             running_sums=np.zeros(len(self.rules.tiles)),
         )
         self._state.memo_slots, self._pointer = len(self._packed_rules["memo"]), ctypes.pointer(self._state)
+        self._state.digit_bits = self._packed_rules["unions"].shape[1].bit_length() - 1
         self._size_queue(cells)
         self._size_trail(cells)
         # For each run of the trail, how long the kernel's own was before it.
