@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from .console import BAD_INPUT, DONE, INTERRUPTED, NO_SOLUTION, report, say
 
@@ -30,7 +30,8 @@ def exit_at_once(status: int) -> None:
     """Skips Python's teardown, which is slow, and in which bpy 4 hangs if anything still refers to it."""
     if bpy := sys.modules.get("bpy"):
         shutil.rmtree(bpy.app.tempdir, ignore_errors=True)
-    sys.stdout.flush()
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
     os._exit(status)
 
 
@@ -44,6 +45,9 @@ def run(arguments: Sequence[str]) -> int:
         return BAD_INPUT if stop.code else DONE
     except KeyboardInterrupt:
         say("Interrupted. Files that were not finished are unchanged.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Whatever reads the output, such as `head`, has seen enough.
         return INTERRUPTED
 
 

@@ -10,6 +10,7 @@ from support.commands import MAIN, run, undercroft
 from support.specs import CRYPT, HOPELESS, ROOT, dungeon
 from undercroft.blender_addon import cli
 from undercroft.generator import generate, load
+from undercroft.generator.common.release import VERSION
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -173,3 +174,19 @@ def test_strict_exits_1_for_an_unwalkable_level_and_still_writes_it(
     assert (tmp_path / output).is_file()
     assert capsys.readouterr().err.count("is 1.5 m high; the player needs 2 m") == status
     assert cli.run([*command, "-o", str(tmp_path / output)]) == 0
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback():
+    command = [sys.executable, "-u", "-c", MAIN, "stats", str(CRYPT), "--seeds", "1-2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdout.close()
+        assert "Traceback" not in process.stderr.read()
+
+
+def test_the_version_says_what_searches_grids(capsys, monkeypatch):
+    monkeypatch.setenv("UNDERCROFT_KERNEL", "off")
+    assert cli.run(["--version"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        f"Undercroft {VERSION}",
+        "Grids are searched in Python, since UNDERCROFT_KERNEL is off.",
+    ]

@@ -5,13 +5,18 @@ import subprocess
 import sys
 from collections import Counter
 
+import networkx as nx
+import numpy as np
 import pytest
+import shapely
 
 from support.rules import assert_sound
 from support.specs import BEND, CRYPT, STRAIGHT, dungeon, pinned, random_dungeon, ring
 from undercroft.generator import GenerationError, Level, Search, generate, load, parse
 from undercroft.generator.common.plane import TRANSFORMS
 from undercroft.generator.dungeon.layout.chains import chains_of, loops_of
+from undercroft.generator.dungeon.layout.guide.hinges import Hinges
+from undercroft.generator.dungeon.layout.guide.segments import crossing_lines, spots_near_lines
 
 SOLVERS = ["auto", "anneal"]
 
@@ -230,3 +235,28 @@ def test_giving_up_on_a_crowded_room_names_it():
 def test_a_tiny_budget_is_named_as_the_cause():
     with pytest.raises(GenerationError, match=r"Raise layout\.budget"):
         generate(parse(dungeon(path(9), layout={"budget": 3})))
+
+
+def test_the_guides_geometry_agrees_with_shapely():
+    draw = np.random.default_rng(0)
+    starts = draw.integers(0, 40, (150, 1, 2))
+    ends = np.concatenate((starts, starts + draw.integers(1, 9, (150, 1, 2)) * (1, -1) + (0, 4)), axis=1)
+    lines, geometries = ends @ (1, 1j), shapely.linestrings(ends)
+    tree = shapely.STRtree(geometries)
+
+    def pairs(found):
+        return set(zip(*found, strict=True))
+
+    assert pairs(crossing_lines(lines, lines)) == pairs(tree.query(geometries, "crosses")) != set()
+    near = tree.query(shapely.points(ends[:, 0]), "dwithin", 2.345)
+    assert pairs(spots_near_lines(lines[:, 0], lines, 2.345)) == pairs(near)
+
+
+def test_hinges_find_what_hangs_from_one_room_and_from_two():
+    # A square 0-1-2-3 with the dead end 4 at room 3, and a long way on from rooms 0 and 1.
+    graph = nx.Graph([(0, 1), (1, 2), (2, 3), (3, 0), (3, 4)])
+    nx.add_path(graph, [0, *range(5, 90), 1])
+    by_distance = [list(nx.single_source_shortest_path_length(graph, it)) for it in range(90)]
+    hinges = Hinges([list(graph[it]) for it in range(90)], np.array(by_distance).T)
+    found = {(frozenset(it.rooms), frozenset(it[1:])) for it in hinges.around(2)}
+    assert {(frozenset({4}), frozenset({3, None})), (frozenset({2, 3, 4}), frozenset({0, 1}))} <= found
