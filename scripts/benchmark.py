@@ -15,7 +15,7 @@ from typing import Any
 
 from undercroft.generator import GenerationError, Search, generate, load, parse
 
-from .benchmark_cases import CASES, GRID_CASES, LARGE_CASES, planar_graph
+from .benchmark_cases import CASES, DRESSED_300, GRID_CASES, LARGE_CASES, planar_graph
 
 _PROCESS_RUNS = 5
 
@@ -159,6 +159,11 @@ def main() -> None:
             for suffix in ("json", "glb"):
                 figures = time_command(path, Path(folder, f"level.{suffix}"), options.runs)
                 print(f"{path.stem:22} to {suffix:5} {figures}")
+        if options.large:
+            (dressed := Path(folder, "dressed_300.json")).write_text(json.dumps(DRESSED_300))
+            print(
+                f"{dressed.stem:22} to glb   {time_command(dressed, Path(folder, 'level.glb'), options.runs)}"
+            )
         for label, measure in (("search", time_search), ("reroll", time_reroll)):
             for path in paths:
                 print(f"{path.stem:22} {label:8} {measure(path, options.seeds)}", flush=True)

@@ -74,6 +74,7 @@ CASES = {
 }
 
 LARGE_CASES = {f"loops_{rooms}": _dungeon(rooms, rooms // 10) for rooms in (300, 1000)}
+DRESSED_300 = LARGE_CASES["loops_300"] | {"themes": example("dressed")["themes"]}
 
 
 def planar_graph(seed: int) -> Data:

@@ -1,7 +1,9 @@
 """Named random streams that give the same numbers on every machine and Python version."""
 
 import random
+from bisect import bisect
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -51,10 +53,7 @@ class Stream:
         """Yield every item once, each drawn in proportion to its positive weight among those left."""
         left, shares, total = list(items), list(weights), sum(weights)
         while left:
-            ticket, index = int(self.fraction() * total), 0
-            while ticket >= shares[index]:
-                ticket -= shares[index]
-                index += 1
+            index = bisect(list(accumulate(shares)), int(self.fraction() * total))
             total -= shares.pop(index)
             yield left.pop(index)
 

@@ -27,7 +27,13 @@ def bake_scales(root: GltfNode) -> None:
 
 def _parts(content: bytes) -> tuple[Floats, Floats] | None:
     """A rotation and what comes before it, unless that is nothing. A mirror image is taken in x."""
-    turn, stretch = np.linalg.qr(np.frombuffer(content).reshape(3, 3)[:, ::-1])
+    matrix = np.frombuffer(content).reshape(3, 3)
+    # Most pieces are only turned, each by an angle of its own, and that is quick to see.
+    (xx, xy, _), (yx, yy, _), upward = matrix.tolist()
+    is_upright = upward == [0, 0, 1] and not matrix[:2, 2].any()
+    if is_upright and (xx, xy) == (yy, -yx) and abs(xx * xx + xy * xy - 1) < 1e-4:
+        return None
+    turn, stretch = np.linalg.qr(matrix[:, ::-1])
     turn, stretch = turn[:, ::-1], stretch[::-1, ::-1]
     signs = np.where(stretch.diagonal() < 0, -1, 1)
     signs[0] *= round(np.linalg.det(turn * signs))

@@ -1,6 +1,6 @@
 """Nodes as the content of a glTF file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -21,13 +21,15 @@ _COMPONENT_NUMBERS = {np.dtype(kind): number for number, kind in COMPONENTS.item
 _TO_Y_UP = np.array(((1.0, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 _Y_UP_AXES = np.array((0, 2, 1))
 
+_Place = dict[str, list[float]]
+
 
 def document_of(root: GltfNode) -> tuple[Document, bytes]:
     """The JSON document and the binary buffer for a tree of nodes."""
-    writer = _Writer()
+    writer = _Writer(_places(root))
     document = writer.document
     # Godot numbers a node that has the scene's name.
-    document["scene"] = writer.add("scenes", {"nodes": [writer.add_node(root, *_places([root], np.eye(4)))]})
+    document["scene"] = writer.add("scenes", {"nodes": [writer.add_node(root)]})
     if writer.length:
         writer.add("buffers", {"byteLength": writer.length})
     if lights := document.pop("lights", None):
@@ -40,7 +42,8 @@ def document_of(root: GltfNode) -> tuple[Document, bytes]:
 class _Writer:
     """Collects the tables and the buffer of one glTF file."""
 
-    def __init__(self) -> None:
+    def __init__(self, places: dict[GltfNode, _Place]) -> None:
+        self._places = places
         self.document: Document = {"asset": {"version": "2.0", "generator": f"Undercroft {VERSION}"}}
         self.chunks: list[bytes] = []
         self.length = 0
@@ -52,9 +55,9 @@ class _Writer:
         self.document.setdefault(table, []).append(entry)
         return len(self.document[table]) - 1
 
-    def add_node(self, node: GltfNode, place: dict[str, list[float]]) -> int:
+    def add_node(self, node: GltfNode) -> int:
         """Adds a node and all below it, and returns its index."""
-        entry: dict[str, Any] = {"name": node.name, **place}
+        entry: dict[str, Any] = {"name": node.name, **self._places[node]}
         number = self.add("nodes", entry)
         if node.scale != (1, 1, 1):
             entry["scale"] = [node.scale[it] for it in _Y_UP_AXES]
@@ -65,8 +68,7 @@ class _Writer:
         if node.light:
             entry |= self._unlinked({"extensions": {_LIGHTS: {"light": self.add("lights", node.light)}}})
         if node.children:
-            places = _places(node.children, np.linalg.inv(_y_up([node])[0]))
-            entry["children"] = list(map(self.add_node, node.children, places))
+            entry["children"] = list(map(self.add_node, node.children))
         return number
 
     def _mesh(self, mesh: GltfMesh) -> int:
@@ -122,12 +124,20 @@ def _y_up(nodes: Sequence[GltfNode]) -> Floats:
     return np.where(is_light[:, None, None], matrices, matrices @ _TO_Y_UP.T)
 
 
-def _places(nodes: Sequence[GltfNode], from_level: Floats) -> Iterator[dict[str, list[float]]]:
-    """Each one's translation and rotation, where it has any."""
-    local = (from_level @ _y_up(nodes)).round(6) + 0
-    for position, turn in zip(local[:, :3, 3].round(5).tolist(), local[:, :3, :3], strict=True):
+def _places(root: GltfNode) -> dict[GltfNode, _Place]:
+    """Each node's translation and rotation within its parent, where it has any."""
+    nodes, parents = [root], [0]
+    for number, node in enumerate(nodes):
+        nodes += node.children
+        parents += [number] * len(node.children)
+    matrices, (holders, holder_of) = _y_up(nodes), np.unique(parents, return_inverse=True)
+    from_level = np.linalg.inv(matrices[holders])[holder_of]
+    from_level[0] = np.eye(4)
+    local, places = (from_level @ matrices).round(6) + 0, {}
+    for node, position, turn in zip(nodes, local[:, :3, 3].round(5).tolist(), local[:, :3, :3], strict=True):
         place, rotation = {"translation": position} if any(position) else {}, _quaternion(turn.tobytes())
-        yield place if rotation[3] == 1 else place | {"rotation": rotation}
+        places[node] = place if rotation[3] == 1 else place | {"rotation": rotation}
+    return places
 
 
 @lru_cache(1024)
