@@ -76,6 +76,11 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
+def no_effect(subject: KeyPath, message: str, fix: str) -> Diagnostic:
+    """A warning of a setting that is valid, but changes nothing."""
+    return Diagnostic("no-effect", subject, message, fix, severity="warning")
+
+
 def nearest(name: str, known: Iterable[str]) -> str | None:
     """The known name that `name` most likely misspells."""
     by_folded = {candidate.casefold(): candidate for candidate in known}

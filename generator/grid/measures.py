@@ -40,14 +40,20 @@ def grid_measures(spec: GridSpec, level: GridLevel) -> tuple[float, float, int]:
 
 def missed_shares(spec: GridSpec, level: GridLevel) -> list[Diagnostic]:
     """A warning for each share that a level misses by more than five points."""
-    found = []
+    found, total = [], sum(it.share for _, it in spec.shares)
+    fix = "The search could get no nearer under the other rules. Relax them, or change the share."
+    if (
+        total < 1
+        and set(spec.named(word for _, it in spec.shares for word in it.modules)) >= set(spec.modules)
+        and not spec.sample
+    ):
+        fix = f"The shares add up to {total:.3g}, and no other module can fill the rest. Raise them."
     for subject, rule in spec.shares if not spec.grid.endless else ():
         got = len(level.cells_of(list(set(spec.named(rule.modules))))[1]) / np.count_nonzero(
             level.cells != NO_TILE
         )
         if abs(got - rule.share) > 0.05:
             message = f"{listed(rule.modules)} got {got:.0%} of the cells, and not {rule.share:.0%}."
-            fix = "The search could get no nearer under the other rules. Relax them, or change the share."
             found.append(
                 Diagnostic("share-missed", subject, message, fix, severity="warning", file=spec.file)
             )

@@ -201,14 +201,19 @@ class GridSpec(SpecFile):
 
     def sockets_named(self, words: Iterable[str]) -> set[str]:
         """The sockets that some words stand for. One that no socket has means those of a module's exits."""
-        found, lattice = set[str](), self.grid.lattice
+        found = set[str]()
         for word in words:
-            modules = () if word in self.socket_names else map(self.module, self.named([word]))
-            for module, part in ((it, part) for it in modules for part in it.parts):
-                sockets = per_side({**module.sockets, **part.sockets}, lattice)
-                exits = sides_named(module.exits if part.exits is None else part.exits, lattice)
-                found.update(it.name for side in exits if (own := sockets[side]) for it in own.each)
-            found |= {word} & self.socket_names
+            found |= {word} if word in self.socket_names else self.exit_sockets(self.named([word]))
+        return found
+
+    def exit_sockets(self, names: Iterable[str]) -> set[str]:
+        """The sockets that the exits of these modules have."""
+        found, lattice = set[str](), self.grid.lattice
+        for module, part in ((it, part) for it in map(self.module, names) for part in it.parts):
+            sockets = per_side({**module.sockets, **part.sockets}, lattice)
+            exits = sides_named(module.exits if part.exits is None else part.exits, lattice)
+            exits = [*range(lattice.walls)] if module.floor and not exits else exits
+            found.update(it.name for side in exits if (own := sockets[side]) for it in own.each)
         return found
 
     @cached_property

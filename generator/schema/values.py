@@ -382,7 +382,7 @@ def _unknown_key(name: str, keys: Mapping[str, Key]) -> Rejected:
     opposites = name.replace("min", "max"), name.replace("max", "min")
     if close := nearest(name, (it for it in keys if it not in opposites)):
         fix = f"Did you mean {quote(close)}?"
-    elif name in ("connections", "seed", "format"):
+    elif name in ("connections", "seed", "format", "used_up", "dressing_seed", "extends"):
         fix = "In TOML, move it above the first [table] line."
     else:
         fix = f"Remove it. The keys here are {listed(list(keys))}."

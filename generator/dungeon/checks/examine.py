@@ -14,6 +14,7 @@ from .fit import fit_problems
 from .flow import flow_problems
 from .graph import idle_stairs, loops_and_crossings, unreachable_rooms
 from .heights import height_problems
+from .idle_rules import idle_rules
 from .loops import straight_loops
 from .names import NameCheck, unused_tags
 from .pins import pin_problems
@@ -88,6 +89,7 @@ def _examined(
             *flow_problems(spec),
             *idle_stairs(spec),
             *unused_tags(spec),
+            *idle_rules(spec, problem.flow),
         )
     return Checked([*earlier, *(replace(it, file=spec.file) for it in found)], problem, loops)
 

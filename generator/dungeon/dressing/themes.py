@@ -105,7 +105,8 @@ def theme_problems(spec: Spec, kit: Kit) -> Iterator[Diagnostic]:
             if slot in FURNITURE:
                 yield from (bad(where, *it) for it in _contradictions(spec, theme, slot, entry))
             if slot not in FURNITURE or entry.piece not in spec.groups:
-                yield from list(unknown_pieces([entry.piece], kit, where)) or (
+                known = [*kit, *spec.groups] if slot in FURNITURE and entry.piece not in kit else kit
+                yield from list(unknown_pieces([entry.piece], known, where)) or (
                     bad(where, *it) for it in misfits(spec.build.cell_size, entry, slot, kit)
                 )
             else:

@@ -27,7 +27,7 @@ from .spawns import Spawner, SpawnSpot, keep_open, spawn_spots, spawners_by_room
 # In meters.
 _DEEPEST_FOOT = 0.15
 _NEEDS = {
-    "ceiling": "It needs a ceiling that leaves headroom under it.",
+    "ceiling": "It needs a level with ceilings, and one that leaves headroom under it.",
     "top": "It needs a table or a shelf with space on it.",
 }
 

@@ -173,7 +173,10 @@ class Furnisher:
     def _place_rows(self, item: Item, deck: Deck) -> None:
         """The lanes are led around the rows, which a lane right across would leave ragged."""
         space = self._space
-        poses = islice(row_poses(space, item, deck, self._way), _MOST_OF_A_KIND)
+        poses = islice(
+            row_poses(space, item, deck, self._way, [it for it in space.placed if it.item.place == "focus"]),
+            _MOST_OF_A_KIND,
+        )
         fitting = (pieces for it in poses if (pieces := space.fit(item, it, self._stream, minds_lanes=False)))
         rows = list(islice(fitting, item.entry.max_count))
         if rows and item.is_solid:

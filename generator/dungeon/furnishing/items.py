@@ -19,6 +19,8 @@ from .bodies import GRAIN, Body, body_of
 
 # In meters: a piece at a wall that begins higher than this hangs on it.
 _OFF_THE_FLOOR = 0.3
+# The most depth of a hanging, as a share of its width or its height.
+_FLAT = 0.25
 # In the player's heights: where the top of a light is hung, and the tallest torch that cannot stand.
 _LIGHT_TOP, _TALLEST_TORCH = 1.35, 0.6
 # In meters: the least and the most between the points on the back of a hanging, which gets about so many.
@@ -54,6 +56,8 @@ class Item:
         self.place = entry.place
         if is_light and entry.place == "anywhere":
             self.place = _place_for_light(entry, low, high, spec.player.height)
+        # A banner or a picture that is modeled at its height stays there.
+        aligns = aligns and not (self.place == "wall" and not entry.offset[2] and _is_hanging(low, high))
         lift = entry.offset[2] + (
             -high[2]
             if self.place == "ceiling"
@@ -142,6 +146,11 @@ def _place_for_light(entry: InteriorPiece, low: Floats, high: Floats, height: fl
     is_torch = hints(entry.piece, "torch") and high[2] - low[2] < _TALLEST_TORCH * height
     is_high = low[2] + entry.offset[2] > _OFF_THE_FLOOR
     return "wall" if is_torch or is_high or _is_mounted(entry, low, high) else "open"
+
+
+def _is_hanging(low: Floats, high: Floats) -> bool:
+    width, depth, height = high - low
+    return bool(low[2] > _OFF_THE_FLOOR and depth < _FLAT * max(width, height))
 
 
 def _is_mounted(entry: InteriorPiece, low: Floats, high: Floats) -> bool:

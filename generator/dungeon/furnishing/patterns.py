@@ -1,7 +1,7 @@
 """Poses that make an order: a focal piece, rows that face it, runs along walls, and mirror images."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
 
@@ -14,7 +14,7 @@ from .decks import Deck
 from .floors import Stop
 from .items import Item
 from .poses import facing, grid_in, hung_pose, spots_near, wall_pose
-from .space import Pose, Space
+from .space import Placed, Pose, Space
 from .walls import Wall
 
 # In meters, between two pieces that are said to touch.
@@ -52,14 +52,16 @@ def focus_poses(space: Space, item: Item, entrance: Stop | None) -> Iterator[Pos
             yield Pose(x, y, deck.z, facing(start - (x, y)), deck, above=deck.ground.above)
 
 
-def row_poses(space: Space, item: Item, deck: Deck, way: Floats) -> Iterator[Pose]:
-    """Rows that look one way, on both sides of an aisle through the anchor. The front row comes first."""
+def row_poses(space: Space, item: Item, deck: Deck, way: Floats, focus: Sequence[Placed]) -> Iterator[Pose]:
+    """Rows before the focus, on both sides of an aisle through the anchor. The front row comes first."""
     if deck.inside.is_empty:
         return
     angle, player = facing(way), space.player
     axes = np.array(((math.cos(angle), math.sin(angle)), (math.sin(angle), -math.cos(angle)))).round()
     corners = shapely.get_coordinates(deck.inside) @ axes.T
     (left, back), (right, front) = corners.min(axis=0), corners.max(axis=0)
+    if faced := [corner for it in focus if it.pose.deck is deck for corner in it.space.footprint.corners]:
+        front = min(front, (faced @ axes[1]).min())
     middle, aisle = float(axes[0] @ space.floors.anchor), player.ample_slanted_width / 2 + 0.15
     across = item.width + item.entry.gap + _HAIR
     along = item.depth + max(item.entry.gap, 1.6 * player.radius)
@@ -68,6 +70,10 @@ def row_poses(space: Space, item: Item, deck: Deck, way: Floats) -> Iterator[Pos
         int((max(right - middle, middle - left) - aisle - player.radius + item.entry.gap) // across), 1
     )
     count = max(int((front - back - 2 * player.ample_width + along - item.depth) // along), 1)
+    if most := item.entry.max_count:
+        # A few stand in a block, and not in one line across the room.
+        square = round(math.sqrt(most * along / across) / 2)
+        columns = min(columns, max(square, math.ceil(most / (2 * count))))
     for row, column, side in product(range(count), range(columns), (-1, 1)):
         spot = (
             middle + side * (aisle + item.width / 2 + column * across),

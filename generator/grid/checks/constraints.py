@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...common.diagnostics import Diagnostic, KeyPath, bad, listed
+from ...common.diagnostics import Diagnostic, KeyPath, bad, listed, no_effect, quote
 from ...common.lattice import Position
-from ...common.messages import Message, Phrase
+from ...common.messages import KeyName, Message, Phrase
 from .. import constraint_spec as rules
 from ..spec import Grid, GridSpec, size_of
 from .spec import Vocabulary, unknown_field, unknown_sockets
@@ -19,6 +19,7 @@ def constraint_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnosti
         yield from unknown_field(spec, getattr(rule, "field", ""), (*subject, "field"))
         if isinstance(rule, rules.ConnectedRule | rules.RouteRule | rules.StraightRule):
             yield from _exit_problems(spec, rule.sockets, subject)
+        yield from _idle_rule(spec, rule, subject)
         if isinstance(rule, rules.RegionRule):
             outside = list(_outside(spec.grid, [rule.at] if rule.at else [rule.start, rule.end], subject))
             yield from outside or _region_problems(spec, rule, subject, words)
@@ -28,11 +29,29 @@ def constraint_problems(spec: GridSpec, words: Vocabulary) -> Iterator[Diagnosti
 
 
 def _exit_problems(spec: GridSpec, sockets: Sequence[str], subject: KeyPath) -> Iterator[Diagnostic]:
-    yield from unknown_sockets(
-        spec, [it for it in sockets if not spec.sockets_named([it])], (*subject, "sockets")
-    )
+    known = {it for it in sockets if it in spec.socket_names or spec.named([it])[0] in spec.modules}
+    yield from unknown_sockets(spec, set(sockets) - known, (*subject, "sockets"))
     if not any(it.exits or it.floor or any(part.exits for part in it.cells) for it in spec.modules.values()):
         yield bad(subject, "No module has exits, so there is no path.", Message(Phrase.ADD_EXITS, "."))
+    elif known:
+        of_exits = spec.exit_sockets(spec.modules)
+        for word in sorted(it for it in known if of_exits.isdisjoint(spec.sockets_named([it]))):
+            fix = f"The sockets of exits are {listed(sorted(of_exits))}." if of_exits else "Leave it out."
+            yield bad((*subject, "sockets"), f"No exit has a socket that {quote(word)} stands for.", fix)
+
+
+def _idle_rule(spec: GridSpec, rule: rules.Rule, subject: KeyPath) -> Iterator[Diagnostic]:
+    """Warns of a rule that tells ground from air, where all is ground."""
+    needs_air = isinstance(rule, rules.GroundRule | rules.SupportRule) and not rule.modules
+    if (
+        needs_air
+        and not getattr(rule, "on", ())
+        and spec.modules
+        and not spec.sample
+        and not any(map(spec.is_empty, spec.modules))
+    ):
+        fix = Message("Set ", KeyName("empty"), " on the module that stands for air, or name the modules.")
+        yield no_effect(subject, "No module is empty, so the constraint changes nothing.", fix)
 
 
 def _share_problems(spec: GridSpec) -> Iterator[Diagnostic]:

@@ -123,7 +123,11 @@ class WindowJob:
             spec.worlds[name] = World(spec, seed, earlier)
         self._world: World = spec.worlds[name]
         self._variants: Indices = np.full(spec.grid.extent[::-1], NO_TILE)
-        self.warnings = [it for it in self._world.background.warnings if it.code != "share-missed"]
+        # A zone may well lie beyond the block that repeats.
+        beyond = [replace(it, file=spec.file) for it in self._world.background.problem.empty_zones]
+        self.warnings = [
+            it for it in self._world.background.warnings if it.code != "share-missed" and it not in beyond
+        ]
         width, depth, layers = spec.grid.extent
         cells = (width + 4 * _SIDE) * (depth + 4 * _SIDE) * layers * len(_OFFSETS)
         self.steps, self.budget = 0, self._world.background.budget + cells * _STEPS_PER_CELL

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...common.diagnostics import Diagnostic, KeyPath, listed, quote
+from ...common.diagnostics import Diagnostic, KeyPath, listed, no_effect, quote
 from ...common.messages import ConstraintName, Message
-from ..constraint_spec import KIND_OF
+from ..constraint_spec import KIND_OF, ZoneRule
+from ..fields.sampling import field_at
 from ..modules.cells import cells_of
 from ..spec import GridSpec
+from ..topology import Topology
 from .bits import mask_of, numbers_in
 from .constraint import Constraint
 from .constraints.fixed import Keep
@@ -107,6 +109,16 @@ def never_placed(spec: GridSpec, wave: Wave, banned: int) -> list[Diagnostic]:
         for name in dict.fromkeys((*spec.modules, *wave.rules.by_module))
         if name not in possible
     )
+
+
+def empty_zones(spec: GridSpec, topology: Topology, seed: int) -> Iterator[Diagnostic]:
+    """Warn of zones around points that lie too far from every cell."""
+    for index, rule in enumerate(spec.constraints):
+        if not isinstance(rule, ZoneRule) or spec.fields[rule.field].kind != "distance":
+            continue
+        if not field_at(spec, rule.field, seed, topology.positions).any():
+            message = f"The field {quote(rule.field)} is 0 in every cell, so its zone is empty."
+            yield no_effect(("constraints", index), message, "Move it onto the grid, or make it wider.")
 
 
 def _warning(code: str, module: str, message: str, fix: str) -> Diagnostic:

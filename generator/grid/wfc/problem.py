@@ -51,6 +51,8 @@ class GridProblem:
                     sampled_rules(spec, example, topology) if example else tiled_rules(spec, topology)
                 )
                 self.wave = self._first_wave()
+                self.empty_zones = list(explain.empty_zones(spec, topology, seed))
+                self._found += self.empty_zones
         except GenerationError as error:
             self._found += error.diagnostics
         self.warnings = [replace(it, file=spec.file) for it in self._found]

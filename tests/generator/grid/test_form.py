@@ -252,7 +252,7 @@ def test_the_island_has_a_coast_one_river_and_a_town():
         (zoned({}) | {"fields": {}}, 'no field "f"'),
         (
             grid([4, 4], ROADS, {"kind": "connected", "sockets": "grass"}),
-            "no module has an exit with those sockets",
+            "No exit has a socket",
         ),
         (
             grid(
@@ -295,3 +295,24 @@ def test_an_output_does_not_replace_the_spec_that_is_extended(tmp_path):
     (base := tmp_path / "kit.json").write_text(text := json.dumps(grid([3, 3], LAND_AND_SEA)))
     (tmp_path / "own.toml").write_text('extends = "kit.json"')
     assert (undercroft("build", tmp_path / "own.toml", "-o", base).returncode, base.read_text()) == (2, text)
+
+
+@pytest.mark.parametrize(
+    ("modules", "rule", "code", "words"),
+    [
+        (LAND_AND_SEA, {"kind": "ground", "field": "far"}, "no-effect", "No module is empty"),
+        (LAND_AND_SEA, {"kind": "support"}, "no-effect", "No module is empty"),
+        (LAND_AND_SEA, {"kind": "zone", "field": "far", "modules": "sea"}, "no-effect", "0 in every cell"),
+        (ROADS, {"kind": "straight", "longest": 2, "sockets": "grass"}, "bad-value", "No exit has a socket"),
+    ],
+)
+def test_a_constraint_that_would_change_nothing_is_named(modules, rule, code, words):
+    fields = {"far": {"kind": "distance", "points": [[90, 90]], "radius": 3}}
+    (problem,) = check(parse(grid([6, 6], modules, rule) | {"fields": fields}))
+    assert (problem.code, words in problem.message) == (code, True)
+
+
+def test_shares_that_leave_cells_to_no_module_are_blamed():
+    search = Search(parse(grid([8, 8], {"land": {"share": 0.2}, "sea": {"share": 0.2}})))
+    search.run()
+    assert {it.fix.partition(",")[0] for it in search.warnings} == {"The shares add up to 0.4"}

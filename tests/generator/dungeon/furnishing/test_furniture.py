@@ -9,6 +9,7 @@ from support.inspection import Inspection, Thing
 from support.specs import ROOT, dungeon
 from undercroft.generator import GenerationError, check, generate, load, parse
 from undercroft.generator.api import kind_of
+from undercroft.generator.dungeon.furnishing.items import Item
 from undercroft.generator.dungeon.theme_spec import FURNITURE
 from undercroft.generator.export.options import ExportOptions
 from undercroft.generator.outputs import write_level
@@ -214,3 +215,41 @@ def test_what_cannot_be_met_is_refused(data, words):
 
 def test_a_group_may_have_the_name_of_its_piece():
     assert check(parse(hall(["dining_table"], groups={"dining_table": TABLE}))) == []
+
+
+def test_a_few_pews_stand_in_a_block_before_the_focus(tmp_path):
+    stools = {"piece": "stool", "place": "open", "pattern": "rows", "gap": 0.5, "max_count": 12}
+    level, _ = inspected(hall([{"piece": "altar", "place": "focus"}, stools], (10, 10)), tmp_path)
+    (altar,) = named(level, "altar")
+    ahead = [front_of(altar) @ (it.node.position - altar.node.position)[:2] for it in named(level, "stool")]
+    assert (len(ahead), len(set(np.round(ahead, 1)))) == (12, 3)
+    assert min(ahead) > 1
+
+
+@pytest.mark.parametrize("aligns", [False, True])
+def test_a_flat_piece_that_is_modeled_at_its_height_hangs_there(aligns):
+    spec = parse(hall([{"piece": "banner", "place": "wall"}]))
+    kit = kind_of(spec).starter_shapes()
+    item = Item(spec, kit, spec.themes["main"].interior[0], aligns)
+    assert (item.is_hung, item.bottom) == (True, pytest.approx(kit["banner"].bounds[0, 2]))
+
+
+@pytest.mark.parametrize(
+    ("tables", "words"),
+    [
+        ({"spawns": {"foe": {"roles": ["gaol"]}}}, 'No room has the role "gaol". Did you mean "goal"?'),
+        ({"spawns": {"foe": {"tags": ["damp"]}}}, 'No room has the tag "damp"'),
+        ({"spawns": {"foe": {"depth": [5, 9]}}}, "No room is more than 1 deep"),
+        ({"spawns": {"foe": {"budget": [0, 3], "variants": {"ogre": {"cost": 4}}}}}, "buys nothing"),
+        ({"themes": {"end": {"roles": ["goall"]}}}, 'Did you mean "goal"?'),
+        ({"themes": {"other": {"roles": ["store"]}}, "spawns": {"foe": {"roles": ["Goal", "corridor"]}}}, ""),
+    ],
+)
+def test_a_rule_that_no_room_gets_is_named(tables, words):
+    found = [f"{it.code} {it.message} {it.fix}" for it in check(parse(dungeon("a-b", None, ROOMS, **tables)))]
+    assert [it.startswith("no-effect") and words in it for it in found] == [True] * bool(words)
+
+
+def test_a_misspelled_group_is_suggested():
+    (problem,) = check(parse(hall([{"piece": "laid_tabel"}], groups={"laid_table": TABLE})))
+    assert problem.fix == 'Did you mean "laid_table"?'
