@@ -34,6 +34,7 @@ _SETBACKS_KEPT = 8
 _MOST_RELIEVED = 3
 # For each attempt so far. A new guide is far cheaper than getting past a crossing, but may always have one.
 _PATIENCE_AT_A_CROSSING = 10
+_GRACE_AWAY_FROM_A_CROSSING = 140
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +64,7 @@ class _Tuning:
     most_rip_up_growth: int
     # After so many dead ends with no progress, the guide is changed to make space around them.
     dead_ends_per_relief: float
-    # Start over soon if the dead ends lie near a crossing in the guide.
+    # Start over soon if the guide has a crossing, and sooner still if the dead ends lie near it.
     gives_up_at_crossings: bool
 
 
@@ -186,7 +187,8 @@ class DirectSolver(Solver):
                 recent[room] += 1
                 if recent.total() >= self._tuning.dead_ends_per_relief:
                     stuck = [it for it, _ in recent.most_common(_MOST_RELIEVED)]
-                    if stuck[0] in tangled and stalled > _PATIENCE_AT_A_CROSSING * attempt:
+                    grace = 0 if stuck[0] in tangled else _GRACE_AWAY_FROM_A_CROSSING
+                    if tangled and stalled > _PATIENCE_AT_A_CROSSING * attempt + grace:
                         return False
                     moved = yield from guide.relieve(stuck)
                     self._guide = guide.centers()
