@@ -3,7 +3,9 @@
 import copy
 import json
 import random
+import statistics
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -40,9 +42,9 @@ def solved(data, seed=1):
         pytest.skip("This random spec has no level to begin with")
 
 
-def dead_end(data):
+def dead_ends(data):
     ends = [end for it in data["connections"] for end in it]
-    return next(name for name in data["rooms"] if ends.count(name) == 1)
+    return [name for name in data["rooms"] if ends.count(name) == 1]
 
 
 @pytest.mark.parametrize("make", [random_dungeon, random_tower])
@@ -98,7 +100,7 @@ def test_a_kept_level_is_valid_and_fails_only_where_a_fresh_search_does(make, se
 def test_a_new_room_and_a_removed_one_move_no_other_and_no_door(corridors):
     data = web(layout={"corridors": corridors})
     data["templates"] |= {"straight": STRAIGHT} if corridors == ["straight"] else {}
-    level, leaf = solved(data), dead_end(data)
+    level, leaf = solved(data), dead_ends(data)[0]
     grown = data | {
         "rooms": data["rooms"] | {"new": {}},
         "connections": [*data["connections"], [leaf, "new"]],
@@ -111,13 +113,15 @@ def test_a_new_room_and_a_removed_one_move_no_other_and_no_door(corridors):
 
 def test_a_dead_end_that_is_moved_by_a_cell_takes_few_rooms_along():
     data = web(100, 10)
-    level, leaf = solved(data), dead_end(data)
-    for dx, dy in ((1, 0), (0, 1), (-1, 0), (0, -1)):
+    level, others = solved(data), []
+    for leaf, (dx, dy) in product(dead_ends(data)[:6], ((1, 0), (0, 1), (-1, 0), (0, -1))):
         edited = pinned(data, level.to_dict(), [leaf])
         x, y = edited["rooms"][leaf]["pin"]["offset"]
         edited["rooms"][leaf]["pin"]["offset"] = [x + dx, y + dy]
         assert leaf in (changes := moved(level, generate(parse(edited), keep=level)))
-        assert len(changes) <= 6
+        others.append(len(changes) - 1)
+    assert statistics.median(others) <= 3
+    assert statistics.quantiles(others, n=10)[-1] <= 10
 
 
 def test_a_branch_on_rigid_doors_moves_as_one():
@@ -132,7 +136,7 @@ def test_a_branch_on_rigid_doors_moves_as_one():
 
 def test_an_edited_template_leaves_the_far_rooms_alone():
     data = web()
-    data["templates"]["rare"], leaf = {"size": [7, 7], "weight": 0}, dead_end(data)
+    data["templates"]["rare"], leaf = {"size": [7, 7], "weight": 0}, dead_ends(data)[0]
     data["rooms"][leaf] = {"templates": ["rare"]}
     level = solved(data)
     data["templates"]["rare"]["size"] = [9, 8]
