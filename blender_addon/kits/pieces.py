@@ -1,11 +1,13 @@
 """Reads a kit from a collection. Each piece is an object with its children, measured from its origin."""
 
+import hashlib
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 import bpy
 import numpy as np
@@ -33,6 +35,7 @@ MODULE_KEY = "undercroft_module"
 STAND_IN = "."
 
 _UV_STEPS, _COLOR_STEPS = 256, 32
+_shapes_in_use: WeakValueDictionary[Hashable, Shape] = WeakValueDictionary()
 _MIXERS = np.array([0x2545F4914F6CDD1D, 0x369DEA0F31A53F85, 0x1B03738712FAD5C9], np.int64)
 
 
@@ -158,12 +161,20 @@ def read_pieces(objects: Mapping[str, Object], unit: float, with_coats: bool = F
             if reader and coats:
                 shape = replace(shape, objects=tuple(spans.values()), coat=reader.joined(coats))
             pieces.shapes[name] = shape
-            pieces.shapes[name] = replace(shape, leaves=tuple(spans[it] for it in pieces.door_leaves(name)))
+            shape = replace(shape, leaves=tuple(spans[it] for it in pieces.door_leaves(name)))
+            pieces.shapes[name] = shape if reader else _as_read_before(name, shape)
             # Rounded, since moving a piece about changes the last digits.
             steps = np.rint(shape.triangles * 1e4).astype(np.int64)
             for data in (name.encode(), steps.tobytes(), shape.paints.tobytes()):
                 pieces.digest = zlib.crc32(data, pieces.digest)
     return pieces
+
+
+def _as_read_before(name: str, shape: Shape) -> Shape:
+    """The shape that an unchanged piece already has, since the generator's measures of it go by identity."""
+    content = hashlib.sha256(shape.triangles.tobytes() + shape.paints.tobytes()).digest()
+    key = name, content, repr(shape.settings), shape.leaves, shape.has_lamp
+    return _shapes_in_use.setdefault(key, shape)
 
 
 def _surface(

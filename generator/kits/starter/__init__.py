@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -45,9 +45,7 @@ def starter_pieces(name: str) -> tuple[StarterPiece, ...]:
 
 def starter_shapes(spec: SpecFile, usual: str = "Dungeon") -> dict[str, Shape]:
     """The shapes of the spec's set, by name and at the kit's scale."""
-    scale = (spec.kit or KitSource()).scale
-    shapes = _shapes(starter_set(spec, usual))
-    return {name: replace(it, triangles=np.multiply(it.triangles, scale)) for name, it in shapes.items()}
+    return dict(_shapes(starter_set(spec, usual), (spec.kit or KitSource()).scale))
 
 
 def starter_meshes(spec: SpecFile, usual: str) -> dict[str, Mesh]:
@@ -57,9 +55,11 @@ def starter_meshes(spec: SpecFile, usual: str) -> dict[str, Mesh]:
     return {name: replace(it, vertices=it.vertices * scale) for name, it in meshes.items()}
 
 
-@cache
-def _shapes(name: str) -> dict[str, Shape]:
-    return {piece.name: piece.shape() for piece in starter_pieces(name)}
+# A shape is measured once, by its identity, so every level of a batch must get the same ones.
+@lru_cache(len(_SETS))
+def _shapes(name: str, scale: float) -> dict[str, Shape]:
+    shapes = ((piece.name, piece.shape()) for piece in starter_pieces(name))
+    return {piece: replace(it, triangles=np.multiply(it.triangles, scale)) for piece, it in shapes}
 
 
 @cache

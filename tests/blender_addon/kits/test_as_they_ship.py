@@ -14,7 +14,8 @@ from support.kits import tiles
 from support.scenes import activate, add, census, import_data, new_object, of_kind, ops, problems, world
 from undercroft.blender_addon.kits import thumbnails
 from undercroft.blender_addon.kits.loading import kit_warnings
-from undercroft.blender_addon.kits.pieces import pieces_in, read_pieces
+from undercroft.blender_addon.kits.pieces import pieces_in, read_pieces, store_module_settings
+from undercroft.generator.kits.module_spec import Module
 
 FEW = {it: CASTLE[it] for it in ("floor", "wall", "crate")}
 
@@ -40,6 +41,17 @@ def test_each_format_gives_the_same_shapes_and_colors(tmp_path, suffix):
     for name, wanted in shapes_of(FEW).items():
         assert shapes[name].bounds == pytest.approx(wanted.bounds, abs=1e-4)
         assert shapes[name].coat.tints[0, 0] == pytest.approx(wanted.coat.tints[0, 0], abs=0.01)
+
+
+def test_only_an_edited_piece_has_a_new_shape_to_measure():
+    pieces = {name: new_piece(name, piece) for name, piece in FEW.items()}
+    before = read_pieces(pieces, 1).shapes
+    pieces["crate"].scale.z = 2
+    store_module_settings(pieces["floor"], Module(weight=3))
+    after = read_pieces(pieces, 1).shapes
+    assert after["wall"] is before["wall"]
+    assert after["crate"].bounds[1, 2] == pytest.approx(2 * before["crate"].bounds[1, 2])
+    assert after["floor"].settings.weight == 3
 
 
 def test_a_pack_in_three_formats_is_loaded_once_and_its_spare_parts_are_named(tmp_path):

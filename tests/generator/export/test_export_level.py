@@ -36,6 +36,13 @@ def test_a_starter_kit_level_is_the_commands_and_loads_no_blender(name, tmp_path
     assert len(Glb(tmp_path / "python.glb").of_kind("piece")) > 100
 
 
+def test_levels_share_the_starter_kit_at_one_scale_so_that_it_is_measured_once():
+    data = load(EXAMPLES / "dressed.toml").to_dict()
+    first, again, large = (kind_of(parse(data | {"kit": {"scale": it}})).starter_shapes() for it in (1, 1, 2))
+    assert first["wall"] is again["wall"]
+    assert large["wall"].bounds == pytest.approx(2 * first["wall"].bounds)
+
+
 def test_a_level_is_written_as_data_and_as_a_plan(tmp_path):
     level = generate(spec := load(EXAMPLES / "crypt.toml"))
     for name in ("level.JSON", "level.svg"):

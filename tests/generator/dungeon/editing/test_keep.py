@@ -118,7 +118,8 @@ def test_a_dead_end_that_is_moved_by_a_cell_takes_few_rooms_along():
         edited = pinned(data, level.to_dict(), [leaf])
         x, y = edited["rooms"][leaf]["pin"]["offset"]
         edited["rooms"][leaf]["pin"]["offset"] = [x + dx, y + dy]
-        assert leaf in (changes := moved(level, generate(parse(edited), keep=level)))
+        changes = moved(level, generate(parse(edited), keep=level))
+        assert leaf in changes
         others.append(len(changes) - 1)
     assert statistics.median(others) <= 3
     assert statistics.quantiles(others, n=10)[-1] <= 10
