@@ -9,7 +9,7 @@ from ...kits.hints import LIGHT_WORDS, MOUNTED_WORDS, PENDANT_WORDS
 from ...schema.player import Player
 from ..guess import Data, lean
 from ..pieces import Piece, in_families
-from .shapes import front_turn, length_of
+from .shapes import front_turn, length_of, seat_turn
 
 _HUNG_WORDS = f"{MOUNTED_WORDS} hanging painting"
 _BUILDING_WORDS = (
@@ -104,7 +104,8 @@ class Furniture:
     def entry_of(self, piece: Piece) -> Data:
         """The keys of a piece among a theme's interior pieces or lights."""
         sort, entry = self.sort_of(piece), dict[str, object](piece=piece.name)
-        at_a_wall = entry | lean({"place": "wall", "turn": front_turn(piece)}, turn=0)
+        turn = seat_turn(piece) if sort in ("seat", "pew", "focus") else front_turn(piece)
+        at_a_wall = entry | lean({"place": "wall", "turn": turn}, turn=0)
         if sort == "hanging":
             return at_a_wall | {"offset": [0, 0, self._hanging_height(piece)]}
         if sort == "bed":

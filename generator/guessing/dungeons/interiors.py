@@ -10,7 +10,7 @@ from ...common.matrices import turn_about_z
 from ..guess import Data, lean
 from ..pieces import Piece
 from .furniture import Furniture
-from .shapes import front_turn
+from .shapes import seat_turn
 
 # In meters, between a table and its seats.
 _ELBOW_ROOM = 0.1
@@ -87,7 +87,7 @@ def interiors_of(kit: Furniture) -> Interiors:
 def _laid_table(table: Piece, seat: Piece, scale: float) -> Iterator[Data]:
     """A table along x, and seats that face it from both of its long sides."""
     length, width = sorted(table.size[:2] * scale, reverse=True)
-    across, deep = np.roll(seat.size[:2] * scale, turn := front_turn(seat))
+    across, deep = np.roll(seat.size[:2] * scale, turn := seat_turn(seat))
     count = max(math.floor(length / (1.5 * across)), 1)
     yield _member(table, scale, (0, 0), 90 * bool(table.size[1] > 1.05 * table.size[0]))
     for number, side in np.ndindex(count, 2):

@@ -158,3 +158,14 @@ def front_turn(piece: Piece) -> int:
     if min(-south, north) < 0.02 * (north - south):
         return usual + 2 * bool(north > -south)
     return usual + 2 * (flatness(usual) < -0.3)
+
+
+def seat_turn(piece: Piece) -> int:
+    """The quarter turns that bring a seat's backrest to +y. One that has none is turned as a flat piece."""
+    for turn in range(4):
+        points = moved(piece.triangles.reshape(-1, 3), turn_about_z(turn * math.pi / 2))
+        shares = (points - points.min(axis=0)) / np.ptp(points, axis=0).clip(1e-6)
+        top = shares[shares[:, 2] > 0.8]
+        if len(top) and top[:, 1].min() > 0.55 and np.ptp(top[:, 0]) > 0.3:
+            return turn
+    return front_turn(piece)

@@ -11,6 +11,7 @@ from support.dressing import placements
 from support.meshes import distance_along
 from support.specs import dungeon
 from undercroft.generator import GenerationError, generate, parse
+from undercroft.generator.common.matrices import turn_about_z
 from undercroft.generator.dungeon.anchor import origin_of
 from undercroft.generator.dungeon.description import describe_dungeon
 from undercroft.generator.dungeon.dressing.themes import theme_problems
@@ -86,6 +87,33 @@ def test_a_kit_with_no_use_is_refused_and_furniture_alone_furnishes_a_blockout()
     guess = guess_for("dungeon", shapes_of({"house": COUNTRY["house"]}))
     assert "only furnishes" in guess.warnings[0].message
     assert "floor" not in guess.data({})["themes"]["main"]
+
+
+def furnished(turn):
+    """The guess for a kit whose seats were modeled with their backs so many quarter turns from +y."""
+
+    def seat(half_width):
+        return stone(
+            ((-half_width, -0.3, 0), (half_width, 0.3, 0.5)),
+            ((-half_width, 0.2, 0.5), (half_width, 0.3, 1.1)),
+        )
+
+    seats = shapes_of({"chair": seat(0.3), "throne": seat(0.4), "pew": seat(0.5)})
+    seats = {name: it.moved(turn_about_z(turn * np.pi / 2)) for name, it in seats.items()}
+    table = shapes_of({"table": stone(((-1, -0.5, 0), (1, 0.5, 0.8)))})
+    return guess_for("dungeon", KIT | table | seats).data({})
+
+
+@pytest.mark.parametrize("turn", range(4))
+def test_seats_face_away_from_their_backrests_however_they_were_modeled(turn):
+    data = furnished(turn)
+    _, *chairs = data["groups"]["table with seats"]
+    assert len(chairs) == 4
+    for chair in chairs:
+        back_along_y = np.cos(np.radians(90 * turn + chair.get("angle", 0)))
+        assert back_along_y * np.sign(chair["at"][1]) > 0.95
+    turns = {it["piece"]: it.get("turn", 0) for it in data["themes"]["goal"]["interior"]}
+    assert turns["throne"] == turns["pew"] == -turn % 4
 
 
 def test_names_with_quotes_and_signs_come_back_from_the_text():
