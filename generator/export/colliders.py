@@ -46,20 +46,22 @@ def add_collider_nodes(root: GltfNode, profile: Profile) -> None:
 
 def _add_hulls(nodes: list[GltfNode], node_names: set[str], mesh_names: set[str]) -> None:
     """Unreal binds `UCX_NAME_01` to the mesh of that name, or to the node if it bakes the scene."""
-    made: dict[tuple[GltfMesh | None, GltfMesh | None], tuple[GltfMesh, list[GltfMesh]]] = {}
+    made: dict[object, tuple[GltfMesh, list[GltfMesh]]] = {}
     hosts: set[GltfMesh] = set()
+    footings = _footings_of_keys(nodes)
     for node in (it for it in nodes if it.mesh or it.solid):
-        if (pair := (node.mesh, node.solid)) not in made:
+        footing = footings.get(node)
+        if (variant := (node.mesh, node.solid, footing)) not in made:
             # A collider that stands alone needs a mesh to belong to.
             host = node.mesh or GltfMesh(
                 unused(node.name, mesh_names), node.solid.primitives if node.solid else []
             )
             host = replace(host, name=unused(host.name, mesh_names)) if host in hosts else host
             hosts.add(host)
-            pieces = node.solid.primitives if node.solid else [welded(_token(host), UNSEEN)]
+            pieces = node.solid.primitives if node.solid else [welded(_token(host, footing), UNSEEN)]
             names = _hull_names(host.name, mesh_names)
-            made[pair] = host, [GltfMesh(name, [it]) for it, name in zip(pieces, names, strict=False)]
-        node.mesh, hulls = made[pair]
+            made[variant] = host, [GltfMesh(name, [it]) for it, name in zip(pieces, names, strict=False)]
+        node.mesh, hulls = made[variant]
         for hull, name in zip(hulls, _hull_names(node.name, node_names), strict=False):
             node.add(name, "collider", hull)
 
@@ -70,8 +72,19 @@ def _hull_names(host: str, taken: Container[str]) -> Iterator[str]:
     return (f"UCX_{it}" for it in names if it.casefold() not in taken)
 
 
-def _token(mesh: GltfMesh) -> Floats:
+def _footings_of_keys(nodes: list[GltfNode]) -> dict[GltfNode, tuple[float, ...]]:
+    """For each part of a key, its room's anchor in its own frame. A key floats where the player must walk."""
+    anchors = {it.extras.get("uc_room"): it.matrix[:, 3] for it in nodes if it.kind == "anchor"}
+    return {
+        part: tuple((np.linalg.pinv(part.matrix) @ anchors[room])[:3].round(4).tolist())
+        for key in nodes
+        if key.kind == "key" and (room := key.extras.get("uc_room")) in anchors
+        for part in key.family()
+    }
+
+
+def _token(mesh: GltfMesh, footing: tuple[float, ...] | None) -> Floats:
     """Unreal would wrap a mesh that has no collider in a hull, which would close doors and stairwells."""
     points = mesh.triangles().reshape(-1, 3)
-    lowest = points[np.lexsort(points.T)[0]]
+    lowest = np.array(footing) if footing else points[np.lexsort(points.T)[0]]
     return box(lowest - _TOKEN, lowest)

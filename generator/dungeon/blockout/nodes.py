@@ -222,12 +222,13 @@ def _room_node(spec: Spec, room: PlacedRoom) -> Node:
     x, y = (np.subtract(spot, origin) * cell).tolist()
     anchor = _child(node, "anchor")
     x = -x if is_mirrored(room.transform) and x else x
-    anchor.matrix = translation(x, y, Relief(room).height_at(*in_level(spot, room)) if room.slopes else 0)
+    z = Relief(room).height_at(*in_level(spot, room)) if room.slopes else 0
+    anchor.matrix = translation(x, y, z)
     node.children.append(anchor)
     for number, name in enumerate(dict.fromkeys(room.keys)):
         key, place = (
             Key("key", node.key.rooms, label=name),
-            translation(x, y, _KEY_HEIGHT + number * _KEY_SPACING),
+            translation(x, y, z + _KEY_HEIGHT + number * _KEY_SPACING),
         )
         extras = anchor.extras | _given(uc_key=name, uc_used_up=name in spec.used_up)
         node.children.append(Node(key, f"key_{name}", place, extras=extras))

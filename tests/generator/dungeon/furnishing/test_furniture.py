@@ -5,9 +5,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from support.gltf import Glb
 from support.inspection import Inspection, Thing
 from support.specs import ROOT, dungeon
-from undercroft.generator import GenerationError, check, generate, load, parse
+from undercroft.generator import GenerationError, check, export_level, generate, load, parse
 from undercroft.generator.api import kind_of
 from undercroft.generator.dungeon.furnishing.items import Item
 from undercroft.generator.dungeon.theme_spec import FURNITURE
@@ -195,6 +196,16 @@ def test_a_key_gets_its_piece(tmp_path):
     data = hall([], theme={"key": "key"}) | {"connections": [{"between": ["a", "b"], "lock": "red"}]}
     level, _ = inspected(data | {"rooms": ROOMS | {"a": {"role": "start", "keys": "red"}}}, tmp_path)
     assert [it.parent.name for it in level.glb.of_kind("piece") if it.name.endswith("_key")] == ["key_red"]
+
+
+def test_keys_leave_no_hull_in_the_air_for_unreal(tmp_path):
+    rooms = ROOMS | {"a": {"role": "start", "keys": ["red", "blue"], "elevation": 1}}
+    spec = parse(hall([], theme={"key": "key"}) | {"rooms": rooms})
+    export_level(spec, generate(spec), tmp_path / "level.glb", engine="unreal")
+    hulls = [it for it in Glb(tmp_path / "level.glb").of_kind("collider") if it.name.startswith("UCX_key_")]
+    assert len(hulls) == 2
+    for hull in hulls:
+        assert hull.pieces[0][:, :, 2] == pytest.approx(1, abs=0.02)
 
 
 @pytest.mark.parametrize(
