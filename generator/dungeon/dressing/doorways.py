@@ -7,12 +7,13 @@ import numpy as np
 
 from ...common.arrays import Floats, moved
 from ...common.matrices import translation
-from ...common.plane import length
+from ...common.plane import length, side_of
 from ...common.seeds import Stream
 from ...kits.views import FROM_THE_FRONT, view_of
 from ...scene.collision.openings import ROUGHNESS, Opening
 from ...scene.nodes import Plane
 from ...schema.player import Player
+from ..heights.relief import front_of
 from ..level import Door
 from .fitting import FittedPiece, drawn
 from .rooms import Placement, RoomPlan, Spot
@@ -34,6 +35,32 @@ _BEHIND_THE_FRAME = 0.03
 def doorway_placements(
     plan: RoomPlan, door: Door, place: Floats, cells: float, stream: Stream, spot: Spot
 ) -> Iterator[Placement]:
+    """A door's pieces. An opening that would show what is over a neighbor's ceiling is made lower."""
+    headroom = _headroom_at(plan, door)
+    if math.isinf(headroom) or (crown := _highest_opening(plan, door)) <= headroom:
+        yield from _framed(plan, door, place, cells, stream, spot)
+        return
+    squash = headroom / crown
+    yield from _framed(plan, door, place @ np.diag((1, 1, squash, 1)), cells, stream, spot)
+    above = spot._replace(slot="lintel", at=(*spot.at, -1))
+    yield from wall_placements(plan, place, cells, stream, above, [(0, 0, -1, squash * plan.wall_top)])
+
+
+def _headroom_at(plan: RoomPlan, door: Door) -> float:
+    """From a door's sill to the lower ceiling of its rooms. Plain ones are as high as the kit's walls."""
+    story, ceilings = plan.spec.build.floor_height, [math.inf]
+    for room in (plan.site.uneven_rooms.get(it) for it in door.between):
+        if room:
+            cell = front_of(door, side_of(room.outline, (door.start, door.end)))[:2]
+            own = plan if room is plan.room else RoomPlan(plan.site, room, door.floor)
+            height = own.relief.ceiling_of(cell) if room.style == "cave" else own.rise + own.ceiling_of(cell)
+            ceilings.append(room.base(story) + height)
+    return min(ceilings) - door.sill(story)
+
+
+def _framed(
+    plan: RoomPlan, door: Door, place: Floats, cells: float, stream: Stream, spot: Spot
+) -> Iterator[Placement]:
     """One of the doorways nearest to a door's width, in a span of so many cells, with the wall around it.
 
     It is scaled to fit, unless its opening would get too small. It is then scaled less, and what stands out
@@ -42,7 +69,7 @@ def doorway_placements(
     """
     player, lintel = plan.spec.player, spot._replace(slot="lintel")
     own = plan.pieces.get(slot_for(plan.theme, door), [])
-    frames = [it for it in own if it.opening(plan.kit, player).width_at(player.height / 2) > player.radius]
+    frames = _frames_among(own, plan)
     leaves = [it for it in own if not any(it is frame for frame in frames)]
     choices = frames or plan.pieces["doorway"]
     if not choices:
@@ -106,6 +133,22 @@ def doorway_placements(
             yield Placement(
                 piece.entry.piece, matrix, spot._replace(at=(*spot.at, number, 0)), is_leaves=True
             )
+
+
+def _highest_opening(plan: RoomPlan, door: Door) -> float:
+    """How far above its sill the opening of a door's piece may reach, in meters."""
+    choices = _frames_among(plan.pieces.get(slot_for(plan.theme, door), []), plan) or plan.pieces["doorway"]
+    crowns = (
+        _height_scale(plan, it) * min(float(it.opening(plan.kit, plan.spec.player).heights.max()), it.top)
+        for it in choices
+    )
+    return plan.courses[0].bottom + max(crowns, default=0)
+
+
+def _frames_among(pieces: Sequence[FittedPiece], plan: RoomPlan) -> list[FittedPiece]:
+    """The pieces that have a way through them. The others are leaves."""
+    player = plan.spec.player
+    return [it for it in pieces if it.opening(plan.kit, player).width_at(player.height / 2) > player.radius]
 
 
 def _leaves(

@@ -89,6 +89,7 @@ class Site:
         self.edited, self.rooms = edited, rooms
         self.spec, self.kit, self.floors, self.has_stories = spec, kit, level.floors, level.has_stories
         self.doors = level.doors_by_room()
+        self.uneven_rooms = {it.id: it for it in level.rooms if not it.is_plain}
         self.footprint = cache(self._footprint)
         floors = (fitted(it, "floor", kit, True) for theme in spec.themes.values() for it in theme.floor)
         # How far aligned walls begin and end below a floor's top, so that none is seen through its joints.

@@ -58,6 +58,16 @@ def test_a_cave_meets_a_dressed_room_with_no_gap(engine):
     assert walk_warnings(spec, level, engine) == escaping_rays(spec, level) == []
 
 
+@pytest.mark.parametrize("neighbor", [{"style": "cave"}, {"ceiling_height": 2.6}])
+def test_a_tall_kits_doorway_does_not_open_over_a_lower_ceiling(neighbor):
+    build = {"cell_size": 3, "wall_height": 2.8, "door_height": 2.5, "ceilings": True}
+    tables = {"themes": THEMES, "kit": {"scale": 1.5}, "build": build}
+    level = generate(
+        spec := parse(dungeon("a-b", {"t": {"size": [4, 4]}}, {"a": neighbor, "b": {}}, **tables))
+    )
+    assert walk_warnings(spec, level) == escaping_rays(spec, level, 3000) == []
+
+
 def test_a_cavern_stays_in_its_footprint_and_has_pillars_and_a_simple_collider():
     cave = described(caves())["a"]
     corners = np.concatenate(faces_of([cave]))
