@@ -26,7 +26,7 @@ from ..common.plan_page import (
 from ..common.plane import Box, Point, bounds, box_ring, side_of
 from .anchor import open_spot
 from .blockout.floor_plan import is_pillar
-from .heights.relief import Relief, front_of
+from .heights.relief import Relief, front_in
 from .level import Door, Flight, Level, PlacedRoom, Slope
 
 _DOOR, _GHOST, _ROCK = "#c8641e", "#e9e7e1", "#5b5148"
@@ -223,7 +223,7 @@ def _draw_crossings(sheet: Element, corridors: Sequence[PlacedRoom], scale: int,
 
 
 def _draw_trapdoor(sheet: Element, door: Door, room: PlacedRoom, scale: int) -> None:
-    front = front_of(door, side_of(room.outline, (door.start, door.end)))
+    front = front_in(room, door)
     group = add(sheet, "g", class_="trapdoor")
     SubElement(group, "title").text = ", ".join((" to ".join(door.between), "trapdoor"))
     add(

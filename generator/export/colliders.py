@@ -73,7 +73,10 @@ def _hull_names(host: str, taken: Container[str]) -> Iterator[str]:
 
 
 def _footings_of_keys(nodes: list[GltfNode]) -> dict[GltfNode, tuple[float, ...]]:
-    """For each part of a key, its room's anchor in its own frame. A key floats where the player must walk."""
+    """The spot on the floor under each part of a key, in that part's frame.
+
+    A key floats over its room's anchor, where even a token hull would be in the player's way.
+    """
     anchors = {it.extras.get("uc_room"): it.matrix[:, 3] for it in nodes if it.kind == "anchor"}
     return {
         part: tuple((np.linalg.pinv(part.matrix) @ anchors[room])[:3].round(4).tolist())
@@ -84,7 +87,10 @@ def _footings_of_keys(nodes: list[GltfNode]) -> dict[GltfNode, tuple[float, ...]
 
 
 def _token(mesh: GltfMesh, footing: tuple[float, ...] | None) -> Floats:
-    """Unreal would wrap a mesh that has no collider in a hull, which would close doors and stairwells."""
-    points = mesh.triangles().reshape(-1, 3)
-    lowest = np.array(footing) if footing else points[np.lexsort(points.T)[0]]
+    """A tiny hull at the footing, or else at the mesh's lowest corner.
+
+    Unreal would wrap a mesh that has no collider in a hull, which would close doors and stairwells.
+    """
+    points = np.array([footing]) if footing else mesh.triangles().reshape(-1, 3)
+    lowest = points[np.lexsort(points.T)[0]]
     return box(lowest - _TOKEN, lowest)

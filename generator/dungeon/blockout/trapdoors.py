@@ -6,7 +6,7 @@ from ...common.matrices import transform_matrix, translation
 from ...common.plane import NORMALS, side_of
 from ...scene.meshing.blocks import block
 from ..clearance import clearance_of
-from ..heights.relief import Relief, front_of
+from ..heights.relief import Relief, front_in
 from ..level import Door, PlacedRoom
 from ..spec import Spec
 from .stairs import ladder_blocks
@@ -45,6 +45,6 @@ def trapdoor_blocks(spec: Spec, lower: PlacedRoom, door: Door) -> tuple[list[Flo
     sides = [((-outer, y), (outer, y + outer - inner)) for y in (-outer, inner)]
     sides += [((x, -inner), (x + outer - inner, inner)) for x in (-outer, inner)]
     lining = [moved(block((*low, bottom), (*high, _PROUD)), frame) for low, high in sides]
-    foot = base + Relief(lower).floor_of(front_of(door, side_of(lower.outline, (door.start, door.end)))[:2])
+    foot = base + Relief(lower).floor_of(front_in(lower, door)[:2])
     ladder = [] if door.drop else ladder_blocks(2 * inner, -foot)
     return lining, [moved(it, frame @ translation(0, 0, foot)) for it in ladder]

@@ -7,13 +7,13 @@ import numpy as np
 
 from ...common.arrays import Floats, moved
 from ...common.matrices import translation
-from ...common.plane import length, side_of
+from ...common.plane import length
 from ...common.seeds import Stream
 from ...kits.views import FROM_THE_FRONT, view_of
 from ...scene.collision.openings import ROUGHNESS, Opening
 from ...scene.nodes import Plane
 from ...schema.player import Player
-from ..heights.relief import front_of
+from ..heights.relief import front_in
 from ..level import Door
 from .fitting import FittedPiece, drawn
 from .rooms import Placement, RoomPlan, Spot
@@ -47,14 +47,16 @@ def doorway_placements(
 
 
 def _headroom_at(plan: RoomPlan, door: Door) -> float:
-    """From a door's sill to the lower ceiling of its rooms. Plain ones are as high as the kit's walls."""
+    """The height from a door's sill to the lower ceiling of its two rooms.
+
+    A plain room sets no limit, since it is as high as the kit's walls.
+    """
     story, ceilings = plan.spec.build.floor_height, [math.inf]
-    for room in (plan.site.uneven_rooms.get(it) for it in door.between):
-        if room:
-            cell = front_of(door, side_of(room.outline, (door.start, door.end)))[:2]
-            own = plan if room is plan.room else RoomPlan(plan.site, room, door.floor)
-            height = own.relief.ceiling_of(cell) if room.style == "cave" else own.rise + own.ceiling_of(cell)
-            ceilings.append(room.base(story) + height)
+    for room in filter(None, map(plan.site.uneven_rooms.get, door.between)):
+        cell = front_in(room, door)[:2]
+        own = plan if room is plan.room else RoomPlan(plan.site, room, door.floor)
+        height = own.relief.ceiling_of(cell) if room.style == "cave" else own.rise + own.ceiling_of(cell)
+        ceilings.append(room.base(story) + height)
     return min(ceilings) - door.sill(story)
 
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from ...common.arrays import Floats
 from ...common.matrices import translation
-from ...common.plane import Point, Segment, is_slanted, length, lies_on, outward_side, side_of
+from ...common.plane import Point, Segment, is_slanted, length, lies_on, outward_side
 from ..blockout.stairs import railings
 from ..heights.platforms import cell_shares
-from ..heights.relief import front_of, has_railings
+from ..heights.relief import front_in, has_railings
 from ..level import Door
 from .doorways import doorway_placements
 from .fitting import FittedPiece, drawn
@@ -67,7 +67,7 @@ class UnevenWalls:
         wall = next(it for it in plan.walls if lies_on(span, it))
         start, end = plan.local(sorted(span, reverse=wall[0] > wall[1]))
         sill = door.sill(build.floor_height)
-        tops = [_base(it) + it.ceiling_of(front_of(door, side_of(it.room.outline, span))[:2]) for it in sides]
+        tops = [_base(it) + it.ceiling_of(front_in(it.room, door)[:2]) for it in sides]
         top = sill + (door.height if door.height and not door.secret else plan.wall_top)
         if door.height or door.secret:
             # With nothing in it, a higher opening would show what is over the lower ceiling.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...common.plane import NORMALS, Box, Point, Segment, beyond, boxes_of, cells_of
+from ...common.plane import NORMALS, Box, Point, Segment, beyond, boxes_of, cells_of, side_of
 from ..level import Door, PlacedRoom, Slope
 from ..spec import Spec
 from .platforms import cell_shares
@@ -148,3 +148,8 @@ def front_of(door: Door, side: int) -> Box:
     """The row of cells behind a door, in the room whose wall faces this side."""
     (x0, y0), (x1, y1) = sorted((door.start, door.end))
     return beyond((x0, y0, x1, y1), side ^ 2, 1)
+
+
+def front_in(room: PlacedRoom, door: Door) -> Box:
+    """The row of a room's cells that lies along one of its doors."""
+    return front_of(door, side_of(room.outline, (door.start, door.end)))
