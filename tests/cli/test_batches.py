@@ -145,6 +145,18 @@ def test_a_stopped_batch_leaves_whole_files_and_goes_on_from_there(tmp_path, sto
 
 
 @posix_only
+@pytest.mark.parametrize("renames", range(1, 4))
+def test_a_batch_that_is_killed_after_any_move_of_a_file_leaves_nothing_behind(tmp_path, renames):
+    dying = (
+        "import itertools, os; moves, move = itertools.count(1), os.replace; "
+        f"os.replace = lambda *paths: (move(*paths), next(moves) == {renames} and os._exit(9)); "
+    )
+    assert batch("a.json --seeds 1 -o out", before=dying).returncode == 9
+    batch("a.json --seeds 1 -o out", check=True)
+    assert sorted(it.name for it in (tmp_path / "out/.undercroft").iterdir()) == ["a_1.json", "a_1.svg"]
+
+
+@posix_only
 def test_a_worker_does_not_outlive_a_killed_batch():
     with started("endless.json --seeds 1 -o out") as process:
         (worker,) = wait_until(lambda: workers_of(process))

@@ -9,8 +9,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ....generator.common.atomic import write_text
-
 # Among a level's drafts, the plan for the report.
 PLAN = ".plan"
 
@@ -112,7 +110,11 @@ class Ledger:
                     (self.folder / name).unlink()
                 elif record.failure or earlier.digest == record.digest:
                     record.files[name] = earlier.files[name]
-        write_text(self._own / f"{record.name}.json", json.dumps(asdict(record)))
+        # Storing the record comes last, since a later run clears up only after the levels that it makes.
+        self.drop_drafts(record)
+        entry = self._own / f"{record.name}.entry"
+        entry.write_text(json.dumps(asdict(record)), encoding="utf-8")
+        entry.replace(self._own / f"{record.name}.json")
 
     def _drafts(self, record: Record) -> Path:
         return self._own / f"{record.name}.drafts"
