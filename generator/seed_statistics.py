@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from .api import kind_of
 from .common.diagnostics import GenerationError
+from .common.steps import Steps
 from .dungeon.spec import Spec
 from .grid.spec import GridSpec
 
@@ -67,6 +68,12 @@ class Tally:
             ],
         }
         return {heading: rows for heading, rows in tables.items() if rows}
+
+
+def with_trial(tally: Tally, seed: int) -> Steps[Tally]:
+    """The tally after a trial of one more seed."""
+    yield from tally.trial(seed)
+    return tally
 
 
 def _duration(seconds: float) -> str:

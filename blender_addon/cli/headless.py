@@ -76,8 +76,8 @@ class Blender:
 
     def whole_kit(self, paths: Sequence[Path], only: Sequence[str], skip: Sequence[str]) -> WholeKit:
         """A kit as it ships, in an empty file. Raises `GenerationError`."""
-        with _quietly(), whole_kit(paths, only, skip, _empty_file(), 1) as kit:
-            return kit
+        with _quietly():
+            return whole_kit(paths, only, skip, _empty_file(), 1)
 
     def write_sheet(self, kit: WholeKit, verdicts: Mapping[str, str], path: Path) -> None:
         """Renders each piece of such a kit with its verdict."""
@@ -113,7 +113,7 @@ class Blender:
     def walk(self, source: LevelSource, engine: str) -> list[Diagnostic]:
         """Walks the level in the scene, and returns warnings."""
         with _quietly():
-            return finished(walk_objects(source, engine))[0].warnings
+            return [it.warning for it in finished(walk_objects(source, engine)).blocked]
 
     def used_files(self) -> list[Path]:
         """The libraries, images and so on of the open file."""

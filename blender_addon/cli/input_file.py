@@ -12,6 +12,7 @@ from ...generator import Diagnostic, GenerationError, GridLevel, GridSpec, Level
 from ...generator.api import kind_of, load_with
 from ...generator.common.diagnostics import errors_in, refusal
 from ...generator.common.plane import Box
+from ...generator.common.steps import finished
 from ...generator.export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from ...generator.export.options import ExportOptions
 from ...generator.grid.spec import MAX_WORLD
@@ -99,7 +100,7 @@ class InputFile:
         spec, problems = self.stated, list[Diagnostic]()
         try:
             if self.needs_blender:
-                inspection = self._source().inspect()
+                inspection = finished(self._source().inspect())
                 spec, problems = inspection.spec, list(inspection.problems)
             if not spec or errors_in(problems := problems + check(spec)):
                 raise GenerationError(problems)

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from ...generator.common.atomic import write_text
+from ...generator.common.steps import finished
 from ...generator.schema.files import path_from
 from ..export.failures import writing
 from .console import DONE, report, say
@@ -24,7 +25,7 @@ def run_kit(options: Namespace, stack: ExitStack) -> int:
     kit = blender.whole_kit(options.paths, options.only, options.skip)
     report(kit.warnings, options.paths[0])
     refuse_replacing(blender.used_files(), options.output)
-    guess = kit.guess(options.use)
+    guess = finished(kit.guess(options.use))
     report(guess.warnings, options.paths[0])
     uses = Counter(
         it.partition(":")[0].partition(" ")[0] if it.startswith("spare") else it.partition(":")[0]

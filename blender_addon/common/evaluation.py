@@ -55,6 +55,15 @@ def repeats_objects(obj: Object) -> bool:
     )
 
 
+def needs_stand_in(obj: Object, with_instances: bool) -> bool:
+    """Whether `evaluated` must add a copy of an object to the scene."""
+    return not obj.visible_get() or (with_instances and (_has_nodes(obj) or repeats_objects(obj)))
+
+
+def _has_nodes(obj: Object) -> bool:
+    return any(it.type == "NODES" for it in obj.modifiers)
+
+
 @contextmanager
 def evaluated(objects: Iterable[Object], with_instances: bool = False) -> Iterator[dict[Object, Object]]:
     """Gives each object's evaluated state. `with_instances` makes the instances that it shows a part of it.
@@ -66,9 +75,9 @@ def evaluated(objects: Iterable[Object], with_instances: bool = False) -> Iterat
     if not sources:
         yield {}
         return
-    realized = [it for it in sources if with_instances and any(own.type == "NODES" for own in it.modifiers)]
+    realized = [it for it in sources if with_instances and _has_nodes(it)]
     repeaters = [it for it in sources if with_instances and repeats_objects(it)]
-    stand_ins = {it: it.copy() for it in sources if it in realized or it in repeaters or not it.visible_get()}
+    stand_ins = {it: it.copy() for it in sources if needs_stand_in(it, with_instances)}
     made: list[Any] = [
         *stand_ins.values(),
         *(twin for it in repeaters for twin in _repeated_twins(it, stand_ins[it])),

@@ -12,11 +12,13 @@ from ...generator import Diagnostic, GenerationError, Level, Spec, check
 from ...generator.common.diagnostics import errors_in
 from ...generator.common.messages import Message, Phrase
 from ...generator.common.plane import bounds
+from ...generator.common.steps import Steps
 from ...generator.dungeon.recipes.graphs import with_graph
 from ...generator.dungeon.spec import ROUTED, Build, Caves
 from ..common.names import joined_tags
 from ..common.units import scene_unit
 from ..levels.properties import VERSION
+from ..work.errands import Work, errand
 from .dressing.groups import move_groups
 from .dressing.themes import add_themes
 from .graph.from_spec import draw_recipe_graph, graph_from
@@ -53,15 +55,16 @@ _MARGIN = 5
 _SHARE_FOR_NAMES = 0.1
 
 
-def refuse_unstorable(spec: Spec) -> None:
+def refuse_unstorable(spec: Spec) -> Work[None]:
     """Refuses, with `GenerationError`, a spec that a dungeon in the scene could not hold."""
-    if problems := [*(it for it in errors_in(check(spec)) if it.code not in _MENDABLE), *_unstorable(spec)]:
+    found = yield from errand("Checking the spec", check, spec)
+    if problems := [*(it for it in errors_in(found) if it.code not in _MENDABLE), *_unstorable(spec)]:
         raise GenerationError(problems)
 
 
 def add_dungeon(
     spec: Spec, level: Level | None, kit: Collection | None, title: str, parent: Collection, center: Vector
-) -> Object:
+) -> Steps[Object]:
     """Adds a dungeon. Its graph goes west and its floors south of `center`, to leave room for the level."""
     collection = bpy.data.collections.new(title)
     parent.children.link(collection)
@@ -75,8 +78,11 @@ def add_dungeon(
     copy_settings(spec, obj)
     _add_templates(spec, obj)
     add_themes(dungeon_of(obj), spec.themes, spec.groups)
+    yield
     graph = graph_from(with_graph(spec, level.seed if level else spec.seed), level, dungeon_of(obj))
+    yield
     (draw_recipe_graph if spec.recipe else draw_graph)(obj, graph)
+    yield
 
     (xs, ys, _), cell = zip(*(room.position for room in graph.rooms), strict=True), spec.build.cell_size
     corners = [corner for room in level.rooms for corner in room.outline] if level else []

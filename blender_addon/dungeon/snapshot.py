@@ -10,6 +10,7 @@ from mathutils import Vector
 from ...generator import Diagnostic, GenerationError, Spec, check
 from ...generator.common.diagnostics import errors_in, quote
 from ...generator.common.plane import length
+from ...generator.common.steps import Steps, Stepwise
 from ...generator.dungeon.dressing.themes import theme_problems
 from ...generator.dungeon.props_and_fixtures import Fixtures
 from ...generator.dungeon.recipes.graphs import with_graph
@@ -56,13 +57,14 @@ class DungeonSnapshot:
         return self.spec
 
 
+@Stepwise
 def take_snapshot(
     obj: Object,
     graph: Graph | None = None,
     seed: int | None = None,
     dressing_seed: int | None = None,
     as_drawn: bool = False,
-) -> DungeonSnapshot:
+) -> Steps[DungeonSnapshot]:
     """Reads a dungeon. The graph and the seeds that are given take the place of its own.
 
     `as_drawn` takes a recipe's graph for the artist's own.
@@ -71,17 +73,21 @@ def take_snapshot(
     snapshot = DungeonSnapshot(
         graph or read_graph(obj), problems=unit_warnings(obj) + kit_warnings(dungeon.kit)
     )
+    yield
     _read_floors(dungeon, snapshot)
+    yield
     has_recipe = not as_drawn and follows_recipe(obj, snapshot.graph)
     data = _spec_data(obj, snapshot, has_recipe) | {"seed": dungeon.seed if seed is None else seed}
     data["dressing_seed"] = dungeon.dressing_seed if dressing_seed is None else dressing_seed
     if dungeon.themes or any(it.piece for it in spawn_entries(dungeon)):
-        snapshot.pieces = read_pieces(used_pieces(dungeon), unit_of(obj))
+        snapshot.pieces = yield from read_pieces.steps(used_pieces(dungeon), unit_of(obj))
         data |= themes_data(dungeon, snapshot.pieces)
     snapshot.library, snapshot.fixtures = read_assets(dungeon, snapshot.floors, snapshot.pieces)
+    yield
     try:
         data["spawns"] = spawns_data(dungeon, snapshot.pieces)
         spec = with_obstacles(parsed(data), snapshot.library)
+        yield
         if spec.recipe:
             snapshot.graph = graph_from(with_graph(spec, spec.seed), None, dungeon)
         snapshot.problems += (

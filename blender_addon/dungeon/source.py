@@ -8,6 +8,7 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, Level, Spec
 from ...generator.common.arrays import Floats
+from ...generator.common.steps import Steps, finished
 from ...generator.dungeon.description import summarize_dungeon
 from ...generator.dungeon.editing.pinning import holds_pins, pinned_whole
 from ...generator.dungeon.recipes.graphs import with_graph
@@ -25,10 +26,17 @@ from ..levels.status import Inspection, Status
 from ..sync.edits.survey import locate, survey
 from ..sync.records import room_key
 from ..ui import view
+from ..work.errands import Work
 from .active import graph_of
 from .assets import fixture_objects, props_by_template
 from .building.digest import digest_of, is_up_to_date
-from .building.generation import DungeonGeneration, add_built_dungeon, inspection_of, unlocked_edits
+from .building.generation import (
+    DungeonGeneration,
+    add_built_dungeon,
+    begin_dungeon,
+    inspection_of,
+    unlocked_edits,
+)
 from .building.stored_level import StoredDungeon, load_dungeon
 from .dressing.themes import used_pieces
 from .from_spec import copy_settings
@@ -53,8 +61,8 @@ class DungeonSource(LevelSource):
     @classmethod
     def from_spec(
         cls, spec: Spec, level: Level | None, title: str, parent: Collection, place: Vector
-    ) -> LevelSource:
-        return cls(add_built_dungeon(spec, level, title, parent, place))
+    ) -> Work[LevelSource]:
+        return cls((yield from add_built_dungeon.steps(spec, level, title, parent, place)))
 
     @property
     def root(self) -> Object | None:
@@ -71,8 +79,8 @@ class DungeonSource(LevelSource):
         tables = families(used_pieces(dungeon)), props_by_template(dungeon), fixture_objects(dungeon)
         return [it.obj for table in tables for family in table.values() for it in family]
 
-    def inspect(self, may_rebuild: bool = False) -> Inspection:
-        snapshot = take_snapshot(self.obj)
+    def inspect(self, may_rebuild: bool = False) -> Work[Inspection]:
+        snapshot = yield from take_snapshot.steps(self.obj)
         if not snapshot.graph.is_stored:
             write_graph(self.obj, snapshot.graph)
         return inspection_of(self.obj, snapshot)
@@ -102,9 +110,9 @@ class DungeonSource(LevelSource):
 
     def start(
         self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False, keeps: bool = False
-    ) -> DungeonGeneration:
+    ) -> Work[DungeonGeneration]:
         dressing_seed = rerolled(dungeon_of(self.obj).dressing_seed) if redress else None
-        return DungeonGeneration(self.obj, seed, edits, dressing_seed, keeps or redress)
+        return begin_dungeon.steps(self.obj, seed, edits, dressing_seed, keeps or redress)
 
     def bring_up_to_date(self, seed: int | None, keep: Level | None = None) -> BuiltLevel:
         snapshot, built, root = take_snapshot(self.obj, seed=seed), load_dungeon(self.obj), self.root
@@ -120,21 +128,22 @@ class DungeonSource(LevelSource):
             if built and (edits := unlocked_edits(snapshot.graph, built, found)):
                 message = edits.message.replace("would be lost in a new level", "are not in the new level")
                 warnings.append(Diagnostic(edits.code, (), message, "Lock these rooms.", severity="warning"))
-            warnings += DungeonGeneration(self.obj, seed, "DISCARD", keep=keep or self.is_patched()).finish()
+            warnings += begin_dungeon(self.obj, seed, "DISCARD", keep=keep or self.is_patched()).finish()
         built = self._stored()
         return BuiltLevel(spec, built.level, list(dict.fromkeys((*warnings, *built.warnings))))
 
     def stored_level(self) -> BuiltLevel:
         built, spec = self._stored(), None
         # Its plan shows the spawners too, if the rules are still those that made them.
-        if dungeon_of(self.obj).spawns and not (inspection := self.inspect()).is_out_of_date:
+        if dungeon_of(self.obj).spawns and not (inspection := finished(self.inspect())).is_out_of_date:
             spec = inspection.spec
         return BuiltLevel(spec or Spec(build=Build(cell_size=built.cell)), built.level, built.warnings)
 
-    def summary(self) -> tuple[LevelSummary, Mapping[str, Floats]]:
-        built, records = self._stored(), locate(self.settings, self.root).records
+    def summary(self) -> Steps[tuple[LevelSummary, Mapping[str, Floats]]]:
+        built, records = self._stored(), (yield from locate.steps(self.settings, self.root)).records
         rooms = {room.id: records.get(room_key(numbers)) for numbers, room in built.by_numbers().items()}
         places = {name: steady(record.placed) for name, record in rooms.items() if record}
+        yield
         return summarize_dungeon(built.level, Build(**built.build), self.settings.player.stated()), places
 
     def kit_corner(self) -> Vector:

@@ -1,5 +1,6 @@
 """Operators that write a level, a spec or the engine scripts."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from ..common.fields import file_filter_setting, file_path_setting, setting, wit
 from ..levels.properties import level_settings_of, unit_warnings
 from ..levels.source import level_source_of, title_of
 from ..ui.operator import LevelOperator, Result, why_no_level
+from ..ui.sliced import WorkingOperator
+from ..work.errands import Work, errand
 from .engine_scripts import ENGINES_WITH_SCRIPTS, copy_scripts
 from .failures import writing
 from .gltf import export_objects
@@ -24,10 +27,11 @@ from .spec import write_spec
 from .views import render_views
 
 
-class _Exporter(LevelOperator):
+class _Exporter(WorkingOperator, LevelOperator):
     """Writes the file that the artist names. A suffix that is typed wins over the format that is picked."""
 
     bl_options = set()
+    when_canceled = "Canceled. No file was changed"
     suffixes: tuple[str, ...]
     filepath: str
     file_format: str
@@ -60,19 +64,22 @@ class _Exporter(LevelOperator):
         path = Path(bpy.path.abspath(self.filepath))
         return path if path.suffix.lower() in self.suffixes else Path(f"{path}.{self.file_format.lower()}")
 
-    def write(self, obj: Object, path: Path) -> list[str]:
+    def write(self, obj: Object, path: Path) -> Work[list[str]]:
         """Writes the file, and returns warnings."""
         raise NotImplementedError
 
-    def act(self, context: Context, obj: Object) -> None:
+    def work(self, context: Any) -> Work[Result]:
+        obj = self.subject(context)
+        assert obj
         if not self.filepath or Path(bpy.path.abspath(self.filepath)).is_dir():
             raise refusal("No file is named.", "Type a file name.")
         with writing(path := self._path()):
-            warnings = self.write(obj, path)
+            warnings = yield from self.write(obj, path)
         self.report({"INFO"}, f"Wrote {path}")
         # Last, since the status bar shows only the last report.
         for warning in warnings:
             self.report({"WARNING"}, warning)
+        return self.finish_on(context, obj)
 
 
 def _kept_with_file(path: Path) -> str:
@@ -82,6 +89,12 @@ def _kept_with_file(path: Path) -> str:
         if bpy.data.filepath and path.anchor == Path(bpy.data.filepath).anchor
         else str(path)
     )
+
+
+def _walk_in(window: Any) -> None:
+    operators: Any = bpy.ops
+    with bpy.context.temp_override(window=window):
+        operators.undercroft.walk("INVOKE_DEFAULT")
 
 
 def _check_existing() -> Any:
@@ -137,26 +150,26 @@ class UNDERCROFT_OT_export_level(_Exporter):
             for key in ("view", "room")[: 1 + (self.view == "ROOM")]:
                 self.layout.prop(self, key)
 
-    def write(self, obj: Object, path: Path) -> list[str]:
+    def write(self, obj: Object, path: Path) -> Work[list[str]]:
         source, suffix = level_source_of(obj), path.suffix.lower()
         assert source.root
-        is_stale = source.inspect().is_out_of_date
+        yield "Reading the level"
+        is_stale = (yield from source.inspect()).is_out_of_date
         warnings = ["The level is out of date. Generate it to export your latest changes"] * is_stale
         warnings += (it.message for it in unit_warnings(obj))
         if suffix in DATA_SUFFIXES:
             spec, level, _ = source.stored_level()
-            write_level(kind_of(spec), level, source.title, path)
+            yield from errand("Writing", write_level, kind_of(spec), level, source.title, path)
         elif suffix == ".png" and self.view != "LEVEL" and source.has_rooms:
             render_views(source, path, self.room if self.view == "ROOM" else None)
         elif suffix == ".png":
             render_level(source.root, path)
         else:
-            found = export_objects(source, source.settings.export.options(), path)
+            found = yield from export_objects.steps(source, source.settings.export.options(), path)
             warnings += (it.message for it in found)
             if not bpy.app.background and any(it.code == UNWALKABLE for it in found):
-                # It shows the blocked spots in the viewport and the panel.
-                operators: Any = bpy.ops
-                operators.undercroft.walk("INVOKE_DEFAULT")
+                # This shows the blocked spots in the viewport and the panel.
+                bpy.app.timers.register(partial(_walk_in, bpy.context.window))
             level_settings_of(obj).export_path = _kept_with_file(path)
         return warnings
 
@@ -186,7 +199,8 @@ class UNDERCROFT_OT_export_spec(_Exporter):
         "Pin everything as it stands, so that the spec gives this level for every seed",
     )
 
-    def write(self, obj: Object, path: Path) -> list[str]:
+    def write(self, obj: Object, path: Path) -> Work[list[str]]:
+        yield "Writing"
         return write_spec(level_source_of(obj), path, self.pins_level)
 
 

@@ -13,6 +13,7 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...generator.common.diagnostics import refusal
+from ...generator.common.steps import finished
 from ...generator.dungeon.level import room_called
 from ...generator.scene.nodes import KIND
 from ..common.hierarchy import descendants
@@ -44,7 +45,9 @@ def render_views(source: LevelSource, path: Path, room: str | None) -> None:
 
 
 def _render_sheet(source: LevelSource, path: Path) -> None:
-    rooms = [it["id"] for it in source.summary()[0].graph.get("rooms", ()) if not it.get("connects")]
+    rooms = [
+        it["id"] for it in finished(source.summary())[0].graph.get("rooms", ()) if not it.get("connects")
+    ]
     if len(rooms) > MOST_ON_A_SHEET:
         message = f"A contact sheet holds at most {MOST_ON_A_SHEET} rooms."
         raise refusal(message, "Render single rooms.", "over-limit")
@@ -88,7 +91,7 @@ def _studio(
 
 def _eyes(source: LevelSource, objects: Sequence[Object]) -> dict[str, Matrix]:
     """For each room: just inside the door by which a player first comes in, and looking at its middle."""
-    summary, _ = source.summary()
+    summary, _ = finished(source.summary())
     rooms = {it["id"]: it for it in summary.graph.get("rooms", ())}
     anchors = {it["uc_room"]: it.matrix_world.translation for it in objects if it.get(KIND) == "anchor"}
     ways: dict[str, list[tuple[tuple[Any, ...], Vector]]] = {it: [] for it in anchors if it in rooms}

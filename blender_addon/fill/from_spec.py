@@ -1,7 +1,6 @@
 """Turns a grid spec into a fill in the scene, which gives the same level for every seed."""
 
 import json
-from contextlib import nullcontext
 from typing import Any
 
 import bpy
@@ -9,14 +8,16 @@ from bpy.types import Collection, Object
 from mathutils import Vector
 
 from ...generator import GridSpec
+from ...generator.common.steps import Stepwise
 from ...generator.grid.modules.deriving import overridden
 from ...generator.grid.spec import QuadMesh
 from ...generator.schema.shared_keys import KitSource
 from ..common.units import scene_unit
-from ..kits.loading import is_new, lay_out_kit, loaded_kit
+from ..kits.loading import is_new, lay_out_kit, load_kit
 from ..kits.pieces import module_settings, pieces_in, store_module_settings
 from ..levels.properties import VERSION
 from ..sync.objects import new_root
+from ..work.errands import Work
 from .constraints import add_constraint
 from .fields.data import add_fields
 from .properties import Fill, fill_of
@@ -37,10 +38,11 @@ def new_fill(title: str, parent: Collection, corner: Vector) -> Object:
     return obj
 
 
-def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> Object:
+@Stepwise
+def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> Work[Object]:
     """Adds the fill of a spec, with no level yet. Raises `GenerationError` if its kit cannot be loaded."""
-    with loaded_kit(spec, parent, scene_unit()) if spec.kit else nullcontext() as kit:
-        obj, data = new_fill(title, parent, corner), spec.to_dict()
+    kit = (yield from load_kit.steps(spec, parent, scene_unit())) if spec.kit else None
+    obj, data = new_fill(title, parent, corner), spec.to_dict()
     fill, grid = fill_of(obj), spec.grid
     fill.kit = kit
     copy_grid_settings(spec, fill)
@@ -54,7 +56,7 @@ def add_fill(spec: GridSpec, title: str, parent: Collection, corner: Vector) -> 
         add_scatter_rule(fill, name, rule)
     if kit:
         _move_to_pieces(spec, data.get("modules", {}), fill, kit)
-        lay_out_kit(kit, obj, corner)
+        yield from lay_out_kit(kit, obj, corner)
     fill.extra = json.dumps(_without_widgets(spec, data))
     return obj
 

@@ -12,8 +12,9 @@ from ..ui import view
 from ..ui.framing import free_center, show_level_source
 from ..ui.generate_operators import GeneratingOperator
 from ..ui.operator import Result
+from ..work.errands import Work
 from .active import FillOperator, active_fill
-from .building.generation import FillGeneration
+from .building.generation import begin_fill
 from .building.region import selected_cells
 from .from_spec import new_fill
 from .pins.pinning import pin, unpin
@@ -51,7 +52,7 @@ class UNDERCROFT_OT_add_fill(Operator):
             fill = new_fill("Fill", *place)
         else:
             fill = add_preset_fill(self.preset, *place)
-            FillGeneration(fill).finish()
+            begin_fill(fill).finish()
         show_level_source(context, fill)
         return {"FINISHED"}
 
@@ -118,9 +119,9 @@ class UNDERCROFT_OT_solve_region(GeneratingOperator):
 
     margin: int = setting("Int", "Margin", "Rings of cells to add around the selection", min=0, max=64)
 
-    def begin(self, context: Any, obj: Object) -> Generation:
+    def begin(self, context: Any, obj: Object) -> Work[Generation]:
         region = partial(selected_cells, obj, context.selected_objects, self.margin)
-        return FillGeneration(obj, rerolled(fill_of(obj).seed), region)
+        return begin_fill.steps(obj, rerolled(fill_of(obj).seed), region)
 
 
 CLASSES = (

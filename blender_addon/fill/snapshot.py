@@ -11,6 +11,7 @@ from mathutils import Matrix
 
 from ...generator import Diagnostic, GenerationError, GridSpec, parse
 from ...generator.common.diagnostics import errors_in, listed, quote
+from ...generator.common.steps import Steps, Stepwise
 from ...generator.grid.cells import kit_frame
 from ...generator.grid.checks.spec import grid_problems
 from ...generator.grid.constraint_spec import PinRule
@@ -26,6 +27,7 @@ from ..kits.loading import kit_warnings
 from ..kits.pieces import STAND_IN, Pieces, read_pieces
 from ..levels.properties import unit_of, unit_warnings
 from ..sync.edits.survey import Survey, survey
+from ..work.errands import Work, errand
 from .constraints import constraint_data, enabled_constraints
 from .drawings import Legend
 from .fields.data import Ruler, fields_data
@@ -66,13 +68,14 @@ class FillSnapshot:
         return self.spec
 
 
-def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
+@Stepwise
+def take_fill_snapshot(obj: Object, seed: int | None = None) -> Work[FillSnapshot]:
     """Reads a fill. A seed that is given takes the place of its own."""
-    fill, (found, warnings) = fill_of(obj), survey_fill(obj)
+    fill, (found, warnings) = fill_of(obj), (yield from survey_fill.steps(obj))
     snapshot = FillSnapshot(found, problems=[*unit_warnings(obj), *kit_warnings(fill.kit), *warnings])
     try:
         modules = modules_in(fill.kit)
-        snapshot.pieces = pieces = read_pieces(modules, unit_of(obj))
+        snapshot.pieces = pieces = yield from read_pieces.steps(modules, unit_of(obj))
         stated = _stated(obj, snapshot, fill.seed if seed is None else seed)
         legend = Legend(dict(stated.legend))
         if fill.kit and fill.rules != "sockets":
@@ -80,7 +83,7 @@ def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
             stated = replace(stated, sample=sample, legend=dict(legend.pieces))
         snapshot.stated = spec = stated
         if fill.kit:
-            derived = _derive(stated, pieces)
+            derived = yield from _derive(stated, pieces)
             snapshot.problems += derived.problems
             snapshot.faces, spec = (
                 derived.faces,
@@ -92,12 +95,14 @@ def take_fill_snapshot(obj: Object, seed: int | None = None) -> FillSnapshot:
         props = scattered_pieces(stated, pieces.shapes).difference(spec.modules)
         # A pin would make one window of an endless grid differ from the others.
         if not spec.grid.endless:
+            yield None
             _find_pins(
                 obj,
                 snapshot,
                 {name: it for name, it in modules.items() if name not in props},
                 snapshot.locator,
             )
+        yield None
         if strays := [it.name for it in strays_of(obj, snapshot)]:
             message = f"The level holds {listed(strays)}, which can no longer pin a cell."
             fix = (
@@ -138,12 +143,13 @@ def strays_of(obj: Object, snapshot: FillSnapshot) -> list[Object]:
     return [it for it in obj.children if it not in known and it.get(MODULE)]
 
 
-def survey_fill(obj: Object) -> tuple[Survey, list[Diagnostic]]:
+@Stepwise
+def survey_fill(obj: Object) -> Steps[tuple[Survey, list[Diagnostic]]]:
     """The survey of a fill's level without the modules that the artist has touched, and warnings.
 
     Those are no longer the fill's to replace. One that was deleted is built again.
     """
-    found = survey(fill_of(obj), obj)
+    found = yield from survey.steps(fill_of(obj), obj)
     pieces = [it for it in found.records.values() if it.key.kind == "piece"]
     gone = {it.key.at for it in pieces if it.is_deleted and not it.key.member}
     touched = {it.key.at for it in pieces if it.is_edited} - gone
@@ -252,7 +258,7 @@ def _sample(
     )
 
 
-def _derive(spec: GridSpec, pieces: Pieces) -> Derived:
+def _derive(spec: GridSpec, pieces: Pieces) -> Work[Derived]:
     grid = spec.grid
     layout = grid.shape, grid.extent[2] > 1 or "z" in grid.wrap, bool(grid.mesh), bool(spec.sample)
     settings = [
@@ -275,7 +281,7 @@ def _derive(spec: GridSpec, pieces: Pieces) -> Derived:
     if key not in _derived:
         if len(_derived) >= _MOST_KITS_REMEMBERED:
             _derived.clear()
-        _derived[key] = derive_modules(spec, pieces.shapes)
+        _derived[key] = yield from errand("Finding the modules' sockets", derive_modules, spec, pieces.shapes)
     return _derived[key]
 
 

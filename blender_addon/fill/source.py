@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, GridLevel, GridSpec
 from ...generator.common.arrays import Floats
+from ...generator.common.steps import Steps
 from ...generator.grid.modules.deriving import overridden
 from ...generator.grid.pinning import pinned_whole
 from ...generator.guessing.kits import guessed_cell_size
@@ -21,8 +22,9 @@ from ..levels.generation import Edits, out_of_date
 from ..levels.source import BuiltLevel, LevelSource
 from ..levels.status import Inspection, Status
 from ..ui import view
+from ..work.errands import Work
 from .active import active_fill, is_fill
-from .building.generation import FillGeneration, freshen, inspection_of
+from .building.generation import FillGeneration, begin_fill, freshen, inspection_of
 from .building.rebuild import rebuild
 from .building.stored_level import StoredFill, digests_of, level_of_volume, load_fill, steering_of
 from .constraints import enabled_constraints
@@ -44,12 +46,12 @@ class FillSource(LevelSource):
     @classmethod
     def from_spec(
         cls, spec: GridSpec, level: GridLevel | None, title: str, parent: Collection, place: Vector
-    ) -> LevelSource:
-        obj = add_fill(spec, title, parent, place)
+    ) -> Work[LevelSource]:
+        obj = yield from add_fill.steps(spec, title, parent, place)
         if level:
-            snapshot = take_fill_snapshot(obj, level.seed)
+            snapshot = yield from take_fill_snapshot.steps(obj, level.seed)
             snapshot.valid_spec()
-            rebuild(
+            yield from rebuild(
                 obj,
                 snapshot,
                 StoredFill(level, digests_of(obj, snapshot), steering=steering_of(snapshot.valid_spec())),
@@ -70,10 +72,10 @@ class FillSource(LevelSource):
         modules = {name: it for name, it in pieces.items() if name in used}
         return [it.obj for family in families(modules).values() for it in family]
 
-    def inspect(self, may_rebuild: bool = False) -> Inspection:
-        snapshot = take_fill_snapshot(self.obj)
+    def inspect(self, may_rebuild: bool = False) -> Work[Inspection]:
+        snapshot = yield from take_fill_snapshot.steps(self.obj)
         if may_rebuild and snapshot.spec and bpy.context.mode == "OBJECT":
-            freshen(self.obj, snapshot)
+            yield from freshen(self.obj, snapshot)
         return inspection_of(self.obj, snapshot)
 
     def stated_spec(self) -> tuple[GridSpec, list[str]]:
@@ -106,15 +108,18 @@ class FillSource(LevelSource):
 
     def start(
         self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False, keeps: bool = False
-    ) -> FillGeneration:
+    ) -> Work[FillGeneration]:
         # A fill never asks about hand edits: an edited module is a pin.
-        return FillGeneration(self.obj, seed, keep=keeps)
+        return begin_fill.steps(self.obj, seed, keep=keeps)
 
     def bring_up_to_date(self, seed: int | None, keep: GridLevel | None = None) -> BuiltLevel:
-        generation = FillGeneration(self.obj, seed, keep=keep or self.is_patched())
-        warnings = [*generation.snapshot.problems, *(generation.search.warnings if generation.search else ())]
+        generation = begin_fill(self.obj, seed, keep=keep or self.is_patched())
+        warnings = list(generation.snapshot.problems)
         if keep or generation.inspect().is_out_of_date:
-            warnings += generation.finish()
+            met = generation.finish()
+            warnings += (*generation.warnings, *met)
+        elif generation.question:
+            warnings += generation.question.search().warnings
         return BuiltLevel(
             generation.snapshot.valid_spec(), self._stored().level, list(dict.fromkeys(warnings))
         )
@@ -125,7 +130,8 @@ class FillSource(LevelSource):
             snapshot.valid_spec(), level_of_volume(self._stored(), digests_of(self.obj, snapshot))
         )
 
-    def summary(self) -> tuple[LevelSummary, Mapping[str, Floats]]:
+    def summary(self) -> Steps[tuple[LevelSummary, Mapping[str, Floats]]]:
+        yield
         return LevelSummary(self._stored().level.seed, self.settings.player.stated()), {}
 
     def kit_corner(self) -> Vector:

@@ -14,6 +14,7 @@ from ...generator.kits.files import GLTF, MAX_ENTRIES, SUFFIXES, PieceFile, kit_
 from ...generator.kits.patterns import is_pattern, matches
 from ...generator.kits.shape import unknown_pieces
 from ...generator.schema.shared_keys import MAX_PIECES, KitSource
+from ..work.errands import Work
 from .importing import FOLDER_KEY, importing
 from .pieces import pieces_in
 
@@ -27,7 +28,7 @@ def bad_kit(spec: Spec | GridSpec, key: str, message: str, fix: str) -> Generati
 
 def from_files(
     spec: Spec | GridSpec, source: KitSource, paths: Sequence[Path]
-) -> tuple[Collection, list[Diagnostic]]:
+) -> Work[tuple[Collection, list[Diagnostic]]]:
     """A new kit from folders of pieces and files of many, with warnings. Raises `GenerationError`."""
     folders, singles = [it for it in paths if it.is_dir()], [it for it in paths if not it.is_dir()]
     files, warnings = _piece_files(spec, source, folders)
@@ -53,9 +54,11 @@ def from_files(
         )
     kit = bpy.data.collections.new(f"{name_of(paths[0].resolve())} Kit")
     with importing(kit, [*folders, *(it.parent for it in singles)]) as importer:
-        for name, file in chosen.items():
+        for number, (name, file) in enumerate(chosen.items(), 1):
+            yield f"Reading the kit: file {number} of {len(chosen)}"
             importer.add_piece(name, file)
         for path in singles:
+            yield f"Reading the kit: {path.name}"
             importer.add_pieces(path)
     pieces, warnings = pieces_in(kit), warnings + importer.warnings
     # A piece that is asked for by name cannot be done without.

@@ -34,8 +34,8 @@ _SPREAD = 1.9
 class Importer:
     """Imports files into a kit. Get one from `importing`."""
 
-    def __init__(self, kit: Collection, stage: bpy.types.Scene, tops: Sequence[Path]) -> None:
-        self._kit, self._stage = kit, stage
+    def __init__(self, kit: Collection, tops: Sequence[Path]) -> None:
+        self._kit = kit
         self._files_below = cache(lambda: {it.name.casefold(): it for top in tops for it in top.rglob("*.*")})
         self._missing: set[str] = set()
         # The names of the files that are left out, by the reason.
@@ -82,8 +82,6 @@ class Importer:
 
     def _keep(self, objects: Sequence[Object]) -> None:
         for obj in objects:
-            for holder in obj.users_collection:
-                holder.objects.unlink(obj)
             self._kit.objects.link(obj)
             # Engines name their assets after meshes, which in a bought kit are called Cube.
             if obj.data and obj.data.users == 1:
@@ -91,21 +89,29 @@ class Importer:
 
     def _imported(self, *copies: Path) -> list[Object]:
         """The objects of the first of some files that can be read, less what only served to show it off."""
-        images, names, reasons = set(bpy.data.images), {it.name for it in bpy.data.objects}, []
-        for path, read in [(copy, it) for copy in copies for it in _readers(copy, self._stage)]:
+        # The importers select, and add collections, in the active scene.
+        with staged(()) as stage:
+            try:
+                return self._imported_into(stage, copies)
+            finally:
+                bpy.data.batch_remove(stage.collection.children_recursive)
+
+    def _imported_into(self, stage: bpy.types.Scene, copies: Sequence[Path]) -> list[Object]:
+        images, names, reasons = set(bpy.data.images), set(bpy.data.objects.keys()), []
+        for path, read in [(copy, it) for copy in copies for it in _readers(copy, stage)]:
             try:
                 read()
             except (RuntimeError, OSError) as error:
                 reason = str(error).strip().splitlines()[-1].removeprefix("Error: ")
                 reasons.append(re.sub(rf"\s*'?{re.escape(str(path))}'?", "", reason).rstrip(".: "))
-                bpy.data.batch_remove(self._stage.objects[:])
-            if self._stage.objects:
+                bpy.data.batch_remove(stage.objects[:])
+            if stage.objects:
                 break
         else:
             self._unread[reasons[0] if reasons else "No object is in it"].append(copies[0].name)
             return []
-        bpy.data.batch_remove([it for it in self._stage.objects if _is_scenery(it, path)])
-        objects = self._stage.objects[:]
+        bpy.data.batch_remove([it for it in stage.objects if _is_scenery(it, path)])
+        objects = stage.objects[:]
         for obj in objects:
             if (match := re.fullmatch(r"(.*)\.\d{3}", obj.name)) and match[1] in names and not obj.get(NAME):
                 obj[NAME] = match[1]
@@ -132,12 +138,7 @@ class Importer:
 def importing(kit: Collection, tops: Sequence[Path]) -> Iterator[Importer]:
     """Gives an importer for a kit in these folders. Afterward, equal materials and images become one."""
     materials, images = set(bpy.data.materials), set(bpy.data.images)
-    # The importers select, and add collections, in the active scene.
-    with staged(()) as stage:
-        try:
-            yield Importer(kit, stage, tops)
-        finally:
-            bpy.data.batch_remove(stage.collection.children_recursive)
+    yield Importer(kit, tops)
     _merge({it: _content(it) for it in bpy.data.images if it not in images})
     _merge({it: material_state(it) for it in bpy.data.materials if it not in materials})
 

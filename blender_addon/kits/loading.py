@@ -3,8 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +15,16 @@ from ...generator import Diagnostic, GridSpec, Spec
 from ...generator.api import kind_of
 from ...generator.common.diagnostics import listed, quote
 from ...generator.common.messages import Message, Phrase
-from ...generator.kits.starter import starter_pieces, starter_set
+from ...generator.common.steps import Steps, Stepwise
+from ...generator.kits.starter import starter_models, starter_set
 from ...generator.schema.shared_keys import KitSource
 from ...generator.schema.values import Place, Table
 from ..common.names import NAME, meant_name
 from ..levels.properties import unit_of
 from ..sync.art.materials import Materials
 from ..sync.art.meshes import new_mesh
+from ..work.additions import undone
+from ..work.errands import Work, errand
 from .from_files import bad_kit, from_files, is_left_out, refuse_unknown
 from .importing import FOLDER_KEY
 from .pieces import MODULE_KEY, pieces_in, read_pieces, store_module_settings
@@ -32,51 +34,24 @@ ORIGIN_KEY = "undercroft_origin"
 WARNINGS_KEY = "undercroft_warnings"
 _NEW_KEY = "undercroft_new"
 
-_KINDS_OF_DATA = (
-    "objects",
-    "collections",
-    "meshes",
-    "materials",
-    "images",
-    "node_groups",
-    "actions",
-    "lights",
-    "cameras",
-    "armatures",
-    "curves",
-)
 
-
-@contextmanager
-def loaded_kit(spec: Spec | GridSpec, parent: Collection, unit: float) -> Iterator[Collection]:
+@Stepwise
+def load_kit(spec: Spec | GridSpec, parent: Collection, unit: float) -> Work[Collection]:
     """Loads the spec's kit, for a scene that has `unit` meters in each of its units.
 
-    If that raises `GenerationError`, or the block raises, the file is left as it was.
+    If that raises `GenerationError`, the file is left as it was.
     """
-    source, before = spec.kit or KitSource(), _all_data()
-    try:
-        kit = _load(spec, source, unit)
-        if kit not in before:
+    source = spec.kit or KitSource()
+    with undone(only_on_failure=True) as mark:
+        kit = yield from _load(spec, source, unit)
+        if kit.session_uid >= mark:
             parent.children.link(kit)
             _prepare(kit, spec, source, unit)
         if not pieces_in(kit):
             raise bad_kit(
                 spec, "collection", f"{quote(meant_name(kit))} holds no piece.", "Put meshes into it."
             )
-        yield kit
-    except BaseException:
-        bpy.data.batch_remove(list(_all_data() - before))
-        raise
-
-
-@contextmanager
-def undone() -> Iterator[None]:
-    """Removes all that the block loads into the file."""
-    before = _all_data()
-    try:
-        yield
-    finally:
-        bpy.data.batch_remove(list(_all_data() - before))
+        return kit
 
 
 def is_new(kit: Collection) -> bool:
@@ -84,7 +59,7 @@ def is_new(kit: Collection) -> bool:
     return bool(kit.get(_NEW_KEY))
 
 
-def lay_out_kit(kit: Collection, obj: Object, corner: Vector) -> None:
+def lay_out_kit(kit: Collection, obj: Object, corner: Vector) -> Steps[None]:
     """Puts a kit that was just loaded into the collection of a dungeon or fill, and west of the corner."""
     if not kit.pop(_NEW_KEY, None):
         return
@@ -94,7 +69,8 @@ def lay_out_kit(kit: Collection, obj: Object, corner: Vector) -> None:
     obj.users_collection[0].children.link(kit)
     pieces = pieces_in(kit)
     unit = unit_of(obj)
-    boxes = [it.bounds for it in read_pieces(pieces, unit).shapes.values()]
+    measured = yield from read_pieces.steps(pieces, unit)
+    boxes = [it.bounds for it in measured.shapes.values()]
     steps = [math.ceil(max(float(high[it] - low[it]) for low, high in boxes) * 1.25 + 0.1) for it in (0, 1)]
     columns = math.ceil(math.sqrt(len(pieces) * steps[1] / steps[0]))
     corner = corner - Vector(((columns + 1) * steps[0], 0, 0)) / unit
@@ -105,29 +81,25 @@ def lay_out_kit(kit: Collection, obj: Object, corner: Vector) -> None:
         )
 
 
-def _all_data() -> set[bpy.types.ID]:
-    return {block for kind in _KINDS_OF_DATA for block in getattr(bpy.data, kind)}
-
-
 def kit_warnings(kit: Collection | None) -> list[Diagnostic]:
     """What could not be read when the kit was loaded."""
     noted = json.loads(kit.get(WARNINGS_KEY, "[]")) if kit else ()
     return [Diagnostic("bad-kit", ("kit",), message, fix, severity="warning") for message, fix in noted]
 
 
-def _load(spec: Spec | GridSpec, source: KitSource, unit: float) -> Collection:
+def _load(spec: Spec | GridSpec, source: KitSource, unit: float) -> Work[Collection]:
     if not source.paths:
-        return _starter(starter_set(spec, kind_of(spec).usual_starter_set()))
+        return (yield from _starter(starter_set(spec, kind_of(spec).usual_starter_set())))
     paths = [spec.path(it) for it in source.paths]
     for path in (it for it in paths if not it.exists()):
         fix = Message("Check the path", Phrase.PATH_STARTS_AT_SPEC, ".")
         raise bad_kit(spec, "path", f"There is no {path}.", fix)
     if _is_one_blend(paths) and (source.collection or not (source.only or source.listed)):
         try:
-            return _from_blend(spec, source, paths[0].resolve(), unit)
+            return (yield from _from_blend(spec, source, paths[0].resolve(), unit))
         except OSError as error:
             raise bad_kit(spec, "path", f"Blender cannot read {paths[0]}.", "Check that it opens.") from error
-    kit, warnings = from_files(spec, source, paths)
+    kit, warnings = yield from from_files(spec, source, paths)
     kit[WARNINGS_KEY] = json.dumps([(it.message, it.fix) for it in warnings])
     return kit
 
@@ -136,17 +108,19 @@ def _is_one_blend(paths: list[Path]) -> bool:
     return len(paths) == 1 and paths[0].is_file() and paths[0].suffix.lower() == ".blend"
 
 
-def _starter(name: str) -> Collection:
+def _starter(name: str) -> Work[Collection]:
+    models = yield from errand("Making the starter kit", starter_models, name)
     kit, materials = bpy.data.collections.new(f"{name} Kit"), Materials()
-    for piece in starter_pieces(name):
-        obj = bpy.data.objects.new(piece.name, new_mesh(piece.name, piece.mesh(), materials))
-        obj[NAME] = piece.name
-        store_module_settings(obj, piece.settings)
+    for piece, (mesh, settings) in models.items():
+        obj = bpy.data.objects.new(piece, new_mesh(piece, mesh, materials))
+        obj[NAME] = piece
+        store_module_settings(obj, settings)
         kit.objects.link(obj)
+        yield None
     return kit
 
 
-def _from_blend(spec: Spec | GridSpec, source: KitSource, path: Path, unit: float) -> Collection:
+def _from_blend(spec: Spec | GridSpec, source: KitSource, path: Path, unit: float) -> Work[Collection]:
     def chosen(names: list[str]) -> str:
         if source.collection in names or (len(names) == 1 and not source.collection):
             return source.collection or names[0]
@@ -175,7 +149,7 @@ def _from_blend(spec: Spec | GridSpec, source: KitSource, path: Path, unit: floa
     with libraries.load(str(path)) as (held, _):
         collections, objects = held.collections[:], held.objects[:]
     if not collections and not source.collection:
-        return from_files(spec, source, [path])[0]
+        return (yield from from_files(spec, source, [path]))[0]
     name, before = chosen(collections), set(bpy.data.objects)
     # Appending numbers the names that are taken. Asking for each object shows which one it became.
     with libraries.load(str(path)) as (_, wanted):

@@ -9,6 +9,7 @@ from bpy.types import Context, Object, Operator
 
 from ...generator import GridSpec, Spec, parse
 from ...generator.common.diagnostics import refusal
+from ...generator.common.steps import Stepwise
 from ...generator.kits.files import SUFFIXES
 from ...generator.schema.shared_keys import KitSource
 from ..common.fields import file_filter_setting, file_path_setting, setting, with_properties
@@ -18,7 +19,10 @@ from ..levels.source import level_source_of
 from ..ui import view
 from ..ui.import_operators import Importer
 from ..ui.operator import LevelOperator, Result
-from .loading import kit_warnings, lay_out_kit, loaded_kit, undone
+from ..ui.sliced import WorkingOperator
+from ..work.additions import undone
+from ..work.errands import Work
+from .loading import kit_warnings, lay_out_kit, load_kit
 from .pieces import MODULE_KEY, pieces_in
 from .survey import whole_kit
 
@@ -26,12 +30,13 @@ NO_KIT = "Pick a kit that holds pieces"
 _MODELS = ";".join(f"*{it}" for it in SUFFIXES)
 
 
-def give_kit(context: Any, obj: Object, origin: KitSource) -> None:
+@Stepwise
+def give_kit(context: Any, obj: Object, origin: KitSource) -> Work[None]:
     """Loads a kit, and makes it that of a dungeon or a fill."""
     view.leave_edit_mode(context)
     source = level_source_of(obj)
-    with loaded_kit(Spec(kit=origin), context.scene.collection, source.unit) as kit:
-        lay_out_kit(kit, obj, source.kit_corner())
+    kit = yield from load_kit.steps(Spec(kit=origin), context.scene.collection, source.unit)
+    yield from lay_out_kit(kit, obj, source.kit_corner())
     old, new = pieces_in(source.settings.kit), pieces_in(kit)
     source.settings.kit = kit
     # Loading a kit again is how it is updated, so what was said about a piece goes to its namesake.
@@ -58,10 +63,11 @@ def _report_cell(operator: Operator, size: float) -> None:
 
 
 @with_properties
-class UNDERCROFT_OT_load_kit(LevelOperator):
+class UNDERCROFT_OT_load_kit(WorkingOperator, LevelOperator):
     bl_idname = "undercroft.load_kit"
     bl_label = "Load Kit"
     bl_description = "Use a folder of glTF, FBX, OBJ or .blend files as the kit, or one file of many pieces"
+    when_canceled = "Canceled. The kit is as it was"
 
     filepath: str = setting(
         "String", "File Path", "A folder, any model in it, or a .blend file", subtype="FILE_PATH"
@@ -81,7 +87,9 @@ class UNDERCROFT_OT_load_kit(LevelOperator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def act(self, context: Context, obj: Object) -> None:
+    def work(self, context: Any) -> Work[Result]:
+        obj = self.subject(context)
+        assert obj
         if not self.filepath:
             raise refusal("No file is named.", "Pick a folder of models or a .blend file.")
         path = Path(bpy.path.abspath(self.filepath))
@@ -92,11 +100,12 @@ class UNDERCROFT_OT_load_kit(LevelOperator):
         source = KitSource(paths=(str(path),), collection=self.collection or None, scale=scale)
         source = replace(source, only=("*",)) if self.subfolders and not is_blend else source
         is_first = not level_settings_of(obj).kit
-        give_kit(context, obj, source)
+        yield from give_kit.steps(context, obj, source)
         for warning in kit_warnings(level_settings_of(obj).kit):
             self.report({"WARNING"}, warning.message)
         if is_first and (size := level_source_of(obj).take_first_kit()):
             _report_cell(self, size)
+        return self.finish_on(context, obj)
 
 
 @with_properties
@@ -121,18 +130,15 @@ class UNDERCROFT_OT_level_from_kit(Importer):
     def title(self, path: Path) -> str:
         return _kit_at(path, self.is_one_file).stem
 
-    def read(self, path: Path) -> Spec | GridSpec:
+    def read(self, path: Path) -> Work[Spec | GridSpec]:
         if not self.filepath:
             raise refusal("No file is named.", "Pick the kit's folder, or any model in it.")
         view.leave_edit_mode(context := cast(Any, bpy.context))
         # This copy is only for the guess, which may scale and turn the one that stays.
-        with (
-            undone(),
-            whole_kit(
-                [_kit_at(path, self.is_one_file)], (), (), context.scene.collection, scene_unit()
-            ) as kit,
-        ):
-            guess, paths, warnings = kit.guess(self.use), list(map(str, kit.paths)), kit.warnings
+        with undone():
+            place = context.scene.collection, scene_unit()
+            kit = yield from whole_kit.steps([_kit_at(path, self.is_one_file)], (), (), *place)
+            guess, paths, warnings = (yield from kit.guess(self.use)), list(map(str, kit.paths)), kit.warnings
         for warning in (*warnings, *guess.warnings):
             self.report({"WARNING"}, warning.message)
         # All pieces are loaded, so that a wrong guess can be corrected.

@@ -1,13 +1,11 @@
 """Reads a kit from a collection. Each piece is an object with its children, measured from its origin."""
 
-import hashlib
 import json
 import zlib
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
-from weakref import WeakValueDictionary
 
 import bpy
 import numpy as np
@@ -16,12 +14,13 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ...generator.common.arrays import Floats
+from ...generator.common.steps import Steps, Stepwise
 from ...generator.kits.module_spec import MODULE, Module
 from ...generator.kits.shape import Shape
 from ...generator.kits.views import Coat
 from ...generator.scene.nodes import Asset
 from ...generator.schema.values import Place, keys_of
-from ..common.evaluation import WITH_SURFACES, array_of, evaluated
+from ..common.evaluation import WITH_SURFACES, array_of, evaluated, needs_stand_in
 from ..common.hierarchy import children_by_parent
 from ..common.names import cleaned, meant_name, unused
 from ..common.source_objects import SourceObject, is_collider, sources_in
@@ -35,7 +34,7 @@ MODULE_KEY = "undercroft_module"
 STAND_IN = "."
 
 _UV_STEPS, _COLOR_STEPS = 256, 32
-_shapes_in_use: WeakValueDictionary[Hashable, Shape] = WeakValueDictionary()
+_PIECES_AT_ONCE = 4
 _MIXERS = np.array([0x2545F4914F6CDD1D, 0x369DEA0F31A53F85, 0x1B03738712FAD5C9], np.int64)
 
 
@@ -132,18 +131,29 @@ def store_module_settings(piece: Object, module: Module) -> None:
     piece.update_tag()
 
 
-def read_pieces(objects: Mapping[str, Object], unit: float, with_coats: bool = False) -> Pieces:
+@Stepwise
+def read_pieces(objects: Mapping[str, Object], unit: float, with_coats: bool = False) -> Steps[Pieces]:
     """Measures these pieces as they are evaluated. `unit` is the meters in one of Blender's units."""
     pieces = Pieces(families(objects), unit=unit)
-    if not objects:
-        return pieces
-    reader = CoatReader() if with_coats else None
-    sources = (it.obj for family in pieces.families.values() for it in family)
+    reader, names = CoatReader() if with_coats else None, list(objects)
+    # Blender evaluates the whole scene again for each batch of stand-ins.
+    has_stand_ins = any(needs_stand_in(it.obj, True) for own in pieces.families.values() for it in own)
+    size = len(names) if has_stand_ins else _PIECES_AT_ONCE
+    for start in range(0, len(names), size):
+        _measure(pieces, {it: objects[it] for it in names[start : start + size]}, reader)
+        yield
+    return pieces
+
+
+def _measure(pieces: Pieces, objects: Mapping[str, Object], reader: CoatReader | None) -> None:
+    """Adds what is read of some pieces, whose families are known."""
+    own_families = {name: pieces.families[name] for name in objects}
+    sources = (it.obj for family in own_families.values() for it in family)
     with evaluated(sources, with_instances=True) as states:
-        pieces.states = read_states(states)
+        pieces.states |= read_states(states)
         worlds = {obj: it.matrix_world for obj, it in states.items()}
-        for name, family in pieces.families.items():
-            to_origin = Matrix.Scale(unit, 4) @ Matrix.Translation(-worlds[family[0].obj].translation)
+        for name, family in own_families.items():
+            to_origin = Matrix.Scale(pieces.unit, 4) @ Matrix.Translation(-worlds[family[0].obj].translation)
             pieces.stances[name] = to_origin @ worlds[family[0].obj]
             pieces.places |= {it: np.array(to_origin @ it.world(worlds), np.float64) for it in family}
             triangles, paints = [np.empty((0, 3, 3))], [np.empty((0, 3), np.int64)]
@@ -162,19 +172,11 @@ def read_pieces(objects: Mapping[str, Object], unit: float, with_coats: bool = F
                 shape = replace(shape, objects=tuple(spans.values()), coat=reader.joined(coats))
             pieces.shapes[name] = shape
             shape = replace(shape, leaves=tuple(spans[it] for it in pieces.door_leaves(name)))
-            pieces.shapes[name] = shape if reader else _as_read_before(name, shape)
+            pieces.shapes[name] = shape if reader else shape.as_met_before()
             # Rounded, since moving a piece about changes the last digits.
             steps = np.rint(shape.triangles * 1e4).astype(np.int64)
             for data in (name.encode(), steps.tobytes(), shape.paints.tobytes()):
                 pieces.digest = zlib.crc32(data, pieces.digest)
-    return pieces
-
-
-def _as_read_before(name: str, shape: Shape) -> Shape:
-    """The shape that an unchanged piece already has, since the generator's measures of it go by identity."""
-    content = hashlib.sha256(shape.triangles.tobytes() + shape.paints.tobytes()).digest()
-    key = name, content, repr(shape.settings), shape.leaves, shape.has_lamp
-    return _shapes_in_use.setdefault(key, shape)
 
 
 def _surface(

@@ -11,8 +11,10 @@ from mathutils import Vector
 
 from ...generator import Diagnostic, GridLevel, GridSpec, Level, Spec
 from ...generator.common.arrays import Floats
+from ...generator.common.steps import Steps, Stepwise
 from ...generator.scene.summary import LevelSummary
 from ..common.marks import Marks
+from ..work.errands import Work, revocable
 from .generation import Edits, Generation
 from .properties import VERSION, LevelSettings, level_settings_of, unit_of
 from .status import Inspection, Status
@@ -48,7 +50,9 @@ class LevelSource(ABC):
 
     @classmethod
     @abstractmethod
-    def from_spec(cls, spec: Any, level: Any, title: str, parent: Collection, place: Vector) -> "LevelSource":
+    def from_spec(
+        cls, spec: Any, level: Any, title: str, parent: Collection, place: Vector
+    ) -> Work["LevelSource"]:
         """Adds one to the scene, with its kit, and with this level of the spec if one is given."""
 
     # What it is.
@@ -106,7 +110,7 @@ class LevelSource(ABC):
     # Its spec.
 
     @abstractmethod
-    def inspect(self, may_rebuild: bool = False) -> Inspection:
+    def inspect(self, may_rebuild: bool = False) -> Work[Inspection]:
         """Reads it from the scene. With `may_rebuild`, its level may take over edits to the kit."""
 
     @abstractmethod
@@ -134,7 +138,7 @@ class LevelSource(ABC):
     @abstractmethod
     def start(
         self, seed: int | None = None, edits: Edits = "REFUSE", redress: bool = False, keeps: bool = False
-    ) -> Generation:
+    ) -> Work[Generation]:
         """Begins a generation, with this seed or its own.
 
         `redress` asks for other dressing, if it has any. If it `keeps`, a level of that seed is changed as
@@ -153,7 +157,7 @@ class LevelSource(ABC):
         """The level that it last got."""
 
     @abstractmethod
-    def summary(self) -> tuple[LevelSummary, Mapping[str, Floats]]:
+    def summary(self) -> Steps[tuple[LevelSummary, Mapping[str, Floats]]]:
         """What an export must know about its level, and where each room was put."""
 
     # Its kit.
@@ -199,12 +203,13 @@ def level_sources_in(scene: Scene) -> list[LevelSource]:
     return [kind(obj) for obj in scene.objects for kind in KINDS if kind.recognizes(obj)]
 
 
+@Stepwise
 def add_level_source(
     spec: Spec | GridSpec, level: Level | GridLevel | None, title: str, parent: Collection, place: Vector
-) -> LevelSource:
+) -> Work[LevelSource]:
     """Adds the dungeon or fill that a spec stands for. See `LevelSource.from_spec`."""
     kind = next(it for it in KINDS if isinstance(spec, it.spec_type))
-    return kind.from_spec(spec, level, title, parent, place)
+    return (yield from revocable(kind.from_spec(spec, level, title, parent, place)))
 
 
 def title_of(obj: Object) -> str:

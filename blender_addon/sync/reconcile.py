@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from bpy.types import ID, Collection, Object
 from mathutils import Euler, Matrix
 
+from ...generator.common.steps import Steps
 from ...generator.scene.mesh import Mesh
 from ...generator.scene.nodes import ROOM_KINDS, Joined
 from ..common.hierarchy import (
@@ -29,7 +30,7 @@ from .doubts import settle_doubts
 from .edits.pivots import landmarks_of, take_out_pivot
 from .edits.slots import apply_overrides, overrides_of
 from .edits.survey import Inspector, Survey
-from .matching import Plan, Policy, plan_changes
+from .matching import Policy, plan_changes
 from .objects import hang, move, new_object, update_extras
 from .records import Record, RecordKey, store_records
 from .wanted import Wanted
@@ -42,38 +43,24 @@ class Outcome(NamedTuple):
     set_aside: list[Object]
 
 
-def reconcile(
-    settings: LevelSettings,
-    root: Object,
-    wanted: Sequence[Wanted],
-    library: Library,
-    survey: Survey,
-    policy_of: Callable[[Record], Policy],
-) -> Outcome:
-    """Makes the objects under the root the wanted ones, and stores their records. It uses up the survey."""
-    settle_doubts(
-        wanted,
-        library,
-        [it for it in survey.records.values() if it.is_doubtful and policy_of(it) is Policy.KEEP],
-    )
-    plan = plan_changes(wanted, survey, settings, policy_of)
-    return _Reconciler(settings, root, wanted, library, survey, plan).run()
+class Reconciler:
+    """Makes the objects under a root the wanted ones, and stores their records. It uses up the survey.
 
-
-class _Reconciler:
-    """Carries out one plan."""
+    `prepare` only adds data-blocks that are in no scene, so that the work can still be dropped after it.
+    """
 
     def __init__(
         self,
         settings: LevelSettings,
-        root: Object,
         wanted: Sequence[Wanted],
         library: Library,
         survey: Survey,
-        plan: Plan,
+        policy_of: Callable[[Record], Policy],
     ) -> None:
-        self._settings, self._root, self._wanted = settings, root, wanted
-        self._survey, self._plan = survey, plan
+        doubtful = [it for it in survey.records.values() if it.is_doubtful and policy_of(it) is Policy.KEEP]
+        settle_doubts(wanted, library, doubtful)
+        self._settings, self._wanted, self._survey = settings, wanted, survey
+        self._plan = plan = plan_changes(wanted, survey, settings, policy_of)
         self._materials, self._inspector = Materials(settings), Inspector()
         old = [it for it in survey.records.values() if it.obj and it.obj.data and not it.shared_data]
         self._spare_data: list[Any] = [it.obj.data for it in old if it.obj]
@@ -87,19 +74,38 @@ class _Reconciler:
         self._maker = MeshMaker(lacking, library, self._materials)
         self._settings_by_recipe: dict[tuple[str, ...], int] = {}
         # For each key, what its children hang from, and the matrix from its node's frame to that one's.
-        self._holders: dict[RecordKey | None, tuple[Object, Matrix | None]] = {None: (root, None)}
+        self._holders: dict[RecordKey | None, tuple[Object, Matrix | None]] = {}
         self._named: list[ID] = []
         self._artists_names: dict[ID, str] = {}
         self._kept_rooms: list[tuple[Object, Matrix]] = []
         # The copies that are new, or stand for something else than before.
         self._to_show: set[Object] = set()
         self._places_in_rooms: dict[RecordKey, Matrix] = {}
+        self._new_records: dict[RecordKey, Record] = {}
+        self._new_data: dict[RecordKey, Any] = {}
+        self._root: Object
         self._home: Collection
         self._ceilings_home: Collection | None = None
         self._had_no_ceilings_home = not settings.ceilings_home
 
-    def run(self) -> Outcome:
+    def prepare(self) -> Steps[None]:
+        """Makes the new objects, and the new meshes of copies."""
+        lacking = []
+        for want in self._wanted:
+            record = self._plan.records.get(want.key)
+            if not record or not (record.obj or record.is_deleted):
+                lacking.append(want)
+            elif want.recipe and want.content != record.content and want.key not in self._plan.kept:
+                self._new_data[want.key] = self._data_for(want)
+                yield
+        # Blender keeps objects sorted by name, and looks for a new one's place from the end.
+        for want in sorted(lacking, key=lambda it: given_name(it.extras).lower()):
+            self._new_records[want.key] = self._new_record(want)
+            yield
+
+    def apply(self, root: Object) -> Steps[Outcome]:
         """Changes the scene."""
+        self._root, self._holders[None] = root, (root, None)
         plan, are_moved_out = (
             self._plan,
             are_ceilings_moved_out(self._settings, self._survey.records.values()),
@@ -117,7 +123,10 @@ class _Reconciler:
         self._home = self._ready_home()
         if are_moved_out:
             self._ceilings_home = self._home
-        records = {it.key: self._bring_in_line(it, plan.records.get(it.key)) for it in self._wanted}
+        records = {}
+        for want in self._wanted:
+            records[want.key] = self._bring_in_line(want)
+            yield
         # Last, since the artist may have hung such a room from one that has moved.
         for obj, place in sorted(self._kept_rooms, key=lambda it: len(list(lineage(it[0])))):
             if differ(place_in(obj, self._root, self._root), place):
@@ -129,8 +138,13 @@ class _Reconciler:
         for block in self._named:
             if block.name != (name := given_name(block)) and not is_renamed(block):
                 block.name = name
+                yield
         for block, name in self._artists_names.items():
             block.name = name
+        # Last, and at once: Blender evaluates nothing that is neither linked nor in a record.
+        for want in self._wanted:
+            if (new := self._new_records.get(want.key)) and new.obj:
+                self._home_of(want).objects.link(new.obj)
         self._show_copies()
         store_records(self._settings, records.values(), self._survey.positions)
         generated = {it.obj for it in records.values()}
@@ -172,11 +186,12 @@ class _Reconciler:
         )
         return self._ceilings_home
 
-    def _bring_in_line(self, want: Wanted, record: Record | None) -> Record:
+    def _bring_in_line(self, want: Wanted) -> Record:
+        record = self._new_records.get(want.key) or self._plan.records[want.key]
         holder, pivot = self._holders[want.parent]
         place = pivot @ want.matrix if pivot else want.matrix
-        if not record or not (record.obj or record.is_deleted):
-            record = self._create(want, holder, place)
+        if want.key in self._new_records:
+            self._put(record, holder, place)
         elif want.key in self._plan.kept:
             self._keep(want, record, holder, place)
         else:
@@ -185,16 +200,14 @@ class _Reconciler:
         self._holders[want.key] = (record.obj, record.pivot) if record.obj else (holder, place)
         return record
 
-    def _create(self, want: Wanted, holder: Object, place: Matrix) -> Record:
+    def _new_record(self, want: Wanted) -> Record:
         obj = new_object(want, self._data_for(want))
-        record = Record(want.key, obj, holder, place, want.extras, recipe=want.recipe)
+        record = Record(want.key, obj, None, Matrix(), want.extras, recipe=want.recipe)
         alike = (want.recipe or want.key.kind, *want.extras)
         if alike not in self._settings_by_recipe:
             self._settings_by_recipe[alike] = self._inspector.settings_of(obj, want.extras)
         record.settings = self._settings_by_recipe[alike]
         self._note_data(want, record)
-        self._put(record, holder, place)
-        self._home_of(want).objects.link(obj)
         self._named.append(obj)
         if want.source:
             self._to_show.add(obj)
@@ -290,7 +303,7 @@ class _Reconciler:
         if is_as_wanted and not record.is_reshaped:
             return
         if record.is_copy:
-            obj.data = self._data_for(want)
+            obj.data = self._new_data.pop(want.key, None) or self._data_for(want)
             self._note_data(want, record)
         elif isinstance(want.mesh, Mesh) and _can_refill(record, want.mesh):
             # Giving it another mesh would have Blender work out the relations of all objects again.

@@ -10,6 +10,7 @@ from bpy.types import ID, Object
 from mathutils import Matrix, Vector
 
 from ...generator.common.arrays import Floats, coarse
+from ...generator.common.steps import Steps, Stepwise
 from ...generator.grid.description import cell_suffix
 from ...generator.scene.mesh import Mesh, digest_of
 from ...generator.scene.nodes import (
@@ -81,12 +82,16 @@ class Wanted:
         return self.extras[KIND] in ("ceiling", "collider") and not self.is_room_ceiling
 
 
+@Stepwise
 def wanted_objects(
     nodes: Iterable[Node], library: Library, numbers: Mapping[str, int] = {}, frame: Matrix | None = None
-) -> list[Wanted]:
+) -> Steps[list[Wanted]]:
     """The objects for these nodes, parents first. `numbers` has each room's, and `frame` moves them all."""
     expansion = _Expansion(library, numbers)
-    expansion.add_nodes(nodes, None, None if frame == Matrix() else frame)
+    frame = None if frame == Matrix() else frame
+    for node in nodes:
+        expansion.add_nodes([node], None, frame)
+        yield
     return expansion.wanted
 
 

@@ -9,6 +9,9 @@ from ..common.units import scene_unit
 from ..levels.source import LevelSource, level_source_of, level_sources_in
 from . import view
 
+# Of a level's objects. So many tell its extent well enough.
+_MOST_MEASURED = 1500
+
 
 def show_level_source(context: Any, obj: Object) -> None:
     """Select a dungeon's graph or a fill, and frame it with its floors, kit and level."""
@@ -23,7 +26,8 @@ def show_level_source(context: Any, obj: Object) -> None:
 def _belongings(source: LevelSource) -> list[Object]:
     root, kit = source.root, source.settings.kit
     pieces = [it for it in kit.all_objects if it.visible_get() and not it.hide_render] if kit else []
-    return [source.obj, *source.inputs(), *pieces, *([root, *descendants(root)] if root else ())]
+    built = [root, *descendants(root)] if root else []
+    return [source.obj, *source.inputs(), *pieces, *built[:: 1 + len(built) // _MOST_MEASURED]]
 
 
 def free_center(context: Any, reach: float = 0) -> Any:

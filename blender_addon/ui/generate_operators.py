@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.types import Context, Object
 
 from ...generator import Diagnostic, GenerationError
@@ -11,12 +10,14 @@ from ..common.fields import setting, with_properties
 from ..levels.generation import Edits, Generation, rerolled
 from ..levels.properties import level_settings_of
 from ..levels.source import level_source_of
-from . import state, watch
-from .checking import refresh
-from .operator import LevelOperator, Result, refuse, widen_undo_step
-from .sliced import SlicedOperator
+from ..work.errands import Work
+from . import state
+from .checking import generated, refresh
+from .operator import LevelOperator, Result, widen_undo_step
+from .sliced import WorkingOperator
 from .wording import for_artists
 
+_SECONDS_PER_SHOWN_STEP = 0.04
 _STEPS = [
     ("SAME", "Generate", "Lay out and build the level for this seed"),
     ("REROLL", "Reroll", "Generate with a new random seed. Locked rooms stay"),
@@ -27,14 +28,14 @@ _STEPS = [
 ]
 
 
-class GeneratingOperator(SlicedOperator):
+class GeneratingOperator(WorkingOperator, LevelOperator):
     """Runs a generation: at once from a script, and in slices in a window."""
 
     when_canceled = "Canceled. The level is as it was"
     # Otherwise Next Seed could never get past a seed that fails.
     keeps_failed_seed = True
 
-    def begin(self, context: Any, obj: Object) -> Generation:
+    def begin(self, context: Any, obj: Object) -> Work[Generation]:
         """Starts the generation. Raises `GenerationError`."""
         raise NotImplementedError
 
@@ -46,74 +47,36 @@ class GeneratingOperator(SlicedOperator):
     def why_not(cls, context: Context, obj: Object) -> str:
         return "Leave Edit Mode on the level first" if level_source_of(obj).has_object_in_edit_mode() else ""
 
-    def execute(self, context: Any) -> Result:
-        try:
-            self._start(context)
-        except GenerationError as error:
-            return self._fail(error)
-        return self.conclude()
-
     def invoke(self, context: Any, event: Any) -> Result:
-        try:
-            self._start(context)
-        except GenerationError as error:
-            if error.diagnostics[0].code != "hand-edits":
-                return self._fail(error)
-            self.ask(context, error.diagnostics[0])
-            return {"CANCELLED"}
-        self._is_shown = level_settings_of(self._generation.obj).show_search
-        if not self._is_shown and self._generation.advance(watch.SLICE):
-            return self.conclude()
-        self._ticks = 0
-        return self.go_on_in_slices(context, 0.04 if self._is_shown else 0.001)
+        return self.execute(context)
 
-    def take_slice(self, context: Any) -> str:
-        generation = self._generation
-        self._ticks += 1
-        # A shown search starts a step at a time and speeds up, so that a long one still ends.
-        if generation.advance(watch.SLICE, 1 + (self._ticks // 25) ** 3 if self._is_shown else None):
-            return ""
-        if self._is_shown:
-            self._status.searching = generation.partial()
-            state.redraw()
-        return f"Generating: {generation.progress()}"
+    def seconds_between_slices(self) -> float:
+        return _SECONDS_PER_SHOWN_STEP if self._is_shown else super().seconds_between_slices()
 
-    def cancel(self, context: Any) -> None:
-        self._status.searching = None
-        super().cancel(context)
-
-    def _start(self, context: Context) -> None:
+    def work(self, context: Any) -> Work[Result]:
         obj = self.subject(context)
         assert obj
-        self._status = state.status_of(obj)
+        status, settings = state.status_of(obj), level_settings_of(obj)
+        self._is_shown, generation = settings.show_search and self.is_watched(), None
         try:
-            self._generation = self.begin(context, obj)
-        except GenerationError:
-            refresh(obj)
-            raise
-
-    def conclude(self) -> Result:
-        generation = self._generation
-        try:
-            warnings = generation.finish()
+            generation = yield from self.begin(context, obj)
+            warnings = yield from generated(generation, self._is_shown)
         except GenerationError as error:
-            if self.keeps_failed_seed:
-                level_settings_of(generation.obj).seed = generation.seed
-            refresh(generation.obj)
-            return self._fail(error)
-        widen_undo_step(bpy.context)
-        self._status.note(generation.inspect())
-        self._status.met, self._status.needs_check = warnings, True
+            if generation and self.keeps_failed_seed and error.outcome != "invalid":
+                settings.seed = generation.seed
+            yield from refresh.steps(obj)
+            if error.diagnostics[0].code == "hand-edits" and self.is_watched():
+                self.ask(context, error.diagnostics[0])
+                return {"CANCELLED"}
+            status.met = [it for it in error.diagnostics if it not in status.found]
+            state.redraw()
+            raise
+        widen_undo_step(context)
         for warning in warnings:
             self.report({"WARNING"}, for_artists(warning.message))
         state.forget_drawn()
         state.redraw()
         return {"FINISHED"}
-
-    def _fail(self, error: GenerationError) -> Result:
-        self._status.met = [it for it in error.diagnostics if it not in self._status.found]
-        state.redraw()
-        return refuse(self, error.diagnostics)
 
 
 @with_properties
@@ -141,7 +104,7 @@ class UNDERCROFT_OT_generate(GeneratingOperator):
             return str(properties.bl_rna.properties["edits"].enum_items[properties.edits].description)
         return next(about for step, _, about in _STEPS if step == properties.step)
 
-    def begin(self, context: Any, obj: Object) -> Generation:
+    def begin(self, context: Any, obj: Object) -> Work[Generation]:
         seed = level_settings_of(obj).seed
         if self.step == "REROLL":
             seed = rerolled(seed)

@@ -1,47 +1,31 @@
 """Operators that add a dungeon or a fill from a file."""
 
-import math
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Operator
 
-from ...generator import GenerationError, GridLevel, GridSpec, Level, Search, Spec, load
+from ...generator import GenerationError, GridSpec, Spec, load
 from ...generator.api import kind_of
 from ..common.fields import file_filter_setting, file_path_setting, with_properties
-from ..levels.source import LevelSource, add_level_source
+from ..levels.source import add_level_source
+from ..work.errands import Work, errand, revocable
+from ..work.searching import Question, answer
 from . import view
 from .framing import free_center, show_level_source
-from .operator import Result, refuse
-
-# A longer search is left to Generate, which can be canceled.
-_STEPS_ON_IMPORT = 3000
+from .operator import Result
+from .sliced import WorkingOperator
 
 
-def _quick_level(spec: Spec | GridSpec) -> Level | GridLevel | None:
-    try:
-        search = Search(spec)
-        return search.run() if sum(1 for _ in islice(search, _STEPS_ON_IMPORT)) < _STEPS_ON_IMPORT else None
-    except GenerationError:
-        return None
-
-
-def _generate_if_quick(source: LevelSource) -> None:
-    with suppress(GenerationError):
-        if (generation := source.start()).advance(math.inf, _STEPS_ON_IMPORT):
-            generation.finish()
-
-
-class Importer(Operator):
+class Importer(WorkingOperator):
     """Adds a dungeon or a fill from the file that the artist picks."""
 
     bl_options = {"UNDO"}
+    when_canceled = "Canceled. Nothing was added"
     filepath: str
 
-    def read(self, path: Path) -> Spec | GridSpec:
+    def read(self, path: Path) -> Work[Spec | GridSpec]:
         """The file's spec. Raises `GenerationError`."""
         raise NotImplementedError
 
@@ -53,19 +37,24 @@ class Importer(Operator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def execute(self, context: Any) -> Result:
+    def work(self, context: Any) -> Work[Result]:
         path = Path(bpy.path.abspath(self.filepath))
-        try:
-            spec = self.read(path)
-            view.leave_edit_mode(context)
-            reach = spec.grid.extent[1] * spec.build.cell_box[1] if isinstance(spec, GridSpec) else 0
-            place = self.title(path), context.scene.collection, free_center(context, float(reach))
-            if kind_of(spec).searches_with_kit:
-                _generate_if_quick(source := add_level_source(spec, None, *place))
-            else:
-                source = add_level_source(spec, _quick_level(spec), *place)
-        except GenerationError as error:
-            return refuse(self, error.diagnostics)
+        spec = yield from self.read(path)
+        view.leave_edit_mode(context)
+        reach = spec.grid.extent[1] * spec.build.cell_box[1] if isinstance(spec, GridSpec) else 0
+        place = self.title(path), context.scene.collection, free_center(context, float(reach))
+        # A script has no Esc to end a hopeless search with.
+        is_brief, level = not self.is_watched(), None
+        if not kind_of(spec).searches_with_kit:
+            with suppress(GenerationError):
+                level, _ = yield from errand("Generating", answer, Question(spec, "the rooms"), is_brief)
+        source = yield from add_level_source.steps(spec, level, *place)
+        if kind_of(spec).searches_with_kit:
+            with suppress(GenerationError):
+                generation = yield from source.start()
+                yield from generation.solve(is_brief)
+                if generation.level:
+                    yield from revocable(generation.build())
         show_level_source(context, source.obj)
         if not source.has_level():
             self.report({"WARNING"}, "There is no level yet. See the Generate panel")
@@ -81,8 +70,8 @@ class UNDERCROFT_OT_import_spec(Importer):
     filepath: str = file_path_setting()
     filter_glob: str = file_filter_setting("*.toml;*.json")
 
-    def read(self, path: Path) -> Spec | GridSpec:
-        return load(path)
+    def read(self, path: Path) -> Work[Spec | GridSpec]:
+        return errand("Reading the spec", load, path)
 
 
 @with_properties
@@ -94,11 +83,11 @@ class UNDERCROFT_OT_import_edgar(Importer):
     filepath: str = file_path_setting()
     filter_glob: str = file_filter_setting("*.yml;*.yaml")
 
-    def read(self, path: Path) -> Spec | GridSpec:
+    def read(self, path: Path) -> Work[Spec | GridSpec]:
         # Only here, to keep YAML out of Blender's start-up time.
         from ...generator.importers.edgar_yaml import read_edgar_map
 
-        return read_edgar_map(path)
+        return errand("Reading the map", read_edgar_map, path)
 
 
 CLASSES = (UNDERCROFT_OT_import_spec, UNDERCROFT_OT_import_edgar)

@@ -51,6 +51,10 @@ class LevelOperator(Operator):
             self.act(context, obj)
         except GenerationError as error:
             return refuse(self, error.diagnostics)
+        return self.finish_on(context, obj)
+
+    def finish_on(self, context: Context, obj: Object) -> Result:
+        """Has the dungeon or fill checked and drawn anew, after the operator has acted on it."""
         if "UNDO" in self.bl_options:
             widen_undo_step(context)
         state.forget_drawn()

@@ -2,13 +2,21 @@
 
 from typing import Any
 
+import bpy
+from bpy.types import Operator
+
+from ...generator import GenerationError
+from ...generator.common.garbage import without_garbage_collection
+from ...generator.common.steps import finished
+from ..work.errands import Work
+from ..work.tasks import Task
 from . import state
-from .operator import LevelOperator, Result
+from .operator import Result, refuse
 
 LOOKING_AROUND = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEMOVE")
 
 
-class SlicedOperator(LevelOperator):
+class SlicedOperator(Operator):
     """An operator that works in slices on a timer, and stops on Esc."""
 
     when_canceled = "Canceled"
@@ -21,6 +29,10 @@ class SlicedOperator(LevelOperator):
         """Finishes the work after its last slice."""
         raise NotImplementedError
 
+    def can_stop(self) -> bool:
+        """Whether Esc is heeded now."""
+        return True
+
     def go_on_in_slices(self, context: Any, interval: float = 0.001) -> Result:
         """Starts the timer, and makes the operator modal."""
         self._timer = context.window_manager.event_timer_add(interval, window=context.window)
@@ -28,14 +40,14 @@ class SlicedOperator(LevelOperator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> Result:
-        if event.type == "ESC":
+        if event.type == "ESC" and self.can_stop():
             self.cancel(context)
             self.report({"INFO"}, self.when_canceled)
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH"} if event.type.startswith(LOOKING_AROUND) else {"RUNNING_MODAL"}
         if progress := self.take_slice(context):
-            context.workspace.status_text_set(f"{progress}.    Esc: Cancel")
+            context.workspace.status_text_set(progress + ".    Esc: Cancel" * self.can_stop())
             return {"RUNNING_MODAL"}
         self.cancel(context)
         return self.conclude()
@@ -44,3 +56,54 @@ class SlicedOperator(LevelOperator):
         context.window_manager.event_timer_remove(self._timer)
         context.workspace.status_text_set(None)
         state.redraw()
+
+
+class WorkingOperator(SlicedOperator):
+    """Does its `work` at once for a script, and as a task if the artist started it."""
+
+    def work(self, context: Any) -> Work[Result]:
+        """All that the operator does. It may raise `GenerationError`."""
+        raise NotImplementedError
+
+    def seconds_between_slices(self) -> float:
+        """How long the window rests after each slice."""
+        return 0.001
+
+    def is_watched(self) -> bool:
+        """Whether there is a window to keep free. After a file browser, too, Blender calls `execute`."""
+        return bool(self.options.is_invoke and not self.options.is_repeat and not bpy.app.background)
+
+    def execute(self, context: Any) -> Result:
+        if not self.is_watched():
+            with without_garbage_collection():
+                return finished(self._refusing(context))
+        self._task = Task(self._refusing(context), is_modal=True, uses_helper=True)
+        if self._task.advance():
+            return self.conclude()
+        return self.go_on_in_slices(context, self.seconds_between_slices())
+
+    def can_stop(self) -> bool:
+        return not self._task.is_committed
+
+    def take_slice(self, context: Any) -> str:
+        try:
+            is_over = not self._task.is_running or self._task.advance()
+        except Exception:
+            self.cancel(context)
+            raise
+        return "" if is_over else self._task.progress or self.bl_label
+
+    def conclude(self) -> Result:
+        if self._task.result is None:
+            self.report({"WARNING"}, f"The scene was changed meanwhile. {self.when_canceled}")
+        return self._task.result or {"CANCELLED"}
+
+    def cancel(self, context: Any) -> None:
+        self._task.stop()
+        super().cancel(context)
+
+    def _refusing(self, context: Any) -> Work[Result]:
+        try:
+            return (yield from self.work(context))
+        except GenerationError as error:
+            return refuse(self, error.diagnostics)

@@ -8,18 +8,18 @@ from bpy.types import Object
 
 from ...generator import GenerationError
 from ...generator.common.diagnostics import errors_in
-from ..levels.generation import Generation
-from ..levels.properties import level_settings_of
+from ...generator.scene.nodes import KIND
+from ..common.hierarchy import lineage
 from ..levels.source import level_sources_in
+from ..work import tasks
+from ..work.errands import Signal, Work
+from ..work.tasks import Task
 from . import state
-from .checking import refresh
+from .checking import generated, refresh
 
-# In seconds. A slice of search and a redraw must fit well within a tenth.
-SLICE = 0.02
 _QUIET_TIME = 0.2
 
-_live: list[Generation] = []
-_is_working = False
+_task: Task[None] | None = None
 
 
 def ask_for_check() -> None:
@@ -29,24 +29,19 @@ def ask_for_check() -> None:
 
 
 def tick() -> float | None:
-    """The timer's step: checks what has changed, or goes on with a live generation."""
-    global _is_working
+    """The timer's step: one slice of checking what has changed, or of a live generation."""
+    global _task
     # Changing a mesh under a running tool, such as Move, can crash Blender.
     if any(map(_is_editing, bpy.data.window_managers[0].windows)):
         return _QUIET_TIME
-    _is_working = True
-    try:
-        if _live:
-            _advance()
-        else:
-            _check_all()
-        # Takes in the updates that this work caused, so that they do not call for more.
-        bpy.context.evaluated_depsgraph_get()
-    finally:
-        _is_working = False
-    state.forget_drawn()
-    state.redraw()
-    return 0.01 if _live else None
+    if _task and _task.is_disturbed:
+        _task.stop()
+    if not (_task and _task.is_running):
+        _task = Task(_check_all(), is_modal=False, uses_helper=not bpy.app.background)
+    if is_over := _task.advance():
+        state.forget_drawn()
+        state.redraw()
+    return None if is_over else 0.01
 
 
 def _is_editing(window: Any) -> bool:
@@ -55,42 +50,26 @@ def _is_editing(window: Any) -> bool:
     return any(operator.bl_idname.startswith(families) for operator in window.modal_operators)
 
 
-def _check_all() -> None:
+def _check_all() -> Work[None]:
     for source in level_sources_in(bpy.context.scene) if bpy.context.scene else ():
         status = state.status_of(source.obj)
         if not status.needs_check or source.why_unusable():
             continue
-        refresh(source.obj, may_rebuild=True)
+        yield from refresh.steps(source.obj, may_rebuild=True)
+        yield Signal.CHECKPOINT
         gave_up = any(it.code in ("exhausted", "impossible") for it in status.met)
         is_ready = not errors_in(status.found) and not gave_up and not source.has_object_in_edit_mode()
         if source.settings.live_update and status.is_out_of_date and is_ready:
+            # In case this is stopped.
+            status.needs_check = True
             try:
-                _live.append(source.start(keeps=True))
+                yield from generated((yield from source.start(keeps=True)), source.settings.show_search)
             except GenerationError as error:
-                status.met = list(error.diagnostics)
+                status.met, status.needs_check = list(error.diagnostics), False
+            yield Signal.CHECKPOINT
 
 
-def _advance() -> None:
-    generation = _live[0]
-    status = state.status_of(generation.obj)
-    if not generation.advance(SLICE):
-        status.searching = generation.partial() if level_settings_of(generation.obj).show_search else None
-        return
-    del _live[0]
-    status.searching = None
-    try:
-        warnings = generation.finish()
-        status.note(generation.inspect())
-        status.met, status.needs_check = warnings, True
-    except GenerationError as error:
-        status.met = list(error.diagnostics)
-
-
-def _start_over() -> None:
-    for status in state.statuses.values():
-        status.needs_check |= bool(_live)
-        status.searching = None if _live else status.searching
-    _live.clear()
+def _postpone_check() -> None:
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)
     ask_for_check()
@@ -98,7 +77,7 @@ def _start_over() -> None:
 
 def _after_update(_: Any, depsgraph: Any) -> None:
     state.forget_drawn()
-    if _is_working or not state.statuses:
+    if (_task and _task.is_in_slice) or not state.statuses:
         return
     moved = {
         it.id.original.session_uid
@@ -113,19 +92,31 @@ def _after_update(_: Any, depsgraph: Any) -> None:
     touched = [status for status in state.statuses.values() if not status.watched.isdisjoint(changed)]
     for status in touched:
         status.needs_check = True
-    if touched or _live:
-        _start_over()
+    if not any(it.is_in_slice for it in tasks.running):
+        # What a task has read no longer holds. An operator's can be disturbed only from another window.
+        for task in tasks.running:
+            task.is_disturbed |= task is _task or bool(touched or _is_in_a_level(blocks))
+    if touched:
+        _postpone_check()
+
+
+def _is_in_a_level(blocks: list[Any]) -> bool:
+    return any(isinstance(it, Object) and any(own.get(KIND) for own in lineage(it)) for it in blocks)
+
+
+def _before_undo(*_: Any) -> None:
+    tasks.stop_all()
 
 
 def _after_undo(*_: Any) -> None:
     state.forget_drawn()
     for status in state.statuses.values():
         status.needs_check, status.met, status.preview, status.is_dragged = True, [], None, False
-    _start_over()
+    _postpone_check()
 
 
 def _forget_all(*_: Any) -> None:
-    _live.clear()
+    tasks.stop_all()
     state.forget_drawn()
     state.statuses.clear()
 
@@ -134,6 +125,8 @@ def _handlers() -> list[tuple[list[Any], Any]]:
     handlers: Any = bpy.app.handlers
     return [
         (handlers.depsgraph_update_post, _after_update),
+        (handlers.undo_pre, _before_undo),
+        (handlers.redo_pre, _before_undo),
         (handlers.undo_post, _after_undo),
         (handlers.redo_post, _after_undo),
         (handlers.load_pre, _forget_all),
@@ -151,3 +144,4 @@ def unregister() -> None:
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)
     _forget_all()
+    tasks.close()

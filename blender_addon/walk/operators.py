@@ -1,19 +1,18 @@
 """The operators that walk a level, and go to what blocks it."""
 
 import math
-import time
 from typing import Any
 
 from bpy.types import Context, Object
 from mathutils import Vector
 
-from ...generator.common.steps import Steps, finished
 from ..common.fields import setting, with_properties
 from ..levels.source import level_source_of
-from ..ui import state, view, watch
+from ..ui import state, view
 from ..ui.operator import LevelOperator, Result, why_no_level
-from ..ui.sliced import SlicedOperator
-from .walking import walk_for_viewport
+from ..ui.sliced import WorkingOperator
+from ..work.errands import Work
+from .walking import walk_objects
 
 # In the player's heights: how much is shown around a blocked spot.
 _SURROUNDINGS = 7
@@ -21,7 +20,7 @@ _SURROUNDINGS = 7
 _TILT = math.radians(12)
 
 
-class UNDERCROFT_OT_walk(SlicedOperator):
+class UNDERCROFT_OT_walk(WorkingOperator, LevelOperator):
     bl_idname = "undercroft.walk"
     bl_label = "Walk the Level"
     bl_description = (
@@ -33,37 +32,22 @@ class UNDERCROFT_OT_walk(SlicedOperator):
     def why_not(cls, context: Context, obj: Object) -> str:
         return why_no_level(obj)
 
-    def execute(self, context: Any) -> Result:
-        finished(self._walk(context))
-        return self.conclude()
-
     def invoke(self, context: Any, event: Any) -> Result:
-        self._steps, self._began = self._walk(context), time.perf_counter()
-        return self.go_on_in_slices(context)
+        return self.execute(context)
 
-    def take_slice(self, context: Any) -> str:
-        deadline = time.perf_counter() + watch.SLICE
-        is_paused = any(time.perf_counter() > deadline for _ in self._steps)
-        return f"Walking the level: {deadline - self._began:.0f} s" if is_paused else ""
-
-    def conclude(self) -> Result:
-        walked = self._status.walked
-        assert walked
+    def work(self, context: Any) -> Work[Result]:
+        obj = self.subject(context)
+        assert obj
+        source = level_source_of(obj)
+        walked = state.status_of(obj).walked = yield from walk_objects(
+            source, source.settings.export.engine, True
+        )
         for blocked in walked.blocked[::-1]:
             self.report({"WARNING"}, blocked.warning.message)
         if not walked.blocked:
             self.report({"INFO"}, walked.verdict)
         state.redraw()
         return {"FINISHED"}
-
-    def _walk(self, context: Any) -> Steps[None]:
-        obj = self.subject(context)
-        assert obj
-        self._status = state.status_of(obj)
-        return self._keep(walk_for_viewport(level_source_of(obj)))
-
-    def _keep(self, steps: Steps[Any]) -> Steps[None]:
-        self._status.walked = yield from steps
 
 
 @with_properties

@@ -1,33 +1,21 @@
 """Walks a level as it stands in the scene, with the colliders that an export would give it."""
 
-from bpy.types import Object
-
-from ...generator.common.steps import Steps
-from ...generator.export.gltf.tree import GltfNode
-from ...generator.export.profiles import PROFILES
-from ...generator.export.steps import equip_and_walk
-from ...generator.export.walking import WalkReport
 from ..export.nodes import LevelReader
 from ..levels.source import LevelSource
 from ..levels.status import Blocked, Walked
+from ..work.errands import Work, errand
+from .errand import walk_nodes
 
 
-def walk_objects(source: LevelSource, engine: str) -> Steps[tuple[WalkReport, dict[GltfNode, Object]]]:
-    """What the walk finds, and the object behind each node that has one."""
+def walk_objects(source: LevelSource, engine: str, with_floors: bool = False) -> Work[Walked]:
+    """What the walk finds, as the panel and the overlay show it."""
     assert source.root
-    summary, built_at = source.summary()
-    yield
+    yield "Reading the level"
+    summary, built_at = yield from source.summary()
     reader = LevelReader(source.root, source.unit)
     root = yield from reader.read(with_looks=False)
-    return (yield from equip_and_walk(root, summary, PROFILES[engine], built_at)), reader.objects
-
-
-def walk_for_viewport(source: LevelSource) -> Steps[Walked]:
-    """The same, as the panel and the overlay show it."""
-    report, objects = yield from walk_objects(source, source.settings.export.engine)
-    blocked = [
-        Blocked(warning, spot, [objects[it].session_uid for it in culprits if it in objects])
-        for warning, spot, culprits in report.blocked
-    ]
-    floors = (yield from report.walk.floors()) if report.walk else ()
-    return Walked(blocked, report.stops, floors, {it.session_uid for it in objects.values()})
+    uids = {node: obj.session_uid for node, obj in reader.objects.items()}
+    blocked, stops, floors = yield from errand(
+        "Walking the level", walk_nodes, root, uids, summary, engine, built_at, with_floors
+    )
+    return Walked([Blocked(*it) for it in blocked], stops, floors, set(uids.values()))

@@ -45,14 +45,19 @@ def write_files(files: Mapping[Path, GltfNode], path: Path) -> None:
     None is replaced until all are written, and the main one, `path`, last.
     """
     earlier = _listed_parts(path)
-    remove_drafts(path)
-    remove_drafts(parts_folder(path))
+    remove_all_drafts(path)
     with ExitStack() as drafts:
         for target, node in files.items():
             drafts.enter_context(replacing(target)).write_bytes(encoded(*document_of(node), target))
     for stale in earlier.difference(files):
         if not any(it.name.casefold() == stale.name.casefold() and it.samefile(stale) for it in files):
             stale.unlink()
+
+
+def remove_all_drafts(path: Path) -> None:
+    """Removes what a killed export has left of a level and its parts."""
+    remove_drafts(path)
+    remove_drafts(parts_folder(path))
 
 
 def _stem(name: str) -> str:

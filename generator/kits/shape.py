@@ -1,9 +1,12 @@
 """A piece of a kit as triangles, and what can be measured on it."""
 
+import hashlib
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +46,15 @@ class Shape:
         """The lowest and the highest corner."""
         points = self.triangles.reshape(-1, 3)
         return np.array([(it.min(), it.max()) for it in points.T]).T if len(points) else np.zeros((2, 3))
+
+    def as_met_before(self) -> "Shape":
+        """An equal shape that is in use, or else this one. Measures of a shape are kept by its identity."""
+        content = hashlib.sha256(self.triangles.tobytes() + self.paints.tobytes()).digest()
+        key = content, repr(self.settings), self.settings.stated, self.leaves, self.has_lamp
+        return self if self.coat else _shapes_in_use.setdefault(key, self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, tuple(getattr(self, it.name) for it in fields(self))
 
     def without_leaves(self) -> Floats:
         """The triangles that would stand in a player's way, if the piece were a doorway."""
@@ -96,6 +108,11 @@ class Shape:
 
 
 Kit = Mapping[str, Shape]
+_shapes_in_use: WeakValueDictionary[Hashable, Shape] = WeakValueDictionary()
+
+
+def _unpickled(*values: Any) -> Shape:
+    return Shape(*values).as_met_before()
 
 
 def _keys(points: Floats, paints: NDArray[np.int64], tolerance: float, shift: int) -> NDArray[np.int64]:

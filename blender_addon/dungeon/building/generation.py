@@ -1,28 +1,31 @@
-"""One generation of a dungeon. Nothing in the scene changes before `finish`, so it can be dropped."""
+"""One generation of a dungeon. Nothing in the scene changes before `build`, so it can be dropped."""
 
 from collections.abc import Container
-from contextlib import nullcontext
 from dataclasses import asdict, replace
 from typing import Any
 
 from bpy.types import Collection, Object
 from mathutils import Vector
 
-from ....generator import Diagnostic, GenerationError, Level, Search, Spec
+from ....generator import Diagnostic, GenerationError, Level, Spec
 from ....generator.common.diagnostics import errors_in, listed
+from ....generator.common.steps import Stepwise
 from ....generator.dungeon.clearance import has_door_behind_props
 from ....generator.dungeon.dressing.themes import theme_problems
 from ....generator.dungeon.editing.pinning import pinned_size, varied_heights
 from ....generator.scene.nodes import ROOM_KINDS
 from ...common.fields import set_if_changed
 from ...common.units import scene_unit
-from ...kits.loading import lay_out_kit, loaded_kit
+from ...kits.loading import lay_out_kit, load_kit
 from ...kits.pieces import pieces_in, read_pieces
 from ...levels.generation import Edits, Generation
 from ...levels.status import Inspection
 from ...sync.art.sources import blocks_behind
 from ...sync.edits.survey import Survey, survey
 from ...sync.records import Numbers
+from ...work.additions import undone
+from ...work.errands import Work
+from ...work.searching import Question
 from ..dressing.groups import used_groups
 from ..from_spec import add_dungeon, refuse_unstorable
 from ..graph.from_spec import draw_recipe_graph, template_numbers
@@ -39,56 +42,81 @@ from .stored_level import StoredDungeon, load_dungeon
 
 
 class DungeonGeneration(Generation):
-    """The making of a dungeon's level. If only what is copied into the rooms has changed, the layout stays.
-
-    A prop that now stands in a door's way does change it. It can `keep` a level, or with True the stored one.
-    Raises `GenerationError`.
-    """
+    """The making of a dungeon's level. Get one from `begin_dungeon`."""
 
     def __init__(
         self,
         obj: Object,
-        seed: int | None = None,
-        edits: Edits = "REFUSE",
-        dressing_seed: int | None = None,
-        keep: Level | bool = False,
+        snapshot: DungeonSnapshot,
+        found: Survey,
+        *,
+        layout: Level | None,
+        earlier: Level | None,
+        discards: bool,
+        is_patched: bool,
     ) -> None:
-        self._edits = edits
-        graph, built, found = read_graph(obj), load_dungeon(obj), _survey_of(obj)
-        if built:
-            locked = locked_owners(graph)
-            if edited := [it for it in _edited_owners(found) if edits == "LOCK" or it in locked]:
-                lock(graph, {number for owner in edited for number in owner}, built, found)
-            if edits == "REFUSE" and (problem := unlocked_edits(graph, built, found)):
-                raise GenerationError([problem])
-        self.snapshot = snapshot = take_snapshot(obj, graph, seed, dressing_seed)
-        spec, self._layout, self._survey = snapshot.valid_spec(), None, found
-        has_moved_rooms = any(it.is_moved for it in found.records.values() if it.key.kind in ROOM_KINDS)
-        earlier = keep if isinstance(keep, Level) else None
-        if (
-            not earlier
-            and built
-            and not has_moved_rooms
-            and built.has_layout_of(digest := digest_of(obj, snapshot))
-        ):
-            is_wanted = keep or not is_up_to_date(built, digest, obj, snapshot)
-            self._layout = built.level if is_wanted and not has_door_behind_props(spec, built.level) else None
-        if keep is True and built and built.level.seed == spec.seed and _is_steered_alike(built, snapshot):
-            earlier = kept_level(obj, built, snapshot.graph)
-        self._is_patched = bool(built and built.is_patched) if self._layout else bool(earlier)
-        search = None if self._layout else Search(spec, spec.seed, keep=earlier)
-        super().__init__(obj, spec.seed, search, f"{len(graph.rooms)} rooms")
+        spec = snapshot.valid_spec()
+        question = None if layout else Question(spec, f"{len(snapshot.graph.rooms)} rooms", earlier)
+        super().__init__(obj, spec.seed, question, layout)
+        self.snapshot, self._survey, self._discards, self._is_patched = snapshot, found, discards, is_patched
 
     def inspect(self) -> Inspection:
         return inspection_of(self.obj, self.snapshot)
 
-    def finish(self) -> list[Diagnostic]:
-        level = self.search.run() if self.search else self._layout
-        assert level
-        found = _survey_of(self.obj) if self.was_paused else self._survey
-        return build_level(
-            self.obj, self.snapshot, level, found, self._edits == "DISCARD", is_patched=self._is_patched
+    def build(self) -> Work[list[Diagnostic]]:
+        return build_level.steps(
+            self.obj, self.snapshot, self.level, self._survey, self._discards, is_patched=self._is_patched
         )
+
+
+@Stepwise
+def begin_dungeon(
+    obj: Object,
+    seed: int | None = None,
+    edits: Edits = "REFUSE",
+    dressing_seed: int | None = None,
+    keep: Level | bool = False,
+) -> Work[DungeonGeneration]:
+    """Reads a dungeon for a generation. If only what is copied into the rooms has changed, the layout stays.
+
+    A prop that now stands in a door's way does change it. It can `keep` a level, or with True the stored one.
+    Raises `GenerationError`.
+    """
+    yield "Reading the dungeon"
+    graph = read_graph(obj)
+    yield None
+    built = load_dungeon(obj)
+    found = yield from survey.steps(dungeon_of(obj), root_of(obj))
+    if built:
+        locked = locked_owners(graph)
+        if edited := [it for it in _edited_owners(found) if edits == "LOCK" or it in locked]:
+            lock(graph, {number for owner in edited for number in owner}, built, found)
+        if edits == "REFUSE" and (problem := unlocked_edits(graph, built, found)):
+            raise GenerationError([problem])
+    snapshot = yield from take_snapshot.steps(obj, graph, seed, dressing_seed)
+    spec, layout = snapshot.valid_spec(), None
+    has_moved_rooms = any(it.is_moved for it in found.records.values() if it.key.kind in ROOM_KINDS)
+    earlier = keep if isinstance(keep, Level) else None
+    if (
+        not earlier
+        and built
+        and not has_moved_rooms
+        and built.has_layout_of(digest := digest_of(obj, snapshot))
+    ):
+        is_wanted = keep or not is_up_to_date(built, digest, obj, snapshot)
+        layout = built.level if is_wanted and not has_door_behind_props(spec, built.level) else None
+    if keep is True and built and built.level.seed == spec.seed and _is_steered_alike(built, snapshot):
+        earlier = kept_level(obj, built, snapshot.graph)
+    is_patched = bool(built and built.is_patched) if layout else bool(earlier)
+    return DungeonGeneration(
+        obj,
+        snapshot,
+        found,
+        layout=layout,
+        earlier=earlier,
+        discards=edits == "DISCARD",
+        is_patched=is_patched,
+    )
 
 
 def inspection_of(obj: Object, snapshot: DungeonSnapshot) -> Inspection:
@@ -128,10 +156,6 @@ def _is_steered_alike(built: StoredDungeon, snapshot: DungeonSnapshot) -> bool:
     return all(built.steering.get(key, it) == it for key, it in _steering_of(snapshot).items())
 
 
-def _survey_of(obj: Object) -> Survey:
-    return survey(dungeon_of(obj), root_of(obj))
-
-
 def _edited_owners(found: Survey) -> list[Numbers]:
     return list(dict.fromkeys(it.key.rooms for it in found.records.values() if it.is_edited))
 
@@ -150,29 +174,31 @@ def unlocked_edits(graph: Graph, built: StoredDungeon, found: Survey) -> Diagnos
     return Diagnostic("hand-edits", ("rooms",), message, "Lock these rooms, or discard the edits.", rooms)
 
 
+@Stepwise
 def add_built_dungeon(
     spec: Spec, level: Level | None, title: str, parent: Collection, center: Vector
-) -> Object:
+) -> Work[Object]:
     """A new dungeon with this level of its spec, or with none yet. Raises `GenerationError`."""
-    refuse_unstorable(spec)
-    with (
-        loaded_kit(spec, parent, scene_unit())
-        if spec.kit or spec.themes or spec.pieces
-        else nullcontext() as kit
-    ):
-        if problems := kit and errors_in(
-            theme_problems(spec, read_pieces(pieces_in(kit), scene_unit()).shapes)
-        ):
-            raise GenerationError(replace(it, file=spec.file) for it in problems)
-    obj = add_dungeon(spec, level, kit, title, parent, center)
+    yield from refuse_unstorable(spec)
+    kit = None
+    if spec.kit or spec.themes or spec.pieces:
+        with undone(only_on_failure=True):
+            kit = yield from load_kit.steps(spec, parent, scene_unit())
+            pieces = yield from read_pieces.steps(pieces_in(kit), scene_unit())
+            if problems := errors_in(theme_problems(spec, pieces.shapes)):
+                raise GenerationError(replace(it, file=spec.file) for it in problems)
+    yield "Adding the dungeon"
+    obj = yield from add_dungeon(spec, level, kit, title, parent, center)
     ready_root(obj).location = center
     if kit:
-        lay_out_kit(kit, obj, templates_parent(obj).location)
+        yield from lay_out_kit(kit, obj, templates_parent(obj).location)
     if level:
-        build_level(obj, take_snapshot(obj, seed=level.seed), level, Survey())
+        snapshot = yield from take_snapshot.steps(obj, seed=level.seed)
+        yield from build_level.steps(obj, snapshot, level, Survey())
     return obj
 
 
+@Stepwise
 def build_level(
     obj: Object,
     snapshot: DungeonSnapshot,
@@ -182,7 +208,7 @@ def build_level(
     *,
     only: Container[str] | None = None,
     is_patched: bool = False,
-) -> list[Diagnostic]:
+) -> Work[list[Diagnostic]]:
     """Builds a level or `only` some rooms, and stores it with the snapshot's graph. Returns warnings."""
     dungeon, spec = dungeon_of(obj), snapshot.valid_spec()
     rooms = {room.name: room.number for room in snapshot.graph.rooms}
@@ -200,7 +226,8 @@ def build_level(
         is_patched,
         {it.id: own for it in level.rooms if not it.connects and (own := varied_heights(spec, it))},
     )
-    warnings = rebuild(obj, snapshot, built, found, discard, only)
+    warnings = yield from rebuild(obj, snapshot, built, found, discard, only)
+    yield None
     if spec.recipe:
         draw_recipe_graph(obj, snapshot.graph)
     else:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from bpy.types import Object
 
 from ....generator import Diagnostic
-from ....generator.common.garbage import without_garbage_collection
 from ....generator.common.plane import is_mirrored
 from ....generator.dungeon.blockout.floor_plan import Outline
 from ....generator.dungeon.description import describe_dungeon
@@ -16,9 +15,10 @@ from ...common.hierarchy import MIRROR, children_by_parent, local_matrix
 from ...sync.clearing import set_aside_warning
 from ...sync.edits.survey import Survey
 from ...sync.matching import Policy
-from ...sync.reconcile import reconcile
+from ...sync.reconcile import Reconciler
 from ...sync.records import Numbers, Record
 from ...sync.wanted import wanted_objects
+from ...work.errands import Signal, Work, errand
 from ..isolation import isolate
 from ..locks import locked_owners
 from ..properties import dungeon_of
@@ -32,7 +32,6 @@ from .stored_level import StoredDungeon, load_dungeon, store_dungeon
 _FITTED_KINDS = (*ROOM_KINDS, "upper_floor", "stairs", "ladder", "railing", "collider", "frame", "support")
 
 
-@without_garbage_collection()
 def rebuild(
     graph: Object,
     snapshot: DungeonSnapshot,
@@ -40,7 +39,7 @@ def rebuild(
     survey: Survey,
     discard: bool,
     only: Container[str] | None,
-) -> list[Diagnostic]:
+) -> Work[list[Diagnostic]]:
     """Builds the level in the scene, or `only` the rooms that were surveyed, and stores it. Returns warnings.
 
     Hand edits to rooms that are not locked are dropped if `discard`, and else handed to the artist.
@@ -53,7 +52,9 @@ def rebuild(
         for key, record in survey.records.items()
         if record.is_edited and key.rooms in rooms
     }
-    nodes = describe_dungeon(
+    nodes = yield from errand(
+        "Designing the rooms",
+        describe_dungeon,
         snapshot.valid_spec(),
         built.level,
         snapshot.pieces.shapes,
@@ -67,8 +68,12 @@ def rebuild(
     def policy_of(record: Record) -> Policy:
         return Policy.KEEP if record.key.rooms in locked else Policy.DISCARD if discard else Policy.SET_ASIDE
 
-    root, wanted = ready_root(graph), wanted_objects(nodes, snapshot.library, built.rooms)
-    records, set_aside = reconcile(dungeon, root, wanted, snapshot.library, survey, policy_of)
+    yield "Building the rooms"
+    wanted = yield from wanted_objects.steps(nodes, snapshot.library, built.rooms)
+    reconciler = Reconciler(dungeon, wanted, snapshot.library, survey, policy_of)
+    yield from reconciler.prepare()
+    yield Signal.COMMIT
+    records, set_aside = yield from reconciler.apply(root := ready_root(graph))
     if flipped := [
         it.obj for it in records.values() if it.obj and was_mirrored.get(it.obj) == (not _is_mirrored(it))
     ]:
@@ -80,6 +85,7 @@ def rebuild(
     store_dungeon(
         graph, replace(built, shortfalls=[(it.subject, it.message, it.fix, it.rooms) for it in shortfalls])
     )
+    yield None
     warnings += parted_rooms(records.values(), built, snapshot.valid_spec().player)
     if dungeon.isolate_floor:
         isolate(root, dungeon.shown_floor)

@@ -17,10 +17,11 @@ from ....generator.dungeon.editing.edit import Draft
 from ....generator.schema.shared_keys import MAX_SEED
 from ...common.fields import setting, with_properties
 from ...common.marks import Marks
-from ...ui import state, watch
+from ...ui import state
 from ...ui.operator import Result, refuse, why_no_level
 from ...ui.sliced import LOOKING_AROUND, SlicedOperator
 from ...ui.wording import for_artists
+from ...work.tasks import SLICE
 from ..active import DungeonOperator
 from . import preview
 from .drags import LIFTS, Drag, Wish
@@ -98,7 +99,7 @@ class _Shaper(DungeonOperator, SlicedOperator):
 
     def _advance(self) -> bool:
         """Searches for one slice. True once there is an outcome."""
-        deadline = time.perf_counter() + watch.SLICE
+        deadline = time.perf_counter() + SLICE
         try:
             while self._steps and time.perf_counter() < deadline:
                 next(self._steps)

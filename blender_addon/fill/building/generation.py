@@ -7,82 +7,94 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from ....generator import Diagnostic, GridLevel, GridSpec, Search
+from ....generator import Diagnostic, GridLevel, GridSpec
 from ....generator.common.diagnostics import refusal
+from ....generator.common.steps import Stepwise
 from ....generator.grid.level import NO_TILE
 from ....generator.grid.wfc.constraints.fixed import Keep
 from ...levels.generation import Generation
 from ...levels.status import Inspection
 from ...sync.art.sources import blocks_behind
+from ...work.errands import Work
+from ...work.searching import Question
 from ..active import FillView
 from ..properties import fill_of
 from ..snapshot import FillSnapshot, take_fill_snapshot
 from .rebuild import rebuild
-from .stored_level import StoredFill, digests_of, level_of_volume, load_fill, looks_right, steering_of
+from .stored_level import (
+    Digests,
+    StoredFill,
+    digests_of,
+    level_of_volume,
+    load_fill,
+    looks_right,
+    steering_of,
+)
 
 # Says for each cell of the stored level, by z, y and x, whether it is to be solved again.
 Region = Callable[[FillSnapshot, GridLevel], NDArray[np.bool_]]
 
 
 class FillGeneration(Generation):
-    """The making of a fill's level. If only the kit's looks have changed, the stored level is built again.
-
-    It can `keep` a level, or with True the stored one. Raises `GenerationError`.
-    """
+    """The making of a fill's level. Get one from `begin_fill`."""
 
     def __init__(
         self,
         obj: Object,
-        seed: int | None = None,
-        region: Region | None = None,
-        keep: GridLevel | bool = False,
-        snapshot: FillSnapshot | None = None,
+        snapshot: FillSnapshot,
+        digests: Digests,
+        basis: Question | GridLevel,
+        is_patched: bool,
     ) -> None:
-        self.snapshot = snapshot = snapshot or take_fill_snapshot(obj, seed)
-        spec, filled, kept = snapshot.valid_spec(), load_fill(obj), []
-        self.digests, self._level = digests_of(obj, snapshot), None
-        earlier = keep if isinstance(keep, GridLevel) else None
-        self._is_patched = bool(region or earlier)
-        if region:
-            if spec.grid.endless:
-                raise refusal("No part of an endless fill can be solved alone.", "Try another seed.")
-            level = level_of_volume(filled, self.digests)
-            is_free = region(snapshot, level)
-            for pin in snapshot.pins:
-                is_free[pin.cell[::-1]] = True
-            kept = [Keep(replace(level, cells=np.where(is_free, NO_TILE, level.cells)))]
-        elif (
-            filled
-            and not earlier
-            and filled.is_solution(self.digests, snapshot.pins)
-            and (keep or filled.is_patched or not looks_right(obj, snapshot, self.digests))
-        ):
-            self._level, self._is_patched = filled.level, filled.is_patched
-        elif keep is True and filled and filled.level.seed == spec.seed and _is_steered_alike(filled, spec):
-            earlier, self._is_patched = _in_new_volume(filled, snapshot), True
-        cells = sum(len(row) - row.count(".") for it in spec.grid.mask or () for row in it) or int(
-            np.prod(spec.grid.extent)
-        )
-        super().__init__(
-            obj,
-            spec.seed,
-            None if self._level else Search(spec, spec.seed, constraints=kept, keep=earlier),
-            f"{cells} cells",
-        )
+        question, level = (basis, None) if isinstance(basis, Question) else (None, basis)
+        super().__init__(obj, snapshot.valid_spec().seed, question, level)
+        self.snapshot, self._digests, self._is_patched = snapshot, digests, is_patched
 
     def inspect(self) -> Inspection:
         return inspection_of(self.obj, self.snapshot)
 
-    def finish(self) -> list[Diagnostic]:
-        level = self.search.run() if self.search else self._level
-        assert level
-        # The artist may have touched a module meanwhile.
-        if self.was_paused:
-            self.snapshot = take_fill_snapshot(self.obj, self.seed)
+    def build(self) -> Work[list[Diagnostic]]:
         steering = steering_of(self.snapshot.valid_spec())
-        return rebuild(
-            self.obj, self.snapshot, StoredFill(level, self.digests, self._is_patched, steering=steering)
-        )
+        filled = StoredFill(self.level, self._digests, self._is_patched, steering=steering)
+        return rebuild(self.obj, self.snapshot, filled)
+
+
+@Stepwise
+def begin_fill(
+    obj: Object,
+    seed: int | None = None,
+    region: Region | None = None,
+    keep: GridLevel | bool = False,
+    snapshot: FillSnapshot | None = None,
+) -> Work[FillGeneration]:
+    """Reads a fill for a generation. If only the kit's looks have changed, the stored level is built again.
+
+    It can `keep` a level, or with True the stored one. Raises `GenerationError`.
+    """
+    yield "Reading the fill"
+    snapshot = snapshot or (yield from take_fill_snapshot.steps(obj, seed))
+    spec, filled, digests = snapshot.valid_spec(), load_fill(obj), digests_of(obj, snapshot)
+    earlier, kept = keep if isinstance(keep, GridLevel) else None, []
+    if region:
+        if spec.grid.endless:
+            raise refusal("No part of an endless fill can be solved alone.", "Try another seed.")
+        level = level_of_volume(filled, digests)
+        is_free = region(snapshot, level)
+        for pin in snapshot.pins:
+            is_free[pin.cell[::-1]] = True
+        kept = [Keep(replace(level, cells=np.where(is_free, NO_TILE, level.cells)))]
+    elif (
+        filled
+        and not earlier
+        and filled.is_solution(digests, snapshot.pins)
+        and (keep or filled.is_patched or not looks_right(obj, snapshot, digests))
+    ):
+        return FillGeneration(obj, snapshot, digests, filled.level, filled.is_patched)
+    elif keep is True and filled and filled.level.seed == spec.seed and _is_steered_alike(filled, spec):
+        earlier = _in_new_volume(filled, snapshot)
+    masked = sum(len(row) - row.count(".") for it in spec.grid.mask or () for row in it)
+    question = Question(spec, f"{masked or np.prod(spec.grid.extent)} cells", earlier, kept)
+    return FillGeneration(obj, snapshot, digests, question, bool(region or earlier))
 
 
 def _is_steered_alike(filled: StoredFill, spec: GridSpec) -> bool:
@@ -122,7 +134,7 @@ def inspection_of(obj: Object, snapshot: FillSnapshot) -> Inspection:
     )
 
 
-def freshen(obj: Object, snapshot: FillSnapshot) -> None:
+def freshen(obj: Object, snapshot: FillSnapshot) -> Work[None]:
     """Shows the kit's edits in the stored level, if the fill still has that level and no hand edit."""
     filled, now, spec = load_fill(obj), digests_of(obj, snapshot), snapshot.valid_spec()
     if not filled or looks_right(obj, snapshot, now):
@@ -133,4 +145,4 @@ def freshen(obj: Object, snapshot: FillSnapshot) -> None:
     )
     is_edited = any(it.is_edited for it in snapshot.survey.records.values())
     if is_same_grid and not is_edited and held <= set(spec.modules):
-        rebuild(obj, snapshot, replace(filled, digests=now._replace(rules=filled.digests.rules)))
+        yield from rebuild(obj, snapshot, replace(filled, digests=now._replace(rules=filled.digests.rules)))

@@ -6,7 +6,6 @@ import numpy as np
 from bpy.types import Object
 
 from ....generator import Diagnostic
-from ....generator.common.garbage import without_garbage_collection
 from ....generator.grid.cells import kit_frame
 from ....generator.grid.description import cell_suffix, describe_grid
 from ....generator.grid.measures import missed_shares
@@ -14,10 +13,11 @@ from ....generator.grid.scattering import scatter_nodes
 from ...common.names import SHOWN_NAME
 from ...sync.clearing import set_aside_warning
 from ...sync.matching import Policy
-from ...sync.reconcile import reconcile
+from ...sync.reconcile import Reconciler
 from ...sync.records import Record
 from ...sync.wanted import Wanted, wanted_objects
-from ..pins.settling import is_marker, settle_pins
+from ...work.errands import Signal, Work, errand
+from ..pins.settling import markers_among_pins, settle_pins
 from ..properties import fill_of
 from ..snapshot import FillSnapshot
 from .stored_level import StoredFill, load_fill, store_fill
@@ -26,20 +26,26 @@ from .stored_level import StoredFill, load_fill, store_fill
 _MOST_NAMED_BY_MODULE = 1000
 
 
-@without_garbage_collection()
-def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> list[Diagnostic]:
+def rebuild(obj: Object, snapshot: FillSnapshot, filled: StoredFill) -> Work[list[Diagnostic]]:
     """Builds the level in the scene and stores it. Returns warnings."""
     assert snapshot.stated
     fill, level, pieces = fill_of(obj), filled.level, snapshot.pieces
-    misfits = settle_pins(obj, snapshot, load_fill(obj), filled)
-    pinned = {pin.cell for pin in snapshot.pins if not is_marker(pin.obj)}
+    markers = markers_among_pins(obj, snapshot, before := load_fill(obj), filled)
+    pinned = {pin.cell for pin in snapshot.pins if pin.obj not in markers}
     spec, frame = snapshot.valid_spec(), kit_frame(snapshot.stated)
-    nodes = describe_grid(spec, level, pieces.families, frame, fill.chunk, pinned)
-    nodes += scatter_nodes(spec, level, pieces.shapes, frame)
-    library = pieces.library
-    wanted = wanted_objects(nodes, library, frame=snapshot.corner)
+    about, library = "Placing the modules", pieces.library
+    nodes = yield from errand(
+        about, describe_grid, spec, level, list(pieces.families), frame, fill.chunk, pinned
+    )
+    if spec.scatter:
+        nodes += yield from errand(about, scatter_nodes, spec, level, pieces.shapes, frame)
+    wanted = yield from wanted_objects.steps(nodes, library, frame=snapshot.corner)
     _name_by_cell(wanted)
-    _, set_aside = reconcile(fill, obj, wanted, library, snapshot.survey, _policy_of)
+    reconciler = Reconciler(fill, wanted, library, snapshot.survey, _policy_of)
+    yield from reconciler.prepare()
+    yield Signal.COMMIT
+    misfits = settle_pins(obj, snapshot, before, filled)
+    _, set_aside = yield from reconciler.apply(obj)
     stances = {name: np.round(np.array(it, float), 5).tolist() for name, it in pieces.stances.items()}
     store_fill(obj, replace(filled, stances=stances, corner=snapshot.corner.translation[:]))
     about_pins = [it for it in snapshot.problems if it.code in ("stray", "all-pinned")]

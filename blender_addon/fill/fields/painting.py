@@ -15,7 +15,7 @@ from ....generator.grid.cells import spots_of
 from ....generator.grid.fields.sampling import distances_to, field_at, in_plan
 from ....generator.grid.fields.spec import Field
 from ...common.names import cleaned, split_tags
-from ..building.generation import FillGeneration
+from ..building.generation import begin_fill
 from ..building.stored_level import digests_of, level_of_volume, load_fill
 from ..properties import Fill, fill_of
 from ..snapshot import FillSnapshot, take_fill_snapshot, with_steering
@@ -42,7 +42,7 @@ def paint(obj: Object, snapshot: FillSnapshot | None, stroke: Floats, erases: bo
     with _undone_on_failure(fill):
         _store(fill, spec, columns, is_painted, erases)
         fresh = with_steering(obj, snapshot)
-        return FillGeneration(obj, region=lambda *_: is_free.copy(), snapshot=fresh).finish()
+        return begin_fill(obj, region=lambda *_: is_free.copy(), snapshot=fresh).finish()
 
 
 def _store(

@@ -21,9 +21,24 @@ from .locating import Locator, PlacedModule
 _MARKER = "undercroft_marker"
 
 
-def is_marker(pin: Object) -> bool:
-    """Whether a pin only marks its cell. On a mesh, a copy that is not bent to it does."""
-    return bool(pin.get(_MARKER))
+def markers_among_pins(
+    fill: Object, snapshot: FillSnapshot, before: StoredFill | None, filled: StoredFill
+) -> set[Object]:
+    """The pins that only mark their cells. On a mesh, a copy that is not bent to its cell does."""
+    if not snapshot.valid_spec().grid.mesh:
+        return set()
+    has_same_cells = bool(before and before.digests.cells == filled.digests.cells)
+    return {
+        pin.obj
+        for pin in snapshot.pins
+        if not (
+            _is_settled(pin, fill) and pin.obj.get(BENT) and (has_same_cells or _fits_its_cell(pin, snapshot))
+        )
+    }
+
+
+def _is_settled(pin: PlacedModule, fill: Object) -> bool:
+    return fill in lineage(pin.obj) and pin.is_as_labeled()
 
 
 def settle_pins(
@@ -34,10 +49,9 @@ def settle_pins(
     Returns the bent modules that no longer fit their cells, which are taken out of the level.
     """
     set_aside, is_resized = [], bool(before and before.level.form != filled.level.form)
-    has_same_cells = bool(before and before.digests.cells == filled.digests.cells)
+    markers = markers_among_pins(fill, snapshot, before, filled)
     for pin in snapshot.pins:
-        obj, is_in_level = pin.obj, fill in lineage(pin.obj)
-        is_settled = is_in_level and pin.is_as_labeled()
+        obj, is_in_level, is_settled = pin.obj, fill in lineage(pin.obj), _is_settled(pin, fill)
         if not pin.is_as_labeled() or obj.get(KIND) != "piece":
             obj[KIND], obj[MODULE], obj[CELL], obj[TRANSFORM] = "piece", pin.module, pin.cell, pin.transform
         if not is_in_level:
@@ -47,7 +61,7 @@ def settle_pins(
                 _put(pin, _snapped(pin, snapshot), fill, snapshot)
             elif before and is_resized:
                 _put(pin, _resized(pin, snapshot, before), fill, snapshot)
-        elif not (is_settled and obj.get(BENT) and (has_same_cells or _fits_its_cell(pin, snapshot))):
+        elif obj in markers:
             set_aside += [obj] if is_in_level and obj.get(BENT) else []
             _make_marker(obj)
     return set_aside
@@ -68,7 +82,7 @@ def _fits_its_cell(pin: PlacedModule, snapshot: FillSnapshot) -> bool:
 
 def _make_marker(obj: Object) -> None:
     """Takes a pin out of the level, so that it is not exported."""
-    if obj.parent or not is_marker(obj):
+    if obj.parent or not obj.get(_MARKER):
         rehang(obj, None)
         obj.display_type, obj[_MARKER] = "WIRE", True
 

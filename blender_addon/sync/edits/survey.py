@@ -1,7 +1,7 @@
 """Finds out what the artist has done to the generated objects."""
 
 import json
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,11 +9,11 @@ import bpy
 from bpy.types import ID, Object
 from mathutils import Matrix
 
-from ....generator.common.garbage import without_garbage_collection
+from ....generator.common.steps import Steps, Stepwise
 from ....generator.scene.nodes import ROOM_KINDS
 from ...common.hierarchy import collections_by_object, differ, home_of, lineage, local_matrix, place_in
 from ...common.names import given_name, is_renamed
-from ...levels.properties import LevelSettings
+from ...levels.properties import LevelSettings, StoredRecord
 from ..records import UNPINNED, Numbers, Record, RecordKey, read_record, stored_records
 from . import version_1
 from .fingerprints import (
@@ -26,6 +26,7 @@ from .fingerprints import (
 )
 from .pivots import find_pivots, take_out_pivot
 
+_PARSED_AT_ONCE = 500
 # They point to objects merely by showing them.
 _VIEWS = (
     bpy.types.Collection,
@@ -58,13 +59,17 @@ class Survey:
             self.root_pivot = None
 
 
-def locate(settings: LevelSettings, root: Object | None, owners: Collection[Numbers] | None = None) -> Survey:
+@Stepwise
+def locate(
+    settings: LevelSettings, root: Object | None, owners: Collection[Numbers] | None = None
+) -> Steps[Survey]:
     """The part of a survey that tells where each object is, and whether it is still there."""
     if not root:
         return Survey()
     records, collections, reader = {}, collections_by_object(), SettingsReader()
     items = stored_records(settings, owners)
-    for (index, stored), data in zip(items, _parsed(it.record for _, it in items), strict=True):
+    for (index, stored), data in zip(items, _parsed(items), strict=True):
+        yield
         # Only version 1 has this key.
         record = (
             version_1.read_record(stored, data, reader)
@@ -89,22 +94,30 @@ def locate(settings: LevelSettings, root: Object | None, owners: Collection[Numb
     return Survey(records, find_pivots(records.values(), root), positions=positions)
 
 
-def _parsed(texts: Iterable[str]) -> list[Any]:
-    """Reads many JSON texts, several times as fast as one by one."""
-    return list(json.loads(f"[{','.join(texts)}]"))
+def _parsed(items: Sequence[tuple[int, StoredRecord]]) -> Iterator[Any]:
+    """Reads the records' JSON texts in batches, which is several times as fast as one by one."""
+    for start in range(0, len(items), _PARSED_AT_ONCE):
+        texts = (it.record for _, it in items[start : start + _PARSED_AT_ONCE])
+        yield from json.loads(f"[{','.join(texts)}]")
 
 
-@without_garbage_collection()
-def survey(settings: LevelSettings, root: Object | None, owners: Collection[Numbers] | None = None) -> Survey:
+@Stepwise
+def survey(
+    settings: LevelSettings, root: Object | None, owners: Collection[Numbers] | None = None
+) -> Steps[Survey]:
     """The records of a level, or of some of its rooms, each with the hand edits that its object has."""
-    found = locate(settings, root, owners)
+    found = yield from locate.steps(settings, root, owners)
     present = {it.obj: it for it in found.records.values() if it.obj and it.place}
     if not (root and present):
         return found
-    found.claimed = _relinked(present, settings, root) | _referred_to(present, settings.id_data)
+    yield
+    found.claimed = _relinked(present, settings, root)
+    yield
+    found.claimed |= _referred_to(present, settings.id_data)
     version_1.mark_odd_ones_out(present.values())
     inspector = Inspector()
     for obj, record in present.items():
+        yield
         record.is_reshaped = inspector.is_reshaped(record)
         if record.is_copy:
             # An unpinned module may stay linked and pointed to as the artist left it.

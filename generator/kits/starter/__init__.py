@@ -10,6 +10,7 @@ from ...common.diagnostics import listed, quote, refusal
 from ...common.lattice import HEX, SQUARE
 from ...scene.mesh import Mesh
 from ...schema.shared_keys import KitSource, SpecFile
+from ..module_spec import Module
 from ..shape import Shape
 from . import furniture, household, meadow, ruins, structure
 from .modeler import StarterPiece
@@ -41,6 +42,11 @@ def starter_pieces(name: str) -> tuple[StarterPiece, ...]:
     They are made all at once, since a set may go on shaping one that it has yielded.
     """
     return tuple(_SETS[name]())
+
+
+def starter_models(name: str) -> dict[str, tuple[Mesh, Module]]:
+    """The mesh and the settings of each piece of a set."""
+    return {it.name: (_meshes(name)[it.name], it.settings) for it in starter_pieces(name)}
 
 
 def starter_shapes(spec: SpecFile, usual: str = "Dungeon") -> dict[str, Shape]:

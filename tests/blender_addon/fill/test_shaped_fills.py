@@ -12,6 +12,7 @@ from support.specs import ROOT
 from undercroft.blender_addon.fill.building.stored_level import load_fill
 from undercroft.blender_addon.levels.source import level_source_of
 from undercroft.generator import generate, load, parse
+from undercroft.generator.common.steps import finished
 
 DRY = [{"kind": "zone", "modules": ["sea", "coast"], "field": "none", "only": True}]
 COUNTRY = {"kit": {"collection": "Island"}, "grid": {"size": [20, 20]}}
@@ -47,7 +48,7 @@ def test_a_stroke_changes_the_cells_under_it_and_outlasts_a_reroll(tmp_path):
     after = cells(fill)
     assert {after[it].module for it in painted} == {"sea"}
     assert all(abs(y - 10) <= 4 and 1 <= x <= 16 for x, y, z in after if after[x, y, z] != before[x, y, z])
-    assert not level_source_of(fill).inspect().is_out_of_date
+    assert not finished(level_source_of(fill).inspect()).is_out_of_date
     ops.generate(step="NEXT")
     assert {cells(fill)[it].module for it in painted} == {"sea"}
     fill.undercroft_fill.brush_modules, fill.undercroft_fill.brush_radius = "wood", 4

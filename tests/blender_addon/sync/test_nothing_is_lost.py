@@ -22,8 +22,9 @@ from support.scenes import (
     world_faces,
 )
 from undercroft import blender_addon
-from undercroft.blender_addon.dungeon.building.generation import DungeonGeneration
+from undercroft.blender_addon.dungeon.building.generation import begin_dungeon
 from undercroft.blender_addon.ui import state, watch
+from undercroft.generator.common.steps import finished
 
 
 def obj(name):
@@ -265,7 +266,7 @@ def test_a_search_that_is_dropped_leaves_the_scene_as_it_was():
     graph = add("LOOPS")
     dent("Hall")
     before = census(), level(graph)
-    assert not DungeonGeneration(graph, 99, "LOCK").advance(1, most_steps=3)
+    finished(begin_dungeon(graph, 99, "LOCK").solve())
     assert (census(), level(graph), graph.undercroft.seed, rooms(graph)["Hall"].pin) == (*before, 1, None)
 
 

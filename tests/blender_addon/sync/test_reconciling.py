@@ -233,7 +233,8 @@ def test_copies_follow_a_source_that_another_object_shapes():
     array.offset_object = new_object("offset", None, crate.parent, (3, 3, 1))
     ops.generate()
     graph.undercroft.live_update = True
-    watch.tick()
+    while watch.tick():
+        pass
     array.offset_object.location.z += 1
     bpy.context.view_layer.update()
     while watch.tick():
