@@ -20,11 +20,16 @@ def time_window(name: str, folder: Path) -> None:
     """Has a window import, reroll, walk and export one case, and prints a line for each."""
     (folder / "case.json").write_text(json.dumps(_CASES[name]))
     script = shutil.copy(Path(__file__).with_name("window_stalls.py"), folder)
-    said = subprocess.check_output(["blender", "--python", script], cwd=folder, text=True)
+    said = subprocess.check_output(
+        ["blender", "--window-geometry", "0", "0", "800", "600", "--python", script], cwd=folder, text=True
+    )
     for line in said.splitlines():
         if line.startswith("STALLS "):
-            title, seconds, longest, long = json.loads(line.removeprefix("STALLS "))
-            print(f"{name}, {title}: {seconds:.1f} s, longest stall {longest} ms, over 100 ms: {long}")
+            title, seconds, wait, busy, long, turns = json.loads(line.removeprefix("STALLS "))
+            print(
+                f"{name}, {title}: {seconds:.1f} s. Longest wait {wait:.0f} ms, longest work of the main"
+                f" thread {busy:.0f} ms, over 100 ms in {long} of {turns} turns"
+            )
 
 
 def main() -> None:

@@ -6,11 +6,12 @@ import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 operators: Any = bpy.ops
 _SETTLING_SECONDS = 1.5
@@ -28,17 +29,17 @@ def _in_viewport() -> Any:
 
 def _timed(title: str, start: Callable[[], object]) -> Iterator[float]:
     """Starts an operator, and notes each turn that the window gives until all is quiet again."""
-    turns = [time.perf_counter()]
+    began, turns = time.perf_counter(), [(time.perf_counter(), time.thread_time())]
     start()
     busy_until = time.perf_counter()
     while time.perf_counter() < busy_until + _SETTLING_SECONDS:
         yield 0.001
-        turns.append(time.perf_counter())
+        turns.append((time.perf_counter(), time.thread_time()))
         if _windows()[0].modal_operators:
-            busy_until = turns[-1]
-    stalls = sorted((after - before for before, after in pairwise(turns)), reverse=True)
-    long = [round(it * 1000) for it in stalls if it > 0.1]
-    print("STALLS", json.dumps([title, busy_until - turns[0], round(stalls[0] * 1000), long]), flush=True)
+            busy_until = time.perf_counter()
+    waits, busy = np.diff(turns, axis=0).T * 1000
+    figures = busy_until - began, waits.max(), busy.max(), int((busy > 100).sum()), len(busy)
+    print("STALLS", json.dumps([title, *figures]), flush=True)
 
 
 def _pressed(title: str, operator: Any, **properties: Any) -> Iterator[float]:
@@ -61,10 +62,18 @@ def _browsed(title: str, operator: Any, path: str) -> Iterator[float]:
 
 
 def _steps() -> Iterator[float]:
+    with _in_viewport():
+        regions: Any = bpy.context.area and bpy.context.area.regions
+        next(it for it in regions if it.type == "UI").active_panel_category = "Undercroft"
     yield from _browsed("Import Spec", operators.undercroft.import_spec, "case.json")
     yield from _pressed("Reroll", operators.undercroft.generate, step="NEXT")
     yield from _pressed("Walk", operators.undercroft.walk)
     yield from _browsed("Export Level", operators.undercroft.export_level, "case.glb")
+    for fill in (it for it in map(attrgetter("undercroft_fill"), bpy.data.objects) if it.kit):
+        fill.chunk = 8
+        yield from _pressed("Merging chunks", operators.undercroft.generate)
+        yield from _pressed("Reroll in chunks", operators.undercroft.generate, step="NEXT")
+        break
 
 
 def _take(steps: Iterator[float] = _steps()) -> float:  # noqa: B008
@@ -81,6 +90,6 @@ if __name__ == "__main__":
     # Without a graphics card, drawing a level would take longer than all that is measured here.
     with _in_viewport():
         view: Any = bpy.context.space_data
-        view.show_object_viewport_mesh = view.overlay.show_overlays = False
+        view.show_object_viewport_mesh = view.overlay.show_floor = False
         view.show_region_ui = True
     bpy.app.timers.register(_take, first_interval=2, persistent=True)

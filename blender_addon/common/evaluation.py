@@ -15,7 +15,7 @@ from mathutils import Matrix
 from numpy.typing import DTypeLike, NDArray
 
 from ...generator.common.arrays import moved
-from .hierarchy import world_matrix
+from .hierarchy import differ, lineage, world_matrix
 
 WITH_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
 # The kinds of instancer that repeat their children.
@@ -27,6 +27,12 @@ def array_of(items: Any, field: str, kind: DTypeLike, width: int = 1) -> NDArray
     values = np.empty(len(items) * width, kind)
     items.foreach_get(field, values)
     return values.reshape(-1, width)
+
+
+def remove_blocks(blocks: Sequence[Any]) -> None:
+    """Removes data-blocks. Even for none, Blender would work out the relations of all objects again."""
+    if blocks:
+        bpy.data.batch_remove(blocks)
 
 
 def local_copy(block: Any) -> Any:
@@ -57,7 +63,22 @@ def repeats_objects(obj: Object) -> bool:
 
 def needs_stand_in(obj: Object, with_instances: bool) -> bool:
     """Whether `evaluated` must add a copy of an object to the scene."""
-    return not obj.visible_get() or (with_instances and (_has_nodes(obj) or repeats_objects(obj)))
+    is_left_out = not obj.visible_get() and not _is_as_stored(obj)
+    return is_left_out or (with_instances and (_has_nodes(obj) or repeats_objects(obj)))
+
+
+def _is_as_stored(obj: Object) -> bool:
+    """Whether evaluating an object would change neither its shape nor its place."""
+    has_plain_shape = obj.type == "EMPTY" or is_plain_mesh(obj)
+    is_placed_plainly = not any(it.constraints or it.animation_data for it in lineage(obj))
+    return has_plain_shape and is_placed_plainly and not differ(obj.matrix_world, world_matrix(obj))
+
+
+def is_plain_mesh(obj: Object) -> bool:
+    """Whether an object shows its mesh just as that is stored."""
+    mesh = obj.data
+    is_changed = obj.modifiers or obj.instance_type != "NONE"
+    return isinstance(mesh, bpy.types.Mesh) and not (is_changed or mesh.is_editmode or mesh.shape_keys)
 
 
 def _has_nodes(obj: Object) -> bool:
@@ -97,10 +118,13 @@ def evaluated(objects: Iterable[Object], with_instances: bool = False) -> Iterat
             scene.collection.objects.link(whole)
             stand_ins[obj] = whole
         depsgraph = bpy.context.evaluated_depsgraph_get()
-        yield {obj: stand_ins.get(obj, obj).evaluated_get(depsgraph) for obj in sources}
+        shown = {obj: stand_ins.get(obj, obj) for obj in sources}
+        yield {
+            obj: it.evaluated_get(depsgraph) if it != obj or obj.visible_get() else obj
+            for obj, it in shown.items()
+        }
     finally:
-        if made:
-            bpy.data.batch_remove(made)
+        remove_blocks(made)
 
 
 @contextmanager
@@ -117,7 +141,7 @@ def plain_copies(objects: Sequence[Object]) -> Iterator[dict[Object, Object]]:
                 copy.data.materials[index] = slot.material
         yield copies
     finally:
-        bpy.data.batch_remove([it for copy in copies.values() for it in (copy, copy.data)])
+        remove_blocks([it for copy in copies.values() for it in (copy, copy.data)])
 
 
 def _repeated_twins(obj: Object, copy: Object) -> list[Object]:

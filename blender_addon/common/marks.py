@@ -58,6 +58,12 @@ class Marks:
     dots: list[Dot] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
 
+    def add(self, other: "Marks") -> None:
+        """Adds all of other marks."""
+        self.lines += other.lines
+        self.dots += other.dots
+        self.labels += other.labels
+
     def outline(self, corners: Sequence[Vector], color: Color, width: float) -> None:
         """Adds a closed line through these corners."""
         self.lines += [Line(corners[index - 1], corner, color, width) for index, corner in enumerate(corners)]

@@ -46,7 +46,9 @@ def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
         rooms |= dict.fromkeys(problem.rooms, color)
         templates |= dict.fromkeys(problem.templates, color)
     if obj.visible_get():
-        _mark_graph(marks, obj, selection, rooms)
+        chosen = (*map(id, selection.rooms), *map(id, selection.connections))
+        key = _graph_marks, id(selection.graph), chosen, *rooms.items()
+        marks.add(state.for_drawing(obj, lambda it: _graph_marks(it, selection, rooms), key))
     for template in dungeon.templates:
         if template.floor and template.floor.visible_get():
             plain = TEXT if template == dungeon.shown_template() else NEUTRAL
@@ -64,8 +66,8 @@ def marks_of(obj: Object, selection: Selection, status: Status) -> Marks:
     return marks
 
 
-def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[str, Color]) -> None:
-    graph, dungeon = selection.graph, dungeon_of(obj)
+def _graph_marks(obj: Object, selection: Selection, troubled: dict[str, Color]) -> Marks:
+    marks, graph, dungeon = Marks(), selection.graph, dungeon_of(obj)
     spots = {room: obj.matrix_world @ Vector(room.position) for room in graph.rooms}
     has_default = dungeon.use_corridors and (
         dungeon.route_corridors or any(it.is_corridor and it.by_default for it in dungeon.templates)
@@ -114,6 +116,7 @@ def _mark_graph(marks: Marks, obj: Object, selection: Selection, troubled: dict[
         )
         notes = [(floors, toned(NEUTRAL, room))] * has_floors + [*_key_notes(room)]
         marks.labels += [Label(spot, *note, 37 + 14 * row) for row, note in enumerate(notes)]
+    return marks
 
 
 def _key_notes(room: Room) -> list[tuple[str, Color]]:

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Object
 
-from ..common.evaluation import array_of, local_copy, plain_copies
+from ..common.evaluation import array_of, local_copy, plain_copies, remove_blocks
 from ..common.names import NAME, meant_name
 from ..common.shaders import output_of, principled_of
 from ..common.stage import staged
@@ -37,7 +37,7 @@ def baked_copies(objects: Sequence[Object]) -> Iterator[dict[Object, Object]]:
                             _bake_slot(copy, slot, meant_name(obj), made)
             yield copies
         finally:
-            bpy.data.batch_remove(made)
+            remove_blocks(made)
 
 
 def _configure(scene: Any, obj: Object) -> None:

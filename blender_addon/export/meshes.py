@@ -21,7 +21,7 @@ from ...generator.export.gltf.from_scene import flat_mesh
 from ...generator.export.gltf.reading import read_nodes
 from ...generator.export.gltf.tree import Entry, GltfMesh, GltfNode
 from ...generator.scene.mesh import Mesh
-from ..common.evaluation import INSTANCING_CHILDREN, array_of, plain_copies, repeats_objects
+from ..common.evaluation import INSTANCING_CHILDREN, array_of, is_plain_mesh, plain_copies, repeats_objects
 from ..common.hierarchy import world_matrix
 from ..common.names import NAME, is_bookkeeping
 from ..common.stage import staged
@@ -44,7 +44,8 @@ def give_meshes(shown: Sequence[tuple[GltfNode, Object]], with_looks: bool, bake
         yield
     firsts = [group[0][1] for group in alike.values()]
     to_bake = [it for it in firsts if bakes and any(map(needs_baking, _materials(it)))]
-    flat = {it for it in firsts if (_is_flat(it) if with_looks else _is_plain(it))}.difference(to_bake)
+    flat = {it for it in firsts if (_is_flat(it) if with_looks else is_plain_mesh(it))}.difference(to_bake)
+    yield
     intricate = [it for it in firsts if it not in flat]
     materials = list(
         dict.fromkeys(it for obj in firsts if with_looks and obj in flat for it in _materials(obj) if it)
@@ -73,16 +74,9 @@ def _materials(obj: Object) -> list[Material | None]:
     return [it.material for it in obj.material_slots]
 
 
-def _is_plain(obj: Object) -> bool:
-    """Whether an object shows its mesh just as that is stored."""
-    mesh = obj.data
-    is_changed = obj.modifiers or obj.instance_type != "NONE"
-    return isinstance(mesh, bpy.types.Mesh) and not (is_changed or mesh.is_editmode or mesh.shape_keys)
-
-
 def _is_flat(obj: Object) -> bool:
     mesh: Any = obj.data
-    return _is_plain(obj) and (
+    return is_plain_mesh(obj) and (
         not mesh.polygons
         or (mesh.normals_domain == "FACE" and not mesh.color_attributes and len(mesh.uv_layers) == 1)
     )

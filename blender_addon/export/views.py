@@ -16,6 +16,7 @@ from ...generator.common.diagnostics import refusal
 from ...generator.common.steps import finished
 from ...generator.dungeon.level import room_called
 from ...generator.scene.nodes import KIND
+from ..common.evaluation import remove_blocks
 from ..common.hierarchy import descendants
 from ..common.stage import staged
 from ..levels.source import LevelSource
@@ -86,7 +87,7 @@ def _studio(
                 _let_light_bounce(scene, source.unit)
                 yield scene, eyes
         finally:
-            bpy.data.batch_remove(inks)
+            remove_blocks(inks)
 
 
 def _eyes(source: LevelSource, objects: Sequence[Object]) -> dict[str, Matrix]:

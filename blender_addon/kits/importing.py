@@ -18,7 +18,7 @@ from ...generator import Diagnostic
 from ...generator.common.arrays import Floats, moved
 from ...generator.common.diagnostics import listed
 from ...generator.kits.files import PieceFile
-from ..common.evaluation import WITH_SURFACES
+from ..common.evaluation import WITH_SURFACES, remove_blocks
 from ..common.hierarchy import world_matrix
 from ..common.names import NAME, cleaned, meant_name
 from ..common.shaders import output_of, principled_of
@@ -78,7 +78,7 @@ class Importer:
             piece.parent, piece.matrix_parent_inverse, piece[FOLDER_KEY] = None, Matrix(), folder
             piece.matrix_basis = places[piece]
         self._keep(kept := [it for piece in pieces for it in (piece, *piece.children_recursive)])
-        bpy.data.batch_remove(list(set(objects).difference(kept)))
+        remove_blocks(list(set(objects).difference(kept)))
 
     def _keep(self, objects: Sequence[Object]) -> None:
         for obj in objects:
@@ -94,7 +94,7 @@ class Importer:
             try:
                 return self._imported_into(stage, copies)
             finally:
-                bpy.data.batch_remove(stage.collection.children_recursive)
+                remove_blocks(stage.collection.children_recursive)
 
     def _imported_into(self, stage: bpy.types.Scene, copies: Sequence[Path]) -> list[Object]:
         images, names, reasons = set(bpy.data.images), set(bpy.data.objects.keys()), []
@@ -104,13 +104,13 @@ class Importer:
             except (RuntimeError, OSError) as error:
                 reason = str(error).strip().splitlines()[-1].removeprefix("Error: ")
                 reasons.append(re.sub(rf"\s*'?{re.escape(str(path))}'?", "", reason).rstrip(".: "))
-                bpy.data.batch_remove(stage.objects[:])
+                remove_blocks(stage.objects[:])
             if stage.objects:
                 break
         else:
             self._unread[reasons[0] if reasons else "No object is in it"].append(copies[0].name)
             return []
-        bpy.data.batch_remove([it for it in stage.objects if _is_scenery(it, path)])
+        remove_blocks([it for it in stage.objects if _is_scenery(it, path)])
         objects = stage.objects[:]
         for obj in objects:
             if (match := re.fullmatch(r"(.*)\.\d{3}", obj.name)) and match[1] in names and not obj.get(NAME):
@@ -242,4 +242,4 @@ def _merge(states: Mapping[Image, object] | Mapping[Material, object]) -> None:
     ]
     for block, kept in twins:
         block.user_remap(kept)
-    bpy.data.batch_remove([block for block, _ in twins])
+    remove_blocks([block for block, _ in twins])

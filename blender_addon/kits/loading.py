@@ -19,6 +19,7 @@ from ...generator.common.steps import Steps, Stepwise
 from ...generator.kits.starter import starter_models, starter_set
 from ...generator.schema.shared_keys import KitSource
 from ...generator.schema.values import Place, Table
+from ..common.evaluation import remove_blocks
 from ..common.names import NAME, meant_name
 from ..levels.properties import unit_of
 from ..sync.art.materials import Materials
@@ -173,8 +174,8 @@ def _drop_unused(objects: set[Object]) -> None:
     data = {obj.data for obj in objects if obj.data}
     while unused := [obj for obj in objects if not obj.users]:
         objects = objects.difference(unused)
-        bpy.data.batch_remove(unused)
-    bpy.data.batch_remove([it for it in data if not it.users])
+        remove_blocks(unused)
+    remove_blocks([it for it in data if not it.users])
 
 
 def _prepare(kit: Collection, spec: Spec | GridSpec, source: KitSource, unit: float) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import bpy
@@ -200,7 +200,12 @@ def level_source_of(obj: Object) -> LevelSource:
 
 def level_sources_in(scene: Scene) -> list[LevelSource]:
     """The dungeons and fills of a scene."""
-    return [kind(obj) for obj in scene.objects for kind in KINDS if kind.recognizes(obj)]
+    return level_sources_among(scene.objects)
+
+
+def level_sources_among(objects: Iterable[Object]) -> list[LevelSource]:
+    """The dungeons and fills that some of these objects stand for."""
+    return [kind(obj) for obj in objects for kind in KINDS if kind.recognizes(obj)]
 
 
 @Stepwise

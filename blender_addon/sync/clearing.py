@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
-import bpy
 from bpy.types import ID, Object
 
 from ...generator import Diagnostic
 from ...generator.common.diagnostics import listed
+from ..common.evaluation import remove_blocks
 from ..common.hierarchy import children_by_parent, lineage, rehang
 
 
@@ -23,14 +23,13 @@ def remove_objects(objects: Iterable[Object], root: Object | None) -> list[Objec
         rehang(child, None if holder == root else holder)
         if holder == root:
             homeless.append(child)
-    bpy.data.batch_remove(list(doomed))
+    remove_blocks(list(doomed))
     return homeless
 
 
 def remove_unused(data: Collection[ID]) -> None:
     """Removes those of these data-blocks that nothing uses."""
-    if unused := [it for it in dict.fromkeys(data) if not it.users]:
-        bpy.data.batch_remove(unused)
+    remove_blocks([it for it in dict.fromkeys(data) if not it.users])
 
 
 def set_aside_warning(objects: list[Object], fix: str) -> list[Diagnostic]:

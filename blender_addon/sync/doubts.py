@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import bpy
-
+from ..common.evaluation import remove_blocks
 from ..common.hierarchy import differ
 from .art.library import Library
 from .art.materials import Materials
@@ -49,5 +48,5 @@ def settle_doubts(wanted: Sequence[Wanted], library: Library, records: Sequence[
         (alike if looks[0] == looks[1] else unlike).add(record)
     for record in unlike - alike:
         record.settings, record.is_altered, record.is_doubtful = EDITED, True, False
-    bpy.data.batch_remove(fresh)
+    remove_blocks(fresh)
     remove_unused(meshes.made())

@@ -96,10 +96,12 @@ class Reconciler:
             if not record or not (record.obj or record.is_deleted):
                 lacking.append(want)
             elif want.recipe and want.content != record.content and want.key not in self._plan.kept:
+                yield from self._prepare_mesh(want)
                 self._new_data[want.key] = self._data_for(want)
                 yield
         # Blender keeps objects sorted by name, and looks for a new one's place from the end.
         for want in sorted(lacking, key=lambda it: given_name(it.extras).lower()):
+            yield from self._prepare_mesh(want)
             self._new_records[want.key] = self._new_record(want)
             yield
 
@@ -149,6 +151,10 @@ class Reconciler:
         store_records(self._settings, records.values(), self._survey.positions)
         generated = {it.obj for it in records.values()}
         return Outcome(records, [*plan.set_aside, *(it for it in homeless if it not in generated)])
+
+    def _prepare_mesh(self, want: Wanted) -> Steps[None]:
+        if want.content not in self._meshes:
+            yield from self._maker.prepare(want)
 
     def _take_out_pivots(self) -> None:
         """Gives the root its frame back, and each object whose edited mesh is not kept."""

@@ -14,12 +14,11 @@ from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
 from ..common.marks import DARK, ERROR, TEXT, Dot, Label, Line, Marks
-from ..levels.source import level_sources_in
 from ..levels.status import Walked
 from . import state, watch
 
 _FONT, _FONT_SIZE = 0, 12
-_RIM = np.array([(math.cos(it), math.sin(it)) for it in np.linspace(0, math.tau, 25)])
+_RIM = np.array([(math.cos(it), math.sin(it)) for it in np.linspace(0, math.tau, 17)])
 # Corners of the triangles of a disk of radius 1.
 _DISK = np.stack((np.zeros_like(_RIM[1:]), _RIM[:-1], _RIM[1:]), axis=1).reshape(-1, 2)
 
@@ -58,8 +57,9 @@ class _Canvas:
         if dots:
             pixels, shown = self._pixels([dot.at for dot in dots])
             radii = np.array([dot.radius for dot in dots]) * self._scale
-            corners = (pixels[:, None] + radii[:, None, None] * _DISK)[shown].reshape(-1, 2)
-            colors = np.array([(*dot.color, 1) for dot in dots])[shown].repeat(len(_DISK), axis=0)
+            shown &= (np.abs(pixels - self._size / 2) < self._size / 2 + radii[:, None]).all(axis=1)
+            corners = (pixels[shown, None] + radii[shown, None, None] * _DISK).reshape(-1, 2)
+            colors = np.array([(*it.color, 1) for it in dots], np.float32)[shown].repeat(len(_DISK), axis=0)
             self._draw(gpu.shader.from_builtin("FLAT_COLOR"), "TRIS", corners, colors)
 
     def labels(self, labels: Sequence[Label]) -> None:
@@ -72,7 +72,8 @@ class _Canvas:
         blf.shadow(_FONT, 6, *DARK, 1)
         pixels, shown = self._pixels([label.at for label in labels])
         shown &= ((pixels > 0) & (pixels < self._size)).all(axis=1)
-        drawn: list[tuple[float, float, float]] = []
+        # Each label is listed in its row of text, and in the rows above and below.
+        drawn: defaultdict[float, list[tuple[float, float, float]]] = defaultdict(list)
         # Names come before the notes under them.
         for index in sorted(np.flatnonzero(shown), key=lambda it: not labels[it].gives_way):
             label, (x, y) = labels[index], pixels[index].tolist()
@@ -82,9 +83,11 @@ class _Canvas:
                 step = max(drop * 0.7, size)
                 places += (x, y + step), (x + half + step, y), (x - half - step, y), (x, y - drop - size)
             for x, y in places:
-                if any(abs(y - at_y) < size and abs(x - at_x) < half + other for at_x, at_y, other in drawn):
+                near = drawn[row := y // size]
+                if any(abs(y - at_y) < size and abs(x - at_x) < half + other for at_x, at_y, other in near):
                     continue
-                drawn.append((x, y, half))
+                for listed in (row - 1, row, row + 1):
+                    drawn[listed].append((x, y, half))
                 if label.has_backing:
                     self._fill(
                         (x - half - size / 2, y - size * 0.65), (x + half + size / 2, y + size * 0.65), 0.95
@@ -119,7 +122,7 @@ class _Canvas:
 def _draw() -> None:
     context: Any = bpy.context
     is_on = context.space_data.overlay.show_overlays and context.window_manager.undercroft.show_overlay
-    for source in level_sources_in(context.scene):
+    for source in state.drawn_sources(context.scene):
         status = state.status_of(source.obj)
         if source.why_unusable() or not (is_on or status.searching or status.preview):
             continue

@@ -1,17 +1,18 @@
 """What the interface knows and the file does not store. What holds a data-block is forgotten on undo."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 import bpy
-from bpy.types import Context, Object
+from bpy.types import ID, Context, Object, Scene
 
 from ...generator import Diagnostic
-from ..levels.source import LevelSource, level_sources_in
+from ..levels.source import LevelSource, level_sources_among, level_sources_in
 from ..levels.status import Status
 
 Read = TypeVar("Read")
+Owner = TypeVar("Owner", bound=ID)
 
 # By session_uid, which outlasts renaming and undo.
 statuses: defaultdict[int, Status] = defaultdict(Status)
@@ -24,12 +25,27 @@ def status_of(obj: Object) -> Status:
     return statuses[obj.session_uid]
 
 
-def for_drawing(obj: Object, read: Callable[[Object], Read]) -> Read:
-    """What `read` gives for the object. It is read once, and remembered until the scene changes."""
-    if (key := (obj.session_uid, read)) not in _read_for_drawing:
-        _read_for_drawing[key] = read(obj)
-    found: Read = _read_for_drawing[key]
+def for_drawing(obj: Owner, read: Callable[[Owner], Read], key: Hashable = None) -> Read:
+    """What `read` gives for a data-block. It is read once, and remembered until the scene changes.
+
+    A `key` stands for the function, together with all else that its result depends on.
+    """
+    if (full_key := (obj.session_uid, key or read)) not in _read_for_drawing:
+        _read_for_drawing[full_key] = read(obj)
+    found: Read = _read_for_drawing[full_key]
     return found
+
+
+def drawn_sources(scene: Scene) -> list[LevelSource]:
+    """A scene's dungeons and fills. Every panel and button asks, so the answer is remembered."""
+    # A script may have added or removed objects since Blender last told of a change.
+    key = drawn_sources, len(bpy.data.objects)
+    names = for_drawing(scene, lambda it: [_name_of(source.obj) for source in level_sources_in(it)], key)
+    return level_sources_among(it for name in names if (it := bpy.data.objects.get(name)))
+
+
+def _name_of(obj: Object) -> Any:
+    return obj.name, obj.library and obj.library.filepath
 
 
 def forget_drawn() -> None:
@@ -52,7 +68,7 @@ def active_object(context: Context) -> Object | None:
             source.obj.session_uid == _last_active,
         )
 
-    chosen = max(level_sources_in(context.scene) if context.scene else [], key=claim, default=None)
+    chosen = max(drawn_sources(context.scene) if context.scene else [], key=claim, default=None)
     if not chosen:
         return None
     _last_active = chosen.obj.session_uid

@@ -9,7 +9,6 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ..common.marks import ERROR, WALKABLE
-from ..levels.source import level_sources_in
 from ..levels.status import Walked
 from ..ui import state
 
@@ -25,7 +24,7 @@ def _draw() -> None:
     context: Any = bpy.context
     if not (context.space_data.overlay.show_overlays and context.window_manager.undercroft.show_overlay):
         return
-    for source in level_sources_in(context.scene):
+    for source in state.drawn_sources(context.scene):
         if (walked := state.status_of(source.obj).walked) and source.root:
             gpu.matrix.push()
             gpu.matrix.multiply_matrix(source.root.matrix_world)

@@ -14,7 +14,7 @@ from .helper import Helper
 
 # In seconds. A slice and a redraw must fit well within a tenth.
 SLICE = 0.02
-# Blender evaluates the scene after a slice that adds data. If that takes long, short slices gain nothing.
+# If Blender takes long to evaluate the scene after every slice, short slices gain nothing.
 _SLICE_PER_EVALUATION = 2
 _IDLE_SECONDS = 300
 
@@ -41,7 +41,7 @@ class Task(Generic[Result]):
         self._is_modal, self._uses_helper = is_modal, uses_helper
         self._work, self._steps = work, self._with_errands_done(work)
         self._first_mark = self._last_mark = watermark()
-        self._evaluation = 0.0
+        self._evaluations = 0.0, 0.0
         self._while_running = ExitStack()
         self._while_running.enter_context(without_garbage_collection())
         running.append(self)
@@ -56,7 +56,7 @@ class Task(Generic[Result]):
         if self.is_disturbed and not self.is_committed:
             self.stop()
             return True
-        deadline = time.perf_counter() + max(SLICE, _SLICE_PER_EVALUATION * self._evaluation)
+        deadline = time.perf_counter() + max(SLICE, _SLICE_PER_EVALUATION * min(self._evaluations))
         with self._slice():
             try:
                 while (step := next(self._steps)) is not Signal.REDRAW:
@@ -108,7 +108,7 @@ class Task(Generic[Result]):
         """Has Blender evaluate the scene now, so that any update between two slices is someone else's."""
         start = time.perf_counter()
         bpy.context.evaluated_depsgraph_get()
-        self._evaluation, self._last_mark = time.perf_counter() - start, watermark()
+        self._evaluations, self._last_mark = (self._evaluations[1], time.perf_counter() - start), watermark()
 
     def _with_errands_done(self, work: Work[Result]) -> Work[Result]:
         try:

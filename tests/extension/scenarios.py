@@ -91,6 +91,7 @@ def accept_browser(picture):
     with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
         bpy.ops.file.execute()
     yield from until(lambda: len(bpy.context.window_manager.windows) == 1)
+    yield from until(lambda: not window().modal_operators)
 
 
 def tutorial():

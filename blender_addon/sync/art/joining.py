@@ -5,6 +5,8 @@ from typing import Any
 
 import bpy  # Outside Blender, bmesh exists only once bpy is loaded.
 
+from ....generator.common.steps import Steps
+
 # isort: split
 import bmesh
 import numpy as np
@@ -58,7 +60,7 @@ class Joiner:
         self._ready: dict[object, tuple[bpy.types.Mesh, Floats]] = {}
         self._places: dict[str, dict[SourceObject, Floats]] = {}
 
-    def join(self, name: str, joined: Joined) -> bpy.types.Mesh:
+    def join(self, name: str, joined: Joined) -> Steps[bpy.types.Mesh]:
         """A new mesh of all the members."""
         whole, points = bmesh.new(), [np.empty((0, 3))]
         for member in joined.members:
@@ -74,9 +76,11 @@ class Joiner:
                     )
                     whole.from_mesh(part, face_normals=False, vertex_normals=False)
                     points.append(joined.warp(moved(own, place), member))
+            yield
         mesh: Any = bpy.data.meshes.new(name)
         whole.to_mesh(mesh)
         whole.free()
+        yield
         mesh.vertices.foreach_set("co", np.concatenate(points).astype(np.float32).ravel())
         used, slots = np.unique(
             array_of(mesh.polygons, "material_index", np.int32).ravel(), return_inverse=True

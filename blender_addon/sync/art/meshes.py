@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ....generator.common.steps import Steps, finished
 from ....generator.scene.mesh import Mesh
 from ....generator.scene.nodes import Asset, Joined
 from ...common.evaluation import array_of, evaluated, local_copy
@@ -14,6 +15,7 @@ from ...common.hierarchy import MIRROR
 from ...common.names import NAME, without_number
 from ..edits.fingerprints import note_pointers
 from ..edits.pivots import note_landmarks
+from ..records import RecordKey
 from ..wanted import Derived, Wanted
 from .cutting import cut
 from .joining import Joiner
@@ -45,7 +47,13 @@ class MeshMaker:
                 if obj.type != "MESH" and slot.link == "OBJECT":
                     made.materials[index] = slot.material
         self._materials = materials
+        self._joined: dict[RecordKey, bpy.types.Mesh] = {}
         self.joiner = Joiner(library, lambda obj, is_flipped: self._derive(Derived(obj, is_flipped)))
+
+    def prepare(self, wanted: Wanted) -> Steps[None]:
+        """Does the long part of `make` ahead of it."""
+        if isinstance(wanted.mesh, Joined) and wanted.key not in self._joined:
+            self._joined[wanted.key] = yield from self.joiner.join(wanted.extras[NAME], wanted.mesh)
 
     def make(self, wanted: Wanted) -> bpy.types.Mesh:
         """The mesh for an object. Those that are derived alike from one source are the same."""
@@ -54,7 +62,8 @@ class MeshMaker:
         if isinstance(wanted.mesh, Mesh):
             return new_mesh(wanted.extras[NAME], wanted.mesh, self._materials)
         if isinstance(wanted.mesh, Joined):
-            mesh = self.joiner.join(wanted.extras[NAME], wanted.mesh)
+            finished(self.prepare(wanted))
+            mesh = self._joined.pop(wanted.key)
         else:
             mesh = self._derive(wanted.mesh)
         mesh[NAME] = without_number(mesh.name)
@@ -64,7 +73,7 @@ class MeshMaker:
 
     def made(self) -> list[bpy.types.Mesh]:
         """The meshes that it derived along the way, used or not."""
-        return [*self.joiner.made(), *self._derived.values()]
+        return [*self.joiner.made(), *self._derived.values(), *self._joined.values()]
 
     def _derive(self, wanted: Derived) -> bpy.types.Mesh:
         source, is_flipped, cuts = wanted
