@@ -1,5 +1,6 @@
 """The entry points: read a spec, check it, search for a level, and export it."""
 
+from .common.garbage import without_garbage_collection
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -74,7 +75,8 @@ def generate(
 
     With a level to `keep`, it is that level, changed as little as the spec allows.
     """
-    return Search(spec, seed, constraints=constraints, keep=keep).run()
+    with without_garbage_collection():
+        return Search(spec, seed, constraints=constraints, keep=keep).run()
 
 
 def export_level(

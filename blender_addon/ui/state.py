@@ -41,7 +41,7 @@ def drawn_sources(scene: Scene) -> list[LevelSource]:
     # A script may have added or removed objects since Blender last told of a change.
     key = drawn_sources, len(bpy.data.objects)
     names = for_drawing(scene, lambda it: [_name_of(source.obj) for source in level_sources_in(it)], key)
-    return level_sources_among(it for name in names if (it := bpy.data.objects.get(name)))
+    return level_sources_among(filter(None, map(bpy.data.objects.get, names)))
 
 
 def _name_of(obj: Object) -> Any:

@@ -8,17 +8,18 @@ import numpy as np
 from ....common.seeds import Stream
 from ...heights.pitch import run_for
 from ..problem import Problem
-from .graph import FEW_ROOMS, UNIT, Graph
+from .graph import FEW_ROOMS, UNIT, Graph, Indices
 from .hinges import Hinges
 from .planar import spread, uncrossed
 from .settle import settle, shrink
 from .start import from_sketch, near_held, shaken
 from .stress import Stress, distances_of, projected
-from .untangle import relieve, stir, untangle
+from .untangle import relieve, stir, untangle, untwist
 
 _FEWEST_ROUNDS, _MOST_ROUNDS, _SETTLING_ROUNDS = 12, 100, 30
 _UNTANGLINGS = 10
-_MOST_STIRRED = 40
+_MOST_STIRRED, _KNOTS_AT_ONCE = 30, 3
+_DRAWINGS = 3
 # Around each room that is moved for space.
 _SETTLED_ANEW = 16
 # Around each end of two connections that cross.
@@ -44,23 +45,31 @@ class Guide:
 
     def draw(self, loops: Sequence[tuple[int, ...]], follow_sketch: bool) -> Generator[None]:
         """Work out the positions, from the sketch or from the graph alone."""
-        problem, graph, stream, attempt = self._problem, self._graph, self._stream, self._attempt
+        problem, graph = self._problem, self._graph
         if graph.count == 1:
             return
+        if not follow_sketch:
+            distances = yield from distances_of(graph)
+            self._stress = Stress(graph, distances, loops)
+        yield from self._draw_once()
+        # Another drawing costs less than rooms that get stuck at a crossing. Pins and bounds may force one.
+        is_free = self._stress and not (problem.routed or problem.pins or problem.box or self._attempt)
+        for _ in range(_DRAWINGS - 1 if is_free and graph.count > FEW_ROOMS else 0):
+            if graph.crossings(self._points):
+                yield from self._draw_once()
+
+    def _draw_once(self) -> Generator[None]:
+        problem, graph, stream, attempt = self._problem, self._graph, self._stream, self._attempt
         # Later attempts give up some compactness, since a level matters more.
         gravity = problem.spec.layout.compactness * 8 / (8 + attempt)
         is_confined, is_large, points = bool(gravity or problem.box), graph.count > FEW_ROOMS, self._points
-        if follow_sketch:
+        if not self._stress:
             points[:] = from_sketch(graph)
         else:
-            distances = yield from distances_of(graph)
-            self._stress, points[:] = (
-                Stress(graph, distances, loops),
-                shaken(graph, projected(distances, stream), stream),
-            )
+            points[:] = shaken(graph, projected(self._stress.distances, stream), stream)
             rounds = min(20 + graph.count // 4, _MOST_ROUNDS) if is_large else _FEWEST_ROUNDS
             yield from self._stress.relax(points, self._stress.radii(rounds), stream)
-            if is_large or problem.routed:
+            if problem.routed or (is_large and is_confined):
                 yield from self._untangle(self._stress)
         if problem.routed:
             is_free = 2 * len(problem.pins) <= graph.count and (not problem.pins or attempt % 2 == 0)
@@ -78,9 +87,8 @@ class Guide:
             if not problem.pins:
                 shrink(graph, points)
             yield from settle(graph, points, min(15 + graph.count // 4, _MOST_ROUNDS), 0)
-        for _ in range(2 if is_large and not problem.routed else 0):
-            if self._stress and (yield from untangle(graph, points, graph.crossings(points), self._hinges)):
-                yield from settle(graph, points, _SETTLING_ROUNDS, 0)
+        if is_large and self._stress and not problem.routed:
+            yield from self._unknot(self._stress)
 
     def tangled_rooms(self) -> set[int]:
         """The rooms that are near a crossing which a new drawing might not have."""
@@ -119,14 +127,43 @@ class Guide:
             yield from untangle(graph, points, [it for it in crossings if it not in tried], self._hinges)
             tried.update(crossings)
             for knot, _ in sorted(tried.intersection(graph.crossings(points))):
-                stir(
-                    graph,
-                    points,
-                    stress.nearest[: 4 + stream.below(_MOST_STIRRED), graph.ends[knot, 0]],
-                    stream,
-                )
+                stir(graph, points, self._around(knot, stress), stream)
             yield from stress.relax(points, [graph.typical] * _FEWEST_ROUNDS, stream)
         points[:] = best
+
+    def _unknot(self, stress: Stress) -> Generator[None]:
+        """The same for a drawing that has settled. A round that makes it worse gets one more to recover."""
+        graph, points = self._graph, self._points
+        best, crossings = points.copy(), graph.crossings(points)
+        fewest, tried, was_worse = crossings, set[tuple[int, int]](), False
+        for _ in range(_UNTANGLINGS):
+            if not 0 < len(crossings) <= 8 + graph.count // 10:
+                break
+            yield from untangle(graph, points, crossings, self._hinges)
+            if graph.crossings(points):
+                yield from untwist(graph, points, self._hinges)
+            for knot, _ in sorted(tried.intersection(graph.crossings(points)))[:_KNOTS_AT_ONCE]:
+                yield from self._loosen(knot, stress)
+            tried.update(crossings)
+            yield from settle(graph, points, _SETTLING_ROUNDS, 0)
+            if len(crossings := graph.crossings(points)) <= len(fewest):
+                best, fewest, was_worse = points.copy(), crossings, False
+            elif not (was_worse := not was_worse):
+                points[:], crossings, tried = best, fewest, set(fewest)
+        points[:] = best
+
+    def _loosen(self, knot: int, stress: Stress) -> Generator[None]:
+        """Stirs the rooms at a connection, and relaxes only what lies around them."""
+        graph, points, rooms = self._graph, self._points, self._around(knot, stress)
+        stir(graph, points, rooms, self._stream)
+        far = stress.nearest[2 * len(rooms) + 10 :, rooms[0]]
+        places = points[:, far]
+        for _ in range(2):
+            yield from stress.relax(points, [graph.typical] * (_FEWEST_ROUNDS // 2), self._stream)
+            points[:, far] = places
+
+    def _around(self, knot: int, stress: Stress) -> Indices:
+        return stress.nearest[: 4 + self._stream.below(_MOST_STIRRED), int(self._graph.ends[knot, 0])]
 
 
 def _route_length(problem: Problem, attempt: int) -> float:

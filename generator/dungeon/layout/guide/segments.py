@@ -27,9 +27,14 @@ def meeting_boxes(
 def crossing_lines(lines: Spots, others: Spots) -> tuple[Indices, Indices]:
     """The pairs of a line and one of the others that cross. A line is a row of its two ends."""
     one, other = meeting_boxes(*_corners(lines), *_corners(others))
-    (a, b), (c, d) = lines[one].T, others[other].T
-    kept = (_side(a, b, c) * _side(a, b, d) < 0) & (_side(c, d, a) * _side(c, d, b) < 0)
+    kept = do_cross(lines[one], others[other])
     return one[kept], other[kept]
+
+
+def do_cross(lines: Spots, others: Spots) -> NDArray[np.bool_]:
+    """Whether each line crosses its counterpart among the others."""
+    a, b, c, d = lines[..., 0], lines[..., 1], others[..., 0], others[..., 1]
+    return (_side(a, b, c) * _side(a, b, d) < 0) & (_side(c, d, a) * _side(c, d, b) < 0)
 
 
 def spots_near_lines(spots: Spots, lines: Spots, reach: float) -> tuple[Indices, Indices]:

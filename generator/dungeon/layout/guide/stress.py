@@ -5,6 +5,7 @@ rooms count for less and less, since they would pull branches across one another
 pulled toward regular polygons that all face one way, which undoes twists.
 """
 
+from typing import Any
 import math
 from collections.abc import Generator, Iterable, Sequence
 
@@ -68,10 +69,11 @@ class Stress:
     """
 
     def __init__(self, graph: Graph, distances: NDArray[np.int32], loops: Sequence[tuple[int, ...]]) -> None:
-        self._graph, count = graph, graph.count
+        self._graph, self.distances, count = graph, distances, graph.count
         # The room's number in the low bits breaks ties, and saves sorting indices.
-        keys = np.sort(distances.astype(np.int64) << 12 | np.arange(count), axis=1).T.copy()
-        self.nearest, self._distances = keys & 4095, (keys >> 12).astype(np.float32)
+        kind: Any = np.int32 if distances.max() < 1 << 19 else np.int64
+        keys = np.sort(distances.astype(kind) << 12 | np.arange(count, dtype=kind), axis=1).T.copy()
+        self.nearest, self._sorted_distances = (keys & 4095).astype(np.intp), (keys >> 12).astype(np.float32)
         near = count - 1 if count <= FEW_ROOMS else _NEAR
         limits = [near + 1]
         while limits[-1] < count:
@@ -83,7 +85,7 @@ class Stress:
     def radii(self, rounds: int) -> list[float]:
         """For each round, the distance beyond which rooms count for less."""
         least = self._graph.typical
-        most = max(float(self._distances[-1].max()) * 0.3, least)
+        most = max(float(self._sorted_distances[-1].max()) * 0.3, least)
         return [round(most * (least / most) ** min(it / (0.7 * rounds), 1)) for it in range(rounds)]
 
     def relax(self, points: Points, radii: Iterable[float], stream: Stream) -> Generator[None]:
@@ -109,7 +111,7 @@ class Stress:
 
     def _sample(self, stream: Stream) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32]]:
         ranks = self._firsts + [stream.below(it) if it > 1 else 0 for it in self._bands]
-        return self.nearest[ranks], self._distances[ranks], np.array(self._bands, np.float32)[:, None]
+        return self.nearest[ranks], self._sorted_distances[ranks], np.array(self._bands, np.float32)[:, None]
 
     def _pull(
         self,

@@ -1,6 +1,6 @@
 """Takes crossings out of a drawing, by turning or flipping a part that hangs from one or two rooms."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +8,15 @@ import numpy as np
 from ....common.seeds import Stream
 from .graph import Graph, Indices, Points
 from .hinges import Hinges, Subgraph
-from .segments import Spots, crossing_lines, spots_near_lines
+from .segments import Spots, crossing_lines, do_cross, spots_near_lines
 
 # As many crowded rooms as are worth one crossing.
 _CROSSING = 6
 # How near a room lies to a connection, as a share of a typical one, if it is in its way or has little space.
 _CROWDED, _CLOSE = 0.6, 1.2
 _TURNS = np.array([1, 0.5 + 0.866j, -0.5 + 0.866j, -1, -0.5 - 0.866j, 0.5 - 0.866j])[:, None]
+# A part is mirrored along the line through its two hinges, or more or less across it.
+_ALONG, _ACROSS = (1,), (-1, -0.8 + 0.6j, -0.8 - 0.6j, -0.28 + 0.96j, -0.28 - 0.96j)
 
 
 class _Move(NamedTuple):
@@ -42,6 +44,49 @@ def untangle(
             points[:, best.rooms] = best.places.real, best.places.imag
             remaining, moved = set(graph.crossings(points)), moved + 1
     return moved
+
+
+def untwist(graph: Graph, points: Points, hinges: Hinges) -> Generator[None, None, int]:
+    """Takes out crossings that no small flip undoes, by mirroring more. Returns the number of moves.
+
+    What is mirrored may come to lie across other branches, which a later round must take out.
+    """
+    moves = 0
+    for crossing in (remaining := graph.crossings(points)):
+        if crossing not in remaining:
+            continue
+        best, ends = None, graph.ends[list(crossing)].ravel().tolist()
+        near = np.flatnonzero(np.isin(graph.ends, hinges.near(ends)).any(axis=1))
+        tangles = _tangles(graph, points, near)
+        for drawing in _mirrorings(graph, points, hinges, ends):
+            yield
+            if _tangles(graph, drawing, near) < tangles:
+                after = graph.crossings(drawing)
+                best = best if best and len(best[1]) <= len(after) else (drawing, after)
+                if len(after) < len(remaining):
+                    break
+        if best:
+            (points[:], remaining), moves = best, moves + 1
+    return moves
+
+
+def _tangles(graph: Graph, points: Points, edges: Indices) -> int:
+    """How often a few edges cross one another."""
+    x, y = points[:, graph.ends[edges]]
+    return int(do_cross((lines := x + 1j * y)[:, None], lines).sum())
+
+
+def _mirrorings(graph: Graph, points: Points, hinges: Hinges, ends: list[int]) -> Iterator[Points]:
+    """Drawings with all mirrored that lies beyond a twist, and then with a stretch of its loop flipped."""
+    spots = points[0] + 1j * points[1]
+    for find, turns in ((hinges.beyond, _ACROSS), (hinges.on_loop, _ALONG)):
+        for subgraph in (it for it in find(ends) if not np.isin(graph.held, it.rooms).any()):
+            rooms, (first, second) = np.array(subgraph.rooms), spots[list(subgraph[1:])]
+            middle, axis = (first + second) / 2, (second - first) / (abs(second - first) + 1e-9)
+            for turn in turns:
+                places = np.rint(middle + (spots[rooms] - middle).conj() * axis * axis * turn)
+                (drawing := points.copy())[:, rooms] = places.real, places.imag
+                yield drawing
 
 
 def relieve(
