@@ -1,12 +1,12 @@
 """The entry points: read a spec, check it, search for a level, and export it."""
 
-from .common.garbage import without_garbage_collection
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast, overload
 
 from .common.diagnostics import Diagnostic, GenerationError, listed, refusal
+from .common.garbage import without_garbage_collection
 from .dungeon.kind import DungeonKind
 from .dungeon.level import Level
 from .dungeon.spec import Spec

@@ -5,9 +5,9 @@ rooms count for less and less, since they would pull branches across one another
 pulled toward regular polygons that all face one way, which undoes twists.
 """
 
-from typing import Any
 import math
 from collections.abc import Generator, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
