@@ -88,6 +88,8 @@ def export_level(
     merge: str = "none",
     chunk_size: float = 32.0,
     split: bool = False,
+    lightmap: bool = False,
+    textures: str | os.PathLike[str] = "",
 ) -> list[Diagnostic]:
     """Write a level of this spec as .glb, .gltf, .svg or .json, with no Blender, and return warnings.
 
@@ -96,7 +98,8 @@ def export_level(
     # Imported late, since a program that only searches need not wait for the exporter to load.
     from .outputs import DATA_SUFFIXES, SUFFIXES, write_level
 
-    kind, target, options = kind_of(spec), Path(path), ExportOptions(engine, merge, chunk_size, split)
+    kind, target = kind_of(spec), Path(path)
+    options = ExportOptions(engine, merge, chunk_size, split, lightmap=lightmap, textures=os.fspath(textures))
     if problems := list(options.problems()):
         raise GenerationError(problems)
     if target.suffix.lower() not in SUFFIXES:

@@ -23,7 +23,7 @@ PLATFORMS = {
 # Blender 5.1 moved to Python 3.13. Linux distributions build older Blenders with it too.
 PYTHONS = {"py311": ("3.11", {"blender_version_max": "5.1.0"}), "py313": ("3.13", {})}
 # Blender brings its own numpy.
-BUNDLED = ("networkx", "pypng", "pyyaml", "shapely", "tomlkit")
+BUNDLED = ("networkx", "pypng", "pyyaml", "shapely", "tomlkit", "xatlas")
 
 KERNEL = Path("generator", "grid", "wfc", "kernel")
 # For each platform: Zig's name for it, and how a library's name ends there.

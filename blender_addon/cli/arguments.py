@@ -11,6 +11,7 @@ from ...generator.export.options import CHUNK_SIZES, ENGINES, MERGES, ExportOpti
 from ...generator.grid.wfc.kernel.library import kernel_status
 from ...generator.schema.overrides import read_override
 from ...generator.schema.shared_keys import MAX_SEED
+from ..export.playtest import GODOT_VERSIONS
 
 _OUTPUTS = (".blend", ".glb", ".gltf", ".png", ".json", ".svg")
 _MOST_SEEDS, _MOST_JOBS = 100_000, 256
@@ -43,9 +44,11 @@ def parser() -> argparse.ArgumentParser:
         "a file to write; repeat for more. The suffix picks the kind: "
         ".glb or .gltf, .blend, .png (3D view), .svg (plan), .json (level data)"
     )
-    build.add_argument(
-        "-o", "--output", type=_output, action="append", required=True, metavar="OUT", help=about
-    )
+    build.add_argument("-o", "--output", type=_output, action="append", default=[], metavar="OUT", help=about)
+    about = "write a small Godot project in which to play the level into this folder"
+    build.add_argument("--play", type=Path, metavar="DIR", help=about)
+    about = "which Godot will open that project (default: %(default)s)"
+    build.add_argument("--godot", choices=GODOT_VERSIONS, default=GODOT_VERSIONS[0], help=about)
     build.add_argument("--seed", type=int, metavar="N", help="use this seed, not the one in the spec")
     about = "a level's .json file, which is changed as little as the spec allows"
     build.add_argument("--keep", type=Path, metavar="LEVEL", help=about)
@@ -131,6 +134,9 @@ def _add_export_flags(command: argparse.ArgumentParser) -> None:
         "--split", action="store_true", help="write a file for each room or chunk, for streaming"
     )
     group.add_argument("--bake", action="store_true", help="turn procedural materials into images")
+    group.add_argument("--lightmap", action="store_true", help="give meshes a second UV set for baked light")
+    about = "write images into this folder, from that of the level's file, and not into each file"
+    group.add_argument("--textures", default=usual.textures, metavar="DIR", help=about)
     command.add_argument("--strict", action="store_true", help="exit with 1 if a level cannot be walked")
 
 

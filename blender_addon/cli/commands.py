@@ -19,6 +19,7 @@ from ...generator.level_reading import read_level
 from ...generator.schema.files import read_bytes, write_file
 from ...generator.seed_statistics import Tally
 from ..export.failures import writing
+from ..export.playtest import LEVEL_FILE, playtest_options, refuse_other_project, write_project
 from .arguments import export_options
 from .console import DONE, NO_SOLUTION, Progress, report, say
 from .input_file import InputFile, refuse_replacing
@@ -30,6 +31,10 @@ def _input_file(options: Namespace, stack: ExitStack) -> InputFile:
 
 
 def _build(options: Namespace, stack: ExitStack) -> int:
+    if not (options.output or options.play):
+        raise refusal("No output is named.", "Add one, such as -o level.glb, or --play FOLDER.")
+    if options.play and options.chunks:
+        raise refusal("A playtest holds one level.", "Leave --chunks out.")
     source = _input_file(options, stack)
     if not (options.region or options.chunks):
         return _build_one(source, options, options.output)
@@ -50,7 +55,11 @@ def _build_one(source: InputFile, options: Namespace, outputs: Sequence[Path]) -
     has_view = options.views or options.view is not None
     if has_view and not any(it.suffix.lower() == ".png" for it in outputs):
         raise refusal("A view is a picture, and no output is one.", "Add one, such as -o room.png.")
-    made = source.make(options.seed, outputs, options.keep and read_level(options.keep), has_view)
+    played = [options.play / LEVEL_FILE] if options.play else []
+    for path in played:
+        with writing(path):
+            refuse_other_project(path.parent, options.godot)
+    made = source.make(options.seed, [*outputs, *played], options.keep and read_level(options.keep), has_view)
     rooms = [it.id for it in made.level.rooms] if isinstance(made.level, Level) else []
     room = room_called(rooms[0] if options.views and rooms else options.view or "", rooms) if has_view else ""
     report(made.warnings, source.path)
@@ -65,8 +74,15 @@ def _build_one(source: InputFile, options: Namespace, outputs: Sequence[Path]) -
                 told = {it.message for it in made.warnings}
                 report((it for it in found if it.message not in told), path)
         say(f"Wrote {path} (seed {made.level.seed})")
+    for path in played:
+        with writing(path):
+            warnings += (found := source.write(made, path, playtest_options(chosen)))
+            report([*found, *write_project(path.parent, options.godot)], path)
+        say(
+            f"Wrote {path.with_name('project.godot')} (seed {made.level.seed}). Open it in Godot, and press F5."
+        )
     if options.strict:
-        warnings += (found := source.walk_unless_exported(made, outputs, chosen.engine))
+        warnings += (found := source.walk_unless_exported(made, [*outputs, *played], chosen.engine))
         report(found, source.path)
     return NO_SOLUTION if options.strict and any(it.code == UNWALKABLE for it in warnings) else DONE
 

@@ -7,15 +7,17 @@ from typing import NamedTuple
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...generator.scene.nodes import KIND
+from ...generator.scene.nodes import HELPER_KINDS, KIND
 from .evaluation import INSTANCING_CHILDREN
 from .names import NAME
 
 _DEEPEST_INSTANCE = 8
 # The habits of Unreal's users, of Godot's, and of everyone else.
-_COLLIDER_NAME = re.compile(
-    r"^U(BX|CP|CX|SP)_|(-(conv)?colonly|(^|[-_ .])colli(der|sion))[\d\s._]*$", re.IGNORECASE
-)
+_HELPER_NAMES = {
+    "collider": r"^U(BX|CP|CX|SP)_|(-(conv)?colonly|(^|[-_ .])colli(der|sion))[\d\s._]*$",
+    "occluder": r"(-occonly|(^|[-_ .])occluder)[\d\s._]*$",
+    "lod": r"(^|[-_ .])LOD_?0*[1-9]\d*(\.\d+)?$",
+}
 
 
 class SourceObject(NamedTuple):
@@ -35,14 +37,15 @@ class SourceObject(NamedTuple):
         return place
 
 
-def is_collider(obj: Object) -> bool:
-    """Whether an object is a collision mesh.
+def helper_kind(obj: Object) -> str:
+    """Whether an object is a collider, an occluder or a simpler level of detail, or else nothing.
 
     Its name counts only on a child: a piece may be called anything.
     """
     if kind := obj.get(KIND):
-        return bool(kind == "collider")
-    return bool(obj.type == "MESH" and obj.parent and _COLLIDER_NAME.search(obj.get(NAME, obj.name)))
+        return str(kind) if kind in HELPER_KINDS else ""
+    name = obj.get(NAME, obj.name) if obj.type == "MESH" and obj.parent else ""
+    return next((kind for kind, it in _HELPER_NAMES.items() if re.search(it, name, re.IGNORECASE)), "")
 
 
 def _is_repeated(obj: Object) -> bool:
@@ -54,7 +57,7 @@ def sources_in(objects: list[Object]) -> list[SourceObject]:
     """These objects, and what their collection instances show."""
 
     def expanded(objects: list[Object], path: tuple[Object, ...]) -> Iterator[SourceObject]:
-        for obj in (it for it in objects if (not it.hide_render or is_collider(it)) and not _is_repeated(it)):
+        for obj in (it for it in objects if (not it.hide_render or helper_kind(it)) and not _is_repeated(it)):
             yield SourceObject(obj, path)
             if (
                 obj.instance_type == "COLLECTION"

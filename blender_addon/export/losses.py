@@ -8,6 +8,7 @@ from bpy.types import Object
 
 from ...generator import Diagnostic
 from ...generator.common.diagnostics import listed
+from ..common.clips import MOVING_PATHS, curves_by_action
 from ..common.names import meant_name
 from .materials import material_warnings
 
@@ -21,6 +22,7 @@ _LOST_TYPES = {
     "SPEAKER": "sound",
     "LIGHT_PROBE": "light probe",
 }
+_VARIANTS = "gltf2_variant_mesh_data"
 _FIX = "Rebuild it in the engine, where an empty with its name can mark the place."
 
 
@@ -47,8 +49,13 @@ def _losses_of(obj: Any) -> Iterator[str]:
     if obj.type in _LOST_TYPES:
         yield _LOST_TYPES[obj.type]
     keys = getattr(obj.data, "shape_keys", None)
-    if any(map(_is_animated, (obj, obj.data, keys))):
+    curves = (it for own in curves_by_action(obj).values() for it in own)
+    has_other_curves = any(it.data_path not in MOVING_PATHS or obj.type == "CAMERA" for it in curves)
+    if has_other_curves or _is_animated(obj.data) or _is_animated(keys):
         yield "animation"
+    # Blender's glTF importer keeps them here.
+    if obj.type == "MESH" and (getattr(obj.data, _VARIANTS, None) or obj.data.get(_VARIANTS)):
+        yield "material variants"
     if keys and len(keys.key_blocks) > 1:
         yield "shape keys"
     if obj.type == "LIGHT" and obj.data.type == "AREA":

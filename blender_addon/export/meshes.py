@@ -125,6 +125,7 @@ def _exported(objects: Sequence[Object], materials: Sequence[Material]) -> list[
             export_extras=True,
             export_apply=True,
             export_gn_mesh=True,
+            export_image_webp_fallback=True,
             export_skins=False,
             export_morph=False,
             export_animations=False,

@@ -16,12 +16,15 @@ from ...generator.scene.nodes import KIND
 from ..common.evaluation import INSTANCING_CHILDREN
 from ..common.hierarchy import children_by_parent, collections_by_object, local_matrix, world_matrix
 from ..common.names import meant_name
-from ..common.source_objects import is_collider
+from ..common.source_objects import helper_kind
 from ..sync.art.joining import members_of
 from .extras import extras_of
 from .meshes import give_meshes
+from .motions import MotionReader
 
 _WITH_GEOMETRY = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+# A camera looks along its -z, and a marker along its y.
+_FROM_CAMERA = np.array(((1.0, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 _OWN_MARKERS = ("anchor", "door", "key")
 
 
@@ -35,6 +38,7 @@ class LevelReader:
         self._root, self._unit, self._children = root, unit, children_by_parent()
         # A deleted object lingers while something points to it.
         self._present = collections_by_object()
+        self._motions = MotionReader()
         self.shown: list[tuple[GltfNode, Object]] = []
         self.objects: dict[GltfNode, Object] = {}
 
@@ -60,8 +64,8 @@ class LevelReader:
 
     def _add(self, obj: Object, holder: GltfNode, place: Floats, among: Container[Object]) -> Steps[None]:
         node = GltfNode(meant_name(obj), place, extras_of(obj))
-        if is_collider(obj):
-            node.extras[KIND] = "collider"
+        if kind := helper_kind(obj):
+            node.extras[KIND] = kind
         if self._is_helper(obj, node.kind, among):
             yield from self._add_children(obj, holder, place, among)
             return
@@ -69,6 +73,10 @@ class LevelReader:
         if self._unit != 1 and obj.type in ("EMPTY", "CAMERA") and node.kind not in _OWN_MARKERS:
             # Its scale is a number for the game, and no length.
             node.matrix = place @ np.diag((*[1 / self._unit] * 3, 1))
+        if obj.type == "CAMERA":
+            node.matrix = node.matrix @ _FROM_CAMERA
+        else:
+            node.motions = self._motions.motions_of(obj)
         self.shown += _content(obj, node, self._unit)
         # What an instance or a chunk shows cannot be selected, so it goes by that.
         self.objects |= dict.fromkeys(node.family(), obj if among is self._present else self.objects[holder])
@@ -95,7 +103,7 @@ def _content(obj: Object, node: GltfNode, unit: float) -> Sequence[tuple[GltfNod
         node.is_merged, made = True, list[tuple[GltfNode, Object]]()
         for source, matrix, parent in members:
             holder = node if parent < 0 else made[parent][0]
-            made.append((holder.add(source.name, "collider" if is_collider(source) else "piece"), source))
+            made.append((holder.add(source.name, helper_kind(source) or "piece"), source))
             made[-1][0].matrix = node.matrix @ matrix
         return [it for it in made if it[1].type in _WITH_GEOMETRY]
     if isinstance(obj.data, bpy.types.Light):
@@ -111,6 +119,7 @@ def _light(light: Any, unit: float) -> dict[str, Any]:
     if getattr(light, "use_temperature", False):
         color *= np.divide(light.temperature_color, max(light.temperature_color))
     found = {"type": kind, "color": color.clip(0, 1).round(4).tolist(), "intensity": watts}
+    found["shadows"] = light.use_shadow
     if kind == "spot":
         outer = min(light.spot_size / 2, math.pi / 2 - 1e-4)
         inner = outer * min(1 - light.spot_blend, 0.99)

@@ -22,6 +22,7 @@ from .engine_scripts import ENGINES_WITH_SCRIPTS, copy_scripts
 from .failures import writing
 from .gltf import export_objects
 from .panels import draw_gltf_options
+from .playtest import GODOT_VERSIONS, LEVEL_FILE, playtest_options, refuse_other_project, write_project
 from .preview import render_level
 from .spec import write_spec
 from .views import render_views
@@ -91,6 +92,14 @@ def _kept_with_file(path: Path) -> str:
     )
 
 
+def _doubts_about(obj: Object) -> Work[list[str]]:
+    """Warnings that a level may not be what the artist takes it for."""
+    yield "Reading the level"
+    is_stale = (yield from level_source_of(obj).inspect()).is_out_of_date
+    warnings = ["The level is out of date. Generate it to export your latest changes"] * is_stale
+    return warnings + [it.message for it in unit_warnings(obj)]
+
+
 def _walk_in(window: Any) -> None:
     operators: Any = bpy.ops
     with bpy.context.temp_override(window=window):
@@ -153,10 +162,7 @@ class UNDERCROFT_OT_export_level(_Exporter):
     def write(self, obj: Object, path: Path) -> Work[list[str]]:
         source, suffix = level_source_of(obj), path.suffix.lower()
         assert source.root
-        yield "Reading the level"
-        is_stale = (yield from source.inspect()).is_out_of_date
-        warnings = ["The level is out of date. Generate it to export your latest changes"] * is_stale
-        warnings += (it.message for it in unit_warnings(obj))
+        warnings = yield from _doubts_about(obj)
         if suffix in DATA_SUFFIXES:
             spec, level, _ = source.stored_level()
             yield from errand("Writing", write_level, kind_of(spec), level, source.title, path)
@@ -230,4 +236,47 @@ class UNDERCROFT_OT_copy_engine_scripts(LevelOperator):
         self.report({"INFO"}, f"Wrote {', '.join(map(str, copies))}")
 
 
-CLASSES = (UNDERCROFT_OT_copy_engine_scripts, UNDERCROFT_OT_export_level, UNDERCROFT_OT_export_spec)
+@with_properties
+class UNDERCROFT_OT_write_playtest(WorkingOperator, LevelOperator):
+    bl_idname = "undercroft.write_playtest"
+    bl_label = "Play in Godot"
+    bl_description = "Write a small Godot project around the level, with a player, doors, keys and the goal"
+    bl_options = set()
+    when_canceled = "Canceled. No file was changed"
+
+    directory: str = setting("String", "Folder", "A folder of its own for the project", subtype="DIR_PATH")
+    godot: str = setting(
+        "Enum", "Godot", "Which Godot will open it", items=[(it, f"Godot {it}", "") for it in GODOT_VERSIONS]
+    )
+
+    @classmethod
+    def why_not(cls, context: Context, obj: Object) -> str:
+        return why_no_level(obj)
+
+    def invoke(self, context: Any, event: Any) -> Result:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def work(self, context: Any) -> Work[Result]:
+        obj = self.subject(context)
+        assert obj
+        if not self.directory:
+            raise refusal("No folder is named.", "Choose an empty one.")
+        source, folder = level_source_of(obj), Path(bpy.path.abspath(self.directory))
+        with writing(folder):
+            refuse_other_project(folder, self.godot)
+            warnings, options = (yield from _doubts_about(obj)), source.settings.export.options()
+            found = yield from export_objects.steps(source, playtest_options(options), folder / LEVEL_FILE)
+            warnings += (it.message for it in (*found, *write_project(folder, self.godot)))
+        self.report({"INFO"}, f"Open {folder / 'project.godot'} in Godot, and press F5")
+        for warning in warnings:
+            self.report({"WARNING"}, warning)
+        return {"FINISHED"}
+
+
+CLASSES = (
+    UNDERCROFT_OT_write_playtest,
+    UNDERCROFT_OT_copy_engine_scripts,
+    UNDERCROFT_OT_export_level,
+    UNDERCROFT_OT_export_spec,
+)

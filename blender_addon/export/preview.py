@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ...generator.common.arrays import moved
 from ...generator.common.atomic import replacing
-from ...generator.scene.nodes import KIND
+from ...generator.scene.nodes import HELPER_KINDS, KIND
 from ..common.hierarchy import descendants
 from ..common.stage import staged
 from ..sync.art.materials import node_tree_of
@@ -31,7 +31,7 @@ _BACKDROP = (0.018, 0.02, 0.026, 1)
 
 def render_level(root: bpy.types.Object, path: Path) -> None:
     """Renders all that hangs from a root into a PNG file."""
-    shown = [obj for obj in descendants(root) if obj.get(KIND) not in ("ceiling", "collider")]
+    shown = [obj for obj in descendants(root) if obj.get(KIND) not in ("ceiling", *HELPER_KINDS)]
     with staged([root, *shown]) as scene:
         depsgraph = bpy.context.evaluated_depsgraph_get()
         camera = _framing_camera(_corners([obj.evaluated_get(depsgraph) for obj in shown or [root]]))

@@ -15,7 +15,7 @@ from mathutils import Matrix, Vector
 from ...generator.common.diagnostics import refusal
 from ...generator.common.steps import finished
 from ...generator.dungeon.level import room_called
-from ...generator.scene.nodes import KIND
+from ...generator.scene.nodes import HELPER_KINDS, KIND
 from ..common.evaluation import remove_blocks
 from ..common.hierarchy import descendants
 from ..common.stage import staged
@@ -71,7 +71,7 @@ def _studio(
 ) -> Iterator[tuple[Any, dict[str, Matrix]]]:
     """A scene with the level and a camera, and the camera's place for each room."""
     assert source.root
-    shown = [it for it in descendants(source.root) if it.get(KIND) != "collider"]
+    shown = [it for it in descendants(source.root) if it.get(KIND) not in HELPER_KINDS]
     with staged([source.root, *shown]) as scene:
         eyes = _eyes(source, shown)
         lens: Any = bpy.data.cameras.new("Undercroft Camera")

@@ -23,7 +23,7 @@ from ...generator.schema.values import Place, keys_of
 from ..common.evaluation import WITH_SURFACES, array_of, evaluated, needs_stand_in
 from ..common.hierarchy import children_by_parent
 from ..common.names import cleaned, meant_name, unused
-from ..common.source_objects import SourceObject, is_collider, sources_in
+from ..common.source_objects import SourceObject, helper_kind, sources_in
 from ..sync.art.library import Library, family_at_origin
 from ..sync.art.sources import SourceState, read_states
 from .coats import CoatReader
@@ -158,7 +158,7 @@ def _measure(pieces: Pieces, objects: Mapping[str, Object], reader: CoatReader |
             pieces.places |= {it: np.array(to_origin @ it.world(worlds), np.float64) for it in family}
             triangles, paints = [np.empty((0, 3, 3))], [np.empty((0, 3), np.int64)]
             spans, count, coats = dict[SourceObject, range](), 0, list[Coat]()
-            for source in (it for it in family if it.obj.type in WITH_SURFACES and not is_collider(it.obj)):
+            for source in (it for it in family if it.obj.type in WITH_SURFACES and not helper_kind(it.obj)):
                 own, paint, coat = _surface(states[source.obj], to_origin @ source.world(worlds), reader)
                 if len(own):
                     pieces.bounds[source] = Shape(own, paint).bounds

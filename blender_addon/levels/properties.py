@@ -102,10 +102,24 @@ class ExportSettings(PropertyGroup):
     bake: bool = setting(
         "Bool", "Bake Materials", "Turn procedural materials into images, which glTF can hold. It takes time"
     )
+    lightmap: bool = setting(
+        "Bool",
+        "Lightmap UVs",
+        "Give each mesh that stands still a second UV map, for the engine to bake light",
+    )
+    textures: str = setting(
+        "String",
+        "Texture Folder",
+        "A folder for images that many files share, such as textures or ../art, from the level's file. "
+        "If it is empty, each file holds its own",
+    )
 
     def options(self) -> ExportOptions:
         """The same choices as plain data."""
-        return ExportOptions(self.engine, self.merge, round(self.chunk_size, 3), self.split, self.bake)
+        choices = ExportOptions(*(getattr(self, name) for name in ExportOptions._fields))
+        return choices._replace(
+            chunk_size=round(self.chunk_size, 3), textures=bpy.path.abspath(self.textures.strip())
+        )
 
 
 @with_properties

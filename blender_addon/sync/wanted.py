@@ -15,6 +15,7 @@ from ...generator.grid.description import cell_suffix
 from ...generator.scene.mesh import Mesh, digest_of
 from ...generator.scene.nodes import (
     COLLISION,
+    HELPER_KINDS,
     KIND,
     ROOM_KINDS,
     Asset,
@@ -25,9 +26,10 @@ from ...generator.scene.nodes import (
     PlacedPiece,
     Plane,
 )
+from ..common.clips import ANIMATED_SOURCE
 from ..common.hierarchy import lineage
 from ..common.names import NAME
-from ..common.source_objects import SourceObject, is_collider
+from ..common.source_objects import SourceObject, helper_kind
 from ..common.units import scene_unit
 from .art.chances import drawn_members
 from .art.lamps import light_for
@@ -79,7 +81,7 @@ class Wanted:
     @property
     def is_wire(self) -> bool:
         """Whether it would hide the level if it were drawn solid."""
-        return self.extras[KIND] in ("ceiling", "collider") and not self.is_room_ceiling
+        return self.extras[KIND] in ("ceiling", *HELPER_KINDS) and not self.is_room_ceiling
 
 
 @Stepwise
@@ -150,7 +152,7 @@ class _Expansion:
                 continue
             kind = "door_leaf" if member.source in leaves else instance.exported_as or member.kind or key.kind
             own = {
-                KIND: "collider" if member.kind == "collider" else kind,
+                KIND: member.kind if member.kind in HELPER_KINDS else kind,
                 NAME: instance.prefix + member.name + instance.suffix,
             }
             if member.parent is None:
@@ -169,6 +171,8 @@ class _Expansion:
         source = wanted.source = member.source.obj
         state = self._library.states[source]
         wanted.recipe = f"{state.settings:x}{' wire' * wanted.is_wire}{' ceiling' * wanted.is_room_ceiling}"
+        if state.has_clips:
+            wanted.extras[ANIMATED_SOURCE] = source.name
         if member.is_flipped:
             wanted.extras[FLIPPED] = True
         if state.is_baked or ((member.is_flipped or cuts) and source.type == "MESH"):
@@ -192,7 +196,7 @@ class _Expansion:
         loose = [
             it
             for it in family.members[1:]
-            if it not in family.surfaces and (member.bend or not is_collider(it.obj))
+            if it not in family.surfaces and (member.bend or not helper_kind(it.obj))
         ]
         if loose:
             points = joined.warp(np.eye(4)[:, :3], member)

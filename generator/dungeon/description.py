@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Mapping, Sequence
 
 from ..kits.shape import Kit
-from ..scene.nodes import Asset, Instance, Key, Node
+from ..scene.nodes import SLOT, Asset, Instance, Key, Node
 from ..scene.summary import LevelSummary, RoomVolume
 from ..schema.player import Player
 from .blockout.floor_plan import Outline
@@ -20,6 +20,7 @@ from .recipes.graphs import with_graph
 from .spec import Build, Spec
 
 # By slot, what a piece of dressing is exported as where that is not just a piece.
+_WALL_SLOTS = ("wall", "wall band", "corner", "doorway")
 _EXPORTED_AS = {
     "floor": "floor",
     "landing": "floor",
@@ -129,5 +130,6 @@ def _dressing_nodes(room: PlacedRoom, placements: Sequence[Placement], has_own_m
                 is_open,
                 is_leaves,
             ),
-            {"uc_floor": room.floor + above} if above else {},
+            ({SLOT: slot} if slot in _WALL_SLOTS else {})
+            | ({"uc_floor": room.floor + above} if above else {}),
         )

@@ -19,6 +19,10 @@ def bake_scales(root: GltfNode) -> None:
             turn, stretch = split
             node.matrix = node.matrix.copy()
             node.matrix[:3, :3] = turn
+            # It is to move as it did before its scale was taken out.
+            node.motions = [
+                it._replace(matrices=stretch @ it.matrices @ np.linalg.pinv(stretch)) for it in node.motions
+            ]
             if node.mesh:
                 node.mesh = baked(node.mesh, stretch.tobytes())
             elif not node.children and not node.light:

@@ -31,8 +31,8 @@ def add_collider_nodes(root: GltfNode, profile: Profile) -> None:
         return
     named: dict[GltfMesh, GltfMesh] = {}
     for node in nodes:
-        if node.kind == "navmesh" and node.mesh:
-            node.name += profile.navigation_suffix
+        if node.kind in ("navmesh", "occluder") and node.mesh:
+            node.name += profile.suffixes.get(node.kind, "")
         if solid := node.solid:
             if solid not in named:
                 named[solid] = replace(solid, name=unused(f"{(node.mesh or node).name}_solid", mesh_names))
@@ -41,7 +41,7 @@ def add_collider_nodes(root: GltfNode, profile: Profile) -> None:
                 if node.kind == "collider"
                 else node.add(unused(f"{node.name}_solid", node_names), "collider")
             )
-            collider.mesh, collider.name = named[solid], collider.name + profile.collider_suffix
+            collider.mesh, collider.name = named[solid], collider.name + profile.suffixes.get("collider", "")
 
 
 def _add_hulls(nodes: list[GltfNode], node_names: set[str], mesh_names: set[str]) -> None:
@@ -64,6 +64,16 @@ def _add_hulls(nodes: list[GltfNode], node_names: set[str], mesh_names: set[str]
         node.mesh, hulls = made[variant]
         for hull, name in zip(hulls, _hull_names(node.name, node_names), strict=False):
             node.add(name, "collider", hull)
+
+
+def drop_repeated_hulls(root: GltfNode) -> None:
+    """Leaves each hull once in a file. Unreal gives it to the mesh, and makes an actor of each node."""
+    seen: set[GltfMesh | None] = set()
+    for node in root.family():
+        hulls = {it for it in node.children if it.kind == "collider" and it.name.startswith("UCX_")}
+        if hulls and node.mesh in seen:
+            node.children = [it for it in node.children if it not in hulls]
+        seen.add(node.mesh)
 
 
 def _hull_names(host: str, taken: Container[str]) -> Iterator[str]:

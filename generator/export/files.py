@@ -5,11 +5,13 @@ import struct
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..common.atomic import remove_drafts, replacing
 from ..scene.nodes import KIND
 from .gltf.container import encoded, read_document
+from .gltf.images import ImageFolder
 from .gltf.tree import GltfNode
 from .gltf.writing import document_of
 from .safe_names import unused
@@ -39,16 +41,21 @@ def split_off(root: GltfNode, path: Path, kinds: Collection[str]) -> dict[Path, 
     return files
 
 
-def write_files(files: Mapping[Path, GltfNode], path: Path) -> None:
-    """Writes each root to its file.
+def write_files(files: Mapping[Path, GltfNode], path: Path, textures: str = "") -> None:
+    """Writes each root to its file, and its images into the folder `textures`, from that of `path`, if any.
 
     None is replaced until all are written, and the main one, `path`, last.
     """
     earlier = _listed_parts(path)
     remove_all_drafts(path)
+    images = ImageFolder(path.parent / textures)
     with ExitStack() as drafts:
         for target, node in files.items():
-            drafts.enter_context(replacing(target)).write_bytes(encoded(*document_of(node), target))
+            content = document_of(node, partial(images.linked, user=target) if textures else None)
+            drafts.enter_context(replacing(target)).write_bytes(encoded(*content, target))
+        for target, image in images.files.items():
+            if not target.exists():
+                drafts.enter_context(replacing(target)).write_bytes(image)
     for stale in earlier.difference(files):
         if not any(it.name.casefold() == stale.name.casefold() and it.samefile(stale) for it in files):
             stale.unlink()

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,6 +12,11 @@ from ..common.matrices import translation
 from ..scene.nodes import KIND, ROOM_KINDS
 from ..scene.summary import RoomVolume
 from .gltf.tree import GltfNode
+
+_FACING = ("spawn", "goal", "key", "door", "anchor", "marker", "spawner")
+_QUARTER_TURN = np.array(((0.0, -1, 0, 0), (1, 0, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1)))
+_READ_BY_GAMES = ("uc_module", "uc_animations")
+_NOT_IN_A_CLIP = re.compile(r"[^\w-]")
 
 
 def add_markers(root: GltfNode, rooms: Mapping[str, RoomVolume]) -> None:
@@ -55,10 +61,36 @@ def _facing(spot: Floats, doors: list[GltfNode]) -> Floats:
     return matrix
 
 
+def turn_markers(root: GltfNode, quarter_turns: int) -> None:
+    """Turns each marker about its upright, so that the engine's forward axis points where its y did."""
+    turn = np.linalg.matrix_power(_QUARTER_TURN, quarter_turns)
+    for node in (it for it in root.family() if it.kind in _FACING and not (it.mesh or it.light or it.solid)):
+        node.matrix = node.matrix @ turn
+        node.motions = [it._replace(matrices=turn.T @ it.matrices @ turn) for it in node.motions]
+        node.scale = tuple((np.abs(turn[:3, :3]) @ node.scale).tolist())
+
+
+def name_clips(root: GltfNode) -> None:
+    """Names each clip after its piece, which lists its clips. Call it once the nodes have their names."""
+    holders = dict.fromkeys(
+        [root, *(it for it in root.children if it.kind in (*ROOM_KINDS, "door", "chunk"))]
+    )
+    for piece in (it for holder in holders for it in holder.children if it not in holders):
+        for node in (moving := [it for it in piece.family() if it.motions]):
+            node.motions = [
+                it._replace(clip=f"{piece.name}_{_NOT_IN_A_CLIP.sub('_', it.clip)}") for it in node.motions
+            ]
+        if moving:
+            piece.extras["uc_animations"] = sorted({it.clip for node in moving for it in node.motions})
+
+
 def copy_extras_as_text(root: GltfNode) -> None:
     """Repeats each node's extras as JSON text, since Unity's reader fills only fields that it knows."""
     for node in root.family():
-        if node.kind not in ("", "piece", "floor", "collider") or node.has_own_properties:
+        is_bare = node.kind in ("", "piece", "floor", "collider") and node.extras.keys().isdisjoint(
+            _READ_BY_GAMES
+        )
+        if not is_bare or node.has_own_properties:
             node.extras = node.extras | {
                 "uc_json": json.dumps(node.extras, ensure_ascii=False, sort_keys=True)
             }

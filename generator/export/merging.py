@@ -68,7 +68,8 @@ def _taken_from(holder: GltfNode, keeps_families: bool) -> list[GltfNode]:
     """Takes out what has nothing to it but its looks. A marker or light below that moves up."""
     taken, left, waiting = list[GltfNode](), [], holder.children
     for node in waiting:
-        is_plain = not node.has_own_properties and node.kind in (*_MERGED, "ceiling")
+        is_fixed = not (node.has_own_properties or node.motions)
+        is_plain = is_fixed and node.kind in (*_MERGED, "ceiling")
         if not is_plain or not (node.mesh or node.solid or node.children):
             left.append(node)
             taken += _taken_from(node, keeps_families) if node.kind in ROOM_KINDS else ()

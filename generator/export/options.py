@@ -13,13 +13,18 @@ CHUNK_SIZES = (1.0, 10_000.0)
 
 
 class ExportOptions(NamedTuple):
-    """The engine to write for, how meshes are merged and split into files, and whether to bake."""
+    """The engine to write for, how meshes are merged and split into files, and what is done for their looks.
+
+    `textures` is the folder for images, from that of the level's file. If it is empty, they are embedded.
+    """
 
     engine: str = "generic"
     merge: str = "none"
     chunk_size: float = 32.0
     split: bool = False
     bake: bool = False
+    lightmap: bool = False
+    textures: str = ""
 
     def problems(self) -> Iterator[Diagnostic]:
         """An error for each option that has no meaning."""

@@ -1,6 +1,7 @@
 """How the glTF differs from engine to engine."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -13,27 +14,34 @@ class Profile(NamedTuple):
     uses_hulls: bool = False
     # Its triggers are empties that are scaled to boxes, and not meshes.
     has_box_triggers: bool = False
-    # It reads lights in candelas and lux, and not as a bare number of about 1.
+    # It reads lights in candelas and lux, as glTF has them, and not as an energy.
     has_physical_lights: bool = False
     # It takes a navigation mesh from the file.
     reads_navigation: bool = False
     # It can read extras only as JSON text.
     reads_extras_as_text: bool = False
-    # The ends of names by which its importer knows a collider and the navigation mesh.
-    collider_suffix: str = ""
-    navigation_suffix: str = ""
+    # Its import script sets up levels of detail.
+    switches_lods: bool = False
+    # Counterclockwise, the quarter turns from a marker's y to the axis that is forward in that engine.
+    marker_turns: int = 0
+    # By kind of node, the end of a name by which its importer knows it. It takes occluders only if so.
+    suffixes: Mapping[str, str] = {}
 
 
 PROFILES = {
-    "generic": Profile(),
+    "generic": Profile(has_physical_lights=True),
     "godot": Profile(
         re.compile(r'[.:@/"%]'),
         reads_navigation=True,
-        collider_suffix="-colonly",
-        navigation_suffix="-navmesh",
+        switches_lods=True,
+        suffixes={"collider": "-colonly", "navmesh": "-navmesh", "occluder": "-occonly"},
     ),
-    "unity": Profile(re.compile("/"), reads_extras_as_text=True),
+    "unity": Profile(re.compile("/"), reads_extras_as_text=True, switches_lods=True, marker_turns=2),
     "unreal": Profile(
-        re.compile(r"[^\w-]"), uses_hulls=True, has_box_triggers=True, has_physical_lights=True
+        re.compile(r"[^\w-]"),
+        uses_hulls=True,
+        has_box_triggers=True,
+        has_physical_lights=True,
+        marker_turns=1,
     ),
 }

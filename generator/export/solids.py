@@ -71,6 +71,8 @@ def bodies_of(nodes: Sequence[GltfNode]) -> tuple[list[Body], list[GltfNode]]:
 
 
 def _way_of(node: GltfNode) -> str:
+    if node.kind in ("occluder", "lod"):
+        return "none"
     if (wish := str(node.extras.get(COLLISION, "")).strip().casefold()) in ("none", "mesh", "simple"):
         return wish
     if node.kind == "floor":

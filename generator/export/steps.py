@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 
 from ..common.arrays import Floats
@@ -11,19 +12,23 @@ from ..common.steps import Steps, finished
 from ..scene.nodes import ROOM_KINDS
 from ..scene.summary import LevelSummary
 from .baking import bake_scales
-from .colliders import add_collider_nodes
+from .colliders import add_collider_nodes, drop_repeated_hulls
 from .files import split_off, write_files
 from .gltf.tree import GltfNode
-from .lights import tame_lights
-from .markers import add_markers, copy_extras_as_text, hang_leaves
+from .markers import add_markers, copy_extras_as_text, hang_leaves, name_clips, turn_markers
 from .merging import group_by_chunk, merge_meshes
 from .navmesh import add_navigation
 from .options import ExportOptions
 from .profiles import PROFILES, Profile
+from .rendering.lightmaps import add_lightmap_uvs
+from .rendering.lights import convert_lights
+from .rendering.lods import arrange_lods
+from .rendering.occluders import add_occluders, drop_occluders
 from .safe_names import rename
 from .solids import give_solids
 from .triggers import add_triggers
 from .walking import WalkReport, walk_level
+from .welding import weld_rooms
 
 # The version of the extras. A key that is added does not change it.
 _FORMAT = 1
@@ -43,22 +48,31 @@ def write_gltf(
     """
     profile = PROFILES[options.engine]
     root.extras |= {"uc_format": _FORMAT, "uc_engine": options.engine, "uc_seed": summary.seed}
+    root.extras["uc_player"] = asdict(summary.player)
     if summary.graph:
         root.extras["uc_graph"] = json.dumps(summary.graph, ensure_ascii=False, separators=(",", ":"))
     warnings = finished(equip_and_walk(root, summary, profile, built_at)).warnings
     warnings += add_navigation(root, summary.player) if profile.reads_navigation else []
+    weld_rooms(root, is_convex=profile.uses_hulls)
+    (add_occluders if "occluder" in profile.suffixes else drop_occluders)(root)
+    warnings += arrange_lods(root, are_kept=profile.switches_lods and options.merge == "none")
+    turn_markers(root, profile.marker_turns)
     by_room = bool(summary.rooms) and options.merge != "chunk"
     if not by_room and (options.split or options.merge != "none"):
         group_by_chunk(root, options.chunk_size)
     merge_meshes(root, everywhere=options.merge != "none", keeps_pieces=profile.uses_hulls)
+    warnings += add_lightmap_uvs(root) if options.lightmap else []
     rename(root, profile)
+    name_clips(root)
     add_collider_nodes(root, profile)
     parts = split_off(root, path, ROOM_KINDS if by_room else ("chunk",)) if options.split else {}
     files = {path: root, **parts}
-    if profile.reads_extras_as_text:
-        for top in files.values():
+    for top in files.values():
+        if profile.uses_hulls:
+            drop_repeated_hulls(top)
+        if profile.reads_extras_as_text:
             copy_extras_as_text(top)
-    write_files(files, path)
+    write_files(files, path, options.textures)
     return warnings
 
 
@@ -72,6 +86,6 @@ def equip_and_walk(
     bake_scales(root)
     yield
     add_markers(root, summary.rooms)
-    tame_lights(root, profile.has_physical_lights)
+    convert_lights(root, profile.has_physical_lights)
     yield from give_solids(root, is_convex=profile.uses_hulls)
     return (yield from walk_level(root, summary.player))

@@ -45,6 +45,11 @@ Plane = tuple[float, ...]
 
 # The extra, and in Blender the custom property, that says what a node is.
 KIND = "uc_kind"
+# On a piece of a room's walls: which of a theme's slots it stands in.
+SLOT = "uc_slot"
+# The kinds of a kit's objects that are not seen as they stand in a level.
+HELPER_KINDS = ("collider", "occluder", "lod")
+LOD_NAME = r"(?:^|[-_ .])LOD_?(\d+)"
 # On an object, asks for another kind of collider.
 COLLISION = "uc_collision"
 # On a prop or a group's member: how likely it is to be there, and the word that it shares with its rivals.

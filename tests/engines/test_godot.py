@@ -7,10 +7,13 @@ import textwrap
 import tomllib
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 from support.commands import run, undercroft
+from support.gltf import Glb
 from support.specs import ROOT, TOWER
+from undercroft.generator import export_level, generate, parse
 from undercroft.generator.kits.starter.themes import THEMES
 
 SCRIPT = ROOT / "blender_addon" / "engine_scripts" / "godot" / "undercroft_import.gd"
@@ -43,10 +46,15 @@ def project(request, tmp_path):
     return tmp_path
 
 
-def played(project, script, *command):
+def report_of(project, script, *command):
     shutil.copy(Path(__file__).with_name(script), project)
-    said = run(*command, "--fixed-fps", 60, "-s", script, cwd=project).stdout
-    report = json.loads(said.partition("REPORT ")[2].splitlines()[0])
+    done = run(*command, "--fixed-fps", 60, "-s", script, cwd=project, timeout=200)
+    assert "SCRIPT ERROR" not in done.stderr
+    return json.loads(done.stdout.partition("REPORT ")[2].splitlines()[0])
+
+
+def played(project, script, *command):
+    report = report_of(project, script, *command)
     assert report["left"] < 0.3
     assert report["climbed"] > 7
     classes = {
@@ -57,12 +65,55 @@ def played(project, script, *command):
     return report
 
 
-def test_godot_3(program, project):
-    (project / "project.godot").write_text("config_version=4\n")
+def import_into_godot_3(godot, project):
+    if not (project / "project.godot").exists():
+        (project / "project.godot").write_text("config_version=4\n")
     # The one way to import and then quit. That there is no such preset does not matter.
-    run(program("godot3-server"), "--export-pack", "none", "none.pck", cwd=project)
-    classes = played(project, "play3.gd", program("godot3-server"))["classes"]
-    assert classes["navigation"] == "NavigationMeshInstance"
+    run(godot, "--export-pack", "none", "none.pck", cwd=project)
+
+
+def test_godot_3(program, project):
+    import_into_godot_3(godot := program("godot3-server"), project)
+    assert played(project, "play3.gd", godot)["classes"]["navigation"] == "NavigationMeshInstance"
+
+
+@pytest.mark.parametrize("merge", ["none", "room"])
+def test_a_ball_rolls_over_tiles_and_through_a_doorway_without_a_hop(program, tmp_path, merge):
+    door = {"from": [12, 1], "to": [12, 2]}
+    data = {
+        "connections": [["a", "b"]],
+        "rooms": {
+            "a": {"role": "start", "pin": {"template": "hall"}},
+            "b": {"role": "goal", "pin": {"template": "end", "offset": [12, 0]}},
+        },
+        "templates": {"hall": {"size": [12, 3], "doors": [door]}, "end": {"size": [3, 3]}},
+        "themes": {"plain": {"floor": "floor", "wall": "wall", "doorway": "doorway", "corner": "pillar"}},
+    }
+    export_level(spec := parse(data), generate(spec), tmp_path / "level.glb", engine="godot", merge=merge)
+    import_into_godot_3(godot := program("godot3-server"), tmp_path)
+    report = report_of(tmp_path, "roll3.gd", godot)
+    assert report["left"] < 0
+    assert report["hop"] < 0.001
+
+
+def test_a_player_is_stopped_by_the_keeps_lock_and_fetches_its_key_to_reach_the_goal(program, tmp_path):
+    undercroft("build", ROOT / "examples" / "keep.toml", "--play", tmp_path, "--godot", 3, check=True)
+    level, ways = Glb(tmp_path / "level.glb"), nx.DiGraph()
+    for door in json.loads(level.nodes[0].extras["uc_graph"])["doors"]:
+        ways.add_edges_from([door["between"], door["between"][::-1]][: 2 - door.get("one_way", False)])
+    (start, key, goal) = (level.of_kind(it)[0].extras["uc_room"] for it in ("spawn", "key", "goal"))
+    (lock,) = (it.extras for it in level.of_kind("door") if "uc_lock" in it.extras)
+    anchors = {it.extras["uc_room"]: it.name for it in level.of_kind("anchor")}
+    to_the_lock = [*nx.shortest_path(ways, start, lock["uc_from"]), lock["uc_to"]]
+    rooms = [*to_the_lock, *nx.shortest_path(ways, lock["uc_from"], key), *nx.shortest_path(ways, key, goal)]
+    (tmp_path / "route.json").write_text(json.dumps([anchors[it] for it in rooms]))
+    (tmp_path / "polygons.json").write_text(level["navigation-navmesh"].extras["uc_polygons"])
+    import_into_godot_3(godot := program("godot3-server"), tmp_path)
+    seen = report_of(tmp_path, "bot3.gd", godot)
+    missed = [(room, it["keys"]) for room, it in zip(rooms, seen, strict=True) if it["left"] > 0.5]
+    assert missed == [(lock["uc_to"], [])]
+    assert [it["has_won"] for it in (seen[len(to_the_lock)], seen[-1])] == [False, True]
+    assert seen[-1]["keys"] == [lock["uc_lock"]]
 
 
 def import_into_godot_4(project):

@@ -32,8 +32,9 @@ def test_there_is_a_zip_with_the_right_wheels_for_each_platform_and_python(tmp_p
                 assert {wheel[2:] for wheel in manifest["wheels"]} < set(archive.namelist())
                 (kernel,) = (it for it in archive.namelist() if "/compiled." in it)
                 assert archive.read(kernel).startswith(STARTS_OF_LIBRARIES[platform])
-            networkx, pypng, pyyaml, shapely, tomlkit = manifest["wheels"]
-            assert all(word in shapely for word in ("shapely", f"cp{python}", platform[:3], tag))
+            networkx, pypng, pyyaml, shapely, tomlkit, xatlas = manifest["wheels"]
+            for name, wheel in (("shapely", shapely), ("xatlas", xatlas)):
+                assert all(word in wheel for word in (name, f"cp{python}", platform[:3], tag))
             assert [it.partition("-")[0].rpartition("/")[2] for it in (networkx, pypng, pyyaml, tomlkit)] == [
                 "networkx",
                 "pypng",

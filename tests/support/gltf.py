@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+TO_Y_UP = np.array(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
+
 
 @dataclass
 class Node:
@@ -33,6 +35,17 @@ class Glb:
         self.document, self._binary = json.loads(content[20 : 20 + length]), content[28 + length :]
         self.nodes = []
         self._read(self.document["scenes"][0]["nodes"][0], None)
+        self._share_hulls()
+
+    def _share_hulls(self):
+        """Unreal gives a mesh's hulls to every node that shows that mesh."""
+        hulls = [it for it in self.nodes if it.name.startswith("UCX_")]
+        for node in [it for it in self.nodes if it.pieces]:
+            for hull in (it for it in hulls if it.parent.mesh == node.mesh and it.parent is not node):
+                shift = TO_Y_UP.T @ node.matrix @ np.linalg.inv(hull.parent.matrix) @ TO_Y_UP
+                pieces = [it @ shift[:3, :3].T + shift[:3, 3] for it in hull.pieces]
+                name = hull.name.replace(hull.parent.name, node.name, 1)
+                self.nodes.append(Node(name, hull.extras, node.matrix, pieces, hull.mesh, node))
 
     def __getitem__(self, name):
         (node,) = (it for it in self.nodes if it.name == name)
@@ -43,7 +56,7 @@ class Glb:
 
     def triangles(self, *kinds):
         """With no kind, those that are seen."""
-        unseen = self.of_kind("collider", "trigger", "navmesh")
+        unseen = self.of_kind("collider", "trigger", "navmesh", "occluder", "lod")
         nodes = (
             self.of_kind(*kinds) if kinds else [it for it in self.nodes if not any(it is x for x in unseen)]
         )

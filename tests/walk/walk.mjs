@@ -80,6 +80,13 @@ const { issues } = await validator.validateBytes(bytes, { maxIssues: 0 });
 const nodes = (await new NodeIO().readBinary(bytes)).getRoot().listNodes();
 const [colliders, ladders] = ['collider', 'ladder'].map((kind) => nodes.filter((it) => it.getMesh() && kindOf(it) === kind));
 const anchors = nodes.filter((node) => kindOf(node) === 'anchor');
+// Unreal gives a mesh's hulls to every node that shows that mesh.
+for (const hull of colliders.filter((it) => it.getName().startsWith('UCX_'))) {
+  const host = hull.getParentNode();
+  for (const twin of host.getMesh().listParents().filter((it) => it !== host && it.getWorldMatrix)) {
+    colliders.push({ getMesh: () => hull.getMesh(), getWorldMatrix: () => twin.getWorldMatrix() });
+  }
+}
 await init();
 console.log(JSON.stringify({
   faults: [...new Set(issues.messages.filter((it) => it.severity <= 1).map((it) => it.code))],

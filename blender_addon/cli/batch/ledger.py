@@ -11,6 +11,7 @@ from pathlib import Path
 
 # Among a level's drafts, the plan for the report.
 PLAN = ".plan"
+_TEXTURES = (".png", ".jpg")
 
 
 @dataclass
@@ -58,10 +59,10 @@ class Ledger:
         record = self._read(self._own / f"{wanted.name}.json")
         if not record or record.digest != wanted.digest:
             return None
-        asked = [it for it in record.files if Path(it).suffix in suffixes]
-        is_whole = {Path(it).suffix for it in asked} == set(suffixes) and set(asked) <= set(
-            self._intact(record)
-        )
+        kinds = {Path(it).suffix for it in record.files}
+        # Of its other files, only textures are needed too.
+        asked = {it for it in record.files if Path(it).suffix in (*suffixes, *_TEXTURES)}
+        is_whole = kinds >= set(suffixes) and asked <= set(self._intact(record))
         is_whole &= not needs_walk or record.is_walkable is not None
         return record if record.failure or is_whole else None
 
@@ -100,7 +101,7 @@ class Ledger:
         """
         earlier = self._read(self._own / f"{record.name}.json")
         for name in sorted(record.files, key=lambda it: "/" not in it):
-            (self.folder / name).parent.mkdir(exist_ok=True)
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (drafts / name).replace(self.folder / name)
         if not record.failure:
             (drafts / PLAN).replace(self.plan(record))

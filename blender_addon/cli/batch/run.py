@@ -32,6 +32,10 @@ def run_batch(options: Namespace, stack: ExitStack) -> int:
     sources = [InputFile(it, options.level, options.set, stack) for it in paths]
     suffixes = sorted({f".{it}" for it in options.format or ["glb"]})
     _refuse_clashes(sources, options.output, options.seeds, suffixes)
+    if Path(options.textures).anchor or ".." in Path(options.textures).parts:
+        raise refusal(
+            "A batch keeps its textures within its own folder.", "Give a name such as --textures images."
+        )
     digests = [_digest(it, options) for it in sources]
     with writing(options.output):
         ledger = Ledger(options.output)

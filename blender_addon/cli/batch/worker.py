@@ -10,8 +10,6 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from queue import Queue
-from threading import Thread
 from typing import Any
 
 from ....generator import GenerationError
@@ -24,31 +22,36 @@ from .ledger import PLAN, Record, checksum
 
 # Tells an answer from what Blender prints.
 ANSWER = "undercroft-answer "
+_SECONDS_PER_LOOK = 0.2
 
 
 def serve(stack: ExitStack) -> int:
     """Carries out tasks until the batch closes its input, and returns the exit status."""
     # The batch hears Ctrl-C too, and ends its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    tasks: Queue[Any] = Queue()
-    Thread(target=_listen, args=[tasks], daemon=True).start()
+    _end_with_the_batch()
     sources: dict[str, InputFile] = {}
-    for task in iter(tasks.get, None):
+    for task in map(json.loads, sys.stdin):
         if task["path"] not in sources:
             sources[task["path"]] = InputFile(Path(task["path"]), task["level"], task["overrides"], stack)
         record = _record_of(sources[task["path"]], task)
-        tasks.task_done()
         print(f"\n{ANSWER}{json.dumps(asdict(record))}", flush=True)
     return DONE
 
 
-def _listen(tasks: Queue[Any]) -> None:
-    for line in sys.stdin:
-        tasks.put(json.loads(line))
-    # The batch was killed, and a long search must not outlive it.
-    if tasks.unfinished_tasks:
-        os._exit(1)
-    tasks.put(None)
+def _end_with_the_batch() -> None:
+    """A long search must not outlive a batch that was killed. On Windows, the task in hand is finished."""
+    if sys.platform == "win32":
+        return
+    batch = os.getppid()
+
+    def look(*_: object) -> None:
+        if os.getppid() != batch:
+            os._exit(1)
+
+    signal.signal(signal.SIGALRM, look)
+    signal.siginterrupt(signal.SIGALRM, False)
+    signal.setitimer(signal.ITIMER_REAL, _SECONDS_PER_LOOK, _SECONDS_PER_LOOK)
 
 
 def _record_of(source: InputFile, task: dict[str, Any]) -> Record:

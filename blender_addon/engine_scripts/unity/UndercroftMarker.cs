@@ -1,3 +1,6 @@
+// SPDX-License-Identifier: 0BSD
+// Copyright 2026 The Undercroft project. Unlike the add-on, this file is under the Zero-Clause BSD
+// license: use it, change it and ship it in any game, with or without this notice.
 using UnityEngine;
 
 namespace Undercroft

@@ -17,7 +17,7 @@ from ....generator.common.matrices import translation
 from ....generator.scene.nodes import Asset, Joined, Plane
 from ...common.evaluation import array_of, local_copy
 from ...common.hierarchy import MIRROR
-from ...common.source_objects import SourceObject, is_collider
+from ...common.source_objects import SourceObject, helper_kind
 from ..edits import version_1
 from ..edits.fingerprints import has_other_pointers, mesh_fingerprint, pointers_of
 from .cutting import cut
@@ -105,7 +105,7 @@ class Joiner:
             family, own = self._library.families[Asset("piece", member.piece)], dict[SourceObject, int]()
             first = family.members[0]
             for source, place in self._places_in(member.piece).items():
-                if source == first or source in family.surfaces or is_collider(source.obj):
+                if source == first or source in family.surfaces or helper_kind(source.obj):
                     own[source] = len(numbers)
                     numbers.append(sources.setdefault(source.obj, len(sources)))
                     above = SourceObject(source.obj.parent, source.path) if source.obj.parent else first

@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ....generator.scene.nodes import KIND, Asset
 from ...common.hierarchy import MIRROR, lineage
 from ...common.names import meant_name
-from ...common.source_objects import SourceObject, is_collider
+from ...common.source_objects import SourceObject, helper_kind
 from ..edits.fingerprints import checksum_of, plain
 from .sources import SourceState
 
@@ -80,7 +80,7 @@ class Library:
                 place,
                 above.place.inverted_safe() @ place if above else place,
                 is_flipped,
-                "collider" if is_collider(source.obj) else str(source.obj.get(KIND, "")),
+                helper_kind(source.obj) or str(source.obj.get(KIND, "")),
             )
         return list(members.values())
 
@@ -91,6 +91,7 @@ class Library:
             obj, state = source.obj, self.states[source.obj]
             place = np.array(self.place_of(asset, source)).round(3) + 0
             rows.append([plain([obj, obj.data, obj.parent]), state.settings, state.shape, place.tolist()])
+            rows[-1] += ["moves"] * state.has_clips
         return checksum_of(rows)
 
     def digest(self) -> int:

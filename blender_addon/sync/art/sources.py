@@ -7,6 +7,7 @@ import bpy
 from bpy.types import ID, Object
 from mathutils import Matrix
 
+from ...common.clips import has_clips
 from ...common.evaluation import WITH_SURFACES, repeats_objects
 from ...common.names import NAME
 from ..edits.fingerprints import (
@@ -31,6 +32,7 @@ class SourceState(NamedTuple):
     settings: int
     shape: int
     is_baked: bool
+    has_clips: bool
 
 
 def read_states(evaluated: Mapping[Object, Object]) -> dict[Object, SourceState]:
@@ -57,7 +59,7 @@ def read_states(evaluated: Mapping[Object, Object]) -> dict[Object, SourceState]
         elif obj.type == "MESH":
             shape.append(mesh_fingerprint(obj))
         states[obj] = SourceState(
-            result.matrix_world.copy(), checksum_of(settings), checksum_of(shape), is_baked
+            result.matrix_world.copy(), checksum_of(settings), checksum_of(shape), is_baked, has_clips(obj)
         )
     return states
 

@@ -71,6 +71,9 @@ class _Reader:
         if key == "extras":
             return value
         if isinstance(value, dict):
+            if "source" in value and "EXT_texture_webp" in value.get("extensions", ()):
+                # Unity cannot read WebP, so only the PNG that Blender wrote to fall back on is kept.
+                value = {name: it for name, it in value.items() if name != "extensions"}
             return {name: self._linked(it, name, key) for name, it in value.items()}
         if isinstance(value, list):
             return [self._linked(it, "") for it in value]

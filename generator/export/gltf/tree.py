@@ -53,6 +53,14 @@ class GltfMesh:
         )
 
 
+class Motion(NamedTuple):
+    """How a node moves in one clip: for each time in seconds, a matrix from its rest, in its own frame."""
+
+    clip: str
+    times: Floats
+    matrices: Floats
+
+
 @dataclass(eq=False)
 class GltfNode:
     """A node. `matrix` leads to the level's frame, not to the parent's.
@@ -70,6 +78,7 @@ class GltfNode:
     scale: tuple[float, ...] = (1, 1, 1)
     # Its children stand for one mesh in Blender, and are to be one in the file.
     is_merged: bool = False
+    motions: Sequence[Motion] = ()
 
     @property
     def kind(self) -> str:

@@ -1,6 +1,7 @@
 """Nodes as the content of a glTF file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -10,11 +11,9 @@ from numpy.typing import NDArray
 from ...common.arrays import Floats
 from ...common.release import VERSION
 from .container import COMPONENTS, Document
-from .tree import Entry, GltfMesh, GltfNode, Primitive
+from .tree import Entry, GltfMesh, GltfNode, Motion, Primitive
 
 _LIGHTS = "KHR_lights_punctual"
-# Blender writes a WebP image with nothing to fall back on.
-_ESSENTIAL = {"EXT_texture_webp"}
 # Targets of buffer views (glTF 2.0, section 5.11.5).
 _VERTICES, _INDICES = 34962, 34963
 _COMPONENT_NUMBERS = {np.dtype(kind): number for number, kind in COMPONENTS.items()}
@@ -22,11 +21,12 @@ _TO_Y_UP = np.array(((1.0, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 _Y_UP_AXES = np.array((0, 2, 1))
 
 _Place = dict[str, list[float]]
+_ImageLinker = Callable[[Entry], dict[str, str]]
 
 
-def document_of(root: GltfNode) -> tuple[Document, bytes]:
-    """The JSON document and the binary buffer for a tree of nodes."""
-    writer = _Writer(_places(root))
+def document_of(root: GltfNode, link_image: _ImageLinker | None = None) -> tuple[Document, bytes]:
+    """The JSON document and the binary buffer for a tree of nodes. `link_image` keeps images outside."""
+    writer = _Writer(_places(root), link_image)
     document = writer.document
     # Godot numbers a node that has the scene's name.
     document["scene"] = writer.add("scenes", {"nodes": [writer.add_node(root)]})
@@ -34,16 +34,17 @@ def document_of(root: GltfNode) -> tuple[Document, bytes]:
         writer.add("buffers", {"byteLength": writer.length})
     if lights := document.pop("lights", None):
         document["extensions"] = {_LIGHTS: {"lights": lights}}
-    for key, names in (("Used", writer.extensions), ("Required", writer.extensions & _ESSENTIAL)):
-        document |= {f"extensions{key}": sorted(names)} if names else {}
+    if writer.extensions:
+        document["extensionsUsed"] = sorted(writer.extensions)
     return document, b"".join(writer.chunks)
 
 
 class _Writer:
     """Collects the tables and the buffer of one glTF file."""
 
-    def __init__(self, places: dict[GltfNode, _Place]) -> None:
-        self._places = places
+    def __init__(self, places: dict[GltfNode, _Place], link_image: _ImageLinker | None) -> None:
+        self._places, self._link_image = places, link_image
+        self._animations: dict[str, dict[str, Any]] = {}
         self.document: Document = {"asset": {"version": "2.0", "generator": f"Undercroft {VERSION}"}}
         self.chunks: list[bytes] = []
         self.length = 0
@@ -55,7 +56,7 @@ class _Writer:
         self.document.setdefault(table, []).append(entry)
         return len(self.document[table]) - 1
 
-    def add_node(self, node: GltfNode) -> int:
+    def add_node(self, node: GltfNode, parent: GltfNode | None = None) -> int:
         """Adds a node and all below it, and returns its index."""
         entry: dict[str, Any] = {"name": node.name, **self._places[node]}
         number = self.add("nodes", entry)
@@ -67,9 +68,25 @@ class _Writer:
             entry["mesh"] = self._mesh(node.mesh)
         if node.light:
             entry |= self._unlinked({"extensions": {_LIGHTS: {"light": self.add("lights", node.light)}}})
+        for motion in node.motions if parent else ():
+            assert parent
+            self._add_motion(number, motion, _poses(node, parent, motion))
         if node.children:
-            entry["children"] = list(map(self.add_node, node.children))
+            entry["children"] = [self.add_node(it, node) for it in node.children]
         return number
+
+    def _add_motion(self, node: int, motion: Motion, poses: dict[str, Floats]) -> None:
+        if motion.clip not in self._animations:
+            self._animations[motion.clip] = {"name": motion.clip, "channels": [], "samplers": []}
+            self.add("animations", self._animations[motion.clip])
+        animation, times = self._animations[motion.clip], motion.times.astype(np.float32)
+        clock = self._accessor(times, "SCALAR")
+        self.document["accessors"][clock] |= {"min": times[:1].tolist(), "max": times[-1:].tolist()}
+        for path, values in poses.items():
+            target = {"node": node, "path": path}
+            animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
+            output = self._accessor(values.astype(np.float32), f"VEC{values.shape[1]}")
+            animation["samplers"].append({"input": clock, "output": output})
 
     def _mesh(self, mesh: GltfMesh) -> int:
         if mesh not in self._numbers:
@@ -94,8 +111,9 @@ class _Writer:
         material = {"material": self._unlinked(primitive.material)} if primitive.material else {}
         return {"attributes": attributes, "indices": indices, **material}
 
-    def _accessor(self, values: NDArray[Any], kind: str, target: int) -> int:
-        view, component = self._view(values.tobytes(), target=target), _COMPONENT_NUMBERS[values.dtype]
+    def _accessor(self, values: NDArray[Any], kind: str, target: int = 0) -> int:
+        view = self._view(values.tobytes(), **({"target": target} if target else {}))
+        component = _COMPONENT_NUMBERS[values.dtype]
         return self.add(
             "accessors", {"bufferView": view, "componentType": component, "count": len(values), "type": kind}
         )
@@ -109,7 +127,10 @@ class _Writer:
     def _unlinked(self, value: Any) -> Any:
         if isinstance(value, Entry):
             if value not in self._numbers:
-                self._numbers[value] = self.add(value.table, self._unlinked(value.data))
+                link = self._link_image if value.table == "images" else None
+                self._numbers[value] = self.add(
+                    value.table, link(value) if link else self._unlinked(value.data)
+                )
             return self._numbers[value]
         if isinstance(value, dict):
             self.extensions.update(value.get("extensions", ()))
@@ -138,6 +159,20 @@ def _places(root: GltfNode) -> dict[GltfNode, _Place]:
         place, rotation = {"translation": position} if any(position) else {}, _quaternion(turn.tobytes())
         places[node] = place if rotation[3] == 1 else place | {"rotation": rotation}
     return places
+
+
+def _poses(node: GltfNode, parent: GltfNode, motion: Motion) -> dict[str, Floats]:
+    """A node's translation, rotation and scale within its parent, at each time of a motion."""
+    moving = _y_up([replace(node, matrix=node.matrix @ it) for it in motion.matrices])
+    local = np.linalg.inv(_y_up([parent])) @ moving
+    # The nearest rotation, since a stretched piece would shear as it turns.
+    left, _, right = np.linalg.svd(local[:, :3, :3])
+    turns = np.array([_quaternion((it.round(6) + 0).tobytes()) for it in left @ right])
+    # Of the two quaternions for a rotation, each is the one nearer to the last.
+    turns[1:] *= np.cumprod(np.where((turns[1:] * turns[:-1]).sum(axis=1) < 0, -1, 1))[:, None]
+    sizes = np.cbrt(np.abs(np.linalg.det(local[:, :3, :3])))[:, None]
+    scales = sizes * [node.scale[it] for it in _Y_UP_AXES]
+    return {"translation": local[:, :3, 3], "rotation": turns, "scale": scales}
 
 
 @lru_cache(1024)

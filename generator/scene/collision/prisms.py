@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 import shapely
@@ -10,6 +11,7 @@ from ...common.arrays import Floats, Indices, components, distinct_rows
 from .hulls import prism
 from .triangles import normals_of
 
+Item = TypeVar("Item")
 Corner = tuple[float, ...]
 
 # In meters.
@@ -31,7 +33,7 @@ def convex_parts(polygon: shapely.Geometry) -> Iterator[Floats]:
         inner, key=lambda it: -round((it[0][0] - it[1][0]) ** 2 + (it[0][1] - it[1][1]) ** 2, 6)
     ):
         one, other = left_of[a, b], left_of[b, a]
-        first, second = _from(one, b), _from(other, a)
+        first, second = starting_at(one, b), starting_at(other, a)
         if min(_turn(first[-2], a, second[1]), _turn(second[-2], b, first[1])) > -1e-9:
             one[:], other[:] = first + second[1:-1], []
             left_of |= dict.fromkeys(pairwise(second), one)
@@ -41,7 +43,8 @@ def convex_parts(polygon: shapely.Geometry) -> Iterator[Floats]:
             yield np.array(bends)
 
 
-def _from(ring: list[Corner], start: Corner) -> list[Corner]:
+def starting_at(ring: list[Item], start: Item) -> list[Item]:
+    """The same ring, from one of its corners on."""
     return ring[ring.index(start) :] + ring[: ring.index(start)]
 
 

@@ -52,7 +52,16 @@ class Footholds:
             ahead, one, back, other = np.roll(left.beside, -way, axis=0)
             has_detour = ((one < 0) | (back[one] >= 0)) & ((other < 0) | (back[other] >= 0))
             left = left.only((ahead >= 0) | (back < 0) | ~has_detour)
-        return left
+        return left._without_spurs()
+
+    def _without_spurs(self) -> "Footholds":
+        """Drop each dead end of one cell's width."""
+        is_kept = np.append(np.ones(len(self.x), bool), False)
+        tips = np.flatnonzero(is_kept[self.beside].sum(axis=0) == 1)
+        while len(tips):
+            is_kept[tips], near = False, np.unique(self.beside[:, tips])
+            tips = near[is_kept[near] & (is_kept[self.beside[:, near]].sum(axis=0) == 1)]
+        return self.only(is_kept[:-1])
 
     def _has_blocks(self) -> NDArray[np.bool_]:
         """Toward each corner, whether a cell is in a block of two by two."""

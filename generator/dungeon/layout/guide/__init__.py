@@ -163,7 +163,7 @@ class Guide:
             points[:, far] = places
 
     def _around(self, knot: int, stress: Stress) -> Indices:
-        return stress.nearest[: 4 + self._stream.below(_MOST_STIRRED), int(self._graph.ends[knot, 0])]
+        return np.asarray(stress.nearest[: 4 + self._stream.below(_MOST_STIRRED), self._graph.ends[knot, 0]])
 
 
 def _route_length(problem: Problem, attempt: int) -> float:

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: 0BSD
+# Copyright 2026 The Undercroft project. Unlike the add-on, this file is under the Zero-Clause BSD
+# license: use it, change it and ship it in any game, with or without this notice.
+extends KinematicBody
+## A player who is seen from within, and is as large as the one that the level was made for.
+
+const SPEED = 4.5
+const JUMP = 5.0
+const GRAVITY = 15.0
+const TURN_PER_PIXEL = 0.003
+const KEYS = {
+	"forward": KEY_W,
+	"back": KEY_S,
+	"left": KEY_A,
+	"right": KEY_D,
+	"run": KEY_SHIFT,
+	"jump": KEY_SPACE,
+	"climb_up": KEY_E,
+	"climb_down": KEY_Q,
+}
+
+var velocity = Vector3()
+
+var _slope = 0.0
+var _eye = Camera.new()
+
+
+func _init(size):
+	var shape = CollisionShape.new()
+	shape.shape = CapsuleShape.new()
+	# The size that the level was made for includes some space to spare.
+	shape.shape.radius = size["radius"] * 0.7
+	shape.shape.height = max(size["height"] * 0.9 - 2 * shape.shape.radius, 0.01)
+	shape.rotation.x = PI / 2
+	shape.transform.origin.y = size["height"] * 0.45
+	add_child(shape)
+	_eye.transform.origin.y = size["height"] * 0.82
+	add_child(_eye)
+	var lantern = OmniLight.new()
+	lantern.light_energy = 0.5
+	lantern.omni_range = 12
+	_eye.add_child(lantern)
+	_slope = deg2rad(size["slope"] + 5)
+	for action in KEYS:
+		var key = InputEventKey.new()
+		key.physical_scancode = KEYS[action]
+		InputMap.add_action(action)
+		InputMap.action_add_event(action, key)
+	Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+
+
+func _input(event):
+	if event is InputEventMouseMotion and Input.mouse_mode == Input.MOUSE_MODE_CAPTURED:
+		rotation.y -= event.relative.x * TURN_PER_PIXEL
+		_eye.rotation.x = clamp(_eye.rotation.x - event.relative.y * TURN_PER_PIXEL, -1.5, 1.5)
+	elif event is InputEventMouseButton:
+		Input.mouse_mode = Input.MOUSE_MODE_CAPTURED
+	elif event.is_action_pressed("ui_cancel"):
+		Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
+
+
+func _physics_process(delta):
+	var wish = Input.get_vector("left", "right", "forward", "back")
+	var speed = SPEED * (2 if Input.is_action_pressed("run") else 1)
+	var rise = 0.0 if is_on_floor() else velocity.y
+	var jumps = is_on_floor() and Input.is_action_just_pressed("jump")
+	velocity = Vector3(wish.x, 0, wish.y).rotated(Vector3.UP, rotation.y) * speed
+	velocity.y = JUMP if jumps else rise - GRAVITY * delta
+	var snap = Vector3() if velocity.y > 0 else Vector3.DOWN * 0.3
+	move_and_slide_with_snap(velocity, snap, Vector3.UP, true, 4, _slope)

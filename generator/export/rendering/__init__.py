@@ -1,0 +1,1 @@
+"""What an engine needs to draw a level well: lights, levels of detail, occluders and lightmap UVs."""

@@ -1,0 +1,81 @@
+"""A second set of UVs for baked light, unwrapped by xatlas."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...common.diagnostics import Diagnostic, listed
+from ..gltf.tree import UNSEEN, Entry, GltfMesh, GltfNode, Primitive
+
+# As in Godot, whose texels are 0.2 m wide unless they are changed.
+TEXELS_PER_METER = 5
+MOST_TRIANGLES = 200_000
+# Between two islands, in texels.
+_PADDING = 2
+_UVS = "TEXCOORD_1"
+
+
+def add_lightmap_uvs(root: GltfNode) -> list[Diagnostic]:
+    """Gives each mesh that stands still UVs with no overlap, and notes their map's size. Returns warnings."""
+    made: dict[GltfMesh, tuple[GltfMesh, int]] = {}
+    left: dict[str, set[str]] = {}
+    moving = {it for top in root.family() if top.motions or top.kind == "door_leaf" for it in top.family()}
+    for node in root.family():
+        if not (mesh := node.mesh) or node in moving or mesh.primitives[0].material is UNSEEN:
+            continue
+        if reason := _why_not(mesh):
+            left.setdefault(reason, set()).add(mesh.name)
+        else:
+            made[mesh] = made.get(mesh) or _unwrapped(mesh)
+            node.mesh, node.extras["uc_lightmap_size"] = made[mesh]
+    return [
+        Diagnostic(
+            "lost-feature",
+            (),
+            f"No lightmap UVs were made for {listed(sorted(names))}.",
+            fix,
+            severity="warning",
+        )
+        for fix, names in left.items()
+    ]
+
+
+def _why_not(mesh: GltfMesh) -> str:
+    if sum(len(it.triangles) for it in mesh.primitives) > MOST_TRIANGLES:
+        return f"A mesh may have {MOST_TRIANGLES:,} triangles at most, so merge by smaller chunks."
+    if any(_reads_second_uvs(it.material) for it in mesh.primitives):
+        return "A material reads the second UV map, which a lightmap needs for itself."
+    return ""
+
+
+def _reads_second_uvs(value: object) -> bool:
+    value = value.data if isinstance(value, Entry) else value
+    return isinstance(value, dict) and (
+        value.get("texCoord") == 1 or any(map(_reads_second_uvs, value.values()))
+    )
+
+
+def _unwrapped(mesh: GltfMesh) -> tuple[GltfMesh, int]:
+    """The mesh with its vertices split along the islands' seams, and the side of its square map in texels."""
+    # Only here, since few exports need it.
+    import xatlas
+
+    points = [it.attributes["POSITION"] for it in mesh.primitives]
+    firsts = np.cumsum([0, *map(len, points)])
+    triangles = [it.triangles + first for it, first in zip(mesh.primitives, firsts, strict=False)]
+    atlas, packing = xatlas.Atlas(), xatlas.PackOptions()
+    packing.texels_per_unit, packing.padding = TEXELS_PER_METER, _PADDING
+    atlas.add_mesh(np.concatenate(points), np.concatenate(triangles).astype(np.uint32))
+    atlas.generate(pack_options=packing)
+    originals, corners, uvs = atlas[0]
+    side = max(atlas.width, atlas.height, 1)
+    uvs = (np.nan_to_num(uvs) * (atlas.width, atlas.height) / side).astype(np.float32)
+    primitives = []
+    ends = np.cumsum(list(map(len, triangles)))[:-1]
+    for old, first, own in zip(mesh.primitives, firsts, np.split(corners, ends), strict=False):
+        used, numbers = np.unique(own, return_inverse=True)
+        kept = {name: it[originals[used] - first] for name, it in old.attributes.items()}
+        # Sets of UVs are numbered without a gap.
+        attributes = {"TEXCOORD_0": uvs[used]} | kept | {_UVS: uvs[used]}
+        primitives.append(Primitive(attributes, numbers.reshape(-1, 3), old.material))
+    return replace(mesh, primitives=primitives), side

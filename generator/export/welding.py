@@ -1,0 +1,98 @@
+"""Gives each dressed room one collider for its floor and walls, in place of one for each piece."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ..common.arrays import Floats, moved
+from ..scene.collision.hulls import prism
+from ..scene.collision.prisms import convex_parts
+from ..scene.collision.welding import GAP, paved, slab_over, without_seams
+from ..scene.nodes import COLLISION, ROOM_KINDS, SLOT
+from .gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
+
+
+class _Slab(NamedTuple):
+    """A room's floor tiles at one height, in the level's frame."""
+
+    room: GltfNode
+    area: BaseGeometry
+    bottom: float
+    top: float
+
+
+def weld_rooms(root: GltfNode, is_convex: bool) -> None:
+    """Moves the solids of floor tiles to their rooms, and those of walls too unless they must be convex."""
+    rooms = [it for it in root.children if it.kind in ROOM_KINDS]
+    slabs = [slab for room in rooms for slab in _taken_tiles(room)]
+    index, floors = shapely.STRtree([it.area for it in slabs]), defaultdict[GltfNode, list[Floats]](list)
+    for slab in slabs:
+        if is_convex:
+            floors[slab.room] += (prism(it, slab.bottom, slab.top) for it in convex_parts(slab.area))
+            continue
+        near = (slabs[it] for it in index.query(slab.area, "dwithin", GAP))
+        beside = shapely.union_all([it.area for it in near if it is not slab and it.top == slab.top])
+        floors[slab.room].append(slab_over(slab.area, slab.bottom, slab.top, beside))
+    for room in rooms:
+        pieces = floors[room] if is_convex else [*floors[room], *_taken_walls(room)]
+        if not pieces:
+            continue
+        own = [moved(it, np.linalg.inv(room.matrix)).round(4) for it in pieces]
+        if is_convex:
+            primitives = [*(room.solid.primitives if room.solid else ()), *(welded(it, UNSEEN) for it in own)]
+        else:
+            primitives = [
+                welded(np.concatenate([*own, *([room.solid.triangles()] if room.solid else ())]), UNSEEN)
+            ]
+        room.solid = GltfMesh(room.name, primitives)
+
+
+def _is_fixed(node: GltfNode) -> bool:
+    return bool(node.solid) and not (node.motions or node.has_own_properties)
+
+
+def _taken_tiles(room: GltfNode) -> list[_Slab]:
+    """Takes the solids off those of a room's tiles that are level slabs."""
+    by_top, triangles_of = defaultdict[float, list[Floats]](list), cache(GltfMesh.triangles)
+    for node in (
+        it for it in room.family() if it.kind == "floor" and _is_fixed(it) and COLLISION not in it.extras
+    ):
+        points = moved(triangles_of(node.solid), node.matrix).reshape(-1, 3)
+        heights = np.unique(points[:, 2].round(3) + 0)
+        if node.solid and len(heights) == 2 and _is_prism(points):
+            by_top[float(heights[1])].append(points)
+            node.solid = None
+    return [
+        _Slab(room, paved(_outlines(tiles)), min(float(it[:, 2].min()) for it in tiles), top)
+        for top, tiles in by_top.items()
+    ]
+
+
+def _is_prism(points: Floats) -> bool:
+    """A prism over n corners has 4n - 4 triangles. A kit's own collider may be any shape."""
+    return len(points) == 3 * (4 * len(np.unique(points[:, :2].round(3) + 0, axis=0)) - 4)
+
+
+def _outlines(tiles: Sequence[Floats]) -> list[BaseGeometry]:
+    owners = np.repeat(np.arange(len(tiles)), list(map(len, tiles)))
+    return list(
+        np.asarray(shapely.convex_hull(shapely.multipoints(np.concatenate(tiles)[:, :2], indices=owners)))
+    )
+
+
+def _taken_walls(room: GltfNode) -> list[Floats]:
+    """Takes the solids off a room's wall pieces, and makes one surface of them."""
+    pieces = (
+        top for top in room.children if SLOT in top.extras and not any(it.motions for it in top.family())
+    )
+    solids = []
+    for node in (it for top in pieces for it in top.family() if _is_fixed(it)):
+        assert node.solid
+        solids.append(moved(node.solid.triangles(), node.matrix))
+        node.solid = None
+    return [without_seams(np.concatenate(solids))] if solids else []
