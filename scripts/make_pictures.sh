@@ -18,6 +18,15 @@ uv run undercroft build examples/keep.toml -o "$shots/rooms.png" --views
 for name in eye rooms; do
   convert "$shots/$name.png" -strip -resize '1600x>' -quality 85 "docs/images/$name.jpg"
 done
+# Each of these is a page, the number of a spec on it, and the picture's name.
+for it in heights:2:platforms heights:3:bridges landscapes:1:countryside; do
+  page=${it%%:*} name=${it##*:} number=${it#*:}
+  awk -v n="${number%:*}" '/^```/{on=0} on; /^```toml/{on=(++i==n)}' "docs/$page.md" >"$shots/$name.toml"
+  uv run undercroft build "$shots/$name.toml" -o "$shots/$name.png"
+  convert "$shots/$name.png" -resize 960x -strip +dither -colors 128 "PNG8:docs/images/$name.png"
+done
+uv run undercroft build examples/keep.toml -o "$shots/cavern.png" --view Cavern
+convert "$shots/cavern.png" -strip -quality 85 docs/images/cavern.jpg
 uv run undercroft batch examples/crypt.toml --seeds 1-8 -o "$shots/batch"
 # Chromium will not start as root with its sandbox.
 [ "$(id -u)" = 0 ] && set -- --no-sandbox || set --

@@ -11,7 +11,7 @@ from ...generator.export.options import CHUNK_SIZES, ENGINES, MERGES, ExportOpti
 from ...generator.grid.wfc.kernel.library import kernel_status
 from ...generator.schema.overrides import read_override
 from ...generator.schema.shared_keys import MAX_SEED
-from ..export.playtest import GODOT_VERSIONS
+from ..export.engines.playtest import GODOT_VERSIONS
 
 _OUTPUTS = (".blend", ".glb", ".gltf", ".png", ".json", ".svg")
 _MOST_SEEDS, _MOST_JOBS = 100_000, 256

@@ -18,8 +18,8 @@ from ...generator.kits.files import SUFFIXES
 from ...generator.level_reading import read_level
 from ...generator.schema.files import read_bytes, write_file
 from ...generator.seed_statistics import Tally
+from ..export.engines.playtest import LEVEL_FILE, playtest_options, refuse_other_project, write_project
 from ..export.failures import writing
-from ..export.playtest import LEVEL_FILE, playtest_options, refuse_other_project, write_project
 from .arguments import export_options
 from .console import DONE, NO_SOLUTION, Progress, report, say
 from .input_file import InputFile, refuse_replacing
@@ -32,7 +32,7 @@ def _input_file(options: Namespace, stack: ExitStack) -> InputFile:
 
 def _build(options: Namespace, stack: ExitStack) -> int:
     if not (options.output or options.play):
-        raise refusal("No output is named.", "Add one, such as -o level.glb, or --play FOLDER.")
+        raise refusal("An output is required.", "Add one, such as -o level.glb, or --play FOLDER.")
     if options.play and options.chunks:
         raise refusal("A playtest holds one level.", "Leave --chunks out.")
     source = _input_file(options, stack)
@@ -78,9 +78,7 @@ def _build_one(source: InputFile, options: Namespace, outputs: Sequence[Path]) -
         with writing(path):
             warnings += (found := source.write(made, path, playtest_options(chosen)))
             report([*found, *write_project(path.parent, options.godot)], path)
-        say(
-            f"Wrote {path.with_name('project.godot')} (seed {made.level.seed}). Open it in Godot, and press F5."
-        )
+        say(f"Wrote {path.with_name('project.godot')} (seed {made.level.seed}). Open it in Godot.")
     if options.strict:
         warnings += (found := source.walk_unless_exported(made, [*outputs, *played], chosen.engine))
         report(found, source.path)

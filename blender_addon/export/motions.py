@@ -15,7 +15,7 @@ from ..common.names import without_number
 from ..sync.wanted import FLIPPED
 
 # A longer clip is sampled less often than once a frame.
-MOST_SAMPLES = 2000
+_MOST_SAMPLES = 2000
 
 
 class MotionReader:
@@ -30,7 +30,8 @@ class MotionReader:
         if not source:
             return []
         if source not in self._read:
-            self._read[source] = [_sampled(source, *it) for it in _moving_curves(source)]
+            clips = (_sampled(source, *it) for it in _moving_curves(source))
+            self._read[source] = [it for it in clips if not np.allclose(it.matrices, np.eye(4), atol=1e-5)]
         mirror = np.array(MIRROR if source != obj and obj.get(FLIPPED) else Matrix())
         return [it._replace(matrices=mirror @ it.matrices @ mirror) for it in self._read[source]]
 
@@ -51,7 +52,7 @@ def _moving_curves(obj: Object) -> list[tuple[str, list[Any]]]:
 def _sampled(obj: Object, clip: str, curves: list[Any]) -> Motion:
     render: Any = bpy.context.scene and bpy.context.scene.render
     first, last = min(it.range()[0] for it in curves), max(it.range()[1] for it in curves)
-    frames = np.linspace(first, last, min(math.ceil(last - first) + 1, MOST_SAMPLES))
+    frames = np.linspace(first, last, min(math.ceil(last - first) + 1, _MOST_SAMPLES))
     values = {path: list(getattr(obj, path)) for path in MOVING_PATHS}
     from_rest, matrices = _matrix(values, obj.rotation_mode).inverted_safe(), []
     for frame in frames.tolist():

@@ -18,11 +18,17 @@ from ..levels.source import level_source_of, title_of
 from ..ui.operator import LevelOperator, Result, why_no_level
 from ..ui.sliced import WorkingOperator
 from ..work.errands import Work, errand
-from .engine_scripts import ENGINES_WITH_SCRIPTS, copy_scripts
+from .engines.playtest import (
+    GODOT_VERSIONS,
+    LEVEL_FILE,
+    playtest_options,
+    refuse_other_project,
+    write_project,
+)
+from .engines.scripts import ENGINES_WITH_SCRIPTS, copy_scripts
 from .failures import writing
 from .gltf import export_objects
 from .panels import draw_gltf_options
-from .playtest import GODOT_VERSIONS, LEVEL_FILE, playtest_options, refuse_other_project, write_project
 from .preview import render_level
 from .spec import write_spec
 from .views import render_views
@@ -246,7 +252,10 @@ class UNDERCROFT_OT_write_playtest(WorkingOperator, LevelOperator):
 
     directory: str = setting("String", "Folder", "A folder of its own for the project", subtype="DIR_PATH")
     godot: str = setting(
-        "Enum", "Godot", "Which Godot will open it", items=[(it, f"Godot {it}", "") for it in GODOT_VERSIONS]
+        "Enum",
+        "Godot",
+        "Which Godot will open it",
+        items=[(it, f"Godot {it}", f"Scripts for Godot {it}") for it in GODOT_VERSIONS],
     )
 
     @classmethod

@@ -8,7 +8,7 @@ from bpy.types import Object
 from ..levels.properties import level_settings_of
 from ..levels.source import level_source_of
 from ..ui.panel import LevelPanel
-from .engine_scripts import ENGINES_WITH_SCRIPTS
+from .engines.scripts import ENGINES_WITH_SCRIPTS
 
 
 def draw_gltf_options(layout: Any, obj: Object) -> None:

@@ -31,7 +31,8 @@ _BACKDROP = (0.018, 0.02, 0.026, 1)
 
 def render_level(root: bpy.types.Object, path: Path) -> None:
     """Renders all that hangs from a root into a PNG file."""
-    shown = [obj for obj in descendants(root) if obj.get(KIND) not in ("ceiling", *HELPER_KINDS)]
+    # With so few samples, a theme's many lamps would only add noise to the sunlight.
+    shown = [obj for obj in descendants(root) if obj.get(KIND) not in ("ceiling", "light", *HELPER_KINDS)]
     with staged([root, *shown]) as scene:
         depsgraph = bpy.context.evaluated_depsgraph_get()
         camera = _framing_camera(_corners([obj.evaluated_get(depsgraph) for obj in shown or [root]]))

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from ..common.arrays import Floats
-from .gltf.tree import GltfMesh, GltfNode, reshaped
+from .gltf.tree import GltfMesh, GltfNode, Motion, reshaped
 
 
 def bake_scales(root: GltfNode) -> None:
@@ -19,10 +19,7 @@ def bake_scales(root: GltfNode) -> None:
             turn, stretch = split
             node.matrix = node.matrix.copy()
             node.matrix[:3, :3] = turn
-            # It is to move as it did before its scale was taken out.
-            node.motions = [
-                it._replace(matrices=stretch @ it.matrices @ np.linalg.pinv(stretch)) for it in node.motions
-            ]
+            node.motions = [_restretched(it, stretch) for it in node.motions]
             if node.mesh:
                 node.mesh = baked(node.mesh, stretch.tobytes())
             elif not node.children and not node.light:
@@ -43,6 +40,12 @@ def _parts(content: bytes) -> tuple[Floats, Floats] | None:
     signs[0] *= round(np.linalg.det(turn * signs))
     stretch = (stretch * signs[:, None]).round(5) + 0
     return None if np.allclose(stretch, np.eye(3), atol=1e-4) else (turn * signs, stretch)
+
+
+def _restretched(motion: Motion, stretch: Floats) -> Motion:
+    """The same movement, for a node whose scale has been taken out."""
+    (whole := np.eye(4))[:3, :3] = stretch
+    return motion._replace(matrices=whole @ motion.matrices @ np.linalg.pinv(whole))
 
 
 def _baked(mesh: GltfMesh, stretch: bytes) -> GltfMesh:

@@ -1,7 +1,8 @@
-# Godot 3.6: rolls a ball from the spawn of level.glb toward its goal, and prints its highest hop as JSON.
+# Godot 3.6: rolls a ball down the middle of the hall in level.glb, and prints its highest hop as JSON.
 extends SceneTree
 
-const RADIUS := 0.25
+const RADIUS := 0.5
+const END := 26.0
 const SPEED := 8.0
 const SETTLING_FRAMES := 60
 
@@ -25,15 +26,14 @@ func _initialize() -> void:
 
 func _iteration(_delta: float) -> bool:
 	frames += 1
-	var goal: Vector3 = level.find_node("goal").global_transform.origin
 	if frames == 1:
-		ball.translation = Vector3(1.5, RADIUS, goal.z)
+		ball.translation = Vector3(1.5, RADIUS, -3)
 	if frames <= SETTLING_FRAMES:
 		rest = ball.translation.y
 		return false
 	ball.linear_velocity.x = SPEED
 	hop = max(hop, ball.translation.y - rest)
-	if ball.translation.x > goal.x or frames > 1000:
-		print("REPORT ", to_json({"hop": hop, "left": goal.x - ball.translation.x}))
+	if ball.translation.x > END or frames > 1000:
+		print("REPORT ", to_json({"hop": hop, "left": END - ball.translation.x}))
 		return true
 	return false

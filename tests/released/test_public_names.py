@@ -10,6 +10,7 @@ import pytest
 from support import surface
 from support.codes import codes_in, product_codes
 from support.gltf import Glb
+from support.kits import add_chest
 from support.scenes import activate, import_data, new_object, ops, select, wedge_mesh
 from support.specs import ROOT, TOWER, dungeon
 from support.surface import PUBLIC_LIST, public_names
@@ -91,7 +92,8 @@ def built_by_an_artist(folder):
     new_object("water_wheel", wedge_mesh(), floor)["uc_collision"] = "none"
     new_object("loot", None, floor)
     new_object("lamp", bpy.data.lights.new("lamp", "POINT"), floor)
-    settings.export.engine = "godot"
+    add_chest(new_object("chest", wedge_mesh(), floor, (1, 1, 0)))
+    settings.export.engine, settings.export.lightmap = "godot", True
     ops.generate()
     bpy.data.objects["b"].data.vertices[0].co.z -= 1
     select(graph, "b")
@@ -128,7 +130,8 @@ def test_the_listed_extras_and_kinds_are_those_that_are_exported(addon, tmp_path
     spawns = {"enemy": {"variants": {"orc": {}}}}
     peopled = dungeon([{"between": ["a", "b"], "lock": "iron"}], None, keyed, spawns=spawns, used_up="iron")
     nodes += built_by_the_command(tmp_path / "peopled", peopled | {"build": {"lights": True}})
-    for name, spec in {"shaft": shaft, "dressed": dressed, "boxes": boxes, "meadow": meadow}.items():
+    nodes += built_by_the_command(tmp_path / "shaft", shaft, "--engine", "godot")
+    for name, spec in {"dressed": dressed, "boxes": boxes, "meadow": meadow}.items():
         nodes += built_by_the_command(tmp_path / name, spec)
     assert surface.extras(nodes) == listed("extra ")
 

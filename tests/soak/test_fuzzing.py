@@ -54,7 +54,9 @@ def carry_through(read, folder, rng):
             export_level(spec, level, folder / "level.svg")
             kind_of(spec).measures(level)
             if rng.random() < 0.5:
-                export_level(spec, level, folder / "a.glb", engine=rng.choice(ENGINES))
+                export_level(
+                    spec, level, folder / "a.glb", engine=rng.choice(ENGINES), lightmap=rng.random() < 0.2
+                )
     except GenerationError as error:
         assert error.diagnostics
         assert all(it.message and it.fix and it.code != "internal" for it in error.diagnostics)

@@ -62,6 +62,16 @@ class Glb:
         )
         return np.concatenate([np.empty((0, 3, 3)), *(piece for it in nodes for piece in it.pieces)])
 
+    def arrays(self, node, attribute):
+        """An attribute's value at each corner of each of a node's triangles."""
+        primitives = self.document["meshes"][node.mesh]["primitives"]
+        return np.concatenate(
+            [
+                self.values(it["attributes"][attribute])[self.values(it["indices"]).reshape(-1, 3)]
+                for it in primitives
+            ]
+        )
+
     def _read(self, number, parent):
         data, local = self.document["nodes"][number], np.eye(4)
         *axis, w = data.get("rotation", (0, 0, 0, 1))
@@ -70,15 +80,15 @@ class Glb:
         local[:3, 3] = data.get("translation", 0)
         matrix, pieces = parent.matrix @ local if parent else local, []
         for it in self.document["meshes"][data["mesh"]]["primitives"] if "mesh" in data else ():
-            points = self._values(it["attributes"]["POSITION"]) @ matrix[:3, :3].T + matrix[:3, 3]
-            pieces.append((points[:, [0, 2, 1]] * (1, -1, 1))[self._values(it["indices"]).reshape(-1, 3)])
+            points = self.values(it["attributes"]["POSITION"]) @ matrix[:3, :3].T + matrix[:3, 3]
+            pieces.append((points[:, [0, 2, 1]] * (1, -1, 1))[self.values(it["indices"]).reshape(-1, 3)])
         node = Node(data["name"], data.get("extras", {}), matrix, pieces, data.get("mesh"), parent)
         node.is_lamp = "KHR_lights_punctual" in data.get("extensions", {})
         self.nodes.append(node)
         for child in data.get("children", ()):
             self._read(child, node)
 
-    def _values(self, number):
+    def values(self, number):
         accessor = self.document["accessors"][number]
         view = self.document["bufferViews"][accessor["bufferView"]]
         kind = {5123: "u2", 5125: "u4", 5126: "f4"}[accessor["componentType"]]

@@ -4,7 +4,7 @@ import bpy
 import bmesh
 import numpy as np
 
-from support.scenes import activate, new_object, of_kind, ops
+from support.scenes import activate, box_mesh, new_object, of_kind, ops
 from undercroft.blender_addon.fill.building.stored_level import load_fill
 
 STEPS = {"e": (1, 0), "n": (0, 1), "w": (-1, 0), "s": (0, -1)}
@@ -80,6 +80,19 @@ def show(name):
     """Select a module, and return the properties that the panel has for it."""
     activate(bpy.data.objects[name])
     return next(it for it in bpy.data.objects if it.get("uc_kind") == "level").undercroft_shown
+
+
+def add_chest(piece):
+    """Gives a piece a simpler level of detail, an occluder, and a lid that swings up by 90° in a second."""
+    (collection,) = piece.users_collection
+    for name in ("chest_LOD1", "chest-occonly"):
+        new_object(name, box_mesh((0.2, 0.2, 0.2)), piece, collection=collection)
+    lid = new_object("lid", box_mesh((0.4, 0.1, 0.1)), piece, (0.2, 0, 0.5), collection)
+    for frame, angle in ((25, np.pi / 2), (1, 0)):
+        lid.rotation_euler.y = angle
+        lid.keyframe_insert("rotation_euler", frame=frame)
+    lid.animation_data.action.name = "open"
+    return lid
 
 
 def add_posts(obj):

@@ -8,8 +8,8 @@ from ...common.diagnostics import Diagnostic, listed
 from ..gltf.tree import UNSEEN, Entry, GltfMesh, GltfNode, Primitive
 
 # As in Godot, whose texels are 0.2 m wide unless they are changed.
-TEXELS_PER_METER = 5
-MOST_TRIANGLES = 200_000
+_TEXELS_PER_METER = 5
+_MOST_TRIANGLES = 200_000
 # Between two islands, in texels.
 _PADDING = 2
 _UVS = "TEXCOORD_1"
@@ -41,8 +41,8 @@ def add_lightmap_uvs(root: GltfNode) -> list[Diagnostic]:
 
 
 def _why_not(mesh: GltfMesh) -> str:
-    if sum(len(it.triangles) for it in mesh.primitives) > MOST_TRIANGLES:
-        return f"A mesh may have {MOST_TRIANGLES:,} triangles at most, so merge by smaller chunks."
+    if sum(len(it.triangles) for it in mesh.primitives) > _MOST_TRIANGLES:
+        return f"A mesh may have {_MOST_TRIANGLES:,} triangles at most, so merge by smaller chunks."
     if any(_reads_second_uvs(it.material) for it in mesh.primitives):
         return "A material reads the second UV map, which a lightmap needs for itself."
     return ""
@@ -64,7 +64,7 @@ def _unwrapped(mesh: GltfMesh) -> tuple[GltfMesh, int]:
     firsts = np.cumsum([0, *map(len, points)])
     triangles = [it.triangles + first for it, first in zip(mesh.primitives, firsts, strict=False)]
     atlas, packing = xatlas.Atlas(), xatlas.PackOptions()
-    packing.texels_per_unit, packing.padding = TEXELS_PER_METER, _PADDING
+    packing.texels_per_unit, packing.padding = _TEXELS_PER_METER, _PADDING
     atlas.add_mesh(np.concatenate(points), np.concatenate(triangles).astype(np.uint32))
     atlas.generate(pack_options=packing)
     originals, corners, uvs = atlas[0]

@@ -67,11 +67,15 @@ def _patches(footholds: Footholds) -> Indices:
 
 
 def _leveled(footholds: Footholds) -> Footholds:
-    """The footholds with rubble and the like pressed into the floor around it, since each bump costs polygons."""
+    """The footholds with rubble pressed into the floor around it, since each bump costs polygons."""
     patches, z, slopes = _patches(footholds), footholds.z.copy(), footholds.slopes.copy()
     ways, ones = np.nonzero(np.append(patches, -1)[footholds.beside[:2]] == patches)
     areas = components(len(z), ones, footholds.beside[ways, ones])
-    is_small = np.bincount(areas)[areas] < _LARGEST_BUMP
+    lows, highs = z.copy(), z.copy()
+    np.minimum.at(lows, areas, z)
+    np.maximum.at(highs, areas, z)
+    # The foot of a narrow ramp is no bump.
+    is_small = (np.bincount(areas)[areas] < _LARGEST_BUMP) & ((highs - lows)[areas] < _HIGHEST_BUMP)
     is_floor = np.append(~is_small & (np.abs(slopes).max(axis=1) < 1e-3), False)
     for _ in range(_LARGEST_BUMP // 8):
         for beside in footholds.beside:

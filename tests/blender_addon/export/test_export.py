@@ -8,7 +8,7 @@ import pytest
 
 from support.gltf import Glb
 from support.kits import new_collection, road_fill, road_mesh
-from support.meshes import volume
+from support.meshes import distance_along, volume
 from support.scenes import activate, add, census, import_data, new_object, ops, wedge_mesh, world, world_faces
 from support.specs import dungeon
 from undercroft.blender_addon import cli
@@ -61,8 +61,8 @@ def test_a_mirrored_or_stretched_prop_keeps_its_shape_and_has_no_scale(export):
         assert volume(level[prop.name].pieces[0]) > 0
 
 
-@pytest.mark.parametrize(("engine", "most"), [("godot", 4), ("unity", 4), ("unreal", 160)])
-def test_markers_keep_their_properties_and_lights_are_tamed(export, engine, most):
+@pytest.mark.parametrize(("engine", "strength"), [("godot", 25.33), ("unity", 25.33), ("unreal", 79.58)])
+def test_markers_keep_their_properties_and_lights_their_strength(export, engine, strength):
     graph = add()
     marker = new_object("Goblin", None, bpy.data.objects["Hall"])
     marker["health"], marker["loot"], marker["mood"] = 7, [1.5, 2], {"angry": True}
@@ -73,7 +73,7 @@ def test_markers_keep_their_properties_and_lights_are_tamed(export, engine, most
     extras = level["Goblin"].extras
     assert (json.loads(extras["uc_json"]) if engine == "unity" else extras) == wanted
     (light,) = level.document["extensions"]["KHR_lights_punctual"]["lights"]
-    assert most / 4 < light["intensity"] <= most
+    assert light["intensity"] == pytest.approx(strength, abs=0.01)
     assert 5 < light["range"] <= 30
     assert "Stray" not in json.dumps(level.document)
 
@@ -215,12 +215,9 @@ def test_a_kits_floors_are_flush_and_its_leaves_hang_from_their_doors(export, tm
     pieces.remove([it.slot for it in pieces].index("locked"))
     ops.generate()
     level = export(graph.undercroft)
-    tops = {
-        round(float(np.max(it.pieces, axis=(0, 1, 2))[2]), 4)
-        for it in level.of_kind("collider")
-        if it.parent.kind == "floor"
-    }
-    assert tops == {0}
+    solid = np.concatenate([it.pieces[0] for it in level.of_kind("collider") if it.parent.kind == "room"])
+    spots = [it.position + np.array((0, 0, 0.5)) for it in level.of_kind("anchor")]
+    assert {round(distance_along(solid, it, (0, 0, -1)), 4) for it in spots} == {0.5}
     assert [(it.parent.extras["uc_lock"], it.name[-3:]) for it in level.of_kind("door_leaf")] == [
         ("red", "oak")
     ]

@@ -188,7 +188,7 @@ def test_other_nodes_that_gltf_cannot_hold_are_named_unless_baked(tmp_path, node
 def test_what_an_object_cannot_keep_is_named(tmp_path):
     graph = add()
     floor = graph.undercroft.templates[0].floor
-    new_object("fan", wedge_mesh(), floor, (0.5, 0.5, 1.5)).keyframe_insert("rotation_euler")
+    new_object("fan", wedge_mesh(), floor, (0.5, 0.5, 1.5)).keyframe_insert("color")
     new_object("mist", bpy.data.volumes.new("mist"), floor)
     ops.generate()
     flag = new_object("flag", wedge_mesh(), of_kind("room")[0], (0, 0, 3))

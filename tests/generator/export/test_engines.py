@@ -15,7 +15,9 @@ from undercroft.blender_addon import cli
 from undercroft.generator import generate, load
 
 ENGINES = ("generic", "godot", "unity", "unreal")
-DOWN = (0, 0, -1)
+DOWN, UP = (0, 0, -1), np.array((0, 0, 1))
+# In glTF's axes, what each engine's importer makes its forward axis.
+FORWARD = {"generic": (0, 0, -1), "godot": (0, 0, -1), "unity": (0, 0, 1), "unreal": (1, 0, 0)}
 
 
 @pytest.fixture
@@ -39,11 +41,26 @@ def test_colliders_hold_a_player_up_and_leave_every_doorway_open(build, engine):
             1.9, abs=1e-3
         )
     for door in level.of_kind("door"):
-        ahead = -door.matrix[[0, 2, 1], 2] * (1, -1, 1)
+        ahead = (door.matrix[:3, :3] @ FORWARD[engine])[[0, 2, 1]] * (1, -1, 1)
+        beyond = level.of_kind("trigger") if engine != "unreal" else []
+        rooms = {
+            it.extras["uc_room"]
+            for it in beyond
+            if depth_in(it.pieces[0], door.position + UP + ahead / 2)[0] > 0
+        }
+        assert rooms <= {door.extras["uc_to"]}
         aside = np.cross(ahead, (0, 0, 1))
         assert distance_along(solid, door.position + np.array((0, 0, 1)) - ahead / 2, ahead) > 1
         gap = distance_along(solid, door.position + np.array((0, 0, 1)) + ahead / 100, aside)
         assert gap == pytest.approx(door.extras["uc_width"] / 2, abs=1e-3)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_spawn_faces_its_door_along_the_engines_forward_axis(build, engine):
+    level = build(dungeon("a-b", None, {"a": {"role": "start"}}), "--engine", engine)
+    spawn, door = (it.matrix for it in (level["spawn"], *level.of_kind("door")))
+    way = door[:3, 3] - spawn[:3, 3]
+    assert spawn[:3, :3] @ FORWARD[engine] == pytest.approx(way / np.linalg.norm(way), abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(4))

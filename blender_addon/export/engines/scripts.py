@@ -3,12 +3,12 @@
 import shutil
 from pathlib import Path
 
-from ...generator.common.atomic import replacing
-from ...generator.common.diagnostics import refusal
+from ....generator.common.atomic import replacing
+from ....generator.common.diagnostics import refusal
 
 ENGINES_WITH_SCRIPTS = ("godot", "unity")
 
-_SCRIPTS = Path(__file__).parents[1] / "engine_scripts"
+_SCRIPTS = Path(__file__).parents[2] / "engine_scripts"
 
 
 def copy_scripts(engine: str, folder: Path) -> list[Path]:

@@ -4,16 +4,16 @@ import json
 import shutil
 from pathlib import Path
 
-from ...generator import Diagnostic
-from ...generator.common.atomic import replacing, write_text
-from ...generator.common.diagnostics import listed, refusal
-from ...generator.export.gltf.container import read_document
-from ...generator.export.options import ExportOptions
+from ....generator import Diagnostic
+from ....generator.common.atomic import replacing, write_text
+from ....generator.common.diagnostics import listed, refusal
+from ....generator.export.gltf.container import read_document
+from ....generator.export.options import ExportOptions
 
 GODOT_VERSIONS = ("4", "3")
 LEVEL_FILE = "level.glb"
 
-_SOURCES = Path(__file__).parents[1] / "engine_scripts" / "play"
+_SOURCES = Path(__file__).parents[2] / "engine_scripts" / "play"
 _DATA_FILE = "level_data.gd"
 _KINDS = ("spawn", "goal", "key", "door", "door_leaf", "anchor", "link", "light")
 # In meters: a level with no spawn drops its player from here.
