@@ -55,7 +55,11 @@ _CLASSES: tuple[Any, ...] = (
     *visiting.CLASSES,
     *tool.CLASSES,
     *gizmos.CLASSES,
-    # Panels stand in this order.
+    # Panels stand in this order. What every level needs comes first, where nothing pushes it away.
+    *generate_panels.CLASSES,
+    *dungeon_panels.CLASSES,
+    *fill_panels.UNDER_GENERATE,
+    *export_panels.CLASSES,
     *graph_panels.CLASSES,
     *template_panels.CLASSES,
     *dressing_panels.CLASSES,
@@ -65,11 +69,7 @@ _CLASSES: tuple[Any, ...] = (
     *fill_panels.CONSTRAINT_CLASSES,
     *field_panel.CLASSES,
     *scatter.CLASSES,
-    *generate_panels.CLASSES,
-    *dungeon_panels.CLASSES,
-    *fill_panels.UNDER_GENERATE,
     *walk_panels.CLASSES,
-    *export_panels.CLASSES,
     *statistics.CLASSES,
 )
 _MODULES = (

@@ -18,7 +18,7 @@ from ..levels.properties import level_settings_of
 from ..levels.source import level_source_of
 from ..ui import view
 from ..ui.import_operators import Importer
-from ..ui.operator import LevelOperator, Result
+from ..ui.operator import LevelOperator, Result, browse_for_input
 from ..ui.sliced import WorkingOperator
 from ..work.additions import undone
 from ..work.errands import Work
@@ -84,8 +84,7 @@ class UNDERCROFT_OT_load_kit(WorkingOperator, LevelOperator):
 
     def invoke(self, context: Any, event: Any) -> Result:
         self.subfolders = True
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return browse_for_input(self, context)
 
     def work(self, context: Any) -> Work[Result]:
         obj = self.subject(context)

@@ -14,7 +14,7 @@ from ..work.errands import Work, errand, revocable
 from ..work.searching import Question, answer
 from . import view
 from .framing import free_center, show_level_source
-from .operator import Result
+from .operator import Result, browse_for_input
 from .sliced import WorkingOperator
 
 
@@ -34,8 +34,7 @@ class Importer(WorkingOperator):
         return path.stem
 
     def invoke(self, context: Any, event: Any) -> Result:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return browse_for_input(self, context)
 
     def work(self, context: Any) -> Work[Result]:
         path = Path(bpy.path.abspath(self.filepath))

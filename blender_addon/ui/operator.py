@@ -1,6 +1,7 @@
 """What the operators share: why they are disabled, and how they report."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -61,6 +62,14 @@ class LevelOperator(Operator):
         obj.update_tag()
         state.redraw()
         return {"FINISHED"}
+
+
+def browse_for_input(operator: Any, context: Any) -> Result:
+    """Opens the file browser with no name in it. Blender would offer that of the open .blend file."""
+    if not operator.filepath:
+        operator.filepath = bpy.path.abspath("//") or f"{Path.home()}/"
+    context.window_manager.fileselect_add(operator)
+    return {"RUNNING_MODAL"}
 
 
 def widen_undo_step(context: Context) -> None:

@@ -99,8 +99,10 @@ class WorkingOperator(SlicedOperator):
         return self._task.result or {"CANCELLED"}
 
     def cancel(self, context: Any) -> None:
-        self._task.stop()
-        super().cancel(context)
+        # Blender also calls this when a file browser is closed, before there is any task.
+        if hasattr(self, "_task"):
+            self._task.stop()
+            super().cancel(context)
 
     def _refusing(self, context: Any) -> Work[Result]:
         try:

@@ -5,6 +5,7 @@ import shutil
 import sys
 import time
 import traceback
+from pathlib import Path
 
 import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
@@ -170,3 +171,32 @@ def open_sidebar():
     region("UI").active_panel_category = "Undercroft"
     region("UI").tag_redraw()
     yield 0.3
+
+
+def _browser():
+    yield from until(lambda: len(bpy.context.window_manager.windows) == 2)
+    browser = bpy.context.window_manager.windows[1]
+    return {"window": browser, "area": browser.screen.areas[0]}
+
+
+def _close(browser, operator):
+    with bpy.context.temp_override(**browser):
+        operator()
+    yield from until(lambda: len(bpy.context.window_manager.windows) == 1)
+    yield from until(lambda: not window().modal_operators)
+
+
+def accept_browser(picture):
+    browser = yield from _browser()
+    yield from shot(picture)
+    yield from _close(browser, bpy.ops.file.execute)
+
+
+def cancel_a_browser_that_offers_no_name():
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("saved.blend").resolve()))
+    with in_viewport():
+        bpy.ops.undercroft.level_from_kit("INVOKE_DEFAULT")
+    browser = yield from _browser()
+    yield 0.5
+    assert browser["area"].spaces.active.params.filename == ""
+    yield from _close(browser, bpy.ops.file.cancel)

@@ -13,6 +13,8 @@ from bl_ext.user_default.undercroft.blender_addon.registration import _CLASSES
 from bl_ext.user_default.undercroft.blender_addon.ui.generate_operators import UNDERCROFT_OT_generate
 from bl_ext.user_default.undercroft.blender_addon.ui.state import status_of
 from hands import (
+    accept_browser,
+    cancel_a_browser_that_offers_no_name,
     click,
     click_at,
     fill_in,
@@ -82,16 +84,6 @@ def start():
     yield from press("A")
     yield from press("DEL")
     yield from open_sidebar()
-
-
-def accept_browser(picture):
-    yield from until(lambda: len(bpy.context.window_manager.windows) == 2)
-    yield from shot(picture)
-    browser = bpy.context.window_manager.windows[1]
-    with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
-        bpy.ops.file.execute()
-    yield from until(lambda: len(bpy.context.window_manager.windows) == 1)
-    yield from until(lambda: not window().modal_operators)
 
 
 def tutorial():
@@ -384,6 +376,7 @@ def own_kit():
     set_panels(opened=("dressing",), closed=("graph", "templates", "generate"))
     yield from start()
     yield from move(500, 500)
+    yield from cancel_a_browser_that_offers_no_name()
     with in_viewport():
         bpy.ops.undercroft.level_from_kit("INVOKE_DEFAULT", use="dungeon", filepath=f"{Path.cwd()}/castle/")
     yield from accept_browser("browser")

@@ -118,6 +118,10 @@ class UNDERCROFT_OT_add_theme(DungeonOperator):
             themes = read_themes(saved) if saved and saved.is_file() else _first_theme(graph)
         if warning := take_themes(graph, themes):
             self.report({"WARNING"}, warning)
+        elif not count and not any(it.floor and it.wall for it in themes.themes.values()):
+            self.report(
+                {"WARNING"}, "No floor and wall of the kit fit these cells, so it only furnishes the blockout"
+            )
         dungeon.active_theme = count
 
 

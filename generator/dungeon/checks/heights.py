@@ -50,8 +50,9 @@ def _too_low(spec: Spec, ceiling: float | None, floor: float) -> str:
         return ""
     over = f" over its floor at {meters(floor)}" * bool(floor)
     if ceiling - floor < spec.player.clear_height:
-        return f"is{over} {spec.player.too_low(max(ceiling - floor, 0))}"
-    return f"is{over} {meters(ceiling - floor)} high, and doors are {meters(spec.build.door_height)}"
+        height, _, need = spec.player.too_low(max(ceiling - floor, 0)).partition(";")
+        return f"is {height}{over};{need}"
+    return f"is {meters(ceiling - floor)} high{over}, and doors are {meters(spec.build.door_height)}"
 
 
 def _raise_to(spec: Spec, floor: float) -> Message:

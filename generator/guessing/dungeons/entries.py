@@ -33,5 +33,7 @@ def entry_for(piece: Piece, slot: str, story: float, player: Player) -> Data:
     if slot in FURNITURE:
         entry = Furniture((), 1, 1, story, player).entry_of(piece)
         return entry | {"place": "open"} if slot == "light" and entry.get("place") == "top" else entry
+    if slot in ("wall", "upper_wall"):
+        return {"piece": piece.name, "turn": shapes.wall_turn(piece)}
     flight = shapes.flight_of(piece) if slot == "stairs" else None
     return {"piece": piece.name, "turn": flight[0] if flight else 0}

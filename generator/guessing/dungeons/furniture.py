@@ -14,7 +14,7 @@ from .shapes import front_turn, length_of, seat_turn
 _HUNG_WORDS = f"{MOUNTED_WORDS} hanging painting"
 _BUILDING_WORDS = (
     "wall floor stair staircase step ramp arch door doorway gate window fence barrier railing border roof "
-    "ceiling trap trapdoor spike cover block foundation corner entrance bars modular"
+    "ceiling trap trapdoor spike cover block foundation corner entrance bars modular corridor hallway tunnel"
 )
 # By what it is: the words that say so. The first that fits counts.
 _NAMED = {
@@ -134,7 +134,8 @@ class Furniture:
     def _why_unused(self, piece: Piece, cell: float) -> str:
         sort, size = self.sort_of(piece), piece.size * self.scale
         is_off_the_floor = sort in ("hanging", "sconce", "pendant", "key")
-        if piece.hints(_BUILDING_WORDS) and not is_off_the_floor and sort != "bed":
+        is_a_wall = piece.hints("wall") and size[:2].max() > 0.9 * cell
+        if piece.hints(_BUILDING_WORDS) and (is_a_wall or not is_off_the_floor) and sort != "bed":
             return "part of a building"
         if size[:2].max() > (cell if sort == "hanging" else max(1.1 * cell, 4)) or size[2] > 1.1 * self.story:
             return "too large"
@@ -171,7 +172,10 @@ def _is_hung(piece: Piece) -> bool:
     floats, hangs = piece.low[2] > 0.12 * height, piece.low[2] < -0.2 * height
     # What is modeled around its middle on every axis is as a rule carried.
     is_lopsided = (abs(piece.low + piece.high) > 0.2 * piece.size)[:2].any()
-    is_hinted = piece.hints(_HUNG_WORDS) or (piece.hints("wall") and piece.words[0] != "wall" and is_lopsided)
+    is_for_a_wall = (
+        piece.hints("wall") and piece.words[0] != "wall" and not piece.hints("corner stair half top")
+    )
+    is_hinted = piece.hints(_HUNG_WORDS) or (is_for_a_wall and is_lopsided)
     return bool(
         is_hinted or (is_flat and (floats or (hangs and is_lopsided)) and not piece.hints(_BUILDING_WORDS))
     )

@@ -160,6 +160,21 @@ def front_turn(piece: Piece) -> int:
     return usual + 2 * (flatness(usual) < -0.3)
 
 
+def wall_turn(piece: Piece) -> int:
+    """The quarter turns that bring a wall's relief to -y, if its other side is a blank back."""
+
+    def flat_share(side: Floats) -> float:
+        view = view_of(piece.along_x @ side.T, 48)
+        depths = view.heights[view.is_seen]
+        return (
+            float((np.abs(depths - np.median(depths)) < 0.002 * length_of(piece)).mean())
+            if len(depths)
+            else 1
+        )
+
+    return 2 * (flat_share(FROM_THE_FRONT) > 0.6 > 0.25 + flat_share(FROM_BEHIND))
+
+
 def seat_turn(piece: Piece) -> int:
     """The quarter turns that bring a seat's backrest to +y. One that has none is turned as a flat piece."""
     for turn in range(4):

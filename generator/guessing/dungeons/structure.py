@@ -13,6 +13,7 @@ from . import shapes
 from .shapes import Passage, length_of
 
 _FLOOR_WORDS, _WALL_WORDS = "floor ground tile pavement", "wall"
+_DOOR_WORDS = "door doorway doorframe arch archway gate entrance"
 _NO_FLOOR_WORDS = "trap trapdoor hatch spike grate hole pit water lava roof ceiling corner edge"
 _MOST_IN_A_CELL, _MOST_VARIANTS = 4, 5
 # The weights of a variant, and of a half-size piece, which is there for what corners leave of a wall.
@@ -153,6 +154,9 @@ def _add_walls(found: Structure, plain: Piece, walls: Sequence[Piece]) -> None:
     whole = [it for it in same if is_near(length_of(it), length_of(plain))]
     halves = [{"piece": it.name, "weight": _HALF} for it in same if it not in whole][:1]
     found.slots |= {"wall": _entries([plain, *whole]) + halves, "upper_wall": _entries(upper)}
+    turns = {it.name: shapes.wall_turn(it) for it in (plain, *same, *upper)}
+    for entry in (*found.slots["wall"], *found.slots["upper_wall"]):
+        entry |= lean({"turn": turns[entry["piece"]]}, turn=0)
     found.verdicts |= {it.name: "spare wall" for it in walls}
 
 
@@ -160,13 +164,13 @@ def _add_doorway(found: Structure, wall: Piece, pieces: Sequence[Piece]) -> None
     passages = {
         it: passage
         for it in pieces
-        if is_near(length_of(it), max(round(length_of(it) / found.cell), 1) * found.cell)
+        if _spans_cells(it, found.cell)
         and it.size[2] > 0.7 * found.height
         and it.size[:2].min() < found.thickness + 0.4 * found.cell
         and (passage := shapes.passage_of(it))
     }
     found.verdicts |= {it.name: "spare doorway" for it in passages}
-    if doorways := _hinted(list(passages), "door doorway doorframe arch archway gate entrance"):
+    if doorways := _hinted(list(passages), _DOOR_WORDS):
         by_width: dict[int, Piece] = {}
         for piece in sorted(doorways, key=lambda it: color_gap(it.color, wall.color) > SAME_COLOR):
             by_width.setdefault(round(length_of(piece) / found.cell), piece)
@@ -175,6 +179,14 @@ def _add_doorway(found: Structure, wall: Piece, pieces: Sequence[Piece]) -> None
             passages[best],
             [{"piece": it.name} for it in by_width.values()],
         )
+
+
+def _spans_cells(piece: Piece, cell: float) -> bool:
+    """Whether it is whole cells long. A gate's posts may reach a little into the walls beside it."""
+    whole = max(round(length_of(piece) / cell), 1) * cell
+    return is_near(length_of(piece), whole) or (
+        piece.hints(_DOOR_WORDS) and 1 < length_of(piece) / whole < 1.15
+    )
 
 
 def _add_corners(found: Structure, wall: Piece, pieces: Sequence[Piece]) -> None:

@@ -142,3 +142,15 @@ def test_bridges_are_one_click_from_a_graph_that_crosses(tmp_path):
     ops.lock_rooms()
     ops.generate(step="NEXT")
     assert bridges == {it.id: it for it in level(graph).rooms if it.climbs} != {}
+
+
+def test_platforms_keep_their_heights_when_the_cells_change_size(tmp_path):
+    balcony = {
+        "size": [9, 9],
+        "ceiling_height": 7,
+        "platforms": {"up": {"outline": [[0, 0], [9, 0], [9, 2], [0, 2]], "height": 2.5}},
+    }
+    graph = import_data(dungeon("a-b", {"hall": balcony}), tmp_path)
+    graph.undercroft.cell_size = 3
+    ops.generate()
+    assert {it.height for room in level(graph).rooms for it in room.terraces} == {2.5}

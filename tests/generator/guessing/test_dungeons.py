@@ -214,3 +214,14 @@ def test_one_sided_walls_and_floors_get_their_other_sides():
     assert len(of_slot(found, "underside")) == len(of_slot(found, "floor")) == 36
     normals = [np.cross(it[0, 1] - it[0, 0], it[0, 2] - it[0, 0]) for it in of_slot(found, "wall")]
     assert np.allclose(np.add(normals[::2], normals[1::2]), 0)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_wall_with_a_blank_back_is_turned_to_show_its_bricks_and_corridors_are_no_furniture(side):
+    depths = [sorted((-0.2 * side, (0.22 + 0.02 * step) * side)) for step in range(8)]
+    bricks = stone(*(((n / 4 - 1, low, -1), (n / 4 - 0.75, high, 1)) for n, (low, high) in enumerate(depths)))
+    corridor = stone(((-1, -1, 0), (-0.8, 1, 2)), ((0.8, -1, 0), (1, 1, 2)), ((-1, -1, 0), (1, 1, 0.1)))
+    kit = {"floor": CASTLE["floor"], "wall": bricks, "corridor": corridor}
+    guess = guess_for("dungeon", shapes_of(kit))
+    (wall,) = parse(guess.data({"path": "."})).themes["main"].wall
+    assert (wall.turn, guess.verdicts["corridor"]) == (1 + side, "unused: part of a building")
