@@ -157,8 +157,19 @@ def _readers(path: Path, stage: bpy.types.Scene) -> list[Callable[[], object]]:
             return [partial(operators.wm.obj_import, filepath=file)]
         case ".blend":
             return [partial(_append, file, stage)]
+    return [partial(_import_gltf, file, stage)]
+
+
+def _import_gltf(file: str, stage: bpy.types.Scene) -> None:
+    """Imports a file at the start of its first clip, and keeps it there. Else a door would stand ajar."""
+    stage.frame_current = 0
     # The shape for a rig's bones is a sphere, which would become a part of the piece.
-    return [partial(operators.import_scene.gltf, filepath=file, disable_bone_shape=True)]
+    bpy.ops.import_scene.gltf(filepath=file, disable_bone_shape=True)
+    stage.frame_set(0)
+    for clips in (
+        it.animation_data for it in stage.objects if it.animation_data and it.animation_data.nla_tracks
+    ):
+        clips.action = None
 
 
 def _append(file: str, stage: bpy.types.Scene) -> None:

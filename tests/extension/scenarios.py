@@ -407,7 +407,6 @@ def own_kit():
 
 def panels():
     """Every panel is opened and drawn."""
-    set_panels(opened="all")
     yield from start()
     yield from shot("welcome")
     yield from click("add_dungeon", "HUB")
@@ -415,6 +414,7 @@ def panels():
     yield from click("any_template", across=0.3)
     yield from click("toggle_template", "Square", across=0.2)
     assert len(rooms()["Hub"].templates) == 4
+    set_panels(opened="all")
     with in_viewport():
         graph().data.undercroft.style = "cave"
     template = graph().undercroft.templates[0]

@@ -68,6 +68,24 @@ def test_a_lid_swings_in_the_file_as_it_does_on_the_template(export, tmp_path, t
         assert next(reaches) == pytest.approx(next(reaches), abs=2e-3)
 
 
+def test_a_bought_chest_is_loaded_shut_and_still_opens_in_the_export(export, tmp_path):
+    lid = add_chest(new_object("chest", wedge_mesh()))
+    lid.keyframe_insert("rotation_euler", frame=0)
+    lid.keyframe_delete("rotation_euler", frame=1)
+    (tmp_path / "kit").mkdir()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "kit" / "chest.glb"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    ops.add_fill(preset="EMPTY")
+    fill = bpy.context.active_object
+    ops.load_kit(filepath=str(tmp_path / "kit"))
+    bpy.context.scene.frame_set(12)
+    assert bpy.data.objects["lid"].matrix_world.to_quaternion().angle == pytest.approx(0, abs=1e-4)
+    fill.undercroft_fill.size, fill.undercroft_fill.cell_size = (2, 1, 1), 4
+    ops.generate()
+    clips = export(fill, engine="godot")[0].document["animations"]
+    assert [it["name"].rpartition("_")[2] for it in clips] == ["open", "open"]
+
+
 def test_godot_and_unity_get_each_level_of_detail_with_its_distances(export, tmp_path):
     graph = with_chests(tmp_path)
     for engine in ("godot", "unity"):
