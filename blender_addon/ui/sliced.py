@@ -9,7 +9,7 @@ from ...generator import GenerationError
 from ...generator.common.garbage import without_garbage_collection
 from ...generator.common.steps import finished
 from ..work.errands import Work
-from ..work.tasks import Task
+from ..work.tasks import Task, take_in_edits
 from . import state
 from .operator import Result, refuse
 
@@ -87,6 +87,7 @@ class WorkingOperator(SlicedOperator):
 
     def take_slice(self, context: Any) -> str:
         try:
+            take_in_edits()
             is_over = not self._task.is_running or self._task.advance()
         except Exception:
             self.cancel(context)

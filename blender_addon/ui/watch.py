@@ -34,6 +34,7 @@ def tick() -> float | None:
     # Changing a mesh under a running tool, such as Move, can crash Blender.
     if any(map(_is_editing, bpy.data.window_managers[0].windows)):
         return _QUIET_TIME
+    tasks.take_in_edits()
     if _task and _task.is_disturbed:
         _task.stop()
     if not (_task and _task.is_running):

@@ -130,6 +130,14 @@ class Task(Generic[Result]):
             bpy.app.timers.register(_close_idle_helper, first_interval=_IDLE_SECONDS, persistent=True)
 
 
+def take_in_edits() -> None:
+    """Has Blender tell of the artist's latest edits. It must come before a slice that a timer starts.
+
+    Timers run before Blender evaluates an edit, which the slice would then take for its own.
+    """
+    bpy.context.evaluated_depsgraph_get()
+
+
 def stop_all() -> None:
     """Stops every task."""
     for task in running[::-1]:

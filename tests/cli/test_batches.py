@@ -157,9 +157,11 @@ def test_a_batch_that_is_killed_after_any_move_of_a_file_leaves_nothing_behind(t
 
 
 @posix_only
-def test_a_worker_does_not_outlive_a_killed_batch():
+@pytest.mark.parametrize("seconds_at_work", [0, 2])
+def test_a_worker_does_not_outlive_a_killed_batch(seconds_at_work):
     with started("endless.json --seeds 1 -o out") as process:
         (worker,) = wait_until(lambda: workers_of(process))
+        time.sleep(seconds_at_work)
         process.kill()
     wait_until(lambda: run("ps", "-o", "stat=", "-p", worker).stdout[:1] in ("", "Z"))
 

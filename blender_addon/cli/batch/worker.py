@@ -2,12 +2,14 @@
 
 import json
 import os
+import select
 import signal
 import sys
 import time
 import traceback
 from collections import Counter
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -29,29 +31,35 @@ def serve(stack: ExitStack) -> int:
     """Carries out tasks until the batch closes its input, and returns the exit status."""
     # The batch hears Ctrl-C too, and ends its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _end_with_the_batch()
     sources: dict[str, InputFile] = {}
     for task in map(json.loads, sys.stdin):
-        if task["path"] not in sources:
-            sources[task["path"]] = InputFile(Path(task["path"]), task["level"], task["overrides"], stack)
-        record = _record_of(sources[task["path"]], task)
+        with _ending_with_the_batch():
+            if task["path"] not in sources:
+                sources[task["path"]] = InputFile(Path(task["path"]), task["level"], task["overrides"], stack)
+            record = _record_of(sources[task["path"]], task)
         print(f"\n{ANSWER}{json.dumps(asdict(record))}", flush=True)
     return DONE
 
 
-def _end_with_the_batch() -> None:
+@contextmanager
+def _ending_with_the_batch() -> Iterator[None]:
     """A long search must not outlive a batch that was killed. On Windows, the task in hand is finished."""
     if sys.platform == "win32":
+        yield
         return
-    batch = os.getppid()
 
     def look(*_: object) -> None:
-        if os.getppid() != batch:
+        # A batch sends nothing while it waits for an answer, so input that can be read has been closed.
+        if select.select([sys.stdin], [], [], 0)[0]:
             os._exit(1)
 
     signal.signal(signal.SIGALRM, look)
     signal.siginterrupt(signal.SIGALRM, False)
     signal.setitimer(signal.ITIMER_REAL, _SECONDS_PER_LOOK, _SECONDS_PER_LOOK)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _record_of(source: InputFile, task: dict[str, Any]) -> Record:

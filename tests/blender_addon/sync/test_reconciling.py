@@ -226,7 +226,9 @@ def test_a_change_to_a_source_marks_the_level_out_of_date(make, change):
     assert not state.status_of(owner).is_out_of_date
 
 
-def test_copies_follow_a_source_that_another_object_shapes():
+# Blender runs timers after it has handled a key, and before it evaluates what the key has changed.
+@pytest.mark.parametrize("is_evaluated_at_once", [True, False])
+def test_copies_follow_a_source_that_another_object_shapes(is_evaluated_at_once):
     graph, crate = dungeon_and_prop()
     array = crate.modifiers.new("array", "ARRAY")
     array.use_relative_offset, array.use_object_offset = False, True
@@ -236,7 +238,8 @@ def test_copies_follow_a_source_that_another_object_shapes():
     while watch.tick():
         pass
     array.offset_object.location.z += 1
-    bpy.context.view_layer.update()
+    if is_evaluated_at_once:
+        bpy.context.view_layer.update()
     while watch.tick():
         pass
     assert {
