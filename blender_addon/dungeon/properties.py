@@ -4,18 +4,15 @@ Stored files must keep opening: rename nothing, change no default, and only appe
 """
 
 import json
-import math
-from typing import Any
+from typing import Any, cast
 
 from bpy.types import Collection, Context, Object, PropertyGroup
-from mathutils import Matrix
 
 from ...generator.common.plane import TRANSFORMS
 from ...generator.dungeon import spec as dungeon_spec
 from ..common.fields import Items, item_at, props, setting, spec_setting, with_properties
-from ..common.hierarchy import lineage
 from ..common.names import cleaned, unused
-from ..levels.properties import LevelSettings, unit_of
+from ..levels.properties import LevelSettings
 from ..sync.ceilings import are_ceilings_shown, show_ceilings
 from .dressing.properties import Theme
 from .isolation import isolate
@@ -209,19 +206,10 @@ class Template(PropertyGroup):
 
 
 def _cell_resized(dungeon: "Dungeon", _: Context) -> None:
-    """Templates keep their cells. Their platforms keep their meters, as elevations and ceilings do."""
-    if not dungeon.shelf:
-        return
-    before, size = dungeon.shelf.scale.z, round(dungeon.cell_size, 3) / unit_of(dungeon.id_data)
-    dungeon.shelf.scale = (size,) * 3
-    floors: Any = (
-        it.floor
-        for it in dungeon.templates
-        if it.blockout and it.floor and dungeon.shelf in lineage(it.floor)
-    )
-    for mesh in {it.data for it in floors if it.type == "MESH" and not it.data.library and it.mode != "EDIT"}:
-        if any(it.co.z for it in mesh.vertices) and not math.isclose(before, size, rel_tol=1e-6):
-            mesh.transform(Matrix.Diagonal((1, 1, before / size, 1)))
+    # Imported late, since it needs these settings.
+    from .rescaling import follow_cell_size
+
+    follow_cell_size(cast(Object, dungeon.id_data))
 
 
 def _length(name: str, label: str, **options: Any) -> Any:

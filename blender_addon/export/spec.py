@@ -47,7 +47,8 @@ def write_spec(source: LevelSource, path: Path, pins_level: bool = False) -> lis
 
 
 def _with_origin(spec: Spec | GridSpec, kit: Collection, path: Path) -> Spec | GridSpec:
-    if not (origin := origin_of(kit)):
+    # Pieces that were added from other files may have a scale of their own, which a spec cannot say.
+    if not (origin := origin_of(kit)) or any(map(origin_of, kit.children)):
         raise refusal("The spec would name a kit that is in no file.", "Save the .blend file first.")
     assert spec.kit
     used = set(pieces_in(kit).values())

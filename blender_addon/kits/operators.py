@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import bpy
-from bpy.types import Context, Object, Operator
+from bpy.types import Collection, Context, Object, Operator
 
 from ...generator import GridSpec, Spec, parse
 from ...generator.common.diagnostics import refusal
@@ -22,7 +22,7 @@ from ..ui.operator import LevelOperator, Result, browse_for_input
 from ..ui.sliced import WorkingOperator
 from ..work.additions import undone
 from ..work.errands import Work
-from .loading import kit_warnings, lay_out_kit, load_kit
+from .loading import is_new, kit_warnings, lay_out_kit, load_kit
 from .pieces import MODULE_KEY, pieces_in
 from .survey import whole_kit
 
@@ -31,7 +31,7 @@ _MODELS = ";".join(f"*{it}" for it in SUFFIXES)
 
 
 @Stepwise
-def give_kit(context: Any, obj: Object, origin: KitSource) -> Work[None]:
+def give_kit(context: Any, obj: Object, origin: KitSource) -> Work[Collection]:
     """Loads a kit, and makes it that of a dungeon or a fill."""
     view.leave_edit_mode(context)
     source = level_source_of(obj)
@@ -45,6 +45,24 @@ def give_kit(context: Any, obj: Object, origin: KitSource) -> Work[None]:
         if heir.get(MODULE_KEY, "{}") == "{}":
             heir[MODULE_KEY] = piece.get(MODULE_KEY, "{}")
     source.replace_pieces(heirs)
+    return kit
+
+
+def _add_to_kit(context: Any, obj: Object, kit: Collection, origin: KitSource) -> Work[Collection]:
+    """Loads more pieces, as a collection within the kit that a dungeon or a fill has."""
+    view.leave_edit_mode(context)
+    source = level_source_of(obj)
+    if kit.library:
+        raise refusal("The kit is linked from another file.", "Add the pieces in that file.")
+    more = yield from load_kit.steps(Spec(kit=origin), context.scene.collection, source.unit)
+    if not is_new(more):
+        raise refusal("These pieces are in the open file already.", "Move them into the kit's collection.")
+    corner = source.kit_corner()
+    corner.x = min([corner.x, *(it.matrix_world.translation.x for it in pieces_in(kit).values())])
+    yield from lay_out_kit(more, obj, corner)
+    obj.users_collection[0].children.unlink(more)
+    kit.children.link(more)
+    return more
 
 
 def _kit_at(path: Path, is_one_file: bool) -> Path:
@@ -81,6 +99,9 @@ class UNDERCROFT_OT_load_kit(WorkingOperator, LevelOperator):
     scale: float = setting(
         "Float", "Scale", "What to multiply the pieces' sizes by", default=1, min=0.001, max=1000
     )
+    adds: bool = setting(
+        "Bool", "Add to the Kit", "Keep the kit that is in use, and give it these pieces too"
+    )
 
     def invoke(self, context: Any, event: Any) -> Result:
         self.subfolders = True
@@ -98,11 +119,13 @@ class UNDERCROFT_OT_load_kit(WorkingOperator, LevelOperator):
         scale = self.scale * (level_source_of(obj).unit if is_blend else 1)
         source = KitSource(paths=(str(path),), collection=self.collection or None, scale=scale)
         source = replace(source, only=("*",)) if self.subfolders and not is_blend else source
-        is_first = not level_settings_of(obj).kit
-        yield from give_kit.steps(context, obj, source)
-        for warning in kit_warnings(level_settings_of(obj).kit):
+        if (earlier := level_settings_of(obj).kit) and self.adds:
+            loaded = yield from _add_to_kit(context, obj, earlier, source)
+        else:
+            loaded = yield from give_kit.steps(context, obj, source)
+        for warning in kit_warnings(loaded):
             self.report({"WARNING"}, warning.message)
-        if is_first and (size := level_source_of(obj).take_first_kit()):
+        if not earlier and (size := level_source_of(obj).take_first_kit()):
             _report_cell(self, size)
         return self.finish_on(context, obj)
 

@@ -1,7 +1,7 @@
 """Gives each dressed room one collider for its floor and walls, in place of one for each piece."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -29,7 +29,8 @@ class _Slab(NamedTuple):
 def weld_rooms(root: GltfNode, is_convex: bool) -> None:
     """Moves the solids of floor tiles to their rooms, and those of walls too unless they must be convex."""
     rooms = [it for it in root.children if it.kind in ROOM_KINDS]
-    slabs = [slab for room in rooms for slab in _taken_tiles(room)]
+    corners_of = cache(_prism_corners)
+    slabs = [slab for room in rooms for slab in _taken_tiles(room, corners_of)]
     index, floors = shapely.STRtree([it.area for it in slabs]), defaultdict[GltfNode, list[Floats]](list)
     for slab in slabs:
         if is_convex:
@@ -56,33 +57,36 @@ def _is_fixed(node: GltfNode) -> bool:
     return bool(node.solid) and not (node.motions or node.has_own_properties)
 
 
-def _taken_tiles(room: GltfNode) -> list[_Slab]:
+def _taken_tiles(room: GltfNode, corners_of: Callable[[GltfMesh], Floats | None]) -> list[_Slab]:
     """Takes the solids off those of a room's tiles that are level slabs."""
-    by_top, triangles_of = defaultdict[float, list[Floats]](list), cache(GltfMesh.triangles)
+    by_top = defaultdict[float, list[Floats]](list)
     for node in (
         it for it in room.family() if it.kind == "floor" and _is_fixed(it) and COLLISION not in it.extras
     ):
-        points = moved(triangles_of(node.solid), node.matrix).reshape(-1, 3)
-        heights = np.unique(points[:, 2].round(3) + 0)
-        if node.solid and len(heights) == 2 and _is_prism(points):
-            by_top[float(heights[1])].append(points)
-            node.solid = None
+        if node.solid and (own := corners_of(node.solid)) is not None:
+            points = moved(own, node.matrix)
+            if len(heights := {round(it, 3) + 0 for it in points[:, 2].tolist()}) == 2:
+                by_top[max(heights)].append(points)
+                node.solid = None
     return [
-        _Slab(room, paved(_outlines(tiles)), min(float(it[:, 2].min()) for it in tiles), top)
+        _Slab(room, paved(_outlines(tiles)), float(np.concatenate(tiles)[:, 2].min()), top)
         for top, tiles in by_top.items()
     ]
 
 
-def _is_prism(points: Floats) -> bool:
-    """A prism over n corners has 4n - 4 triangles. A kit's own collider may be any shape."""
-    return len(points) == 3 * (4 * len(np.unique(points[:, :2].round(3) + 0, axis=0)) - 4)
+def _prism_corners(solid: GltfMesh) -> Floats | None:
+    """The corners of a solid, if it is an upright prism. A kit's own collider may be any shape."""
+    points = solid.triangles().reshape(-1, 3)
+    # A prism over n corners has 4n - 4 triangles.
+    is_prism = len(points) == 3 * (4 * len(np.unique(points[:, :2].round(3) + 0, axis=0)) - 4)
+    return np.unique(points, axis=0) if is_prism else None
 
 
 def _outlines(tiles: Sequence[Floats]) -> list[BaseGeometry]:
     owners = np.repeat(np.arange(len(tiles)), list(map(len, tiles)))
-    return list(
-        np.asarray(shapely.convex_hull(shapely.multipoints(np.concatenate(tiles)[:, :2], indices=owners)))
-    )
+    # Lines, since a set of points would take an object for each.
+    lines = shapely.linestrings(np.concatenate(tiles)[:, :2], indices=owners)
+    return list(np.asarray(shapely.convex_hull(lines)))
 
 
 def _taken_walls(room: GltfNode) -> list[Floats]:

@@ -1,10 +1,12 @@
 """Measures floors, walls and stairs by what is seen of them, whatever their origins and trimmings."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..common.arrays import Floats
+from ..common.matrices import turn_about_z
 from ..scene.collision.triangles import normals_of
 from .views import FROM_BEHIND, FROM_BELOW, FROM_THE_FRONT, View, view_of
 
@@ -86,3 +88,21 @@ def treads_of(triangles: Floats) -> Treads | None:
     is_alike = (np.abs(view.heights[:, rows] - heights) < 0.1 * rise).mean(axis=1) > 0.8
     foot, head = view.corner[1] + view.grain * (rows[[0, -1]] + (0, 1))
     return Treads(float(foot), float(head), bottom, top, float(is_alike.mean()))
+
+
+def is_block(bounds: Floats) -> bool:
+    """Whether a piece is about as deep as it is wide, and not flat. Such a wall is meant to fill a cell."""
+    *sides, height = (bounds[1] - bounds[0]).tolist()
+    return bool(min(sides) > 0.8 * max(sides) and height > 0.5 * max(sides))
+
+
+def block_to_slab(turns: int) -> Floats:
+    """The matrix that turns a block by quarters, and then presses it thin enough for the edge of a cell."""
+    return np.asarray(np.diag((1, 0.25, 1, 1)) @ turn_about_z(turns * math.pi / 2))
+
+
+def closed_height(triangles: Floats) -> float:
+    """The height up to which a wall along x hides what is behind it. Above that, it may have battlements."""
+    view = view_of(triangles @ FROM_THE_FRONT.T, _SAMPLES)
+    open_rows = np.flatnonzero(~view.is_seen[1:-1].all(axis=0))
+    return float(view.corner[1] + open_rows[0] * view.grain if len(open_rows) else triangles[:, :, 2].max())

@@ -61,6 +61,16 @@ CASTLE = {
     "coin": [((-0.05, -0.05, 0), (0.05, 0.05, 0.02), RED)],
 }
 
+# Its walls fill whole cells and have battlements, and the way through its doorway runs along x.
+KEEP_OF_BLOCKS = {
+    "floor": stone(((-1, -1, -0.1), (1, 1, 0))),
+    "wall": stone(((-1, -1, 0), (1, 1, 3)), *(((x, -1, 3), (x + 0.4, 1, 3.5)) for x in (-1, 0.6))),
+    "wall_opening": stone(
+        ((-1, -1, 0), (1, -0.8, 3)), ((-1, 0.8, 0), (1, 1, 3)), ((-1, -0.8, 2.5), (1, 0.8, 3))
+    ),
+    "dirt": [((-1, -1, 0), (1, 1, 2.9), WOOD)],
+}
+
 _STEPS = {"e": (1, 0), "n": (0, 1), "w": (-1, 0), "s": (0, -1)}
 
 

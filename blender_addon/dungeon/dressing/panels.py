@@ -54,6 +54,9 @@ class UNDERCROFT_PT_dressing(DungeonPanel):
             column.prop(theme, "roles", placeholder="Other rooms")
             for key in SETTINGS:
                 draw_setting(column, theme, key)
+            column.separator()
+            column.prop(dungeon, "ceilings")
+            column.prop(dungeon, "lights")
             row = layout.row(align=True)
             row.use_property_split = False
             row.prop(dungeon, "dressing_seed", text="Seed")

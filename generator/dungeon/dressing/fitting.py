@@ -10,7 +10,18 @@ import numpy as np
 from ...common.arrays import Floats, moved
 from ...common.matrices import translation, turn_about_z
 from ...common.seeds import Stream
-from ...kits.measures import floor_top, foot_of, groove_depth, has_cracks, shows_side, treads_of, wall_faces
+from ...kits.measures import (
+    block_to_slab,
+    closed_height,
+    floor_top,
+    foot_of,
+    groove_depth,
+    has_cracks,
+    is_block,
+    shows_side,
+    treads_of,
+    wall_faces,
+)
 from ...kits.shape import Kit, Shape
 from ...kits.views import FROM_BEHIND
 from ...scene.collision.openings import Opening, opening_in
@@ -35,6 +46,8 @@ class FittedPiece(NamedTuple):
     is_one_sided: bool = False
     has_cracks: bool = False
     groove: float = 0
+    # The box of a block's wall ends below its battlements, which are cut off.
+    has_battlements: bool = False
 
     @property
     def size(self) -> Floats:
@@ -79,16 +92,21 @@ def fitted(entry: ThemePiece, slot: str, kit: Kit, aligns: bool) -> FittedPiece:
 
 
 @lru_cache(1024)
-def _fit(shape: Shape, turns: int, slot: str, aligns: bool) -> tuple[Floats, Floats, bool, bool, float]:
+def _fit(shape: Shape, turns: int, slot: str, aligns: bool) -> tuple[Floats, Floats, bool, bool, float, bool]:
     width, depth, _ = shape.bounds[1] - shape.bounds[0]
     is_wall = slot in ALONG_EDGES
     turn = turn_about_z((turns + (is_wall and depth > width and turns % 2 == 0)) % 4 * math.pi / 2)
     aligns = aligns and bool(len(shape.triangles))
+    if is_pressed := aligns and is_wall and is_block(shape.bounds):
+        turn = block_to_slab(turns)
     is_one_sided = aligns and slot in ("floor", "ceiling") and not shows_side(shape.triangles)
     turn = UPSIDE_DOWN @ turn if is_one_sided and slot == "ceiling" else turn
     bounds, triangles = np.sort(shape.bounds @ turn[:3, :3].T, axis=0), moved(shape.triangles, turn)
     if slot == "stairs" and len(triangles) and (treads := treads_of(triangles)):
         bounds[:, 1:] = (treads.foot, treads.bottom), (treads.head, treads.top)
+    top = closed_height(triangles) if is_pressed and slot in ("wall", "upper_wall") else math.inf
+    if has_battlements := bool(bounds[:, 2].mean() < top < bounds[1, 2]):
+        bounds[1, 2] = top
     shift, groove = -bounds.mean(axis=0) * (slot != "corner", slot != "corner" and not is_wall, 0), 0.0
     if aligns:
         shift[2] = -(
@@ -104,8 +122,10 @@ def _fit(shape: Shape, turns: int, slot: str, aligns: bool) -> tuple[Floats, Flo
         # Two such walls stand back to back.
         shift[1] = -(bounds[1, 1] + 1e-3 if is_one_sided else sum(wall_faces(triangles)) / 2)
     face = triangles @ FROM_BEHIND.T if is_wall else triangles
-    is_cracked = aligns and slot in ("floor", "wall", "upper_wall") and has_cracks(face)
-    return translation(*shift) @ turn, bounds + shift, is_one_sided, is_cracked, groove
+    is_cracked = (
+        aligns and not has_battlements and slot in ("floor", "wall", "upper_wall") and has_cracks(face)
+    )
+    return translation(*shift) @ turn, bounds + shift, is_one_sided, is_cracked, groove, has_battlements
 
 
 def drawn(choices: Sequence[FittedPiece], stream: Stream) -> FittedPiece:

@@ -127,4 +127,5 @@ def _cut(
     reaches = [corners @ it for it in cuts]
     if not any(it.min() > -1e-3 for it in reaches):
         needed = [cut for cut, it in zip(cuts, reaches, strict=True) if it.max() > 1e-3]
+        needed += [(0, 0, 1, -float(corners[1, 2]))] if piece.has_battlements else []
         yield Placement(piece.entry.piece, piece.at(place @ own), spot, in_room(place, needed))

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from ...kits.hints import LIGHT_WORDS, MOUNTED_WORDS, PENDANT_WORDS
 from ...schema.player import Player
 from ..guess import Data, lean
-from ..pieces import Piece, in_families
+from ..pieces import Piece, in_families, is_near
 from .shapes import front_turn, length_of, seat_turn
 
 _HUNG_WORDS = f"{MOUNTED_WORDS} hanging painting"
@@ -137,6 +137,8 @@ class Furniture:
         is_a_wall = piece.hints("wall") and size[:2].max() > 0.9 * cell
         if piece.hints(_BUILDING_WORDS) and (is_a_wall or not is_off_the_floor) and sort != "bed":
             return "part of a building"
+        if is_near(size[:2].min(), cell) and size[2] > 0.8 * self.story:
+            return "fills a cell"
         if size[:2].max() > (cell if sort == "hanging" else max(1.1 * cell, 4)) or size[2] > 1.1 * self.story:
             return "too large"
         if size.max() < (_SMALLEST if sort == "hanging" else _TINY) * self.player.height:

@@ -1,11 +1,12 @@
 """Picks the pieces that rooms are built of, and the cell that they fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
-from ...kits.measures import shows_side
+from ...kits.measures import block_to_slab, closed_height, is_block, shows_side
 from ...kits.views import FROM_ABOVE
 from ..guess import Data, lean
 from ..pieces import SAME_COLOR, Piece, color_gap, is_near, tidy
@@ -40,6 +41,33 @@ class Structure:
 def structure_of(pieces: Sequence[Piece], cell: float | None = None) -> Structure | None:
     """The kit's structure, for a cell of this size or else of its own. None if it lacks a floor or a wall."""
     pieces = [it.without_footing() for it in pieces]
+    return _structure_of_slabs(pieces, cell) or _structure_of_blocks(pieces, cell)
+
+
+def _structure_of_blocks(pieces: Sequence[Piece], cell: float | None) -> Structure | None:
+    """For a kit whose walls fill whole cells, and will be pressed thin. Only names tell them from crates."""
+    blocks = [it for it in pieces if it.hints(f"{_WALL_WORDS} {_DOOR_WORDS}") and is_block(it.shape.bounds)]
+    turns = {it.name: turn for it in blocks for turn in (1, 0) if shapes.passage_of(_slab_of(it, turn))}
+    slabs = {it.name: _slab_of(it, turns[it.name]) for it in blocks if it.name in turns}
+    walls = (_without_battlements(_slab_of(it, 0)) for it in blocks if it.name not in turns)
+    # Only the plainest wall, since the others are for the edges of a map and have blank sides.
+    slabs |= {it.name: it for it in islice(filter(shapes.is_wall, walls), 1)}
+    found = _structure_of_slabs([slabs.get(it.name, it) for it in pieces], cell) if slabs else None
+    for entry in found.slots.get("doorway", ()) if found else ():
+        entry |= lean({"turn": turns.get(entry["piece"], 0)}, turn=0)
+    return found
+
+
+def _slab_of(block: Piece, turns: int) -> Piece:
+    return Piece(block.name, block.shape.moved(block_to_slab(turns)), block.folder)
+
+
+def _without_battlements(wall: Piece) -> Piece:
+    triangles = np.minimum(wall.triangles, (np.inf, np.inf, closed_height(wall.triangles)))
+    return Piece(wall.name, replace(wall.shape, triangles=triangles), wall.folder)
+
+
+def _structure_of_slabs(pieces: Sequence[Piece], cell: float | None) -> Structure | None:
     tiles = [it for it in pieces if shapes.is_floor(it)]
     floors = [it for it in tiles if not it.hints(_NO_FLOOR_WORDS) and shows_side(it.triangles, FROM_ABOVE)]
     floors, walls = (

@@ -4,14 +4,26 @@ import json
 import tomllib
 
 import bpy
+import numpy as np
 import png
 import pytest
+import shapely
 
 from support.box_kits import CASTLE, COUNTRY, new_piece, save_kit, save_scene, shapes_of
 from support.commands import undercroft
 from support.gltf import Glb
 from support.kits import tiles
-from support.scenes import activate, add, census, import_data, new_object, of_kind, ops, problems, world
+from support.scenes import (
+    activate,
+    add,
+    census,
+    import_data,
+    new_object,
+    of_kind,
+    ops,
+    problems,
+    world,
+)
 from undercroft.blender_addon.kits import thumbnails
 from undercroft.blender_addon.kits.loading import kit_warnings
 from undercroft.blender_addon.kits.pieces import pieces_in, read_pieces, store_module_settings
@@ -41,6 +53,40 @@ def test_each_format_gives_the_same_shapes_and_colors(tmp_path, suffix):
     for name, wanted in shapes_of(FEW).items():
         assert shapes[name].bounds == pytest.approx(wanted.bounds, abs=1e-4)
         assert shapes[name].coat.tints[0, 0] == pytest.approx(wanted.coat.tints[0, 0], abs=0.01)
+
+
+def test_a_second_kit_is_added_at_its_own_scale_beside_the_first(tmp_path):
+    save_kit(FEW, tmp_path / "walls")
+    save_kit({"table": CASTLE["crate"], "crate": CASTLE["coin"]}, tmp_path / "furniture")
+    dungeon = add().undercroft
+    ops.load_kit(filepath=str(tmp_path / "walls"))
+    first = pieces_in(dungeon.kit)
+    ops.load_kit(filepath=str(tmp_path / "furniture"), scale=2, adds=True)
+    both = pieces_in(dungeon.kit)
+    assert (len(both), first.items() <= both.items()) == (5, True)
+    assert read_pieces(both, 1).shapes["table"].bounds[1] == pytest.approx((0.8, 0.8, 1.6))
+    assert both["table"].location.x < min(it.location.x for it in first.values())
+    ops.add_theme()
+    assert {"floor", "wall", "table"} <= slots_of(dungeon.themes[0]).keys()
+    with pytest.raises(RuntimeError, match=r"Save the \.blend file first"):
+        ops.export_spec(filepath=str(tmp_path / "level.toml"))
+
+
+@pytest.mark.parametrize("cell_size", [1.5, 5])
+def test_the_graph_the_templates_and_the_kit_stay_clear_of_a_level_whose_cells_change(tmp_path, cell_size):
+    def box_around(objects):
+        points = np.array([it.matrix_world @ vertex.co for it in objects for vertex in it.data.vertices])
+        return shapely.box(*points.min(axis=0)[:2], *points.max(axis=0)[:2])
+
+    save_kit(FEW, tmp_path)
+    dungeon = (graph := add()).undercroft
+    ops.load_kit(filepath=str(tmp_path))
+    dungeon.cell_size = cell_size
+    ops.generate()
+    bpy.context.view_layer.update()
+    parts = of_kind("room"), [graph], [it.floor for it in dungeon.templates], dungeon.kit.objects
+    boxes = list(map(box_around, parts))
+    assert shapely.union_all(boxes).area == pytest.approx(sum(it.area for it in boxes))
 
 
 def test_only_an_edited_piece_has_a_new_shape_to_measure():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from support.box_kits import CASTLE, COUNTRY, STONE, nameless, shapes_of, stone
+from support.box_kits import CASTLE, COUNTRY, KEEP_OF_BLOCKS, STONE, nameless, shapes_of, stone
 from support.dressing import placements
 from support.meshes import distance_along
 from support.specs import dungeon
@@ -50,6 +50,21 @@ def built(theme, kit=KIT, rooms=None, template=None, **build):
 
 def of_slot(found, *slots):
     return [triangles for it, triangles in found if it.spot.slot in slots]
+
+
+def test_walls_that_are_blocks_are_pressed_thin_and_stacked_without_their_battlements():
+    guess = guess_for("dungeon", kit := shapes_of(KEEP_OF_BLOCKS))
+    theme, build = guess.data({})["themes"]["main"], guess.data({})["build"]
+    assert (theme["wall"], theme["doorway"]) == (["wall"], [{"piece": "wall_opening", "turn": 1}])
+    assert (build["cell_size"], build["wall_thickness"]) == (2, 0.5)
+    assert guess.verdicts["dirt"] == "unused: fills a cell"
+    walls = of_slot(built(theme, kit, wall_height=5.7)[1], "wall")
+    assert {round(np.ptp(it[:, :, :2], axis=(0, 1)).min(), 3) for it in walls} == {0.5}
+    (bottom, joint), (above, top) = sorted(
+        {(it[..., 2].min().round(2), it[..., 2].max().round(2)) for it in walls}
+    )
+    assert (bottom, joint, top) == pytest.approx((0, above, 6), abs=0.15)
+    assert joint == above
 
 
 @pytest.mark.parametrize("has_names", [True, False])
