@@ -21,6 +21,7 @@ SCRIPT = ROOT / "blender_addon" / "engine_scripts" / "godot" / "undercroft_impor
 NAMES = ["water_wheel", "Stone_Col_02", "x-noimp", "a$rigid", "b-navmesh"]
 
 needs_godot_4 = pytest.mark.skipif(not shutil.which("godot"), reason="godot, version 4, is not on the PATH")
+in_both_godots = pytest.mark.parametrize("version", [3, pytest.param(4, marks=needs_godot_4)])
 
 
 @pytest.fixture(params=["blockout", "dressed", "merged"])
@@ -72,26 +73,47 @@ def import_into_godot_3(godot, project):
     run(godot, "--export-pack", "none", "none.pck", cwd=project)
 
 
-def test_godot_3(program, project):
+def import_into_godot_4(project):
+    if not (project / "project.godot").exists():
+        defaults = f'[importer_defaults]\nscene={{"import_script/path": "res://{SCRIPT.name}"}}\n'
+        (project / "project.godot").write_text(f"config_version=5\n{defaults}")
+        shutil.copy(SCRIPT, project)
+    done = run("godot", "--headless", "--import", cwd=project, check=True, timeout=400)
+    assert "SCRIPT ERROR" not in done.stderr
+
+
+def imported(program, project, version):
+    """Imports a project's level, and returns the command that runs that Godot."""
+    if version == 4:
+        import_into_godot_4(project)
+        return "godot", "--headless"
     import_into_godot_3(godot := program("godot3-server"), project)
-    assert played(project, "play3.gd", godot)["classes"]["navigation"] == "NavigationMeshInstance"
+    return (godot,)
 
 
-def test_a_ball_rolls_down_a_tiled_hall_without_a_hop(program, tmp_path):
+def test_godot_3(program, project):
+    report = played(project, "play3.gd", *imported(program, project, 3))
+    assert report["classes"]["navigation"] == "NavigationMeshInstance"
+
+
+@in_both_godots
+def test_a_ball_rolls_down_a_tiled_hall_without_a_hop(program, tmp_path, version):
     data = {
         "rooms": {"a": {"role": "goal", "pin": {"template": "hall"}}},
         "templates": {"hall": {"size": [14, 3]}},
         "themes": {"plain": {"floor": "floor", "wall": "wall", "corner": "pillar"}},
     }
     export_level(spec := parse(data), generate(spec), tmp_path / "level.glb", engine="godot")
-    import_into_godot_3(godot := program("godot3-server"), tmp_path)
-    report = report_of(tmp_path, "roll3.gd", godot)
+    report = report_of(tmp_path, f"roll{version}.gd", *imported(program, tmp_path, version))
     assert report["left"] < 0
     assert report["hop"] < 0.001
 
 
-def test_a_player_is_stopped_by_the_keeps_lock_and_fetches_its_key_to_reach_the_goal(program, tmp_path):
-    undercroft("build", ROOT / "examples" / "keep.toml", "--play", tmp_path, "--godot", 3, check=True)
+@in_both_godots
+def test_a_player_is_stopped_by_the_keeps_lock_and_fetches_its_key_to_reach_the_goal(
+    program, tmp_path, version
+):
+    undercroft("build", ROOT / "examples" / "keep.toml", "--play", tmp_path, "--godot", version, check=True)
     level, ways = Glb(tmp_path / "level.glb"), nx.DiGraph()
     for door in json.loads(level.nodes[0].extras["uc_graph"])["doors"]:
         ways.add_edges_from([door["between"], door["between"][::-1]][: 2 - door.get("one_way", False)])
@@ -102,20 +124,11 @@ def test_a_player_is_stopped_by_the_keeps_lock_and_fetches_its_key_to_reach_the_
     rooms = [*to_the_lock, *nx.shortest_path(ways, lock["uc_from"], key), *nx.shortest_path(ways, key, goal)]
     (tmp_path / "route.json").write_text(json.dumps([anchors[it] for it in rooms]))
     (tmp_path / "polygons.json").write_text(level["navigation-navmesh"].extras["uc_polygons"])
-    import_into_godot_3(godot := program("godot3-server"), tmp_path)
-    seen = report_of(tmp_path, "bot3.gd", godot)
+    seen = report_of(tmp_path, f"bot{version}.gd", *imported(program, tmp_path, version))
     missed = [(room, it["keys"]) for room, it in zip(rooms, seen, strict=True) if it["left"] > 0.5]
     assert missed == [(lock["uc_to"], [])]
     assert [it["has_won"] for it in (seen[len(to_the_lock)], seen[-1])] == [False, True]
     assert seen[-1]["keys"] == [lock["uc_lock"]]
-
-
-def import_into_godot_4(project):
-    defaults = f'[importer_defaults]\nscene={{"import_script/path": "res://{SCRIPT.name}"}}\n'
-    (project / "project.godot").write_text(f"config_version=5\n{defaults}")
-    shutil.copy(SCRIPT, project)
-    done = run("godot", "--headless", "--import", cwd=project, check=True)
-    assert "SCRIPT ERROR" not in done.stderr
 
 
 @needs_godot_4

@@ -4,6 +4,8 @@
 extends KinematicBody
 ## A player who is seen from within, and is as large as the one that the level was made for.
 
+const Stepping = preload("res://stepping.gd")
+
 const SPEED = 4.5
 const JUMP = 5.0
 const GRAVITY = 15.0
@@ -22,10 +24,12 @@ const KEYS = {
 var velocity = Vector3()
 
 var _slope = 0.0
+var _size = {}
 var _eye = Camera.new()
 
 
 func _init(size):
+	_size = size
 	var shape = CollisionShape.new()
 	shape.shape = CapsuleShape.new()
 	# The size that the level was made for includes some space to spare.
@@ -64,7 +68,10 @@ func _physics_process(delta):
 	var speed = SPEED * (2 if Input.is_action_pressed("run") else 1)
 	var rise = 0.0 if is_on_floor() else velocity.y
 	var jumps = is_on_floor() and Input.is_action_just_pressed("jump")
-	velocity = Vector3(wish.x, 0, wish.y).rotated(Vector3.UP, rotation.y) * speed
+	var way = Vector3(wish.x, 0, wish.y).rotated(Vector3.UP, rotation.y)
+	if way and is_on_floor() and is_on_wall():
+		Stepping.step_up(self, way, _size)
+	velocity = way * speed
 	velocity.y = JUMP if jumps else rise - GRAVITY * delta
 	var snap = Vector3() if velocity.y > 0 else Vector3.DOWN * 0.3
 	move_and_slide_with_snap(velocity, snap, Vector3.UP, true, 4, _slope)
