@@ -31,7 +31,7 @@ def add_collider_nodes(root: GltfNode, profile: Profile) -> None:
         return
     named: dict[GltfMesh, GltfMesh] = {}
     for node in nodes:
-        if node.kind in ("navmesh", "occluder") and node.mesh:
+        if node.kind == "navmesh" and node.mesh:
             node.name += profile.suffixes.get(node.kind, "")
         if solid := node.solid:
             if solid not in named:

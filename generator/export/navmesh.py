@@ -11,7 +11,7 @@ from ..common.diagnostics import Diagnostic
 from ..common.matrices import translation
 from ..scene.collision.triangles import areas_along_normals
 from ..scene.navigation import navigation_triangles
-from ..scene.navigation.polygons import convex_polygons
+from ..scene.navigation.polygons import convex_polygons, without_nooks
 from ..schema.player import Player
 from .gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
 from .solids import bodies_of
@@ -20,6 +20,7 @@ from .solids import bodies_of
 _LARGEST_NAVIGATION = 600_000
 # In meters: how far beside a ladder or a ledge the mesh may begin, and how far above or below its end.
 _REACH, _LEEWAY = 2.5, 1.2
+_MARKED = ("anchor", "spawn", "goal", "key", "spawner", "marker", "link")
 
 
 def add_navigation(root: GltfNode, player: Player) -> list[Diagnostic]:
@@ -32,14 +33,24 @@ def add_navigation(root: GltfNode, player: Player) -> list[Diagnostic]:
     anchors = np.array([it.matrix[:3, 3] for it in nodes if it.kind in ("anchor", "spawn")]).reshape(-1, 3)
     if bodies and len(triangles := navigation_triangles(bodies, anchors, player)):
         mesh = welded(triangles, UNSEEN)
-        points = mesh.attributes["POSITION"].astype(float)
+        node = root.add("navigation", "navmesh", GltfMesh("navigation", [mesh]))
+        for other in nodes:
+            _add_links(root, other, triangles, player)
         # Godot makes a polygon of each triangle, and searches only so many. The import script reads these.
-        polygons = {"vertices": _y_up(points), "polygons": convex_polygons(points, mesh.triangles)}
-        text = json.dumps(polygons, separators=(",", ":"))
-        root.add("navigation", "navmesh", GltfMesh("navigation", [mesh]), uc_polygons=text)
-        for node in nodes:
-            _add_links(root, node, triangles, player)
+        points = mesh.attributes["POSITION"].astype(float)
+        polygons = without_nooks(points, convex_polygons(points, mesh.triangles), _marked_spots(root))
+        text = json.dumps({"vertices": _y_up(points), "polygons": polygons}, separators=(",", ":"))
+        node.extras["uc_polygons"] = text
     return []
+
+
+def _marked_spots(root: GltfNode) -> Floats:
+    """Where, in plan, a way may begin or end."""
+    spots = [np.empty((0, 2))]
+    for node in (it for it in root.family() if it.kind in _MARKED):
+        x, _, z = node.extras["uc_end"] if node.kind == "link" else (0, 0, 0)
+        spots.append(node.matrix[:2, 3] + ((0, 0), (x, -z)))
+    return np.concatenate(spots)
 
 
 def _y_up(points: Floats) -> list[float]:

@@ -23,7 +23,7 @@ from .profiles import PROFILES, Profile
 from .rendering.lightmaps import add_lightmap_uvs
 from .rendering.lights import convert_lights
 from .rendering.lods import arrange_lods
-from .rendering.occluders import add_occluders, drop_occluders
+from .rendering.occluders import add_occluders, drop_occluders, join_occluders
 from .safe_names import rename
 from .solids import give_solids
 from .triggers import add_triggers
@@ -68,6 +68,8 @@ def write_gltf(
     parts = split_off(root, path, ROOM_KINDS if by_room else ("chunk",)) if options.split else {}
     files = {path: root, **parts}
     for top in files.values():
+        if suffix := profile.suffixes.get("occluder"):
+            join_occluders(top, suffix)
         if profile.uses_hulls:
             drop_repeated_hulls(top)
         if profile.reads_extras_as_text:

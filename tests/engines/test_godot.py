@@ -1,18 +1,22 @@
 """The Godot profile in real Godots: a body follows the navigation mesh from the spawn to the goal."""
 
 import json
+import math
 import re
 import shutil
 import textwrap
 import tomllib
 from pathlib import Path
 
+import bpy
 import networkx as nx
 import pytest
 
 from support.commands import run, undercroft
 from support.gltf import Glb
-from support.specs import ROOT, TOWER
+from support.kits import add_chest
+from support.scenes import import_data, new_object, ops, wedge_mesh
+from support.specs import ROOT, TOWER, dungeon
 from undercroft.generator import export_level, generate, parse
 from undercroft.generator.kits.starter.themes import THEMES
 
@@ -157,3 +161,54 @@ def test_the_snippets_in_the_docs_load_a_split_level(tmp_path):
     (tmp_path / "play.gd").write_text(play)
     said = run("godot", "--headless", "--fixed-fps", 60, "-s", "play.gd", cwd=tmp_path).stdout
     assert "Entered crown" in said
+
+
+def inspected_in_godot_4(project):
+    import_into_godot_4(project)
+    return report_of(project, "inspect4.gd", "godot", "--headless")
+
+
+@needs_godot_4
+def test_godot_4_has_the_clips_lods_lamps_occluders_links_and_shared_textures(addon, tmp_path):
+    rooms = {"a": {"role": "start"}, "b": {}, "c": {"role": "goal", "floor": 1}}
+    ways = [["a", "b"], {"between": ["b", "c"], "stairs": "trapdoor"}]
+    graph = import_data(dungeon(ways, {"hall": {"size": [6, 6]}}, rooms), tmp_path)
+    floor, settings = graph.undercroft.templates[0].floor, graph.undercroft.export
+    add_chest(chest := new_object("chest", wedge_mesh(), floor, (1, 1, 0)))
+    chest.data.materials.append(paint := bpy.data.materials.new("paint"))
+    paint.use_nodes = True
+    (picture := paint.node_tree.nodes.new("ShaderNodeTexImage")).image = bpy.data.images.new("paint", 8, 8)
+    paint.node_tree.links.new(picture.outputs[0], paint.node_tree.nodes["Principled BSDF"].inputs[0])
+    chest.data.uv_layers.new()
+    new_object("lamp", bpy.data.lights.new("lamp", "POINT"), floor, (2, 2, 1)).data.energy = 400
+    settings.engine, settings.lightmap, settings.textures = "godot", True, "textures"
+    ops.generate()
+    ops.export_level(filepath=str(tmp_path / "level.glb"))
+
+    report = inspected_in_godot_4(tmp_path)
+    nodes, classes = report["nodes"], {it["class"] for it in report["nodes"].values()}
+    assert "NavigationLink3D" in classes
+    east = Glb(tmp_path / "level.glb").triangles("room")[:, :, 0].max()
+    assert nodes["OccluderInstance3D"]["east"] == pytest.approx(east, abs=0.01)
+    assert report["left"] < 0.5
+    assert report["looks_along_the_way"] > 0.7
+    assert list(nodes["AnimationPlayer"]["turns"].values()) == pytest.approx([90] * 3, abs=0.5)
+    full, simple = nodes["a_chest"], nodes["a_chest_LOD1"]
+    assert full["visibility_range_end"] == simple["visibility_range_begin"] == 15
+    assert simple["size"] == pytest.approx(0.4, abs=0.01)
+    assert full["texture"].startswith("res://textures/")
+    assert nodes["a"]["has_uv2"] and nodes["a"]["lightmap_size"] > 60
+    lamp = [nodes["a_lamp"][it] for it in ("light_energy", "omni_attenuation", "shadow_enabled")]
+    assert lamp == pytest.approx([400 / (4 * math.pi**2), 2, True], rel=0.01)
+
+
+@needs_godot_4
+def test_godot_4_finds_the_way_through_200_furnished_rooms(tmp_path):
+    data = {
+        "recipe": {"main_path": 200, "branches": 0, "loops": 0},
+        "templates": {"hall": {"size": [8, 7]}, "cell": {"size": [6, 5]}},
+        "layout": {"corridors": "routed"},
+        "themes": THEMES,
+    }
+    export_level(spec := parse(data), generate(spec), tmp_path / "level.glb", engine="godot")
+    assert inspected_in_godot_4(tmp_path)["left"] < 0.5

@@ -62,6 +62,13 @@ class Glb:
         )
         return np.concatenate([np.empty((0, 3, 3)), *(piece for it in nodes for piece in it.pieces)])
 
+    def godot_occluder(self):
+        """The triangles that Godot 4 bakes. It takes only opaque ones, and heeds no parent's transform."""
+        (data,) = (it for it in self.document["nodes"] if it["name"].endswith("-occonly"))
+        (primitive,) = self.document["meshes"][data["mesh"]]["primitives"]
+        assert data.keys() <= {"name", "mesh", "extras"} and "material" not in primitive
+        return self.arrays(self[data["name"]], "POSITION")[:, :, [0, 2, 1]] * (1, -1, 1)
+
     def arrays(self, node, attribute):
         """An attribute's value at each corner of each of a node's triangles."""
         primitives = self.document["meshes"][node.mesh]["primitives"]

@@ -21,7 +21,8 @@ def add_lightmap_uvs(root: GltfNode) -> list[Diagnostic]:
     left: dict[str, set[str]] = {}
     moving = {it for top in root.family() if top.motions or top.kind == "door_leaf" for it in top.family()}
     for node in root.family():
-        if not (mesh := node.mesh) or node in moving or mesh.primitives[0].material is UNSEEN:
+        is_left_out = node in moving or node.kind == "occluder"
+        if not (mesh := node.mesh) or is_left_out or mesh.primitives[0].material is UNSEEN:
             continue
         if reason := _why_not(mesh):
             left.setdefault(reason, set()).add(mesh.name)

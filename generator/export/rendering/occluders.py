@@ -8,13 +8,15 @@ import shapely
 from ...common.arrays import Floats, moved
 from ...scene.collision.triangles import areas_along_normals
 from ...scene.nodes import ROOM_KINDS, SLOT
-from ..gltf.tree import UNSEEN, GltfMesh, GltfNode, welded
+from ..gltf.tree import GltfMesh, GltfNode, welded
+from ..safe_names import unused
 
 _BLOCKOUT = (*ROOM_KINDS, "upper_floor", "infill")
 # In meters: the widest crack that is ignored, and how closely an outline is followed.
 _CRACK, _ROUGHNESS = 0.005, 0.04
 # In square meters.
 _SMALLEST = 0.5
+_SHRUNK = (1e-6,) * 3
 
 
 def add_occluders(root: GltfNode) -> None:
@@ -22,9 +24,7 @@ def add_occluders(root: GltfNode) -> None:
 
     A kit's own occluder takes the place of the one that would be made for its piece.
     """
-    plate_of, unseen = cache(_plate), cache(_unseen)
-    for node in (it for it in root.family() if it.kind == "occluder"):
-        node.mesh = node.mesh and unseen(node.mesh)
+    plate_of = cache(_plate)
     for room in (it for it in root.children if it.kind in ROOM_KINDS):
         parts = [
             moved(_opaque(it.mesh), it.matrix) for it in room.family() if it.mesh and it.kind in _BLOCKOUT
@@ -37,7 +37,7 @@ def add_occluders(root: GltfNode) -> None:
         if len(triangles := np.concatenate([np.empty((0, 3, 3)), *parts])):
             own = moved(triangles, np.linalg.inv(room.matrix)).round(3)
             name = f"{room.name}_occluder"
-            room.add(name, "occluder", GltfMesh(name, [welded(own, UNSEEN)]))
+            room.add(name, "occluder", GltfMesh(name, [welded(own, None)]))
 
 
 def drop_occluders(root: GltfNode) -> None:
@@ -46,8 +46,20 @@ def drop_occluders(root: GltfNode) -> None:
         node.children = [it for it in node.children if it.kind != "occluder"]
 
 
-def _unseen(mesh: GltfMesh) -> GltfMesh:
-    return GltfMesh(mesh.name, [welded(mesh.triangles(), UNSEEN)])
+def join_occluders(top: GltfNode, suffix: str) -> None:
+    """Makes one occluder of all in a file. Call it after the other nodes have their names.
+
+    Godot skips an occluder whose material is transparent, and ignores the transforms of its parents. So it
+    is opaque and in the level's frame, under a parent that shrinks it out of sight for other readers.
+    """
+    nodes = top.family()
+    parts = [moved(it.mesh.triangles(), it.matrix) for it in nodes if it.kind == "occluder" and it.mesh]
+    drop_occluders(top)
+    if parts:
+        names = {it.name.casefold() for it in nodes}
+        holder = top.add(unused("occluders", names), "occluder")
+        holder.scale, name = _SHRUNK, unused("occluder", names)
+        holder.add(name + suffix, "occluder", GltfMesh(name, [welded(np.concatenate(parts).round(3), None)]))
 
 
 def _opaque(mesh: GltfMesh) -> Floats:

@@ -1,6 +1,8 @@
 """Makes one surface of solids that touch, since a body catches on any face that lies buried in a seam."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -11,6 +13,8 @@ from .triangles import normals_of, with_area
 
 # In meters: the widest gap between two tiles that is closed, and the grid on which tiles are joined.
 GAP, _GRID = 0.02, 0.001
+# In meters: how far an apron reaches under the next floor, and how far it falls.
+_APRON, _DIP = 0.5, 0.02
 # The spots of a triangle that tell whether it is covered: its middle, and just within each corner and edge.
 _PROBES = np.vstack((np.full(3, 1 / 3), np.eye(3) * 0.97 + 0.01, 0.495 - np.eye(3) * 0.485))
 
@@ -32,7 +36,21 @@ def slab_over(area: BaseGeometry, bottom: float, top: float, neighbors: BaseGeom
             [np.insert(it, 2, z, axis=1) for it in (points[:-1], points[1:])] for z in (bottom, top)
         )
         faces += np.stack((a, b, d), axis=1), np.stack((a, d, c), axis=1)
-    return np.concatenate(faces)
+    return np.concatenate([*faces, *_aprons(area, top, neighbors)])
+
+
+def _aprons(area: BaseGeometry, top: float, neighbors: BaseGeometry) -> Iterator[Floats]:
+    """Faces that lead gently down under each neighbor, so that no edge of a floor lies across a way."""
+    shared = shapely.orient_polygons(area).boundary.intersection(
+        neighbors.buffer(GAP / 2, join_style="mitre")
+    )
+    for line in shapely.get_parts(shared):
+        for start, end in pairwise(shapely.get_coordinates(line)):
+            if (length := math.dist(start, end)) > 2 * GAP:
+                out = (end - start)[::-1] * (1, -1) * _APRON / length
+                a, b = (*start, top), (*end, top)
+                c, d = (*start + out, top - _DIP), (*end + out, top - _DIP)
+                yield np.array(((a, c, d), (a, d, b)))
 
 
 def without_seams(triangles: Floats) -> Floats:

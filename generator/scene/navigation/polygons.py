@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+import shapely
 
 from ...common.arrays import Floats, Indices
 from ..collision.prisms import starting_at
@@ -10,6 +11,8 @@ from ..collision.triangles import normals_of
 
 # Of the angle between two triangles that count as one plane.
 _LEAST_COSINE = 0.9995
+# In square meters, and in meters.
+_LARGEST_NOOK, _NEAR_A_SPOT = 1.0, 0.5
 
 
 def convex_polygons(points: Floats, triangles: Indices) -> list[list[int]]:
@@ -35,3 +38,17 @@ def convex_polygons(points: Floats, triangles: Indices) -> list[list[int]]:
             rings[one], rings[other] = joined, []
             left_of |= dict.fromkeys(pairwise(second), one)
     return [ring[::-1] for ring in rings if ring]
+
+
+def without_nooks(points: Floats, rings: list[list[int]], spots: Floats) -> list[list[int]]:
+    """The polygons less the small ones that lead nowhere, and are near none of these spots."""
+    edges = {edge for ring in rings for edge in pairwise((*ring, ring[0]))}
+    marked = shapely.STRtree(np.asarray(shapely.points(spots)))
+
+    def is_nook(ring: list[int]) -> bool:
+        if sum((b, a) in edges for a, b in pairwise((*ring, ring[0]))) != 1:
+            return False
+        area = shapely.Polygon(points[ring, :2])
+        return area.area < _LARGEST_NOOK and not len(marked.query(area, "dwithin", _NEAR_A_SPOT))
+
+    return [ring for ring in rings if not is_nook(ring)]

@@ -107,10 +107,9 @@ def test_otherwise_only_the_full_mesh_is_kept_and_a_warning_says_so(export, tmp_
 def test_a_kits_occluder_is_neither_seen_nor_solid(export, tmp_path):
     graph = with_chests(tmp_path)
     level = export(graph, engine="godot")[0]
-    (own,) = (it for it in level.of_kind("occluder") if it.parent.name == "a_chest")
-    (primitive,) = level.document["meshes"][own.mesh]["primitives"]
-    assert level.document["materials"][primitive["material"]]["name"] == "Unseen"
-    assert own.name.endswith("-occonly") and not any(it.parent is own for it in level.nodes)
+    middles, chest = level.godot_occluder().mean(axis=1), level["a_chest"].position
+    assert (np.linalg.norm(middles - chest, axis=1) < 0.6).sum() >= 12
+    assert [it.name for it in level.nodes if "occ" in it.name] == ["occluders", "occluder-occonly"]
     assert "occ" not in json.dumps(export(graph, engine="unity")[0].document)
 
 

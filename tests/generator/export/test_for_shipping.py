@@ -45,6 +45,9 @@ def test_a_dressed_room_has_one_collider_with_no_face_buried_in_its_floor_or_wal
     sides = solid[(np.abs(solid[:, :, 2].max(axis=1)) < 0.02) & (np.abs(normals_of(solid)[:, 2]) < 1e-6)]
     assert len(sides)
     assert not shapely.contains_xy(area.buffer(-0.01), *sides.mean(axis=1)[:, :2].T).any()
+    # Under the edge of each floor, the other goes on.
+    aprons = solid[(solid[:, :, 2].min(axis=1).round(3) == -0.02) & (normals_of(solid)[:, 2] > 0)]
+    assert len(aprons) == 4 and area.buffer(0.02).contains(shapely.polygons(aprons[:, :, :2])).all()
     walls = Counter(frozenset(map(tuple, it)) for it in solid.round(3).tolist())
     assert max(walls.values()) == 1
 
@@ -68,7 +71,13 @@ def test_godots_polygons_are_few_and_convex_and_join_up_as_the_triangles_do(expo
     mesh, joints = json.loads(node.extras["uc_polygons"]), nx.Graph()
     points = np.reshape(mesh["vertices"], (-1, 3))[:, (0, 2)] * (1, -1)
     polygons = [shapely.Polygon(points[it]) for it in mesh["polygons"]]
-    assert sum(it.area for it in polygons) == pytest.approx(normals_of(node.pieces[0])[:, 2].sum(), rel=1e-4)
+    # Only nooks are left out.
+    assert 0.97 < sum(it.area for it in polygons) / normals_of(node.pieces[0])[:, 2].sum() < 1
+    stands = shapely.points([it.position[:2] for it in level.of_kind("anchor", "spawner")])
+    whole = shapely.union_all(shapely.polygons(node.pieces[0][:, :, :2]))
+    assert shapely.distance(shapely.union_all(polygons), stands) == pytest.approx(
+        whole.distance(stands), abs=2e-3
+    )
     assert all(it.convex_hull.area - it.area < 1e-3 and not it.exterior.is_ccw for it in polygons)
     for number, ring in enumerate(mesh["polygons"]):
         joints.add_edges_from((number, frozenset(it)) for it in pairwise((*ring, ring[0])))
@@ -106,8 +115,8 @@ def test_a_link_leads_up_a_ladder_or_down_a_ledge(export, way, is_one_way):
 @pytest.mark.parametrize("themes", [{}, PLAIN])
 def test_occluders_hide_only_what_a_wall_hides(export, themes):
     level = export(dungeon("a-b b-c", themes=themes), engine="godot")
-    assert all(it.name.endswith("-occonly") for it in level.of_kind("occluder"))
-    occluders, seen, hits = level.triangles("occluder"), level.triangles(), 0
+    occluders, seen, hits = level.godot_occluder(), level.triangles(), 0
+    assert np.abs(level.triangles("occluder")).max() < 1e-3
     rays = [
         (it.position + 1.5 * UP, (np.cos(turn), np.sin(turn), 0))
         for it in level.of_kind("anchor")

@@ -27,6 +27,7 @@ static func light_up(game, lamps):
 	for lamp in lamps:
 		if lamp is OmniLight3D:
 			lamp.omni_attenuation = 2
+			lamp.distance_fade_enabled = true
 
 
 static func add_ball(key):
