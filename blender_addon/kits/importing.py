@@ -18,7 +18,7 @@ from ...generator import Diagnostic
 from ...generator.common.arrays import Floats, moved
 from ...generator.common.diagnostics import listed
 from ...generator.kits.files import PieceFile
-from ..common.evaluation import WITH_SURFACES, remove_blocks
+from ..common.evaluation import WITH_SURFACES, array_of, remove_blocks
 from ..common.hierarchy import world_matrix
 from ..common.names import NAME, cleaned, meant_name
 from ..common.shaders import output_of, principled_of
@@ -29,6 +29,7 @@ from ..sync.edits.fingerprints import material_state
 FOLDER_KEY = "undercroft_folder"
 # An empty is a group of pieces, and no piece, if its children spread over this many times the largest one.
 _SPREAD = 1.9
+_FURTHEST_VERTEX = 1e9
 
 
 class Importer:
@@ -105,6 +106,9 @@ class Importer:
                 reason = str(error).strip().splitlines()[-1].removeprefix("Error: ")
                 reasons.append(re.sub(rf"\s*'?{re.escape(str(path))}'?", "", reason).rstrip(".: "))
                 remove_blocks(stage.objects[:])
+            if any(map(_is_damaged, stage.objects)):
+                reasons.append("A vertex has no sensible position")
+                remove_blocks(stage.objects[:])
             if stage.objects:
                 break
         else:
@@ -170,6 +174,13 @@ def _import_gltf(file: str, stage: bpy.types.Scene) -> None:
         it.animation_data for it in stage.objects if it.animation_data and it.animation_data.nla_tracks
     ):
         clips.action = None
+
+
+def _is_damaged(obj: Object) -> bool:
+    if not isinstance(obj.data, bpy.types.Mesh):
+        return False
+    # A value that is no number is not less than anything.
+    return not (abs(array_of(obj.data.vertices, "co", np.float32, 3)) < _FURTHEST_VERTEX).all()
 
 
 def _append(file: str, stage: bpy.types.Scene) -> None:

@@ -1,3 +1,3 @@
 """Which release this is. The extension has no package metadata to ask."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

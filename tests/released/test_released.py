@@ -32,22 +32,28 @@ def holds(now, then):
     return now == then
 
 
-@pytest.mark.parametrize("name", ["dungeon", "grid"])
-def test_a_spec_is_read_whole_and_gives_a_level(folder, name):
-    spec = load(folder / f"{name}.toml")
-    assert holds(json.loads(json.dumps(spec.to_dict())), stored(folder / f"{name}.spec.json"))
-    assert check(spec) == []
-    assert generate(spec).to_dict()["seed"] == spec.to_dict()["seed"]
+def names_of(folder, suffix):
+    names = sorted(it.name.removesuffix(suffix) for it in folder.glob(f"*{suffix}"))
+    assert {"dungeon", "grid"} <= set(names)
+    return names
 
 
-@pytest.mark.parametrize(("name", "kind"), [("dungeon", Level), ("grid", GridLevel)])
-def test_a_level_is_read_whole(folder, name, kind):
-    data = stored(folder / f"{name}.level.json")
-    assert holds(kind.from_dict(data).to_dict(), data)
+def test_a_spec_is_read_whole_and_gives_a_level(folder):
+    for name in names_of(folder, ".spec.json"):
+        spec = load(folder / f"{name}.toml")
+        assert holds(json.loads(json.dumps(spec.to_dict())), stored(folder / f"{name}.spec.json"))
+        assert check(spec) == []
+        assert generate(spec).to_dict()["seed"] == spec.to_dict()["seed"]
+
+
+def test_a_level_is_read_whole(folder):
+    for name in names_of(folder, ".level.json"):
+        data = stored(folder / f"{name}.level.json")
+        assert holds((Level if "rooms" in data else GridLevel).from_dict(data).to_dict(), data)
 
 
 def test_a_blend_file_exports_the_levels_that_it_was_saved_with(folder, tmp_path):
-    for name in ("dungeon", "grid"):
+    for name in names_of(folder, ".saved.json"):
         outputs = ["-o", str(tmp_path / "a.json"), "-o", str(tmp_path / f"{name}.glb")]
         assert cli.run(["build", str(folder / "work.blend"), "--level", name, *outputs]) == 0
         assert holds(stored(tmp_path / "a.json"), stored(folder / f"{name}.saved.json"))

@@ -2,13 +2,16 @@
 
 import json
 import random
+import struct
 
 import bpy
 import pytest
 
 from support.box_kits import CASTLE, COUNTRY, save_kit
 from support.mutants import mutant_text
-from support.scenes import census, ops
+from support.scenes import add, census, ops
+from undercroft.blender_addon.kits.loading import kit_warnings
+from undercroft.blender_addon.kits.pieces import pieces_in
 from undercroft.generator.export.gltf.container import pack, unpack
 
 ODD_VALUES = [0, -1, 1e-9, 1e9, 2**31, "", "x" * 300, None, [], {}, [0, 0, 0], [1e7, 1e7, 1e7], [-1, 1, 0]]
@@ -30,6 +33,16 @@ def damaged(content, rng):
     entry = rng.choice(document[rng.choice(["nodes", "accessors", "meshes", "materials"])])
     entry[rng.choice([*entry, "scale", "translation", "name"])] = rng.choice(ODD_VALUES)
     return pack(document, binary)
+
+
+def test_a_piece_with_a_vertex_that_is_nowhere_is_named_and_left_out(addon, tmp_path):
+    file = save_kit({it: CASTLE[it] for it in ("floor", "crate")}, tmp_path) / "crate.glb"
+    document, binary = unpack(file.read_bytes())
+    file.write_bytes(pack(document, struct.pack("<f", 1e30) + binary[4:]))
+    dungeon = add().undercroft
+    ops.load_kit(filepath=str(tmp_path))
+    assert list(pieces_in(dungeon.kit)) == ["floor"]
+    assert "crate.glb" in kit_warnings(dungeon.kit)[0].message
 
 
 @pytest.mark.rounds(2, 120)
