@@ -37,6 +37,8 @@ def pytest_generate_tests(metafunc):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--soak"):
+        items[:] = [it for it in items if not it.get_closest_marker("soak")]
     if config.getoption("--first-cases"):
         firsts = {(it.path, it.originalname): it for it in reversed(items)}
         items[:] = [it for it in items if firsts[it.path, it.originalname] is it]

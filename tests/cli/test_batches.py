@@ -59,7 +59,9 @@ def workers_of(process):
     return run("pgrep", "-P", process.pid).stdout.split()
 
 
-@pytest.mark.parametrize("spec", ["a.json", "dressed.json", "dressed.blend"])
+@pytest.mark.parametrize(
+    "spec", ["a.json", pytest.param("dressed.json", marks=pytest.mark.soak), "dressed.blend"]
+)
 def test_the_files_are_those_of_build_for_any_number_of_jobs(tmp_path, spec):
     themes = tomllib.loads((ROOT / "examples" / "dressed.toml").read_text("utf-8"))["themes"]
     (tmp_path / "dressed.json").write_text(json.dumps(SMALL | {"themes": dict([next(iter(themes.items()))])}))

@@ -148,7 +148,13 @@ def test_import_names_the_formats_that_it_reads(tmp_path, capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.toml")), ids=lambda it: it.stem)
+@pytest.mark.parametrize(
+    "example",
+    [
+        pytest.param(it, id=it.stem, marks=[pytest.mark.soak] * (it.stem in ("keep", "ruins")))
+        for it in sorted((ROOT / "examples").glob("*.toml"))
+    ],
+)
 def test_every_example_gives_every_output(example, tmp_path, monkeypatch):
     # A small picture takes the same way as a large one.
     monkeypatch.setattr("undercroft.blender_addon.export.preview._WIDTH", 160)

@@ -373,7 +373,7 @@ def own_kit():
     def dungeon():
         return bpy.data.objects["castle Graph"].undercroft
 
-    set_panels(opened=("dressing",), closed=("graph", "templates", "generate"))
+    set_panels(opened=("dressing",), closed=("graph", "templates", "generate", "export"))
     yield from start()
     yield from move(500, 500)
     yield from cancel_a_browser_that_offers_no_name()

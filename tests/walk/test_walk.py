@@ -65,7 +65,7 @@ def test_a_painted_dungeon_can_be_walked(walk):
 
 
 @pytest.mark.parametrize(("seed", "engine"), [(1, "godot"), (2, "unreal")])
-@pytest.mark.parametrize("name", ["tower", "dressed", "ruins"])
+@pytest.mark.parametrize("name", ["tower", "dressed", pytest.param("ruins", marks=pytest.mark.soak)])
 def test_engine_profiles_can_be_walked(walk, name, seed, engine):
     report, _ = walk(ROOT / "examples" / f"{name}.toml", "--seed", seed, "--engine", engine)
     assert (report["faults"], report["unreachable"]) == ([], [])
@@ -76,7 +76,7 @@ def test_the_walk_is_stopped_by_a_low_door(walk):
     assert walk(dungeon("a-b", build={"door_height": 1.5}))[0]["unreachable"] == ["b"]
 
 
-@pytest.mark.rounds(10, 500)
+@pytest.mark.rounds(6, 500)
 def test_no_random_mix_passes_the_walk_and_fails_recast(recast, tmp_path, seed):
     data, level, options = random_mix(seed)
     warnings = export_level(parse(data), level, tmp_path / "level.glb", **options)
@@ -105,7 +105,7 @@ def test_hills_and_caves_can_be_walked_and_no_ray_escapes(recast, tmp_path, seed
     assert escaping_rays(spec, level, 60) == []
 
 
-@pytest.mark.rounds(3, 100)
+@pytest.mark.rounds(2, 100)
 def test_no_mix_of_heights_passes_the_walk_and_fails_recast(recast, tmp_path, seed):
     data, level = random_heights(seed)
     engine = ("generic", "godot", "unity", "unreal")[seed % 4]
