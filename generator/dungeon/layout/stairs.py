@@ -97,7 +97,9 @@ def stairwell(
     elif form == "spiral":
         # It winds through three quarters of a square, and the fourth is its landing.
         around = newel_radius(spec, story) + spec.player.ample_winding_width
-        half = max(math.ceil(around / spec.build.cell + clearance_of(spec).wall), w)
+        half = max(
+            math.ceil(around / spec.build.cell + clearance_of(spec).wall), w, flight_cells(spec, story / 3)
+        )
         size = (2 * half, 2 * half)
         quarters = {
             _NORTH: (half, 0, 2 * half, half),

@@ -142,3 +142,13 @@ def test_a_narrow_switchback_is_avoided_or_else_named(cell, is_tight):
     forms = {it.get("form") for seed in range(20) for it in generate(climb([]), seed).to_dict()["rooms"]}
     assert ("switchback" in forms, check(climb([]))) == (not is_tight, [])
     assert [it.code for it in check(climb("switchback"))] == ["too-tight"] * is_tight
+
+
+@pytest.mark.parametrize("cell_size", [1, 2])
+def test_a_spiral_for_a_slim_player_is_no_steeper_than_other_stairs(cell_size):
+    rooms = {"a": {}, "b": {"floor": 1, "elevation": 1}}
+    data = dungeon([{"between": ["a", "b"], "stairs": "spiral"}], None, rooms)
+    spec = parse(data | {"player": {"radius": 0.05}, "build": {"cell_size": cell_size, "wall_height": 3.2}})
+    (spiral,) = (it for it in generate(spec).rooms if it.form == "spiral")
+    x0, _, x1, _ = spiral.flights[0].box
+    assert math.degrees(math.atan2(spiral.story / 3, (x1 - x0) * cell_size)) < 35
