@@ -37,8 +37,9 @@ def test_the_installed_package_builds_a_level(program, sources, tmp_path, way):
             run(program("git"), *step, cwd=sources, check=True)
         requirement = f"git+{sources.as_uri()}"
     run(uv, "venv", "--python", sys.executable, tmp_path / "env", check=True)
-    options = "--no-compile-bytecode", "--python", tmp_path / "env"
-    run(uv, "pip", "install", *options, requirement, check=True, timeout=500)
+    # Compiling all of Blender's scripts would take longer than the rest.
+    quickly = os.environ | {"UV_COMPILE_BYTECODE": "0"}
+    run(uv, "pip", "install", "--python", tmp_path / "env", requirement, env=quickly, check=True, timeout=500)
     shutil.copy(CRYPT, tmp_path)
     command = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "undercroft"
     done = run(command, "build", "crypt.toml", "-o", "a.blend", "-o", "a.glb", cwd=tmp_path)
