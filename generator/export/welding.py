@@ -29,7 +29,7 @@ class _Slab(NamedTuple):
 def weld_rooms(root: GltfNode, is_convex: bool) -> None:
     """Moves the solids of floor tiles to their rooms, and those of walls too unless they must be convex."""
     rooms = [it for it in root.children if it.kind in ROOM_KINDS]
-    corners_of = cache(_prism_corners)
+    corners_of = cache(_corners)
     slabs = [slab for room in rooms for slab in _taken_tiles(room, corners_of)]
     index, floors = shapely.STRtree([it.area for it in slabs]), defaultdict[GltfNode, list[Floats]](list)
     for slab in slabs:
@@ -57,29 +57,31 @@ def _is_fixed(node: GltfNode) -> bool:
     return bool(node.solid) and not (node.motions or node.has_own_properties)
 
 
-def _taken_tiles(room: GltfNode, corners_of: Callable[[GltfMesh], Floats | None]) -> list[_Slab]:
+def _taken_tiles(room: GltfNode, corners_of: Callable[[GltfMesh], Floats]) -> list[_Slab]:
     """Takes the solids off those of a room's tiles that are level slabs."""
     by_top = defaultdict[float, list[Floats]](list)
     for node in (
         it for it in room.family() if it.kind == "floor" and _is_fixed(it) and COLLISION not in it.extras
     ):
-        if node.solid and (own := corners_of(node.solid)) is not None:
-            points = moved(own, node.matrix)
-            if len(heights := {round(it, 3) + 0 for it in points[:, 2].tolist()}) == 2:
-                by_top[max(heights)].append(points)
-                node.solid = None
+        assert node.solid
+        corners = moved(corners_of(node.solid), node.matrix)
+        xs, ys, heights = (corners.round(3) + 0).T.tolist()
+        if len(set(heights)) == 2 and _is_prism(node.solid, len(set(zip(xs, ys, strict=True)))):
+            by_top[max(heights)].append(corners)
+            node.solid = None
     return [
         _Slab(room, paved(_outlines(tiles)), float(np.concatenate(tiles)[:, 2].min()), top)
         for top, tiles in by_top.items()
     ]
 
 
-def _prism_corners(solid: GltfMesh) -> Floats | None:
-    """The corners of a solid, if it is an upright prism. A kit's own collider may be any shape."""
-    points = solid.triangles().reshape(-1, 3)
-    # A prism over n corners has 4n - 4 triangles.
-    is_prism = len(points) == 3 * (4 * len(np.unique(points[:, :2].round(3) + 0, axis=0)) - 4)
-    return np.unique(points, axis=0) if is_prism else None
+def _corners(solid: GltfMesh) -> Floats:
+    return np.asarray(np.unique(solid.triangles().reshape(-1, 3), axis=0))
+
+
+def _is_prism(solid: GltfMesh, corners_in_plan: int) -> bool:
+    """Whether it has the 4n - 4 triangles of a prism over n corners. A kit's collider may be any shape."""
+    return sum(len(it.triangles) for it in solid.primitives) == 4 * corners_in_plan - 4
 
 
 def _outlines(tiles: Sequence[Floats]) -> list[BaseGeometry]:

@@ -35,9 +35,8 @@ def add_occluders(root: GltfNode) -> None:
                 shown = (it for it in family if it.mesh and it.kind in ("piece", "floor"))
                 parts += (moved(plate_of(it.mesh), it.matrix) for it in shown)
         if len(triangles := np.concatenate([np.empty((0, 3, 3)), *parts])):
-            own = moved(triangles, np.linalg.inv(room.matrix)).round(3)
             name = f"{room.name}_occluder"
-            room.add(name, "occluder", GltfMesh(name, [welded(own, None)]))
+            room.add(name, "occluder", GltfMesh(name, [welded(triangles, None)])).matrix = np.eye(4)
 
 
 def drop_occluders(root: GltfNode) -> None:
