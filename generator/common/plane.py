@@ -1,6 +1,7 @@
 """Points, outlines and the eight transforms, in whole cells with x east and y north."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import TypeVar
 
 Point = tuple[int, int]
@@ -89,6 +90,7 @@ def beyond(box: Box, side: int, depth: int) -> Box:
     return ends[0], ends[1], ends[2], ends[3]
 
 
+@cache
 def turned_side(side: int, transform: str) -> int:
     """The side that a transform takes this one to."""
     return NORMALS.index(transformed([NORMALS[side]], transform)[0])

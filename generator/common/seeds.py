@@ -49,6 +49,11 @@ class Stream:
         while left:
             yield left.pop(int(self.fraction() * len(left)))
 
+    def pick_by_weight(self, items: Sequence[Item], weights: Sequence[int]) -> Item:
+        """Draw one of the items, in proportion to its positive weight."""
+        sums = list(accumulate(weights))
+        return items[bisect(sums, int(self.fraction() * sums[-1]))]
+
     def by_weight(self, items: Sequence[Item], weights: Sequence[int]) -> Iterator[Item]:
         """Yield every item once, each drawn in proportion to its positive weight among those left."""
         left, shares, total = list(items), list(weights), sum(weights)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..common.plane import NORMALS, is_slanted, length, lies_on, untransformed, walls
+from ..common.plane import NORMALS, length, lies_on, untransformed
 from .door_rules import Stretch, stretches_of
 from .level import Level
 from .spec import Spec, Template
@@ -49,7 +49,7 @@ class OpenFloor:
     """The parts of a template's floor in which the middle of the player can be, in cells."""
 
     def __init__(self, template: Template, clearance: Clearance) -> None:
-        self._half = clearance.slanted if _is_irregular(template) else clearance.square
+        self._half = clearance.slanted if template.is_irregular else clearance.square
         self._depth = clearance.wall + self._half
         floor: BaseGeometry = shapely.Polygon(template.ring, template.hole_rings).buffer(
             -clearance.wall, join_style="mitre"
@@ -84,13 +84,15 @@ class OpenFloor:
 
 def is_open_throughout(template: Template, clearance: Clearance) -> bool:
     """Whether the player fits every cell of a template, which is then known without measuring."""
-    return clearance.wall + clearance.square <= 0.5 + _SLACK and not _is_irregular(template)
+    return clearance.wall + clearance.square <= 0.5 + _SLACK and not template.is_irregular
 
 
 def passable_stretches(spec: Spec, template: Template, width: int = 0) -> list[Stretch]:
     """The stretches of a template in which any door lets the player through and into the room."""
     clearance, least = clearance_of(spec), spec.player.ample_width
-    wide = [it for it in stretches_of(template, width) if opening_of(spec, it.width) >= least]
+    stretches = stretches_of(template, width)
+    wide_enough = {cells for cells in {it.width for it in stretches} if opening_of(spec, cells) >= least}
+    wide = [it for it in stretches if it.width in wide_enough]
     if is_open_throughout(template, clearance):
         return wide
     floor = OpenFloor(template, clearance)
@@ -107,8 +109,3 @@ def has_door_behind_props(spec: Spec, level: Level) -> bool:
             if not any(lies_on((start, end), (it.low, it.high)) for it in free):
                 return True
     return False
-
-
-def _is_irregular(template: Template) -> bool:
-    rings = (template.ring, *template.hole_rings)
-    return bool(template.obstacles) or any(is_slanted(wall) for ring in rings for wall in walls(ring))

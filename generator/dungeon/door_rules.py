@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ..common.plane import Point, Segment, beyond, cells_of, is_slanted, length, lies_on, outward_side, walls
+from ..common.plane import Point, Segment, beyond, cells_of, length, lies_on, outward_side, walls
 from .heights.platforms import heights_by_cell, platforms_by_cell
 from .spec import DoorRule, Template
 
@@ -50,7 +50,8 @@ def level_stretches(rule: DoorRule, template: Template) -> Iterator[Stretch]:
 
     A rule for any wall keeps to the room's own floor, unless it names a platform.
     """
-    heights, owners = heights_by_cell(template), platforms_by_cell(template)
+    owners = platforms_by_cell(template)
+    heights = heights_by_cell(template) if owners else {}
     for stretch in rule_stretches(rule, template.ring):
         stretch = stretch if rule.floor is None else stretch._replace(floor=rule.floor)
         if not owners or rule.floor:
@@ -77,24 +78,27 @@ def rule_stretches(rule: DoorRule, ring: tuple[Point, ...]) -> Iterator[Stretch]
             for wall in (it for it in walls(ring) if lies_on(span, it)):
                 yield Stretch(outward_side(wall), width, rule.socket, min(span), max(span), rule.use)
         return
+    width, margin = rule.width or 1, rule.corner_distance
     for wall in walls(ring):
-        if not is_slanted(wall) and length(wall) >= (width := rule.width or 1) + 2 * rule.corner_distance:
-            (x0, y0), (x1, y1) = sorted(wall)
-            dx, dy = (0, rule.corner_distance) if x0 == x1 else (rule.corner_distance, 0)
-            yield Stretch(
-                outward_side(wall), width, rule.socket, (x0 + dx, y0 + dy), (x1 - dx, y1 - dy), rule.use
-            )
+        (x0, y0), (x1, y1) = wall if wall[0] < wall[1] else wall[::-1]
+        if (x0 == x1 or y0 == y1) and x1 - x0 + y1 - y0 >= width + 2 * margin:
+            dx, dy = (0, margin) if x0 == x1 else (margin, 0)
+            low, high = (x0 + dx, y0 + dy), (x1 - dx, y1 - dy)
+            yield Stretch(outward_side(wall), width, rule.socket, low, high, rule.use)
 
 
 def door_capacity(stretches: list[Stretch]) -> int:
     """The most doors that fit at once."""
     by_line: dict[tuple[int, int], list[tuple[int, int, int]]] = {}
-    for side, width, _, low, high, *_ in stretches:
-        along = 1 - side % 2
-        by_line.setdefault((side, low[1 - along]), []).append((low[along], high[along], width))
+    for it in stretches:
+        along = 1 - it.side % 2
+        by_line.setdefault((it.side, it.low[1 - along]), []).append((it.low[along], it.high[along], it.width))
     count = 0
     for spans in by_line.values():
-        reached = min(spans)[0]
+        reached, last, width = min(spans)
+        if len(spans) == 1:
+            count += (last - reached) // width
+            continue
         # Always taking the door that ends first fits the most.
         while ends := [end for low, high, width in spans if (end := max(low, reached) + width) <= high]:
             reached = min(ends)

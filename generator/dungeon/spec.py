@@ -6,7 +6,7 @@ from functools import cached_property
 
 from shapely.geometry.base import BaseGeometry
 
-from ..common.plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, tidy_ring
+from ..common.plane import TRANSFORM_SETS, TRANSFORMS, Box, Point, Segment, is_slanted, tidy_ring, walls
 from ..schema.grid_values import Triple
 from ..schema.plan_values import ROUTED as ROUTED
 from ..schema.plan_values import CorridorName, Rings, Transforms
@@ -141,6 +141,12 @@ class Template:
     def hole_rings(self) -> tuple[tuple[Point, ...], ...]:
         """The corners of each hole, counterclockwise. Their order does not depend on how they were listed."""
         return tuple(sorted(map(tidy_ring, self.holes)))
+
+    @cached_property
+    def is_irregular(self) -> bool:
+        """Whether props or slanted walls take a part of some cell."""
+        rings = (self.ring, *self.hole_rings)
+        return bool(self.obstacles) or any(any(map(is_slanted, walls(ring))) for ring in rings)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -380,9 +386,9 @@ class Spec(SpecFile):
 
     def templates_of(self, room: Room) -> tuple[str, ...]:
         """The templates that a room asks for, by list or by tag, or else all that are not corridors."""
-        if room.templates is None and not room.tags:
-            return self._room_templates
-        tagged = [name for name, it in self.templates.items() if room.tags and set(it.tags) & set(room.tags)]
+        if not room.tags:
+            return self._room_templates if room.templates is None else room.templates
+        tagged = [name for name, it in self.templates.items() if set(it.tags) & set(room.tags)]
         return (*(room.templates or ()), *tagged)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..common.diagnostics import Diagnostic, KeyPath
 from .values import Number, key
@@ -26,32 +27,32 @@ class Player:
     )
     slope: float = key(Number(5, 80), "The steepest slope that the player walks up, in degrees", 45.0)
 
-    @property
+    @cached_property
     def clear_width(self) -> float:
         """How wide a way must be, in meters."""
         return round(2 * self.radius * (1 + _SPARE_WIDTH), 6)
 
-    @property
+    @cached_property
     def ample_width(self) -> float:
         """How wide Undercroft makes a way along x or y, where it has the choice, in meters."""
         return round(self.clear_width * _AMPLE, 6)
 
-    @property
+    @cached_property
     def ample_slanted_width(self) -> float:
         """The same for a way in any direction."""
         return round(self.clear_width * _AMPLE_ON_A_SLANT, 6)
 
-    @property
+    @cached_property
     def ample_winding_width(self) -> float:
         """The same for stairs that wind over themselves."""
         return round(self.clear_width * _AMPLE_IN_A_SPIRAL, 6)
 
-    @property
+    @cached_property
     def clear_height(self) -> float:
         """How high a way must be, in meters."""
         return round(self.height * (1 + _SPARE_HEIGHT), 6)
 
-    @property
+    @cached_property
     def steepest(self) -> float:
         """How steep a way may be, in degrees."""
         return self.slope - _SPARE_DEGREES

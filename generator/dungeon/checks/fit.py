@@ -9,6 +9,7 @@ from ...common.messages import KeyName, Message, Phrase
 from ..layout.failure import ROUTE_FIX
 from ..layout.problem import Edge, Problem
 from ..layout.shapes import DoorKey, TemplateShapes, Way, door_kinds, shapes_of
+from ..layout.spaces import Passage
 from ..layout.stairs import flight_cells
 
 # Past this many pairs of shapes, the search is left to find out whether two rooms can meet.
@@ -106,6 +107,9 @@ def _why_apart(
     if len(a) == 1 and a == b and not a[0].beside_itself:
         reason = f"both must use {quote(a[0].name)}, which may not be beside itself"
         return reason, Message("Let one of them use another template, or ", Phrase.ALLOW_BESIDE_ITSELF, ".")
+    # Nearly always the first templates settle it, and the others need not be turned for this.
+    if not edge.is_routed and _can_meet(problem, a[:1], b[:1], passage):
+        return None
     way = passage.way
     meetings = [(a, corridors, way.into_corridor), (corridors, b, way.out_of_corridor)]
     for one, other, own in meetings if corridors and not passage.stacked else [(a, b, way)]:
@@ -126,10 +130,7 @@ def _why_apart(
         reason = f"the doors of {listed(_names([*a, *corridors, *b]))} never face each other"
         turn = Message("Let a template turn (", Phrase.ALLOW_ROTATION, ")")
         return reason, Message(turn, ", add a door on the opposite wall, or ", ROUTE_FIX, ".")
-    pairs = product(shapes_of(a), shapes_of(b))
-    if any(problem.spaces.contact(*pair, passage) for pair in islice(pairs, _MOST_PAIRS_TRIED)):
-        return None
-    if next(pairs, None):
+    if _can_meet(problem, a, b, passage) or len(shapes_of(a)) * len(shapes_of(b)) > _MOST_PAIRS_TRIED:
         return None
     if corridors and problem.spaces.gap:
         reason = f"{listed(_names(corridors))} cannot hold them {problem.spaces.gap} cells apart"
@@ -140,6 +141,11 @@ def _why_apart(
         "they overlap wherever their doors meet",
         Message("Add a door on an outer wall, use a longer corridor, or ", ROUTE_FIX, "."),
     )
+
+
+def _can_meet(problem: Problem, a: list[TemplateShapes], b: list[TemplateShapes], passage: Passage) -> bool:
+    pairs = islice(product(shapes_of(a), shapes_of(b)), _MOST_PAIRS_TRIED)
+    return any(problem.spaces.contact(*pair, passage) for pair in pairs)
 
 
 def _cannot_connect(problem: Problem, edge: Edge, reason: str, fix: str) -> Diagnostic:

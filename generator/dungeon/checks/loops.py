@@ -7,7 +7,7 @@ from ...common.diagnostics import Diagnostic, listed
 from ...common.messages import Message, Phrase
 from ..layout.failure import ROUTE_FIX
 from ..layout.problem import Edge, Problem
-from ..layout.shapes import Shape, shapes_of
+from ..layout.shapes import Shape, TemplateShapes, shapes_of
 
 
 def straight_loops(problem: Problem, loops: Sequence[tuple[int, ...]]) -> Iterator[Diagnostic]:
@@ -36,19 +36,21 @@ def straight_loops(problem: Problem, loops: Sequence[tuple[int, ...]]) -> Iterat
 
 def _common_axis(problem: Problem, edges: Sequence[Edge | None]) -> str:
     """The one axis along which these connections of one floor lead on and on, or nothing."""
-    axes, floors, passed = set[int](), set[int](), list[Shape]()
+    axes, floors, passed = set[int](), set[int](), list[TemplateShapes]()
     for edge in edges:
         if not edge or edge.is_routed or edge.passage.stacked:
             return ""
-        corridors = shapes_of(edge.passage.corridors)
-        rooms = shapes_of([*problem.choices[edge.a], *problem.choices[edge.b]])
-        axes.update(side % 2 for shape in corridors or rooms for side, *_ in shape.doors)
+        corridors, rooms = edge.passage.corridors, [*problem.choices[edge.a], *problem.choices[edge.b]]
+        for template in corridors or rooms:
+            axes.update(door[0] % 2 for shape in template.shapes for door in shape.doors)
+            if len(axes) > 1:
+                return ""
         floors.update(edge.floors.values())
         passed += (*corridors, *rooms)
-        if len(axes) != 1 or len(floors) != 1:
+        if not axes or len(floors) != 1:
             return ""
     (axis,) = axes
-    return "xy"[axis] if all(_leads_straight_on(it, axis) for it in passed) else ""
+    return "xy"[axis] if all(_leads_straight_on(it, axis) for it in shapes_of(passed)) else ""
 
 
 def _leads_straight_on(shape: Shape, axis: int) -> bool:

@@ -1,6 +1,6 @@
 """Whether every name in a spec refers to something, and its settings agree."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from ...common.diagnostics import Diagnostic, KeyPath, listed, nearest, quote
 from ...common.messages import KeyName, Message, Phrase
@@ -18,6 +18,12 @@ class NameCheck:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
+        self._known: dict[str, Collection[str]] = {
+            "room": spec.rooms,
+            "theme": spec.themes,
+            "template": spec.templates,
+            "tag": dict.fromkeys(tag for template in spec.templates.values() for tag in template.tags),
+        }
         self._suggestions_left = _MOST_SUGGESTIONS
 
     def problems(self) -> Iterator[Diagnostic]:
@@ -42,13 +48,14 @@ class NameCheck:
 
     def _room_problems(self, name: str, room: Room) -> Iterator[Diagnostic]:
         spec, subject = self._spec, ("rooms", name)
-        yield from self._unknown("unknown-template", room.templates or (), (*subject, "templates"), (name,))
-        yield from self._unknown("unknown-tag", room.tags, (*subject, "tags"), (name,))
-        yield from self._unknown("unknown-theme", filter(None, [room.theme]), (*subject, "theme"), (name,))
+        if room.templates:
+            yield from self._unknown("template", room.templates, (*subject, "templates"), (name,))
+        if room.tags:
+            yield from self._unknown("tag", room.tags, (*subject, "tags"), (name,))
+        if room.theme:
+            yield from self._unknown("theme", [room.theme], (*subject, "theme"), (name,))
         if room.pin:
-            yield from self._unknown(
-                "unknown-template", [room.pin.template], (*subject, "pin", "template"), (name,)
-            )
+            yield from self._unknown("template", [room.pin.template], (*subject, "pin", "template"), (name,))
         if not room.tags and not spec.templates_of(room):
             message = f"Room {quote(name)} has no template to use."
             fix = Message(Phrase.LIST_A_TEMPLATE, ", or add a template that is not a corridor.")
@@ -58,11 +65,13 @@ class NameCheck:
         self, subject: KeyPath, connection: Connection, seen: set[frozenset[str]]
     ) -> Iterator[Diagnostic]:
         a, b = ends = connection.between
-        yield from self._unknown("unknown-room", ends, subject, ends)
-        yield from self._corridor_problems(connection.corridors or (), (*subject, "corridors"), ends)
-        yield from self._unknown("unknown-theme", filter(None, [connection.theme]), (*subject, "theme"), ends)
+        yield from self._unknown("room", ends, subject, ends)
+        if connection.corridors:
+            yield from self._corridor_problems(connection.corridors, (*subject, "corridors"), ends)
+        if connection.theme:
+            yield from self._unknown("theme", [connection.theme], (*subject, "theme"), ends)
         if connection.pin and connection.pin.template not in (ROUTED, *STAIRS):
-            yield from self._unknown("unknown-template", [connection.pin.template], (*subject, "pin"), ends)
+            yield from self._unknown("template", [connection.pin.template], (*subject, "pin"), ends)
         if a == b:
             message = f"Room {quote(a)} is connected to itself."
             yield Diagnostic("bad-connection", subject, message, "Remove the connection.", (a,))
@@ -76,28 +85,21 @@ class NameCheck:
         self, names: tuple[str, ...], subject: KeyPath, rooms: tuple[str, ...] = ()
     ) -> Iterator[Diagnostic]:
         if ROUTED not in names:
-            yield from self._unknown("unknown-template", names, subject, rooms)
+            yield from self._unknown("template", names, subject, rooms)
         elif set(names) != {ROUTED}:
             message = "Corridors are either routed or made from templates."
             yield Diagnostic("bad-value", subject, message, 'Write "routed" alone, or leave it out.', rooms)
 
     def _unknown(
-        self, code: str, names: Iterable[str], subject: KeyPath, rooms: tuple[str, ...] = ()
+        self, what: str, names: Iterable[str], subject: KeyPath, rooms: tuple[str, ...] = ()
     ) -> Iterator[Diagnostic]:
-        spec, what = self._spec, code.removeprefix("unknown-")
-        for name in dict.fromkeys(names):
-            known: Iterable[str] = (
-                spec.rooms if what == "room" else spec.themes if what == "theme" else spec.templates
-            )
-            if what == "tag":
-                known = [tag for template in spec.templates.values() for tag in template.tags]
-            if name in known:
-                continue
+        for name in dict.fromkeys(it for it in names if it not in self._known[what]):
+            known: Iterable[str] = self._known[what]
             self._suggestions_left -= 1
             known = [*known, ROUTED] if subject[-1] == "corridors" else known
             close = nearest(name, known) if self._suggestions_left >= 0 else None
             fix = f"Did you mean {quote(close)}?" if close else f"Add that {what}, or correct the name."
-            yield Diagnostic(code, subject, f"There is no {what} {quote(name)}.", fix, rooms)
+            yield Diagnostic(f"unknown-{what}", subject, f"There is no {what} {quote(name)}.", fix, rooms)
 
 
 def _layout_problems(layout: Layout) -> Iterator[Diagnostic]:
@@ -118,6 +120,8 @@ def _build_problems(build: Build) -> Iterator[Diagnostic]:
 
 def unused_tags(spec: Spec) -> Iterator[Diagnostic]:
     """Warn of each template that waits for a room with one of its tags, where there is no such room."""
+    if not any(template.tags for template in spec.templates.values()):
+        return
     corridors = {name for it in spec.connections for name in spec.corridors_of(it)} | set(
         spec.layout.corridors
     )

@@ -84,9 +84,9 @@ def _outline_fault(template: Template) -> Fault | None:
 
 
 def _range_fault(template: Template) -> Fault | None:
-    width, depth = size_of(template.ring)
-    if not template.max_size or template.max_size == (width, depth):
+    if not template.max_size or template.max_size == size_of(template.ring):
         return None
+    width, depth = size_of(template.ring)
     if template.max_size[0] < width or template.max_size[1] < depth:
         message = Message(
             "The template's ", KeyName("max_size"), f" is less than its size of {width} by {depth}."
@@ -126,8 +126,8 @@ def _ring_fault(ring: tuple[Point, ...], what: str) -> Fault | None:
         return Fault(
             "bad-outline", f"{what} encloses no floor.", "List the corners in order around the floor."
         )
-    if ring != box_ring((west, south, east, north)) and not (polygon := shapely.Polygon(ring)).is_valid:
-        spot = shapely.is_valid_reason(polygon).partition("[")[2].rstrip("]").replace(" ", ", ")
+    if ring != box_ring((west, south, east, north)) and not shapely.is_simple(shapely.linearrings(ring)):
+        spot = shapely.is_valid_reason(shapely.Polygon(ring)).partition("[")[2].rstrip("]").replace(" ", ", ")
         message = f"{what} crosses or touches itself at [{spot}]."
         return Fault(
             "bad-outline", message, "List the corners in order around the floor, passing each point once."

@@ -129,10 +129,7 @@ class DirectSolver(Solver):
         if self._tuning.places_tight_loops_first and not problem.pins:
             self._order = tight_loops_first(problem.neighbors, self._order[0], self._loop_sizes, self._core)
         self._rank = {room: rank for rank, room in enumerate(self._order)}
-        self._longest = [
-            max(max(template.shapes[0].width, template.shapes[0].height) for template in templates)
-            for templates in problem.choices
-        ]
+        self._longest = [max(it.longest_side for it in templates) for templates in problem.choices]
         self._favorites: list[TemplateShapes] = []
         self._guide: list[list[float]] = []
         self._failures: Counter[int] = Counter()
@@ -152,7 +149,7 @@ class DirectSolver(Solver):
     def _attempt(self, attempt: int) -> Generator[None, None, bool]:
         problem, size, layout = self.problem, len(self.problem.names), self.problem.spec.layout
         self._favorites = [
-            next(self.stream.by_weight(templates, weights))
+            self.stream.pick_by_weight(templates, weights)
             for templates, weights in zip(problem.choices, problem.weights, strict=True)
         ]
         # A sketch may be impossible, as when its connections cross, so some later attempts do without it.
@@ -267,7 +264,7 @@ class DirectSolver(Solver):
         options: list[tuple[list[Neighbor], TemplateShapes | None]] = [(neighbors, None)]
         if len(neighbors) == 1 and len((passage := neighbors[0].passage).corridors) > 1:
             # Draw the corridor first, or the one that reaches the most positions would win.
-            corridor = next(stream.by_weight(passage.corridors, passage.weights))
+            corridor = stream.pick_by_weight(passage.corridors, passage.weights)
             through = self.problem.passage([corridor], passage.way, passage.may_overlap)
             options.insert(0, ([neighbors[0]._replace(passage=through)], corridor))
         templates, tried = self._templates(room), 0

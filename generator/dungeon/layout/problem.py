@@ -115,10 +115,8 @@ class Problem:
             self.all_links[edge.b].append((edge.a, edge))
         self.links = [[link for link in links if not link[1].is_routed] for links in self.all_links]
         self.neighbors = [[other for other, _ in links] for links in self.all_links]
-        self.choices = [
-            _with_weight([template for template in templates if not self.lacks(room, template)])
-            for room, templates in enumerate(self.wanted)
-        ]
+        self._usable: dict[object, list[TemplateShapes]] = {}
+        self.choices = list(map(self._choices, range(len(self.rooms))))
         self.weights = [[template.weight for template in templates] for templates in self.choices]
         # The template that a room cannot do without, whatever its size.
         self.needed = [it[0].family if it and it[0].family is it[-1].family else None for it in self.choices]
@@ -191,9 +189,9 @@ class Problem:
         for use, count in self.door_needs(room).items():
             if template.capacity_for(use) < count:
                 return use
-        ways = {edge.passages[room].way for _, edge in self.all_links[room]} if self._has_sorts else ()
-        if not all(door_kinds(template.shapes[:1], it) for it in ways):
-            return "sort"
+        for _, edge in self.all_links[room] if self._has_sorts else ():
+            if not door_kinds(template.shapes[:1], edge.passages[room].way):
+                return "sort"
         return "stairs" if self.rooms[room].floors > 1 and self.climb(room, template) is None else ""
 
     def climb(self, room: int, template: TemplateShapes) -> Climb | None:
@@ -212,6 +210,13 @@ class Problem:
             )
         return self._climbs[key]
 
+    def _choices(self, room: int) -> list[TemplateShapes]:
+        """The templates that a room wants and can use. Rooms that ask the same of them share the list."""
+        wanted, is_special = self.wanted[room], self._has_sorts or self.rooms[room].floors > 1
+        if (key := room if is_special else (wanted, *self.door_needs(room).values())) not in self._usable:
+            self._usable[key] = _with_weight([it for it in wanted if not self.lacks(room, it)])
+        return self._usable[key]
+
     def _is_dropped_into(self, room: int, edge: Edge) -> bool:
         connection = self.spec.connections[edge.index]
         return connection.ledge and connection.between[1] == self.names[room] and not edge.passage.stacked
@@ -220,11 +225,9 @@ class Problem:
         spec, pin = self.spec, connection.pin
         ends = [number[name] for name in connection.between]
         (a, b), floors = sorted(ends), dict(zip(ends, spec.door_floors(connection), strict=True))
-        sills, doors = self.heights.sills(connection), {}
+        sills = self.heights.sills(connection)
         sills = sills if a == ends[0] else sills[::-1]
-        for end, other in ((a, b), (b, a)):
-            if (held := self.rooms[end].pin) and (door := held.doors.get(self.names[other])):
-                doors[end] = _with_one_door(self.wanted[end][0], held, door, connection.width or 0)
+        doors = self._pinned_doors(a, b, connection.width or 0) if self.pins else {}
         rise, way = floors[b] - floors[a], self._way(connection, ends, floors[a] != floors[b])
         if rise and not way.is_trapdoor:
             shapes = ([doors[it]] if it in doors else shapes_of(self.wanted[it]) for it in (a, b))
@@ -240,21 +243,18 @@ class Problem:
                 corridors = [it for it in corridors if it not in self.tight_stairs] or corridors
         else:
             corridors = list(self._templates(spec.corridors_of(connection)))
-            if climbed := round(abs(sills[1] - sills[0]), 3):
+            if sills[0] != sills[1] and (climbed := round(abs(sills[1] - sills[0]), 3)):
                 corridors = [
                     it for it in corridors if self.most_rise(it, connection.climb) >= climbed
                 ] or corridors
-        chosen = [template for template in corridors if pin and template.name == pin.template][:1]
+        chosen = [template for template in corridors if template.name == pin.template][:1] if pin else []
         if chosen and pin and pin.size and not rise:
             chosen = [self.template_at(pin.template, pin.size)]
-        usable = chosen or _with_weight(
-            [template for template in corridors if template.capacity >= 2] or corridors
-        )
+        if corridors:
+            corridors = chosen or _with_weight([it for it in corridors if it.capacity >= 2] or corridors)
         may_overlap = bool(rise) and not self.masks[a] & self.masks[b]
-        passages = {
-            a: self.passage(usable, way, may_overlap),
-            b: self.passage(usable, way if way is _ANY_WAY else way.back, may_overlap),
-        }
+        there = self.passage(corridors, way, may_overlap)
+        passages = {a: there, b: there if way is _ANY_WAY else self.passage(corridors, way.back, may_overlap)}
         mask = self.heights.mask(self.heights.span_of(connection))
         edge = Edge(index, a, b, passages, floors, spec.is_routed(connection), doors, sills, mask)
         if pin:
@@ -262,6 +262,13 @@ class Problem:
             edge.pinned_path = pin.path if edge.is_routed else ()
             edge.pinned_climbs = tuple((round(start), round(stop), rise) for start, stop, rise in pin.climbs)
         return edge
+
+    def _pinned_doors(self, a: int, b: int, width: int) -> dict[int, Shape]:
+        return {
+            end: _with_one_door(self.wanted[end][0], held, door, width)
+            for end, other in ((a, b), (b, a))
+            if (held := self.rooms[end].pin) and (door := held.doors.get(self.names[other]))
+        }
 
     def _way(self, connection: Connection, ends: list[int], has_stairs: bool) -> Way:
         """What a connection asks of its doors, seen from the room with the lesser number."""
@@ -296,7 +303,8 @@ class Problem:
         if name not in self.templates:
             stated = self.spec.templates[name]
             template = self.templates[name] = self._shapes_of(name, stated)
-            template.weight = max(template.weight // len(sizes_of(stated)), 1)
+            if stated.max_size:
+                template.weight = max(template.weight // len(sizes_of(stated)), 1)
         return self.templates[name]
 
     def _shapes_of(self, name: str, stated: Template) -> TemplateShapes:
@@ -310,10 +318,13 @@ class Problem:
         """These templates, each at all the sizes that are drawn from."""
         if names not in self._lists:
             ordered = map(self._template, sorted(set(names), key=self._template_order.__getitem__))
-            self._lists[names] = tuple(
-                self.template_at(it.name, size) for it in ordered for size in sizes_of(it.stated)
-            )
+            self._lists[names] = tuple(sized for it in ordered for sized in self._at_all_sizes(it))
         return self._lists[names]
+
+    def _at_all_sizes(self, family: TemplateShapes) -> list[TemplateShapes]:
+        if not family.stated.max_size:
+            return [family]
+        return [self.template_at(family.name, size) for size in sizes_of(family.stated)]
 
     def _wanted(self, room: Room) -> tuple[TemplateShapes, ...]:
         names = (room.pin.template,) if room.pin else self.spec.templates_of(room)
@@ -364,6 +375,4 @@ def _with_weight(templates: list[TemplateShapes]) -> list[TemplateShapes]:
 
 
 def _longest_side(templates: Iterable[TemplateShapes]) -> int:
-    return max(
-        (max(template.shapes[0].width, template.shapes[0].height) for template in templates), default=0
-    )
+    return max((template.longest_side for template in templates), default=0)

@@ -2,12 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from math import ceil, floor
 from typing import NamedTuple
 
-from ...common.plane import NORMALS, Box, Point, bounds, box_ring, is_slanted, placed_box, transformed, walls
+from ...common.plane import (
+    Box,
+    Point,
+    Segment,
+    bounds,
+    box_ring,
+    is_slanted,
+    placed_box,
+    transformed,
+    turned_side,
+    walls,
+)
 from ..door_rules import Stretch, door_capacity, stretches_of
 from ..spec import Template
 from .stairs import Climb
@@ -105,7 +116,6 @@ class TemplateShapes:
     stretches: list[Stretch] = field(default_factory=list)
     # The same for the widths that connections ask for.
     widened: list[Stretch] = field(default_factory=list)
-    shapes: list[Shape] = field(init=False)
     family: "TemplateShapes" = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -116,19 +126,34 @@ class TemplateShapes:
         self.stretches = self.stretches or stretches_of(template)
         self.capacity = door_capacity(self.stretches)
         self._capacities = {"any": self.capacity}
-        self._bounds, self.boxes = bounds(template.ring), _cover(template.ring)
-        self.area = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self.boxes)
-        distinct: dict[object, Shape] = {}
-        for transform in template.transforms:
-            shape = self.posed(transform, (*self.stretches, *self.widened))
-            rings = frozenset(
-                [frozenset(_corners(it, shape)) for it in (template.ring, *template.hole_rings)]
-            )
-            likeness = (rings, _door_set(shape), transform if self.climb else None)
-            if (first := distinct.setdefault(likeness, shape)) is not shape:
-                first.poses += shape.poses
-        self.shapes = list(distinct.values())
-        self.span = (self.shapes[0].width + self.shapes[0].height) / 2
+        west, south, east, north = self._bounds = bounds(template.ring)
+        self.longest_side = max(east - west, north - south)
+        self.span = (east - west + north - south) / 2
+        self._is_rectangle = template.ring == box_ring(self._bounds)
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        """Boxes that cover its floor, before it is turned."""
+        return [self._bounds] if self._is_rectangle else _cover(self.stated.ring)
+
+    @cached_property
+    def area(self) -> int:
+        """How many cells its floor reaches into."""
+        return sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in self.boxes)
+
+    @cached_property
+    def shapes(self) -> list[Shape]:
+        """Its distinct shapes. They are made when first needed, since a search may never try the template."""
+        distinct, stretches = list[Shape](), (*self.stretches, *self.widened)
+        for transform in self.stated.transforms:
+            shape = self.posed(transform, stretches)
+            for earlier in () if self.climb else distinct:
+                if self._are_alike(earlier, shape):
+                    earlier.poses += shape.poses
+                    break
+            else:
+                distinct.append(shape)
+        return distinct
 
     def capacity_for(self, use: str) -> int:
         """The most doors that fit at once, or the most entrances or exits."""
@@ -140,15 +165,22 @@ class TemplateShapes:
         """The shape under one transform, with doors in these stretches only."""
         west, south, east, north = placed_box(self._bounds, transform, (0, 0))
         origin = (-west, -south)
-        normals = transformed(NORMALS, transform)
         doors: dict[DoorKey, list[Box]] = {}
         for side, width, socket, low, high, use, own_floor, height, is_widened in stretches:
             x0, y0, x1, y1 = placed_box((*low, *high), transform, origin)
             ends = (x0, y0, x1, y1 - width) if x0 == x1 else (x0, y0, x1 - width, y1)
-            door = NORMALS.index(normals[side]), width, socket, use, sort_of(own_floor, height, is_widened)
+            door = turned_side(side, transform), width, socket, use, sort_of(own_floor, height, is_widened)
             doors.setdefault(door, []).append(ends)
         boxes = [placed_box(box, transform, origin) for box in self.boxes]
         return Shape(self, east - west, north - south, boxes, doors, [(transform, origin)])
+
+    def _are_alike(self, one: Shape, other: Shape) -> bool:
+        if one.width != other.width or one.doors.keys() != other.doors.keys():
+            return False
+        for door, boxes in one.doors.items():
+            if boxes != other.doors[door] and set(boxes) != set(other.doors[door]):
+                return False
+        return (self._is_rectangle and not self.stated.holes) or _corners(one) == _corners(other)
 
 
 def shapes_of(templates: Iterable[TemplateShapes]) -> list[Shape]:
@@ -161,36 +193,32 @@ def door_kinds(shapes: Iterable[Shape], way: Way) -> set[tuple[int, str]]:
     return {door[1:3] for shape in shapes for door in shape.doors if way.takes(door)}
 
 
-def _corners(ring: Sequence[Point], shape: Shape) -> list[Point]:
-    return transformed(ring, *shape.poses[0])
-
-
-def _door_set(shape: Shape) -> frozenset[tuple[DoorKey, Box]]:
-    return frozenset((door, box) for door, boxes in shape.doors.items() for box in boxes)
+def _corners(shape: Shape) -> set[frozenset[Point]]:
+    """The corners of its outline, and those of each hole."""
+    template = shape.template.stated
+    return {frozenset(transformed(it, *shape.poses[0])) for it in (template.ring, *template.hole_rings)}
 
 
 def _cover(ring: Sequence[Point]) -> list[Box]:
     """Boxes that tile the cells which an outline reaches into: its rows, joined where they line up."""
-    if ring == box_ring(box := bounds(ring)):
-        return [box]
     heights = {y for _, y in ring}
-    for (_, y0), (_, y1) in filter(is_slanted, walls(ring)):
-        heights.update(range(min(y0, y1), max(y0, y1)))
+    rising = [(a, b) if a[1] < b[1] else (b, a) for a, b in walls(ring) if a[1] != b[1]]
+    for (_, y0), (_, y1) in filter(is_slanted, rising):
+        heights.update(range(y0, y1))
     tops: dict[tuple[int, int, int], int] = {}
     for bottom, top in pairwise(sorted(heights)):
-        for west, east in _row(ring, bottom, top):
+        for west, east in _row(rising, bottom, top):
             tops[west, east, top] = tops.pop((west, east, bottom), bottom)
     return [(west, bottom, east, top) for (west, east, top), bottom in tops.items()]
 
 
-def _row(ring: Sequence[Point], bottom: int, top: int) -> Iterator[tuple[int, int]]:
-    crossings = sorted(
-        (
-            [x0 + (x1 - x0) * (y - y0) / (y1 - y0) for y in (bottom, top)]
-            for (x0, y0), (x1, y1) in walls(ring)
-            if min(y0, y1) <= bottom < max(y0, y1)
-        ),
-        key=sum,
-    )
+def _row(rising: list[Segment], bottom: int, top: int) -> Iterator[tuple[int, int]]:
+    """The runs of cells between two heights, given the walls that are not level, each from its lower end."""
+    crossings = [
+        (x0 + (x1 - x0) * (bottom - y0) / (y1 - y0), x0 + (x1 - x0) * (top - y0) / (y1 - y0))
+        for (x0, y0), (x1, y1) in rising
+        if y0 <= bottom < y1
+    ]
+    crossings.sort(key=sum)
     for west, east in zip(crossings[::2], crossings[1::2], strict=True):
         yield floor(min(west)), ceil(max(east))

@@ -24,6 +24,7 @@ class Passage:
     def __init__(self, corridors: Sequence[TemplateShapes], way: Way, may_overlap: bool = False) -> None:
         self.corridors, self.way, self.may_overlap = list(corridors), way, may_overlap
         self.weights = [template.weight for template in corridors]
+        self._direct_ways: dict[DoorKey, list[tuple[DoorKey, Box]]] = {}
         self.stacked = way.is_trapdoor or any(template.climb for template in corridors)
 
     @cached_property
@@ -56,7 +57,9 @@ class Passage:
         """The doors that the other room may have for this door, each with the offsets at which it may lie."""
         if self.corridors:
             return self.exits.get(door, ())
-        return [(met, (0, 0, 0, 0)) for met in facing(door, self.way)]
+        if (ways := self._direct_ways.get(door)) is None:
+            ways = self._direct_ways[door] = [(met, (0, 0, 0, 0)) for met in facing(door, self.way)]
+        return ways
 
 
 @lru_cache(256)
@@ -74,7 +77,11 @@ class Spaces:
         self.width = 2 * (longest_side + self.reach) + 1
         self.stride = 2 * self.width
         self._row = (1 << self.width) - 1
-        self._boxes: dict[int, int] = {}
+        # The first bit of every row. Any block of positions is the difference of two shifts of it.
+        self._column, rows = 1, 1
+        while rows < self.width:
+            self._column, rows = self._column | self._column << rows * self.stride, 2 * rows
+        self._column >>= (rows - self.width) * self.stride
         self._contacts: dict[tuple[Shape, Shape, Passage], int] = {}
         self._overlaps: dict[tuple[Shape, Shape, int], int] = {}
         self._cached_bits = 0
@@ -174,21 +181,13 @@ class Spaces:
         return column - free.width - self.reach, row - free.height - self.reach
 
     def _box(self, columns: int, rows: int) -> int:
-        size = rows * self.stride + columns
-        block = self._boxes.get(size)
-        if block is None:
-            block, done = (1 << columns) - 1, 1
-            while done < rows:
-                more = min(done, rows - done)
-                block |= block << (more * self.stride)
-                done += more
-            self._boxes[size] = self._kept(block)
-        return block
+        column = self._column >> (self.width - rows) * self.stride
+        return (column << columns) - column
 
     def _kept(self, board: int) -> int:
         self._cached_bits += board.bit_length()
         if self._cached_bits > _MOST_CACHED_BITS:
             self._cached_bits = 0
-            for cache in (self._boxes, self._contacts, self._overlaps):
+            for cache in (self._contacts, self._overlaps):
                 cache.clear()
         return board

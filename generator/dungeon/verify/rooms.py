@@ -1,25 +1,21 @@
 """Checks a finished dungeon."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-import numpy as np
 import shapely
 
-from ...common.arrays import Indices
 from ...common.diagnostics import quote
 from ...common.messages import KeyName, Message, Phrase
-from ...common.plane import bounds, is_slanted, tidy_ring, transformed, walls
+from ...common.plane import Box, bounds, is_slanted, tidy_ring, transformed, walls
 from ..level import Door, Level, PlacedRoom
 from ..spec import ROUTED, TRAPDOOR, Connection, Pin, Spec, Template
 from ..stretching import is_in_range, outline_at, size_of, template_of
 from .corridors import way_faults
 from .flow import door_uses, flow_faults
 from .heights import collides, height_faults, share_heights
-
-# Of the table of all pairs of rooms.
-_ROWS_AT_ONCE = 128
 
 
 def faults(spec: Spec, level: Level) -> Iterator[str]:
@@ -43,17 +39,17 @@ def shape_faults(spec: Spec, level: Level) -> Iterator[str]:
     if any(room.template not in spec.templates and not room.form for room in level.rooms):
         yield "a room has an unknown template"
         return
-    yield from _template_faults(spec, level)
+    templates = {room.id: template_of(spec, room) for room in level.rooms if not room.form}
+    yield from _template_faults(spec, level, templates)
     yield from _connection_faults(spec, level, rooms)
     uses, are_in_walls = door_uses(spec, level), True
     has_widths = any(it.width for it in spec.connections)
     for door in level.doors:
         width = _asked_width(spec, rooms, door) if has_widths else None
-        sides = [
-            _door_side(spec, rooms[name], door, uses.get(pair), width) if name in rooms else 0
-            for name, pair in zip(door.between, (door.between, door.between[::-1]), strict=True)
-        ]
-        if sides[0] * sides[1] != (1 if door.is_trapdoor else -1):
+        a, b = door.between
+        near = _door_side(rooms[a], templates.get(a), door, uses.get((a, b)), width) if a in rooms else 0
+        far = _door_side(rooms[b], templates.get(b), door, uses.get((b, a)), width) if b in rooms else 0
+        if near * far != (1 if door.is_trapdoor else -1):
             are_in_walls = False
             yield f"the door between {quote(door.between)} is not where both rooms allow one"
     yield from _spacing_faults(spec, level)
@@ -80,9 +76,12 @@ def _strays(connection: Connection, corridor: PlacedRoom) -> bool:
 
 
 def _has_its_size(spec: Spec, room: PlacedRoom, template: Template, pin: Pin | None) -> bool:
-    stated, size = spec.templates[room.template], size_of(template.ring)
     if not room.connects and (own := spec.rooms[room.id].outline):
         return set(template.ring) == set(tidy_ring(own))
+    stated = spec.templates[room.template]
+    if template is stated and not pin:
+        return True
+    size = size_of(template.ring)
     if pin and size != (pin.size or size_of(stated.ring)):
         return False
     return template is stated or (
@@ -90,12 +89,12 @@ def _has_its_size(spec: Spec, room: PlacedRoom, template: Template, pin: Pin | N
     )
 
 
-def _template_faults(spec: Spec, level: Level) -> Iterator[str]:
-    pins: dict[frozenset[str], Pin | None] = {frozenset(it.between): it.pin for it in spec.connections}
-    pins |= {frozenset((name,)): it.pin for name, it in spec.rooms.items()}
+def _template_faults(spec: Spec, level: Level, templates: dict[str, Template]) -> Iterator[str]:
+    pins: dict[frozenset[str], Pin] = {frozenset(it.between): it.pin for it in spec.connections if it.pin}
+    pins |= {frozenset((name,)): it.pin for name, it in spec.rooms.items() if it.pin}
     templated = [room for room in level.rooms if not room.form]
     for room in templated:
-        template = template_of(spec, room)
+        template = templates[room.id]
         if not _has_its_size(spec, room, template, pins.get(frozenset(room.connects or (room.id,)))):
             yield f"the outline of {quote(room.id)} has a size that it may not have"
         if room.transform not in template.transforms:
@@ -104,15 +103,17 @@ def _template_faults(spec: Spec, level: Level) -> Iterator[str]:
         corners = transformed(template.ring, room.transform, room.offset)
         if list(room.outline) not in (corners, corners[::-1]):
             yield f"the outline of {quote(room.id)} is not that of its template"
-        holes = {frozenset(transformed(it, room.transform, room.offset)) for it in template.hole_rings}
-        if set(map(frozenset, room.holes)) != holes:
-            yield f"the holes of {quote(room.id)} are not those of its template"
+        if room.holes or template.holes:
+            holes = {frozenset(transformed(it, room.transform, room.offset)) for it in template.hole_rings}
+            if set(map(frozenset, room.holes)) != holes:
+                yield f"the holes of {quote(room.id)} are not those of its template"
         if not room.connects:
-            if room.floors != range(spec.rooms[room.id].floor, spec.rooms[room.id].top + 1):
+            stated = spec.rooms[room.id]
+            if room.floors != range(stated.floor, stated.top + 1):
                 yield f"{quote(room.id)} is not on its floors"
-            if room.template not in spec.templates_of(spec.rooms[room.id]):
+            if room.template not in spec.templates_of(stated):
                 yield f"{quote(room.id)} has a template that it may not use"
-            if _breaks(spec.rooms[room.id].pin, room):
+            if _breaks(stated.pin, room):
                 yield Message(f"{quote(room.id)} is not where it is ", Phrase.PINNED)
     uses = Counter(room.template for room in templated)
     for name in (name for name, it in spec.templates.items() if uses[name] < it.min_count):
@@ -161,41 +162,45 @@ def _connection_faults(spec: Spec, level: Level, rooms: dict[str, PlacedRoom]) -
         yield "the corridors are not one for each connection that has one"
 
 
-def _door_side(spec: Spec, room: PlacedRoom, door: Door, use: str | None, width: int | None) -> int:
+def _door_side(
+    room: PlacedRoom, template: Template | None, door: Door, use: str | None, width: int | None
+) -> int:
     """Which way the room's wall runs at the door, as 1 or -1; 0 if the room allows no such door."""
-    along = int(door.start[0] == door.end[0])
-    line = door.start[1 - along]
-    low, high = sorted((door.start[along], door.end[along]))
-    if door.end[1 - along] != line or width not in (None, high - low):
+    along, across = (1, 0) if door.start[0] == door.end[0] else (0, 1)
+    line, low, high = door.start[across], door.start[along], door.end[along]
+    if low > high:
+        low, high = high, low
+    if door.end[across] != line or width not in (None, high - low):
         return 0
     previous = room.outline[-1]
     for corner in room.outline:
-        first, last = previous[along], corner[along]
-        margin = min(low - min(first, last), max(first, last) - high)
-        if previous[1 - along] == line == corner[1 - along] and margin >= 0:
-            break
+        if previous[across] == line == corner[across]:
+            first, last = previous[along], corner[along]
+            margin = min(low - first, last - high) if first < last else min(low - last, first - high)
+            if margin >= 0:
+                break
         previous = corner
     else:
         return 0
-    if room.form:
+    if not template:
         return 1 if last > first else -1
-    for rule in (it for it in template_of(spec, room).doors if it.use in ("any", use)):
+    for rule in template.doors:
         if rule.start is None or rule.end is None:
             fits = high - low == (width or rule.width or 1) and margin >= rule.corner_distance
         else:
             a, b = sorted(transformed((rule.start, rule.end), room.transform, room.offset))
-            fits = a[1 - along] == line == b[1 - along] and a[along] <= low and high <= b[along]
+            fits = a[across] == line == b[across] and a[along] <= low and high <= b[along]
             fits = fits and high - low == (width or rule.width or b[along] - a[along])
         fits = fits and (door.is_trapdoor or rule.floor in (None, door.floor - room.floor))
-        if fits and rule.socket == door.socket:
+        if fits and rule.socket == door.socket and rule.use in ("any", use):
             return 1 if last > first else -1
     return 0
 
 
 def _spacing_faults(spec: Spec, level: Level) -> Iterator[str]:
     rooms, gap = level.rooms, spec.layout.min_room_distance
-    boxes = np.array([bounds(room.outline) for room in rooms])
-    if (box := spec.layout.box) and ((boxes[:, :2] < box[:2]).any() or (boxes[:, 2:] > box[2:]).any()):
+    boxes = [bounds(room.outline) for room in rooms]
+    if (box := spec.layout.box) and not all(_is_within(it, box) for it in boxes):
         yield "the level is not within its bounds"
     joined = {frozenset(door.between) for door in level.doors} if gap else set()
     floor_of = cache(lambda room: shapely.polygons(rooms[room].outline))
@@ -215,14 +220,16 @@ def _spacing_faults(spec: Spec, level: Level) -> Iterator[str]:
                 yield f"{quote(a.id)} and {quote(b.id)} are closer than {gap}"
 
 
-def _pairs_nearer_than(gap: int, boxes: Indices) -> Iterator[tuple[int, int, int]]:
+def _is_within(box: Box, limits: Box) -> bool:
+    return limits[0] <= box[0] and limits[1] <= box[1] and box[2] <= limits[2] and box[3] <= limits[3]
+
+
+def _pairs_nearer_than(gap: int, boxes: list[Box]) -> list[tuple[int, int, int]]:
     """The pairs of boxes that are less far apart, each with its distance. That of an overlap is below 0."""
-    west, south, east, north = boxes.T
-    for start in range(0, len(boxes), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        along_x = np.maximum(west[rows, None] - east, west - east[rows, None])
-        first, second = np.nonzero(along_x < gap)
-        along_x, first = along_x[first, second], first + start
-        apart = np.maximum(along_x, np.maximum(south[first] - north[second], south[second] - north[first]))
-        kept = (first < second) & (apart < gap)
-        yield from zip(first[kept].tolist(), second[kept].tolist(), apart[kept].tolist(), strict=True)
+    from_west = sorted((*box, index) for index, box in enumerate(boxes))
+    wests, pairs = [it[0] for it in from_west], []
+    for place, (_, south, east, north, one) in enumerate(from_west, 1):
+        for x0, y0, _, y1, other in from_west[place : bisect_left(wests, east + gap)]:
+            if y0 - north < gap and south - y1 < gap:
+                pairs.append((min(one, other), max(one, other), max(x0 - east, y0 - north, south - y1)))
+    return sorted(pairs)

@@ -57,8 +57,8 @@ def projected(distances: NDArray[np.int32], stream: Stream) -> Points:
             return np.asarray(distances[room].astype(float) ** 2 - (points[0] - points[0, room]) ** 2)
 
         a = int(unexplained(stream.below(len(distances))).argmax())
-        b = int(unexplained(a).argmax())
-        points[axis] = np.rint((unexplained(a) - unexplained(b)) / (2 * math.sqrt(max(unexplained(a)[b], 1))))
+        b = int((from_a := unexplained(a)).argmax())
+        points[axis] = np.rint((from_a - unexplained(b)) / (2 * math.sqrt(max(from_a[b], 1))))
     return points
 
 
@@ -100,7 +100,8 @@ class Stress:
             if graph.has_floors and not len(graph.held):
                 move += _stacking(graph, points)
             speed = np.rint(speed * _MOMENTUM + move)
-            speed[:, graph.held] = 0
+            if len(graph.held):
+                speed[:, graph.held] = 0
             points += speed
             if graph.count > FEW_ROOMS:
                 yield
