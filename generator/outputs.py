@@ -6,6 +6,7 @@ from typing import Any
 
 from .common.atomic import write_text
 from .common.diagnostics import Diagnostic
+from .common.garbage import without_garbage_collection
 from .common.steps import finished
 from .export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from .export.gltf.from_scene import gltf_tree
@@ -21,6 +22,7 @@ DATA_SUFFIXES = (".json", ".svg")
 SUFFIXES = (*GLTF_SUFFIXES, *DATA_SUFFIXES)
 
 
+@without_garbage_collection()
 def write_level(
     kind: LevelKind[Any, Any], level: Any, title: str, path: Path, options: ExportOptions | None = None
 ) -> list[Diagnostic]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import TypeVar
 
+from .arrays import Indices
+
 Item = TypeVar("Item")
 
 
@@ -61,6 +63,14 @@ class Stream:
             index = bisect(list(accumulate(shares)), int(self.fraction() * total))
             total -= shares.pop(index)
             yield left.pop(index)
+
+    def indices_by_weight(self, weights: Indices) -> Iterator[int]:
+        """The same for the indices of an array of weights, which may be long."""
+        sums = weights.cumsum()
+        for _ in weights:
+            index = int(sums.searchsorted(int(self.fraction() * int(sums[-1])), "right"))
+            sums[index:] -= weights[index]
+            yield index
 
     def present(self, odds: Sequence[tuple[float, str]]) -> list[bool]:
         """Draw whether each thing is there, given its chance and any word that it shares with its rivals.

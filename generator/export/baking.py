@@ -14,8 +14,11 @@ def bake_scales(root: GltfNode) -> None:
     A marker keeps its size, which may mean something.
     """
     parts, baked = cache(_parts), cache(_baked)
-    for node in root.family():
-        if split := parts((node.matrix[:3, :3].round(5) + 0).tobytes()):
+    nodes = root.family()
+    for node, rounded in zip(
+        nodes, np.array([it.matrix for it in nodes])[:, :3, :3].round(5) + 0, strict=True
+    ):
+        if split := parts(rounded.tobytes()):
             turn, stretch = split
             node.matrix = node.matrix.copy()
             node.matrix[:3, :3] = turn
@@ -30,8 +33,8 @@ def _parts(content: bytes) -> tuple[Floats, Floats] | None:
     """A rotation and what comes before it, unless that is nothing. A mirror image is taken in x."""
     matrix = np.frombuffer(content).reshape(3, 3)
     # Most pieces are only turned, each by an angle of its own, and that is quick to see.
-    (xx, xy, _), (yx, yy, _), upward = matrix.tolist()
-    is_upright = upward == [0, 0, 1] and not matrix[:2, 2].any()
+    (xx, xy, xz), (yx, yy, yz), upward = matrix.tolist()
+    is_upright = upward == [0, 0, 1] and xz == yz == 0
     if is_upright and (xx, xy) == (yy, -yx) and abs(xx * xx + xy * xy - 1) < 1e-4:
         return None
     turn, stretch = np.linalg.qr(matrix[:, ::-1])

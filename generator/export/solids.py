@@ -1,7 +1,7 @@
 """Gives each visible mesh its collision geometry."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -36,8 +36,8 @@ def give_solids(root: GltfNode, is_convex: bool) -> Steps[None]:
     def solid_of(mesh: GltfMesh, way: str, up: int) -> Steps[GltfMesh | None]:
         return remembered(made, (mesh, way, up), _solid(mesh, way, up, is_convex))
 
-    covered: set[GltfNode] = set()
-    for node in root.family():
+    nodes, covered = root.family(), set[GltfNode]()
+    for node, up in zip(nodes, _upright_axes(nodes), strict=True):
         way, own = _way_of(node), [it for it in node.children if it.kind == "collider" and it.mesh]
         if own and node.kind not in (*ROOM_KINDS, "level", "chunk"):
             covered.update(node.family())
@@ -54,20 +54,31 @@ def give_solids(root: GltfNode, is_convex: bool) -> Steps[None]:
             node.solid = yield from solid_of(node.mesh, "mesh", 3)
             node.mesh = None
         elif node.mesh and way != "none" and node not in covered:
-            upward = node.matrix[2, :3].round(4).tolist()
-            axis = max(range(3), key=lambda it: abs(upward[it]))
-            node.solid = yield from solid_of(node.mesh, way, (axis + 1) * (1 if upward[axis] > 0 else -1))
+            node.solid = yield from solid_of(node.mesh, way, up)
             yield
 
 
-def bodies_of(nodes: Sequence[GltfNode]) -> tuple[list[Body], list[GltfNode]]:
-    """The solids of some nodes as bodies, and the node of each copy of those, in order."""
+def by_solid(nodes: Iterable[GltfNode]) -> dict[GltfMesh, list[GltfNode]]:
+    """The nodes that share each solid."""
     holders = defaultdict[GltfMesh, list[GltfNode]](list)
     for node in nodes:
         if node.solid:
             holders[node.solid].append(node)
+    return holders
+
+
+def bodies_of(nodes: Sequence[GltfNode]) -> tuple[list[Body], list[GltfNode]]:
+    """The solids of some nodes as bodies, and the node of each copy of those, in order."""
+    holders = by_solid(nodes)
     bodies = [Body(solid.triangles(), np.array([it.matrix for it in own])) for solid, own in holders.items()]
     return bodies, [node for own in holders.values() for node in own]
+
+
+def _upright_axes(nodes: Sequence[GltfNode]) -> list[int]:
+    """For each node its axis that stands most upright, counted from 1, and negative if it points down."""
+    upward = np.array([it.matrix for it in nodes])[:, 2, :3].round(4)
+    axes = np.abs(upward).argmax(axis=1)
+    return list(np.where(upward[range(len(nodes)), axes] > 0, axes + 1, -1 - axes).tolist())
 
 
 def _way_of(node: GltfNode) -> str:
@@ -82,7 +93,6 @@ def _way_of(node: GltfNode) -> str:
 
 
 def _solid(mesh: GltfMesh, way: str, up: int, is_convex: bool) -> Steps[GltfMesh | None]:
-    """`up` is the mesh's axis that stands upright, counted from 1, and negative if it points down."""
     upright = np.roll(np.eye(3), 3 - abs(up), axis=0) * np.array((1, np.sign(up), np.sign(up)))[:, None]
     triangles = mesh.triangles() @ upright.T
     if way == "slab":

@@ -49,13 +49,15 @@ class NameCheck:
     def _room_problems(self, name: str, room: Room) -> Iterator[Diagnostic]:
         spec, subject = self._spec, ("rooms", name)
         if room.templates:
-            yield from self._unknown("template", room.templates, (*subject, "templates"), (name,))
+            yield from self._unknown("unknown-template", room.templates, (*subject, "templates"), (name,))
         if room.tags:
-            yield from self._unknown("tag", room.tags, (*subject, "tags"), (name,))
+            yield from self._unknown("unknown-tag", room.tags, (*subject, "tags"), (name,))
         if room.theme:
-            yield from self._unknown("theme", [room.theme], (*subject, "theme"), (name,))
+            yield from self._unknown("unknown-theme", [room.theme], (*subject, "theme"), (name,))
         if room.pin:
-            yield from self._unknown("template", [room.pin.template], (*subject, "pin", "template"), (name,))
+            yield from self._unknown(
+                "unknown-template", [room.pin.template], (*subject, "pin", "template"), (name,)
+            )
         if not room.tags and not spec.templates_of(room):
             message = f"Room {quote(name)} has no template to use."
             fix = Message(Phrase.LIST_A_TEMPLATE, ", or add a template that is not a corridor.")
@@ -65,13 +67,13 @@ class NameCheck:
         self, subject: KeyPath, connection: Connection, seen: set[frozenset[str]]
     ) -> Iterator[Diagnostic]:
         a, b = ends = connection.between
-        yield from self._unknown("room", ends, subject, ends)
+        yield from self._unknown("unknown-room", ends, subject, ends)
         if connection.corridors:
             yield from self._corridor_problems(connection.corridors, (*subject, "corridors"), ends)
         if connection.theme:
-            yield from self._unknown("theme", [connection.theme], (*subject, "theme"), ends)
+            yield from self._unknown("unknown-theme", [connection.theme], (*subject, "theme"), ends)
         if connection.pin and connection.pin.template not in (ROUTED, *STAIRS):
-            yield from self._unknown("template", [connection.pin.template], (*subject, "pin"), ends)
+            yield from self._unknown("unknown-template", [connection.pin.template], (*subject, "pin"), ends)
         if a == b:
             message = f"Room {quote(a)} is connected to itself."
             yield Diagnostic("bad-connection", subject, message, "Remove the connection.", (a,))
@@ -85,21 +87,22 @@ class NameCheck:
         self, names: tuple[str, ...], subject: KeyPath, rooms: tuple[str, ...] = ()
     ) -> Iterator[Diagnostic]:
         if ROUTED not in names:
-            yield from self._unknown("template", names, subject, rooms)
+            yield from self._unknown("unknown-template", names, subject, rooms)
         elif set(names) != {ROUTED}:
             message = "Corridors are either routed or made from templates."
             yield Diagnostic("bad-value", subject, message, 'Write "routed" alone, or leave it out.', rooms)
 
     def _unknown(
-        self, what: str, names: Iterable[str], subject: KeyPath, rooms: tuple[str, ...] = ()
+        self, code: str, names: Iterable[str], subject: KeyPath, rooms: tuple[str, ...] = ()
     ) -> Iterator[Diagnostic]:
+        what = code.removeprefix("unknown-")
         for name in dict.fromkeys(it for it in names if it not in self._known[what]):
             known: Iterable[str] = self._known[what]
             self._suggestions_left -= 1
             known = [*known, ROUTED] if subject[-1] == "corridors" else known
             close = nearest(name, known) if self._suggestions_left >= 0 else None
             fix = f"Did you mean {quote(close)}?" if close else f"Add that {what}, or correct the name."
-            yield Diagnostic(f"unknown-{what}", subject, f"There is no {what} {quote(name)}.", fix, rooms)
+            yield Diagnostic(code, subject, f"There is no {what} {quote(name)}.", fix, rooms)
 
 
 def _layout_problems(layout: Layout) -> Iterator[Diagnostic]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...common.arrays import Floats, moved
-from ...common.matrices import translation
+from ...common.matrices import scaling, translation
 from ...common.plane import length
 from ...common.seeds import Stream
 from ...kits.views import FROM_THE_FRONT, view_of
@@ -97,7 +97,7 @@ def _framed(
         fitting,
         high and min(high, (plan.wall_top if plan.is_stacked else top) / crown - _LEAST_LINTEL / crown),
     )
-    pose = translation(0, 0, bottom) @ np.diag((wide, 1, high, 1))
+    pose = translation(0, 0, bottom) @ scaling(wide, 1, high)
     if high > fitting:
         seam = max(bottom + high * crown + _LEAST_LINTEL / 2, top - _CAP)
         cuts.append((0, 0, 1, -seam))
@@ -165,7 +165,7 @@ def _leaves(
         return
     piece, (west, east, top) = drawn(choices, stream), opening
     size, (_, y, bottom) = np.maximum(piece.size, 0.01), piece.bounds[0] + piece.size * (0, 0.5, 0)
-    upright = np.diag((1, 1, (top + _BEHIND_THE_FRAME) / size[2], 1)) @ translation(0, -y, -bottom)
+    upright = scaling(1, 1, (top + _BEHIND_THE_FRAME) / size[2]) @ translation(0, -y, -bottom)
     for number, at in enumerate(_side_by_side(west - _BEHIND_THE_FRAME, east + _BEHIND_THE_FRAME, size[0])):
         yield Placement(
             piece.entry.piece, piece.at(place @ at @ upright), Spot("leaf", (*spot.at, number), spot.above)
@@ -178,7 +178,7 @@ def _side_by_side(west: float, east: float, width: float) -> Iterator[Floats]:
     each = (east - west) / count
     for number in range(count):
         turn = -1 if number % 2 else 1
-        yield translation(west + (number + 0.5) * each, 0, 0) @ np.diag((turn * each / width, turn, 1, 1))
+        yield translation(west + (number + 0.5) * each, 0, 0) @ scaling(turn * each / width, turn, 1)
 
 
 def _height_scale(plan: RoomPlan, piece: FittedPiece) -> float:

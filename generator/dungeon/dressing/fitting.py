@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -32,7 +32,8 @@ UPSIDE_DOWN = np.diag((1.0, -1, -1, 1))
 _MOST_IN_A_CELL = 4
 
 
-class FittedPiece(NamedTuple):
+@dataclass(eq=False)
+class FittedPiece:
     """A theme's piece, turned and centered for its slot.
 
     `matrix` turns and centers the piece, and `bounds` are its box after that. The offset is in neither.
@@ -49,32 +50,42 @@ class FittedPiece(NamedTuple):
     # The box of a block's wall ends below its battlements, which are cut off.
     has_battlements: bool = False
 
-    @property
+    @cached_property
     def size(self) -> Floats:
         """The extent of the piece along x, y and z."""
         return np.asarray(self.bounds[1] - self.bounds[0])
 
-    @property
+    @cached_property
     def top(self) -> float:
         """How high it reaches, with its offset."""
         return max(float(self.bounds[1, 2] + self.entry.offset[2]), 0.01)
 
     def repeats(self, cell: float) -> tuple[int, int]:
         """How many of it span a cell, along x and y."""
-        x, y = (min(max(round(cell / max(it, 1e-6)), 1), _MOST_IN_A_CELL) for it in self.size[:2].tolist())
-        return x, y
+        width, depth, _ = self.size.tolist()
+        return _repeats(cell, width), _repeats(cell, depth)
 
-    def filling(self, cell: float) -> Floats:
+    def filling(self, cell: float) -> tuple[float, float]:
         """What to scale it by along x and y, so that a piece that is a little short leaves no gap."""
-        return np.asarray(np.maximum(cell / np.maximum(self.size[:2] * self.repeats(cell), 1e-6), 1))
+        (width, depth, _), (columns, rows) = self.size.tolist(), self.repeats(cell)
+        return max(cell / max(width * columns, 1e-6), 1), max(cell / max(depth * rows, 1e-6), 1)
 
     def at(self, place: Floats) -> Floats:
         """The matrix that sets the piece at a place, with its offset."""
-        return np.asarray(place @ translation(*self.entry.offset) @ self.matrix)
+        return np.asarray(place.dot(self._with_offset))
+
+    @cached_property
+    def _with_offset(self) -> Floats:
+        return translation(*self.entry.offset) @ self.matrix
 
     def opening(self, kit: Kit, player: Player) -> Opening:
         """Its opening, if it is a doorway. Its leaves and what the player steps over do not count."""
         return _opening(kit[self.entry.piece], self.at(np.eye(4)).tobytes(), player.step)
+
+
+@lru_cache(1024)
+def _repeats(cell: float, length: float) -> int:
+    return min(max(round(cell / max(length, 1e-6)), 1), _MOST_IN_A_CELL)
 
 
 @lru_cache(64)
@@ -130,4 +141,4 @@ def _fit(shape: Shape, turns: int, slot: str, aligns: bool) -> tuple[Floats, Flo
 
 def drawn(choices: Sequence[FittedPiece], stream: Stream) -> FittedPiece:
     """Draw one of the pieces by weight."""
-    return next(stream.by_weight(choices, [round(it.entry.weight * 1000) for it in choices]))
+    return stream.pick_by_weight(choices, [round(it.entry.weight * 1000) for it in choices])

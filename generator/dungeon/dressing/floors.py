@@ -9,7 +9,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...common.arrays import Floats, unit
-from ...common.matrices import translation, turn_about_z
+from ...common.matrices import scaling, translation, turn_about_z
 from ...common.plane import ROTATIONS, Point, bounds, box_ring, transformed
 from ...common.seeds import Stream
 from ...scene.collision.prisms import convex_parts
@@ -29,7 +29,7 @@ _TOO_DEEP = 0.15
 _THINNEST_BACKED = 0.05
 # As a share of a piece's height.
 _LOWEST_FLIGHT = 0.7
-_BACKING = turn_about_z(math.pi / 2) @ np.diag((1.02, 1.02, 0.3, 1))
+_BACKING = turn_about_z(math.pi / 2) @ scaling(1.02, 1.02, 0.3)
 _ON_LANDINGS = {"floor": "landing", "backing": "landing backing", "underside": "soffit"}
 
 
@@ -52,7 +52,7 @@ def cover(plan: RoomPlan, pits: Collection[Point]) -> Iterator[Placement]:
         )
     ):
         piece = plan.pieces["floor"][0]
-        place = plan.place(x + 0.5, y + 0.5, 0, top - 0.1) @ np.diag((*piece.repeats(plan.cell), 1, 1))
+        place = plan.place(x + 0.5, y + 0.5, 0, top - 0.1) @ scaling(*piece.repeats(plan.cell), 1)
         yield Placement(piece.entry.piece, piece.at(place), plan.spot("cap", x, y))
     if plan.spec.build.ceilings and room.is_plain:
         # Under another room, its floor is the ceiling.
@@ -110,10 +110,10 @@ def _tiles(
     if is_overhead:
         bottoms = [it.bounds[0, 2] + it.entry.offset[2] for it in choices]
         choices = [it for it, own in zip(choices, bottoms, strict=True) if own > max(bottoms) - _TOO_DEEP]
-    flattening = np.eye(4)
+    flattening = 1.0
     if slot == "ceiling" and plan.site.has_stories and not plan.room.is_plain:
         # A thick piece would come up through a floor above.
-        flattening[2, 2] = min(0.95 * plan.spec.build.floor_thickness / _ceiling_depth(plan), 1)
+        flattening = min(0.95 * plan.spec.build.floor_thickness / _ceiling_depth(plan), 1)
     for (x, y), share in plan.shares.items():
         tiles = list(_in_cell(plan.cell, choices, stream))
         is_whole = share == 1 and not (holes and holes.intersects(shapely.box(x, y, x + 1, y + 1)))
@@ -121,8 +121,11 @@ def _tiles(
         own = height + heights.get((x, y), 0)
         for number, ((piece, shift), cuts) in enumerate(product(tiles, parts)):
             # Turned back, so that boards and tiles run one way through the whole level.
-            place = plan.place(x + 0.5, y + 0.5, -plan.turns, own) @ shift @ flattening
-            place = place @ np.diag((*piece.filling(plan.cell), 1, 1)) if plan.theme.align else place
+            place = plan.place(x + 0.5, y + 0.5, -plan.turns, own).dot(shift)
+            if plan.theme.align or flattening != 1:
+                place = place.dot(
+                    scaling(*(piece.filling(plan.cell) if plan.theme.align else (1, 1)), flattening)
+                )
             at = (x, y, number) if number else (x, y)
             yield Placement(piece.entry.piece, piece.at(place), plan.spot(slot, *at), cuts)
             if (
@@ -148,11 +151,15 @@ def _in_cell(
 ) -> Iterator[tuple[FittedPiece, Floats]]:
     """One tile, or several of a smaller size, each with its offset from the cell's middle."""
     first = drawn(choices, stream)
-    repeats = first.repeats(cell)
-    for at in np.ndindex(repeats):
-        piece = drawn([it for it in choices if it.repeats(cell) == repeats], stream) if any(at) else first
-        x, y = (np.add(at, 0.5) / repeats - 0.5) * cell
-        yield piece, translation(x, y, 0)
+    repeats = columns, rows = first.repeats(cell)
+    for column, row in product(range(columns), range(rows)):
+        piece = (
+            drawn([it for it in choices if it.repeats(cell) == repeats], stream) if column or row else first
+        )
+        yield (
+            piece,
+            translation(((column + 0.5) / columns - 0.5) * cell, ((row + 0.5) / rows - 0.5) * cell, 0),
+        )
 
 
 def _convex_parts(plan: RoomPlan, x: int, y: int, holes: BaseGeometry | None) -> Iterator[tuple[Plane, ...]]:
@@ -188,7 +195,7 @@ def _stairs(plan: RoomPlan, flight: Flight | Slope, height: float, rise: float) 
     if isinstance(flight, Slope) and rise < _LOWEST_FLIGHT * size[2]:
         cuts, longer = in_room(place, [(0, 0, -1, -0.02)]), run * size[2] / rise
         place, run, rise = place @ translation(0, (run - longer) / 2, rise - size[2]), longer, size[2]
-    fit = np.diag((*np.divide((width / abreast, run / count, rise / count), size), 1)) @ translation(
+    fit = scaling(*np.divide((width / abreast, run / count, rise / count), size)) @ translation(
         0, 0, -piece.bounds[0, 2]
     )
     for number, (index, lane) in enumerate(np.ndindex(count, abreast)):

@@ -6,13 +6,12 @@ from contextlib import suppress
 from itertools import compress, product
 from typing import NamedTuple
 
-import numpy as np
 import shapely
 
 from ...common.arrays import Floats, moved
 from ...common.diagnostics import GenerationError
 from ...common.lattice import SQUARE
-from ...common.matrices import translation
+from ...common.matrices import scaling, translation
 from ...common.plane import NORMALS, Point, bounds, transformed
 from ...grid import constraint_spec as rules
 from ...grid.kind import GridKind
@@ -80,7 +79,7 @@ def _under_the_next_floor(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -
     """A piece that would come up through a floor is made lower. A tall room's well has more height."""
     corners = moved(plan.kit[item.piece].bounds, matrix)
     top, height = float(corners[:, 2].max()), plan.clear_height(corners[:, :2])
-    return np.diag((1, 1, height / top, 1)) @ matrix if top > height else matrix
+    return scaling(1, 1, height / top) @ matrix if top > height else matrix
 
 
 def _roots(plan: RoomPlan, item: InteriorPiece, matrix: Floats) -> tuple[Plane, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...common.arrays import Floats
-from ...common.matrices import translation
+from ...common.matrices import scaling, translation
 from ...common.plane import Point, box_ring, cells_of, walls
 from ...scene.nodes import Plane
 from ..blockout.spirals import newel_of, treads_of
@@ -56,7 +56,7 @@ def ramp(plan: RoomPlan, slope: Slope) -> Iterator[Placement]:
         repeats = piece.repeats(plan.cell)
         for at in np.ndindex(repeats):
             shift = translation(*np.append((np.add(at, 0.5) / repeats - 0.5) * plan.cell, 0))
-            own = place @ tilt @ shift @ np.diag((*piece.filling(plan.cell), 1, 1))
+            own = place @ tilt @ shift @ scaling(*piece.filling(plan.cell), 1)
             yield Placement(piece.entry.piece, piece.at(own), plan.spot("ramp", x, y, *at))
 
 
@@ -79,7 +79,7 @@ def spiral(plan: RoomPlan) -> Iterator[Placement]:
         depth = along[0] * (far - inner)[1] - along[1] * (far - inner)[0]
         start = inner + along[::-1] * (-1, 1) * depth / 2
         place = translation(0, 0, (bottom + top) / 2 - base) @ place_along(plan, start, start + along * size)
-        scale = np.diag((*(np.array((size, abs(depth))) * plan.cell / piece.size[:2]), 1, 1))
+        scale = scaling(size * plan.cell / piece.size[0], abs(depth) * plan.cell / piece.size[1], 1)
         yield Placement(
             piece.entry.piece, piece.at(place @ scale), plan.spot("stairs", number), tuple(inside)
         )
@@ -113,7 +113,7 @@ def _facing(cell: Point, side: int) -> tuple[Point, Point]:
 
 
 def _thinning(plan: RoomPlan) -> Floats:
-    return np.diag((1, min(_THICKEST_FACE / max(float(plan.pieces["wall"][0].size[1]), 1e-3), 1), 1, 1))
+    return scaling(1, min(_THICKEST_FACE / max(float(plan.pieces["wall"][0].size[1]), 1e-3), 1), 1)
 
 
 def _face(

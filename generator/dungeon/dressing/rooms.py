@@ -11,7 +11,7 @@ import shapely
 
 from ...common.arrays import Floats
 from ...common.lattice import SQUARE
-from ...common.matrices import transform_matrix, translation
+from ...common.matrices import transform_matrix
 from ...common.plane import (
     ROTATIONS,
     Box,
@@ -32,7 +32,7 @@ from ..anchor import anchor_of, origin_of
 from ..heights.relief import Relief
 from ..level import Level, PlacedRoom
 from ..spec import Spec
-from ..theme_spec import STRUCTURE
+from ..theme_spec import STRUCTURE, Theme
 from .draws import local_doors, stream_for
 from .fitting import FittedPiece, fitted
 from .themes import theme_of
@@ -42,6 +42,7 @@ _GAP = 0.01
 # In meters: the deepest joint in a floor that walls reach down into.
 _DEEPEST_GROOVE = 0.12
 _MOST_COURSES = 16
+_QUARTER_TURNS = [transform_matrix(SQUARE, it) + 0 for it in range(4)]
 
 
 class Spot(NamedTuple):
@@ -91,12 +92,24 @@ class Site:
         self.doors = level.doors_by_room()
         self.uneven_rooms = {it.id: it for it in level.rooms if not it.is_plain}
         self.footprint = cache(self._footprint)
+        self._structures: dict[object, dict[str, list[FittedPiece]]] = {}
         floors = (fitted(it, "floor", kit, True) for theme in spec.themes.values() for it in theme.floor)
         # How far aligned walls begin and end below a floor's top, so that none is seen through its joints.
         aligns = any(it.align for it in spec.themes.values())
         self.sink = _GAP + (
             min(max((it.groove for it in floors), default=0), _DEEPEST_GROOVE) if aligns else 0
         )
+
+    def structure_of(self, theme: Theme) -> dict[str, list[FittedPiece]]:
+        """A theme's pieces of structure, by slot. They are fitted once for all rooms."""
+        # Each room has a copy of its theme, which shares these lists.
+        key = (theme.align, *(id(getattr(theme, slot)) for slot in STRUCTURE))
+        if key not in self._structures:
+            self._structures[key] = {
+                slot: [fitted(it, slot, self.kit, theme.align) for it in getattr(theme, slot)]
+                for slot in STRUCTURE
+            }
+        return self._structures[key]
 
     def _footprint(self, floor: int, are_plain: bool = False) -> shapely.Geometry:
         rooms = (it for it in self.rooms if floor in it.floors and (it.is_plain or not are_plain))
@@ -120,10 +133,7 @@ class RoomPlan:
         self.site, self.spec, self.kit, self.cell = site, spec, site.kit, spec.build.cell
         self.room, self.floor = room, floor
         self.theme, self.turns = theme_of(spec, room), quarter_turns(room.transform)
-        self.pieces: dict[str, list[FittedPiece]] = {
-            slot: [fitted(it, slot, site.kit, self.theme.align) for it in getattr(self.theme, slot)]
-            for slot in STRUCTURE
-        }
+        self.pieces = site.structure_of(self.theme)
         self._origin, self.anchor = (
             (-x if is_mirrored(room.transform) else x, y)
             for x, y in (origin_of(spec, room), anchor_of(spec, room))
@@ -271,9 +281,10 @@ class RoomPlan:
 
     def place(self, x: float, y: float, turns: int = 0, height: float = 0) -> Floats:
         """The frame at these local coordinates on this floor, relative to the room's node."""
-        height += self.rise
-        position = translation((x - self._origin[0]) * self.cell, (y - self._origin[1]) * self.cell, height)
-        return position @ transform_matrix(SQUARE, turns % 4)
+        frame = _QUARTER_TURNS[turns % 4].copy()
+        frame[0, 3], frame[1, 3] = (x - self._origin[0]) * self.cell, (y - self._origin[1]) * self.cell
+        frame[2, 3] = height + self.rise
+        return frame
 
     def stream(self, *purpose: object) -> Stream:
         """Random numbers for one purpose."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import shapely
 
+from ...common.matrices import scaling
 from ...common.plane import NORMALS, Point, Segment, is_slanted, length
 from ..blockout.stairs import railings
 from ..level import Door
@@ -33,7 +34,7 @@ class _Span:
     def side_from(self, corner: Point) -> int:
         """The direction in which it runs from one of its ends."""
         x, y = self.ends[self.ends[0] == corner]
-        return NORMALS.index((int(np.sign(x - corner[0])), int(np.sign(y - corner[1]))))
+        return NORMALS.index(((x > corner[0]) - (x < corner[0]), (y > corner[1]) - (y < corner[1])))
 
 
 class Walls:
@@ -111,12 +112,13 @@ def _corner(corner: Point, around: dict[int, _Span]) -> Iterator[tuple[RoomPlan,
     """A piece whose arms are just these walls, or else a pillar. With neither, they make a butt joint."""
     plan = next(iter(around.values())).plan
     solid = {side for side, span in around.items() if not span.door}
+    arms = [arms_of(piece, plan.cell) for piece in plan.pieces["corner"]]
     turns = {
         index: turn
-        for index, piece in enumerate(plan.pieces["corner"])
+        for index, sides in enumerate(arms)
         for turn in range(4)
-        if {(side + turn) % 4 for side in arms_of(piece, plan.cell)} == solid == set(around)
-    } or {index: 0 for index, piece in enumerate(plan.pieces["corner"]) if not arms_of(piece, plan.cell)}
+        if {(side + turn) % 4 for side in sides} == solid == set(around)
+    } or {index: 0 for index, sides in enumerate(arms) if not sides}
     if turns:
         yield from _corner_piece(plan, corner, turns, around)
         return
@@ -150,7 +152,7 @@ def _corner_piece(
     for number, (bottom, height) in enumerate(courses):
         # A pillar overlaps its walls, and tops of one height would flicker.
         height *= 1 if arms_of(piece, plan.cell) else 1.001
-        place = plan.place(x, y, turn - plan.turns, bottom) @ np.diag((1, 1, height / piece.top, 1))
+        place = plan.place(x, y, turn - plan.turns, bottom) @ scaling(1, 1, height / piece.top)
         yield (
             plan,
             Placement(piece.entry.piece, piece.at(place), plan.spot("corner", x, y, *[number][:number])),
@@ -180,7 +182,7 @@ def free_wall(
             found = railing_placements(plan, place, each, stream, spot._replace(slot="railing"))
         else:
             piece = drawn(plan.pieces["wall"], stream)
-            low = np.diag((each * piece.repeats(plan.cell)[0], 0.5, min(RAILING_HEIGHT / piece.top, 1), 1))
+            low = scaling(each * piece.repeats(plan.cell)[0], 0.5, min(RAILING_HEIGHT / piece.top, 1))
             found = iter([Placement(piece.entry.piece, piece.at(place @ low), spot)])
         yield from ((plan, it) for it in found)
 
@@ -192,7 +194,7 @@ def _wall(span: _Span) -> Iterator[tuple[RoomPlan, Placement]]:
     if (left := cells - first - last) < 0.01:
         return
     start, end = plan.local(span.ends)
-    x, y = np.add(start, np.subtract(end, start) * (cells + first - last) / (2 * cells)).tolist()
+    x, y = (a + (b - a) * (cells + first - last) / (2 * cells) for a, b in zip(start, end, strict=True))
     # The front of a piece is its -y side, and faces the room.
     place, stream = plan.place(x, y, span.side_from(span.ends[1]) - plan.turns), plan.stream(start, end)
     spot = plan.spot("wall" if not door else "secret" if door.secret else "doorway", *start, *end)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...common.arrays import Floats
-from ...common.matrices import translation, turn_about_z
+from ...common.matrices import scaling, translation, turn_about_z
 from ...common.seeds import Stream
 from ...scene.nodes import Plane
 from .fitting import FittedPiece, drawn
@@ -50,7 +50,7 @@ def wall_placements(
             scale = course.height / piece.top if course.height else plan.stretch(piece)
             if piece.has_cracks and number + 1 < len(courses):
                 scale *= 1 + _OVERLAP
-            own = translation(0, 0, course.bottom) @ shift @ np.diag((1, 1, scale * lowered, 1))
+            own = translation(0, 0, course.bottom).dot(shift).dot(scaling(1, 1, scale * lowered))
             part = spot._replace(at=(*spot.at, number, index)) if number or index else spot
             yield from _cut(piece, place, own, part, cuts)
             if piece.is_one_sided:
@@ -92,7 +92,7 @@ def railing_placements(
 ) -> Iterator[Placement]:
     """The same for a railing, which keeps its height."""
     for index, (piece, shift) in enumerate(_side_by_side(plan, plan.pieces["railing"], cells, stream)):
-        thin = np.diag((1, _THICKEST_RAILING / max(float(piece.size[1]), _THICKEST_RAILING), 1, 1))
+        thin = scaling(1, _THICKEST_RAILING / max(float(piece.size[1]), _THICKEST_RAILING), 1)
         yield Placement(
             piece.entry.piece, piece.at(place @ shift @ thin), spot._replace(at=(*spot.at, index))
         )
@@ -109,20 +109,24 @@ def _side_by_side(
     """Pieces of one width that fill a length with the least stretching, each with its matrix."""
     repeats = [it.repeats(plan.cell)[0] for it in choices]
     strains = [abs(math.log(cells * it / max(round(cells * it), 1))) for it in repeats]
-    fitting = [it for it, own in zip(choices, strains, strict=True) if own <= min(strains) + _MORE_STRETCH]
-    first = drawn(fitting, stream)
+    most = min(strains) + _MORE_STRETCH
+    first = drawn([it for it, own in zip(choices, strains, strict=True) if own <= most], stream)
     each = first.repeats(plan.cell)[0]
-    count, alike = max(round(cells * each), 1), [it for it in fitting if it.repeats(plan.cell)[0] == each]
+    count = max(round(cells * each), 1)
+    alike = [it for it, own in zip(choices, repeats, strict=True) if own == each]
     for index in range(count):
         middle = translation(((index + 0.5) / count - 0.5) * cells * plan.cell, 0, 0)
         piece = drawn(alike, stream) if index else first
         stretch = cells * each / count * (piece.filling(plan.cell)[0] if plan.theme.align else 1)
-        yield piece, middle @ np.diag((stretch, 1, 1, 1))
+        yield piece, middle.dot(scaling(stretch, 1, 1))
 
 
 def _cut(
     piece: FittedPiece, place: Floats, own: Floats, spot: Spot, cuts: Sequence[Plane]
 ) -> Iterator[Placement]:
+    if not (cuts or piece.has_battlements):
+        yield Placement(piece.entry.piece, piece.at(place.dot(own)), spot)
+        return
     corners = np.column_stack((piece.bounds + piece.entry.offset, (1, 1))) @ own.T
     reaches = [corners @ it for it in cuts]
     if not any(it.min() > -1e-3 for it in reaches):

@@ -1,5 +1,6 @@
 """Lights, furnishes and populates the rooms of a level, and describes the result as nodes."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -123,7 +124,7 @@ class Furnishing:
 
 def _spot_of(point: Floats) -> tuple[int, ...]:
     """Tells a thing from the others of its room, in centimeters."""
-    return tuple(np.floor(point * 100 + 0.37).astype(int).tolist())
+    return tuple(math.floor(it * 100 + 0.37) for it in point.tolist())
 
 
 def _floor_of(room: PlacedRoom, above: int) -> Extras:

@@ -129,11 +129,13 @@ def grid_in(area: BaseGeometry, step: float) -> Floats:
     """Points in an area, on a grid through its middle."""
     if area.is_empty:
         return np.empty((0, 2))
-    low, high = np.reshape(area.bounds, (2, 2)).round(3)
-    step = max(step, float((high - low).max()) / _MOST_SPOTS_ACROSS)
-    x, y = (np.arange(-it, it + 1) * step for it in (high - low) / 2 // step)
-    points = np.column_stack((x.repeat(len(y)), np.tile(y, len(x)))) + (low + high) / 2
-    return np.asarray(points[shapely.intersects_xy(area, *points.T)])
+    west, south, east, north = shapely.bounds(area).round(3).tolist()
+    step = max(step, max(east - west, north - south) / _MOST_SPOTS_ACROSS)
+    columns, rows = (east - west) / 2 // step, (north - south) / 2 // step
+    points = np.empty((2 * int(columns) + 1, 2 * int(rows) + 1, 2))
+    points[:, :, 0] = np.arange(-columns, columns + 1)[:, None] * step + (west + east) / 2
+    points[:, :, 1] = np.arange(-rows, rows + 1) * step + (south + north) / 2
+    return np.asarray(points[shapely.intersects_xy(area, points[:, :, 0], points[:, :, 1])])
 
 
 def open_poses(
@@ -141,28 +143,29 @@ def open_poses(
 ) -> Iterator[Pose]:
     """Poses on the floor in random order. An item for the open keeps off the walls and follows their axes."""
     reach, is_loose = min(item.width, item.depth) / 2, item.place == "anywhere"
+    middle_x, middle_y = space.floors.anchor.tolist()
     for deck in stream.by_weight(space.decks, [math.ceil(it.area.area) for it in space.decks]):
         margin = reach + (0 if is_loose else space.player.radius * (1 + minds_lanes))
         spots = grid_in(deck.inside.buffer(-margin, join_style="mitre"), 0.5)
+        points = np.asarray(shapely.points(spots))
         if minds_lanes and item.is_solid:
-            spots = spots[~shapely.dwithin(deck.lanes.area, shapely.points(spots), reach)]
+            is_clear = ~shapely.dwithin(deck.lanes.area, points, reach)
+            spots, points = spots[is_clear], points[is_clear]
         order: Iterable[int] = stream.shuffled(range(len(spots)))
         if is_loose and len(spots):
             # What is left about gathers along the walls.
-            gaps = shapely.distance(deck.inside.boundary, shapely.points(spots)).round(2)
-            order = stream.by_weight(
-                range(len(spots)), np.ceil(1000 / (0.5 + gaps) ** 3).astype(int).tolist()
-            )
+            gaps = shapely.distance(deck.inside.boundary, points).round(2)
+            order = stream.indices_by_weight(np.ceil(1000 / (0.5 + gaps) ** 3).astype(np.intp))
         for number in order:
             x, y = (it + 0.25 * play * stream.between(-1, 1) for it in spots[number].tolist())
             askew = play * stream.between(-1, 1) * (math.tau if is_loose else _ASKEW_IN_THE_OPEN)
             # Its front is toward the middle of the room, unless it fits only across.
-            toward = facing(space.floors.anchor - (x, y))
+            toward = facing((middle_x - x, middle_y - y))
             for turn in (0, math.pi / 2)[: 1 + (abs(item.width - item.depth) > 0.2)]:
                 yield Pose(x, y, deck.z, toward + turn + askew, deck, above=deck.ground.above)
 
 
-def facing(way: Floats) -> float:
+def facing(way: Floats | tuple[float, float]) -> float:
     """The angle that turns an item's front to the axis that is nearest to a direction."""
     return round(math.atan2(way[0], -way[1]) / (math.pi / 2) + 1e-6) * math.pi / 2
 

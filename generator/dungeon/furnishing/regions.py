@@ -24,7 +24,7 @@ class Footprint:
     @cached_property
     def area(self) -> BaseGeometry:
         """Its polygon."""
-        return shapely.Polygon(shapely.linearrings(self.corners))
+        return shapely.polygons(shapely.linearrings(self.corners))
 
 
 class Obstacle(NamedTuple):

@@ -121,8 +121,8 @@ class RoomSite:
 
     def _near_pieces(self) -> WallPieces:
         pieces, from_level, cell = self._pieces, self.floors.from_level, self.plan.cell
-        low, high = np.reshape(self.plan.room.box, (2, 2)) * cell + ((-cell,), (cell,))
-        near = np.flatnonzero(((low < pieces.middles) & (pieces.middles < high)).all(axis=1))
+        (west, south, east, north), (x, y) = np.multiply(self.plan.room.box, cell), pieces.middles.T
+        near = np.flatnonzero((west - cell < x) & (x < east + cell) & (south - cell < y) & (y < north + cell))
         return WallPieces(
             [pieces.shapes[it] for it in near.tolist()],
             from_level @ pieces.matrices[near],

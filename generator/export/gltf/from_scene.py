@@ -44,9 +44,11 @@ class _Converter:
 
     def add(self, nodes: Sequence[Node], parent: GltfNode) -> None:
         """Adds these nodes and all below them."""
-        for node in sorted(nodes, key=_BY_NAME):
+        if not (nodes := sorted(nodes, key=_BY_NAME)):
+            return
+        for node, matrix in zip(nodes, parent.matrix @ steady([it.matrix for it in nodes]), strict=True):
             made, content = parent.add(node.name, node.kind, **node.extras), node.content
-            made.matrix = parent.matrix @ steady(node.matrix)
+            made.matrix = matrix
             if isinstance(content, Instance):
                 made.extras[KIND] = content.exported_as or node.kind
                 made.mesh = self._piece(content, node.matrix)

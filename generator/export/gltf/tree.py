@@ -104,9 +104,9 @@ class GltfNode:
 
 
 def steady(local: Any) -> Floats:
-    """A matrix as exact as Blender keeps it, so that a level gives the same file with and without Blender."""
+    """Matrices as exact as Blender keeps them, so that a level gives the same file with and without it."""
     matrix = np.array(local, np.float32).astype(float)
-    matrix[:3, :3] = matrix[:3, :3].round(6)
+    matrix[..., :3, :3] = matrix[..., :3, :3].round(6)
     return matrix
 
 

@@ -1,5 +1,6 @@
 """Nodes as the content of a glTF file."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -178,10 +179,14 @@ def _poses(node: GltfNode, parent: GltfNode, motion: Motion) -> dict[str, Floats
 @lru_cache(1024)
 def _quaternion(rotation: bytes) -> list[float]:
     """As x, y, z and w. Each row of `products` is the quaternion times four times one of its parts."""
-    m = np.frombuffer(rotation).reshape(3, 3)
-    products = np.empty((4, 4))
-    products[:3, :3] = m + m.T + np.eye(3) * (1 - m.trace())
-    products[3, :3] = products[:3, 3] = m[2, 1] - m[1, 2], m[0, 2] - m[2, 0], m[1, 0] - m[0, 1]
-    products[3, 3] = 1 + m.trace()
-    row = products[products.diagonal().round(4).argmax()]
-    return list((row / np.linalg.norm(row)).round(8) + 0)
+    xx, xy, xz, yx, yy, yz, zx, zy, zz = np.frombuffer(rotation).tolist()
+    trace = xx + yy + zz
+    products = (
+        (2 * xx + 1 - trace, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 2 * yy + 1 - trace, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 2 * zz + 1 - trace, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + trace),
+    )
+    row = products[max(range(4), key=lambda it: round(products[it][it], 4))]
+    size = math.hypot(*row)
+    return [round(it / size, 8) + 0.0 for it in row]

@@ -28,11 +28,15 @@ class Solids:
         own = np.array([_box_around(it.triangles) for it in bodies]).reshape(-1, 2, 3)
         corners = own[:, _CORNERS, range(3)][self._body_of] @ places[:, :3, :3].transpose(0, 2, 1)
         self.bounds = np.stack((corners.min(axis=1), corners.max(axis=1)), axis=1) + places[:, None, :3, 3]
+        # By axis, since comparing whole rows is many times faster.
+        self._lows, self._highs = np.ascontiguousarray(self.bounds.transpose(1, 2, 0))
         self.triangle_counts = np.array([len(it.triangles) for it in bodies], np.intp)[self._body_of]
 
     def touching(self, box: Floats) -> Indices:
         """The copies whose bounds touch a box, which is given by its lowest and highest corner."""
-        return np.flatnonzero(((self.bounds[:, 0] <= box[1]) & (self.bounds[:, 1] >= box[0])).all(axis=1))
+        return np.flatnonzero(
+            ((self._lows <= box[1, :, None]) & (self._highs >= box[0, :, None])).all(axis=0)
+        )
 
     def triangles_in(self, box: Floats) -> tuple[Floats, Indices]:
         """The triangles whose bounds touch a box, and the copy that each is of."""
