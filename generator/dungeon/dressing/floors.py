@@ -123,9 +123,8 @@ def _tiles(
             # Turned back, so that boards and tiles run one way through the whole level.
             place = plan.place(x + 0.5, y + 0.5, -plan.turns, own).dot(shift)
             if plan.theme.align or flattening != 1:
-                place = place.dot(
-                    scaling(*(piece.filling(plan.cell) if plan.theme.align else (1, 1)), flattening)
-                )
+                wider, deeper = piece.filling(plan.cell) if plan.theme.align else (1, 1)
+                place = place.dot(scaling(wider, deeper, flattening))
             at = (x, y, number) if number else (x, y)
             yield Placement(piece.entry.piece, piece.at(place), plan.spot(slot, *at), cuts)
             if (
