@@ -32,9 +32,16 @@ def write_level(
     elif path.suffix.lower() == ".json":
         write_text(path, json.dumps(level.to_dict(), ensure_ascii=False) + "\n")
     else:
-        root = _tree_of(kind, nodes := kind.describe(level), title)
-        return warnings_of(nodes) + write_gltf(root, kind.summary(level), options or ExportOptions(), path)
+        return write_described(kind, level, kind.describe(level), title, path, options or ExportOptions())
     return []
+
+
+@without_garbage_collection()
+def write_described(
+    kind: LevelKind[Any, Any], level: Any, nodes: list[Node], title: str, path: Path, options: ExportOptions
+) -> list[Diagnostic]:
+    """Writes glTF of a level whose description is at hand. Returns warnings. Raises `OSError`."""
+    return warnings_of(nodes) + write_gltf(_tree_of(kind, nodes, title), kind.summary(level), options, path)
 
 
 def walk_described(kind: LevelKind[Any, Any], level: Any, engine: str) -> list[Diagnostic]:

@@ -70,13 +70,13 @@ def _build_one(source: InputFile, options: Namespace, outputs: Sequence[Path]) -
             if has_view and path.suffix.lower() == ".png":
                 source.write_view(made, None if options.views else room, path)
             else:
-                warnings += (found := source.write(made, path, chosen))
+                warnings += (found := source.write(made, path, chosen, options.jobs))
                 told = {it.message for it in made.warnings}
                 report((it for it in found if it.message not in told), path)
         say(f"Wrote {path} (seed {made.level.seed})")
     for path in played:
         with writing(path):
-            warnings += (found := source.write(made, path, playtest_options(chosen)))
+            warnings += (found := source.write(made, path, playtest_options(chosen), options.jobs))
             report([*found, *write_project(path.parent, options.godot)], path)
         say(f"Wrote {path.with_name('project.godot')} (seed {made.level.seed}). Open it in Godot.")
     if options.strict:

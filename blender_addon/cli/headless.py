@@ -107,8 +107,9 @@ class Blender:
 
     def write_view(self, source: LevelSource, room: str | None, path: Path) -> None:
         """Renders a room from the player's eye, or with None a sheet of them all."""
+        assert source.root
         with _quietly():
-            render_views(source, path, room)
+            render_views(source.root, path, finished(source.summary())[0], source.unit, room)
 
     def walk(self, source: LevelSource, engine: str) -> list[Diagnostic]:
         """Walks the level in the scene, and returns warnings."""

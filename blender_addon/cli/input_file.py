@@ -17,8 +17,9 @@ from ...generator.export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from ...generator.export.options import ExportOptions
 from ...generator.grid.spec import MAX_WORLD
 from ...generator.level_kind import LevelKind
-from ...generator.outputs import DATA_SUFFIXES, walk_described, write_level
+from ...generator.outputs import DATA_SUFFIXES, walk_described, write_described, write_level
 from ...generator.schema.files import extended_by, read_file
+from .sharing import described
 
 if TYPE_CHECKING:
     from ..levels.source import LevelSource
@@ -133,12 +134,14 @@ class InputFile:
         built = self._blender.new_source(kind.spec, level, self.title) if is_built else None
         return Made(kind, level, [*run.warnings, *(built.stored_level().warnings if built else ())], built)
 
-    def write(self, made: Made, path: Path, options: ExportOptions) -> list[Diagnostic]:
+    def write(self, made: Made, path: Path, options: ExportOptions, jobs: int = 1) -> list[Diagnostic]:
         """Writes one output, and returns warnings. Raises `OSError` or `RuntimeError`."""
         kind, level, _, source = made
         suffix = path.suffix.lower()
-        if suffix in DATA_SUFFIXES or (suffix in GLTF_SUFFIXES and not (source and self.needs_blender)):
-            return write_level(kind, level, self.title, path, options)
+        if suffix in DATA_SUFFIXES:
+            return write_level(kind, level, self.title, path)
+        if suffix in GLTF_SUFFIXES and not (source and self.needs_blender):
+            return write_described(kind, level, described(kind, level, jobs), self.title, path, options)
         if source:
             return self._blender.write_output(source, options, path)
         self._blender.render_nodes(kind.describe(level), self.title, path)

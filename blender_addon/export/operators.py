@@ -29,6 +29,7 @@ from .engines.scripts import ENGINES_WITH_SCRIPTS, copy_scripts
 from .failures import writing
 from .gltf import export_objects
 from .panels import draw_gltf_options
+from .pictures import Renderer, render_aside
 from .preview import render_level
 from .spec import write_spec
 from .views import render_views
@@ -173,9 +174,10 @@ class UNDERCROFT_OT_export_level(_Exporter):
             spec, level, _ = source.stored_level()
             yield from errand("Writing", write_level, kind_of(spec), level, source.title, path)
         elif suffix == ".png" and self.view != "LEVEL" and source.has_rooms:
-            render_views(source, path, self.room if self.view == "ROOM" else None)
+            (summary, _), room = (yield from source.summary()), self.room if self.view == "ROOM" else None
+            yield from self._render(render_views, source.root, path, summary, source.unit, room)
         elif suffix == ".png":
-            render_level(source.root, path)
+            yield from self._render(render_level, source.root, path)
         else:
             found = yield from export_objects.steps(source, source.settings.export.options(), path)
             warnings += (it.message for it in found)
@@ -184,6 +186,12 @@ class UNDERCROFT_OT_export_level(_Exporter):
                 bpy.app.timers.register(partial(_walk_in, bpy.context.window))
             level_settings_of(obj).export_path = _kept_with_file(path)
         return warnings
+
+    def _render(self, render: Renderer, root: Object, path: Path, *arguments: Any) -> Work[None]:
+        if self.is_watched():
+            yield from render_aside(render, root, path, *arguments)
+        else:
+            render(root, path, *arguments)
 
 
 @with_properties

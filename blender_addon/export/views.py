@@ -13,13 +13,12 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...generator.common.diagnostics import refusal
-from ...generator.common.steps import finished
 from ...generator.dungeon.level import room_called
 from ...generator.scene.nodes import HELPER_KINDS, KIND
+from ...generator.scene.summary import LevelSummary
 from ..common.evaluation import remove_blocks
 from ..common.hierarchy import descendants
 from ..common.stage import staged
-from ..levels.source import LevelSource
 from .preview import rigged, save_image, save_render
 from .sheet import ink_of, label_of
 
@@ -32,27 +31,29 @@ _EYE, _INSIDE = 0.92, 0.7
 _HEADLAMP_WATTS = 300
 
 
-def render_views(source: LevelSource, path: Path, room: str | None) -> None:
+def render_views(root: Object, path: Path, summary: LevelSummary, unit: float, room: str | None) -> None:
     """Renders what a player sees on entering a room into a PNG file. Raises `GenerationError`.
 
     With no room, it is a contact sheet of each room that is no corridor.
+    `unit` is the meters in one of Blender's.
     """
     if room is None:
-        _render_sheet(source, path)
+        _render_sheet(root, path, summary, unit)
         return
-    with _studio(source, _ALONE) as (scene, eyes):
+    with _studio(root, summary, unit, _ALONE) as (scene, eyes):
         scene.camera.matrix_world = eyes[room_called(room, list(eyes))]
         save_render(scene, path)
 
 
-def _render_sheet(source: LevelSource, path: Path) -> None:
-    rooms = [
-        it["id"] for it in finished(source.summary())[0].graph.get("rooms", ()) if not it.get("connects")
-    ]
+def _render_sheet(root: Object, path: Path, summary: LevelSummary, unit: float) -> None:
+    rooms = [it["id"] for it in summary.graph.get("rooms", ()) if not it.get("connects")]
     if len(rooms) > MOST_ON_A_SHEET:
         message = f"A contact sheet holds at most {MOST_ON_A_SHEET} rooms."
         raise refusal(message, "Render single rooms.", "over-limit")
-    with _studio(source, _ON_A_SHEET, has_caption=True) as (scene, eyes), TemporaryDirectory() as folder:
+    with (
+        _studio(root, summary, unit, _ON_A_SHEET, has_caption=True) as (scene, eyes),
+        TemporaryDirectory() as folder,
+    ):
         scene.render.use_persistent_data, scene.cycles.samples = True, scene.cycles.samples // 3
         scene.cycles.denoising_prefilter, scene.cycles.denoising_quality = "NONE", "FAST"
         pictures, caption = [], next(it for it in scene.camera.children if it.type == "FONT")
@@ -67,32 +68,30 @@ def _render_sheet(source: LevelSource, path: Path) -> None:
 
 @contextmanager
 def _studio(
-    source: LevelSource, size: tuple[int, int], has_caption: bool = False
+    root: Object, summary: LevelSummary, unit: float, size: tuple[int, int], has_caption: bool = False
 ) -> Iterator[tuple[Any, dict[str, Matrix]]]:
     """A scene with the level and a camera, and the camera's place for each room."""
-    assert source.root
-    shown = [it for it in descendants(source.root) if it.get(KIND) not in HELPER_KINDS]
-    with staged([source.root, *shown]) as scene:
-        eyes = _eyes(source, shown)
+    shown = [it for it in descendants(root) if it.get(KIND) not in HELPER_KINDS]
+    with staged([root, *shown]) as scene:
+        eyes = _eyes(summary, unit, shown)
         lens: Any = bpy.data.cameras.new("Undercroft Camera")
-        lens.angle, lens.clip_start, lens.clip_end = _FIELD, 0.01 / source.unit, 1000 / source.unit
+        lens.angle, lens.clip_start, lens.clip_end = _FIELD, 0.01 / unit, 1000 / unit
         camera = bpy.data.objects.new(lens.name, lens)
-        carried = [_caption(source.unit)] if has_caption else []
-        carried += [] if any(it.type == "LIGHT" for it in shown) else [_headlamp(source.unit)]
+        carried = [_caption(unit)] if has_caption else []
+        carried += [] if any(it.type == "LIGHT" for it in shown) else [_headlamp(unit)]
         for obj in carried:
             obj.parent = camera
         inks = [slot.material for it in carried for slot in it.material_slots if slot.material]
         try:
             with rigged(scene, camera, carried, size):
-                _let_light_bounce(scene, source.unit)
+                _let_light_bounce(scene, unit)
                 yield scene, eyes
         finally:
             remove_blocks(inks)
 
 
-def _eyes(source: LevelSource, objects: Sequence[Object]) -> dict[str, Matrix]:
+def _eyes(summary: LevelSummary, unit: float, objects: Sequence[Object]) -> dict[str, Matrix]:
     """For each room: just inside the door by which a player first comes in, and looking at its middle."""
-    summary, _ = finished(source.summary())
     rooms = {it["id"]: it for it in summary.graph.get("rooms", ())}
     anchors = {it["uc_room"]: it.matrix_world.translation for it in objects if it.get(KIND) == "anchor"}
     ways: dict[str, list[tuple[tuple[Any, ...], Vector]]] = {it: [] for it in anchors if it in rooms}
@@ -101,8 +100,8 @@ def _eyes(source: LevelSource, objects: Sequence[Object]) -> dict[str, Matrix]:
         for (name, beyond), inward in zip((ends, ends[::-1]), (-step, step), strict=True):
             if name in ways and beyond in rooms:
                 rank = bool(door.get("uc_secret")), _depth_beyond(name, rooms[beyond], rooms), beyond
-                ways[name].append((rank, door.matrix_world.translation + inward * _INSIDE / source.unit))
-    up, found = Vector((0, 0, _EYE * summary.player.height / source.unit)), {}
+                ways[name].append((rank, door.matrix_world.translation + inward * _INSIDE / unit))
+    up, found = Vector((0, 0, _EYE * summary.player.height / unit)), {}
     for name, own in ways.items():
         spot = min(own, key=lambda it: it[0])[1] if own else anchors[name]
         ahead = anchors[name] - spot

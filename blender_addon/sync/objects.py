@@ -10,6 +10,7 @@ from mathutils import Matrix
 from ...generator.scene.mesh import Mesh
 from ...generator.scene.nodes import KIND
 from ..common.evaluation import WITH_SURFACES, local_copy
+from ..common.fields import set_if_changed
 from ..common.hierarchy import lineage, place_in
 from ..common.names import NAME, SHOWN_NAME, given_name, is_renamed
 from .art.library import Library
@@ -60,17 +61,18 @@ def _copy_of(source: Object, name: str, data: Any) -> Object:
         obj = local_copy(source)
         obj.name = name
         if obj.type == "MESH":
-            obj.data = data
+            set_if_changed(obj, data=data)
             obj.modifiers.clear()
     for key in [it for it in obj.keys() if it.startswith("undercroft_")]:  # noqa: SIM118
         del obj[key]
     obj.constraints.clear()
-    obj.animation_data_clear()
+    # Each of these writes would have Blender work out the relations of all objects again.
+    if obj.animation_data:
+        obj.animation_data_clear()
     # What it showed as instances is in its mesh, or is copied beside it.
-    obj.instance_type = "NONE"
-    if obj.instance_collection:
-        obj.instance_collection = None
-    obj.parent_type, obj.hide_viewport = "OBJECT", False
+    set_if_changed(
+        obj, instance_type="NONE", instance_collection=None, parent_type="OBJECT", hide_viewport=False
+    )
     obj.delta_location, obj.delta_scale = (0, 0, 0), (1, 1, 1)
     obj.delta_rotation_euler, obj.delta_rotation_quaternion = (0, 0, 0), (1, 0, 0, 0)
     note_pointers(obj)

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+import bpy
 from bpy.types import ID, Collection, Object
 from mathutils import Euler, Matrix
 
@@ -83,6 +85,8 @@ class Reconciler:
         self._places_in_rooms: dict[RecordKey, Matrix] = {}
         self._new_records: dict[RecordKey, Record] = {}
         self._new_data: dict[RecordKey, Any] = {}
+        # The changes after any of which Blender works out the relations of all objects again.
+        self._relinkings: list[Callable[[], object]] = []
         self._root: Object
         self._home: Collection
         self._ceilings_home: Collection | None = None
@@ -114,12 +118,10 @@ class Reconciler:
         )
         self._take_out_pivots()
         self._places_in_rooms = {key: self._place_in_room(plan.records[key].obj) for key in plan.kept}
-        for obj in plan.set_aside:
-            rehang(obj, None)
         deleted = [
             it for key in plan.kept if (it := plan.records[key]).is_deleted and key.kind not in ROOM_KINDS
         ]
-        homeless = remove_objects((it.obj for it in (*plan.removed, *deleted) if it.obj), self._root)
+        doomed = [it.obj for it in (*plan.removed, *deleted) if it.obj]
         for record in deleted:
             record.obj = None
         self._home = self._ready_home()
@@ -129,6 +131,10 @@ class Reconciler:
         for want in self._wanted:
             records[want.key] = self._bring_in_line(want)
             yield
+        for obj in plan.set_aside:
+            rehang(obj, None)
+        homeless = remove_objects(doomed, self._root)
+        yield from self._relink()
         # Last, since the artist may have hung such a room from one that has moved.
         for obj, place in sorted(self._kept_rooms, key=lambda it: len(list(lineage(it[0])))):
             if differ(place_in(obj, self._root, self._root), place):
@@ -136,21 +142,32 @@ class Reconciler:
         spare = set(self._spare_data)
         self._named = [it for it in self._named if it.users or it not in spare]
         remove_unused([*self._spare_data, *self._maker.made()])
-        # A name may have been taken until now, by an object or a mesh that has since lost it.
+        # At once: Blender evaluates nothing that is neither linked nor in a record.
+        for want in self._wanted:
+            if (new := self._new_records.get(want.key)) and new.obj:
+                self._home_of(want).objects.link(new.obj)
+        self._show_copies()
+        store_records(self._settings, records.values(), self._survey.positions)
+        yield from self._give_names()
+        generated = {it.obj for it in records.values()}
+        return Outcome(records, [*plan.set_aside, *(it for it in homeless if it not in generated)])
+
+    def _relink(self) -> Steps[None]:
+        """Makes the changes that were put off. The longer Blender takes after a step, the more it holds."""
+        at_once = len(bpy.context.view_layer.objects) + 1 if bpy.context.view_layer else 1
+        for count, change in enumerate(self._relinkings, 1):
+            change()
+            if count % at_once == 0:
+                yield
+
+    def _give_names(self) -> Steps[None]:
+        """A name may have been taken until now, by an object or a mesh that has since lost it."""
         for block in self._named:
             if block.name != (name := given_name(block)) and not is_renamed(block):
                 block.name = name
                 yield
         for block, name in self._artists_names.items():
             block.name = name
-        # Last, and at once: Blender evaluates nothing that is neither linked nor in a record.
-        for want in self._wanted:
-            if (new := self._new_records.get(want.key)) and new.obj:
-                self._home_of(want).objects.link(new.obj)
-        self._show_copies()
-        store_records(self._settings, records.values(), self._survey.positions)
-        generated = {it.obj for it in records.values()}
-        return Outcome(records, [*plan.set_aside, *(it for it in homeless if it not in generated)])
 
     def _prepare_mesh(self, want: Wanted) -> Steps[None]:
         if want.content not in self._meshes:
@@ -197,9 +214,9 @@ class Reconciler:
         holder, pivot = self._holders[want.parent]
         place = pivot @ want.matrix if pivot else want.matrix
         if want.key in self._new_records:
-            self._put(record, holder, place)
+            self._relinkings.append(partial(self._put, record, holder, place))
         elif want.key in self._plan.kept:
-            self._keep(want, record, holder, place)
+            self._relinkings.append(partial(self._keep, want, record, holder, place))
         else:
             self._update(want, record, holder, place)
         record.key = want.key
@@ -224,6 +241,19 @@ class Reconciler:
         assert obj
         if record.key != want.key:
             self._to_show.add(obj)
+        self._update_extras(want, record)
+        is_ceiling_astray = self._had_no_ceilings_home and want.is_room_ceiling
+        if record.is_edited or not record.place or obj.parent != holder or is_ceiling_astray:
+            self._relinkings.append(partial(self._put_back, want, record, holder, place))
+        elif differ(record.asked or record.placed, place):
+            self._put(record, holder, place)
+        if not self._refill(want, record):
+            self._relinkings.append(partial(self._swap_data, want, record))
+
+    def _put_back(self, want: Wanted, record: Record, holder: Object, place: Matrix) -> None:
+        """Hangs an object from its holder, in its collection and with nothing else to move it."""
+        obj = record.obj
+        assert obj
         if not record.place and obj.name not in (home := self._home_of(want)).objects:
             home.objects.link(obj)
         elif self._had_no_ceilings_home and want.is_room_ceiling and obj.name in self._home.objects:
@@ -234,8 +264,6 @@ class Reconciler:
             obj.animation_data_clear()
         if record.is_reparented:
             obj.parent_type = "OBJECT"
-        self._update_data(want, record)
-        self._update_extras(want, record)
         if record.is_edited or obj.parent != holder or differ(record.asked or record.placed, place):
             self._put(record, holder, place)
 
@@ -249,7 +277,8 @@ class Reconciler:
         if not record.is_copy:
             self._update_extras(want, record)
             if not record.is_reshaped:
-                self._update_data(want, record)
+                if not self._refill(want, record):
+                    self._swap_data(want, record)
             elif want.key.kind in ROOM_KINDS:
                 record.landmarks = landmarks_of(obj.data)
         if obj.parent != holder and not (record.is_reparented and self._root in lineage(obj)):
@@ -298,7 +327,8 @@ class Reconciler:
         update_extras(record.obj, record.extras, want.extras)
         record.extras = want.extras
 
-    def _update_data(self, want: Wanted, record: Record) -> None:
+    def _refill(self, want: Wanted, record: Record) -> bool:
+        """Gives an object's own mesh the wanted faces, if it can. True if its data is now as wanted."""
         obj = record.obj
         assert obj
         if isinstance(want.mesh, Mesh):
@@ -307,13 +337,18 @@ class Reconciler:
                 self._materials.get(material)
         is_as_wanted = record.content == want.content and record.shared_data == want.shared_data
         if is_as_wanted and not record.is_reshaped:
-            return
+            return True
+        if record.is_copy or not isinstance(want.mesh, Mesh) or not _can_refill(record, want.mesh):
+            return False
+        refill_mesh(obj.data, want.mesh)
+        self._note_data(want, record)
+        return True
+
+    def _swap_data(self, want: Wanted, record: Record) -> None:
+        obj = record.obj
+        assert obj
         if record.is_copy:
             obj.data = self._new_data.pop(want.key, None) or self._data_for(want)
-            self._note_data(want, record)
-        elif isinstance(want.mesh, Mesh) and _can_refill(record, want.mesh):
-            # Giving it another mesh would have Blender work out the relations of all objects again.
-            refill_mesh(obj.data, want.mesh)
             self._note_data(want, record)
         elif old := obj.data:
             overrides = overrides_of(record, self._settings)

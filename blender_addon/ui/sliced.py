@@ -1,5 +1,6 @@
 """Operators that work in slices, between which the artist can look around or cancel."""
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -59,7 +60,12 @@ class SlicedOperator(Operator):
 
 
 class WorkingOperator(SlicedOperator):
-    """Does its `work` at once for a script, and as a task if the artist started it."""
+    """Does its `work` at once for a script, and as a task if the artist started it.
+
+    Work that has committed cannot stop halfway. After Esc it runs to its end, and is then undone.
+    """
+
+    _is_to_be_undone = False
 
     def work(self, context: Any) -> Work[Result]:
         """All that the operator does. It may raise `GenerationError`."""
@@ -82,8 +88,16 @@ class WorkingOperator(SlicedOperator):
             return self.conclude()
         return self.go_on_in_slices(context, self.seconds_between_slices())
 
+    def modal(self, context: Any, event: Any) -> Result:
+        if event.type == "ESC" and self._task.is_committed and self.can_stop():
+            self._is_to_be_undone = True
+            return {"RUNNING_MODAL"}
+        return super().modal(context, event)
+
     def can_stop(self) -> bool:
-        return not self._task.is_committed
+        editing: Any = bpy.context.preferences and bpy.context.preferences.edit
+        can_undo = "UNDO" in self.bl_options and editing.use_global_undo and editing.undo_steps > 0
+        return not self._task.is_committed or (can_undo and not self._is_to_be_undone)
 
     def take_slice(self, context: Any) -> str:
         try:
@@ -92,11 +106,16 @@ class WorkingOperator(SlicedOperator):
         except Exception:
             self.cancel(context)
             raise
-        return "" if is_over else self._task.progress or self.bl_label
+        progress = "Canceling" if self._is_to_be_undone else self._task.progress or self.bl_label
+        return "" if is_over else progress
 
     def conclude(self) -> Result:
         if self._task.result is None:
             self.report({"WARNING"}, f"The scene was changed meanwhile. {self.when_canceled}")
+        elif self._is_to_be_undone and "FINISHED" in self._task.result:
+            # Blender makes the undo step only once the operator has returned.
+            bpy.app.timers.register(partial(_undo, bpy.context.window))
+            self.report({"INFO"}, self.when_canceled)
         return self._task.result or {"CANCELLED"}
 
     def cancel(self, context: Any) -> None:
@@ -110,3 +129,8 @@ class WorkingOperator(SlicedOperator):
             return (yield from self.work(context))
         except GenerationError as error:
             return refuse(self, error.diagnostics)
+
+
+def _undo(window: Any) -> None:
+    with bpy.context.temp_override(window=window):
+        bpy.ops.ed.undo()

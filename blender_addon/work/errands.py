@@ -17,6 +17,14 @@ class Errand:
     arguments: tuple[Any, ...]
     outcome: tuple[Any, Exception | None] | None = None
 
+    def result(self) -> Any:
+        """What the call returned, once it has been carried out. Raises what it raised."""
+        assert self.outcome
+        result, error = self.outcome
+        if error:
+            raise error
+        return result
+
 
 class Signal(Enum):
     """What work can tell whoever drives it."""
@@ -49,10 +57,7 @@ def errand(about: str, function: Callable[..., Any], *arguments: Any) -> Work[An
     if not call.outcome:
         result = function(*arguments)
         return (yield from result) if inspect.isgenerator(result) else result
-    result, error = call.outcome
-    if error:
-        raise error
-    return result
+    return call.result()
 
 
 def revocable(work: Work[Result]) -> Work[Result]:

@@ -16,7 +16,7 @@ from .serving import ERRAND, OUTCOME, PROGRESS
 _PROGRAM = """
 import importlib, pathlib, signal, sys, types
 signal.signal(signal.SIGINT, signal.SIG_IGN)
-package, home, folder = sys.argv[1:]
+package, home, folder = sys.argv[-3:]
 names = package.split(".")
 for count in range(1, len(names) + 1):
     module = sys.modules[".".join(names[:count])] = types.ModuleType(".".join(names[:count]))
@@ -27,9 +27,13 @@ _SECONDS_PER_LOOK = 0.001
 
 
 class Helper:
-    """The helper process. It starts with its first errand, and keeps its caches until it is closed."""
+    """The helper process. It starts with its first errand, and keeps its caches until it is closed.
 
-    def __init__(self) -> None:
+    One that `is_blender` is a whole Blender without a window, for errands that use `bpy`.
+    """
+
+    def __init__(self, is_blender: bool = False) -> None:
+        self._is_blender = is_blender
         self._process: subprocess.Popen[bytes] | None = None
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
@@ -72,13 +76,19 @@ class Helper:
             self._folder = tempfile.TemporaryDirectory(prefix="undercroft-", ignore_cleanup_errors=True)
             package, home = __name__.removesuffix(".blender_addon.work.helper"), Path(__file__).parents[2]
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _PROGRAM, package, str(home), self._folder.name],
+                [*self._command(), package, str(home), self._folder.name],
                 stdin=subprocess.PIPE,
                 bufsize=0,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         return self._process, Path(self._folder.name)
+
+    def _command(self) -> list[str]:
+        if not self._is_blender:
+            return [sys.executable, "-P", "-c", _PROGRAM]
+        options = "--background", "--factory-startup", "--python-use-system-env"
+        return [sys.modules["bpy"].app.binary_path, *options, "--python-expr", _PROGRAM, "--"]
 
 
 def _taken(note: Path) -> str | None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -174,17 +174,17 @@ class Lighting:
         self._gaps[nearer] = gaps[nearer]
 
     def _gap_at(self, x: float, y: float, z: float) -> float:
-        lamps = np.reshape(self._lamps, (-1, 3))
-        lamps = lamps[self._is_level(lamps[:, 2] - z)]
-        return float(
-            np.linalg.norm(lamps[self._sees(x, y, lamps[:, :2])] - (x, y, z), axis=1).min(initial=np.inf)
-        )
+        """How far a spot is from the nearest lamp on its level that it sees."""
+        by_gap = sorted((math.dist(it, (x, y, z)), it) for it in self._lamps if self._is_level(it[2] - z))
+        return next((gap for gap, lamp in by_gap if self._sees(x, y, np.array([lamp[:2]]))[0]), math.inf)
 
     def _is_crowded(self, x: float, y: float, z: float) -> bool:
-        return self._gap_at(x, y, z) < _NEAREST * self._spacing
+        least = _NEAREST * self._spacing
+        return any(math.dist(it, (x, y, z)) < least for it in self._lamps) and self._gap_at(x, y, z) < least
 
-    def _is_level(self, rises: Floats) -> NDArray[np.bool_]:
-        return np.abs(rises) < _SAME_LEVEL * self._space.plan.spec.build.floor_height
+    def _is_level(self, rises: Any) -> Any:
+        """Whether a lamp lights a floor so far above or below its own, for one number or an array."""
+        return abs(rises) < _SAME_LEVEL * self._space.plan.spec.build.floor_height
 
     def _sees(self, x: float, y: float, spots: Floats) -> NDArray[np.bool_]:
         if self._is_convex or not len(spots):
