@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-import bpy
 from bpy.types import ID, Collection, Object
 from mathutils import Euler, Matrix
 
@@ -85,8 +84,8 @@ class Reconciler:
         self._places_in_rooms: dict[RecordKey, Matrix] = {}
         self._new_records: dict[RecordKey, Record] = {}
         self._new_data: dict[RecordKey, Any] = {}
-        # The changes after any of which Blender works out the relations of all objects again.
-        self._relinkings: list[Callable[[], object]] = []
+        # Changes to make in one step, since after any of them Blender goes through all its objects.
+        self._put_off: list[Callable[[], object]] = []
         self._root: Object
         self._home: Collection
         self._ceilings_home: Collection | None = None
@@ -134,7 +133,8 @@ class Reconciler:
         for obj in plan.set_aside:
             rehang(obj, None)
         homeless = remove_objects(doomed, self._root)
-        yield from self._relink()
+        for change in self._put_off:
+            change()
         # Last, since the artist may have hung such a room from one that has moved.
         for obj, place in sorted(self._kept_rooms, key=lambda it: len(list(lineage(it[0])))):
             if differ(place_in(obj, self._root, self._root), place):
@@ -151,14 +151,6 @@ class Reconciler:
         yield from self._give_names()
         generated = {it.obj for it in records.values()}
         return Outcome(records, [*plan.set_aside, *(it for it in homeless if it not in generated)])
-
-    def _relink(self) -> Steps[None]:
-        """Makes the changes that were put off. The longer Blender takes after a step, the more it holds."""
-        at_once = len(bpy.context.view_layer.objects) + 1 if bpy.context.view_layer else 1
-        for count, change in enumerate(self._relinkings, 1):
-            change()
-            if count % at_once == 0:
-                yield
 
     def _give_names(self) -> Steps[None]:
         """A name may have been taken until now, by an object or a mesh that has since lost it."""
@@ -214,9 +206,9 @@ class Reconciler:
         holder, pivot = self._holders[want.parent]
         place = pivot @ want.matrix if pivot else want.matrix
         if want.key in self._new_records:
-            self._relinkings.append(partial(self._put, record, holder, place))
+            self._put_off.append(partial(self._put, record, holder, place))
         elif want.key in self._plan.kept:
-            self._relinkings.append(partial(self._keep, want, record, holder, place))
+            self._put_off.append(partial(self._keep, want, record, holder, place))
         else:
             self._update(want, record, holder, place)
         record.key = want.key
@@ -242,13 +234,15 @@ class Reconciler:
         if record.key != want.key:
             self._to_show.add(obj)
         self._update_extras(want, record)
-        is_ceiling_astray = self._had_no_ceilings_home and want.is_room_ceiling
-        if record.is_edited or not record.place or obj.parent != holder or is_ceiling_astray:
-            self._relinkings.append(partial(self._put_back, want, record, holder, place))
+        is_astray = not record.place or obj.parent != holder
+        is_astray |= self._had_no_ceilings_home and want.is_room_ceiling
+        # A room goes to its place with its new mesh. Copies are too many for the window to follow.
+        if record.is_copy or record.is_edited or is_astray:
+            self._put_off.append(partial(self._put_back, want, record, holder, place))
         elif differ(record.asked or record.placed, place):
             self._put(record, holder, place)
         if not self._refill(want, record):
-            self._relinkings.append(partial(self._swap_data, want, record))
+            self._put_off.append(partial(self._swap_data, want, record))
 
     def _put_back(self, want: Wanted, record: Record, holder: Object, place: Matrix) -> None:
         """Hangs an object from its holder, in its collection and with nothing else to move it."""
@@ -322,7 +316,7 @@ class Reconciler:
         if record.extras == want.extras:
             return
         if (name := given_name(want.extras)) != given_name(record.extras) and not is_renamed(record.obj):
-            record.obj.name = name
+            self._put_off.append(partial(setattr, record.obj, "name", name))
             self._named.append(record.obj)
         update_extras(record.obj, record.extras, want.extras)
         record.extras = want.extras

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ..common.marks import DARK, ERROR, TEXT, Dot, Label, Line, Marks
 from ..levels.status import Walked
+from ..work import tasks
 from . import state, watch
 
 _FONT, _FONT_SIZE = 0, 12
@@ -120,6 +121,9 @@ class _Canvas:
 
 
 def _draw() -> None:
+    # Half of the marks would be those of the old level, and drawing them slows the building.
+    if any(it.is_committed for it in tasks.running):
+        return
     context: Any = bpy.context
     is_on = context.space_data.overlay.show_overlays and context.window_manager.undercroft.show_overlay
     for source in state.drawn_sources(context.scene):

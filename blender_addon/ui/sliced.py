@@ -56,6 +56,7 @@ class SlicedOperator(Operator):
     def cancel(self, context: Any) -> None:
         context.window_manager.event_timer_remove(self._timer)
         context.workspace.status_text_set(None)
+        state.forget_drawn()
         state.redraw()
 
 

@@ -77,7 +77,10 @@ def _postpone_check() -> None:
 
 
 def _after_update(_: Any, depsgraph: Any) -> None:
-    state.forget_drawn()
+    is_own = any(it.is_in_slice for it in tasks.running)
+    # Reading a large level for the panels after every slice would take longer than the slices do.
+    if not is_own or depsgraph.id_type_updated("COLLECTION"):
+        state.forget_drawn()
     if (_task and _task.is_in_slice) or not state.statuses:
         return
     moved = {
@@ -93,7 +96,7 @@ def _after_update(_: Any, depsgraph: Any) -> None:
     touched = [status for status in state.statuses.values() if not status.watched.isdisjoint(changed)]
     for status in touched:
         status.needs_check = True
-    if not any(it.is_in_slice for it in tasks.running):
+    if not is_own:
         # What a task has read no longer holds. An operator's can be disturbed only from another window.
         for task in tasks.running:
             task.is_disturbed |= task is _task or bool(touched or _is_in_a_level(blocks))

@@ -78,6 +78,8 @@ class Helper:
             self._process = subprocess.Popen(
                 [*self._command(), package, str(home), self._folder.name],
                 stdin=subprocess.PIPE,
+                # Blender prints every sample that it renders.
+                stdout=subprocess.DEVNULL if self._is_blender else None,
                 bufsize=0,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

@@ -179,17 +179,17 @@ def _browser():
     return {"window": browser, "area": browser.screen.areas[0]}
 
 
-def _close(browser, operator):
+def _close(browser, operator, waits=True):
     with bpy.context.temp_override(**browser):
         operator()
     yield from until(lambda: len(bpy.context.window_manager.windows) == 1)
-    yield from until(lambda: not window().modal_operators)
+    yield from until(lambda: not (waits and window().modal_operators))
 
 
-def accept_browser(picture):
+def accept_browser(picture, waits=True):
     browser = yield from _browser()
     yield from shot(picture)
-    yield from _close(browser, bpy.ops.file.execute)
+    yield from _close(browser, bpy.ops.file.execute, waits)
 
 
 def cancel_a_browser_that_offers_no_name():

@@ -276,7 +276,7 @@ def stopping():
         with in_viewport():
             path = str(Path(f"{name}.png").resolve())
             bpy.ops.undercroft.export_level("INVOKE_DEFAULT", filepath=path, file_format="PNG", view=view)
-        yield from accept_browser(name)
+        yield from accept_browser(name, waits=False)
         if name == "stopped":
             yield from until(copies)
             yield from move(500, 500)
