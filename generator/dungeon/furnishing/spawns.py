@@ -10,6 +10,7 @@ import shapely
 
 from ...common.arrays import Floats
 from ...common.seeds import Stream
+from ...scene.navigation.sampling import CELL as NAVIGATION_CELL
 from ..dressing.draws import local_doors, stream_for
 from ..level import Level, PlacedRoom
 from ..spec import Spec
@@ -141,7 +142,9 @@ def _free_spots(space: Space) -> tuple[Floats, Floats]:
         own = own[np.linalg.norm(own[:, None] - doors, axis=2).min(axis=1, initial=np.inf) > _FROM_DOORS]
         low = shapely.GeometryCollection(space.taken_near(deck.z))
         shapely.prepare(low)
-        own = own[~shapely.dwithin(low, shapely.points(own), space.player.radius)]
+        # The navigation mesh keeps a square of whole cells off each thing.
+        half = space.player.radius + NAVIGATION_CELL
+        own = own[~shapely.intersects(low, shapely.box(*(own - half).T, *(own + half).T))]
         spots.append(np.column_stack((own, np.tile((deck.z, deck.ground.above), (len(own), 1)))))
         edges.append(
             np.fmin(
