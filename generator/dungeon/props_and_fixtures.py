@@ -105,7 +105,7 @@ def _rules_of(spec: Spec, room: PlacedRoom, fixtures: Fixtures) -> Iterator[Door
 
 
 def _door_objects(spec: Spec, room: PlacedRoom, door: Door, fixtures: Fixtures) -> Iterator[str]:
-    if room.form:
+    if room.form or not any(it.door for it in fixtures.rules_by_template.get(room.template, ())):
         return
     for rule in _rules_of(spec, room, fixtures):
         if rule.door and (rule.width, rule.socket) == (length((door.start, door.end)), door.socket):

@@ -112,7 +112,10 @@ def refill_mesh(mesh: Any, description: Mesh) -> None:
     mesh.polygons.foreach_set("loop_start", description.face_starts)
     attributes.new("material_index", "INT", "FACE").data.foreach_set("value", description.face_materials)
     mesh.uv_layers.new(name="UVMap", do_init=False).uv.foreach_set("vector", description.uvs.ravel())
-    mesh.shade_flat()
+    # Blender's `shade_flat` loops over the faces in Python.
+    attributes.new("sharp_face", "BOOLEAN", "FACE").data.foreach_set(
+        "value", np.ones(len(mesh.polygons), bool)
+    )
     mesh.update(calc_edges=True)
 
 

@@ -29,8 +29,9 @@ def landmarks_of(mesh: object) -> list[list[float]]:
     if not isinstance(mesh, bpy.types.Mesh):
         return []
     count = len(mesh.vertices)
-    indices = dict.fromkeys(step * count // _LANDMARKS for step in range(_LANDMARKS if count else 0))
-    return [[index, *(round(it, 4) for it in mesh.vertices[index].co[:])] for index in indices]
+    indices = list(dict.fromkeys(step * count // _LANDMARKS for step in range(_LANDMARKS if count else 0)))
+    spots = array_of(mesh.vertices, "co", np.float32, 3)[indices].astype(float).round(4).tolist()
+    return [[index, *spot] for index, spot in zip(indices, spots, strict=True)]
 
 
 def note_landmarks(mesh: bpy.types.Mesh) -> None:
