@@ -30,7 +30,7 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").g
 
 # A small picture takes the same way as a large one.
 SMALL_PICTURES = (
-    "from undercroft.blender_addon.export import preview, views; "
+    "from undercroft.blender_addon.export.pictures import preview, views; "
     "preview._WIDTH, preview._HEIGHT = views._ALONE = views._ON_A_SHEET = 160, 110; "
 )
 

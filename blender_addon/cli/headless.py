@@ -16,9 +16,9 @@ from ...generator.export.options import ExportOptions
 from ...generator.scene.nodes import Node
 from .. import stored_properties
 from ..export.gltf import export_objects
-from ..export.preview import render_level
-from ..export.sheet import render_sheet
-from ..export.views import render_views
+from ..export.pictures.preview import render_level
+from ..export.pictures.sheet import render_sheet
+from ..export.pictures.views import render_views
 from ..kits.pieces import pieces_in
 from ..kits.survey import WholeKit, whole_kit
 from ..levels.source import LevelSource, add_level_source, level_sources_in

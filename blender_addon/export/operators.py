@@ -29,10 +29,10 @@ from .engines.scripts import ENGINES_WITH_SCRIPTS, copy_scripts
 from .failures import writing
 from .gltf import export_objects
 from .panels import draw_gltf_options
-from .pictures import Renderer, render_aside
-from .preview import render_level
+from .pictures.aside import Renderer, render_aside
+from .pictures.preview import render_level
+from .pictures.views import render_views
 from .spec import write_spec
-from .views import render_views
 
 
 class _Exporter(WorkingOperator, LevelOperator):

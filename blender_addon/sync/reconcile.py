@@ -117,6 +117,8 @@ class Reconciler:
         )
         self._take_out_pivots()
         self._places_in_rooms = {key: self._place_in_room(plan.records[key].obj) for key in plan.kept}
+        for obj in plan.set_aside:
+            rehang(obj, None)
         deleted = [
             it for key in plan.kept if (it := plan.records[key]).is_deleted and key.kind not in ROOM_KINDS
         ]
@@ -130,8 +132,6 @@ class Reconciler:
         for want in self._wanted:
             records[want.key] = self._bring_in_line(want)
             yield
-        for obj in plan.set_aside:
-            rehang(obj, None)
         homeless = remove_objects(doomed, self._root)
         for change in self._put_off:
             change()

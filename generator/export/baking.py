@@ -15,9 +15,8 @@ def bake_scales(root: GltfNode) -> None:
     """
     parts, baked = cache(_parts), cache(_baked)
     nodes = root.family()
-    for node, rounded in zip(
-        nodes, np.array([it.matrix for it in nodes])[:, :3, :3].round(5) + 0, strict=True
-    ):
+    shapes = np.array([it.matrix for it in nodes])[:, :3, :3].round(5) + 0
+    for node, rounded in zip(nodes, shapes, strict=True):
         if split := parts(rounded.tobytes()):
             turn, stretch = split
             node.matrix = node.matrix.copy()

@@ -66,9 +66,8 @@ def _taken_tiles(room: GltfNode, corners_of: Callable[[GltfMesh], Floats]) -> li
     by_top = defaultdict[float, list[Floats]](list)
     for solid, nodes in by_solid(tiles).items():
         corners = _copies(corners_of(solid), nodes)
-        for node, own, (xs, ys, heights) in zip(
-            nodes, corners, (corners.round(3) + 0).transpose(0, 2, 1).tolist(), strict=True
-        ):
+        columns = (corners.round(3) + 0).transpose(0, 2, 1).tolist()
+        for node, own, (xs, ys, heights) in zip(nodes, corners, columns, strict=True):
             if len(set(heights)) == 2 and _is_prism(solid, len(set(zip(xs, ys, strict=True)))):
                 by_top[max(heights)].append(own)
                 node.solid = None

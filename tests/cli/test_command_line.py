@@ -117,7 +117,8 @@ def test_an_interrupt_exits_130_without_a_traceback(tmp_path):
 def test_a_picture_that_is_cut_short_leaves_the_earlier_one(tmp_path):
     (tmp_path / "a.png").write_text("earlier")
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)); "
-    limit += "from undercroft.blender_addon.export import preview; preview._WIDTH = preview._HEIGHT = 300; "
+    limit += "from undercroft.blender_addon.export.pictures import preview; "
+    limit += "preview._WIDTH = preview._HEIGHT = 300; "
     done = undercroft("build", saved(tmp_path, dungeon("a-b")), "-o", "a.png", before=limit, cwd=tmp_path)
     assert (done.returncode, "Cannot write the file" in done.stderr) == (2, True)
     assert ((tmp_path / "a.png").read_text(), len(list(tmp_path.iterdir()))) == ("earlier", 2)
@@ -157,8 +158,8 @@ def test_import_names_the_formats_that_it_reads(tmp_path, capsys):
 )
 def test_every_example_gives_every_output(example, tmp_path, monkeypatch):
     # A small picture takes the same way as a large one.
-    monkeypatch.setattr("undercroft.blender_addon.export.preview._WIDTH", 160)
-    monkeypatch.setattr("undercroft.blender_addon.export.preview._HEIGHT", 110)
+    monkeypatch.setattr("undercroft.blender_addon.export.pictures.preview._WIDTH", 160)
+    monkeypatch.setattr("undercroft.blender_addon.export.pictures.preview._HEIGHT", 110)
     outputs = [tmp_path / f"level.{it}" for it in ("json", "svg", "gltf", "png", "blend")]
     assert cli.run(["build", str(example), *(word for it in outputs for word in ("-o", str(it)))]) == 0
     assert sorted(it for it in tmp_path.iterdir() if it.stat().st_size > 500) == sorted(outputs)

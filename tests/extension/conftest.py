@@ -57,7 +57,7 @@ def window(blender, program, tmp_path, request):
     screen = [program("Xvfb"), "-displayfd", "1", "-screen", "0", "1600x1000x24", "-fbdir", tmp_path]
 
     def play(scenario, module="scenarios"):
-        for name in ("hands.py", "scenarios.py", "shaping.py", "rules.py"):
+        for name in ("hands.py", "scenarios.py", "shaping.py", "rules.py", "stopping.py"):
             shutil.copy(HERE / name, tmp_path)
         start = f"import sys; sys.path.append('.'); import hands, {module}; hands.play({module}.{scenario})"
         with subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:

@@ -84,7 +84,7 @@ def test_undo_live_update_and_a_long_search_in_a_real_window(window):
 
 
 def test_esc_takes_back_a_reroll_that_has_begun_to_build_and_ends_a_render(window, tmp_path):
-    window("stopping")
+    window("late_and_rendering", "stopping")
     assert [it.name for it in tmp_path.glob("*.png")] == ["level.png"]
     assert (tmp_path / "level.png").stat().st_size > 100_000
 

@@ -7,6 +7,7 @@ times its pivot is where it really stands.
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 import bpy
 import numpy as np
@@ -26,11 +27,11 @@ _TOLERANCE = 2e-3
 
 def landmarks_of(mesh: object) -> list[list[float]]:
     """The index and the position of a few vertices from all over a mesh."""
-    if not isinstance(mesh, bpy.types.Mesh):
+    if not (isinstance(mesh, bpy.types.Mesh) and (count := len(mesh.vertices))):
         return []
-    count = len(mesh.vertices)
-    indices = list(dict.fromkeys(step * count // _LANDMARKS for step in range(_LANDMARKS if count else 0)))
-    spots = array_of(mesh.vertices, "co", np.float32, 3)[indices].astype(float).round(4).tolist()
+    indices = list(dict.fromkeys(step * count // _LANDMARKS for step in range(_LANDMARKS)))
+    positions: Any = mesh.attributes["position"]
+    spots = array_of(positions.data, "vector", np.float32, 3)[indices].astype(float).round(4).tolist()
     return [[index, *spot] for index, spot in zip(indices, spots, strict=True)]
 
 

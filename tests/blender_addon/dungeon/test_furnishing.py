@@ -174,8 +174,8 @@ def brightness(path):
 @pytest.mark.slow
 def test_rooms_are_seen_by_their_own_lights(tmp_path, capfd, monkeypatch):
     # A small picture takes the same way as a large one.
-    monkeypatch.setattr("undercroft.blender_addon.export.views._ALONE", (320, 180))
-    monkeypatch.setattr("undercroft.blender_addon.export.views._ON_A_SHEET", (240, 135))
+    monkeypatch.setattr("undercroft.blender_addon.export.pictures.views._ALONE", (320, 180))
+    monkeypatch.setattr("undercroft.blender_addon.export.pictures.views._ON_A_SHEET", (240, 135))
     (spec := tmp_path / "two.toml").write_text(
         'connections = [["a", "b"]]\nrooms = { a = {}, b = {} }\ntemplates.t.size = [3, 3]\n'
         'build.ceilings = true\nthemes.main.light = { piece = "torch", watts = 300 }\n'

@@ -73,6 +73,19 @@ def test_a_pins_nudge_tilt_and_scale_when_the_cells_change_size():
     assert np.allclose(world(pin), place, atol=1e-4)
 
 
+def test_what_is_set_aside_stays_where_it_stood_when_its_room_moves():
+    graph = add()
+    graph.undercroft.ceilings = True
+    ops.generate()
+    ceiling = of_kind("ceiling")[0]
+    ceiling["note"], room = "mine", ceiling.parent
+    place, room_place = world(ceiling), world(room)
+    graph.undercroft.ceilings = False
+    ops.generate(step="NEXT")
+    assert ceiling.parent is None and not np.allclose(world(room), room_place)
+    assert np.allclose(world(ceiling), place, atol=1e-4)
+
+
 def test_a_bent_pin_until_its_own_cell_changes():
     fill = road_fill((4, 4, 1), generate=False)
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=4, y_subdivisions=4, size=8, location=(4, 4, 0))

@@ -12,13 +12,13 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ...generator.common.diagnostics import refusal
-from ...generator.dungeon.level import room_called
-from ...generator.scene.nodes import HELPER_KINDS, KIND
-from ...generator.scene.summary import LevelSummary
-from ..common.evaluation import remove_blocks
-from ..common.hierarchy import descendants
-from ..common.stage import staged
+from ....generator.common.diagnostics import refusal
+from ....generator.dungeon.level import room_called
+from ....generator.scene.nodes import HELPER_KINDS, KIND
+from ....generator.scene.summary import LevelSummary
+from ...common.evaluation import remove_blocks
+from ...common.hierarchy import descendants
+from ...common.stage import staged
 from .preview import rigged, save_image, save_render
 from .sheet import ink_of, label_of
 

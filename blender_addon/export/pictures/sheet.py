@@ -12,10 +12,10 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ...generator.kits.shape import Shape
-from ...generator.kits.thumbnails import POSE
-from ..common.stage import staged
-from ..sync.art.materials import node_tree_of
+from ....generator.kits.shape import Shape
+from ....generator.kits.thumbnails import POSE
+from ...common.stage import staged
+from ...sync.art.materials import node_tree_of
 from .preview import render
 
 # A piece takes a square of side 1, over its name.

@@ -10,9 +10,9 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ...generator.common.atomic import replacing
-from ..work.errands import Errand, Work
-from ..work.helper import Helper
+from ....generator.common.atomic import replacing
+from ...work.errands import Errand, Work
+from ...work.helper import Helper
 
 # It takes a level's root and the path of the picture, and then any further arguments.
 Renderer = Callable[..., None]

@@ -11,12 +11,12 @@ import numpy as np
 from mathutils import Euler
 from numpy.typing import NDArray
 
-from ...generator.common.arrays import moved
-from ...generator.common.atomic import replacing
-from ...generator.scene.nodes import HELPER_KINDS, KIND
-from ..common.hierarchy import descendants
-from ..common.stage import staged
-from ..sync.art.materials import node_tree_of
+from ....generator.common.arrays import moved
+from ....generator.common.atomic import replacing
+from ....generator.scene.nodes import HELPER_KINDS, KIND
+from ...common.hierarchy import descendants
+from ...common.stage import staged
+from ...sync.art.materials import node_tree_of
 
 _WIDTH, _HEIGHT = 1600, 1100
 _TILT = math.radians(35)

@@ -1,0 +1,1 @@
+"""Rendered pictures of a level, of its rooms and of a kit."""
