@@ -89,8 +89,8 @@ def in_level(spot: Spot, room: PlacedRoom) -> Spot:
 
 def frame_of(spec: Spec, room: PlacedRoom) -> Floats:
     """The matrix from a room's node to the level."""
-    x, y = np.multiply(in_level(origin_of(spec, room), room), spec.build.cell)
-    place = translation(x, y, room.base(spec.build.floor_height))
+    (x, y), cell = in_level(origin_of(spec, room), room), spec.build.cell
+    place = translation(x * cell, y * cell, room.base(spec.build.floor_height))
     return place @ transform_matrix(SQUARE, quarter_turns(room.transform))
 
 

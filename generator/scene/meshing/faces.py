@@ -1,6 +1,7 @@
 """Numbered faces in the level's frame, and the meshes that nodes get from them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -37,27 +38,40 @@ def meshes_by_owner(
     """
     order = np.flatnonzero(~faces.built)
     order = order[np.argsort(faces.owners[order], kind="stable")]
-    corners, surfaces = faces.corners[order], faces.surfaces[order]
-    uvs = world_uvs(vertices[corners]).astype(np.float32)
+    corners, owners = faces.corners[order], faces.owners[order]
     is_corner = np.ones(corners.shape, bool)
     is_corner[:, 3] = corners[:, 3] != corners[:, 2]
-    limits = np.searchsorted(faces.owners[order], np.arange(len(materials) + 1)).tolist()
+    sizes, uvs = is_corner.sum(axis=1), world_uvs(vertices[corners]).astype(np.float32)[is_corner]
+    starts = np.append(0, sizes.cumsum()).astype(np.int32)
+    used, numbers = _numbered_by_owner(corners[is_corner], owners.repeat(sizes), len(nodes))
+    slots, face_materials = _numbered_by_owner(faces.surfaces[order], owners, len(nodes))
+    limits = np.searchsorted(owners, np.arange(len(nodes) + 1)).tolist()
     for index, (by_surface, node) in enumerate(zip(materials, nodes, strict=True)):
-        own = slice(limits[index], limits[index + 1])
-        if not node or own.start == own.stop:
+        first, last = limits[index : index + 2]
+        if not node or first == last:
             continue
-        used, numbers = np.unique(corners[own][is_corner[own]], return_inverse=True)
-        sizes = is_corner[own].sum(axis=1)
-        slots, face_materials = np.unique(surfaces[own], return_inverse=True)
+        own_corners = slice(starts[first], starts[last])
         mesh = Mesh(
-            ((vertices[used] - node.matrix[:3, 3]) @ node.matrix[:3, :3]).astype(np.float32),
-            numbers.astype(np.int32),
-            (sizes.cumsum() - sizes).astype(np.int32),
-            uvs[own][is_corner[own]],
-            face_materials.astype(np.int32),
-            tuple(by_surface[slot] for slot in slots),
+            ((vertices[used[index]] - node.matrix[:3, 3]) @ node.matrix[:3, :3]).astype(np.float32),
+            numbers[own_corners],
+            starts[first:last] - starts[first],
+            uvs[own_corners],
+            face_materials[first:last],
+            tuple(by_surface[slot] for slot in slots[index].tolist()),
         )
         yield index, node, mesh
+
+
+def _numbered_by_owner(
+    values: Indices, owners: Indices, count: int
+) -> tuple[list[Indices], NDArray[np.int32]]:
+    """The different values of each owner in order, and each value's place among those of its owner."""
+    span = values.max(initial=0) + 1
+    keys, places = np.unique(owners.astype(np.int64) * span + values, return_inverse=True)
+    firsts = np.searchsorted(keys, np.arange(count + 1) * span)
+    different = keys % span
+    by_owner = [different[first:last] for first, last in pairwise(firsts.tolist())]
+    return by_owner, (places - firsts[owners]).astype(np.int32)
 
 
 def faced_mesh(
