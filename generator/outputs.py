@@ -7,7 +7,7 @@ from typing import Any
 from .common.atomic import write_text
 from .common.diagnostics import Diagnostic
 from .common.garbage import without_garbage_collection
-from .common.steps import finished
+from .common.steps import Delegate, finished
 from .export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from .export.gltf.from_scene import gltf_tree
 from .export.gltf.tree import GltfNode
@@ -38,10 +38,17 @@ def write_level(
 
 @without_garbage_collection()
 def write_described(
-    kind: LevelKind[Any, Any], level: Any, nodes: list[Node], title: str, path: Path, options: ExportOptions
+    kind: LevelKind[Any, Any],
+    level: Any,
+    nodes: list[Node],
+    title: str,
+    path: Path,
+    options: ExportOptions,
+    delegate: Delegate | None = None,
 ) -> list[Diagnostic]:
     """Writes glTF of a level whose description is at hand. Returns warnings. Raises `OSError`."""
-    return warnings_of(nodes) + write_gltf(_tree_of(kind, nodes, title), kind.summary(level), options, path)
+    root = _tree_of(kind, nodes, title)
+    return warnings_of(nodes) + write_gltf(root, kind.summary(level), options, path, delegate=delegate)
 
 
 def walk_described(kind: LevelKind[Any, Any], level: Any, engine: str) -> list[Diagnostic]:

@@ -57,7 +57,7 @@ def parser() -> argparse.ArgumentParser:
     build.add_argument("--region", type=_region, metavar="X0,Y0,X1,Y1", help=about)
     about = "write an endless grid's window as files of so many cells a side, named after their first cells"
     build.add_argument("--chunks", type=_chunks, metavar="CELLS", help=about)
-    about = "how many processes may dress a large dungeon (default: one for each core, up to 8)"
+    about = "how many processes may export a large dressed dungeon (default: one for each core, up to 8)"
     build.add_argument("--jobs", type=_jobs, default=min(os.cpu_count() or 1, 8), metavar="N", help=about)
     views = build.add_mutually_exclusive_group()
     about = "make the .png show this room from the player's eye, by the level's own lights"

@@ -17,9 +17,9 @@ from ...generator.export.gltf.container import SUFFIXES as GLTF_SUFFIXES
 from ...generator.export.options import ExportOptions
 from ...generator.grid.spec import MAX_WORLD
 from ...generator.level_kind import LevelKind
-from ...generator.outputs import DATA_SUFFIXES, walk_described, write_described, write_level
+from ...generator.outputs import DATA_SUFFIXES, walk_described, write_level
 from ...generator.schema.files import extended_by, read_file
-from .sharing import described
+from .sharing import write_shared
 
 if TYPE_CHECKING:
     from ..levels.source import LevelSource
@@ -141,7 +141,7 @@ class InputFile:
         if suffix in DATA_SUFFIXES:
             return write_level(kind, level, self.title, path)
         if suffix in GLTF_SUFFIXES and not (source and self.needs_blender):
-            return write_described(kind, level, described(kind, level, jobs), self.title, path, options)
+            return write_shared(kind, level, self.title, path, options, jobs)
         if source:
             return self._blender.write_output(source, options, path)
         self._blender.render_nodes(kind.describe(level), self.title, path)

@@ -1,20 +1,21 @@
-"""Shares the dressing of a large dungeon among several processes."""
+"""Shares the export of a large dressed dungeon among several processes."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import Any
 
-from ...generator import Level, Spec
+from ...generator import Diagnostic, Level, Spec
 from ...generator.common.garbage import without_garbage_collection
 from ...generator.common.plane import bounds
-from ...generator.common.steps import finished
 from ...generator.dungeon.blockout.nodes import doors_of
 from ...generator.dungeon.description import describe_dungeon
 from ...generator.dungeon.kind import DungeonKind
+from ...generator.export.options import ExportOptions
 from ...generator.kits.shape import Kit
 from ...generator.level_kind import LevelKind
+from ...generator.outputs import write_described, write_level
 from ...generator.scene.nodes import Node
-from ..work.errands import Errand
 from ..work.helper import Helper
 
 # Starting a process and fetching its result take about as long as dressing this many rooms.
@@ -22,25 +23,22 @@ _ROOMS_PER_START = 25
 
 
 @without_garbage_collection()
-def described(kind: LevelKind[Any, Any], level: Any, jobs: int) -> list[Node]:
-    """A level's description, which is the same for any number of jobs. Raises `GenerationError`."""
-    if not (isinstance(kind, DungeonKind) and kind.spec.themes):
-        return kind.describe(level)
-    shares = _shares_of(level, jobs)
-    if len(shares) == 1:
-        return kind.describe(level)
-    kit = kind.starter_shapes()
-    errands = [Errand(_describe_share, (kind.spec, level, kit, it)) for it in shares[1:]]
+def write_shared(
+    kind: LevelKind[Any, Any], level: Any, title: str, path: Path, options: ExportOptions, jobs: int
+) -> list[Diagnostic]:
+    """Writes glTF, and returns warnings. Both are the same for any number of jobs. Raises `OSError`."""
+    shares = _shares_of(level, jobs) if isinstance(kind, DungeonKind) and kind.spec.themes else []
+    if len(shares) < 2:
+        return write_level(kind, level, title, path, options)
     with ExitStack() as stack:
-        waiting = [stack.enter_context(closing(Helper())).carry_out(it) for it in errands]
-        for steps in waiting:
-            # The first step hands the errand over.
-            next(steps, None)
-        parts = [_describe_share(kind.spec, level, kit, shares[0])]
-        for steps, errand in zip(waiting, errands, strict=True):
-            finished(steps)
-            parts.append(errand.result())
-    return kind.describe(level) if _share_a_name(parts) else _in_order(level, shares, parts)
+        helpers, kit = [stack.enter_context(closing(Helper())) for _ in shares[1:]], kind.starter_shapes()
+        others = [
+            helper.delegate(_describe_share, kind.spec, level, kit, share)
+            for helper, share in zip(helpers, shares[1:], strict=True)
+        ]
+        parts = [_describe_share(kind.spec, level, kit, shares[0]), *(wait() for wait in others)]
+        nodes = kind.describe(level) if _share_a_name(parts) else _in_order(level, shares, parts)
+        return write_described(kind, level, nodes, title, path, options, helpers[0].delegate)
 
 
 def _shares_of(level: Level, most: int) -> list[set[str]]:

@@ -5,9 +5,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ...generator.common.diagnostics import refusal
+from ...generator.common.steps import finished
 from .errands import Errand, Work
 from .parcels import pack, unpack
 from .serving import ERRAND, OUTCOME, PROGRESS
@@ -60,6 +63,18 @@ class Helper:
         except BaseException:
             self.close()
             raise
+
+    def delegate(self, function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
+        """Starts a call, whose arguments hold no nodes. What it returns waits for the result."""
+        steps = self.carry_out(errand := Errand(function, arguments))
+        # Without nodes to pack, the first step hands the errand over.
+        next(steps, None)
+
+        def result() -> Any:
+            finished(steps)
+            return errand.result()
+
+        return result
 
     def close(self) -> None:
         """Ends the process, whatever it is doing."""

@@ -11,6 +11,8 @@ Key = TypeVar("Key")
 Result = TypeVar("Result")
 # It yields after each short step, and returns its result.
 Steps: TypeAlias = Generator[None, None, Result]
+# It starts a call of a function with some arguments elsewhere. What it returns waits for the result.
+Delegate: TypeAlias = Callable[..., Callable[[], Any]]
 
 
 def finished(steps: Generator[object, None, Result]) -> Result:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..common.arrays import Floats
 from ..common.diagnostics import Diagnostic
 from ..common.garbage import without_garbage_collection
-from ..common.steps import Steps, finished
+from ..common.steps import Delegate, Steps, finished
 from ..scene.nodes import ROOM_KINDS
 from ..scene.summary import LevelSummary
 from .baking import bake_scales
@@ -27,7 +27,7 @@ from .rendering.occluders import add_occluders, drop_occluders, join_occluders
 from .safe_names import rename
 from .solids import give_solids
 from .triggers import add_triggers
-from .walking import WalkReport, walk_level
+from .walking import WalkReport, begin_walk, walk_level
 from .welding import weld_rooms
 
 # The version of the extras. A key that is added does not change it.
@@ -41,17 +41,21 @@ def write_gltf(
     options: ExportOptions,
     path: Path,
     built_at: Mapping[str, Floats] = {},
+    delegate: Delegate | None = None,
 ) -> list[Diagnostic]:
     """Adds to a level's nodes what its engine needs, and writes them. Returns warnings. Raises `OSError`.
 
-    `built_at` says where each room was put, for rooms that may have been moved since.
+    `built_at` says where each room was put, for rooms that may have been moved since. A `delegate` has
+    the level walked meanwhile.
     """
     profile = PROFILES[options.engine]
     root.extras |= {"uc_format": _FORMAT, "uc_engine": options.engine, "uc_seed": summary.seed}
     root.extras["uc_player"] = asdict(summary.player)
     if summary.graph:
         root.extras["uc_graph"] = json.dumps(summary.graph, ensure_ascii=False, separators=(",", ":"))
-    warnings = finished(equip_and_walk(root, summary, profile, built_at)).warnings
+    finished(_equip(root, summary, profile, built_at))
+    walked = delegate and begin_walk(root, summary.player, delegate)
+    warnings = [] if walked else finished(walk_level(root, summary.player)).warnings
     warnings += add_navigation(root, summary.player) if profile.reads_navigation else []
     weld_rooms(root, is_convex=profile.uses_hulls)
     (add_occluders if "occluder" in profile.suffixes else drop_occluders)(root)
@@ -75,13 +79,20 @@ def write_gltf(
         if profile.reads_extras_as_text:
             copy_extras_as_text(top)
     write_files(files, path, options.textures)
-    return warnings
+    return walked() + warnings if walked else warnings
 
 
 def equip_and_walk(
     root: GltfNode, summary: LevelSummary, profile: Profile, built_at: Mapping[str, Floats]
 ) -> Steps[WalkReport]:
     """Adds a level's triggers, markers and solids as an engine needs them, and walks the result."""
+    yield from _equip(root, summary, profile, built_at)
+    return (yield from walk_level(root, summary.player))
+
+
+def _equip(
+    root: GltfNode, summary: LevelSummary, profile: Profile, built_at: Mapping[str, Floats]
+) -> Steps[None]:
     add_triggers(root, summary.rooms, built_at, profile.has_box_triggers)
     yield
     hang_leaves(root)
@@ -90,4 +101,3 @@ def equip_and_walk(
     add_markers(root, summary.rooms)
     convert_lights(root, profile.has_physical_lights)
     yield from give_solids(root, is_convex=profile.uses_hulls)
-    return (yield from walk_level(root, summary.player))

@@ -1,5 +1,8 @@
 """Walks a level's nodes, from the spawn to every room, door and key, and says what is in the way."""
 
+from collections.abc import Callable
+from copy import copy
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +10,7 @@ import numpy as np
 from ..common.arrays import Floats, moved
 from ..common.diagnostics import Diagnostic, listed, quote
 from ..common.messages import KeyName, Message
-from ..common.steps import Steps
+from ..common.steps import Delegate, Steps, finished
 from ..scene.walking.hindrances import Hindrance
 from ..scene.walking.solids import Solids
 from ..scene.walking.walk import MOST_BLOCKAGES, Blockage, Course, Stop, Walk
@@ -47,8 +50,44 @@ class WalkReport(NamedTuple):
         return [it.warning for it in self.blocked]
 
 
+class _Tour(NamedTuple):
+    """A level's course, with the node of each stop and of each solid's copy."""
+
+    course: Course
+    stops: list[GltfNode]
+    copies: list[GltfNode]
+
+
 def walk_level(root: GltfNode, player: Player) -> Steps[WalkReport]:
     """Walks a level whose nodes have their solids, triggers and markers."""
+    if isinstance(tour := _tour_of(root, player), WalkReport):
+        return tour
+    walk = Walk(tour.course, player)
+    yield from walk.steps()
+    return WalkReport(_blocked_ways(tour, walk.blockages, walk.untried, player), len(tour.stops), walk)
+
+
+def begin_walk(root: GltfNode, player: Player, delegate: Delegate) -> Callable[[], list[Diagnostic]]:
+    """Has the level walked elsewhere, while its nodes may change. What it returns waits for the warnings."""
+    if isinstance(tour := _tour_of(root, player), WalkReport):
+        return partial(list, tour.warnings)
+    outcome = delegate(_outcome_of, tour.course, player)
+    as_walked = _Tour(tour.course, list(map(copy, tour.stops)), list(map(copy, tour.copies)))
+
+    def warnings() -> list[Diagnostic]:
+        blockages, untried = outcome()
+        return WalkReport(_blocked_ways(as_walked, blockages, untried, player)).warnings
+
+    return warnings
+
+
+def _outcome_of(course: Course, player: Player) -> tuple[list[Blockage], int]:
+    finished((walk := Walk(course, player)).steps())
+    return walk.blockages, walk.untried
+
+
+def _tour_of(root: GltfNode, player: Player) -> _Tour | WalkReport:
+    """What is to be walked, or at once the report on a level that cannot be."""
     nodes = root.family()
     stops = sorted((it for it in nodes if it.kind in _STOP_KINDS), key=lambda it: _STOP_KINDS.index(it.kind))
     if len(stops) < 2:
@@ -64,14 +103,17 @@ def walk_level(root: GltfNode, player: Player) -> Steps[WalkReport]:
         return WalkReport(
             [BlockedWay(Diagnostic("over-limit", (), message, "Split it.", severity="warning"))]
         )
-    walk = Walk(course, player)
-    yield from walk.steps()
-    blocked = [_blocked_way(it, stops[it.stop], copies, course.solids, player) for it in walk.blockages]
-    if walk.untried:
+    return _Tour(course, stops, copies)
+
+
+def _blocked_ways(tour: _Tour, blockages: list[Blockage], untried: int, player: Player) -> list[BlockedWay]:
+    course, stops, copies = tour
+    blocked = [_blocked_way(it, stops[it.stop], copies, course.solids, player) for it in blockages]
+    if untried:
         message = f"The level is unwalkable in over {MOST_BLOCKAGES} places. "
-        message += f"{walk.untried:,} more of its rooms, doors and keys were not reached."
+        message += f"{untried:,} more of its rooms, doors and keys were not reached."
         blocked.append(BlockedWay(_warning(message, "Mend the others, and walk it again.", ())))
-    return WalkReport(blocked, len(stops), walk)
+    return blocked
 
 
 def _course(nodes: list[GltfNode], stops: list[GltfNode], solids: Solids, player: Player) -> Course:
