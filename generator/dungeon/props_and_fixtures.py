@@ -62,6 +62,9 @@ def blockers_in(spec: Spec, room: PlacedRoom, doors: Sequence[Door], fixtures: F
     if room.form:
         return
     has_blockout, build = spec.templates[room.template].blockout, spec.build
+    rules = fixtures.rules_by_template.get(room.template, ())
+    if has_blockout and not (fixtures.blocker or any(it.blocker for it in rules)):
+        return
     taken = used_spans(room, [door for door in doors if door.floor == room.floor and not door.is_trapdoor])
     for rule in _rules_of(spec, room, fixtures):
         blocker, stretches = rule.blocker or fixtures.blocker, rule.stretches or ()

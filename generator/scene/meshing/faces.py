@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...common.arrays import Floats, Indices, unit
+from ...common.arrays import Floats, Indices, cross, unit
 from ..mesh import Material, Mesh
 from ..nodes import Node
 
@@ -93,7 +93,7 @@ def faced_mesh(
 
 def world_uvs(faces: Floats) -> Floats:
     """UVs in meters along the level's axes, so that the grid runs on from room to room. None is mirrored."""
-    nx, ny, nz = unit(np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 1])).T[:, :, None]
+    nx, ny, nz = unit(cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 1])).T[:, :, None]
     x, y, z = faces.transpose(2, 0, 1)
     is_flat = np.abs(nz) > 0.5
     return np.stack((np.where(is_flat, x * nz, y * nx - x * ny), np.where(is_flat, y, z)), axis=2)
