@@ -15,6 +15,8 @@ from .regions import Footprint, Region
 _NEAR, _SPARE = 1.2, 0.05
 # A lane need not be the very shortest, and is found much sooner for heading toward its end.
 _HASTE = 2
+# In meters. Scree has been taken off a cave's floor already, and a passing player may come this much nearer.
+_CAVE_LEEWAY = 0.3
 
 
 class Deck:
@@ -73,17 +75,17 @@ class Deck:
         return bool(lanes)
 
     def reachable(self) -> BaseGeometry:
-        """Where the middle of the player can get to."""
+        """Where the middle of the player can get to, and stand well clear of a cave's scree."""
         parts = self._walkable(self._obstacles)
         own = (self._part_at(parts, it) for it in self._stops)
-        return shapely.union_all(parts[sorted({it for it in own if it is not None})])
+        reached = shapely.union_all(parts[sorted({it for it in own if it is not None})])
+        return reached if self._floors.cave is None else reached.buffer(-_CAVE_LEEWAY, 2)
 
     def _has(self, spot: Floats, z: float) -> bool:
         return abs(z - self.z) < 0.05 and bool(shapely.dwithin(self.area, shapely.points(spot), _NEAR / 2))
 
     def _walkable(self, obstacles: Sequence[Footprint]) -> np.typing.NDArray[np.object_]:
-        # Scree and brinks have been taken off already, and the player may come near them.
-        half = self._player.ample_width / 2 - 1e-3 - 0.3 * (self._floors.cave is not None)
+        half = self._player.ample_width / 2 - 1e-3 - _CAVE_LEEWAY * (self._floors.cave is not None)
         free: BaseGeometry = self.inside.buffer(-half, join_style="mitre", mitre_limit=1.5)
         if obstacles:
             reach = self._player.ample_slanted_width / 2 + _SPARE

@@ -64,6 +64,16 @@ def test_the_keep_has_all_that_it_must_and_nothing_crosses_floats_or_is_dark(see
             assert counts[name, spec.pieces_behind("interior", entry.piece)[0]] >= entry.min_count
 
 
+def test_spawners_in_a_cave_stand_on_the_navigation_mesh_and_clear_of_the_scree(tmp_path):
+    rooms = {name: it | {"style": "cave"} for name, it in ROOMS.items()}
+    spawns = {"loot": {"count": [6, 6], "place": "wall", "piece": "chest"}, "enemy": {"count": [12, 12]}}
+    level, _ = inspected(hall([], (9, 8), spawns=spawns) | {"rooms": rooms}, tmp_path)
+    spots = np.array([it.position for it in level.glb.of_kind("spawner")]) + np.array((0, 0, 0.15))
+    ways = [(np.cos(it), np.sin(it), 0) for it in np.arange(16) * np.pi / 8]
+    assert len(spots) == 18 and (level.stray_spawners(), level.buried()) == ([], [])
+    assert not any(level.structure.ray_cast(it, way, 1)[0] for it in spots for way in ways)
+
+
 def test_the_inspection_notices_each_fault(tmp_path):
     level, _ = inspected(
         hall([{"piece": "crate", "place": "open", "min_count": 1, "max_count": 1}]), tmp_path
