@@ -1,5 +1,8 @@
 """A second set of UVs for baked light, unwrapped by xatlas."""
 
+import time
+from collections import deque
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +16,31 @@ _MOST_TRIANGLES = 200_000
 # Between two islands, in texels.
 _PADDING = 2
 _UVS = "TEXCOORD_1"
+_SECONDS_TO_REST = 0.1
+
+
+class _UsedAtlases:
+    """Keeps each atlas alive until its threads have gone to sleep.
+
+    On being freed, an atlas of xatlas 0.0.11 wakes its threads without taking their lock. One that is just
+    going to sleep misses that, and is waited for without end.
+    """
+
+    def __init__(self) -> None:
+        self._resting: deque[tuple[float, object]] = deque()
+
+    def add(self, atlas: object) -> None:
+        """Takes over an atlas that has done its work, and frees those that have rested."""
+        now = time.monotonic()
+        while self._resting and self._resting[0][0] < now:
+            self._resting.popleft()
+        self._resting.append((now + _SECONDS_TO_REST, atlas))
+
+    def close(self) -> None:
+        """Frees them all, once the last has rested."""
+        if self._resting:
+            time.sleep(max(self._resting[-1][0] - time.monotonic(), 0))
+        self._resting.clear()
 
 
 def add_lightmap_uvs(root: GltfNode) -> list[Diagnostic]:
@@ -20,15 +48,16 @@ def add_lightmap_uvs(root: GltfNode) -> list[Diagnostic]:
     made: dict[GltfMesh, tuple[GltfMesh, int]] = {}
     left: dict[str, set[str]] = {}
     moving = {it for top in root.family() if top.motions or top.kind == "door_leaf" for it in top.family()}
-    for node in root.family():
-        is_left_out = node in moving or node.kind == "occluder"
-        if not (mesh := node.mesh) or is_left_out or mesh.primitives[0].material is UNSEEN:
-            continue
-        if reason := _why_not(mesh):
-            left.setdefault(reason, set()).add(mesh.name)
-        else:
-            made[mesh] = made.get(mesh) or _unwrapped(mesh)
-            node.mesh, node.extras["uc_lightmap_size"] = made[mesh]
+    with closing(_UsedAtlases()) as used:
+        for node in root.family():
+            is_left_out = node in moving or node.kind == "occluder"
+            if not (mesh := node.mesh) or is_left_out or mesh.primitives[0].material is UNSEEN:
+                continue
+            if reason := _why_not(mesh):
+                left.setdefault(reason, set()).add(mesh.name)
+            else:
+                made[mesh] = made.get(mesh) or _unwrapped(mesh, used)
+                node.mesh, node.extras["uc_lightmap_size"] = made[mesh]
     return [
         Diagnostic(
             "lost-feature",
@@ -56,7 +85,7 @@ def _reads_second_uvs(value: object) -> bool:
     )
 
 
-def _unwrapped(mesh: GltfMesh) -> tuple[GltfMesh, int]:
+def _unwrapped(mesh: GltfMesh, used_atlases: _UsedAtlases) -> tuple[GltfMesh, int]:
     """The mesh with its vertices split along the islands' seams, and the side of its square map in texels."""
     # Only here, since few exports need it.
     import xatlas
@@ -68,6 +97,7 @@ def _unwrapped(mesh: GltfMesh) -> tuple[GltfMesh, int]:
     packing.texels_per_unit, packing.padding = _TEXELS_PER_METER, _PADDING
     atlas.add_mesh(np.concatenate(points), np.concatenate(triangles).astype(np.uint32))
     atlas.generate(pack_options=packing)
+    used_atlases.add(atlas)
     originals, corners, uvs = atlas[0]
     side = max(atlas.width, atlas.height, 1)
     uvs = (np.nan_to_num(uvs) * (atlas.width, atlas.height) / side).astype(np.float32)

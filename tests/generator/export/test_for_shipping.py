@@ -1,6 +1,7 @@
 """What a game needs of a level besides its looks: colliders, navigation, occluders, UVs and textures."""
 
 import json
+import time
 import tomllib
 from collections import Counter
 from itertools import pairwise
@@ -10,6 +11,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import shapely
+import xatlas
 
 from support.gltf import Glb
 from support.meshes import distance_along
@@ -145,6 +147,22 @@ def test_lightmap_uvs_do_not_overlap_and_their_texels_are_even(export, merge):
             np.sqrt(shapely.area(islands)[areas > 0.5] / areas[areas > 0.5]) * node.extras["uc_lightmap_size"]
         )
         assert texels == pytest.approx(5, rel=0.25)
+
+
+def test_no_atlas_is_freed_while_its_threads_are_going_to_sleep(export, monkeypatch):
+    rests = []
+
+    class Watched(xatlas.Atlas):
+        def generate(self, **options):
+            super().generate(**options)
+            self.done = time.monotonic()
+
+        def __del__(self):
+            rests.append(time.monotonic() - self.done)
+
+    monkeypatch.setattr(xatlas, "Atlas", Watched)
+    export(dungeon("a-b b-c"), lightmap=True)
+    assert len(rests) == 3 and min(rests) > 0.05
 
 
 def images_of(file):
