@@ -46,7 +46,9 @@ def tiled(footholds: Footholds) -> Floats:
 
     along, across = (ends[np.arange(len(ways)), 0, axis] for axis in (1 - ways % 2, ways % 2))
     order = np.lexsort((along, across, ways, patches[owners]))
-    starts, stops = order[is_corner[order, 0]], order[is_corner[order, 1]]
+    # A border may also end at no corner, as a slit in a patch does.
+    is_first = is_corner[order, 0] | (vertices[order, 0] != np.roll(vertices[order, 1], 1))
+    starts, stops = order[is_first], order[np.roll(is_first, -1)]
     lines = shapely.linestrings(points[np.column_stack((vertices[starts, 0], vertices[stops, 1]))])
     is_rim = footholds.beside[ways, owners] < 0
     areas = _areas_within(lines, patches[owners[starts]], is_rim[starts])

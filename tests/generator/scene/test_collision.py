@@ -10,6 +10,8 @@ from undercroft.generator.kits.starter import starter_pieces
 from undercroft.generator.scene.collision import simple_pieces
 from undercroft.generator.scene.collision.triangles import split
 from undercroft.generator.scene.navigation import navigation_triangles
+from undercroft.generator.scene.navigation.footholds import Footholds
+from undercroft.generator.scene.navigation.tiling import tiled
 from undercroft.generator.scene.walking.solids import Body
 from undercroft.generator.schema.player import Player
 
@@ -106,3 +108,13 @@ def test_no_piece_stands_in_the_opening_of_an_arch_whose_top_is_cut_off(scale, s
         spot = ((x - 13) * 0.045 * scale, -1, 0.3 + z * 0.1)
         if distance_along(cut, np.add(spot, (0, 0, 0.1)), (0, 1, 0)) > 2 and spot[2] < seam - 0.2:
             assert distance_along(solid, spot, (0, 1, 0)) > 2
+
+
+def test_a_floor_with_a_slit_from_its_rim_is_tiled_whole():
+    x, y = np.indices((12, 12)).reshape(2, -1)
+    ways = ((1, 0), (0, 1), (-1, 0), (0, -1))
+    beside = np.array([(x + dx) * 12 + y + dy for dx, dy in ways])
+    beside[np.array([x == 11, y == 11, x == 0, y == 0])] = -1
+    beside[0, (x == 5) & (y < 2)] = beside[2, (x == 6) & (y < 2)] = -1
+    a, b, c = tiled(Footholds(x, y, np.zeros(144), np.zeros((144, 2)), beside)).transpose(1, 0, 2)
+    assert np.cross(b - a, c - a)[:, 2].sum() / 2 == pytest.approx(9)
