@@ -42,7 +42,10 @@ def write_shared(
 
 
 def _shares_of(level: Level, most: int) -> list[set[str]]:
-    """Strips across the level, so that few rooms lie at the edge of one. The first has a head start."""
+    """The rooms for each process, as strips across the level so that few lie at an edge.
+
+    The first is the largest, since its process is already running.
+    """
     count = max(min(most, len(level.rooms) // _ROOMS_PER_START - 1), 1)
     west, south, east, north = bounds([corner for room in level.rooms for corner in room.outline])
     names = [it.id for it in sorted(level.rooms, key=lambda it: it.box[east - west < north - south])]
@@ -56,7 +59,7 @@ def _describe_share(spec: Spec, level: Level, kit: Kit, rooms: set[str]) -> list
 
 
 def _share_a_name(parts: Sequence[list[Node]]) -> bool:
-    """Names are made unique within a description, so such parts are not those of the whole."""
+    """Whether two parts have a node of one name, which a description of the whole would have changed."""
     names = [{it.name for node in part for it in (node, *node.children)} for part in parts]
     return len(set[str]().union(*names)) < sum(map(len, names))
 

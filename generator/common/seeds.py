@@ -65,7 +65,7 @@ class Stream:
             yield left.pop(index)
 
     def indices_by_weight(self, weights: Indices) -> Iterator[int]:
-        """The same for the indices of an array of weights, which may be long."""
+        """Yield every index of an array of weights once, in the order that `by_weight` would, but sooner."""
         sums = weights.cumsum()
         for _ in weights:
             index = int(sums.searchsorted(int(self.fraction() * int(sums[-1])), "right"))

@@ -7,7 +7,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..common.arrays import Floats, moved
-from ..common.matrices import translation
+from ..common.matrices import scaling, translation
 from ..scene.collision.hulls import prism
 from ..scene.collision.prisms import convex_parts
 from ..scene.nodes import ROOM_KINDS
@@ -29,9 +29,7 @@ def add_triggers(
             own = (moved(volume, from_level)).round(4)
             if as_boxes:
                 low, high = own.min(axis=(0, 1)), own.max(axis=(0, 1))
-                trigger.matrix = (
-                    node.matrix @ translation(*(low + high) / 2) @ np.diag((*(high - low) / 2, 1))
-                )
+                trigger.matrix = node.matrix @ translation(*(low + high) / 2) @ scaling(*(high - low) / 2)
             else:
                 trigger.mesh = GltfMesh(name, [welded(own, UNSEEN)])
 

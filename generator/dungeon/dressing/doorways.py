@@ -41,7 +41,7 @@ def doorway_placements(
         yield from _framed(plan, door, place, cells, stream, spot)
         return
     squash = headroom / crown
-    yield from _framed(plan, door, place @ np.diag((1, 1, squash, 1)), cells, stream, spot)
+    yield from _framed(plan, door, place @ scaling(1, 1, squash), cells, stream, spot)
     above = spot._replace(slot="lintel", at=(*spot.at, -1))
     yield from wall_placements(plan, place, cells, stream, above, [(0, 0, -1, squash * plan.wall_top)])
 

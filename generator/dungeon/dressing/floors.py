@@ -155,10 +155,8 @@ def _in_cell(
         piece = (
             drawn([it for it in choices if it.repeats(cell) == repeats], stream) if column or row else first
         )
-        yield (
-            piece,
-            translation(((column + 0.5) / columns - 0.5) * cell, ((row + 0.5) / rows - 0.5) * cell, 0),
-        )
+        x, y = (column + 0.5) / columns - 0.5, (row + 0.5) / rows - 0.5
+        yield piece, translation(x * cell, y * cell, 0)
 
 
 def _convex_parts(plan: RoomPlan, x: int, y: int, holes: BaseGeometry | None) -> Iterator[tuple[Plane, ...]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...common.arrays import Floats
-from ...common.matrices import translation, turn_about_z
+from ...common.matrices import scaling, translation, turn_about_z
 from ...kits.hints import LIGHT_WORDS, MOUNTED_WORDS, PENDANT_WORDS, hints
 from ...kits.measures import foot_of
 from ...kits.shape import Kit
@@ -120,7 +120,7 @@ def matrix_of(member: Member) -> Floats:
     about_x, about_y = (turn_about_z(math.radians(it)) for it in member.tilt)
     tilt = about_y[np.ix_((1, 2, 0, 3), (1, 2, 0, 3))] @ about_x[np.ix_((2, 0, 1, 3), (2, 0, 1, 3))]
     turn = turn_about_z(math.radians(member.angle))
-    return np.asarray(translation(*member.at) @ turn @ tilt @ np.diag((*member.scale, 1)))
+    return np.asarray(translation(*member.at) @ turn @ tilt @ scaling(*member.scale))
 
 
 def items_of(spec: Spec, kit: Kit, theme: Theme) -> tuple[list[Item], list[Item]]:

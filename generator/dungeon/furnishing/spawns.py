@@ -85,7 +85,7 @@ def _drawn(name: str, rule: SpawnRule, progress: float, stream: Stream) -> Itera
         if not affordable and number >= least:
             return
         choices = affordable or [min(variants, key=lambda it: variants[it].cost)]
-        chosen = next(stream.by_weight(choices, [round(variants[it].weight * 1000) for it in choices]))
+        chosen = stream.pick_by_weight(choices, [round(variants[it].weight * 1000) for it in choices])
         variant = variants[chosen]
         left -= variant.cost
         yield Spawner(name, chosen, variant.piece or rule.piece, {**rule.properties, **variant.properties})

@@ -43,7 +43,7 @@ def _with_like_templates(spec: Spec, seed: int, old: Mapping[str, PlacedRoom]) -
             usable = [it for it in usable if spec.templates[it].weight] or usable
             usable = [it for it in usable if uses[it] < (spec.templates[it].max_count or math.inf)] or usable
             weights = [max(round(spec.templates[it].weight * 1000), 1) for it in usable]
-            drawn = next(Stream(seed, f"sort/{name}").by_weight(usable, weights))
+            drawn = Stream(seed, f"sort/{name}").pick_by_weight(usable, weights)
             uses[drawn] += 1
         has_weight = bool(spec.templates[drawn].weight)
         like = [

@@ -243,7 +243,7 @@ class Problem:
                 corridors = [it for it in corridors if it not in self.tight_stairs] or corridors
         else:
             corridors = list(self._templates(spec.corridors_of(connection)))
-            if sills[0] != sills[1] and (climbed := round(abs(sills[1] - sills[0]), 3)):
+            if climbed := round(abs(sills[1] - sills[0]), 3):
                 corridors = [
                     it for it in corridors if self.most_rise(it, connection.climb) >= climbed
                 ] or corridors

@@ -62,7 +62,7 @@ class Count(Constraint):
                 self._choices[cells._options[it] & self._counted][2] / self._choices[cells._options[it]][2]
                 for it in spots
             )
-            return next(stream.by_weight(spots, [1 + round(it * 1e6) for it in odds])), self._counted
+            return stream.pick_by_weight(spots, [1 + round(it * 1e6) for it in odds]), self._counted
         if cell in self._open and (fair_chance := (self._rule.max - placed) / len(self._open)) < 1:
             held = cells._options[cell]
             if self._choices[held & self._counted][2] > fair_chance * self._choices[held][2]:
